@@ -1,0 +1,1 @@
+//! The machine description reader and table generators of rcc.

@@ -1,0 +1,62 @@
+//! The options that decide what a C program means.
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Standard {
+    C89,
+    /// C89 with its first amendment.
+    C94,
+    C99,
+    C11,
+    C17,
+    C23,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dialect {
+    pub standard: Standard,
+    /// `-std=gnuNN` rather than `-std=cNN`.
+    pub gnu: bool,
+    /// `-fhosted`.
+    pub hosted: bool,
+    /// `-fbuiltin`: library functions have their standard meaning, except those in `not_builtin`.
+    pub builtins: bool,
+    pub not_builtin: Vec<String>,
+    /// `-fgnu89-inline`, which C89 implies.
+    pub gnu89_inline: bool,
+    /// `-fcommon`.
+    pub common: bool,
+    pub signed_char: bool,
+    pub short_enums: bool,
+    pub short_wchar: bool,
+    /// `-fwrapv`.
+    pub wrapping_overflow: bool,
+    pub strict_aliasing: bool,
+    /// `-fmath-errno`.
+    pub math_errno: bool,
+    /// `-frounding-math`.
+    pub rounding_math: bool,
+    /// Any level but `-O0`.
+    pub optimizing: bool,
+}
+
+impl Default for Dialect {
+    fn default() -> Dialect {
+        Dialect {
+            standard: Standard::C17,
+            gnu: true,
+            hosted: true,
+            builtins: true,
+            not_builtin: Vec::new(),
+            gnu89_inline: false,
+            common: false,
+            signed_char: false,
+            short_enums: false,
+            short_wchar: false,
+            wrapping_overflow: false,
+            strict_aliasing: true,
+            math_errno: true,
+            rounding_math: false,
+            optimizing: false,
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Interned byte strings.
+//!
+//! A compilation runs on one thread, so the table is thread-local and a [`Name`] needs no context to be read.
+//! Names are numbered densely, which lets a stage keep its facts about them in a plain vector.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+/// An identifier, a literal's spelling or an assembler symbol. Valid only on the thread that made it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
+pub struct Name(u32);
+
+const CHUNK_SIZE: usize = 64 << 10;
+
+struct Interner {
+    table: HashTable<u32>,
+    texts: Vec<&'static [u8]>,
+    unused: &'static mut [u8],
+}
+
+thread_local! {
+    static INTERNER: RefCell<Interner> = RefCell::new(Interner {
+        table: HashTable::with_capacity(4096),
+        texts: vec![b""],
+        unused: &mut [],
+    });
+}
+
+impl Interner {
+    fn intern(&mut self, text: &[u8]) -> Name {
+        let hash = FxBuildHasher.hash_one(text);
+        if let Some(&index) = self.table.find(hash, |&index| self.texts[index as usize] == text) {
+            return Name(index);
+        }
+        if self.unused.len() < text.len() {
+            self.unused = vec![0; text.len().max(CHUNK_SIZE)].leak();
+        }
+        let (stored, rest) = std::mem::take(&mut self.unused).split_at_mut(text.len());
+        stored.copy_from_slice(text);
+        self.unused = rest;
+        let index = self.texts.len() as u32;
+        self.texts.push(stored);
+        self.table.insert_unique(hash, index, |&index| FxBuildHasher.hash_one(self.texts[index as usize]));
+        Name(index)
+    }
+}
+
+impl Name {
+    pub const EMPTY: Name = Name(0);
+
+    pub fn new(text: &str) -> Name {
+        Name::from_bytes(text.as_bytes())
+    }
+
+    pub fn from_bytes(text: &[u8]) -> Name {
+        if text.is_empty() { Name::EMPTY } else { INTERNER.with_borrow_mut(|interner| interner.intern(text)) }
+    }
+
+    pub fn as_bytes(self) -> &'static [u8] {
+        INTERNER.with_borrow(|interner| interner.texts[self.index()])
+    }
+
+    /// The text up to its first byte that is not UTF-8, which only a literal can hold.
+    pub fn as_str(self) -> &'static str {
+        self.as_bytes().utf8_chunks().next().map_or("", |chunk| chunk.valid())
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self == Name::EMPTY
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&String::from_utf8_lossy(self.as_bytes()))
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:?}", String::from_utf8_lossy(self.as_bytes()))
+    }
+}

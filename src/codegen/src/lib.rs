@@ -1,0 +1,1 @@
+//! Instruction selection, frames and output for rcc.

@@ -1,0 +1,1 @@
+//! The C parser and checker of rcc.

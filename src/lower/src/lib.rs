@@ -1,0 +1,1 @@
+//! Lowering of checked C to RTL for rcc.

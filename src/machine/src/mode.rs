@@ -1,0 +1,97 @@
+//! Machine modes: the size and kind of a value.
+
+use std::fmt;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
+pub enum Mode {
+    #[default]
+    Void,
+    QI,
+    HI,
+    SI,
+    DI,
+    TI,
+    HF,
+    SF,
+    DF,
+    TF,
+    /// Sixteen opaque bytes in a vector register: only loaded, stored, copied and given to asm.
+    V16QI,
+    /// Memory of no fixed size.
+    BLK,
+}
+
+impl Mode {
+    pub const ALL: [Mode; 12] = {
+        use Mode::*;
+        [Void, QI, HI, SI, DI, TI, HF, SF, DF, TF, V16QI, BLK]
+    };
+
+    pub fn name(self) -> &'static str {
+        ["VOID", "QI", "HI", "SI", "DI", "TI", "HF", "SF", "DF", "TF", "V16QI", "BLK"][self as usize]
+    }
+
+    pub fn from_name(name: &str) -> Option<Mode> {
+        Mode::ALL.into_iter().find(|mode| mode.name() == name)
+    }
+
+    #[inline]
+    pub const fn bytes(self) -> u32 {
+        [0, 1, 2, 4, 8, 16, 2, 4, 8, 16, 16, 0][self as usize]
+    }
+
+    #[inline]
+    pub const fn bits(self) -> u32 {
+        self.bytes() * 8
+    }
+
+    #[inline]
+    pub const fn is_integer(self) -> bool {
+        matches!(self, Mode::QI | Mode::HI | Mode::SI | Mode::DI | Mode::TI)
+    }
+
+    #[inline]
+    pub const fn is_float(self) -> bool {
+        matches!(self, Mode::HF | Mode::SF | Mode::DF | Mode::TF)
+    }
+
+    pub const fn integer_of_bytes(bytes: u64) -> Option<Mode> {
+        match bytes {
+            1 => Some(Mode::QI),
+            2 => Some(Mode::HI),
+            4 => Some(Mode::SI),
+            8 => Some(Mode::DI),
+            16 => Some(Mode::TI),
+            _ => None,
+        }
+    }
+
+    /// The mode's bits, all set.
+    #[inline]
+    pub const fn mask(self) -> u128 {
+        if self.bits() == 128 { u128::MAX } else { (1 << self.bits()) - 1 }
+    }
+
+    /// Sign-extends the mode's bits of `value`. That is how integer constants are always held.
+    #[inline]
+    pub const fn wrap(self, value: i64) -> i64 {
+        match self {
+            Mode::QI => value as i8 as i64,
+            Mode::HI => value as i16 as i64,
+            Mode::SI => value as i32 as i64,
+            _ => value,
+        }
+    }
+
+    /// Zero-extends the mode's bits of `value`.
+    #[inline]
+    pub const fn unsigned(self, value: i64) -> u64 {
+        value as u64 & self.mask() as u64
+    }
+}
+
+impl fmt::Display for Mode {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}

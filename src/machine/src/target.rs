@@ -1,0 +1,131 @@
+//! What is being compiled for: the instruction set, the ABI and the addressing model.
+
+use crate::Mode;
+
+/// An enabled extension, named in lower case.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Extension {
+    pub name: String,
+    pub major: u32,
+    pub minor: u32,
+}
+
+/// The meaning of `-march`.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Isa {
+    pub xlen: u32,
+    /// In canonical order, with all that they imply.
+    pub extensions: Vec<Extension>,
+}
+
+impl Isa {
+    pub fn has(&self, name: &str) -> bool {
+        self.extensions.iter().any(|extension| extension.name == name)
+    }
+
+    /// The width of the floating-point registers, or 0 without any.
+    pub fn flen(&self) -> u32 {
+        if self.has("d") {
+            64
+        } else if self.has("f") {
+            32
+        } else {
+            0
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Abi {
+    Ilp32,
+    Ilp32e,
+    Ilp32f,
+    Ilp32d,
+    Lp64,
+    Lp64f,
+    Lp64d,
+}
+
+impl Abi {
+    pub const ALL: [Abi; 7] = [Abi::Ilp32, Abi::Ilp32e, Abi::Ilp32f, Abi::Ilp32d, Abi::Lp64, Abi::Lp64f, Abi::Lp64d];
+
+    pub fn name(self) -> &'static str {
+        ["ilp32", "ilp32e", "ilp32f", "ilp32d", "lp64", "lp64f", "lp64d"][self as usize]
+    }
+
+    pub fn from_name(name: &str) -> Option<Abi> {
+        Abi::ALL.into_iter().find(|abi| abi.name() == name)
+    }
+
+    #[inline]
+    pub fn xlen(self) -> u32 {
+        if matches!(self, Abi::Lp64 | Abi::Lp64f | Abi::Lp64d) { 64 } else { 32 }
+    }
+
+    /// The widest float that is passed in a floating-point register, or 0.
+    pub fn flen(self) -> u32 {
+        match self {
+            Abi::Ilp32f | Abi::Lp64f => 32,
+            Abi::Ilp32d | Abi::Lp64d => 64,
+            Abi::Ilp32 | Abi::Ilp32e | Abi::Lp64 => 0,
+        }
+    }
+
+    pub fn stack_alignment(self) -> u32 {
+        if self == Abi::Ilp32e { 4 } else { 16 }
+    }
+
+    pub fn integer_argument_registers(self) -> u8 {
+        if self == Abi::Ilp32e { 6 } else { 8 }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum CodeModel {
+    Medlow,
+    Medany,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum PositionIndependence {
+    None,
+    /// `-fpie`.
+    Executable,
+    /// `-fpic`.
+    Library,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum System {
+    Linux,
+    BareMetal,
+}
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Target {
+    pub isa: Isa,
+    pub abi: Abi,
+    pub system: System,
+    pub code_model: CodeModel,
+    pub position_independence: PositionIndependence,
+    /// `-mstrict-align`: a misaligned access may trap.
+    pub strict_alignment: bool,
+}
+
+impl Target {
+    #[inline]
+    pub fn is_64_bit(&self) -> bool {
+        self.isa.xlen == 64
+    }
+
+    /// The mode of an integer register, and of a pointer.
+    #[inline]
+    pub fn word_mode(&self) -> Mode {
+        if self.is_64_bit() { Mode::DI } else { Mode::SI }
+    }
+
+    #[inline]
+    pub fn word_bytes(&self) -> u32 {
+        self.isa.xlen / 8
+    }
+}

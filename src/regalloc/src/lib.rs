@@ -1,0 +1,1 @@
+//! The register allocators of rcc and their checker.

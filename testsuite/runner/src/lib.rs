@@ -1,0 +1,1 @@
+//! A DejaGnu-like test runner for C compilers.
