@@ -1,0 +1,176 @@
+//! Objects and functions. All declarations of one entity are merged into one record.
+
+use rcc_base::{Location, Name};
+
+use crate::{ExpressionId, Initializer, LabelId, List, ObjectId, StatementId, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Linkage {
+    None,
+    Internal,
+    External,
+}
+
+/// Whether this unit's output defines a symbol.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Emission {
+    /// Only declared here, or not a symbol at all.
+    Never,
+    /// The body may be inlined, but the symbol is defined elsewhere.
+    InlineOnly,
+    /// Needed only if something that is emitted refers to it.
+    IfReferenced,
+    Always,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Visibility {
+    Default,
+    Protected,
+    Hidden,
+    Internal,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum TlsModel {
+    GlobalDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+/// What the assembler and linker are told of a function, or of an object that is not automatic.
+#[derive(Clone, Copy, Debug)]
+pub struct Symbol {
+    /// The assembler's name, after asm labels and `#pragma redefine_extname`. A block-scope static or unnamed object
+    /// has a unique one. Two functions can share a name, as `__builtin_memcpy` and `memcpy` do. A `weakref` has its
+    /// target's name, with `is_weak` set unless the target is also used directly.
+    pub name: Name,
+    pub linkage: Linkage,
+    pub emission: Emission,
+    /// From an attribute or pragma. Without one, `-fvisibility` decides.
+    pub visibility: Option<Visibility>,
+    pub section: Option<Name>,
+    /// It is defined as another name for this assembler name, whose definition is then emitted `Always`.
+    pub alias: Option<Name>,
+    /// With `alias`: the target is a resolver, and this is an indirect function.
+    pub is_ifunc: bool,
+    pub is_weak: bool,
+    /// `used`: something unseen refers to it.
+    pub is_used: bool,
+    pub is_retained: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Storage {
+    /// Parameters, locals, temporaries and compound literals in a function.
+    Automatic,
+    Static,
+    Thread,
+    /// A global register variable.
+    Register,
+}
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// Empty for what the checker made up.
+    pub name: Name,
+    pub ty: Type,
+    pub location: Location,
+    pub storage: Storage,
+    pub symbol: Symbol,
+    /// In bytes, with `_Alignas` and `aligned` applied.
+    pub alignment: u32,
+    /// More than the type's size if a flexible array member is initialized; 0 if unknown or variable.
+    pub size: u64,
+    /// For a variable-length array: its size in bytes, a `size_t` without side effects.
+    pub variable_size: Option<ExpressionId>,
+    pub initializer: Initializer,
+    /// The call to make when the object goes out of scope.
+    pub cleanup: Option<ExpressionId>,
+    /// The name in `register int x asm("a0")`, unchecked.
+    pub register: Option<Name>,
+    pub tls_model: Option<TlsModel>,
+    /// The address of it or of a part of it is taken, which an array's decay does too.
+    pub is_address_taken: bool,
+    /// A tentative definition under `-fcommon` or the `common` attribute.
+    pub is_common: bool,
+    /// It is `const` and not `volatile`, so a static one can go in read-only memory.
+    pub is_read_only: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Name,
+    pub ty: Type,
+    /// Of the definition, if there is one.
+    pub location: Location,
+    pub symbol: Symbol,
+    pub attributes: FunctionAttributes,
+    /// Some declaration says `inline`.
+    pub is_inline: bool,
+    /// The C library function whose standard meaning this has, such as `"memcpy"` for `memcpy` and `__builtin_memcpy`.
+    /// Calls through a prototype may be expanded in line, and may always just be made.
+    pub library: Option<&'static str>,
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// Each is passed as its own type says. An old-style definition receives promoted values in unnamed objects, and
+    /// its block starts by converting them.
+    pub parameters: List<ObjectId>,
+    /// Every other automatic object, temporaries included.
+    pub locals: List<ObjectId>,
+    /// A `Block`. The `return 0` that ends `main` is explicit.
+    pub block: StatementId,
+    pub address_taken_labels: Vec<LabelId>,
+    /// A static initializer holds the address of one of its labels, so it cannot be inlined or copied.
+    pub has_static_label_address: bool,
+    /// It calls a function that returns twice, such as `setjmp`.
+    pub calls_returns_twice: bool,
+    /// Of the closing brace.
+    pub end: Location,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Interrupt {
+    User,
+    Supervisor,
+    Machine,
+}
+
+/// Library functions have those that the standard implies.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FunctionAttributes {
+    pub always_inline: bool,
+    /// Also set by `noipa` and `naked`.
+    pub noinline: bool,
+    pub noipa: bool,
+    pub noclone: bool,
+    pub flatten: bool,
+    pub noreturn: bool,
+    pub returns_twice: bool,
+    pub is_const: bool,
+    pub pure: bool,
+    pub malloc: bool,
+    pub returns_nonnull: bool,
+    pub cold: bool,
+    pub hot: bool,
+    pub naked: bool,
+    pub no_stack_protector: bool,
+    pub interrupt: Option<Interrupt>,
+    /// The priority, which is 65535 if none is given.
+    pub constructor: Option<u16>,
+    pub destructor: Option<u16>,
+    pub alignment: Option<u32>,
+    /// The arguments, counted from 0, whose product is the size of the object returned.
+    pub alloc_size: Option<(u8, Option<u8>)>,
+    /// The numbers of `patchable_function_entry`: how many in all, and how many before the entry.
+    pub patchable_entry: Option<(u16, u16)>,
+    /// The message for a call that survives optimization.
+    pub error: Option<Name>,
+    pub warning: Option<Name>,
+    /// The string of `target`, unchecked.
+    pub target: Option<Name>,
+}
