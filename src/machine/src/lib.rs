@@ -3,11 +3,13 @@
 
 mod code;
 pub mod evaluate;
+mod insn_code;
 mod mode;
 mod register;
 mod target;
 
 pub use code::{Code, CodeClass};
+pub use insn_code::InsnCode;
 pub use mode::Mode;
 pub use register::{Register, RegisterSet};
 pub use target::{Abi, CodeModel, Extension, Isa, PositionIndependence, System, Target};

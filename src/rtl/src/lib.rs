@@ -1,1 +1,38 @@
-//! The intermediate representation of rcc.
+//! The intermediate representation. It depends on `rcc-base` and `rcc-machine`.
+//!
+//! A [`Function`] is a graph of blocks in SSA form, with block parameters in place of phi nodes. Its insns are first
+//! generic operations, which are RTL codes, and after selection alternatives of the description's patterns.
+//!
+//! - Values have the modes SI, DI, TI, HF, SF, DF, TF and V16QI. Narrower integers exist only in memory: a load
+//!   extends and a store truncates.
+//! - Constants, symbol addresses and frame addresses are values that no insn defines. They are interned, so equal
+//!   constants are the same [`Value`].
+//! - There are no use lists. [`Function::replace`] leaves an alias and [`Function::remove`] a no-op, and a pass that
+//!   used either ends with [`Function::tidy`].
+//! - A pass inserts insns by taking a block's list and appending it again through a [`Builder`].
+
+mod abi;
+pub mod analysis;
+mod asm;
+mod builder;
+mod context;
+mod entities;
+mod function;
+mod insn;
+mod module;
+mod options;
+mod verify;
+
+pub use abi::{ArgumentAssigner, Passed, Place, Signature};
+pub use asm::{AsmData, AsmOperand, AsmOperandKind};
+pub use builder::Builder;
+pub use context::Context;
+pub use entities::{AsmId, Block, CallId, Insn, Scope, Slot, SwitchId, Symbol, Value};
+pub use function::{BlockData, Edge, Function, InlineScope, SlotData, SlotKind, Stage, ValueKind};
+pub use insn::{Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SwitchData};
+pub use module::{
+    Binding, Data, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, SymbolData, SymbolKind, TlsModel,
+    Visibility,
+};
+pub use options::{Level, Options};
+pub use verify::verify;

@@ -1,0 +1,130 @@
+//! Where scalars are passed, as the psABI has it.
+//!
+//! Lowering takes aggregates apart, so a signature holds only scalars of at most two words. The optimizer sees whole
+//! values, and legalization later splits those that need two places.
+
+use rcc_machine::{Abi, Mode, Register};
+use smallvec::SmallVec;
+
+/// Stack offsets count from the stack pointer at the call.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Place {
+    /// It may be an integer register even for a float.
+    Register(Register),
+    Stack(u32),
+    /// The low word, then the high word.
+    Pair(Register, Register),
+    /// The low word in the last argument register, and the high word at stack offset 0.
+    Split(Register),
+}
+
+/// On RV64 an SI value arrives sign-extended, so a piece of an aggregate, whose upper bits are unspecified, is DI.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Passed {
+    pub mode: Mode,
+    pub place: Place,
+    /// The sender has extended it from this many bits, if it is not 0.
+    pub significant_bits: u8,
+    pub signed: bool,
+    /// A `restrict` pointer parameter.
+    pub restrict: bool,
+}
+
+impl Passed {
+    pub fn new(mode: Mode, place: Place) -> Passed {
+        Passed { mode, place, significant_bits: 0, signed: false, restrict: false }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
+pub struct Signature {
+    pub parameters: SmallVec<[Passed; 4]>,
+    pub results: SmallVec<[Passed; 2]>,
+    /// The size of the stack arguments.
+    pub stack_bytes: u32,
+}
+
+impl Signature {
+    /// The signature of a function of scalars, none wider than two words.
+    pub fn of_scalars(abi: Abi, parameters: &[Mode], result: Option<Mode>) -> Signature {
+        let mut assigner = ArgumentAssigner::new(abi);
+        let parameters = parameters.iter().map(|&mode| assigner.scalar(mode, false)).collect();
+        let results = result.map(|mode| ArgumentAssigner::new(abi).scalar(mode, false)).into_iter().collect();
+        Signature { parameters, results, stack_bytes: assigner.stack_bytes }
+    }
+}
+
+/// Hands out argument registers and stack space in order. Results use a fresh one.
+#[derive(Clone, Debug)]
+pub struct ArgumentAssigner {
+    abi: Abi,
+    pub integers_used: u8,
+    pub floats_used: u8,
+    pub stack_bytes: u32,
+}
+
+const FIRST_ARGUMENT_REGISTER: u8 = 10;
+const FLOAT_ARGUMENT_REGISTERS: u8 = 8;
+
+impl ArgumentAssigner {
+    pub fn new(abi: Abi) -> ArgumentAssigner {
+        ArgumentAssigner { abi, integers_used: 0, floats_used: 0, stack_bytes: 0 }
+    }
+
+    /// The integer register that holds argument word `index`.
+    pub fn integer_register(index: u8) -> Register {
+        Register::integer(FIRST_ARGUMENT_REGISTER + index)
+    }
+
+    pub fn integers_left(&self) -> u8 {
+        self.abi.integer_argument_registers() - self.integers_used
+    }
+
+    pub fn floats_left(&self) -> u8 {
+        if self.abi.flen() == 0 { 0 } else { FLOAT_ARGUMENT_REGISTERS - self.floats_used }
+    }
+
+    /// Places a naturally aligned scalar of at most two words.
+    pub fn scalar(&mut self, mode: Mode, is_variadic: bool) -> Passed {
+        if mode.is_float() && mode.bits() <= self.abi.flen() && !is_variadic && self.floats_left() > 0 {
+            self.floats_used += 1;
+            return Passed::new(mode, Place::Register(Register::float(FIRST_ARGUMENT_REGISTER + self.floats_used - 1)));
+        }
+        self.align(mode.bytes(), is_variadic);
+        let first = self.word();
+        if mode.bits() <= self.abi.xlen() {
+            return Passed::new(mode, first);
+        }
+        let place = match (first, self.word()) {
+            (Place::Register(low), Place::Register(high)) => Place::Pair(low, high),
+            (Place::Register(low), _) => Place::Split(low),
+            _ => first,
+        };
+        Passed::new(mode, place)
+    }
+
+    /// Prepares for an argument of this alignment that follows the integer convention.
+    pub fn align(&mut self, alignment: u32, is_variadic: bool) {
+        let alignment = alignment.min(self.abi.stack_alignment());
+        if alignment * 8 <= self.abi.xlen() {
+            return;
+        }
+        if is_variadic && self.integers_left() > 0 {
+            self.integers_used = self.integers_used.next_multiple_of(2);
+        }
+        if self.integers_left() == 0 {
+            self.stack_bytes = self.stack_bytes.next_multiple_of(alignment);
+        }
+    }
+
+    /// The next integer register, or the next word of the stack.
+    pub fn word(&mut self) -> Place {
+        if self.integers_left() > 0 {
+            self.integers_used += 1;
+            return Place::Register(ArgumentAssigner::integer_register(self.integers_used - 1));
+        }
+        let offset = self.stack_bytes;
+        self.stack_bytes += self.abi.xlen() / 8;
+        Place::Stack(offset)
+    }
+}

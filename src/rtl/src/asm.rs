@@ -1,0 +1,56 @@
+//! Inline asm statements.
+
+use rcc_base::{Location, Name};
+use rcc_machine::{Register, RegisterSet};
+
+#[derive(Clone, Debug, Default)]
+pub struct AsmData {
+    pub template: Name,
+    pub template_location: Location,
+    /// Written without colons, so that `%` is an ordinary character.
+    pub is_basic: bool,
+    pub is_volatile: bool,
+    /// The outputs and then the inputs, as the template numbers them.
+    pub operands: Vec<AsmOperand>,
+    /// The C names of the labels of an `asm goto`.
+    pub labels: Vec<Name>,
+    pub clobbers: RegisterSet,
+    pub clobbers_memory: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct AsmOperand {
+    /// Empty if it has none.
+    pub name: Name,
+    pub constraint: Name,
+    pub location: Location,
+    pub kind: AsmOperandKind,
+    /// The register of a local register variable.
+    pub pinned: Option<Register>,
+    /// The registers that the chosen alternative allows. Empty until `vregs` has run.
+    pub registers: RegisterSet,
+    pub early_clobber: bool,
+}
+
+/// Where an operand is found among the insn's results and arguments.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum AsmOperandKind {
+    /// An output in a register. With `+`, it starts as the value of an argument.
+    Output { result: u8, initial: Option<u8> },
+    /// A register or a constant. With a matching digit, it shares the register of a result.
+    Input { argument: u8, tied_result: Option<u8> },
+    /// Two arguments, a base and a displacement, which is zero until selection.
+    Memory { argument: u8, read: bool, written: bool },
+}
+
+impl AsmData {
+    pub fn reads_memory(&self) -> bool {
+        self.clobbers_memory
+            || self.operands.iter().any(|operand| matches!(operand.kind, AsmOperandKind::Memory { read: true, .. }))
+    }
+
+    pub fn writes_memory(&self) -> bool {
+        self.clobbers_memory
+            || self.operands.iter().any(|operand| matches!(operand.kind, AsmOperandKind::Memory { written: true, .. }))
+    }
+}

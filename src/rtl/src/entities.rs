@@ -1,0 +1,28 @@
+//! The ids of the things that a module and its functions hold.
+
+use cranelift_entity::entity_impl;
+
+macro_rules! entities {
+    ($($(#[$doc:meta])* $name:ident $prefix:literal,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+        pub struct $name(u32);
+        entity_impl!($name, $prefix);
+    )*};
+}
+
+entities! {
+    /// An SSA value, a constant or a hard register.
+    Value "v",
+    Insn "insn",
+    Block "block",
+    /// An area of the stack frame.
+    Slot "slot",
+    /// A function, object or label that has an address. It belongs to the module.
+    Symbol "symbol",
+    /// The function's own body, which is the default, or one inlined into it.
+    Scope "scope",
+    CallId "call",
+    SwitchId "switch",
+    AsmId "asm",
+}

@@ -1,0 +1,268 @@
+//! Insns: an operation and its operands.
+
+use std::ops::BitOr;
+
+use rcc_base::Location;
+use rcc_machine::{Code, InsnCode, Mode, Register};
+use smallvec::SmallVec;
+
+use crate::{AsmId, Block, CallId, Purity, Scope, Signature, Slot, SwitchId, Value};
+
+pub type Operands = SmallVec<[Value; 4]>;
+
+/// What an insn does. Each is shown as `results = arguments`.
+///
+/// The last insn of a block, and no other, is a terminator. It names no blocks: the block's edges do.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Op {
+    /// What [`Function::remove`](crate::Function::remove) leaves.
+    Nop,
+    /// `value = operands…`: an operation of [`rcc_machine::evaluate`]. None traps. A comparison yields SI or DI.
+    Pure(Code),
+    /// `value = source`. From selection on only; earlier passes use aliases.
+    Copy,
+    /// `value = address`. Extends from the access's mode to the value's.
+    Load,
+    /// `= address, value`. Truncates to the access's mode.
+    Store,
+    /// `= destination, source, size`. The two are disjoint or the same. The access gives their common alignment.
+    BlockCopy,
+    /// `= destination, byte, size`, where the byte is the low eight bits of an SI value.
+    BlockSet,
+    /// `old = address, value`, at most a word wide. Extends as `Load` does.
+    Atomic(AtomicOperation),
+    /// `old = address, expected, desired`. Strong; `expected` is extended as `old` will be.
+    CompareAndSwap,
+    /// Orders memory as the access says. A relaxed one binds only the compiler.
+    Fence,
+    /// `results… = callee, arguments…`, one for each entry of the signature.
+    Call(CallId),
+    /// `outputs… = inputs…`. With labels it is a terminator: the first edge falls through, and the rest go to them.
+    Asm(AsmId),
+    /// `address = size`: `alloca`, aligned as the stack is.
+    StackAllocate,
+    /// `state =`, and `= state`: frees what `StackAllocate` gave in between.
+    StackSave,
+    StackRestore,
+    /// `value =`, and `= value`: a global register variable.
+    ReadRegister(Register),
+    WriteRegister(Register),
+    /// `address =`: this function's frame pointer, which it must then keep.
+    FrameAddress,
+    /// `address =`: where this function returns to.
+    ReturnAddress,
+    /// The slot's contents are dead before a start and after an end. A slot with no marks lives throughout.
+    LifetimeStart(Slot),
+    LifetimeEnd(Slot),
+    /// `SI value = operand`: `__builtin_constant_p`, resolved after inlining.
+    IsConstant,
+    /// `size = address`: `__builtin_object_size` of this type, resolved after inlining.
+    ObjectSize(u8),
+    /// One alternative of a pattern, with operands as the tables lay them out. It may be a terminator.
+    Machine(InsnCode, Effects),
+
+    Jump,
+    /// `= left, right`. Takes the first edge if the comparison holds, and the second if not.
+    Branch(Code),
+    /// `= value`. The first edge is the default.
+    Switch(SwitchId),
+    /// `= address`: a jump to an entry of this switch's table. Its cases are numbered from 0 without gaps.
+    TableJump(SwitchId),
+    /// `= address`: computed goto. Each target has a label, no parameters and no other predecessor.
+    IndirectJump,
+    /// `= values…`, one for each result of the function's signature.
+    Return,
+    /// `= callee, arguments…`, all in registers.
+    TailCall(CallId),
+    Trap,
+    Unreachable,
+}
+
+impl Op {
+    /// Whether this is always the end of a block. `Asm` and `Machine` may be too.
+    pub fn always_terminates(self) -> bool {
+        use Op::*;
+        matches!(
+            self,
+            Jump | Branch(_) | Switch(_) | TableJump(_) | IndirectJump | Return | TailCall(_) | Trap | Unreachable
+        )
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum AtomicOperation {
+    Exchange,
+    Add,
+    And,
+    Ior,
+    Xor,
+    Nand,
+}
+
+/// What an insn does besides computing its results.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub struct Effects(pub u8);
+
+impl Effects {
+    pub const NONE: Effects = Effects(0);
+    pub const READS: Effects = Effects(1);
+    pub const WRITES: Effects = Effects(2);
+    /// Never removed, merged, speculated or moved past another such insn.
+    pub const VOLATILE: Effects = Effects(4);
+    pub const ALL: Effects = Effects(7);
+
+    #[inline]
+    pub fn intersects(self, other: Effects) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    #[inline]
+    pub fn when(self, condition: bool) -> Effects {
+        if condition { self } else { Effects::NONE }
+    }
+
+    /// Whether the insn may go when nothing uses its results.
+    #[inline]
+    pub fn is_removable(self) -> bool {
+        !self.intersects(Effects::WRITES | Effects::VOLATILE)
+    }
+}
+
+impl BitOr for Effects {
+    type Output = Effects;
+    #[inline]
+    fn bitor(self, other: Effects) -> Effects {
+        Effects(self.0 | other.0)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub enum MemoryOrder {
+    #[default]
+    NotAtomic,
+    Relaxed,
+    Acquire,
+    Release,
+    AcquireRelease,
+    Sequential,
+}
+
+/// How an insn touches memory. The base object and offset are read off its address.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub struct Access {
+    /// The mode in memory, which is BLK for a block. For a `Copy` between hard registers, the mode copied.
+    pub mode: Mode,
+    /// A load sign-extends.
+    pub signed: bool,
+    pub alignment_log2: u8,
+    pub volatile: bool,
+    pub order: MemoryOrder,
+    /// The scalar type accessed. Accesses with different tags do not alias, unless one is 0.
+    pub type_tag: u8,
+    /// For a scalar member reached through a structure, an id of that innermost structure and member.
+    /// Accesses with different ids do not alias, unless one is 0.
+    pub member_tag: u16,
+}
+
+impl Access {
+    /// A naturally aligned access that may alias any other.
+    pub fn new(mode: Mode) -> Access {
+        Access { mode, alignment_log2: mode.bytes().max(1).ilog2() as u8, ..Access::default() }
+    }
+
+    #[inline]
+    pub fn alignment(self) -> u64 {
+        1 << self.alignment_log2
+    }
+
+    /// Neither volatile nor atomic.
+    #[inline]
+    pub fn is_plain(self) -> bool {
+        !self.volatile && self.order == MemoryOrder::NotAtomic
+    }
+
+    /// The access to the part of this one that has `mode` and starts `offset` bytes in.
+    pub fn part(self, mode: Mode, offset: u64) -> Access {
+        Access { mode, alignment_log2: self.alignment_log2.min(offset.trailing_zeros() as u8), ..self }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct InsnData {
+    pub op: Op,
+    /// The results, then the arguments.
+    pub operands: Operands,
+    pub result_count: u8,
+    /// If this `plus`, `minus`, `mult`, `neg` or `ashift` overflows as signed, no defined program depends on its result.
+    pub no_signed_wrap: bool,
+    pub access: Access,
+    pub block: Block,
+    pub location: Location,
+    pub scope: Scope,
+}
+
+const _: () = assert!(size_of::<InsnData>() <= 56);
+
+impl InsnData {
+    #[inline]
+    pub fn results(&self) -> &[Value] {
+        &self.operands[..self.result_count as usize]
+    }
+
+    #[inline]
+    pub fn arguments(&self) -> &[Value] {
+        &self.operands[self.result_count as usize..]
+    }
+
+    #[inline]
+    pub fn arguments_mut(&mut self) -> &mut [Value] {
+        &mut self.operands[self.result_count as usize..]
+    }
+
+    /// The first result.
+    #[inline]
+    pub fn result(&self) -> Value {
+        self.results()[0]
+    }
+
+    #[inline]
+    pub fn argument(&self, index: usize) -> Value {
+        self.operands[self.result_count as usize + index]
+    }
+
+    /// Changes the operation and arguments, and keeps the results.
+    pub fn rewrite(&mut self, op: Op, arguments: &[Value]) {
+        self.op = op;
+        self.no_signed_wrap = false;
+        self.operands.truncate(self.result_count as usize);
+        self.operands.extend_from_slice(arguments);
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CallData {
+    pub signature: Signature,
+    pub purity: Purity,
+    pub returns_twice: bool,
+}
+
+/// The values `low..=high`, compared as signed, take the block's edge number `edge`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Case {
+    pub low: i64,
+    pub high: i64,
+    pub edge: u32,
+}
+
+/// The cases of a switch on an SI or DI value: sorted and disjoint.
+#[derive(Clone, Debug, Default)]
+pub struct SwitchData {
+    pub cases: Vec<Case>,
+}
+
+impl SwitchData {
+    pub fn edge_for(&self, value: i64) -> usize {
+        let index = self.cases.partition_point(|case| case.high < value);
+        self.cases.get(index).filter(|case| case.low <= value).map_or(0, |case| case.edge as usize)
+    }
+}

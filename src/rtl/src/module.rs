@@ -1,0 +1,252 @@
+//! A translation unit: its symbols, their data and their functions.
+
+use std::ops::{Index, IndexMut};
+
+use cranelift_entity::PrimaryMap;
+use rcc_base::{Location, Name};
+use rcc_machine::{PositionIndependence, RegisterSet, Target};
+use rustc_hash::FxHashMap;
+
+use crate::{Function, Symbol};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum SymbolKind {
+    Function,
+    Object,
+    /// A string literal or a pooled constant: local, read-only, and free to share storage with an equal one.
+    Literal,
+    /// `&&label`.
+    Label,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Binding {
+    Local,
+    Global,
+    Weak,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Visibility {
+    Default,
+    Protected,
+    Hidden,
+    Internal,
+}
+
+/// From the most general to the fastest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum TlsModel {
+    GlobalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+/// What a call may do, from most to least. A call that may never return is impure.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+pub enum Purity {
+    #[default]
+    Impure,
+    /// It only reads memory.
+    Pure,
+    /// Its results depend on its arguments alone.
+    Const,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum Inlining {
+    Never,
+    #[default]
+    Default,
+    /// Declared `inline`.
+    Hinted,
+    Always,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Interrupt {
+    Supervisor,
+    Machine,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct FunctionAttributes {
+    pub inlining: Inlining,
+    pub purity: Purity,
+    /// The body is for inlining only: the real definition is in another unit.
+    pub inline_only: bool,
+    /// `noipa`: callers assume nothing about the body, nor the body about its callers.
+    pub opaque: bool,
+    pub flatten: bool,
+    pub noreturn: bool,
+    pub cold: bool,
+    /// It returns memory that nothing else points to.
+    pub allocates: bool,
+    pub naked: bool,
+    pub interrupt: Option<Interrupt>,
+    /// The priorities of the `constructor` and `destructor` attributes; 65535 if none was given.
+    pub constructor: Option<u16>,
+    pub destructor: Option<u16>,
+    /// The messages of the `error` and `warning` attributes, shown if a call survives optimization.
+    pub error: Option<Name>,
+    pub warning: Option<Name>,
+    /// The string of the `target` attribute.
+    pub target: Option<Name>,
+}
+
+/// A part of an initial value.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum Piece {
+    Bytes(Vec<u8>),
+    Zeros(u64),
+    /// A pointer.
+    Address(Symbol, i64),
+    /// `first - second + addend`, in `size` bytes.
+    Difference {
+        first: Symbol,
+        second: Symbol,
+        addend: i64,
+        size: u8,
+    },
+}
+
+/// An initial value: pieces laid end to end, followed by zeros up to the symbol's size.
+#[derive(Clone, PartialEq, Eq, Debug, Default)]
+pub struct Data {
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SymbolData {
+    /// The name in assembly.
+    pub name: Name,
+    pub kind: SymbolKind,
+    pub binding: Binding,
+    pub visibility: Visibility,
+    pub location: Location,
+    pub section: Option<Name>,
+    /// For a thread-local symbol, the slowest model that may be used.
+    pub tls: Option<TlsModel>,
+    /// 0 where it is unknown.
+    pub size: u64,
+    pub alignment: u64,
+    /// Nothing writes it while the program runs.
+    pub read_only: bool,
+    pub common: bool,
+    /// It may be used in ways that the compiler cannot see.
+    pub used: bool,
+    /// This unit defines it, as a function, as data or as an alias.
+    pub is_defined: bool,
+    /// With `is_defined` the `alias` attribute, and without it `weakref`.
+    pub alias_of: Option<Symbol>,
+    pub data: Option<Data>,
+    /// `None` also while a pass is working on it, and once it has been written out.
+    pub function: Option<Box<Function>>,
+    pub attributes: FunctionAttributes,
+    /// The registers that a call changes, once the function has been compiled and if that is known.
+    pub clobbers: Option<RegisterSet>,
+}
+
+impl SymbolData {
+    /// An undefined global symbol.
+    pub fn new(name: Name, kind: SymbolKind) -> SymbolData {
+        SymbolData {
+            name,
+            kind,
+            binding: Binding::Global,
+            visibility: Visibility::Default,
+            location: Location::NONE,
+            section: None,
+            tls: None,
+            size: 0,
+            alignment: 1,
+            read_only: false,
+            common: false,
+            used: false,
+            is_defined: false,
+            alias_of: None,
+            data: None,
+            function: None,
+            attributes: FunctionAttributes::default(),
+            clobbers: None,
+        }
+    }
+
+    /// Whether its address may be null.
+    pub fn may_be_absent(&self) -> bool {
+        !self.is_defined && (self.binding == Binding::Weak || self.alias_of.is_some())
+    }
+
+    /// Whether it is sure to be in the executable or library that this unit goes into.
+    pub fn binds_locally(&self, target: &Target) -> bool {
+        if self.may_be_absent() {
+            return false;
+        }
+        self.binding == Binding::Local
+            || self.visibility != Visibility::Default
+            || self.is_defined && !self.common && target.position_independence != PositionIndependence::Library
+    }
+
+    /// Whether the definition here is the one that the program will use.
+    pub fn is_definitive(&self, target: &Target) -> bool {
+        self.is_defined && self.binding != Binding::Weak && !self.common && self.binds_locally(target)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub source_name: Name,
+    pub symbols: PrimaryMap<Symbol, SymbolData>,
+    /// The text of each file-scope asm, with its location.
+    pub asms: Vec<(Name, Location)>,
+    /// The registers of global register variables.
+    pub reserved_registers: RegisterSet,
+    by_name: FxHashMap<Name, Symbol>,
+}
+
+impl Module {
+    pub fn lookup(&self, name: Name) -> Option<Symbol> {
+        self.by_name.get(&name).copied()
+    }
+
+    /// The symbol of this name, which is declared if it is new.
+    pub fn declare(&mut self, name: Name, kind: SymbolKind) -> Symbol {
+        *self.by_name.entry(name).or_insert_with(|| self.symbols.push(SymbolData::new(name, kind)))
+    }
+
+    /// A new literal or label, with a name that stays out of the object's symbol table.
+    pub fn anonymous(&mut self, kind: SymbolKind) -> Symbol {
+        let prefix = if kind == SymbolKind::Label { ".LA" } else { ".LC" };
+        let symbol = self.declare(Name::new(&format!("{prefix}{}", self.symbols.len())), kind);
+        let data = &mut self.symbols[symbol];
+        data.binding = Binding::Local;
+        data.is_defined = true;
+        data.read_only = true;
+        symbol
+    }
+
+    /// A new literal that holds `bytes`.
+    pub fn literal(&mut self, bytes: Vec<u8>, alignment: u64) -> Symbol {
+        let symbol = self.anonymous(SymbolKind::Literal);
+        let data = &mut self.symbols[symbol];
+        data.size = bytes.len() as u64;
+        data.alignment = alignment;
+        data.data = Some(Data { pieces: vec![Piece::Bytes(bytes)] });
+        symbol
+    }
+}
+
+impl Index<Symbol> for Module {
+    type Output = SymbolData;
+    #[inline]
+    fn index(&self, symbol: Symbol) -> &SymbolData {
+        &self.symbols[symbol]
+    }
+}
+
+impl IndexMut<Symbol> for Module {
+    #[inline]
+    fn index_mut(&mut self, symbol: Symbol) -> &mut SymbolData {
+        &mut self.symbols[symbol]
+    }
+}
