@@ -21,6 +21,7 @@ mod function;
 mod insn;
 mod module;
 mod options;
+pub mod text;
 mod verify;
 
 pub use abi::{ArgumentAssigner, Passed, Place, Signature};

@@ -48,6 +48,8 @@ pub struct Options {
     pub dump_stem: String,
     /// The names after `-fdisable-rtl-`.
     pub disabled_passes: Vec<String>,
+    /// The names after `-frun-rtl-`. With any, only those passes run, and the output is RTL.
+    pub only_passes: Vec<String>,
     pub time_report: bool,
 }
 
@@ -77,6 +79,7 @@ impl Default for Options {
             dumps: Vec::new(),
             dump_stem: String::new(),
             disabled_passes: Vec::new(),
+            only_passes: Vec::new(),
             time_report: false,
         }
     }

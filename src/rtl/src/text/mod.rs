@@ -1,0 +1,82 @@
+//! The text form of RTL: S-expressions in GCC's notation, which read back.
+//!
+//! ```text
+//! (function "increment" generic (signature ((SI 10)) ((SI 10)) 0)
+//!   (block 0 ((reg:SI 0))
+//!     (insn 0 (set (reg:SI 2) (plus:SI (reg:SI 0) (const_int 1))) no_signed_wrap)
+//!     (jump_insn 1 (return (reg:SI 2)))))
+//! ```
+//!
+//! A constant without a mode has that of the operand before it. A selected insn is shown as its pattern's RTL,
+//! followed by the pattern's name and alternative. Source locations are not kept.
+
+mod print;
+mod read;
+
+use std::fmt::Debug;
+
+pub use print::{print_function, print_symbols};
+pub use read::read_module;
+
+use crate::{AtomicOperation, Op};
+
+/// The operations that need only their name and operands to be written down.
+const PLAIN_OPERATIONS: [Op; 22] = {
+    use AtomicOperation::*;
+    use Op::*;
+    [
+        BlockCopy,
+        BlockSet,
+        Atomic(Exchange),
+        Atomic(Add),
+        Atomic(And),
+        Atomic(Ior),
+        Atomic(Xor),
+        Atomic(Nand),
+        CompareAndSwap,
+        Fence,
+        StackAllocate,
+        StackSave,
+        StackRestore,
+        FrameAddress,
+        ReturnAddress,
+        IsConstant,
+        Jump,
+        IndirectJump,
+        Return,
+        Trap,
+        Unreachable,
+        Nop,
+    ]
+};
+
+/// The word for an enumerator: `Atomic(Add)` is `atomic_add`.
+fn keyword(value: impl Debug) -> String {
+    let mut word = String::new();
+    for character in format!("{value:?}").chars().filter(char::is_ascii_alphanumeric) {
+        if character.is_ascii_uppercase() && !word.is_empty() {
+            word.push('_');
+        }
+        word.push(character.to_ascii_lowercase());
+    }
+    word
+}
+
+/// Lists the boolean fields of each structure once, for the printer to read and the reader to set.
+macro_rules! flags {
+    (symbol $($access:tt)*) => {
+        $crate::text::flags!(@ [$($access)*] read_only common used is_defined)
+    };
+    (attributes $($access:tt)*) => {
+        $crate::text::flags!(@ [$($access)*] inline_only opaque flatten noreturn cold allocates naked)
+    };
+    (passed $($access:tt)*) => {
+        $crate::text::flags!(@ [$($access)*] signed restrict)
+    };
+    (asm $($access:tt)*) => {
+        $crate::text::flags!(@ [$($access)*] is_basic is_volatile clobbers_memory)
+    };
+    (@ [mut $owner:expr] $($field:ident)*) => { [$((stringify!($field), &mut $owner.$field)),*] };
+    (@ [$owner:expr] $($field:ident)*) => { [$((stringify!($field), $owner.$field)),*] };
+}
+use flags;
