@@ -1,1 +1,37 @@
-//! A DejaGnu-like test runner for C compilers.
+//! A DejaGnu-like test runner for RISC-V C compilers.
+//!
+//! [`discover`] finds test files. [`Runner::jobs`] reads a file's directives once for each target and option set, which
+//! gives a plan for each. [`Runner::run`] carries one out, and its [`Report`] holds a verdict for every expectation.
+
+mod compiler;
+mod conventions;
+pub mod csmith;
+mod diagnostics;
+mod directive;
+mod discover;
+mod effective_target;
+mod execution;
+mod parallel;
+mod pattern;
+mod plan;
+pub mod process;
+mod runner;
+mod scan;
+mod selector;
+pub mod summary;
+mod target;
+mod tcl;
+mod toolchain;
+mod verdict;
+
+pub use compiler::Compiler;
+pub use discover::{TestFile, discover};
+pub use plan::Action;
+pub use runner::{Job, REQUIRE_TOOLS_VARIABLE, Runner, Settings};
+pub use target::Target;
+pub use verdict::{Report, Status, Verdict};
+
+/// Splits a command line's worth of options at white space.
+pub fn split_options(text: &str) -> Vec<String> {
+    text.split_whitespace().map(str::to_owned).collect()
+}
