@@ -35,7 +35,7 @@ enum Tool {
         #[arg(long, default_value_t = 20)]
         count: usize,
         /// Options for Csmith
-        #[arg(long, value_name = "OPTIONS", default_value = "--max-funcs 5", allow_hyphen_values = true)]
+        #[arg(long, value_name = "OPTIONS", default_value = csmith::DEFAULT_OPTIONS, allow_hyphen_values = true)]
         generator_options: String,
         /// Where to keep the programs that fail
         #[arg(long, value_name = "FOLDER", default_value = "csmith-failures")]

@@ -24,6 +24,10 @@ impl Compiler {
         Compiler { program: None, arguments: Vec::new() }
     }
 
+    pub(crate) fn is_cross_gcc(&self) -> bool {
+        self.program.is_none()
+    }
+
     fn program(&self, target: &Target) -> &Path {
         self.program.as_deref().unwrap_or(Path::new(toolchain::gcc(target)))
     }

@@ -12,6 +12,9 @@ use crate::{Compiler, Runner, Target, parallel, split_options, toolchain};
 
 const HEADERS: &str = "/usr/include/csmith";
 
+/// Smaller programs than Csmith's own default, for more of them in the same time.
+pub const DEFAULT_OPTIONS: &str = "--max-funcs 5";
+
 /// Some programs never end. One that takes longer than this when GCC builds it is left out.
 const REFERENCE_LIMIT: Duration = Duration::from_secs(2);
 
@@ -116,7 +119,8 @@ pub fn first_failure(runner: &Runner, file: &Path) -> io::Result<Option<Failure>
         let Some(expected) = program.reference(target, "-O0 -w")? else { continue };
         for options in &runner.settings.option_sets {
             if let Some(failure) = program.compare(target, options, &expected)?
-                && (failure.fault == Fault::Build || program.reference(target, STRICT_OPTIONS)? == Some(expected.clone()))
+                && (failure.fault == Fault::Build
+                    || program.reference(target, STRICT_OPTIONS)? == Some(expected.clone()))
             {
                 return Ok(Some(failure));
             }
@@ -129,7 +133,8 @@ pub fn first_failure(runner: &Runner, file: &Path) -> io::Result<Option<Failure>
 pub fn reduce(runner: &Runner, file: &Path, threads: usize) -> io::Result<PathBuf> {
     find_program("cvise").ok_or_else(|| io::Error::other("cvise is not installed"))?;
     let failure = first_failure(runner, file)?;
-    let failure = failure.ok_or_else(|| io::Error::other("the program does not fail, or GCC suspects its behaviour"))?;
+    let failure =
+        failure.ok_or_else(|| io::Error::other("the program does not fail, or GCC suspects its behaviour"))?;
     let check = [
         std::env::current_exe()?.display().to_string(),
         "reduce".to_owned(),
@@ -144,7 +149,7 @@ pub fn reduce(runner: &Runner, file: &Path, threads: usize) -> io::Result<PathBu
     let script = scratch.path().join("still-fails");
     fs::write(&script, format!("#!/bin/sh\nexec {}\n", check.map(|word| shell_quoted(&word)).join(" ")))?;
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;
-    // A file of its own for the result, which cvise improves in place and so survives an interruption.
+    // cvise improves the copy in place, so an interruption loses nothing.
     let folder = file.with_extension("reduced");
     fs::create_dir_all(&folder)?;
     fs::copy(file, folder.join("program.c"))?;
@@ -198,7 +203,8 @@ impl<'a> Program<'a> {
     fn compare(&self, target: &Target, options: &[String], expected: &str) -> io::Result<Option<Failure>> {
         let settings = &self.runner.settings;
         let failure = |fault, evidence| Failure { fault, target: target.clone(), options: options.to_vec(), evidence };
-        let built = self.build(&settings.compiler, target, &[&settings.flags[..], options, &["-w".to_owned()]].concat())?;
+        let built =
+            self.build(&settings.compiler, target, &[&settings.flags[..], options, &["-w".to_owned()]].concat())?;
         if !built.succeeded() {
             return Ok(Some(failure(Fault::Build, built.to_string())));
         }

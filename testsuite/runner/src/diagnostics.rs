@@ -22,7 +22,11 @@ pub enum Kind {
 pub enum Expectation {
     Message(Message),
     /// Any part of the output, perhaps of several lines.
-    Text { line: usize, regex: Regex, xfail: bool },
+    Text {
+        line: usize,
+        regex: Regex,
+        xfail: bool,
+    },
 }
 
 pub struct Message {
@@ -60,7 +64,10 @@ impl Message {
             Kind::Warning | Kind::Note | Kind::Any => "warnings",
         };
         let name = format!("{} (test for {subject}, line {})", self.comment, self.line);
-        Verdict { status: Status::of(found != (self.kind == Kind::Bogus), self.xfail), name: name.trim_start().to_owned() }
+        Verdict {
+            status: Status::of(found != (self.kind == Kind::Bogus), self.xfail),
+            name: name.trim_start().to_owned(),
+        }
     }
 }
 
@@ -124,7 +131,8 @@ pub fn compare(output: &str, expectations: &[Expectation], pruned: &[Regex], ign
     for expectation in expectations {
         if let Expectation::Text { line, regex, xfail } = expectation {
             let found = regex.find(&output).map(|found| found.range());
-            let check = Verdict { status: Status::of(found.is_some(), *xfail), name: format!("(test for text, line {line})") };
+            let check =
+                Verdict { status: Status::of(found.is_some(), *xfail), name: format!("(test for text, line {line})") };
             checks.extend((!ignore_wording).then_some(check));
             output.replace_range(found.unwrap_or_default(), "");
         }
@@ -147,8 +155,11 @@ pub fn compare(output: &str, expectations: &[Expectation], pruned: &[Regex], ign
         }
     }
 
-    let is_context = |line: &Printed| line.kind == Kind::Note || (line.kind == Kind::Any && CONTEXT.is_match(line.whole));
-    printed.retain(|line| !line.is_expected && !is_context(line) && !pruned.iter().any(|regex| regex.is_match(line.whole)));
+    let is_context =
+        |line: &Printed| line.kind == Kind::Note || (line.kind == Kind::Any && CONTEXT.is_match(line.whole));
+    printed.retain(|line| {
+        !line.is_expected && !is_context(line) && !pruned.iter().any(|regex| regex.is_match(line.whole))
+    });
     Comparison { checks, excess: printed.iter().map(|line| line.whole.to_owned()).collect(), has_errors }
 }
 

@@ -26,7 +26,12 @@ pub fn run(runner: &Runner, job: &Job) -> Report {
             if let Err(error) = outcome {
                 report.log += &format!("{error}\n");
                 let error = error.to_string();
-                record(&mut report, job, Status::Unresolved, &format!("({})", error.lines().next().unwrap_or_default()));
+                record(
+                    &mut report,
+                    job,
+                    Status::Unresolved,
+                    &format!("({})", error.lines().next().unwrap_or_default()),
+                );
             }
         }
     }
@@ -92,17 +97,22 @@ impl Execution<'_> {
         let target = &self.job.target;
         let to_link = || toolchain::missing_gcc(target).or(toolchain::missing_library(target));
         match self.plan.action {
-            Action::Preprocess | Action::Compile | Action::Assemble => None,
+            Action::Preprocess | Action::Compile | Action::Assemble => {
+                toolchain::missing_gcc(target).filter(|_| self.runner.settings.compiler.is_cross_gcc())
+            }
             Action::Link => to_link(),
             Action::Run if self.descriptions().is_empty() => to_link().or(toolchain::missing_emulator(target)),
-            Action::Run => to_link().or(self.runner.settings.compiler.sibling(SIMULATOR).is_none().then_some(SIMULATOR)),
+            Action::Run => {
+                to_link().or(self.runner.settings.compiler.sibling(SIMULATOR).is_none().then_some(SIMULATOR))
+            }
         }
     }
 
     /// Only trying tells whether a compilation needs the C library's headers, or an outside assembler.
     fn tool_to_blame(&self, built: &Finished) -> Option<&'static str> {
         let says = |words: &[&str]| !built.succeeded() && words.iter().any(|words| built.output.contains(words));
-        let library = toolchain::missing_library(&self.job.target).filter(|_| says(&["No such file", "file not found"]));
+        let library =
+            toolchain::missing_library(&self.job.target).filter(|_| says(&["No such file", "file not found"]));
         library.or_else(|| says(&["binutils", "gcc-riscv64"]).then(|| toolchain::missing_gcc(&self.job.target))?)
     }
 
@@ -157,7 +167,8 @@ impl Execution<'_> {
         let Plan { expectations, pruned, compile_xfail, .. } = self.plan;
         let Some(status) = built.status else { return self.check("(compilation timed out)", false, *compile_xfail) };
         let crash_reports = ["internal compiler error", "panicked at"];
-        let crashed = !matches!(status.code(), Some(0 | 1)) || crash_reports.iter().any(|text| built.output.contains(text));
+        let crashed =
+            !matches!(status.code(), Some(0 | 1)) || crash_reports.iter().any(|text| built.output.contains(text));
         if crashed {
             self.check("(internal compiler error)", false, *compile_xfail);
         }

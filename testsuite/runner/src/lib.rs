@@ -27,7 +27,7 @@ mod verdict;
 pub use compiler::Compiler;
 pub use discover::{TestFile, discover};
 pub use plan::Action;
-pub use runner::{Job, REQUIRE_TOOLS_VARIABLE, Runner, Settings};
+pub use runner::{Job, REQUIRE_TOOLS_VARIABLE, Runner, Settings, tools_are_required};
 pub use target::Target;
 pub use verdict::{Report, Status, Verdict};
 

@@ -226,7 +226,9 @@ fn pair(arguments: &[String]) -> Result<(String, String), String> {
 /// What `dg-add-options` adds. RISC-V needs nothing for most features.
 fn feature_options(feature: &str) -> Result<Vec<String>, String> {
     match feature {
-        "ieee" | "stack_size" | "tls" | "c99_runtime" | "bind_pic_locally" | "sqrt_insn" | "weak_undefined" => Ok(vec![]),
+        "ieee" | "stack_size" | "tls" | "c99_runtime" | "bind_pic_locally" | "sqrt_insn" | "weak_undefined" => {
+            Ok(vec![])
+        }
         _ if feature.trim_start_matches('_').starts_with("float") => Ok(vec![]),
         _ => Err(format!("unknown feature '{feature}'")),
     }

@@ -10,6 +10,10 @@ use crate::{Compiler, Report, Target, TestFile, execution, parallel, split_optio
 /// When this is set in the environment, a test whose tools are missing fails.
 pub const REQUIRE_TOOLS_VARIABLE: &str = "RCC_TEST_REQUIRE_TOOLS";
 
+pub fn tools_are_required() -> bool {
+    std::env::var_os(REQUIRE_TOOLS_VARIABLE).is_some_and(|value| !value.is_empty() && value != "0")
+}
+
 pub struct Settings {
     pub compiler: Compiler,
     pub targets: Vec<Target>,
@@ -38,7 +42,7 @@ impl Settings {
             default_options: None,
             timeout: Duration::from_secs(60),
             ignore_wording: false,
-            require_tools: std::env::var_os(REQUIRE_TOOLS_VARIABLE).is_some_and(|value| !value.is_empty()),
+            require_tools: tools_are_required(),
         }
     }
 }
@@ -113,7 +117,12 @@ impl Runner {
     }
 
     /// Runs every job of `tests`, printing what `announce` says of each report as it comes.
-    pub fn run_all(&self, tests: &[TestFile], threads: usize, announce: impl Fn(&Report) -> String + Sync) -> Vec<Report> {
+    pub fn run_all(
+        &self,
+        tests: &[TestFile],
+        threads: usize,
+        announce: impl Fn(&Report) -> String + Sync,
+    ) -> Vec<Report> {
         let jobs: Vec<Job> = tests.iter().flat_map(|test| self.jobs(test)).collect();
         parallel::map(&jobs, threads, |job| self.run(job), announce)
     }

@@ -15,8 +15,15 @@ pub struct Scan {
 }
 
 pub enum Question {
-    Text { subject: Subject, regex: Regex, count: Count },
-    Word { value: u32, mask: u32 },
+    Text {
+        subject: Subject,
+        regex: Regex,
+        count: Count,
+    },
+    Word {
+        value: u32,
+        mask: u32,
+    },
     /// About a file that only GCC writes.
     Unsupported,
 }
@@ -102,7 +109,12 @@ fn describe(command: &[String]) -> String {
 pub fn find_dump(folder: &Path, stem: &str, pass: &str) -> Option<PathBuf> {
     let globs = [format!("{stem}.{pass}.rtl"), format!("{stem}.*r.{pass}")];
     let is_dump = |name: &str| globs.iter().any(|glob| pattern::glob_matches(glob, name));
-    folder.read_dir().ok()?.flatten().find(|entry| is_dump(&entry.file_name().to_string_lossy())).map(|entry| entry.path())
+    folder
+        .read_dir()
+        .ok()?
+        .flatten()
+        .find(|entry| is_dump(&entry.file_name().to_string_lossy()))
+        .map(|entry| entry.path())
 }
 
 /// Whether an instruction of the object file has the bits of `value` under `mask`.

@@ -92,7 +92,9 @@ impl Changes {
 
 impl std::fmt::Display for Changes {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        for (heading, lines) in [("Regressions", &self.regressions), ("Fixed", &self.fixes), ("Other changes", &self.others)] {
+        for (heading, lines) in
+            [("Regressions", &self.regressions), ("Fixed", &self.fixes), ("Other changes", &self.others)]
+        {
             writeln!(out, "\n{heading}: {}", lines.len())?;
             lines.iter().try_for_each(|line| writeln!(out, "  {line}"))?;
         }

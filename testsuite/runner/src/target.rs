@@ -97,6 +97,10 @@ impl FromStr for Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        if self.abi == self.widest_abi() { out.write_str(&self.arch) } else { write!(out, "{}/{}", self.arch, self.abi) }
+        if self.abi == self.widest_abi() {
+            out.write_str(&self.arch)
+        } else {
+            write!(out, "{}/{}", self.arch, self.abi)
+        }
     }
 }

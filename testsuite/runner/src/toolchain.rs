@@ -92,7 +92,13 @@ pub struct Linker {
 
 impl Linker {
     /// The command that makes `program`. Of `options`, it heeds those that are for the linker.
-    pub fn command(&self, target: &Target, options: &[String], objects: &[String], program: &str) -> io::Result<Command> {
+    pub fn command(
+        &self,
+        target: &Target,
+        options: &[String],
+        objects: &[String],
+        program: &str,
+    ) -> io::Result<Command> {
         let setting = (target.clone(), options.iter().filter(|option| is_link_option(option)).cloned().collect());
         let mut lines = self.lines.lock().unwrap_or_else(PoisonError::into_inner);
         if !lines.contains_key(&setting) {

@@ -1,0 +1,2 @@
+/* expect: FAIL FAIL */
+/* act: crash */

@@ -1,0 +1,2 @@
+/* expect: FAIL */
+/* act: hang */ /* { dg-timeout 10 } { dg-timeout-factor 0.02 } */

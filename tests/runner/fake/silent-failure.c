@@ -1,0 +1,2 @@
+/* expect: FAIL */
+/* act: fail */

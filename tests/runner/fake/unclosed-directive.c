@@ -1,0 +1,2 @@
+/* expect: UNRESOLVED */
+/* { dg-error "open } */

@@ -1,0 +1,2 @@
+/* expect: UNRESOLVED */
+/* { dg-do compile { target rv46 } } */

@@ -1,0 +1,3 @@
+/* expect: PASS FAIL */
+/* { dg-do run } */
+int main(void) { __builtin_abort(); }

@@ -1,0 +1,4 @@
+/* expect: FAIL UNRESOLVED */
+/* { dg-do run } */
+int absent(void);
+int main(void) { return absent(); }
