@@ -28,6 +28,11 @@ macro_rules! codes {
         impl Code {
             pub const ALL: &[Code] = &[$(Code::$variant,)*];
 
+            /// The variant's name in Rust.
+            pub fn identifier(self) -> &'static str {
+                [$(stringify!($variant),)*][self as usize]
+            }
+
             pub fn from_name(name: &str) -> Option<Code> {
                 match name {
                     $($name => Some(Code::$variant),)*

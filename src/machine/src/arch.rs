@@ -1,0 +1,169 @@
+//! ISA extensions and the `-march` string.
+
+use std::fmt::Write;
+
+use crate::table::plain;
+use crate::{Extension, Isa, Machine, Origin, Span, Text};
+
+plain! {
+    pub struct ExtensionDefinition {
+        pub name: Text,
+        pub major: u32,
+        pub minor: u32,
+        pub implies: Span<Text>,
+        pub conflicts: Span<Text>,
+        /// It came from a file that the user loaded, which turns it on.
+        pub is_automatic: bool,
+        pub origin: Origin,
+    }
+
+    /// A name that stands for the start of an architecture string: `rv64g`, or a profile.
+    pub struct ArchShorthand {
+        pub name: Text,
+        pub expansion: Text,
+    }
+}
+
+/// The order of single-letter extensions, which also orders the `z` extensions by their second letter.
+const LETTER_ORDER: &str = "iemafdqlcbkjtpvnh";
+
+type Version = Option<(u32, u32)>;
+
+impl Machine {
+    /// Reads an architecture string. The error completes a message that begins with the option and its value.
+    pub fn parse_arch(&self, text: &str) -> Result<Isa, String> {
+        if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            return Err("an ISA string must be in lower case".into());
+        }
+        let mut isa = Isa { xlen: 0, extensions: Vec::new() };
+        let shorthand = self.arch_shorthands.iter().find(|shorthand| text.starts_with(&self[shorthand.name]));
+        let (start, rest) = match shorthand {
+            Some(shorthand) => (&self[shorthand.expansion], skip_version(&text[shorthand.name.len()..]).1),
+            None => (text, ""),
+        };
+        isa.xlen = match start.get(..4) {
+            Some("rv32") => 32,
+            Some("rv64") => 64,
+            _ => return Err("an ISA string must begin with rv32, rv64 or the name of a profile".into()),
+        };
+        if !start[4..].starts_with(['i', 'e']) {
+            return Err("the first extension must be 'i', 'e' or 'g'".into());
+        }
+        for word in start[4..].split('_').chain(rest.split('_')) {
+            self.add_arch_word(&mut isa, word)?;
+        }
+        for extension in self.extensions.iter().filter(|extension| extension.is_automatic) {
+            self.add_extension(&mut isa, &self[extension.name], None)?;
+        }
+        self.finish_arch(isa)
+    }
+
+    /// Applies a list such as `+zbb,-c`, or a whole architecture string, as `.option arch` and `target("arch=")` do.
+    pub fn modify_arch(&self, isa: &Isa, changes: &str) -> Result<Isa, String> {
+        let mut isa = isa.clone();
+        for change in changes.split(',').map(str::trim) {
+            if let Some(word) = change.strip_prefix('+') {
+                let (name, version) = split_version(word);
+                self.add_extension(&mut isa, name, version)?;
+            } else if let Some(word) = change.strip_prefix('-') {
+                let name = split_version(word).0;
+                self.extension_named(name)?;
+                if matches!(name, "i" | "e") {
+                    return Err(format!("the base '{name}' cannot be removed"));
+                }
+                isa.extensions.retain(|extension| extension.name != name);
+            } else {
+                isa = self.parse_arch(change)?;
+            }
+        }
+        self.finish_arch(isa)
+    }
+
+    /// Adds a run of single letters, which may end in one longer name.
+    fn add_arch_word(&self, isa: &mut Isa, mut word: &str) -> Result<(), String> {
+        while let Some(letter) = word.chars().next() {
+            if matches!(letter, 'z' | 's' | 'x') {
+                let (name, version) = split_version(word);
+                return self.add_extension(isa, name, version);
+            }
+            let (name, after) = word.split_at(letter.len_utf8());
+            let (version, rest) = skip_version(after);
+            self.add_extension(isa, name, version)?;
+            word = rest;
+        }
+        Ok(())
+    }
+
+    fn extension_named(&self, name: &str) -> Result<&ExtensionDefinition, String> {
+        self.find(name).map(|id| &self[id]).ok_or_else(|| match name.starts_with('x') {
+            true => format!("extension '{name}' is unknown; load its description with -fmd=FILE"),
+            false => format!("extension '{name}' is unknown"),
+        })
+    }
+
+    fn add_extension(&self, isa: &mut Isa, name: &str, version: Version) -> Result<(), String> {
+        let definition = self.extension_named(name)?;
+        let (major, minor) = version.unwrap_or((definition.major, definition.minor));
+        if let Some(present) = isa.extensions.iter_mut().find(|extension| extension.name == name) {
+            if version.is_some() {
+                (present.major, present.minor) = (major, minor);
+            }
+            return Ok(());
+        }
+        isa.extensions.push(Extension { name: name.into(), major, minor });
+        self[definition.implies].iter().try_for_each(|&implied| self.add_extension(isa, &self[implied], None))
+    }
+
+    fn finish_arch(&self, mut isa: Isa) -> Result<Isa, String> {
+        for extension in &isa.extensions {
+            let conflicts = &self[self.extension_named(&extension.name)?.conflicts];
+            if let Some(&other) = conflicts.iter().find(|&&other| isa.has(&self[other])) {
+                return Err(format!("extensions '{}' and '{}' conflict", extension.name, &self[other]));
+            }
+        }
+        isa.extensions.sort_by(|left, right| rank(&left.name).cmp(&rank(&right.name)));
+        Ok(isa)
+    }
+}
+
+impl Isa {
+    /// The canonical string, with versions, as the ELF attribute holds it.
+    pub fn arch_string(&self) -> String {
+        let mut text = format!("rv{}", self.xlen);
+        for (index, Extension { name, major, minor }) in self.extensions.iter().enumerate() {
+            let _ = write!(text, "{}{name}{major}p{minor}", if index == 0 { "" } else { "_" });
+        }
+        text
+    }
+}
+
+fn rank(name: &str) -> (u8, usize, &str) {
+    let letter = |index: usize| name.get(index..=index).and_then(|letter| LETTER_ORDER.find(letter));
+    match name.as_bytes() {
+        [_] => (0, letter(0).unwrap_or(usize::MAX), name),
+        [b'z', ..] => (1, letter(1).unwrap_or(usize::MAX), name),
+        [b's', ..] => (2, 0, name),
+        _ => (3, 0, name),
+    }
+}
+
+/// Takes `2` or `2p1` off the front.
+fn skip_version(text: &str) -> (Version, &str) {
+    fn number(text: &str) -> Option<(u32, &str)> {
+        let rest = text.trim_start_matches(|character: char| character.is_ascii_digit());
+        Some((text[..text.len() - rest.len()].parse().ok()?, rest))
+    }
+    let Some((major, rest)) = number(text) else { return (None, text) };
+    let (minor, rest) = rest.strip_prefix('p').and_then(number).unwrap_or((0, rest));
+    (Some((major, minor)), rest)
+}
+
+/// Takes `2` or `2p1` off the end of a longer name, which may have digits of its own, as `zvl128b` has.
+fn split_version(word: &str) -> (&str, Version) {
+    let is_digit = |character: char| character.is_ascii_digit();
+    let mut name = word.trim_end_matches(is_digit);
+    if let Some(before) = name.strip_suffix('p').filter(|before| name != word && before.ends_with(is_digit)) {
+        name = before.trim_end_matches(is_digit);
+    }
+    (name, skip_version(&word[name.len()..]).0)
+}
