@@ -1,9 +1,15 @@
 //! Errors and warnings. Every stage shares one [`Diagnostics`], which also owns the source map.
 
 use std::cell::{Cell, Ref, RefCell, RefMut};
-use std::fmt::Write;
+use std::collections::BTreeMap;
 
-use crate::{Location, SourceMap, Warning};
+use rustc_hash::FxHashMap;
+
+use crate::render::{Label, Renderer};
+use crate::{Appearance, Location, SourceMap, Warning, WarningPolicy, WarningRequest};
+
+/// How many errors end a compilation, unless `-fmax-errors` says otherwise.
+pub const DEFAULT_ERROR_LIMIT: u32 = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Severity {
@@ -42,19 +48,68 @@ impl Diagnostic {
     }
 }
 
+/// The policies that diagnostic pragmas have made, and where each holds. A warning may be given long after the
+/// preprocessor has passed its place.
+struct Policies {
+    /// The command line's comes first.
+    all: Vec<WarningPolicy>,
+    current: usize,
+    pushed: Vec<usize>,
+    /// The policy from each of these places to the next, within one file.
+    regions: BTreeMap<Location, usize>,
+    /// The policy at single tokens, for a macro that holds pragmas.
+    tokens: FxHashMap<Location, usize>,
+}
+
+impl Policies {
+    fn at(&self, sources: &SourceMap, location: Location) -> &WarningPolicy {
+        if self.all.len() == 1 {
+            return &self.all[0];
+        }
+        let of_region = || {
+            let region = sources.file_start(location)?..=sources.expansion_point(location);
+            self.regions.range(region).next_back().map(|(_, index)| index)
+        };
+        &self.all[self.tokens.get(&location).or_else(of_region).copied().unwrap_or(0)]
+    }
+}
+
 /// Collects rendered diagnostics until [`Diagnostics::take_output`] is called.
-#[derive(Default)]
 pub struct Diagnostics {
     sources: RefCell<SourceMap>,
-    output: RefCell<String>,
+    policies: RefCell<Policies>,
+    renderer: RefCell<Renderer>,
     error_count: Cell<u32>,
+    error_limit: u32,
+    has_stopped: Cell<bool>,
+}
+
+impl Default for Diagnostics {
+    fn default() -> Diagnostics {
+        Diagnostics::new(WarningPolicy::default(), Appearance::default(), DEFAULT_ERROR_LIMIT)
+    }
 }
 
 impl Diagnostics {
+    /// An `error_limit` of 0 is none.
+    pub fn new(policy: WarningPolicy, appearance: Appearance, error_limit: u32) -> Diagnostics {
+        let (regions, tokens) = Default::default();
+        Diagnostics {
+            sources: RefCell::default(),
+            policies: RefCell::new(Policies { all: vec![policy], current: 0, pushed: Vec::new(), regions, tokens }),
+            renderer: RefCell::new(Renderer::new(appearance)),
+            error_count: Cell::new(0),
+            error_limit,
+            has_stopped: Cell::new(false),
+        }
+    }
+
+    #[inline]
     pub fn sources(&self) -> Ref<'_, SourceMap> {
         self.sources.borrow()
     }
 
+    #[inline]
     pub fn sources_mut(&self) -> RefMut<'_, SourceMap> {
         self.sources.borrow_mut()
     }
@@ -67,27 +122,68 @@ impl Diagnostics {
         self.report(Diagnostic::new(Severity::Warning(warning), location, message));
     }
 
+    /// A warning that the standard requires.
+    pub fn required(&self, warning: Warning, location: Location, message: impl Into<String>) {
+        self.report(Diagnostic::new(Severity::Required(warning), location, message));
+    }
+
+    /// A note that stands alone.
+    pub fn note(&self, location: Location, message: &str) {
+        self.render(Label::Note, location, message, "");
+    }
+
+    /// An error after which nothing more is reported, and the preprocessor yields no more.
+    pub fn fatal(&self, location: Location, message: impl Into<String>) {
+        self.render(Label::FatalError, location, &message.into(), "");
+        self.error_count.set(self.error_count.get() + 1);
+        self.has_stopped.set(true);
+    }
+
     /// Whether the warning would be shown, for callers that would otherwise work to find it.
-    pub fn is_enabled(&self, warning: Warning, _location: Location) -> bool {
-        warning.is_on_by_default()
+    pub fn is_enabled(&self, warning: Warning, location: Location) -> bool {
+        self.judge(warning, true, location).is_some()
+    }
+
+    /// How a warning is labelled and whether `-Werror` made it so, or `None` if it is not shown.
+    fn judge(&self, warning: Warning, is_required: bool, location: Location) -> Option<(Label, bool)> {
+        let (sources, policies) = (self.sources(), self.policies.borrow());
+        let policy = policies.at(&sources, location);
+        let shows_anywhere = policy.in_system_headers || warning == Warning::Cpp;
+        if policy.hide_all || !policy.is_shown(warning) || (!shows_anywhere && sources.is_in_system_header(location)) {
+            return None;
+        }
+        Some(match policy.is_error(warning) {
+            None if is_required && policy.required_are_errors => (Label::Error, false),
+            choice if choice.unwrap_or(policy.all_are_errors) => (Label::Error, true),
+            _ => (Label::Warning, false),
+        })
     }
 
     pub fn report(&self, diagnostic: Diagnostic) {
-        let label = match diagnostic.severity {
-            Severity::Error => {
-                self.error_count.set(self.error_count.get() + 1);
-                "error"
-            }
+        let (label, option) = match diagnostic.severity {
+            Severity::Error => (Label::Error, String::new()),
             Severity::Warning(warning) | Severity::Required(warning) => {
-                if !self.is_enabled(warning, diagnostic.location) {
-                    return;
-                }
-                "warning"
+                let is_required = diagnostic.severity == Severity::Required(warning);
+                let Some((label, is_promoted)) = self.judge(warning, is_required, diagnostic.location) else { return };
+                let option = match (warning.flag(), is_promoted) {
+                    ("", false) => String::new(),
+                    ("", true) => "-Werror".to_owned(),
+                    (flag, false) => format!("-W{flag}"),
+                    (flag, true) => format!("-Werror={flag}"),
+                };
+                (label, option)
             }
         };
-        self.render(label, diagnostic.location, &diagnostic.message);
+        self.render(label, diagnostic.location, &diagnostic.message, &option);
         for note in &diagnostic.notes {
-            self.render("note", note.location, &note.message);
+            self.note(note.location, &note.message);
+        }
+        if label == Label::Error {
+            self.error_count.set(self.error_count.get().saturating_add(1));
+            if self.error_count.get() == self.error_limit {
+                self.note(Location::NONE, &format!("stopping at the limit, -fmax-errors={}", self.error_limit));
+                self.has_stopped.set(true);
+            }
         }
     }
 
@@ -95,15 +191,54 @@ impl Diagnostics {
         self.error_count.get() > 0
     }
 
-    pub fn take_output(&self) -> String {
-        self.output.take()
+    /// Whether there has been a fatal error, or too many others.
+    #[inline]
+    pub fn has_stopped(&self) -> bool {
+        self.has_stopped.get()
     }
 
-    fn render(&self, label: &str, location: Location, message: &str) {
-        let mut output = self.output.borrow_mut();
-        let _ = match self.sources().position(location) {
-            Some(at) => writeln!(output, "{}:{}:{}: {label}: {message}", at.file, at.line, at.column),
-            None => writeln!(output, "rcc: {label}: {message}"),
-        };
+    pub fn take_output(&self) -> String {
+        std::mem::take(&mut self.renderer.borrow_mut().output)
+    }
+
+    fn render(&self, label: Label, location: Location, message: &str, option: &str) {
+        if !self.has_stopped() {
+            self.renderer.borrow_mut().message(&self.sources(), label, location, message, option);
+        }
+    }
+}
+
+/// `#pragma GCC diagnostic`. The preprocessor changes the current policy, then says where it holds.
+impl Diagnostics {
+    pub fn push_policy(&self) {
+        let policies = &mut *self.policies.borrow_mut();
+        policies.pushed.push(policies.current);
+    }
+
+    pub fn pop_policy(&self) {
+        let mut policies = self.policies.borrow_mut();
+        policies.current = policies.pushed.pop().unwrap_or(0);
+    }
+
+    pub fn change_policy(&self, name: &str, requests: &[WarningRequest]) {
+        let mut policies = self.policies.borrow_mut();
+        let mut policy = policies.all[policies.current].clone();
+        requests.iter().for_each(|&request| policy.request_by_pragma(name, request));
+        policies.current = policies.all.len();
+        policies.all.push(policy);
+    }
+
+    /// The current policy holds from `start` on, in its file.
+    pub fn apply_policy_from(&self, start: Location) {
+        let policies = &mut *self.policies.borrow_mut();
+        if policies.all.len() > 1 {
+            policies.regions.insert(start, policies.current);
+        }
+    }
+
+    /// The current policy holds at one token.
+    pub fn apply_policy_at(&self, token: Location) {
+        let policies = &mut *self.policies.borrow_mut();
+        policies.tokens.insert(token, policies.current);
     }
 }

@@ -2,12 +2,17 @@
 
 mod diagnostics;
 mod dialect;
+pub mod literal;
 mod name;
+mod policy;
+mod render;
 mod source;
 mod warning;
 
-pub use diagnostics::{Diagnostic, Diagnostics, Note, Severity};
+pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Note, Severity};
 pub use dialect::{Dialect, Standard};
 pub use name::Name;
-pub use source::{Location, Position, SourceMap};
+pub use policy::{WarningPolicy, WarningRequest};
+pub use render::Appearance;
+pub use source::{LineMark, Location, Position, SourceMap};
 pub use warning::Warning;

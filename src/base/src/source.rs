@@ -1,12 +1,23 @@
-//! Source locations. Every file read takes a range of one 32-bit space, so a location is a single word.
+//! Source locations, each a single word.
+//!
+//! Every inclusion of a file takes a range of the lower half of a 32-bit space. Every macro expansion takes a range of
+//! the upper half, as long as the text of the macro's body, so a token of the body keeps its offset. Such a location
+//! leads two ways: to its *spelling* in the `#define`, and to the *invocation*, which may itself lie in an expansion.
+//! The tokens of a macro's arguments keep the locations that they had.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::Name;
 
-/// A byte of some source file.
+/// A byte of some source file, or of a macro's expansion.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub struct Location(u32);
+
+const FIRST_EXPANSION: u32 = 1 << 31;
+
+/// Expansions past this many are not recorded, which bounds the memory that they take.
+const RECORDED_EXPANSIONS: usize = 1 << 22;
 
 impl Location {
     /// For what has no source, such as the command line.
@@ -17,9 +28,21 @@ impl Location {
     pub fn advanced(self, bytes: usize) -> Location {
         Location(self.0 + bytes as u32)
     }
+
+    /// How far this is past `start`, which is in the same file.
+    #[inline]
+    pub fn offset_from(self, start: Location) -> usize {
+        (self.0 - start.0) as usize
+    }
+
+    /// Whether this is in the body of an expanded macro.
+    #[inline]
+    pub fn is_in_macro(self) -> bool {
+        self.0 >= FIRST_EXPANSION
+    }
 }
 
-/// A location as people read it. Lines and columns count from 1.
+/// A location as people read it, after any `#line`. Lines and columns count from 1, and a column is a byte.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Position {
     pub file: Name,
@@ -27,30 +50,169 @@ pub struct Position {
     pub column: u32,
 }
 
+/// What `#line`, a line marker or `#pragma GCC system_header` says of the text from `start` on.
+#[derive(Clone, Copy, Debug)]
+pub struct LineMark {
+    pub start: Location,
+    pub file: Name,
+    pub line: u32,
+    pub is_system: bool,
+    /// The directive that included this text, if any did.
+    pub included_from: Location,
+}
+
 struct File {
-    name: Name,
-    start: Location,
     text: Rc<[u8]>,
+    /// Describes the text before any of `marks`.
+    first: LineMark,
+    marks: Vec<LineMark>,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+impl File {
+    fn offset(&self, location: Location) -> usize {
+        location.offset_from(self.first.start).min(self.text.len())
+    }
+
+    fn mark(&self, location: Location) -> &LineMark {
+        let count = self.marks.partition_point(|mark| mark.start <= location);
+        self.marks[..count].last().unwrap_or(&self.first)
+    }
+
+    /// The index of the physical line that holds `location`, and the offset at which that line starts.
+    fn line(&self, location: Location) -> (u32, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', &self.text).map(|end| end as u32 + 1)).collect()
+        });
+        let offset = self.offset(location) as u32;
+        let index = starts.partition_point(|&start| start <= offset) - 1;
+        (index as u32, starts[index] as usize)
+    }
+}
+
+struct Expansion {
+    start: Location,
+    name: Name,
+    body: Location,
+    invocation: Location,
 }
 
 #[derive(Default)]
 pub struct SourceMap {
     files: Vec<File>,
+    expansions: Vec<Expansion>,
+    expansion_bytes: u32,
 }
 
 impl SourceMap {
     /// Records a file, and returns the location of its first byte.
     pub fn add_file(&mut self, name: Name, text: Rc<[u8]>) -> Location {
-        let start = self.files.last().map_or(Location(1), |last| last.start.advanced(last.text.len() + 1));
-        self.files.push(File { name, start, text });
+        self.add_included_file(name, text, Location::NONE, false)
+    }
+
+    pub fn add_included_file(&mut self, name: Name, text: Rc<[u8]>, from: Location, is_system: bool) -> Location {
+        let start = self.next_file_start();
+        let first = LineMark { start, file: name, line: 1, is_system, included_from: from };
+        self.files.push(File { text, first, marks: Vec::new(), line_starts: OnceCell::new() });
         start
     }
 
+    /// Whether there are locations left for a file of this size.
+    pub fn has_room_for(&self, bytes: usize) -> bool {
+        self.next_file_start().0 as usize + bytes + 1 < FIRST_EXPANSION as usize
+    }
+
+    fn next_file_start(&self) -> Location {
+        self.files.last().map_or(Location(1), |last| last.first.start.advanced(last.text.len() + 1))
+    }
+
+    /// Renumbers the rest of a file. A file's marks must come in order.
+    pub fn add_line_mark(&mut self, mark: LineMark) {
+        if let Some(index) = self.file_index(mark.start) {
+            self.files[index].marks.push(mark);
+        }
+    }
+
+    /// Records an expansion of the macro whose body is `length` bytes at `body`, and returns the location that stands
+    /// for `body` in it. Returns `None` once the locations are used up.
+    #[inline]
+    pub fn add_expansion(&mut self, name: Name, body: Location, length: u32, invocation: Location) -> Option<Location> {
+        let end = self.expansion_bytes.checked_add(length + 1).filter(|&end| end < FIRST_EXPANSION)?;
+        if self.expansions.len() == RECORDED_EXPANSIONS {
+            return None;
+        }
+        let start = Location(FIRST_EXPANSION + self.expansion_bytes);
+        self.expansion_bytes = end;
+        self.expansions.push(Expansion { start, name, body, invocation });
+        Some(start)
+    }
+
+    fn expansion(&self, location: Location) -> Option<&Expansion> {
+        if !location.is_in_macro() {
+            return None;
+        }
+        self.expansions[..self.expansions.partition_point(|expansion| expansion.start <= location)].last()
+    }
+
+    /// The macro whose body holds `location`, and where it was invoked.
+    pub fn invocation(&self, location: Location) -> Option<(Name, Location)> {
+        self.expansion(location).map(|expansion| (expansion.name, expansion.invocation))
+    }
+
+    /// The outermost invocation that led to `location`, or itself if it is in no macro.
+    pub fn expansion_point(&self, mut location: Location) -> Location {
+        while let Some(expansion) = self.expansion(location) {
+            location = expansion.invocation;
+        }
+        location
+    }
+
+    /// Where the text at `location` is written.
+    pub fn spelling(&self, location: Location) -> Location {
+        self.expansion(location)
+            .map_or(location, |expansion| expansion.body.advanced(location.offset_from(expansion.start)))
+    }
+
+    fn file_index(&self, location: Location) -> Option<usize> {
+        self.files.partition_point(|file| file.first.start <= location).checked_sub(1)
+    }
+
+    fn file(&self, location: Location) -> Option<&File> {
+        self.file_index(location).map(|index| &self.files[index])
+    }
+
+    /// The first byte of the file that holds the expansion point of `location`.
+    pub fn file_start(&self, location: Location) -> Option<Location> {
+        self.file(self.expansion_point(location)).map(|file| file.first.start)
+    }
+
+    /// The mark that describes the expansion point of `location`.
+    pub fn line_mark(&self, location: Location) -> Option<LineMark> {
+        let location = self.expansion_point(location);
+        self.file(location).map(|file| *file.mark(location))
+    }
+
+    /// The position of the expansion point of `location`: the one for `__LINE__` and for debuggers.
     pub fn position(&self, location: Location) -> Option<Position> {
-        let file = &self.files[self.files.partition_point(|file| file.start <= location).checked_sub(1)?];
-        let before = file.text.get(..(location.0 - file.start.0) as usize)?;
-        let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
-        let line = memchr::memchr_iter(b'\n', before).count() as u32 + 1;
-        Some(Position { file: file.name, line, column: (before.len() - line_start) as u32 + 1 })
+        let location = self.expansion_point(location);
+        let file = self.file(location)?;
+        let mark = file.mark(location);
+        let (line, line_start) = file.line(location);
+        Some(Position {
+            file: mark.file,
+            line: mark.line.wrapping_add(line - file.line(mark.start).0),
+            column: (file.offset(location) - line_start) as u32 + 1,
+        })
+    }
+
+    /// Whether the text at `location` is written in a system header.
+    pub fn is_in_system_header(&self, location: Location) -> bool {
+        self.line_mark(self.spelling(location)).is_some_and(|mark| mark.is_system)
+    }
+
+    /// The text of the file in which `location` is spelled, and its offset there.
+    pub fn text_around(&self, location: Location) -> Option<(&[u8], usize)> {
+        let location = self.spelling(location);
+        self.file(location).map(|file| (&*file.text, file.offset(location)))
     }
 }

@@ -6,29 +6,43 @@ macro_rules! warnings {
         #[derive(Clone, Copy, PartialEq, Eq, Debug)]
         pub enum Warning { $($variant,)* }
 
-        const TABLE: &[(Warning, &str, EnabledBy)] = &[$((Warning::$variant, $flag, EnabledBy::$enabled_by),)*];
+        pub(crate) const TABLE: &[(Warning, &str, EnabledBy)] = &[$((Warning::$variant, $flag, EnabledBy::$enabled_by),)*];
     };
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum EnabledBy {
+pub(crate) enum EnabledBy {
     Default,
     All,
     Extra,
     Pedantic,
+    /// Only its own flag.
+    Request,
 }
 
 // In alphabetical order. `Unnamed` is for the warnings that GCC gives no flag.
 warnings! {
     Attributes "attributes" Default,
+    BuiltinMacroRedefined "builtin-macro-redefined" Default,
+    Comment "comment" All,
+    Cpp "cpp" Default,
+    DateTime "date-time" Request,
+    EndifLabels "endif-labels" Default,
     ImplicitFunctionDeclaration "implicit-function-declaration" Default,
+    Multichar "multichar" Default,
     Pedantic "pedantic" Pedantic,
+    Pragmas "pragmas" Default,
+    Undef "undef" Request,
     Unnamed "" Default,
     UnusedParameter "unused-parameter" Extra,
     UnusedVariable "unused-variable" All,
 }
 
 impl Warning {
+    pub fn all() -> impl Iterator<Item = Warning> {
+        TABLE.iter().map(|row| row.0)
+    }
+
     /// The name that follows `-W`.
     pub fn flag(self) -> &'static str {
         TABLE[self as usize].1
