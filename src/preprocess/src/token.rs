@@ -1,5 +1,7 @@
 //! Preprocessing tokens, which the parser pulls one at a time.
 
+use std::borrow::Cow;
+
 use rcc_base::{Location, Name};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -12,6 +14,70 @@ pub struct Token {
 }
 
 const _: () = assert!(size_of::<Token>() == 12);
+
+impl Token {
+    pub const SPACE_BEFORE: u8 = 1;
+    pub const STARTS_LINE: u8 = 2;
+    pub(crate) const SPACING: u8 = Token::SPACE_BEFORE | Token::STARTS_LINE;
+    /// The name of a macro, met within that macro's expansion, or a token of a pragma.
+    pub(crate) const NEVER_EXPANDS: u8 = 4;
+    pub(crate) const DIGRAPH: u8 = 8;
+
+    #[inline]
+    pub(crate) fn new(kind: TokenKind, text: Name, location: Location) -> Token {
+        Token { kind, flags: 0, text, location }
+    }
+
+    #[inline]
+    pub(crate) fn has(self, flags: u8) -> bool {
+        self.flags & flags != 0
+    }
+
+    #[inline]
+    pub(crate) fn set_spacing(&mut self, flags: u8) {
+        self.flags = self.flags & !Token::SPACING | flags & Token::SPACING;
+    }
+
+    pub fn spelling(self) -> &'static [u8] {
+        if self.has(Token::DIGRAPH) {
+            DIGRAPHS.iter().find(|digraph| digraph.1 == self.kind).map_or(b"", |digraph| digraph.0)
+        } else {
+            self.kind.punctuator().map_or_else(|| self.text.as_bytes(), str::as_bytes)
+        }
+    }
+
+    /// The spelling, for a message.
+    pub(crate) fn shown(self) -> Cow<'static, str> {
+        String::from_utf8_lossy(self.spelling())
+    }
+
+    /// The text of an identifier, and nothing for any other token.
+    pub(crate) fn word(self) -> &'static str {
+        if self.kind == TokenKind::Identifier { self.text.as_str() } else { "" }
+    }
+}
+
+/// Longest first.
+pub(crate) const DIGRAPHS: [(&[u8], TokenKind); 6] = [
+    (b"%:%:", TokenKind::HashHash),
+    (b"%:", TokenKind::Hash),
+    (b"<:", TokenKind::LeftBracket),
+    (b":>", TokenKind::RightBracket),
+    (b"<%", TokenKind::LeftBrace),
+    (b"%>", TokenKind::RightBrace),
+];
+
+/// The spellings of `tokens`, with one space where there was any between them.
+pub(crate) fn spell(tokens: &[Token]) -> Vec<u8> {
+    let mut text = Vec::new();
+    for token in tokens {
+        if token.has(Token::SPACE_BEFORE) && !text.is_empty() {
+            text.push(b' ');
+        }
+        text.extend_from_slice(token.spelling());
+    }
+    text
+}
 
 /// What the parser reads from. After the end, it yields [`TokenKind::End`] for ever.
 pub trait TokenSource {

@@ -1,0 +1,240 @@
+//! `#define` and `#undef` (C17 6.10.3). A body is checked and compiled once, into the items that expansion runs through.
+
+use rcc_base::{Diagnostic, Name, Severity, Standard, Warning};
+
+use crate::macros::{Form, Item, Macro, MacroId, Role};
+use crate::preprocessor::{Failed, Outcome};
+use crate::{Language, Preprocessor, Token, TokenKind, limits};
+
+/// The macro whose body is being read.
+#[derive(Clone, Copy)]
+struct Header {
+    form: Form,
+    first_parameter: usize,
+}
+
+impl Preprocessor<'_> {
+    /// Reads the name that a directive is about.
+    pub(crate) fn macro_name(&mut self, directive: Token) -> Outcome<Token> {
+        let name = self.source_token();
+        match name.kind {
+            TokenKind::Identifier => Ok(name),
+            TokenKind::End => self.fail(name, format!("no macro name given in #{} directive", directive.text)),
+            _ => self.fail(name, "macro names must be identifiers"),
+        }
+    }
+
+    fn definable_name(&mut self, directive: Token) -> Outcome<Token> {
+        let name = self.macro_name(directive)?;
+        if name.text == self.words.defined {
+            return self.fail(name, "\"defined\" cannot be used as a macro name");
+        }
+        if self.poisoned.contains(&name.text) { Err(Failed) } else { Ok(name) }
+    }
+
+    pub(crate) fn undefine(&mut self, directive: Token) -> Outcome {
+        let name = self.definable_name(directive)?;
+        if self.macros.find(name.text).is_some_and(|id| matches!(self.macros[id].form, Form::Dynamic(_))) {
+            self.diagnostics.warning(
+                Warning::BuiltinMacroRedefined,
+                name.location,
+                format!("undefining \"{}\"", name.text),
+            );
+        }
+        self.macros.bind(name.text, None);
+        if self.lists_definitions {
+            self.echo(name.location, [b"#undef ", name.spelling()].concat());
+        }
+        self.expect_line_end(directive, Warning::Unnamed);
+        Ok(())
+    }
+
+    pub(crate) fn define(&mut self, directive: Token) -> Outcome {
+        let name = self.definable_name(directive)?;
+        let (first_parameter, first_item) = (self.macros.parameters.len(), self.macros.items.len());
+        let mut token = self.source_token();
+        let mut form = Form::Object;
+        if !token.has(Token::SPACE_BEFORE) && token.kind == TokenKind::LeftParenthesis {
+            form = self.parameter_list(first_parameter)?;
+            token = self.source_token();
+        } else if !token.has(Token::SPACE_BEFORE) && token.kind != TokenKind::End && self.is_at_least(Standard::C99) {
+            self.diagnostics.required(
+                Warning::Unnamed,
+                token.location,
+                "ISO C99 requires whitespace after the macro name",
+            );
+        }
+        token.set_spacing(0);
+        let end = self.replacement_list(token, Header { form, first_parameter }, false)?;
+        let definition = Macro {
+            name: name.text,
+            location: name.location,
+            form,
+            is_active: false,
+            parameters: first_parameter as u32..self.macros.parameters.len() as u32,
+            body: first_item as u32..self.macros.items.len() as u32,
+            extent: end.location.offset_from(name.location) as u32,
+        };
+        if let Some(previous) = self.macros.find(name.text) {
+            self.check_redefinition(previous, &definition);
+        }
+        let id = self.macros.define(definition);
+        if self.lists_definitions {
+            self.echo(name.location, self.macros.directive(id));
+        }
+        Ok(())
+    }
+
+    fn check_redefinition(&self, previous: MacroId, definition: &Macro) {
+        let previous = &self.macros[previous];
+        if self.macros.are_alike(previous, definition) {
+            return;
+        }
+        let message = format!("\"{}\" redefined", definition.name);
+        if matches!(previous.form, Form::Dynamic(_)) {
+            return self.diagnostics.required(Warning::BuiltinMacroRedefined, definition.location, message);
+        }
+        let diagnostic = Diagnostic::new(Severity::Required(Warning::Unnamed), definition.location, message);
+        self.diagnostics
+            .report(diagnostic.with_note(previous.location, "this is the location of the previous definition"));
+    }
+
+    /// `identifier-list? ...? )`, where GNU C lets the last name stand before the dots.
+    fn parameter_list(&mut self, first: usize) -> Outcome<Form> {
+        loop {
+            let mut token = self.source_token();
+            let count = self.macros.parameters.len() - first;
+            match token.kind {
+                TokenKind::RightParenthesis if count == 0 => return Ok(Form::Function),
+                _ if count == limits::MACRO_PARAMETERS => {
+                    return self.fail(token, format!("a macro may have at most {count} parameters"));
+                }
+                TokenKind::Ellipsis => {
+                    self.extension_before(Standard::C99, token, "anonymous variadic macros were introduced in C99");
+                    self.macros.parameters.push(self.words.variable_arguments);
+                }
+                TokenKind::Identifier if self.macros.parameters[first..].contains(&token.text) => {
+                    return self.fail(token, format!("duplicate macro parameter \"{}\"", token.text));
+                }
+                TokenKind::Identifier => {
+                    self.check_variadic_word(token);
+                    self.macros.parameters.push(token.text);
+                    token = self.source_token();
+                    if token.kind == TokenKind::Ellipsis {
+                        self.extension(token, "ISO C does not permit named variadic macros");
+                    }
+                }
+                _ => return self.expected(token, "parameter name"),
+            }
+            match token.kind {
+                TokenKind::Comma => {}
+                TokenKind::RightParenthesis => return Ok(Form::Function),
+                TokenKind::Ellipsis => {
+                    let closer = self.source_token();
+                    let is_closed = closer.kind == TokenKind::RightParenthesis;
+                    return if is_closed { Ok(Form::Variadic) } else { self.expected(closer, "')' after \"...\"") };
+                }
+                _ => return self.expected(token, "',' or ')'"),
+            }
+        }
+    }
+
+    /// Compiles tokens from `token` up to the end of the line or of a `__VA_OPT__`, and returns that end.
+    fn replacement_list(&mut self, mut token: Token, header: Header, is_optional: bool) -> Outcome<Token> {
+        let mut paste: Option<Token> = None;
+        let mut depth = 0;
+        let mut last_item = None;
+        loop {
+            let is_closer = is_optional && depth == 0 && token.kind == TokenKind::RightParenthesis;
+            if token.kind == TokenKind::End || is_closer {
+                return paste.map_or(Ok(token), |paste| self.misplaced_paste(paste, is_optional));
+            }
+            depth += i32::from(token.kind == TokenKind::LeftParenthesis);
+            depth -= i32::from(token.kind == TokenKind::RightParenthesis);
+            if token.kind == TokenKind::HashHash {
+                let Some(left) = last_item else { return self.misplaced_paste(token, is_optional) };
+                keep_verbatim(&mut self.macros.items[left]);
+                paste = Some(token);
+                token = self.source_token();
+                continue;
+            }
+            let index = self.macros.items.len();
+            token = self.body_item(token, header, is_optional)?;
+            if paste.take().is_some() {
+                self.macros.items[index].is_pasted = true;
+                keep_verbatim(&mut self.macros.items[index]);
+            }
+            last_item = Some(index);
+        }
+    }
+
+    fn misplaced_paste(&self, paste: Token, is_optional: bool) -> Outcome<Token> {
+        let place = if is_optional { "__VA_OPT__" } else { "a macro expansion" };
+        self.fail(paste, format!("'##' cannot appear at either end of {place}"))
+    }
+
+    /// Compiles the item that starts at `first`, and returns the token after it.
+    fn body_item(&mut self, first: Token, header: Header, is_optional: bool) -> Outcome<Token> {
+        let is_stringized = first.kind == TokenKind::Hash && header.form != Form::Object;
+        let mut token = if is_stringized { self.source_token() } else { first };
+        let role = match self.parameter_index(token, header) {
+            Some(index) if is_stringized => Role::Stringized(index),
+            Some(index) => Role::Expanded(index),
+            None if header.form == Form::Variadic && token.text == self.words.optional => {
+                if is_optional {
+                    return self.fail(token, "__VA_OPT__ may not appear in a __VA_OPT__");
+                }
+                Role::Optional { length: 0, is_stringized }
+            }
+            None if is_stringized && self.options.language == Language::Assembler => {
+                self.macros.items.push(Item { token: first, role: Role::Itself, is_pasted: false });
+                return Ok(token);
+            }
+            None if is_stringized => return self.fail(first, "'#' is not followed by a macro parameter"),
+            None => {
+                self.check_variadic_word(token);
+                self.check_quotes(token);
+                Role::Itself
+            }
+        };
+        token.set_spacing(first.flags);
+        let index = self.macros.items.len();
+        self.macros.items.push(Item { token, role, is_pasted: false });
+        if matches!(role, Role::Optional { .. }) {
+            let length = self.optional_contents(token, header)?;
+            self.macros.items[index].role = Role::Optional { length, is_stringized };
+        }
+        Ok(self.source_token())
+    }
+
+    /// Compiles the parentheses after `__VA_OPT__`, and returns how many items they hold.
+    fn optional_contents(&mut self, keyword: Token, header: Header) -> Outcome<u32> {
+        self.extension_before(Standard::C23, keyword, "__VA_OPT__ is not available until C23");
+        if self.source_token().kind != TokenKind::LeftParenthesis {
+            return self.fail(keyword, "__VA_OPT__ must be followed by an open parenthesis");
+        }
+        let (first_item, first) = (self.macros.items.len(), self.source_token());
+        if self.replacement_list(first, header, true)?.kind == TokenKind::End {
+            return self.fail(keyword, "unterminated __VA_OPT__");
+        }
+        Ok((self.macros.items.len() - first_item) as u32)
+    }
+
+    fn parameter_index(&self, token: Token, header: Header) -> Option<u16> {
+        let is_named = |name: &Name| *name == token.text;
+        self.macros.parameters[header.first_parameter..].iter().position(is_named).map(|index| index as u16)
+    }
+
+    fn check_variadic_word(&self, token: Token) {
+        if token.text == self.words.variable_arguments || token.text == self.words.optional {
+            let message = format!("{} can only appear in the expansion of a C99 variadic macro", token.text);
+            self.diagnostics.required(Warning::Unnamed, token.location, message);
+        }
+    }
+}
+
+fn keep_verbatim(item: &mut Item) {
+    if let Role::Expanded(index) = item.role {
+        item.role = Role::Verbatim(index);
+    }
+}

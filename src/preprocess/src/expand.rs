@@ -1,0 +1,461 @@
+//! Macro replacement (C17 6.10.3).
+//!
+//! A replacement is pushed, reversed, on one stack of pending tokens, with a frame that notes the height beneath it.
+//! The macro is *active* until a token below that height is asked for. The name of an active macro is marked as it is
+//! read, and never expands afterwards; so no token needs a hide set.
+//!
+//! Arguments and half-built replacements live in a second stack, the workspace. To expand an argument, it is pushed on
+//! the pending stack over an `End` token and read back. Nothing is allocated once the two stacks have grown.
+
+use std::ops::Range;
+
+use rcc_base::{Diagnostic, Location, Name, Standard, Warning};
+
+use crate::macros::{Form, Item, MacroId, Role, widened};
+use crate::scan::scan;
+use crate::{Language, Preprocessor, Token, TokenKind, limits, text};
+
+struct Frame {
+    /// The height of the pending stack beneath this macro's tokens.
+    floor: usize,
+    id: MacroId,
+}
+
+/// Ranges of the workspace.
+struct Argument {
+    written: Range<usize>,
+    expanded: Option<Range<usize>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Expander {
+    pub pending: Vec<Token>,
+    frames: Vec<Frame>,
+    workspace: Vec<Token>,
+    arguments: Vec<Argument>,
+    spelling: Vec<u8>,
+    /// The spacing of a macro's name, which goes to the next token.
+    carried_spacing: u8,
+    /// How many arguments are being expanded, one within another.
+    pub argument_depth: usize,
+    /// Arguments are being read, which may not run past the end of a file.
+    pub is_collecting: bool,
+    /// The name of the macro that all others now being expanded came from.
+    pub outermost: Location,
+    /// Tokens handled since `outermost`.
+    work: usize,
+}
+
+impl Expander {
+    /// Whether the last token read came from a macro.
+    #[inline]
+    pub fn is_in_macro(&self) -> bool {
+        !self.frames.is_empty()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Invocation {
+    name: Token,
+    definition: Location,
+    /// What stands for `definition` in this expansion, if that is recorded.
+    expansion: Option<Location>,
+    first_argument: usize,
+    /// The index of the variable argument, if the macro has one.
+    variable: Option<u16>,
+    /// The variable argument was left out, comma and all.
+    is_variable_absent: bool,
+}
+
+impl Invocation {
+    /// A token of the body, placed in this expansion.
+    #[inline]
+    fn placed(&self, token: Token) -> Token {
+        let in_expansion = |start: Location| start.advanced(token.location.offset_from(self.definition));
+        Token { location: self.expansion.map_or(self.name.location, in_expansion), ..token }
+    }
+}
+
+impl Preprocessor<'_> {
+    /// The next token, with macros replaced.
+    #[inline]
+    pub(crate) fn expanded_token(&mut self) -> Token {
+        loop {
+            let mut token = self.unexpanded_token();
+            token.flags |= std::mem::take(&mut self.expander.carried_spacing);
+            if token.kind != TokenKind::Identifier || token.has(Token::NEVER_EXPANDS) {
+                return token;
+            }
+            let Some(id) = self.macros.find(token.text) else { return token };
+            if let Some(result) = self.expand(id, token) {
+                return result;
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn unexpanded_token(&mut self) -> Token {
+        self.leave_finished_macros();
+        let Some(mut token) = self.expander.pending.last().copied() else { return self.file_token() };
+        if token.kind == TokenKind::Identifier
+            && self.macros.find(token.text).is_some_and(|id| self.macros[id].is_active)
+        {
+            token.flags |= Token::NEVER_EXPANDS;
+        }
+        // The end of an argument stays, however often it is read.
+        if token.kind != TokenKind::End {
+            self.expander.pending.pop();
+        }
+        token
+    }
+
+    #[inline]
+    fn leave_finished_macros(&mut self) {
+        let height = self.expander.pending.len();
+        while let Some(frame) = self.expander.frames.pop_if(|frame| frame.floor >= height) {
+            self.macros.set_active(frame.id, false);
+        }
+    }
+
+    pub(crate) fn drop_pending_tokens(&mut self) {
+        self.expander.pending.clear();
+        self.expander.carried_spacing = 0;
+        self.leave_finished_macros();
+    }
+
+    /// Pushes the replacement of the macro that `name` names, or else returns the token that stands in its place.
+    fn expand(&mut self, id: MacroId, name: Token) -> Option<Token> {
+        if !self.expander.is_in_macro() && self.expander.argument_depth == 0 {
+            (self.expander.outermost, self.expander.work) = (name.location, 0);
+        }
+        match self.macros[id].form {
+            Form::Dynamic(dynamic) => return self.expand_dynamic(dynamic, name),
+            Form::Object => {}
+            Form::Function | Form::Variadic if self.is_before_parenthesis() => {}
+            Form::Function | Form::Variadic => return Some(name),
+        }
+        let (base, first_argument) = (self.expander.workspace.len(), self.expander.arguments.len());
+        let invocation = self.invocation(id, name);
+        if let Some(invocation) = &invocation {
+            self.push_replacement(id, invocation);
+        }
+        self.expander.workspace.truncate(base);
+        self.expander.arguments.truncate(first_argument);
+        invocation.is_none().then_some(Token { flags: name.flags | Token::NEVER_EXPANDS, ..name })
+    }
+
+    fn is_before_parenthesis(&mut self) -> bool {
+        self.leave_finished_macros();
+        match self.expander.pending.last() {
+            Some(token) => token.kind == TokenKind::LeftParenthesis,
+            None => self.lexer.peek().is_some_and(|(_, byte)| byte == b'('),
+        }
+    }
+
+    /// Reads and counts the arguments, if the macro takes any.
+    fn invocation(&mut self, id: MacroId, name: Token) -> Option<Invocation> {
+        let definition = self.macros[id].clone();
+        let first_argument = self.expander.arguments.len();
+        let variable = (definition.form == Form::Variadic).then(|| definition.parameters.len() as u16 - 1);
+        let mut is_variable_absent = false;
+        if definition.form != Form::Object {
+            let was_collecting = std::mem::replace(&mut self.expander.is_collecting, true);
+            let kept_comments = std::mem::take(&mut self.lexer.keeps_comments);
+            let is_closed = self.collect_arguments(variable);
+            (self.expander.is_collecting, self.lexer.keeps_comments) = (was_collecting, kept_comments);
+            if !is_closed {
+                self.diagnostics
+                    .error(name.location, format!("unterminated argument list invoking macro \"{}\"", name.text));
+                return None;
+            }
+            is_variable_absent = self.count_arguments(id, name, first_argument)?;
+        }
+        let is_recorded = self.options.track_expansions && !definition.body.is_empty();
+        let mut sources = self.diagnostics.sources_mut();
+        let expansion = is_recorded
+            .then(|| sources.add_expansion(name.text, definition.location, definition.extent, name.location));
+        let (definition, expansion) = (definition.location, expansion.flatten());
+        Some(Invocation { name, definition, expansion, first_argument, variable, is_variable_absent })
+    }
+
+    /// Reads from the opening parenthesis to the closing one, and says whether there was one.
+    fn collect_arguments(&mut self, variable: Option<u16>) -> bool {
+        self.unexpanded_token();
+        let (mut start, mut index, mut depth) = (self.expander.workspace.len(), 0, 0);
+        loop {
+            let mut token = self.unexpanded_token();
+            let ends_argument = match token.kind {
+                TokenKind::End => return false,
+                TokenKind::LeftParenthesis | TokenKind::Pragma => {
+                    depth += 1;
+                    false
+                }
+                TokenKind::RightParenthesis | TokenKind::PragmaEnd => {
+                    depth -= 1;
+                    depth < 0
+                }
+                TokenKind::Comma => depth == 0 && variable.is_none_or(|variable| index < usize::from(variable)),
+                _ => false,
+            };
+            let expander = &mut self.expander;
+            if !ends_argument {
+                if token.has(Token::STARTS_LINE) {
+                    token.set_spacing(Token::SPACE_BEFORE);
+                }
+                expander.workspace.push(token);
+                continue;
+            }
+            expander.arguments.push(Argument { written: start..expander.workspace.len(), expanded: None });
+            if depth < 0 {
+                return true;
+            }
+            (start, index) = (expander.workspace.len(), index + 1);
+        }
+    }
+
+    /// Checks the number of arguments, and says whether the variable one is absent.
+    fn count_arguments(&mut self, id: MacroId, name: Token, first: usize) -> Option<bool> {
+        let (wanted, is_variadic) = (self.macros[id].parameters.len(), self.macros[id].form == Form::Variadic);
+        let given = self.expander.arguments.len() - first;
+        let is_empty = given == 1 && self.expander.arguments[first].written.is_empty();
+        if given == wanted || (wanted == 0 && is_empty) {
+            return Some(is_empty && self.options.dialect.gnu);
+        }
+        if is_variadic && given + 1 == wanted {
+            if !self.diagnostics.sources().is_in_system_header(self.macros[id].location) {
+                let message = "ISO C99 requires at least one argument for the \"...\" in a variadic macro";
+                self.extension_before(Standard::C23, name, message);
+            }
+            self.expander.arguments.push(Argument { written: 0..0, expanded: None });
+            return Some(true);
+        }
+        let problem = if given < wanted {
+            format!("requires {wanted} arguments, but only {given} given")
+        } else {
+            format!("passed {given} arguments, but takes just {wanted}")
+        };
+        let error = Diagnostic::error(name.location, format!("macro \"{}\" {problem}", name.text));
+        self.diagnostics
+            .report(error.with_note(self.macros[id].location, format!("macro \"{}\" defined here", name.text)));
+        None
+    }
+
+    fn push_replacement(&mut self, id: MacroId, invocation: &Invocation) {
+        let body = widened(&self.macros[id].body);
+        if self.macros[id].form != Form::Object {
+            self.expand_arguments(body.clone(), invocation);
+        }
+        let start = self.expander.workspace.len();
+        self.substitute(body, invocation);
+        if !self.charge(self.expander.workspace.len() - start) {
+            return;
+        }
+        let expander = &mut self.expander;
+        expander.frames.push(Frame { floor: expander.pending.len(), id });
+        expander.pending.extend(expander.workspace[start..].iter().rev());
+        expander.carried_spacing = invocation.name.flags & Token::SPACING;
+        self.macros.set_active(id, true);
+    }
+
+    /// Counts work against the limit, and says whether to go on.
+    #[inline]
+    fn charge(&mut self, tokens: usize) -> bool {
+        self.expander.work += tokens;
+        if self.expander.work > limits::EXPANSION_TOKENS {
+            let message = format!("macro expansion exceeds the limit of {} tokens", limits::EXPANSION_TOKENS);
+            self.abandon(self.expander.outermost, message);
+        }
+        !self.diagnostics.has_stopped()
+    }
+
+    /// Expands each argument that the body needs so, in the order of their use.
+    fn expand_arguments(&mut self, mut body: Range<usize>, invocation: &Invocation) {
+        while let Some(index) = body.next() {
+            let role = self.macros.items[index].role;
+            match role {
+                Role::Expanded(argument) => {
+                    self.expanded_argument(argument, invocation);
+                }
+                Role::Optional { length, .. } if !self.has_variable_arguments(invocation) => {
+                    body.start += length as usize
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn has_variable_arguments(&mut self, invocation: &Invocation) -> bool {
+        invocation.variable.is_some_and(|variable| !self.expanded_argument(variable, invocation).is_empty())
+    }
+
+    #[inline]
+    fn written_argument(&self, index: u16, invocation: &Invocation) -> Range<usize> {
+        self.expander.arguments[invocation.first_argument + usize::from(index)].written.clone()
+    }
+
+    #[inline]
+    fn expanded_argument(&mut self, index: u16, invocation: &Invocation) -> Range<usize> {
+        let slot = invocation.first_argument + usize::from(index);
+        if let Some(expanded) = &self.expander.arguments[slot].expanded {
+            return expanded.clone();
+        }
+        let written = self.written_argument(index, invocation);
+        let has_macros =
+            self.expander.workspace[written.clone()].iter().any(|token| self.macros.find(token.text).is_some());
+        let expanded = if has_macros { self.expand_in_isolation(written, invocation.name) } else { written };
+        self.expander.arguments[slot].expanded = Some(expanded.clone());
+        expanded
+    }
+
+    fn expand_in_isolation(&mut self, written: Range<usize>, name: Token) -> Range<usize> {
+        if self.expander.argument_depth == limits::ARGUMENT_DEPTH {
+            let message = format!("macro arguments are nested more than {} deep", limits::ARGUMENT_DEPTH);
+            self.abandon(self.expander.outermost, message);
+        }
+        if !self.charge(written.len()) {
+            return 0..0;
+        }
+        let expander = &mut self.expander;
+        let (start, floor) = (expander.workspace.len(), expander.pending.len());
+        expander.pending.push(Token::new(TokenKind::End, Name::EMPTY, name.location));
+        expander.pending.extend(expander.workspace[written].iter().rev());
+        expander.argument_depth += 1;
+        loop {
+            let token = self.expanded_token();
+            if token.kind == TokenKind::End {
+                break;
+            }
+            self.expander.workspace.push(token);
+        }
+        self.expander.argument_depth -= 1;
+        self.expander.pending.truncate(floor);
+        start..self.expander.workspace.len()
+    }
+
+    /// Appends to the workspace what the items of `body` stand for.
+    fn substitute(&mut self, mut body: Range<usize>, invocation: &Invocation) {
+        // Whether the operands of this run of `##` have yielded a token, and the spacing that is owed to the next.
+        let (mut has_left_operand, mut spacing) = (false, 0);
+        // A `__VA_OPT__` whose contents stand in its place lends the first of them its spacing and its `##`.
+        let mut opener: Option<Item> = None;
+        while let Some(index) = body.next() {
+            let item = self.macros.items[index];
+            let Item { token: leader, is_pasted, .. } = opener.take().unwrap_or(item);
+            if let Role::Optional { length: 1.., is_stringized: false } = item.role
+                && self.has_variable_arguments(invocation)
+            {
+                opener = Some(item);
+                continue;
+            }
+            if !is_pasted {
+                has_left_operand = false;
+                spacing |= leader.flags;
+            }
+            let start = self.expander.workspace.len();
+            body.start += self.append_operand(index, invocation);
+            let is_empty = self.expander.workspace.len() == start;
+            if has_left_operand && self.is_comma_before_variable(index, invocation) {
+                // GNU C's `, ## __VA_ARGS__` pastes nothing, and drops the comma if the argument is absent.
+                if invocation.is_variable_absent {
+                    self.expander.workspace.pop();
+                    has_left_operand = false;
+                }
+            } else if has_left_operand && !is_empty {
+                self.paste(start);
+            } else if !is_empty {
+                self.expander.workspace[start].set_spacing(std::mem::take(&mut spacing));
+                has_left_operand = true;
+            }
+        }
+    }
+
+    /// Appends the tokens of one item, and returns how many more items that has dealt with.
+    #[inline]
+    fn append_operand(&mut self, index: usize, invocation: &Invocation) -> usize {
+        let Item { token, role, .. } = self.macros.items[index];
+        let token = invocation.placed(token);
+        let tokens = match role {
+            Role::Itself => {
+                self.expander.workspace.push(token);
+                return 0;
+            }
+            Role::Expanded(argument) => self.expanded_argument(argument, invocation),
+            Role::Verbatim(argument) => self.written_argument(argument, invocation),
+            Role::Stringized(argument) => {
+                let string = self.stringize(self.written_argument(argument, invocation), token.location);
+                self.expander.workspace.push(string);
+                return 0;
+            }
+            Role::Optional { length, is_stringized } => {
+                if is_stringized {
+                    let start = self.expander.workspace.len();
+                    if self.has_variable_arguments(invocation) {
+                        self.substitute(index + 1..index + 1 + length as usize, invocation);
+                    }
+                    let string = self.stringize(start..self.expander.workspace.len(), token.location);
+                    self.expander.workspace.truncate(start);
+                    self.expander.workspace.push(string);
+                }
+                return length as usize;
+            }
+        };
+        // A short body may use a long argument many times, so this is checked before the copy is made.
+        if self.expander.workspace.len() < limits::EXPANSION_TOKENS || self.charge(limits::EXPANSION_TOKENS + 1) {
+            self.expander.workspace.extend_from_within(tokens);
+        }
+        0
+    }
+
+    fn is_comma_before_variable(&self, index: usize, invocation: &Invocation) -> bool {
+        let items = &self.macros.items;
+        invocation.variable.is_some_and(|variable| items[index].role == Role::Verbatim(variable))
+            && items[index - 1].token.kind == TokenKind::Comma
+    }
+
+    /// Joins the workspace's token at `right` to the one before it.
+    fn paste(&mut self, right: usize) {
+        let expander = &mut self.expander;
+        let (first, second) = (expander.workspace[right - 1], expander.workspace[right]);
+        expander.spelling.clear();
+        expander.spelling.extend_from_slice(first.spelling());
+        expander.spelling.extend_from_slice(second.spelling());
+        let length = expander.spelling.len();
+        let scanned = (length > 0).then(|| scan(&expander.spelling, self.syntax));
+        if let Some(scanned) = scanned.filter(|scanned| scanned.length == length) {
+            let (flags, text) = (first.flags & Token::SPACING | scanned.flags, scanned.name(&expander.spelling));
+            expander.workspace[right - 1] = Token { kind: scanned.kind, flags, text, location: first.location };
+            expander.workspace.remove(right);
+            self.charge(length / 8);
+        } else if self.options.language == Language::Assembler {
+            expander.workspace[right].set_spacing(0);
+        } else {
+            let (first_text, second_text) = (first.shown(), second.shown());
+            let message =
+                format!("pasting \"{first_text}\" and \"{second_text}\" does not give a valid preprocessing token");
+            self.diagnostics.error(first.location, message);
+        }
+    }
+
+    fn stringize(&mut self, tokens: Range<usize>, location: Location) -> Token {
+        let literal = &mut self.expander.spelling;
+        literal.clear();
+        literal.push(b'"');
+        for token in &self.expander.workspace[tokens] {
+            if token.has(Token::SPACE_BEFORE) && literal.len() > 1 {
+                literal.push(b' ');
+            }
+            match token.kind {
+                TokenKind::String | TokenKind::Character => text::append_escaped(literal, token.spelling()),
+                _ => literal.extend_from_slice(token.spelling()),
+            }
+        }
+        if literal.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1 {
+            self.diagnostics.warning(Warning::Unnamed, location, "invalid string literal, ignoring final '\\'");
+            literal.pop();
+        }
+        literal.push(b'"');
+        let (text, length) = (Name::from_bytes(literal), literal.len());
+        self.charge(length / 8);
+        Token::new(TokenKind::String, text, location)
+    }
+}

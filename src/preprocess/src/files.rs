@@ -1,0 +1,203 @@
+//! Finding and reading source files. Each path is asked of the system once.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::rc::Rc;
+
+use rcc_base::Name;
+use rustc_hash::FxHashMap;
+
+use crate::{limits, text};
+
+/// The name by which a search path holds the headers that are built into the program. It is not on the disk.
+pub const EMBEDDED_DIRECTORY: &str = "/rcc-embedded/include";
+
+macro_rules! embedded {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../include/", $name))),)*] };
+}
+
+const EMBEDDED_HEADERS: &[(&str, &str)] = embedded! {
+    "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h"
+    "stdint.h" "stdnoreturn.h" "tgmath.h" "unwind.h"
+};
+
+pub(crate) fn as_path(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
+}
+
+/// What tells a file or directory from all others, however it is named.
+fn identity(path: &[u8]) -> Option<(u64, u64)> {
+    if path == EMBEDDED_DIRECTORY.as_bytes() {
+        return Some((0, 0));
+    }
+    fs::metadata(as_path(path)).ok().map(|metadata| (metadata.dev(), metadata.ino()))
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SearchPath {
+    directories: Vec<Vec<u8>>,
+    first_angled: usize,
+    first_system: usize,
+}
+
+impl SearchPath {
+    /// Leaves out directories that are missing or repeated. One that is also a system directory is only that.
+    pub fn new(quoted: &[Vec<u8>], angled: &[Vec<u8>], system: &[Vec<u8>]) -> SearchPath {
+        let distinct = |directories: &[Vec<u8>], seen: &mut Vec<(u64, u64)>| {
+            let is_new = |directory: &&Vec<u8>| {
+                identity(directory).filter(|found| !seen.contains(found)).map(|found| seen.push(found)).is_some()
+            };
+            directories.iter().filter(is_new).cloned().collect::<Vec<_>>()
+        };
+        let mut seen = Vec::new();
+        let system = distinct(system, &mut seen);
+        let quoted = distinct(quoted, &mut seen.clone());
+        let angled = distinct(angled, &mut seen);
+        let (first_angled, first_system) = (quoted.len(), quoted.len() + angled.len());
+        SearchPath { directories: [quoted, angled, system].concat(), first_angled, first_system }
+    }
+
+    /// The directories for `#include "..."` alone, and those for both forms.
+    pub fn directories(&self) -> (&[Vec<u8>], &[Vec<u8>]) {
+        self.directories.split_at(self.first_angled)
+    }
+
+    pub(crate) fn first_angled(&self) -> usize {
+        self.first_angled
+    }
+}
+
+/// A file that the translation unit read.
+#[derive(Clone, Copy, Debug)]
+pub struct Dependency {
+    pub path: Name,
+    pub is_system: bool,
+}
+
+pub(crate) struct SourceFile {
+    pub path: Name,
+    pub text: Rc<[u8]>,
+    /// While this macro is defined, including the file has no effect.
+    pub guard: Option<Name>,
+    /// It has been listed as a dependency, or is not to be.
+    pub is_listed: bool,
+    pub was_entered: bool,
+}
+
+/// A file, and how a search came upon it.
+#[derive(Clone, Copy)]
+pub(crate) struct Found {
+    pub file: usize,
+    /// Where `#include_next` goes on from.
+    pub next_directory: Option<usize>,
+    pub is_system: bool,
+}
+
+/// Where a search looks.
+#[derive(Clone, Copy)]
+pub(crate) struct Search<'a> {
+    /// A directory to try first, and whether its files are system headers.
+    pub nearby: Option<(&'a [u8], bool)>,
+    pub first_directory: usize,
+}
+
+impl Search<'_> {
+    /// Calls `probe` with each directory in turn until it finds something, and says how `Found` describes that.
+    pub fn run<T>(
+        self,
+        path: &SearchPath,
+        name: &[u8],
+        mut probe: impl FnMut(&[u8]) -> io::Result<Option<T>>,
+    ) -> io::Result<Option<(T, Option<usize>, bool)>> {
+        if name.starts_with(b"/") {
+            return Ok(probe(b"")?.map(|found| (found, None, false)));
+        }
+        let nearby = self.nearby.map(|(directory, is_system)| (directory, 0, is_system));
+        let listed = path.directories.iter().enumerate().skip(self.first_directory);
+        let listed = listed.map(|(index, directory)| (&directory[..], index + 1, index >= path.first_system));
+        for (directory, next, is_system) in nearby.into_iter().chain(listed) {
+            if let Some(found) = probe(directory)? {
+                return Ok(Some((found, Some(next), is_system)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+pub(crate) fn joined(directory: &[u8], name: &[u8]) -> Vec<u8> {
+    let separator: &[u8] = if directory.is_empty() || directory.ends_with(b"/") { b"" } else { b"/" };
+    [directory, separator, name].concat()
+}
+
+/// Reads at most `most` bytes of a file. A directory counts as missing.
+pub(crate) fn read(path: &[u8], most: u64) -> io::Result<Option<Vec<u8>>> {
+    let read = || {
+        let file = File::open(as_path(path))?;
+        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize + 1);
+        file.take(most).read_to_end(&mut bytes).map(|_| bytes)
+    };
+    match read() {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) => match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory => Ok(None),
+            _ => Err(error),
+        },
+    }
+}
+
+pub(crate) struct Files {
+    pub all: Vec<SourceFile>,
+    by_path: FxHashMap<Vec<u8>, Option<usize>>,
+    /// The files that hold `#pragma once`.
+    pub once_only: Vec<usize>,
+    trigraphs: bool,
+}
+
+impl Files {
+    pub fn new(trigraphs: bool) -> Files {
+        Files { all: Vec::new(), by_path: FxHashMap::default(), once_only: Vec::new(), trigraphs }
+    }
+
+    pub fn add(&mut self, path: Name, bytes: Vec<u8>, is_listed: bool) -> usize {
+        let text = text::normalize(bytes, self.trigraphs).into();
+        self.all.push(SourceFile { path, text, guard: None, is_listed, was_entered: false });
+        self.all.len() - 1
+    }
+
+    pub fn find(&mut self, path: &SearchPath, search: Search, name: &[u8]) -> io::Result<Option<Found>> {
+        let found = search.run(path, name, |directory| self.load(directory, name))?;
+        Ok(found.map(|(file, next_directory, is_system)| Found { file, next_directory, is_system }))
+    }
+
+    fn load(&mut self, directory: &[u8], name: &[u8]) -> io::Result<Option<usize>> {
+        let path = joined(directory, name);
+        if let Some(&known) = self.by_path.get(&path) {
+            return Ok(known);
+        }
+        let file = if directory == EMBEDDED_DIRECTORY.as_bytes() {
+            // Tools that read line markers, such as ccache, do not look for a name in angle brackets.
+            let header = EMBEDDED_HEADERS.iter().find(|header| header.0.as_bytes() == name);
+            header.map(|&(name, text)| self.add(Name::new(&format!("<rcc/{name}>")), text.into(), true))
+        } else {
+            match read(&path, limits::FILE_BYTES)? {
+                Some(bytes) if bytes.len() as u64 == limits::FILE_BYTES => return Err(ErrorKind::FileTooLarge.into()),
+                bytes => bytes.map(|bytes| self.add(Name::from_bytes(&path), bytes, false)),
+            }
+        };
+        self.by_path.insert(path, file);
+        Ok(file)
+    }
+
+    /// Whether this file, under any name, has said `#pragma once`.
+    pub fn is_once_only(&self, index: usize) -> bool {
+        let file = &self.all[index];
+        let is_same = |other: &SourceFile| {
+            other.text == file.text && identity(other.path.as_bytes()) == identity(file.path.as_bytes())
+        };
+        self.once_only.iter().any(|&other| other == index || is_same(&self.all[other]))
+    }
+}
