@@ -33,7 +33,7 @@ pub use function::{BlockData, Edge, Function, InlineScope, SlotData, SlotKind, S
 pub use insn::{Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SwitchData};
 pub use module::{
     Binding, Data, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, SymbolData, SymbolKind, TlsModel,
-    Visibility,
+    Usage, Visibility,
 };
 pub use options::{Level, Options};
 pub use verify::verify;

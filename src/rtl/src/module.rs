@@ -116,6 +116,15 @@ pub struct Data {
     pub pieces: Vec<Piece>,
 }
 
+/// What the optimizer has found of the uses of a symbol. The default assumes nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    /// Only this unit names it, and only to call, load or store it: no pointer to it is kept or passed.
+    pub is_private: bool,
+    /// The direct calls of it in this unit.
+    pub calls: u32,
+}
+
 #[derive(Clone, Debug)]
 pub struct SymbolData {
     /// The name in assembly.
@@ -143,6 +152,7 @@ pub struct SymbolData {
     /// `None` also while a pass is working on it, and once it has been written out.
     pub function: Option<Box<Function>>,
     pub attributes: FunctionAttributes,
+    pub usage: Usage,
     /// The registers that a call changes, once the function has been compiled and if that is known.
     pub clobbers: Option<RegisterSet>,
 }
@@ -168,6 +178,7 @@ impl SymbolData {
             data: None,
             function: None,
             attributes: FunctionAttributes::default(),
+            usage: Usage::default(),
             clobbers: None,
         }
     }
@@ -207,6 +218,12 @@ pub struct Module {
 impl Module {
     pub fn lookup(&self, name: Name) -> Option<Symbol> {
         self.by_name.get(&name).copied()
+    }
+
+    /// The symbol that `symbol` is, through any chain of aliases, another name for.
+    pub fn aliased(&self, symbol: Symbol) -> Symbol {
+        let chain = std::iter::successors(Some(symbol), |&alias| self.symbols[alias].alias_of);
+        chain.take(self.symbols.len()).last().unwrap_or(symbol)
     }
 
     /// The symbol of this name, which is declared if it is new.

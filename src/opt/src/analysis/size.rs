@@ -1,0 +1,53 @@
+//! Estimates of how many machine instructions generic code becomes.
+
+use rcc_machine::{Code, Mode};
+use rcc_rtl::{Block, Function, Insn, Op, Value, ValueKind};
+
+pub fn of_function(function: &Function) -> u32 {
+    function.layout.iter().map(|&block| of_block(function, block)).sum()
+}
+
+pub fn of_block(function: &Function, block: Block) -> u32 {
+    let mut size = 0;
+    // A sum with a constant is free if it is the address of the next access.
+    let mut displaced = None;
+    for &insn in &function[block].insns {
+        let data = &function[insn];
+        size += of_insn(function, insn);
+        match data.op {
+            Op::Pure(Code::Plus) if function.integer(data.argument(1)).is_some() => displaced = Some(data.result()),
+            Op::Load | Op::Store if displaced.take() == Some(data.argument(0)) => size -= 1,
+            _ => {}
+        }
+    }
+    size
+}
+
+pub fn of_insn(function: &Function, insn: Insn) -> u32 {
+    let data = &function[insn];
+    let words = |value: Value| {
+        let mode = function.mode(value);
+        if mode.is_integer() { mode.bytes().div_ceil(function.word_mode().bytes()) } else { 1 }
+    };
+    let is_symbol = |value: Value| u32::from(matches!(function.kind(value), ValueKind::Symbol(..)));
+    match data.op {
+        Op::Nop | Op::LifetimeStart(_) | Op::LifetimeEnd(_) | Op::IsConstant | Op::ObjectSize(_) => 0,
+        Op::Jump | Op::Unreachable => 0,
+        Op::Pure(Code::SignExtend) if function.word_mode() == Mode::DI => 0,
+        Op::Pure(Code::Truncate | Code::Lo | Code::Hi | Code::Concat) => 0,
+        Op::Pure(Code::IfThenElse | Code::Smin | Code::Smax | Code::Umin | Code::Umax) => 2 * words(data.result()),
+        Op::Pure(_) => {
+            words(data.result()).pow(2) + data.arguments().iter().map(|&value| is_symbol(value)).sum::<u32>()
+        }
+        Op::Load => words(data.result()) + is_symbol(data.argument(0)),
+        Op::Store => words(data.argument(1)) + is_symbol(data.argument(0)),
+        Op::BlockCopy | Op::BlockSet => 5,
+        Op::Call(_) | Op::TailCall(_) => 1 + data.arguments().len() as u32,
+        Op::Switch(switch) | Op::TableJump(switch) => (2 * function[switch].cases.len() as u32).min(12),
+        Op::Asm(asm) => {
+            let text = function[asm].template.as_bytes();
+            1 + text.iter().filter(|&&byte| byte == b'\n' || byte == b';').count().min(8) as u32
+        }
+        _ => 1,
+    }
+}

@@ -1,0 +1,227 @@
+//! Turns variables with many definitions into SSA form.
+//!
+//! The client says what each block leaves in each variable, and asks for the values on entry to blocks. Those are
+//! placeholders until [`SsaUpdater::finish`], which adds a parameter wherever definitions meet (the iterated dominance
+//! frontier) and the variable is live. The work for a variable is proportional to the blocks in which it is live.
+
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use rcc_machine::Mode;
+use rcc_rtl::analysis::{ControlFlow, Dominators};
+use rcc_rtl::{Block, Function, Value, ValueKind};
+use smallvec::SmallVec;
+
+use crate::cfg;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Variable(u32);
+entity_impl!(Variable, "variable");
+
+#[derive(Clone, Copy)]
+struct Mention {
+    variable: Variable,
+    block: Block,
+    value: Value,
+    is_definition: bool,
+}
+
+#[derive(Default)]
+pub struct SsaUpdater {
+    modes: PrimaryMap<Variable, Mode>,
+    mentions: Vec<Mention>,
+}
+
+impl SsaUpdater {
+    pub fn variable(&mut self, mode: Mode) -> Variable {
+        self.modes.push(mode)
+    }
+
+    /// Says what the variable holds at the end of `block`. The last word on a block counts.
+    pub fn define(&mut self, variable: Variable, block: Block, value: Value) {
+        self.mentions.push(Mention { variable, block, value, is_definition: true });
+    }
+
+    /// What the variable holds at the start of `block`. Where nothing has defined it, that is zero.
+    pub fn value_on_entry(&mut self, function: &mut Function, variable: Variable, block: Block) -> Value {
+        let value = function.new_value(ValueKind::Parameter(block), self.modes[variable]);
+        self.mentions.push(Mention { variable, block, value, is_definition: false });
+        value
+    }
+
+    /// Resolves the placeholders. It drops unreachable blocks and leaves the function tidy.
+    pub fn finish(mut self, function: &mut Function) {
+        let flow = cfg::remove_unreachable(function);
+        let dominators = Dominators::new(&flow);
+        self.mentions.retain(|mention| flow.is_reachable(mention.block));
+        self.mentions.sort_by_key(|mention| mention.variable);
+        let mut placer = Placer {
+            states: vec![BlockState::default(); function.blocks.len()],
+            frontiers: dominance_frontiers(&flow, &dominators),
+            flow: &flow,
+            dominators: &dominators,
+            stamp: 0,
+            pending: Vec::new(),
+        };
+        for mentions in self.mentions.chunk_by(|first, second| first.variable == second.variable) {
+            placer.place(function, self.modes[mentions[0].variable], mentions);
+        }
+        function.tidy();
+    }
+}
+
+/// Restores SSA form after code was duplicated. Each of `copies` is `(original, block, copy)`: from the end of `block`
+/// on, `copy` stands for `original`. The uses within the copied blocks must have been renamed already. Every use of an
+/// original outside the block that defines it gets the definition that reaches it.
+pub fn repair(function: &mut Function, copies: &[(Value, Block, Value)]) {
+    let mut updater = SsaUpdater::default();
+    let mut variables = SecondaryMap::<Value, Option<(Variable, Block)>>::new();
+    for &(original, block, copy) in copies {
+        let Some(home) = function.defining_block(original) else { continue };
+        let (variable, _) = *variables[original].get_or_insert_with(|| {
+            let variable = updater.variable(function.mode(original));
+            updater.define(variable, home, original);
+            (variable, home)
+        });
+        updater.define(variable, block, copy);
+    }
+    let mut rename = |function: &mut Function, value: Value, block: Block| match variables[function.resolve(value)] {
+        Some((variable, home)) if home != block => updater.value_on_entry(function, variable, block),
+        _ => value,
+    };
+    for position in 0..function.layout.len() {
+        let block = function.layout[position];
+        for index in 0..function[block].insns.len() {
+            let insn = function[block].insns[index];
+            for operand in 0..function[insn].arguments().len() {
+                function[insn].arguments_mut()[operand] = rename(function, function[insn].argument(operand), block);
+            }
+        }
+        let mut edges = std::mem::take(&mut function[block].edges);
+        for argument in edges.iter_mut().flat_map(|edge| &mut edge.arguments) {
+            *argument = rename(function, *argument, block);
+        }
+        function[block].edges = edges;
+    }
+    updater.finish(function);
+}
+
+fn dominance_frontiers(flow: &ControlFlow, dominators: &Dominators) -> SecondaryMap<Block, SmallVec<[Block; 4]>> {
+    let mut frontiers = SecondaryMap::<Block, SmallVec<[Block; 4]>>::new();
+    for &join in flow.order.iter().filter(|&&block| flow.predecessors(block).len() > 1) {
+        let top = dominators.parent(join);
+        for from in flow.predecessors(join) {
+            let mut walker = Some(from.block);
+            while let Some(block) = walker.filter(|&block| walker != top && frontiers[block].last() != Some(&join)) {
+                frontiers[block].push(join);
+                walker = dominators.parent(block);
+            }
+        }
+    }
+    frontiers
+}
+
+/// A field counts only if its stamp is that of the variable in hand.
+#[derive(Clone, Copy, Default)]
+struct BlockState {
+    is_live: u32,
+    on_entry: (u32, Value),
+    on_exit: (u32, Value),
+}
+
+struct Placer<'a> {
+    flow: &'a ControlFlow,
+    dominators: &'a Dominators,
+    frontiers: SecondaryMap<Block, SmallVec<[Block; 4]>>,
+    states: Vec<BlockState>,
+    stamp: u32,
+    pending: Vec<Block>,
+}
+
+impl Placer<'_> {
+    fn place(&mut self, function: &mut Function, mode: Mode, mentions: &[Mention]) {
+        self.stamp += 1;
+        let definitions = || mentions.iter().filter(|mention| mention.is_definition);
+        let uses = || mentions.iter().filter(|mention| !mention.is_definition);
+        if let Some(last) = definitions().next_back()
+            && definitions().all(|other| other.block == last.block)
+            && uses().all(|user| user.block != last.block && self.dominators.dominates(last.block, user.block))
+        {
+            return uses().for_each(|user| function.replace(user.value, last.value));
+        }
+
+        for definition in definitions() {
+            self.states[definition.block.index()].on_exit = (self.stamp, definition.value);
+        }
+        self.mark_live(uses().map(|user| user.block));
+        for join in self.add_parameters(function, mode, definitions().map(|definition| definition.block)) {
+            for from in self.flow.predecessors(join) {
+                let value = self.on_exit(from.block).unwrap_or_else(|| self.on_entry(function, mode, from.block));
+                function[from.block].edges[from.edge as usize].arguments.push(value);
+            }
+        }
+        for user in uses() {
+            let value = self.on_entry(function, mode, user.block);
+            function.replace(user.value, value);
+        }
+    }
+
+    fn on_exit(&self, block: Block) -> Option<Value> {
+        let (stamp, value) = self.states[block.index()].on_exit;
+        (stamp == self.stamp).then_some(value)
+    }
+
+    fn mark_live(&mut self, users: impl Iterator<Item = Block>) {
+        self.pending.extend(users);
+        while let Some(block) = self.pending.pop() {
+            if std::mem::replace(&mut self.states[block.index()].is_live, self.stamp) != self.stamp {
+                for from in self.flow.predecessors(block) {
+                    if self.on_exit(from.block).is_none() {
+                        self.pending.push(from.block);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Returns the blocks that got one.
+    fn add_parameters(
+        &mut self,
+        function: &mut Function,
+        mode: Mode,
+        homes: impl Iterator<Item = Block>,
+    ) -> Vec<Block> {
+        let mut joins = Vec::new();
+        self.pending.extend(homes);
+        self.pending.dedup();
+        while let Some(block) = self.pending.pop() {
+            for &join in &self.frontiers[block] {
+                let state = &mut self.states[join.index()];
+                if state.is_live == self.stamp && state.on_entry.0 != self.stamp {
+                    state.on_entry = (self.stamp, function.add_parameter(join, mode));
+                    joins.push(join);
+                    self.pending.push(join);
+                }
+            }
+        }
+        joins
+    }
+
+    /// Climbs the dominator tree to the nearest definition, and remembers it all the way down.
+    fn on_entry(&mut self, function: &mut Function, mode: Mode, mut block: Block) -> Value {
+        let value = loop {
+            let (stamp, value) = self.states[block.index()].on_entry;
+            if stamp == self.stamp {
+                break value;
+            }
+            self.pending.push(block);
+            let Some(parent) = self.dominators.parent(block) else { break function.constant_bits(mode, 0) };
+            match self.on_exit(parent) {
+                Some(value) => break value,
+                None => block = parent,
+            }
+        };
+        for below in self.pending.drain(..) {
+            self.states[below.index()].on_entry = (self.stamp, value);
+        }
+        value
+    }
+}
