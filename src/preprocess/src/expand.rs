@@ -128,7 +128,8 @@ impl Preprocessor<'_> {
         if !self.expander.is_in_macro() && self.expander.argument_depth == 0 {
             (self.expander.outermost, self.expander.work) = (name.location, 0);
         }
-        match self.macros[id].form {
+        let form = self.macros[id].form;
+        match form {
             Form::Dynamic(dynamic) => return self.expand_dynamic(dynamic, name),
             Form::Object => {}
             Form::Function | Form::Variadic if self.is_before_parenthesis() => {}
