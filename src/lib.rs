@@ -1,1 +1,3 @@
 //! The rcc driver.
+
+pub mod machine_tables;

@@ -1,1 +1,48 @@
 //! The machine description reader and table generators of rcc.
+//!
+//! The same code runs at two moments. `build.rs` loads `md/riscv.md` into an empty [`Machine`] and writes the tables as
+//! static arrays; `-fmd=FILE` loads a user's file into a copy of those.
+
+mod condition;
+mod emit;
+mod genarch;
+mod genattr;
+mod genconstraints;
+mod generator;
+mod genpreds;
+mod genregisters;
+mod reader;
+pub mod syntax;
+
+use std::path::Path;
+
+use rcc_base::{Diagnostics, Location};
+use rcc_machine::Machine;
+
+pub use emit::rust_source;
+pub use genattr::Settings;
+pub use generator::Generator;
+pub use reader::Description;
+use reader::Reader;
+
+/// Reads a description and expands it, without asking what it means. Faults are reported to `diagnostics`.
+pub fn read(machine: &mut Machine, path: &Path, diagnostics: &Diagnostics) -> Description {
+    read_file(machine, path, diagnostics).description
+}
+
+/// Reads a description and adds what it defines to `machine`, which must not be used if `diagnostics` then has errors.
+pub fn load(machine: &mut Machine, path: &Path, diagnostics: &Diagnostics) -> Description {
+    let reader = read_file(machine, path, diagnostics);
+    if !diagnostics.has_errors() {
+        Generator::new(machine, &reader, diagnostics).run();
+    }
+    reader.description
+}
+
+fn read_file<'a>(machine: &mut Machine, path: &Path, diagnostics: &'a Diagnostics) -> Reader<'a> {
+    let mut reader = Reader::new(machine, diagnostics);
+    if let Err(error) = reader.read_file(machine, path, Location::NONE) {
+        diagnostics.report(error);
+    }
+    reader
+}
