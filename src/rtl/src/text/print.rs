@@ -218,7 +218,7 @@ impl Printer<'_> {
             Op::LifetimeStart(slot) => ("lifetime_start", number(slot)),
             Op::LifetimeEnd(slot) => ("lifetime_end", number(slot)),
             Op::ObjectSize(kind) => ("object_size", kind.into()),
-            Op::Machine(code, _) => ("machine", code.0.into()),
+            Op::Machine(code, _) => ("machine", (code.index() as u32).into()),
             Op::Switch(switch) | Op::TableJump(switch) => {
                 let cases = function[switch].cases.iter();
                 let cases = cases.map(|case| Form::list([Form::from(case.low), case.high.into(), case.edge.into()]));
