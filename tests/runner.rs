@@ -25,7 +25,7 @@ pub fn trials() -> Vec<Trial> {
             trials.push(Trial::ignorable_test(trial_name(&path), move || fixture(&path, compiler, &expected)));
         }
     }
-    let sessions: [(&str, fn(&Session)); 7] = [
+    let sessions: [(&str, SessionTest); _] = [
         ("matrix", own_options_narrow_the_matrix),
         ("comparison", comparison_fails_only_on_regressions),
         ("line-ends", byte_order_mark_and_crlf_are_read),
@@ -57,6 +57,8 @@ fn fixture(path: &Path, compiler: Compiler, expected: &str) -> Result<Completion
 
 /// A folder in which `rcc-test` is run with the fake compiler.
 struct Session(TempDir);
+
+type SessionTest = fn(&Session);
 
 impl Session {
     fn write(&self, name: &str, text: &str) {

@@ -31,7 +31,15 @@ pub use runner::{Job, REQUIRE_TOOLS_VARIABLE, Runner, Settings, tools_are_requir
 pub use target::Target;
 pub use verdict::{Report, Status, Verdict};
 
-/// Splits a command line's worth of options at white space.
+/// Splits options at white space. Double quotes around a whole option keep it together; others stay in it.
 pub fn split_options(text: &str) -> Vec<String> {
-    text.split_whitespace().map(str::to_owned).collect()
+    let mut options = Vec::new();
+    let mut rest = text.trim_start();
+    while !rest.is_empty() {
+        let quoted = rest.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+        let (option, after) = quoted.or_else(|| rest.split_once(char::is_whitespace)).unwrap_or((rest, ""));
+        options.push(option.to_owned());
+        rest = after.trim_start();
+    }
+    options
 }

@@ -103,9 +103,7 @@ impl Reader<'_> {
             "bogus" => self.read_message(Kind::Bogus, directive.line, arguments)?,
             "regexp" => self.read_text(directive.line, pattern::regex(first()?)?, arguments.get(2))?,
             "begin-multiline-output" => {
-                let lines: Vec<String> = first()?.lines().map(|line| regex::escape(line) + " *\n").collect();
-                let regex = Regex::new(&lines.concat()).map_err(|error| error.to_string())?;
-                self.read_text(directive.line, regex, arguments.get(1))?;
+                self.read_text(directive.line, multiline_pattern(first()?)?, arguments.get(1))?;
             }
             "prune-output" => self.plan.pruned.push(pattern::regex(first()?)?),
             "excess-errors" => {
@@ -114,7 +112,7 @@ impl Reader<'_> {
                 let names_xfail = arguments.get(1).is_some_and(|selector| selector.contains("xfail"));
                 self.plan.compile_xfail |= if names_xfail { xfail } else { applies };
             }
-            "skip-if" if self.condition(arguments)? => self.plan.skip = Some(format!("skipped: {}", first()?)),
+            "skip-if" if self.condition(arguments)? => self.plan.skip = Some(format!("dg-skip-if \"{}\"", first()?)),
             "xfail-if" => self.plan.compile_xfail |= self.condition(arguments)?,
             "xfail-run-if" => self.plan.run_xfail |= self.condition(arguments)?,
             "shouldfail" => self.plan.should_fail |= arguments.len() < 2 || self.condition(arguments)?,
@@ -185,7 +183,10 @@ impl Reader<'_> {
 
     /// `PATTERN [COMMENT [SELECTOR [LINE]]]`.
     fn read_message(&mut self, kind: Kind, here: usize, arguments: &[String]) -> Result<(), String> {
-        let pattern = arguments.first().ok_or("the pattern is missing")?;
+        let pattern = arguments.first().map_or("", String::as_str);
+        if pattern.contains('\n') && kind == Kind::Any && arguments.get(3).is_some_and(|line| line == "0") {
+            return self.read_text(here, pattern::regex(&format!("[^\n]*(?:{pattern})[^\n]*"))?, arguments.get(2));
+        }
         let selection = self.select(arguments.get(2))?;
         if selection.applies {
             let line = arguments.get(3).map_or(Ok(here), |line| self.line_number(line, here))?;
@@ -214,6 +215,12 @@ impl Reader<'_> {
         };
         line.ok_or(format!("'{text}' is not a line"))
     }
+}
+
+/// A quoted line of source may go on, since it often ends in a directive; a line of carets may not.
+fn multiline_pattern(text: &str) -> Result<Regex, String> {
+    let pattern = |line: &str| regex::escape(line) + if line.ends_with(['^', '~', '|']) { " *\n" } else { ".*\n" };
+    Regex::new(&text.lines().map(pattern).collect::<String>()).map_err(|error| error.to_string())
 }
 
 fn pair(arguments: &[String]) -> Result<(String, String), String> {

@@ -119,11 +119,11 @@ fn linker_arguments(target: &Target, options: &[String]) -> io::Result<Vec<Strin
     let has = |name: &str| options.iter().any(|option| option == name);
     if target.linux {
         command.args((!has("-pie") && !has("-shared")).then_some("-no-pie")).args(options);
-        // Trampolines need an executable stack, which is no fault of the compiler.
+        // Trampolines need an executable stack. On bare metal it always is.
         command.args(["-Wl,--no-warn-execstack", "-lm", "-latomic"]);
     } else {
         let library = multilib(target)?;
-        command.args(library.options()).args(["-nostdlib", "-Wl,--no-warn-rwx-segments"]).args(options);
+        command.args(library.options()).args(["-nostdlib", "-Wl,--no-warn-rwx-segments,-z,execstack"]).args(options);
         if !has("-nostdlib") && !has("-nostartfiles") {
             command.arg(start_object(&library)?);
         }
