@@ -81,7 +81,21 @@ tables! {
 
     opcodes: Opcode, by mnemonic;
     opcode_lists: Id<Opcode>;
+    opcode_operands: OpcodeOperand;
+    opcode_notes: OpcodeNotes;
+    expansion_lines: ExpansionLine;
+    supplies: Supply;
+    compressions: Compression;
+    role_holders: RoleHolder;
+    terms: Term;
+    effects: Effects;
+    fields: Field, by name;
+    keywords: Keyword;
+    keyword_sets: KeywordSet, by name;
+    bit_runs: BitRun;
     relocations: Relocation, by name;
+    relocation_types: RelocationType, by name;
+    relocation_type_lists: Id<RelocationType>;
 
     attributes: Attribute, by name;
     reservations: Reservation, by name;

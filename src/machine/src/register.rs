@@ -86,6 +86,14 @@ impl RegisterSet {
         Some(Register((index as u32 * 64 + self.0[index].trailing_zeros()) as u8))
     }
 
+    /// How many members come before `register`.
+    #[inline]
+    pub fn count_below(&self, register: Register) -> usize {
+        let (word, bit) = (register.index() / 64, register.index() % 64);
+        let earlier: u32 = self.0[..word].iter().map(|word| word.count_ones()).sum();
+        (earlier + (self.0[word] & ((1 << bit) - 1)).count_ones()) as usize
+    }
+
     /// The members, lowest first.
     pub fn iter(mut self) -> impl Iterator<Item = Register> {
         std::iter::from_fn(move || self.first().inspect(|&register| self.remove(register)))
