@@ -187,6 +187,10 @@ impl Diagnostics {
         }
     }
 
+    pub fn error_count(&self) -> u32 {
+        self.error_count.get()
+    }
+
     pub fn has_errors(&self) -> bool {
         self.error_count.get() > 0
     }

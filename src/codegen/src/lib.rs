@@ -1,1 +1,12 @@
-//! Instruction selection, frames and output for rcc.
+//! The back end: from generic RTL to the machine's instructions, frames and output.
+//! It depends on the RTL, the allocators and the assembler's stream, and knows nothing of C.
+
+pub mod emit;
+pub mod expand;
+pub mod legalize;
+mod library;
+mod probe;
+pub mod riscv;
+pub mod select;
+pub mod switches;
+pub mod vregs;

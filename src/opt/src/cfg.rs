@@ -213,7 +213,8 @@ fn simplify_switch(function: &mut Function, block: Block, switch: SwitchId) -> b
         }
         // Copies of a block may share one table, so a changed table is a new one.
         _ if cases != function[switch].cases => {
-            function[terminator].op = Op::Switch(function.switches.push(rcc_rtl::SwitchData { cases }));
+            function[terminator].op =
+                Op::Switch(function.switches.push(rcc_rtl::SwitchData { cases, ..Default::default() }));
         }
         _ => {}
     }

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rcc_base::Location;
 use rcc_machine::{Mode, Register};
 use rustc_hash::FxHashMap;
@@ -178,11 +178,22 @@ impl Function {
         self.modes[value]
     }
 
+    /// The mode of every value that has ever been made.
+    pub fn modes(&self) -> impl Iterator<Item = Mode> + '_ {
+        self.modes.values().copied()
+    }
+
     /// A new value that an insn or block will define. Constants come from [`Function::intern`].
     #[inline]
     pub fn new_value(&mut self, kind: ValueKind, mode: Mode) -> Value {
         self.modes.push(mode);
         self.kinds.push(kind)
+    }
+
+    /// A new value, to be defined through [`Builder::insn_defining`](crate::Builder::insn_defining).
+    #[inline]
+    pub fn new_variable(&mut self, mode: Mode) -> Value {
+        self.new_value(ValueKind::Parameter(Block::default()), mode)
     }
 
     /// Moves the definition of a variable to another insn or block.
@@ -320,8 +331,9 @@ impl Function {
         let volatile = Effects::VOLATILE.when(!data.access.is_plain());
         let is_barrier = !matches!(data.access.order, MemoryOrder::NotAtomic | MemoryOrder::Relaxed);
         match data.op {
-            Op::Nop | Op::Pure(_) | Op::Copy | Op::IsConstant | Op::ObjectSize(_) => Effects::NONE,
+            Op::Nop | Op::Pure(_) | Op::IsConstant | Op::ObjectSize(_) => Effects::NONE,
             Op::FrameAddress | Op::ReturnAddress => Effects::NONE,
+            Op::Copy => volatile,
             Op::Load | Op::Store if is_barrier => Effects::ALL,
             Op::Load => Effects::READS | volatile,
             Op::Store | Op::BlockSet => Effects::WRITES | volatile,
@@ -362,6 +374,19 @@ impl Function {
         block
     }
 
+    /// Lays out the second block of each pair straight after the first, ahead of any that an earlier pair put there.
+    pub fn place_after(&mut self, pairs: &[(Block, Block)]) {
+        if pairs.is_empty() {
+            return;
+        }
+        let mut next: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
+        for &(leader, follower) in pairs {
+            next[follower] = next[leader].replace(follower);
+        }
+        let chains = self.layout.iter().flat_map(|&first| std::iter::successors(Some(first), |&block| next[block]));
+        self.layout = chains.collect();
+    }
+
     pub fn add_parameter(&mut self, block: Block, mode: Mode) -> Value {
         let value = self.new_value(ValueKind::Parameter(block), mode);
         self.blocks[block].parameters.push(value);
@@ -394,6 +419,18 @@ impl Function {
 
     pub fn new_local(&mut self, size: u64, alignment: u64) -> Slot {
         self.slots.push(SlotData { kind: SlotKind::Local, size, alignment })
+    }
+
+    /// Moves each slot for which `new_place` gives one to an offset within another.
+    pub fn move_slots(&mut self, new_place: impl Fn(Slot) -> Option<(Slot, i64)>) {
+        for (value, kind) in &mut self.kinds {
+            if let ValueKind::Frame(slot, offset) = *kind
+                && let Some((area, start)) = new_place(slot)
+            {
+                *kind = ValueKind::Frame(area, start.wrapping_add(offset));
+                self.interned.entry((*kind, self.word_mode)).or_insert(value);
+            }
+        }
     }
 
     /// The function's one `Incoming` or `Outgoing` slot.

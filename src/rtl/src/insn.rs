@@ -6,7 +6,7 @@ use rcc_base::Location;
 use rcc_machine::{Code, InsnCode, Mode, Register};
 use smallvec::SmallVec;
 
-use crate::{AsmId, Block, CallId, Purity, Scope, Signature, Slot, SwitchId, Value};
+use crate::{AsmId, Block, CallId, Purity, Scope, Signature, Slot, SwitchId, Symbol, Value};
 
 pub type Operands = SmallVec<[Value; 4]>;
 
@@ -19,7 +19,7 @@ pub enum Op {
     Nop,
     /// `value = operands…`: an operation of [`rcc_machine::evaluate`]. None traps. A comparison yields SI or DI.
     Pure(Code),
-    /// `value = source`. From selection on only; earlier passes use aliases.
+    /// `value = source`. From selection on only; earlier passes use aliases. Volatile for a global register.
     Copy,
     /// `value = address`. Extends from the access's mode to the value's.
     Load,
@@ -258,6 +258,10 @@ pub struct Case {
 #[derive(Clone, Debug, Default)]
 pub struct SwitchData {
     pub cases: Vec<Case>,
+    /// Of a `TableJump`, the label of its table, which has a 32-bit entry for each value.
+    pub table: Option<Symbol>,
+    /// The entries count from the table's start.
+    pub is_relative: bool,
 }
 
 impl SwitchData {

@@ -15,8 +15,10 @@ mod read;
 
 use std::fmt::Debug;
 
-pub use print::{print_function, print_symbols};
+pub use print::{print_function, print_module, print_symbols};
 pub use read::read_module;
+
+use rcc_machine::{ArgumentKind, Code, InsnCode, Machine, Rtx};
 
 use crate::{AtomicOperation, Op};
 
@@ -49,6 +51,33 @@ const PLAIN_OPERATIONS: [Op; 22] = {
         Nop,
     ]
 };
+
+/// The insns whose patterns have this name. A selected insn is written as its index among them.
+fn insns_named<'m>(machine: &'m Machine, name: &'m str) -> impl Iterator<Item = InsnCode> + 'm {
+    let patterns = machine.patterns.iter().filter(move |pattern| machine.is_text(pattern.name, name));
+    patterns.flat_map(|pattern| pattern.insns().ids())
+}
+
+/// Where a pattern's `match_operand`, `match_scratch` or `match_dup` is among the operands of a selected insn.
+enum Position {
+    Value(usize),
+    /// The base, which the displacement follows.
+    Memory(usize),
+    Label,
+}
+
+fn position(machine: &Machine, code: InsnCode, leaf: &Rtx) -> Position {
+    let insn = &machine[code];
+    let operand = machine[insn.operands][leaf.value as usize];
+    match (operand.result, operand.argument.map(usize::from)) {
+        (Some(result), argument) if argument.is_none() || leaf.code != Code::MatchDup => Position::Value(result.into()),
+        (_, Some(slot)) if machine[insn.arguments][slot].kind == ArgumentKind::Base => {
+            Position::Memory(insn.results.len() + slot)
+        }
+        (_, Some(slot)) => Position::Value(insn.results.len() + slot),
+        (_, None) => Position::Label,
+    }
+}
 
 /// The word for an enumerator: `Atomic(Add)` is `atomic_add`.
 fn keyword(value: impl Debug) -> String {

@@ -5,9 +5,9 @@ use std::fmt::{Debug, Display, Write};
 use cranelift_entity::EntityRef;
 use lexpr::Value as Form;
 use rcc_base::Name;
-use rcc_machine::{Mode, RegisterSet};
+use rcc_machine::{InsnCode, Machine, Mode, RegisterSet};
 
-use super::{flags, keyword};
+use super::{Position, flags, insns_named, keyword, position};
 use crate::{
     Access, AsmData, AsmOperand, AsmOperandKind, Block, CallData, Function, Insn, InsnData, Module, Op, Passed, Piece,
     Place, Signature, Symbol, SymbolData, Value, ValueKind,
@@ -68,8 +68,13 @@ fn symbol_form(module: &Module, symbol: &SymbolData) -> Form {
     list("symbol", items)
 }
 
-pub fn print_function(function: &Function, module: &Module) -> String {
-    let mut printer = Printer { function, module, previous_mode: Mode::Void };
+pub fn print_module(module: &Module, machine: &Machine) -> String {
+    let functions = module.symbols.values().filter_map(|symbol| symbol.function.as_deref());
+    functions.fold(print_symbols(module), |text, function| text + &print_function(function, module, machine))
+}
+
+pub fn print_function(function: &Function, module: &Module, machine: &Machine) -> String {
+    let mut printer = Printer { function, module, machine, previous_mode: Mode::Void };
     let (name, stage) = (string(module[function.symbol].name), word(function.stage));
     let mut text = format!("\n(function {name} {stage} {}", signature_form(&function.signature));
     let mut properties: Vec<Form> = set_flags([("calls_returns_twice", function.calls_returns_twice)]).collect();
@@ -144,6 +149,7 @@ fn access_form(access: Access) -> Form {
 struct Printer<'a> {
     function: &'a Function,
     module: &'a Module,
+    machine: &'a Machine,
     previous_mode: Mode,
 }
 
@@ -171,6 +177,12 @@ impl Printer<'_> {
         let data = &self.function[insn];
         self.previous_mode = Mode::Void;
         let mut items = vec![number(insn), self.body(data)];
+        if let Op::Machine(code, effects) = data.op {
+            let name = &self.machine[self.machine[self.machine[code].pattern].name];
+            let index = insns_named(self.machine, name).take_while(|&other| other != code).count() as u64;
+            let effects = (effects != Default::default()).then(|| effects.0.into());
+            items.push(list("pattern", [Form::string(name), index.into()].into_iter().chain(effects)));
+        }
         items.extend(set_flags([("no_signed_wrap", data.no_signed_wrap)]));
         items.extend((data.access != Access::default()).then(|| access_form(data.access)));
         let kind = match data.op {
@@ -181,7 +193,28 @@ impl Printer<'_> {
         list(kind, items)
     }
 
+    /// The pattern's RTL, with the insn's operands in place.
+    fn pattern(&mut self, data: &InsnData, code: InsnCode) -> Form {
+        let machine = self.machine;
+        let mut text = String::new();
+        machine.write_rtx(&mut text, &machine[machine[machine[code].pattern].rtl], &mut |text, leaf| {
+            let form = match position(machine, code, leaf) {
+                Position::Value(index) => self.value(data.operands[index]),
+                Position::Memory(index) => {
+                    let mode = machine[machine[machine[code].pattern].operands][leaf.value as usize].mode;
+                    list(format_args!("mem:{mode}"), [list("plus", self.values(&data.operands[index..index + 2]))])
+                }
+                Position::Label => self.function.successors(data.block).next().map_or(Form::Null, number),
+            };
+            let _ = write!(text, "{form}");
+        });
+        Form::symbol(text)
+    }
+
     fn body(&mut self, data: &InsnData) -> Form {
+        if let Op::Machine(code, _) = data.op {
+            return self.pattern(data, code);
+        }
         let mut results = self.values(data.results());
         let source =
             self.operation(data, data.results().first().map_or(Mode::Void, |&result| self.function.mode(result)));
@@ -218,7 +251,6 @@ impl Printer<'_> {
             Op::LifetimeStart(slot) => ("lifetime_start", number(slot)),
             Op::LifetimeEnd(slot) => ("lifetime_end", number(slot)),
             Op::ObjectSize(kind) => ("object_size", kind.into()),
-            Op::Machine(code, _) => ("machine", (code.index() as u32).into()),
             Op::Switch(switch) | Op::TableJump(switch) => {
                 let cases = function[switch].cases.iter();
                 let cases = cases.map(|case| Form::list([Form::from(case.low), case.high.into(), case.edge.into()]));
@@ -250,7 +282,7 @@ impl Printer<'_> {
                 list("symbol_ref", displaced(string(self.module[symbol].name), offset))
             }
             ValueKind::Frame(slot, offset) => list("frame", displaced(number(slot), offset)),
-            ValueKind::Register(register) => list("hard_reg", [register.0.into()]),
+            ValueKind::Register(register) => list("reg", [Form::symbol(self.machine.register_name(register))]),
             ValueKind::Result(_) | ValueKind::Parameter(_) | ValueKind::Alias(_) => list(head("reg"), [number(value)]),
         }
     }

@@ -4,10 +4,10 @@ use std::fmt::Debug;
 
 use lexpr::Value as Form;
 use rcc_base::Name;
-use rcc_machine::{Code, Mode, Register, RegisterSet};
+use rcc_machine::{Code, InsnCode, Mode, Register, RegisterSet, Rtx, TargetMachine};
 use rustc_hash::FxHashMap;
 
-use super::{PLAIN_OPERATIONS, flags, keyword};
+use super::{PLAIN_OPERATIONS, Position, flags, insns_named, keyword, position};
 use crate::{
     Access, AsmData, AsmOperand, AsmOperandKind, Binding, Block, Builder, CallData, Case, Data, Edge, Function,
     Inlining, Insn, Interrupt, MemoryOrder, Module, Op, Passed, Piece, Place, Purity, Signature, Slot, SlotData,
@@ -19,13 +19,13 @@ type Outcome<T> = Result<T, String>;
 const PURITIES: [Purity; 3] = [Purity::Impure, Purity::Pure, Purity::Const];
 
 /// Reads symbols and functions. An error comes with the line on which its top-level form starts.
-pub fn read_module(text: &str, word_mode: Mode) -> Result<Module, (usize, String)> {
+pub fn read_module(text: &str, machine: &TargetMachine) -> Result<Module, (usize, String)> {
     let mut module = Module::default();
     for datum in lexpr::Parser::from_str(text).datum_iter() {
         let datum = datum.map_err(|error| (error.location().map_or(1, |at| at.line()), error.to_string()))?;
         let outcome = List::of(datum.value()).and_then(|mut list| match list.word()? {
             "symbol" => read_symbol(list, &mut module),
-            "function" => read_function(list, &mut module, word_mode),
+            "function" => read_function(list, &mut module, machine),
             other => Err(format!("expected 'symbol' or 'function', found '{other}'")),
         });
         outcome.map_err(|message| (datum.span().start().line(), message))?;
@@ -229,10 +229,10 @@ fn read_asm(mut list: List) -> Outcome<AsmData> {
     Ok(asm)
 }
 
-fn read_function(mut list: List, module: &mut Module, word_mode: Mode) -> Outcome<()> {
+fn read_function(mut list: List, module: &mut Module, machine: &TargetMachine) -> Outcome<()> {
     let symbol = list.symbol(module)?;
     let stage = list.choice(&[Stage::Generic, Stage::Selected, Stage::Allocated])?;
-    let mut function = Function::new(symbol, Signature::default(), word_mode);
+    let mut function = Function::new(symbol, Signature::default(), machine.target.word_mode());
     function.signature = read_signature(list.list()?)?;
     function.stage = stage;
     function.calls_returns_twice = list.has("calls_returns_twice");
@@ -241,6 +241,7 @@ fn read_function(mut list: List, module: &mut Module, word_mode: Mode) -> Outcom
     let mut reader = FunctionReader {
         function,
         module,
+        machine,
         values: FxHashMap::default(),
         blocks: FxHashMap::default(),
         slots: FxHashMap::default(),
@@ -267,6 +268,7 @@ fn read_function(mut list: List, module: &mut Module, word_mode: Mode) -> Outcom
 struct FunctionReader<'a> {
     function: Function,
     module: &'a mut Module,
+    machine: &'a TargetMachine<'a>,
     values: FxHashMap<u32, Value>,
     blocks: FxHashMap<u32, Block>,
     slots: FxHashMap<u32, Slot>,
@@ -316,11 +318,60 @@ impl FunctionReader<'_> {
         list.number::<u32>()?;
         let mut access = Access::default();
         let mut results = Vec::new();
-        let (op, arguments) = self.operation(list.list()?, &mut results, &mut access)?;
+        let body = list.list()?;
+        let (op, arguments) = match list.all("pattern").pop() {
+            Some(pattern) => self.selected(pattern, body, &mut results)?,
+            None => self.operation(body, &mut results, &mut access)?,
+        };
         let insn: Insn = Builder::new(&mut self.function, block).insn_defining(op, &results, &arguments);
         self.function[insn].access = list.property("access", read_access)?.unwrap_or(access);
         self.function[insn].no_signed_wrap = list.has("no_signed_wrap");
         Ok(())
+    }
+
+    fn selected(&mut self, mut pattern: List, body: List, results: &mut Vec<Value>) -> Outcome<(Op, Vec<Value>)> {
+        let machine = self.machine.machine;
+        let name = pattern.name()?;
+        let code = insns_named(machine, name.as_str())
+            .nth(pattern.number()?)
+            .ok_or_else(|| format!("no such insn of '{name}'"))?;
+        let insn = &machine[code];
+        let mut operands = vec![None; insn.results.len() + insn.arguments.len()];
+        self.pattern_operands(code, &machine[machine[insn.pattern].rtl], body, &mut operands)?;
+        *results = operands.into_iter().collect::<Option<_>>().ok_or("an operand of the pattern is missing")?;
+        let effects = crate::Effects(pattern.optional_number()?.unwrap_or(0));
+        Ok((Op::Machine(code, effects), results.split_off(insn.results.len())))
+    }
+
+    /// Walks the pattern's RTL beside the text, and picks up the operands.
+    fn pattern_operands(
+        &mut self,
+        code: InsnCode,
+        rtx: &Rtx,
+        mut list: List,
+        operands: &mut [Option<Value>],
+    ) -> Outcome<()> {
+        let machine = self.machine.machine;
+        if matches!(rtx.code, Code::MatchOperand | Code::MatchScratch | Code::MatchDup) {
+            match position(machine, code, rtx) {
+                Position::Value(index) => operands[index] = Some(self.value(list)?),
+                Position::Memory(index) => {
+                    list.word()?;
+                    let mut sum = list.list()?;
+                    sum.word()?;
+                    operands[index] = Some(self.value(sum.list()?)?);
+                    operands[index + 1] = Some(self.value(sum.list()?)?);
+                }
+                Position::Label => {}
+            }
+            return Ok(());
+        }
+        if list.code()?.0 != rtx.code.name() {
+            return Err(format!("the pattern has '{}' here", rtx.code));
+        }
+        let mut list = if rtx.code.format().starts_with('E') { list.list()? } else { list };
+        let children = if rtx.code == Code::LabelRef { &[] } else { &machine[rtx.children] };
+        children.iter().try_for_each(|child| self.pattern_operands(code, child, list.list()?, operands))
     }
 
     /// Fills `results` from a `set`, and `access` with what the operation implies.
@@ -343,7 +394,7 @@ impl FunctionReader<'_> {
                 access.signed = head == "sign_extend";
                 return load;
             }
-            "reg" | "hard_reg" | "const_int" | "const_double" | "symbol_ref" | "frame" => {
+            "reg" | "const_int" | "const_double" | "symbol_ref" | "frame" => {
                 return Ok((Op::Copy, vec![self.value(whole)?]));
             }
             "call" => Op::Call(self.function.calls.push(read_call(list.list()?)?)),
@@ -359,7 +410,7 @@ impl FunctionReader<'_> {
                     let mut case = cases.list()?;
                     Ok(Case { low: case.number()?, high: case.number()?, edge: case.number()? })
                 })?;
-                let switch = self.function.switches.push(SwitchData { cases });
+                let switch = self.function.switches.push(SwitchData { cases, ..SwitchData::default() });
                 if head == "switch" { Op::Switch(switch) } else { Op::TableJump(switch) }
             }
             _ => {
@@ -405,12 +456,14 @@ impl FunctionReader<'_> {
         let mode = Some(mode.unwrap_or(self.previous_mode)).filter(|mode| mode.bytes() >= 2);
         let mode = mode.ok_or_else(|| format!("'{head}' needs a mode here"));
         let value = match head {
+            "reg" if list.0.as_slice().first().is_some_and(|form| form.is_symbol()) => {
+                self.function.register(list.take("a register", |form| self.machine.lookup_register(form.as_symbol()?))?)
+            }
             "reg" => {
                 // Until its definition is read, it belongs to a block that is not in the layout.
                 let (undefined, mode) = (ValueKind::Parameter(Block::default()), mode?);
                 *self.values.entry(list.number()?).or_insert_with(|| self.function.new_value(undefined, mode))
             }
-            "hard_reg" => self.function.register(list.register()?),
             "const_int" => self.function.constant(mode?, list.number()?),
             "const_double" => {
                 let bits = list

@@ -1,0 +1,85 @@
+//! How the address of a symbol is formed, under each code model and each model of thread-local storage.
+
+use rcc_machine::{CodeModel, Mode, PositionIndependence, Target};
+use rcc_rtl::{Builder, Context, Symbol, SymbolData, TlsModel, Value};
+
+use super::Hooks;
+use crate::emit::{self, Operand, standard_pattern};
+use crate::library;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// In the lowest or highest 2 GiB, so that a load or store can hold the low part.
+    Absolute,
+    /// Within 2 GiB of the code.
+    Relative,
+    /// Anywhere: the global offset table has its address.
+    Table,
+}
+
+pub fn reach(symbol: &SymbolData, target: &Target) -> Reach {
+    let is_position_independent = target.position_independence != PositionIndependence::None;
+    match target.code_model {
+        _ if is_position_independent && !symbol.binds_locally(target) => Reach::Table,
+        CodeModel::Medlow if !is_position_independent => Reach::Absolute,
+        // Address zero may be out of the code's reach.
+        _ if symbol.may_be_absent() => Reach::Table,
+        _ => Reach::Relative,
+    }
+}
+
+/// Whether a relocation may carry this offset. One far outside the object could leave the code model's range.
+pub fn allows_addend(symbol: &SymbolData, target: &Target, offset: i64) -> bool {
+    let is_near = offset.unsigned_abs() < symbol.size.max(1 << 12) && Mode::SI.wrap(offset) == offset;
+    offset == 0 || is_near && reach(symbol, target) != Reach::Table
+}
+
+impl Hooks {
+    /// Loads a symbol's address, plus an offset that [`allows_addend`].
+    pub fn load_symbol(
+        &self,
+        builder: &mut Builder,
+        context: &Context,
+        destination: Value,
+        symbol: Symbol,
+        offset: i64,
+    ) {
+        let code = match reach(&context.module[symbol], context.target) {
+            Reach::Absolute => self.absolute_address,
+            Reach::Relative => self.relative_address,
+            Reach::Table => self.got_address,
+        };
+        let address = builder.symbol_address(symbol, offset);
+        emit::insn(builder, context.machine, code, &[destination], &[address]);
+    }
+
+    /// The base to which a load or store adds the low part of an absolute address.
+    pub fn high_part(&self, builder: &mut Builder, context: &Context, address: Value) -> Value {
+        let high = builder.new_variable(context.target.word_mode());
+        emit::insn(builder, context.machine, self.high, &[high], &[address]);
+        high
+    }
+}
+
+/// The address of this thread's instance of a symbol.
+pub fn thread_local(builder: &mut Builder, context: &mut Context, symbol: Symbol, declared: TlsModel) -> Value {
+    let data = &context.module[symbol];
+    let implied = match context.target.position_independence {
+        PositionIndependence::Library => TlsModel::GlobalDynamic,
+        _ if data.binds_locally(context.target) => TlsModel::LocalExec,
+        _ => TlsModel::InitialExec,
+    };
+    let model = declared.max(implied);
+    let name = match model {
+        TlsModel::GlobalDynamic => "tls_global_dynamic",
+        TlsModel::InitialExec => "tls_initial_exec",
+        TlsModel::LocalExec => "tls_local_exec",
+    };
+    let operands = [Operand::Output, Operand::Input(builder.symbol_address(symbol, 0))];
+    let insn = emit::pattern(builder, context.machine, standard_pattern(context.machine, name), &operands);
+    let address = builder[insn].result();
+    if model == TlsModel::GlobalDynamic {
+        return library::call_const(builder, context, "__tls_get_addr", context.target.word_mode(), &[address]);
+    }
+    address
+}

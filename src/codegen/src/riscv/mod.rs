@@ -1,0 +1,83 @@
+//! The hooks: what RISC-V needs that patterns cannot say. They name operations and patterns, never instructions.
+
+pub mod addresses;
+pub mod atomics;
+mod constants;
+
+use std::rc::Rc;
+
+use rcc_machine::{Code, InsnCode, Leaf, Mode, TargetMachine};
+use rcc_rtl::Context;
+
+use crate::emit::standard_pattern;
+use crate::probe::{find_insn, is_supported};
+
+/// Whether an offset fits the displacement of a load or store, and an add-immediate.
+#[inline]
+pub fn is_small(integer: i64) -> bool {
+    (-2048..2048).contains(&integer)
+}
+
+/// The part of an integer that a displacement can add, so that the rest has its low twelve bits clear.
+#[inline]
+pub fn low_part(integer: i64) -> i64 {
+    integer << 52 >> 52
+}
+
+/// The insns that hooks are built from, found once for the target. All work on words.
+pub struct Hooks {
+    pub add: InsnCode,
+    pub add_immediate: InsnCode,
+    pub subtract: InsnCode,
+    pub and_immediate: InsnCode,
+    shift_left: InsnCode,
+    shift_right: InsnCode,
+    small_constant: InsnCode,
+    high: InsnCode,
+    absolute_address: InsnCode,
+    relative_address: InsnCode,
+    got_address: InsnCode,
+    pub has_multiply: bool,
+    /// Indexed by mode.
+    fits_register: [bool; Mode::ALL.len()],
+}
+
+impl Hooks {
+    pub fn of(context: &Context) -> Rc<Hooks> {
+        context.cached(|| Hooks::new(context.machine))
+    }
+
+    fn new(machine: &TargetMachine) -> Hooks {
+        let word = machine.target.word_mode();
+        let find = |code: Code, leaves: &[Leaf]| {
+            find_insn(machine, code, word, leaves).unwrap_or_else(|| panic!("no insn does '{code}' on {leaves:?}"))
+        };
+        let (register, immediate) = (Leaf::Value(word), Leaf::Integer(17));
+        let named = |name| machine[standard_pattern(machine, name)].insns().ids().next().expect("it is an insn");
+        Hooks {
+            add: find(Code::Plus, &[register, register]),
+            add_immediate: find(Code::Plus, &[register, immediate]),
+            subtract: find(Code::Minus, &[register, register]),
+            and_immediate: find(Code::And, &[register, immediate]),
+            shift_left: find(Code::Ashift, &[register, immediate]),
+            shift_right: find(Code::Lshiftrt, &[register, immediate]),
+            small_constant: find(Code::Set, &[immediate]),
+            high: named("high"),
+            absolute_address: named("address_absolute"),
+            relative_address: named("address_relative"),
+            got_address: named("address_got"),
+            has_multiply: is_supported(machine, Code::Mult, word, word),
+            fits_register: Mode::ALL.map(|mode| match mode {
+                Mode::HF => is_supported(machine, Code::FloatExtend, Mode::SF, mode),
+                Mode::SF | Mode::DF | Mode::TF => is_supported(machine, Code::Plus, mode, mode),
+                _ => !mode.is_integer() || mode <= word,
+            }),
+        }
+    }
+
+    /// Whether the machine keeps values of the mode in a register. Those of other modes become words.
+    #[inline]
+    pub fn is_legal(&self, mode: Mode) -> bool {
+        self.fits_register[mode as usize]
+    }
+}

@@ -1,0 +1,263 @@
+//! Instruction selection: covers the graph of generic operations with the description's patterns.
+//!
+//! A block is walked twice. Going forward, each pure insn is matched and priced, which gives its users the true worth of
+//! swallowing it. Going backward, only the insns that something still needs are emitted, so an operation that every user
+//! has swallowed simply drops out. Blocks are taken in postorder, so that uses come before definitions.
+//!
+//! The backward walk pops the block's own list. Whatever an expander or a hook builds is therefore pushed on the same
+//! stack, ahead of the insn that asked for it, and is selected in its turn.
+//!
+//! It needs values that fit registers, and no switches, block moves or lifetime marks. It leaves `Stage::Selected`.
+
+mod branches;
+mod calls;
+mod choose;
+mod graph;
+mod multiply;
+mod operands;
+
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+use rcc_machine::{ArgumentKind, Code, InsnCode, Span, Step, StepInput};
+use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, use_counts};
+use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Operands, Stage, Value, ValueKind};
+
+use crate::riscv::Hooks;
+use crate::{emit, library};
+use choose::{Choice, Method};
+use graph::Node;
+
+/// Expanders that lead back to each other would never end.
+const MOST_STEPS_PER_INSN: usize = 2000;
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    calls::load_stack_parameters(function);
+    let flow = ControlFlow::new(function);
+    function.layout.retain(|&block| flow.is_reachable(block));
+    let is_optimizing = context.options.is_optimizing();
+    let loops = (is_optimizing && !context.options.for_size).then(|| Loops::new(&flow, &Dominators::new(&flow)));
+    let entry = function.entry();
+    let mut selector = Selector {
+        uses: if is_optimizing { use_counts(function) } else { SecondaryMap::new() },
+        is_needed: SecondaryMap::with_capacity(function.value_count()),
+        addresses: operands::AddressUses::new(function, is_optimizing),
+        builder: Builder::new(function, entry),
+        hooks: Hooks::of(context),
+        context,
+        is_visible: SecondaryMap::new(),
+        prices: SecondaryMap::new(),
+        choices: Vec::new(),
+        selected: Vec::new(),
+        followers: Vec::new(),
+        is_in_hot_loop: false,
+    };
+    for &block in flow.order.iter().rev() {
+        selector.is_in_hot_loop = loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
+        selector.block(block);
+    }
+    let followers = selector.followers;
+    function.place_after(&followers);
+    function.stage = Stage::Selected;
+}
+
+struct Selector<'f, 'c, 'a> {
+    builder: Builder<'f>,
+    context: &'c mut Context<'a>,
+    hooks: Rc<Hooks>,
+    uses: SecondaryMap<Value, u32>,
+    addresses: operands::AddressUses,
+    is_needed: SecondaryMap<Value, bool>,
+    is_visible: SecondaryMap<Value, bool>,
+    /// What is saved if the value's only user swallows it.
+    prices: SecondaryMap<Value, u16>,
+    /// What the forward walk found, for the insns that are still on the stack.
+    choices: Vec<(Insn, Option<Choice>)>,
+    /// The end of the block, last insn first.
+    selected: Vec<Insn>,
+    /// New blocks, each with the one that it is to follow.
+    followers: Vec<(Block, Block)>,
+    is_in_hot_loop: bool,
+}
+
+impl Selector<'_, '_, '_> {
+    fn block(&mut self, block: Block) {
+        self.builder.block = block;
+        if self.context.options.is_optimizing() {
+            for index in 0..self.builder[block].insns.len() {
+                let insn = self.builder[block].insns[index];
+                if matches!(self.builder[insn].op, Op::Pure(_)) {
+                    let choice = self.label(insn);
+                    self.choices.push((insn, choice));
+                }
+            }
+        }
+        let mut budget = self.builder[block].insns.len() * MOST_STEPS_PER_INSN;
+        while let Some(insn) = self.builder[block].insns.pop() {
+            let choice = self.choices.pop_if(|(labelled, _)| *labelled == insn).map(|(_, choice)| choice);
+            self.builder.locate_at(insn);
+            if budget == 0 {
+                let message = "the machine description's expanders replace each other without end";
+                return self.context.diagnostics.error(self.builder.location, message);
+            }
+            budget -= 1;
+            if self.is_live(insn) {
+                self.insn(insn, choice);
+            }
+        }
+        self.flush_into(block);
+    }
+
+    fn is_live(&self, insn: Insn) -> bool {
+        self.builder[insn].results().iter().any(|&result| self.is_needed[result])
+            || !self.builder.effects(insn).is_removable()
+            || self.selected.is_empty()
+    }
+
+    /// Makes what has been selected the contents of `block`.
+    fn flush_into(&mut self, block: Block) {
+        self.builder.block = block;
+        while let Some(insn) = self.selected.pop() {
+            self.builder.keep(insn);
+        }
+    }
+
+    /// `labelled` is the forward walk's choice, if it made one.
+    fn insn(&mut self, insn: Insn, labelled: Option<Option<Choice>>) {
+        let op = self.builder[insn].op;
+        match op {
+            Op::Pure(Code::Mult) if self.multiply_by_constant(insn) => {}
+            Op::Pure(_) | Op::Load | Op::Store => match labelled.unwrap_or_else(|| self.choose(insn)) {
+                Some(choice) => self.apply(insn, &choice),
+                None => self.unmatched(insn),
+            },
+            Op::Branch(code) => self.branch(insn, code),
+            Op::Machine(code, _) => self.finish_machine_insn(insn, code),
+            Op::Call(call) | Op::TailCall(call) => self.call(insn, call),
+            Op::Asm(asm) => self.asm(insn, asm),
+            Op::Copy if self.builder.constancy(self.builder[insn].argument(0)) > 0 => {
+                self.load_constant(self.builder[insn].result(), self.builder[insn].argument(0));
+            }
+            Op::ReadRegister(register) | Op::WriteRegister(register) => self.global_register(insn, register),
+            Op::Return => {
+                self.load_arguments(insn, 0, true);
+                self.finish(insn);
+            }
+            // All that is left of a fence by now is its hold on the optimizer, which must last.
+            Op::Fence => self.compiler_barrier(insn),
+            _ => {
+                self.load_arguments(insn, 0, false);
+                self.finish(insn);
+            }
+        }
+    }
+
+    /// Accepts an insn as it now stands.
+    fn finish(&mut self, insn: Insn) {
+        if self.selected.is_empty() {
+            self.load_edge_arguments(insn);
+        }
+        for &argument in self.builder.function[insn].arguments() {
+            self.is_needed[argument] = true;
+        }
+        self.selected.push(insn);
+    }
+
+    fn apply(&mut self, insn: Insn, choice: &Choice) {
+        match choice.method {
+            Method::Insn(code) => self.rewrite_as(insn, code, &choice.operands),
+            Method::Expand(steps) => self.expand(insn, steps, &choice.operands),
+        }
+    }
+
+    fn value_of(&mut self, node: Node) -> Value {
+        if let Node::Value(value) = node { value } else { self.builder.constant(self.context.target.word_mode(), 0) }
+    }
+
+    fn rewrite_as(&mut self, insn: Insn, code: InsnCode, nodes: &[Node]) {
+        let machine = self.context.machine;
+        let mut operands = Operands::new();
+        for result in machine.results(code) {
+            let is_own = !result.is_scratch && nodes[result.operand as usize] == Node::Destination;
+            operands.push(if is_own {
+                self.builder[insn].result()
+            } else {
+                self.builder.new_value(ValueKind::Result(insn), result.mode)
+            });
+        }
+        let result_count = operands.len();
+        let slots = machine.arguments(code);
+        for (index, slot) in slots.iter().enumerate() {
+            match slot.kind {
+                ArgumentKind::Base => {
+                    let may_displace = slots[index + 1].kind == ArgumentKind::Displacement { is_allowed: true };
+                    operands.extend(self.address(self.builder[insn].argument(0), may_displace));
+                }
+                ArgumentKind::Displacement { .. } => {}
+                _ => operands.push(self.value_of(nodes[slot.operand as usize])),
+            }
+        }
+        let old_effects = self.builder.effects(insn);
+        let op = match emit::machine_op(machine, code) {
+            _ if self.is_free_copy(code) => Op::Copy,
+            Op::Machine(code, effects) if self.is_pool_load(insn) => Op::Machine(code, effects.when(false)),
+            Op::Machine(code, effects) => Op::Machine(code, effects | old_effects),
+            other => other,
+        };
+        let data = &mut self.builder[insn];
+        (data.op, data.operands, data.result_count, data.no_signed_wrap) = (op, operands, result_count as u8, false);
+        self.insn(insn, None);
+    }
+
+    fn expand(&mut self, insn: Insn, steps: Span<Step>, nodes: &[Node]) {
+        let machine = self.context.machine;
+        let mut results = Operands::new();
+        for step in &machine[steps] {
+            let mut inputs = Operands::new();
+            for &input in &machine[step.inputs] {
+                inputs.push(match input {
+                    StepInput::Operand(number) => self.value_of(nodes[number as usize]),
+                    StepInput::Step(index) => results[index as usize],
+                    StepInput::Constant { mode, value } => {
+                        let integer = machine.evaluate(value, &self.graph(insn), nodes);
+                        self.builder.constant(mode, integer)
+                    }
+                });
+            }
+            results.push(if step.code == Code::Set {
+                inputs[0]
+            } else {
+                self.builder.pure(step.code, step.mode, &inputs)
+            });
+        }
+        self.define_as(insn, results[results.len() - 1]);
+    }
+
+    /// Gives the result of `insn` a new definition, since its users have been emitted already.
+    fn define_as(&mut self, insn: Insn, value: Value) {
+        let result = self.builder[insn].result();
+        let newest = self.builder[self.builder.block].insns.last().copied().filter(|&last| {
+            self.builder.kind(value) == ValueKind::Result(last)
+                && value >= self.addresses.first_new_value
+                && last > insn
+        });
+        match newest.filter(|&last| self.builder[last].result_count == 1 && !self.is_needed[value]) {
+            Some(last) => {
+                self.builder[last].operands[0] = result;
+                self.builder.redefine(result, ValueKind::Result(last));
+            }
+            None => drop(self.builder.insn_defining(Op::Copy, &[result], &[value])),
+        }
+    }
+
+    fn unmatched(&mut self, insn: Insn) {
+        let data = self.builder[insn].clone();
+        let Op::Pure(code) = data.op else { panic!("no pattern matches {:?} of {}", data.op, data.access.mode) };
+        if code == Code::IfThenElse {
+            return self.select_by_branch(insn);
+        }
+        let mode = self.builder.mode(data.result());
+        let value = library::operation(&mut self.builder, self.context, code, mode, data.arguments());
+        self.define_as(insn, value.unwrap_or_else(|| panic!("no pattern matches '{code}:{mode}'")));
+    }
+}
