@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::reader::{self, Reader};
 use crate::syntax::{Form, Node, Result};
-use crate::{genarch, genattr, genconstraints, genpreds, genregisters};
+use crate::{genarch, genattr, genconstraints, genopcodes, genpreds, genregisters};
 
 /// Definitions are taken phase by phase, so most names may be used before they are defined.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +44,13 @@ const FORMS: &[(&str, Phase, Handler)] = &[
     ("define_special_memory_constraint", Phase::Tests, genconstraints::define_constraint),
     ("define_address_constraint", Phase::Tests, genconstraints::define_constraint),
     ("define_attr", Phase::Attributes, genattr::define_attr),
+    ("define_keywords", Phase::Attributes, genopcodes::define_keywords),
+    ("define_field", Phase::Attributes, genopcodes::define_field),
+    ("define_relocation", Phase::Attributes, genopcodes::define_relocation),
+    ("define_relocation_type", Phase::Attributes, genopcodes::define_relocation_type),
+    ("define_opcode", Phase::Opcodes, genopcodes::define_opcode),
+    ("define_alias", Phase::Opcodes, genopcodes::define_alias),
+    ("define_macro", Phase::Opcodes, genopcodes::define_macro),
     ("define_insn_reservation", Phase::Opcodes, genattr::define_insn_reservation),
     // The scheduler models latency alone, so units are accepted only so that reservations can name them.
     ("define_automaton", Phase::Patterns, skip),
@@ -61,6 +68,8 @@ pub struct Generator<'a> {
     pub diagnostics: &'a Diagnostics,
     /// The description is a user's, and extends the built-in one.
     pub is_extension: bool,
+    /// How many fields there were before this description.
+    pub(crate) inherited_fields: usize,
     pub(crate) reader: &'a Reader<'a>,
     /// Which definitions have been taken, in their turn or because one before needed them.
     taken: Vec<bool>,
@@ -74,6 +83,7 @@ impl<'a> Generator<'a> {
     pub(crate) fn new(machine: &'a mut Machine, reader: &'a Reader<'a>, diagnostics: &'a Diagnostics) -> Generator<'a> {
         let mut generator = Generator {
             is_extension: !machine.expressions.is_empty(),
+            inherited_fields: machine.fields.len(),
             texts: FxHashMap::default(),
             expressions: machine.rows::<Expression>().map(|(id, &row)| (row, id)).collect(),
             guards: machine.rows::<Guard>().map(|(id, &row)| (row, id)).collect(),

@@ -123,7 +123,7 @@ pub fn register_named(machine: &Machine, name: &str, location: rcc_base::Locatio
 }
 
 /// Reads `"t3-t4,a0"`. A range counts through names where they share a stem, as `s0-s11` does, and else through numbers.
-fn register_list(machine: &Machine, list: &Node) -> Result<Vec<Register>> {
+pub fn register_list(machine: &Machine, list: &Node) -> Result<Vec<Register>> {
     let text = list.string()?;
     let mut registers = Vec::new();
     for item in comma_list(text) {

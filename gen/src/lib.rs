@@ -9,6 +9,7 @@ mod genarch;
 mod genattr;
 mod genconstraints;
 mod generator;
+pub mod genopcodes;
 mod genpreds;
 mod genregisters;
 mod reader;

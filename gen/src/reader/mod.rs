@@ -5,6 +5,7 @@
 mod iterators;
 mod parse;
 mod subst;
+mod table;
 
 use std::path::{Path, PathBuf};
 
@@ -16,6 +17,9 @@ use iterators::Iterators;
 
 /// How many files one description may read, counting each inclusion.
 const FILE_LIMIT: usize = 1000;
+
+/// How many copies of definitions the tables of one description may make.
+const COPY_LIMIT: usize = 20_000;
 
 /// What reading a description gave.
 #[derive(Default)]
@@ -30,6 +34,7 @@ pub struct Reader<'a> {
     diagnostics: &'a Diagnostics,
     iterators: Iterators,
     substs: Vec<Node>,
+    copy_count: usize,
     /// The files that are being read, outermost first: their paths as given, and as the file system resolves them.
     open_files: Vec<(PathBuf, PathBuf)>,
     pub description: Description,
@@ -39,7 +44,7 @@ impl<'a> Reader<'a> {
     /// A reader that has the iterators of `machine` in scope.
     pub fn new(machine: &Machine, diagnostics: &'a Diagnostics) -> Reader<'a> {
         let iterators = Iterators::new(machine);
-        Reader { diagnostics, iterators, substs: Vec::new(), open_files: Vec::new(), description: Description::default() }
+        Reader { diagnostics, iterators, substs: Vec::new(), copy_count: 0, open_files: Vec::new(), description: Description::default() }
     }
 
     /// Reads a file, adding its constants and iterators to `machine`. `from` is where it was asked for.
@@ -96,6 +101,11 @@ impl<'a> Reader<'a> {
                 let file = form.take("a file's name")?;
                 form.finish()?;
                 return self.read_file(machine, &self.find_include(Path::new(file.string()?)), file.location);
+            }
+            "for_each" => {
+                let copies = table::expand(form, COPY_LIMIT - self.copy_count)?;
+                self.copy_count += copies.len();
+                return copies.into_iter().try_for_each(|copy| self.read_definition(machine, copy));
             }
             "define_constants" => define_constants(machine, form)?,
             "define_c_enum" | "define_enum" => define_enumeration(machine, form)?,

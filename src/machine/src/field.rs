@@ -122,6 +122,14 @@ plain! {
     }
 }
 
+/// An operand as it is read from an instruction.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum FieldValue {
+    Register(Register),
+    /// As it is written, or for a branch target its distance.
+    Integer(i64),
+}
+
 impl AddressPart {
     pub fn of(self, value: i64) -> i64 {
         match self {
@@ -196,11 +204,6 @@ impl Machine {
         }
     }
 
-    /// The inverse of [`Machine::store_register`], for a field that takes `registers`.
-    pub fn stored_register(&self, field: &Field, registers: RegisterSet, bits: u64) -> Option<Register> {
-        registers.iter().find(|&register| field.bits == 0 || self.store_register(field, register) as u64 == bits)
-    }
-
     pub fn keyword_value(&self, field: &Field, name: &str) -> Option<i64> {
         self[field.keywords].iter().find(|keyword| self.is_text(keyword.name, name)).map(|keyword| keyword.value)
     }
@@ -219,5 +222,20 @@ impl TargetMachine<'_> {
             _ => field.registers,
         };
         registers & self.present_registers()
+    }
+
+    /// What a field's bits stand for, unless they are reserved.
+    pub fn decode_field(&self, field: &Field, bits: u64) -> Option<FieldValue> {
+        let written = field.written(bits);
+        let is_valid = match field.kind {
+            FieldKind::Register => {
+                let is_stored = |&register: &Register| field.bits == 0 || self.store_register(field, register) == written;
+                return self.field_registers(field).iter().find(is_stored).map(FieldValue::Register);
+            }
+            FieldKind::Integer | FieldKind::PcRelative => field.store(written, self.target.isa.xlen).is_some(),
+            FieldKind::Keyword => self.keyword_name(field, written).is_some(),
+            FieldKind::Symbol => false,
+        };
+        is_valid.then_some(FieldValue::Integer(written))
     }
 }

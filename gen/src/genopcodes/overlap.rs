@@ -1,0 +1,50 @@
+//! Finds instructions that claim the same bits. Which of them are on depends on the target, so this is a step of its
+//! own, taken once a description is loaded and `-march` is known.
+
+use rcc_base::{Diagnostic, Diagnostics};
+use rcc_machine::{BitRun, Opcode, TargetMachine};
+
+use crate::Description;
+
+/// Reports each enabled instruction of `description` that has an encoding in common with an earlier enabled one.
+pub fn check_overlaps(machine: &TargetMachine<'_>, description: &Description, diagnostics: &Diagnostics) {
+    let enabled: Vec<&Opcode> = machine.opcodes.iter().filter(|opcode| opcode.size > 0 && machine.holds(opcode.guard)).collect();
+    for definition in description.definitions.iter().filter(|definition| definition.head() == "define_opcode") {
+        let line = diagnostics.sources().position(definition.location).map(|position| position.line);
+        let is_defined = |opcode: &&Opcode| {
+            Some(opcode.origin.line) == line && definition.definition_name() == Some(&machine[opcode.mnemonic])
+        };
+        let Some(index) = enabled.iter().rposition(is_defined) else { continue };
+        let opcode = enabled[index];
+        if let Some(other) = enabled[..index].iter().find(|other| overlap(machine, opcode, other)) {
+            let message = format!(
+                "the encoding of '{}' overlaps that of '{}', defined at {}: both match {:#010x}",
+                &machine[opcode.mnemonic],
+                &machine[other.mnemonic],
+                machine.origin_text(other.origin),
+                opcode.bits | other.bits,
+            );
+            diagnostics.report(Diagnostic::error(definition.location, message));
+        }
+    }
+}
+
+fn overlap(machine: &TargetMachine<'_>, first: &Opcode, second: &Opcode) -> bool {
+    let refines = |one: &Opcode, other: &Opcode| machine[machine[one.notes].refines] == machine[other.mnemonic];
+    first.size == second.size
+        && (first.bits ^ second.bits) & first.mask & second.mask == 0
+        && !refines(first, second)
+        && !refines(second, first)
+        && admits(machine, first, second)
+        && admits(machine, second, first)
+}
+
+/// Whether the operands of `opcode` can hold the fixed bits of `other`. That `c.mv` may not name `zero` is what leaves
+/// room for `c.jr`.
+fn admits(machine: &TargetMachine<'_>, opcode: &Opcode, other: &Opcode) -> bool {
+    machine[opcode.operands].iter().all(|operand| {
+        let runs = &machine[operand.runs];
+        let is_decided = !runs.is_empty() && BitRun::scatter(runs, -1) & !other.mask == 0;
+        !is_decided || machine.decode_field(&machine[operand.field], BitRun::gather(runs, other.bits)).is_some()
+    })
+}

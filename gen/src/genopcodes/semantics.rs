@@ -1,0 +1,283 @@
+//! The RTL of a `semantics` clause, and the effects that follow from it or are declared in its place.
+
+use rcc_machine::{Code, CodeClass, Effects, Field, FieldKind, Flow, Machine, Mode, Register, Span, Term, TermKind};
+
+use super::Operands;
+use crate::Generator;
+use crate::generator::mode_named;
+use crate::genregisters::register_list;
+use crate::syntax::{Form, Kind, Node, Result, split_mode};
+
+/// A mode, or `None` for `X`.
+type Width = Option<Mode>;
+
+const WORD: Width = None;
+const VOID: Width = Some(Mode::Void);
+
+fn width_name(width: Width) -> &'static str {
+    width.map_or("X", Mode::name)
+}
+
+fn written_width(node: &Node, name: Option<&str>) -> Result<Option<Width>> {
+    name.map(|name| if name == "X" { Ok(WORD) } else { mode_named(node, Some(name)).map(Some) }).transpose()
+}
+
+pub fn compile(generator: &mut Generator<'_>, effects: &[Node], operands: &Operands) -> Result<Span<Term>> {
+    let mut compiler = Compiler { generator, operands };
+    let terms = effects.iter().map(|effect| compiler.effect(effect)).collect::<Result<Vec<_>>>()?;
+    Ok(generator.share(&terms))
+}
+
+struct Compiler<'c, 'g> {
+    generator: &'c mut Generator<'g>,
+    operands: &'c Operands,
+}
+
+impl Compiler<'_, '_> {
+    fn term(&mut self, kind: TermKind, mode: Width, operands: &[Term]) -> Term {
+        Term { kind, mode, operands: if operands.is_empty() { Span::EMPTY } else { self.generator.share(operands) } }
+    }
+
+    fn effect(&mut self, node: &Node) -> Result<Term> {
+        let mut form = node.form()?;
+        let (code, operands) = match form.name {
+            "set" => (Code::Set, self.assignment(form.take("a destination")?, form.take("a value")?)?.to_vec()),
+            "if" => (Code::If, vec![self.value(form.take("a condition")?, WORD)?, self.effect(form.take("an effect")?)?]),
+            "parallel" => {
+                let effects = form.take("a vector of effects")?.vector()?;
+                (Code::Parallel, effects.iter().map(|effect| self.effect(effect)).collect::<Result<_>>()?)
+            }
+            "use" => (Code::Use, vec![self.value(form.take("a value")?, WORD)?]),
+            "clobber" => (Code::Clobber, vec![self.destination(form.take("a destination")?)?]),
+            "unspec" | "unspec_volatile" => return self.primitive(form, VOID),
+            other => return Err(node.unknown("effect", other, ["set", "if", "use", "clobber", "unspec_volatile"])),
+        };
+        form.finish()?;
+        Ok(self.term(TermKind::Operation(code), VOID, &operands))
+    }
+
+    fn destination(&mut self, node: &Node) -> Result<Term> {
+        let term = self.value(node, WORD)?;
+        match term.kind {
+            TermKind::Operand(index) if self.operands.fields[usize::from(index)].kind == FieldKind::Register => Ok(term),
+            TermKind::Register(_) | TermKind::Pc | TermKind::Operation(Code::Mem) => Ok(term),
+            _ => Err(node.error("only a register, memory or 'pc' can be set")),
+        }
+    }
+
+    fn assignment(&mut self, destination: &Node, source: &Node) -> Result<[Term; 2]> {
+        let place = self.destination(destination)?;
+        let mut value = self.value(source, place.mode)?;
+        check_width(source, value, place.mode)?;
+        // `(set pc boff)` is short for `(set pc (plus:X pc boff))`.
+        if let (TermKind::Pc, TermKind::Operand(index)) = (place.kind, value.kind)
+            && self.operands.fields[usize::from(index)].kind == FieldKind::PcRelative
+        {
+            value = self.term(TermKind::Operation(Code::Plus), WORD, &[place, value]);
+        }
+        Ok([place, value])
+    }
+
+    /// The mode that an expression has of itself. A constant has none, and takes that of its surroundings.
+    fn own_width(&self, node: &Node) -> Result<Option<Width>> {
+        let Ok(atom) = node.atom() else {
+            let form = node.form()?;
+            let keeps_mode = Code::from_name(form.name).is_some_and(|code| same_mode_operands(code).start == 0);
+            return match written_width(node, form.mode)? {
+                None if keeps_mode => self.shared_width(form.rest),
+                written => Ok(written),
+            };
+        };
+        let (name, mode) = split_mode(atom);
+        let is_constant = match self.operands.position(self.generator, name) {
+            Some(index) => self.operands.fields[index].kind != FieldKind::Register,
+            None => self.generator.number(node).is_ok(),
+        };
+        Ok(written_width(node, mode)?.or((!is_constant).then_some(WORD)))
+    }
+
+    fn shared_width(&self, nodes: &[Node]) -> Result<Option<Width>> {
+        nodes.iter().find_map(|node| self.own_width(node).transpose()).transpose()
+    }
+
+    fn value(&mut self, node: &Node, surrounding: Width) -> Result<Term> {
+        let width = self.own_width(node)?.unwrap_or(surrounding);
+        if let Kind::Atom(atom) = &node.kind {
+            let kind = self.leaf(node, split_mode(atom).0)?;
+            return Ok(self.term(kind, width, &[]));
+        }
+        let mut form = node.form()?;
+        let code = Code::from_name(form.name);
+        let code = code.ok_or_else(|| node.unknown("operation", form.name, Code::ALL.iter().map(|code| code.name())))?;
+        let leaf = match (code, code.class()) {
+            (Code::Unspec | Code::UnspecVolatile, _) => return self.primitive(form, width),
+            (Code::Mem, _) if form.mode.is_none() => return Err(node.error("'mem' needs a mode, as in 'mem:SI'")),
+            (Code::ConstInt, _) => TermKind::Integer(self.generator.number(form.take("a value")?)?),
+            (Code::Pc, _) => TermKind::Pc,
+            (Code::Reg, _) => TermKind::Register(self.numbered_register(form.take("a register")?)?),
+            (Code::Mem, _)
+            | (_, CodeClass::Unary | CodeClass::Binary | CodeClass::Commutative | CodeClass::Comparison | CodeClass::Ternary) => {
+                return self.operation(code, form, width);
+            }
+            _ => return Err(node.error(format!("'{code}' is not a value that semantics can use"))),
+        };
+        form.finish()?;
+        Ok(self.term(leaf, width, &[]))
+    }
+
+    fn leaf(&self, node: &Node, name: &str) -> Result<TermKind> {
+        let machine = &*self.generator.machine;
+        if let Some(index) = self.operands.position(self.generator, name) {
+            return Ok(TermKind::Operand(index as u8));
+        }
+        match (name, machine.lookup_register(name), self.generator.number(node)) {
+            ("pc", ..) => Ok(TermKind::Pc),
+            ("next_pc", ..) => Ok(TermKind::NextPc),
+            (_, Some(register), _) => Ok(TermKind::Register(register)),
+            (_, _, Ok(value)) => Ok(TermKind::Integer(value)),
+            _ if machine.find::<Field>(name).is_some() => Err(node.error(format!("'{name}' is not in the syntax"))),
+            _ => Err(node.unknown("operand", name, self.operands.names(self.generator))),
+        }
+    }
+
+    fn numbered_register(&self, node: &Node) -> Result<Register> {
+        let machine = &*self.generator.machine;
+        let by_number = || node.integer_in(0..=machine.registers.len() as i64 - 1).map(|number| Register(number as u8));
+        machine.lookup_register(node.word()?).map_or_else(by_number, Ok)
+    }
+
+    fn operation(&mut self, code: Code, form: Form<'_>, width: Width) -> Result<Term> {
+        let count = code.format().len();
+        if form.rest.len() != count {
+            return Err(form.node.error(format!("'{code}' takes {count} operand{}", if count == 1 { "" } else { "s" })));
+        }
+        let compares = code.is_comparison() || code == Code::Concat;
+        let other_width = if compares { self.shared_width(form.rest)?.unwrap_or(WORD) } else { WORD };
+        let mut operands = Vec::new();
+        for (index, node) in form.rest.iter().enumerate() {
+            let is_same = same_mode_operands(code).contains(&index);
+            let is_count = index > 0 && !compares;
+            let expected = if is_same || is_count { width } else { other_width };
+            let operand = self.value(node, expected)?;
+            if is_same || compares {
+                check_width(node, operand, expected)?;
+            }
+            operands.push(operand);
+        }
+        Ok(self.term(TermKind::Operation(code), width, &operands))
+    }
+
+    /// `(unspec [OPERAND...] NAME)`
+    fn primitive(&mut self, mut form: Form<'_>, width: Width) -> Result<Term> {
+        let operands = form.take("a vector of operands")?.vector()?;
+        let operands = operands.iter().map(|operand| self.value(operand, WORD)).collect::<Result<Vec<_>>>()?;
+        let name = self.generator.text(form.take("a name")?.word()?);
+        form.finish()?;
+        Ok(self.term(TermKind::Primitive { name, is_volatile: form.name == "unspec_volatile" }, width, &operands))
+    }
+}
+
+/// The operands that have the mode of the result.
+fn same_mode_operands(code: Code) -> std::ops::Range<usize> {
+    use Code::*;
+    match code {
+        Ashift | Ashiftrt | Lshiftrt | Rotate | Rotatert | ZeroExtract | SignExtract => 0..1,
+        Neg | Not | Abs | Sqrt | Clz | Ctz | Popcount | Bswap | Fma => 0..3,
+        IfThenElse => 1..3,
+        _ if code != Concat && matches!(code.class(), CodeClass::Binary | CodeClass::Commutative) => 0..2,
+        _ => 3..3,
+    }
+}
+
+/// `X` goes with both `SI` and `DI`, since the opcode's condition may settle which it is.
+fn check_width(node: &Node, term: Term, expected: Width) -> Result<()> {
+    let is_word = |width| matches!(width, Some(Mode::SI | Mode::DI));
+    if term.mode == expected || (term.mode == WORD && is_word(expected)) || (expected == WORD && is_word(term.mode)) {
+        return Ok(());
+    }
+    let (found, expected) = (width_name(term.mode), width_name(expected));
+    Err(node.error(format!("mismatched modes: this has mode {found}, where {expected} is needed")))
+}
+
+pub fn infer(machine: &Machine, semantics: Span<Term>, fields: &[Field]) -> Effects {
+    let mut inference = Inference { machine, fields, effects: Effects::NONE };
+    machine[semantics].iter().for_each(|term| inference.read(term, Flow::Jump));
+    inference.effects
+}
+
+struct Inference<'m> {
+    machine: &'m Machine,
+    fields: &'m [Field],
+    effects: Effects,
+}
+
+impl Inference<'_> {
+    /// `flow` is what setting the pc would mean here.
+    fn read(&mut self, term: &Term, mut flow: Flow) {
+        let mut operands = &self.machine[term.operands];
+        match term.kind {
+            TermKind::Operand(index) if self.fields[usize::from(index)].kind == FieldKind::Register => {
+                self.effects.read_operands |= 1 << index;
+            }
+            TermKind::Register(register) => self.effects.reads.insert(register),
+            TermKind::Operation(Code::Mem) => self.effects.loads = true,
+            TermKind::Operation(Code::If) => flow = Flow::Branch,
+            TermKind::Operation(Code::Set | Code::Clobber) => {
+                let chooses = operands.get(1).is_some_and(|value| value.kind == TermKind::Operation(Code::IfThenElse));
+                self.write(&operands[0], if chooses { Flow::Branch } else { flow });
+                operands = &operands[1..];
+            }
+            TermKind::Primitive { is_volatile, .. } => self.effects.is_volatile |= is_volatile,
+            _ => {}
+        }
+        operands.iter().for_each(|operand| self.read(operand, flow));
+    }
+
+    fn write(&mut self, place: &Term, flow: Flow) {
+        match place.kind {
+            TermKind::Operand(index) => self.effects.written_operands |= 1 << index,
+            TermKind::Register(register) => self.effects.writes.insert(register),
+            TermKind::Pc => return self.effects.flow = flow,
+            _ => {
+                self.effects.stores = true;
+                return self.machine[place.operands].iter().for_each(|address| self.read(address, flow));
+            }
+        }
+        // A register that is written only sometimes may keep its old value.
+        if flow == Flow::Branch {
+            self.read(place, flow);
+        }
+    }
+}
+
+/// `(effects (reads NAME...) (writes NAME...) volatile)`. A string is a list of registers.
+pub fn declared(generator: &mut Generator<'_>, clauses: &[Node], operands: &Operands) -> Result<Effects> {
+    let mut effects = Effects::NONE;
+    for clause in clauses {
+        let (mask, registers, memory) = match clause.atom().unwrap_or(clause.head()) {
+            "reads" => (&mut effects.read_operands, &mut effects.reads, &mut effects.loads),
+            "writes" => (&mut effects.written_operands, &mut effects.writes, &mut effects.stores),
+            "volatile" => {
+                effects.is_volatile = true;
+                continue;
+            }
+            other => return Err(clause.unknown("effect", other, ["reads", "writes", "volatile"])),
+        };
+        for item in clause.form()?.rest {
+            let name = split_mode(item.word()?).0;
+            match (name, operands.position(generator, name), generator.machine.lookup_register(name)) {
+                (_, Some(index), _) => *mask |= u8::from(operands.fields[index].kind == FieldKind::Register) << index,
+                ("memory", ..) => *memory = true,
+                ("pc", ..) if clause.head() == "writes" => {
+                    let has_target = operands.fields.iter().any(|field| field.kind == FieldKind::PcRelative);
+                    effects.flow = if has_target { Flow::Branch } else { Flow::Jump };
+                }
+                ("pc", ..) => {}
+                (_, _, Some(register)) => registers.insert(register),
+                _ if item.atom().is_ok() => return Err(item.unknown("operand", name, operands.names(generator))),
+                _ => *registers |= register_list(generator.machine, item)?.into_iter().collect(),
+            }
+        }
+    }
+    Ok(effects)
+}

@@ -1,0 +1,140 @@
+//! Writes instructions and their parts as text. `-S` prints a great deal, so this avoids the formatting machinery.
+
+use rcc_machine::{Field, FieldKind, Machine, OpcodeId};
+
+use crate::{Address, Operand, Symbol};
+
+/// Something that can be appended to assembly text.
+pub(crate) trait Print {
+    fn print(self, text: &mut Vec<u8>);
+}
+
+/// Appends each of its arguments to the first.
+macro_rules! put {
+    ($text:expr, $($item:expr),+) => {{ $($crate::print::Print::print($item, $text);)+ }};
+}
+pub(crate) use put;
+
+impl Print for &[u8] {
+    #[inline]
+    fn print(self, text: &mut Vec<u8>) {
+        text.extend_from_slice(self);
+    }
+}
+
+impl Print for &str {
+    #[inline]
+    fn print(self, text: &mut Vec<u8>) {
+        text.extend_from_slice(self.as_bytes());
+    }
+}
+
+impl Print for rcc_base::Name {
+    fn print(self, text: &mut Vec<u8>) {
+        text.extend_from_slice(self.as_bytes());
+    }
+}
+
+impl Print for u64 {
+    fn print(mut self, text: &mut Vec<u8>) {
+        let start = text.len();
+        loop {
+            text.push(b'0' + (self % 10) as u8);
+            self /= 10;
+            if self == 0 {
+                return text[start..].reverse();
+            }
+        }
+    }
+}
+
+impl Print for u32 {
+    fn print(self, text: &mut Vec<u8>) {
+        u64::from(self).print(text);
+    }
+}
+
+impl Print for i64 {
+    fn print(self, text: &mut Vec<u8>) {
+        put!(text, if self < 0 { "-" } else { "" }, self.unsigned_abs());
+    }
+}
+
+impl Print for Symbol {
+    fn print(self, text: &mut Vec<u8>) {
+        match self {
+            Symbol::Named(name) => put!(text, name),
+            Symbol::Label(label) => put!(text, ".L", label.0),
+            Symbol::Here => put!(text, "."),
+            Symbol::Entry(index) => put!(text, ".Lentry", index),
+        }
+    }
+}
+
+/// Without its operator.
+impl Print for Address {
+    fn print(self, text: &mut Vec<u8>) {
+        self.symbol.print(text);
+        if self.addend != 0 {
+            put!(text, if self.addend > 0 { "+" } else { "" }, self.addend);
+        }
+    }
+}
+
+/// Bytes as a string literal.
+pub(crate) struct Quoted<'a>(pub &'a [u8]);
+
+impl Print for Quoted<'_> {
+    fn print(self, text: &mut Vec<u8>) {
+        text.push(b'"');
+        for &byte in self.0 {
+            match byte {
+                b'"' | b'\\' => text.extend([b'\\', byte]),
+                b'\n' => text.extend(b"\\n"),
+                b'\t' => text.extend(b"\\t"),
+                b' '..=b'~' => text.push(byte),
+                _ => text.extend([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]),
+            }
+        }
+        text.push(b'"');
+    }
+}
+
+/// Writes the mnemonic, a tab and the operands. `number` writes those that are numbers and have no keyword.
+pub(crate) fn instruction(
+    text: &mut Vec<u8>,
+    machine: &Machine,
+    opcode: OpcodeId,
+    operands: &[Operand],
+    mut number: impl FnMut(&mut Vec<u8>, &Field, i64),
+) {
+    let opcode = &machine[opcode];
+    put!(text, &machine[opcode.mnemonic], if operands.is_empty() { "" } else { "\t" });
+    let places = &machine[opcode.operands];
+    let is_default = |index: usize| machine[places[index].field].default.map(Operand::Integer) == Some(operands[index]);
+    let count = (0..places.len().min(operands.len())).rfind(|&index| !is_default(index)).map_or(0, |last| last + 1);
+    for (place, &operand) in places.iter().zip(&operands[..count]) {
+        let field = &machine[place.field];
+        put!(text, &machine[place.prefix]);
+        match operand {
+            Operand::Register(register) => put!(text, machine.register_name(register)),
+            Operand::Integer(value) => match machine.keyword_name(field, value) {
+                Some(keyword) => put!(text, keyword),
+                None => number(text, field, value),
+            },
+            Operand::Address(address) => match address.operator {
+                Some(operator) => put!(text, "%", &machine[machine[operator].name], "(", address, ")"),
+                None => put!(text, address),
+            },
+        }
+    }
+    put!(text, &machine[opcode.suffix]);
+}
+
+/// Writes a number as an assembler reads it back.
+pub(crate) fn plain_number(text: &mut Vec<u8>, field: &Field, value: i64) {
+    match field.kind {
+        FieldKind::PcRelative => put!(text, Address::new(Symbol::Here, value)),
+        _ => put!(text, value),
+    }
+}

@@ -1,0 +1,60 @@
+//! What the compiler's last pass writes to.
+
+use std::ops::Range;
+
+use rcc_base::Location;
+use rcc_machine::OpcodeId;
+
+use crate::{Directive, Label, Operand, Symbol};
+
+/// A stream starts in `.text`, having already stated the target's options and attributes.
+pub trait Stream {
+    /// Reserves `count` labels and returns the first. Take `%=` from here too, since templates write `.L%=`.
+    fn new_labels(&mut self, count: usize) -> Label;
+
+    fn label(&mut self, symbol: Symbol);
+
+    /// There is an operand for each of the opcode's fields. The first of the opcode's variants that is on and that
+    /// takes them is used, in its shortest form, and a branch that cannot reach its target is made longer.
+    fn instruction(&mut self, opcode: OpcodeId, operands: &[Operand]);
+
+    fn directive(&mut self, directive: Directive<'_>);
+
+    fn inline_asm(&mut self, asm: &InlineAsm<'_>);
+
+    /// The contents of the output file, which mean nothing if an error has been reported.
+    fn finish(self: Box<Self>) -> Vec<u8>;
+}
+
+/// The text of an asm statement, with its operands filled in.
+#[derive(Clone, Copy, Debug)]
+pub struct InlineAsm<'a> {
+    pub text: &'a [u8],
+    /// Of the template's first string literal.
+    pub location: Location,
+    /// Every place where the text differs from the template, in order.
+    pub substitutions: &'a [Substitution],
+}
+
+#[derive(Clone, Debug)]
+pub struct Substitution {
+    pub text: Range<usize>,
+    pub template: Range<usize>,
+    /// How errors name the operand, such as `%1` or `%[count]`. Empty for `%%` and its like.
+    pub name: String,
+    pub constraint: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// `-mrelax`: leave the linker free to shorten code.
+    pub relax: bool,
+    /// `-mriscv-attribute`: record the architecture in the object.
+    pub attributes: bool,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { relax: true, attributes: true }
+    }
+}
