@@ -1,3 +1,4 @@
 //! The rcc driver.
 
 pub mod machine_tables;
+pub mod pipeline;

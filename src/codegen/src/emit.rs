@@ -5,11 +5,16 @@ use rcc_rtl::{Builder, Effects, Function, Insn, Op, Operands, Value, ValueKind};
 use smallvec::SmallVec;
 
 pub fn machine_op(machine: &TargetMachine, code: InsnCode) -> Op {
+    machine_op_with(machine, code, Effects::NONE)
+}
+
+/// The operation of an insn that has these effects besides those of its pattern.
+pub fn machine_op_with(machine: &TargetMachine, code: InsnCode, extra: Effects) -> Op {
     let flags = machine[code].flags;
     let effects = Effects::READS.when(flags.loads)
         | Effects::WRITES.when(flags.stores)
         | Effects::VOLATILE.when(flags.is_volatile || flags.is_branch || flags.is_call);
-    Op::Machine(code, effects)
+    Op::Machine(code, effects | extra)
 }
 
 /// Appends an insn whose operands are already laid out as the tables say.

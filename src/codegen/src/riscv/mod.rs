@@ -38,6 +38,8 @@ pub struct Hooks {
     relative_address: InsnCode,
     got_address: InsnCode,
     pub has_multiply: bool,
+    /// Some pattern of the user's has two effects.
+    pub has_pair_patterns: bool,
     /// Indexed by mode.
     fits_register: [bool; Mode::ALL.len()],
 }
@@ -67,6 +69,10 @@ impl Hooks {
             relative_address: named("address_relative"),
             got_address: named("address_got"),
             has_multiply: is_supported(machine, Code::Mult, word, word),
+            has_pair_patterns: machine
+                .patterns
+                .iter()
+                .any(|pattern| pattern.is_extension && machine[pattern.rtl].code == Code::Parallel),
             fits_register: Mode::ALL.map(|mode| match mode {
                 Mode::HF => is_supported(machine, Code::FloatExtend, Mode::SF, mode),
                 Mode::SF | Mode::DF | Mode::TF => is_supported(machine, Code::Plus, mode, mode),

@@ -80,6 +80,7 @@ impl Selector<'_, '_, '_> {
             && self.builder[earlier].argument(0) == condition
             && self.is_needed[self.builder[earlier].result()]
             && selects.len() < 16
+            && !self.pairs.contains_key(&earlier)
             && !selects.iter().any(|&later| self.builder[later].arguments().contains(&self.builder[earlier].result()))
         {
             self.builder[block].insns.pop();

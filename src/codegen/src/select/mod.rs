@@ -12,16 +12,20 @@
 mod branches;
 mod calls;
 mod choose;
+pub mod early;
 mod graph;
 mod multiply;
 mod operands;
+mod pairs;
 
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
-use rcc_machine::{ArgumentKind, Code, InsnCode, Span, Step, StepInput};
+use rcc_machine::{ArgumentKind, Code, InsnCode, Mode, Span, Step, StepInput};
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, use_counts};
-use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Operands, Stage, Value, ValueKind};
+use rcc_rtl::{Block, Builder, Context, Effects, Function, Insn, Op, Operands, Stage, Value, ValueKind};
+
+use rustc_hash::FxHashMap;
 
 use crate::riscv::Hooks;
 use crate::{emit, library};
@@ -48,6 +52,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         is_visible: SecondaryMap::new(),
         prices: SecondaryMap::new(),
         choices: Vec::new(),
+        pairs: FxHashMap::default(),
         selected: Vec::new(),
         followers: Vec::new(),
         is_in_hot_loop: false,
@@ -73,6 +78,8 @@ struct Selector<'f, 'c, 'a> {
     prices: SecondaryMap<Value, u16>,
     /// What the forward walk found, for the insns that are still on the stack.
     choices: Vec<(Insn, Option<Choice>)>,
+    /// By anchor.
+    pairs: FxHashMap<Insn, pairs::Pair>,
     /// The end of the block, last insn first.
     selected: Vec<Insn>,
     /// New blocks, each with the one that it is to follow.
@@ -84,9 +91,12 @@ impl Selector<'_, '_, '_> {
     fn block(&mut self, block: Block) {
         self.builder.block = block;
         if self.context.options.is_optimizing() {
+            if self.hooks.has_pair_patterns {
+                self.find_pairs();
+            }
             for index in 0..self.builder[block].insns.len() {
                 let insn = self.builder[block].insns[index];
-                if matches!(self.builder[insn].op, Op::Pure(_)) {
+                if matches!(self.builder[insn].op, Op::Pure(_)) && !self.pairs.contains_key(&insn) {
                     let choice = self.label(insn);
                     self.choices.push((insn, choice));
                 }
@@ -101,7 +111,9 @@ impl Selector<'_, '_, '_> {
                 return self.context.diagnostics.error(self.builder.location, message);
             }
             budget -= 1;
-            if self.is_live(insn) {
+            if let Some(pair) = self.hooks.has_pair_patterns.then(|| self.pairs.remove(&insn)).flatten() {
+                self.rewrite_as(insn, pair.code, |number| pair.operands[number]);
+            } else if self.is_live(insn) {
                 self.insn(insn, choice);
             }
         }
@@ -127,6 +139,10 @@ impl Selector<'_, '_, '_> {
         let op = self.builder[insn].op;
         match op {
             Op::Pure(Code::Mult) if self.multiply_by_constant(insn) => {}
+            Op::Pure(Code::Truncate) if self.is_sign_extended(self.builder[insn].argument(0), 3) => {
+                self.builder[insn].op = Op::Copy;
+                self.insn(insn, None);
+            }
             Op::Pure(_) | Op::Load | Op::Store => match labelled.unwrap_or_else(|| self.choose(insn)) {
                 Some(choice) => self.apply(insn, &choice),
                 None => self.unmatched(insn),
@@ -165,7 +181,7 @@ impl Selector<'_, '_, '_> {
 
     fn apply(&mut self, insn: Insn, choice: &Choice) {
         match choice.method {
-            Method::Insn(code) => self.rewrite_as(insn, code, &choice.operands),
+            Method::Insn(code) => self.rewrite_as(insn, code, |number| (insn, choice.operands[number])),
             Method::Expand(steps) => self.expand(insn, steps, &choice.operands),
         }
     }
@@ -174,16 +190,17 @@ impl Selector<'_, '_, '_> {
         if let Node::Value(value) = node { value } else { self.builder.constant(self.context.target.word_mode(), 0) }
     }
 
-    fn rewrite_as(&mut self, insn: Insn, code: InsnCode, nodes: &[Node]) {
+    /// Turns `insn` into a machine insn. `operand` gives a node, and the insn in whose tree it is, for each operand.
+    fn rewrite_as(&mut self, insn: Insn, code: InsnCode, operand: impl Fn(usize) -> (Insn, Node)) {
         let machine = self.context.machine;
         let mut operands = Operands::new();
         for result in machine.results(code) {
-            let is_own = !result.is_scratch && nodes[result.operand as usize] == Node::Destination;
-            operands.push(if is_own {
-                self.builder[insn].result()
-            } else {
-                self.builder.new_value(ValueKind::Result(insn), result.mode)
-            });
+            let value = match operand(result.operand.into()) {
+                (owner, Node::Destination) if !result.is_scratch => self.builder[owner].result(),
+                _ => self.builder.new_variable(result.mode),
+            };
+            self.builder.redefine(value, ValueKind::Result(insn));
+            operands.push(value);
         }
         let result_count = operands.len();
         let slots = machine.arguments(code);
@@ -194,19 +211,37 @@ impl Selector<'_, '_, '_> {
                     operands.extend(self.address(self.builder[insn].argument(0), may_displace));
                 }
                 ArgumentKind::Displacement { .. } => {}
-                _ => operands.push(self.value_of(nodes[slot.operand as usize])),
+                _ => operands.push(self.value_of(operand(slot.operand.into()).1)),
             }
         }
-        let old_effects = self.builder.effects(insn);
-        let op = match emit::machine_op(machine, code) {
-            _ if self.is_free_copy(code) => Op::Copy,
-            Op::Machine(code, effects) if self.is_pool_load(insn) => Op::Machine(code, effects.when(false)),
-            Op::Machine(code, effects) => Op::Machine(code, effects | old_effects),
-            other => other,
+        let op = match () {
+            () if self.is_free_copy(code) => Op::Copy,
+            () if self.is_pool_load(insn) => Op::Machine(code, Effects::NONE),
+            () => emit::machine_op_with(machine, code, self.builder.effects(insn)),
         };
         let data = &mut self.builder[insn];
         (data.op, data.operands, data.result_count, data.no_signed_wrap) = (op, operands, result_count as u8, false);
         self.insn(insn, None);
+    }
+
+    /// Whether a DI value is sure to be the sign extension of its low half, as a short look at its definition shows.
+    fn is_sign_extended(&self, value: Value, depth: u32) -> bool {
+        let Some(data) = self.builder.definition(value).filter(|_| depth > 0) else {
+            return self.builder.integer(value).is_some_and(|integer| Mode::SI.wrap(integer) == integer);
+        };
+        let operands_are =
+            |first: usize| data.arguments()[first..].iter().all(|&operand| self.is_sign_extended(operand, depth - 1));
+        match (data.op, data.arguments().last().and_then(|&last| self.builder.integer(last))) {
+            (Op::Load, _) => data.access.mode < Mode::SI || data.access.mode == Mode::SI && data.access.signed,
+            (Op::Pure(Code::SignExtend | Code::Clz | Code::Ctz | Code::Popcount), _)
+            | (Op::Pure(Code::And), Some(0..=0x7fff_ffff))
+            | (Op::Pure(Code::Lshiftrt), Some(33..64))
+            | (Op::Pure(Code::Ashiftrt), Some(32..64)) => true,
+            (Op::Pure(Code::And | Code::Ior | Code::Xor | Code::Not), _) => operands_are(0),
+            (Op::Pure(Code::IfThenElse), _) => operands_are(1),
+            (Op::Pure(code), _) => code.is_comparison(),
+            _ => false,
+        }
     }
 
     fn expand(&mut self, insn: Insn, steps: Span<Step>, nodes: &[Node]) {

@@ -1,0 +1,15 @@
+//! Improves selected insns with what is known of their neighbours, which may be in other blocks.
+
+mod displacements;
+mod extensions;
+
+use rcc_rtl::analysis::ControlFlow;
+use rcc_rtl::{Context, Function};
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    let flow = ControlFlow::new(function);
+    displacements::rebase_on_increments(function, context, &flow);
+    if context.target.is_64_bit() {
+        extensions::remove_needless(function, context, &flow);
+    }
+}

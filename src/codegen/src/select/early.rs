@@ -1,0 +1,75 @@
+//! Selects the user's patterns that legalization would otherwise destroy.
+//!
+//! An instruction that takes and gives single words may well be described with wider arithmetic inside, as a fixed-point
+//! multiply on RV32 is. Its shape exists only until double words are split, so it is matched here. Everything else is
+//! left for the selector proper.
+
+use cranelift_entity::SecondaryMap;
+use rcc_machine::{Action, ArgumentKind, InsnCode, Machine, Rtx};
+use rcc_rtl::{Context, Function, Insn, Op, Operands, ValueKind};
+use smallvec::SmallVec;
+
+use super::graph::{Graph, Node};
+use crate::emit;
+use crate::riscv::Hooks;
+
+struct HasWidePatterns(bool);
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    let (machine, hooks) = (context.machine, Hooks::of(context));
+    let is_wide = |pattern: &rcc_machine::Pattern| {
+        pattern.is_extension && has_illegal_mode(machine, &hooks, &machine[pattern.rtl])
+    };
+    if !context.cached(|| HasWidePatterns(machine.patterns.iter().any(is_wide))).0 {
+        return;
+    }
+    let is_visible = SecondaryMap::with_default(true);
+    let insns: Vec<Insn> = function.layout.iter().flat_map(|&block| &function[block].insns).copied().collect();
+    // Users come first, so that the largest tree wins.
+    for insn in insns.into_iter().rev() {
+        if !matches!(function[insn].op, Op::Pure(_) | Op::Store) {
+            continue;
+        }
+        let graph = Graph { function, root: &function[insn], is_visible: &is_visible };
+        let mut best: Option<(InsnCode, SmallVec<[Node; 4]>)> = None;
+        machine.recognize(&graph, Node::Set, |pattern, nodes| {
+            if is_wide(&machine[pattern])
+                && matches!(machine[pattern].action, Action::Insns(_))
+                && machine[machine[pattern].operands].iter().all(|operand| hooks.is_legal(operand.mode))
+                && let Some(code) = machine.choose_alternative(pattern, &graph, nodes)
+                && best.as_ref().is_none_or(|best| machine[code].cost < machine[best.0].cost)
+            {
+                best = Some((code, SmallVec::from_slice(nodes)));
+            }
+        });
+        if let Some((code, nodes)) = best {
+            rewrite(function, context, insn, code, &nodes);
+        }
+    }
+}
+
+fn has_illegal_mode(machine: &Machine, hooks: &Hooks, rtx: &Rtx) -> bool {
+    !hooks.is_legal(rtx.mode) || machine[rtx.children].iter().any(|child| has_illegal_mode(machine, hooks, child))
+}
+
+fn rewrite(function: &mut Function, context: &Context, insn: Insn, code: InsnCode, nodes: &[Node]) {
+    let mut operands = Operands::new();
+    for result in context.machine.results(code) {
+        operands.push(if result.is_scratch {
+            function.new_value(ValueKind::Result(insn), result.mode)
+        } else {
+            function[insn].result()
+        });
+    }
+    let result_count = operands.len() as u8;
+    for slot in context.machine.arguments(code) {
+        operands.push(match (slot.kind, nodes[slot.operand as usize]) {
+            (ArgumentKind::Base, _) => function[insn].argument(0),
+            (_, Node::Value(value)) => value,
+            _ => function.constant(function.word_mode(), 0),
+        });
+    }
+    let op = emit::machine_op_with(context.machine, code, function.effects(insn));
+    let data = &mut function[insn];
+    (data.op, data.operands, data.result_count, data.no_signed_wrap) = (op, operands, result_count, false);
+}

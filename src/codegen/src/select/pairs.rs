@@ -1,0 +1,129 @@
+//! Patterns with two effects, such as a load that also steps its pointer.
+//!
+//! Two insns of a block that share an operand are shown to the recognizer as one `parallel`. If a pattern matches, it
+//! takes the place of the *anchor*, and the *partner*, which is pure, moves there.
+
+use rcc_machine::{Action, Code, InsnCode, Mode, Subject};
+use rcc_rtl::{Insn, Op, Value, ValueKind};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Selector;
+use super::graph::{Graph, Node};
+
+/// Of a value's users, only this many are tried against each other.
+const MOST_USERS: usize = 8;
+
+pub struct Pair {
+    pub partner: Insn,
+    pub code: InsnCode,
+    /// Each with the insn in whose tree it is.
+    pub operands: SmallVec<[(Insn, Node); 8]>,
+}
+
+struct Parallel<'a>([Graph<'a>; 2]);
+
+/// A node of one side, or `None` for the whole.
+type SideNode = Option<(usize, Node)>;
+
+impl Subject for Parallel<'_> {
+    type Node = SideNode;
+
+    fn code(&self, node: SideNode) -> Code {
+        node.map_or(Code::Parallel, |(side, node)| self.0[side].code(node))
+    }
+
+    fn mode(&self, node: SideNode) -> Mode {
+        node.map_or(Mode::Void, |(side, node)| self.0[side].mode(node))
+    }
+
+    fn child(&self, node: SideNode, index: usize) -> SideNode {
+        Some(node.map_or((index, Node::Set), |(side, node)| (side, self.0[side].child(node, index))))
+    }
+
+    fn integer(&self, node: SideNode) -> i64 {
+        node.map_or(0, |(side, node)| self.0[side].integer(node))
+    }
+
+    fn is_value(&self, node: SideNode) -> bool {
+        node.is_some_and(|(side, node)| self.0[side].is_value(node))
+    }
+
+    fn same(&self, left: SideNode, right: SideNode) -> bool {
+        left == right
+            || matches!((left, right), (Some((_, Node::Value(left))), Some((_, Node::Value(right)))) if left == right)
+    }
+
+    fn arity(&self, node: SideNode) -> usize {
+        if node.is_none() { 2 } else { 0 }
+    }
+}
+
+impl Selector<'_, '_, '_> {
+    /// Finds the pairs of the current block, and takes their partners off the stack.
+    pub(super) fn find_pairs(&mut self) {
+        let block = self.builder.block;
+        let insns = self.builder[block].insns.clone();
+        let positions: FxHashMap<Insn, usize> = insns.iter().copied().zip(0..).collect();
+        let mut users: FxHashMap<Value, SmallVec<[Insn; 4]>> = FxHashMap::default();
+        for &insn in &insns {
+            for &argument in
+                self.builder[insn].arguments().iter().filter(|&&argument| self.builder.is_variable(argument))
+            {
+                users.entry(argument).or_default().push(insn);
+            }
+        }
+        let mut taken: FxHashMap<Insn, bool> = FxHashMap::default();
+        for &anchor in &insns {
+            let data = &self.builder[anchor];
+            if !matches!(data.op, Op::Load | Op::Store | Op::Pure(_))
+                || !data.access.is_plain()
+                || taken.contains_key(&anchor)
+            {
+                continue;
+            }
+            let can_move = |partner: Insn| {
+                let is_earlier = |value: &Value| match self.builder.kind(*value) {
+                    ValueKind::Result(insn) => {
+                        positions.get(&insn).is_none_or(|&position| position < positions[&anchor])
+                    }
+                    _ => true,
+                };
+                let first_user = users.get(&self.builder[partner].result()).map(|users| users[0]);
+                self.builder[partner].arguments().iter().all(is_earlier)
+                    && first_user.is_none_or(|user| positions[&user] > positions[&anchor])
+            };
+            let neighbours = data.arguments().iter().filter_map(|argument| users.get(argument));
+            let pair = neighbours
+                .flat_map(|users| users.iter().copied().take(MOST_USERS))
+                .filter(|&partner| partner != anchor && !taken.contains_key(&partner))
+                .filter(|&partner| matches!(self.builder[partner].op, Op::Pure(_)) && can_move(partner))
+                .find_map(|partner| self.match_pair(anchor, partner));
+            if let Some(pair) = pair {
+                taken.extend([(anchor, false), (pair.partner, true)]);
+                self.pairs.insert(anchor, pair);
+            }
+        }
+        self.builder[block].insns.retain(|insn| taken.get(insn) != Some(&true));
+    }
+
+    fn match_pair(&self, anchor: Insn, partner: Insn) -> Option<Pair> {
+        let machine = self.context.machine;
+        let mut best: Option<Pair> = None;
+        for sides in [[anchor, partner], [partner, anchor]] {
+            let subject = Parallel(sides.map(|insn| self.graph(insn)));
+            machine.recognize(&subject, None, |pattern, nodes| {
+                if matches!(machine[pattern].action, Action::Insns(_))
+                    && let Some(code) = machine.choose_alternative(pattern, &subject, nodes)
+                    && best.as_ref().is_none_or(|best| machine[code].cost < machine[best.code].cost)
+                {
+                    let operands =
+                        nodes.iter().map(|node| node.map_or((anchor, Node::Set), |(side, node)| (sides[side], node)));
+                    best = Some(Pair { partner, code, operands: operands.collect() });
+                }
+            });
+        }
+        let apart = |insn| self.choose(insn).map_or(u32::MAX / 2, |choice| choice.price);
+        best.filter(|pair| u32::from(machine[pair.code].cost) <= apart(anchor) + apart(partner))
+    }
+}

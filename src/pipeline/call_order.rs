@@ -1,0 +1,41 @@
+//! The order in which functions go through the passes.
+
+use cranelift_entity::SecondaryMap;
+use rcc_rtl::{Module, Op, Symbol, ValueKind};
+
+/// The functions that have a body, as they stand in the source.
+pub fn source_order(module: &Module) -> Vec<Symbol> {
+    let mut symbols: Vec<Symbol> = module.symbols.keys().filter(|&symbol| module[symbol].function.is_some()).collect();
+    symbols.sort_by_key(|&symbol| module[symbol].location);
+    symbols
+}
+
+/// A postorder of the call graph: each function follows those that it calls, unless they call it too.
+pub fn callees_first(module: &Module) -> Vec<Symbol> {
+    let mut order = Vec::new();
+    let mut is_seen = SecondaryMap::new();
+    let mut stack = vec![(None, source_order(module).into_iter())];
+    while let Some((caller, callees)) = stack.last_mut() {
+        match callees.next() {
+            Some(callee) if std::mem::replace(&mut is_seen[callee], true) => {}
+            Some(callee) => stack.push((Some(callee), direct_callees(module, callee).into_iter())),
+            None => {
+                order.extend(*caller);
+                stack.pop();
+            }
+        }
+    }
+    order
+}
+
+fn direct_callees(module: &Module, caller: Symbol) -> Vec<Symbol> {
+    let Some(function) = &module[caller].function else { return Vec::new() };
+    let insns = function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]);
+    insns
+        .filter(|insn| matches!(insn.op, Op::Call(_) | Op::TailCall(_)))
+        .filter_map(|call| match function.kind(call.argument(0)) {
+            ValueKind::Symbol(callee, _) if module[callee].function.is_some() => Some(callee),
+            _ => None,
+        })
+        .collect()
+}

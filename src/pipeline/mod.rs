@@ -1,0 +1,158 @@
+//! Runs the table of passes over a module.
+//!
+//! Neighbouring rows that work on functions form a group, and each function goes through a whole group before the next
+//! one starts. Callees go first, so that the inliner sees finished bodies and the allocator knows what a call clobbers.
+
+mod call_order;
+mod observer;
+mod passes;
+
+use std::cell::Cell;
+
+use rcc_asm::Stream;
+use rcc_base::{Diagnostics, Name};
+use rcc_machine::TargetMachine;
+use rcc_rtl::{Context, Function, Level, Module, Options, text};
+
+use observer::Observer;
+use passes::PASSES;
+
+struct Pass {
+    name: &'static str,
+    when: When,
+    action: Action,
+}
+
+#[derive(Clone, Copy)]
+enum When {
+    /// At every level, and it cannot be disabled.
+    Required,
+    From(Level),
+    ForSize,
+    /// From that level, unless optimizing for size.
+    ForSpeed(Level),
+}
+
+#[derive(Clone, Copy)]
+enum Action {
+    Module(fn(&mut Context)),
+    Function(fn(&mut Function, &mut Context)),
+    /// Writes the function out, after which its body is dropped.
+    Output(fn(&mut Function, &mut Context, &mut dyn Stream)),
+    ModuleOutput(fn(&mut Context, &mut dyn Stream)),
+}
+
+impl Pass {
+    fn is_enabled(&self, options: &Options) -> bool {
+        let is_wanted = match self.when {
+            When::Required => return true,
+            When::From(level) => options.level >= level,
+            When::ForSize => options.for_size,
+            When::ForSpeed(level) => options.level >= level && !options.for_size,
+        };
+        is_wanted && !options.disabled_passes.iter().any(|name| name == self.name)
+    }
+
+    fn works_on_functions(&self) -> bool {
+        matches!(self.action, Action::Function(_) | Action::Output(_))
+    }
+}
+
+thread_local! {
+    static CURRENT_WORK: Cell<Option<(&'static str, Name)>> = const { Cell::new(None) };
+}
+
+/// The pass that is running on this thread, and the function or file that it was given.
+pub fn current_work() -> Option<(&'static str, Name)> {
+    CURRENT_WORK.get()
+}
+
+/// Whether `name` may follow `-fdump-rtl-`.
+pub fn is_pass(name: &str) -> bool {
+    name == "all" || PASSES.iter().any(|pass| pass.name == name)
+}
+
+pub fn compile(
+    module: &mut Module,
+    machine: &TargetMachine,
+    options: &Options,
+    diagnostics: &Diagnostics,
+    stream: &mut dyn Stream,
+) {
+    let passes: Vec<&Pass> = PASSES.iter().filter(|pass| pass.is_enabled(options)).collect();
+    run(&passes, &mut Context::new(module, machine, options, diagnostics), Some(stream));
+}
+
+/// Runs just the passes of `-frun-rtl-NAME`, and returns the RTL that they leave.
+pub fn run_only(module: &mut Module, machine: &TargetMachine, options: &Options, diagnostics: &Diagnostics) -> String {
+    let named = |name: &String| PASSES.iter().find(|pass| pass.name == name);
+    let passes: Vec<&Pass> = options.only_passes.iter().filter_map(named).collect();
+    run(&passes, &mut Context::new(module, machine, options, diagnostics), None);
+    text::print_module(module, machine)
+}
+
+fn run(passes: &[&Pass], context: &mut Context, stream: Option<&mut dyn Stream>) {
+    let mut runner = Runner { observer: Observer::new(context.options), stream };
+    for group in passes.chunk_by(|first, second| first.works_on_functions() && second.works_on_functions()) {
+        if context.diagnostics.has_errors() {
+            break;
+        } else if group[0].works_on_functions() {
+            runner.run_group(group, context);
+        } else {
+            runner.run_on_module(group[0], context);
+        }
+    }
+    CURRENT_WORK.set(None);
+    runner.observer.finish(context.diagnostics);
+}
+
+struct Runner<'s> {
+    observer: Observer,
+    stream: Option<&'s mut dyn Stream>,
+}
+
+impl Runner<'_> {
+    fn run_on_module(&mut self, pass: &Pass, context: &mut Context) {
+        CURRENT_WORK.set(Some((pass.name, context.module.source_name)));
+        let start = self.observer.start();
+        match (pass.action, &mut self.stream) {
+            (Action::Module(action), _) => action(context),
+            (Action::ModuleOutput(action), Some(stream)) => action(context, *stream),
+            _ => return,
+        }
+        self.observer.stop(pass.name, start);
+        for function in context.module.symbols.values().filter_map(|symbol| symbol.function.as_deref()) {
+            CURRENT_WORK.set(Some((pass.name, context.module[function.symbol].name)));
+            self.observer.inspect(pass.name, function, context);
+        }
+    }
+
+    fn run_group(&mut self, group: &[&Pass], context: &mut Context) {
+        let writes_out = self.stream.is_some() && group.iter().any(|pass| matches!(pass.action, Action::Output(_)));
+        let keeps_source_order = writes_out && !context.options.is_optimizing();
+        let order = if keeps_source_order { call_order::source_order } else { call_order::callees_first };
+        for symbol in order(context.module) {
+            let Some(mut function) = context.module[symbol].function.take() else { continue };
+            self.run_on_function(group, &mut function, context);
+            context.module[symbol].function = (!writes_out).then_some(function);
+        }
+    }
+
+    fn run_on_function(&mut self, group: &[&Pass], function: &mut Function, context: &mut Context) {
+        let errors_before = context.diagnostics.error_count();
+        for pass in group {
+            CURRENT_WORK.set(Some((pass.name, context.module[function.symbol].name)));
+            let start = self.observer.start();
+            match (pass.action, &mut self.stream) {
+                (Action::Function(action), _) => action(function, context),
+                (Action::Output(action), Some(stream)) => action(function, context, *stream),
+                _ => continue,
+            }
+            self.observer.stop(pass.name, start);
+            if context.diagnostics.error_count() > errors_before {
+                return;
+            }
+            self.observer.inspect(pass.name, function, context);
+        }
+    }
+}
