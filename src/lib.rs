@@ -1,4 +1,5 @@
 //! The rcc driver.
 
+pub mod driver;
 pub mod machine_tables;
 pub mod pipeline;

@@ -7,6 +7,7 @@ mod name;
 mod policy;
 mod render;
 mod source;
+mod spelling;
 mod warning;
 
 pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Note, Severity};
@@ -15,4 +16,5 @@ pub use name::Name;
 pub use policy::{WarningPolicy, WarningRequest};
 pub use render::Appearance;
 pub use source::{LineMark, Location, Position, SourceMap};
+pub use spelling::{closest_spelling, describe_io_error};
 pub use warning::Warning;

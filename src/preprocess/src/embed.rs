@@ -1,9 +1,9 @@
 //! `#embed` and `__has_embed` (C23 6.10.4).
 
-use rcc_base::{Name, Standard};
+use rcc_base::{Name, Standard, describe_io_error};
 
 use crate::files::{joined, read};
-use crate::include::{HeaderName, reason};
+use crate::include::HeaderName;
 use crate::preprocessor::{Failed, Outcome};
 use crate::{Preprocessor, Token, TokenKind, limits};
 
@@ -83,7 +83,8 @@ impl Preprocessor<'_> {
             let path = joined(directory, &header.name);
             Ok(read(&path, end)?.map(|bytes| (Name::from_bytes(&path), bytes)))
         });
-        let found = found.or_else(|error| self.fail(at, format!("{}: {}", header.shown(), reason(&error))))?;
+        let found =
+            found.or_else(|error| self.fail(at, format!("{}: {}", header.shown(), describe_io_error(&error))))?;
         Ok(found.map(|((path, mut bytes), _, is_system)| {
             bytes.drain(..bytes.len().min(parameters.offset as usize));
             Resource { path, is_system, bytes }

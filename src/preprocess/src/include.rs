@@ -1,8 +1,6 @@
 //! Entering and leaving files (C17 6.10.2), and all that is read before the main one.
 
-use std::io;
-
-use rcc_base::{Location, Name, Warning};
+use rcc_base::{Location, Name, Warning, describe_io_error};
 
 use crate::files::{Found, Search};
 use crate::lexer::Lexer;
@@ -32,12 +30,6 @@ impl HeaderName {
     pub fn shown(&self) -> String {
         String::from_utf8_lossy(&self.name).into_owned()
     }
-}
-
-/// The message of a system error, without its number.
-pub(crate) fn reason(error: &io::Error) -> String {
-    let text = error.to_string();
-    text.split(" (os error").next().unwrap_or_default().to_owned()
 }
 
 impl Preprocessor<'_> {
@@ -187,7 +179,7 @@ impl Preprocessor<'_> {
         match self.files.find(&self.options.search_path, search, &header.name) {
             Ok(Some(found)) => return Some(found),
             Ok(None) => self.missing_file(header, location),
-            Err(error) => self.abandon(location, format!("{}: {}", header.shown(), reason(&error))),
+            Err(error) => self.abandon(location, format!("{}: {}", header.shown(), describe_io_error(&error))),
         }
         None
     }

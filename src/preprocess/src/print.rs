@@ -1,6 +1,6 @@
 //! The output of `-E`, laid out as GCC's: tokens stay on their lines, and line markers say where those came from.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use rcc_base::{Diagnostics, Location, Name};
 
@@ -49,33 +49,31 @@ impl Event {
 
 /// A gap of this many lines is bridged by a marker rather than by blank lines.
 const LONG_GAP: u32 = 8;
-const CHUNK_SIZE: usize = 64 << 10;
 
 impl<'a> Preprocessor<'a> {
-    /// Preprocesses the file `name`, whose contents are `bytes`, into `output`. Returns the headers that it read.
+    /// Preprocesses the file `name`, whose contents are `bytes`. Returns the text, and the headers that were read.
     pub fn print(
-        (name, bytes): (Name, Vec<u8>),
-        (options, style): (&'a Options, PrintOptions),
+        name: Name,
+        bytes: Vec<u8>,
+        options: &'a Options,
+        style: PrintOptions,
         diagnostics: &'a Diagnostics,
-        output: &mut dyn Write,
-    ) -> io::Result<Vec<Dependency>> {
+    ) -> (Vec<u8>, Vec<Dependency>) {
         let mut this = Preprocessor::idle(options, diagnostics);
         this.events = Some(Vec::new());
         this.lists_definitions = style.macros == MacroListing::InPlace;
         this.lexer.keeps_comments = style.keep_comments;
         this.start(name, bytes);
-        if style.macros == MacroListing::Only {
-            while this.expanded_token().kind != TokenKind::End {}
-            for id in this.macros.defined() {
-                output.write_all(&[&this.macros.directive(id)[..], b"\n"].concat())?;
-            }
-        } else {
-            this.print_tokens(style, output)?;
-        }
-        Ok(this.dependencies)
+        let text = if style.macros == MacroListing::Only { this.print_macros() } else { this.print_tokens(style) };
+        (text, this.dependencies)
     }
 
-    fn print_tokens(&mut self, style: PrintOptions, output: &mut dyn Write) -> io::Result<()> {
+    fn print_macros(&mut self) -> Vec<u8> {
+        while self.expanded_token().kind != TokenKind::End {}
+        self.macros.defined().flat_map(|id| self.macros.directive(id).into_iter().chain([b'\n'])).collect()
+    }
+
+    fn print_tokens(&mut self, style: PrintOptions) -> Vec<u8> {
         let mut printer = Printer {
             diagnostics: self.diagnostics,
             syntax: self.syntax,
@@ -95,15 +93,11 @@ impl<'a> Preprocessor<'a> {
             }
             if token.kind == TokenKind::End {
                 printer.end_line();
-                return output.write_all(&printer.text);
+                return printer.text;
             }
             self.check_quotes(token);
             let is_from_macro = self.expander.is_in_macro() || token.location.is_in_macro();
             printer.token(token, if is_from_macro { self.expander.outermost } else { token.location });
-            if printer.text.len() >= CHUNK_SIZE {
-                output.write_all(&printer.text)?;
-                printer.text.clear();
-            }
         }
     }
 

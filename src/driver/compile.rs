@@ -1,0 +1,85 @@
+//! From C or RTL to assembly or an object file.
+
+use rcc_asm::TextWriter;
+use rcc_base::Diagnostics;
+use rcc_machine::{PositionIndependence, System};
+use rcc_preprocess::{Preprocessor, PrintOptions};
+use rcc_rtl::{Module, TlsModel};
+
+use super::input::{Kind, Source};
+use super::options::Stage;
+use super::{Error, Result, Session, flush};
+use crate::pipeline;
+
+impl Session<'_> {
+    /// The contents of the output file for `source`. Errors may be left in `diagnostics`.
+    pub fn compile(&self, source: &Source, diagnostics: &Diagnostics) -> Result<Vec<u8>> {
+        let (settings, machine) = (&self.settings, &self.target_machine);
+        let dump_stem = self.auxiliary(source, "").to_string_lossy().into_owned();
+        let options = rcc_rtl::Options { dump_stem, ..settings.code.clone() };
+        let module = match source.kind {
+            Kind::Rtl => Some(self.read_rtl(source, diagnostics)?),
+            _ => self.read_c(source, &options, diagnostics)?,
+        };
+        flush(diagnostics)?;
+        let Some(mut module) = module.filter(|_| settings.stage != Stage::Check) else { return Ok(Vec::new()) };
+        self.choose_tls_models(&mut module);
+        if !options.only_passes.is_empty() {
+            return Ok(pipeline::run_only(&mut module, machine, &options, diagnostics).into_bytes());
+        }
+        let mut stream: Box<dyn rcc_asm::Stream> = Box::new(TextWriter::new(machine, &self.assembler_options()));
+        pipeline::compile(&mut module, machine, &options, diagnostics, &mut *stream);
+        let text = stream.finish();
+        if settings.stage == Stage::Compile {
+            return Ok(text);
+        }
+        flush(diagnostics)?;
+        self.save_temporary(source, "s", &text)?;
+        self.assemble(source, text, diagnostics)
+    }
+
+    pub fn assembler_options(&self) -> rcc_asm::Options {
+        rcc_asm::Options { relax: self.settings.code.linker_relaxation, ..Default::default() }
+    }
+
+    /// Parses and checks a file, and lowers it unless that is all that was asked.
+    fn read_c(&self, source: &Source, options: &rcc_rtl::Options, diagnostics: &Diagnostics) -> Result<Option<Module>> {
+        let (preprocessing, bytes) = (self.preprocessor_options(source)?, source.read()?);
+        if self.settings.saves_temporaries {
+            // The second reading gives the same messages, so those of this one are dropped.
+            let unheard = Diagnostics::default();
+            let (text, _) =
+                Preprocessor::print(source.name(), bytes.clone(), &preprocessing, PrintOptions::default(), &unheard);
+            self.save_temporary(source, "i", &text)?;
+        }
+        let mut preprocessor = Preprocessor::new(source.name(), bytes, &preprocessing, diagnostics);
+        // BEGIN
+        while rcc_preprocess::TokenSource::next_token(&mut preprocessor).kind != rcc_preprocess::TokenKind::End {}
+        flush(diagnostics)?;
+        self.write_dependencies(source, preprocessor.dependencies())?;
+        let _ = options;
+        Err("this build has no C parser".into())
+        // END
+    }
+
+    fn read_rtl(&self, source: &Source, diagnostics: &Diagnostics) -> Result<Module> {
+        let bytes = source.read()?;
+        rcc_rtl::text::read_module(&String::from_utf8_lossy(&bytes), &self.target_machine).map_err(|(line, message)| {
+            let start = diagnostics.sources_mut().add_file(source.name(), bytes[..].into());
+            let offset =
+                bytes.split_inclusive(|&byte| byte == b'\n').take(line.saturating_sub(1)).map(<[u8]>::len).sum();
+            diagnostics.error(start.advanced(offset), message);
+            Error::Reported
+        })
+    }
+
+    /// Applies `-ftls-model`. A bare-metal program has no libraries to load, so the fastest model is its default.
+    fn choose_tls_models(&self, module: &mut Module) {
+        let target = self.target();
+        let is_alone = target.system == System::BareMetal && target.position_independence == PositionIndependence::None;
+        let Some(slowest) = self.settings.tls_model.or(is_alone.then_some(TlsModel::LocalExec)) else { return };
+        for model in module.symbols.values_mut().filter_map(|symbol| symbol.tls.as_mut()) {
+            *model = slowest.max(*model);
+        }
+    }
+}

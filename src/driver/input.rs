@@ -1,0 +1,113 @@
+//! The files named on the command line.
+
+use std::ffi::{OsStr, OsString};
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use rcc_base::Name;
+use rcc_preprocess::limits::FILE_BYTES;
+
+use super::Result;
+use super::output::failure;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Kind {
+    C,
+    Header,
+    PreprocessedC,
+    AssemblyWithMacros,
+    Assembly,
+    Rtl,
+}
+
+/// Each kind's name after `-x`, and its extensions.
+const KINDS: [(Kind, &str, &[&str]); 6] = [
+    (Kind::C, "c", &["c"]),
+    (Kind::Header, "c-header", &["h"]),
+    (Kind::PreprocessedC, "cpp-output", &["i"]),
+    (Kind::AssemblyWithMacros, "assembler-with-cpp", &["S", "sx"]),
+    (Kind::Assembly, "assembler", &["s"]),
+    (Kind::Rtl, "rtl", &["rtl"]),
+];
+
+const OTHER_LANGUAGES: [&str; 9] = ["cc", "cp", "cpp", "cxx", "c++", "C", "ii", "m", "mm"];
+
+impl Kind {
+    /// The meaning of `-x NAME`, where `none` leaves it to the extensions.
+    pub fn from_name(name: &str) -> Result<Option<Kind>> {
+        match KINDS.iter().find(|kind| kind.1 == name) {
+            None if name != "none" => Err(format!("the languages are {}", KINDS.map(|kind| kind.1).join(", ")).into()),
+            found => Ok(found.map(|kind| kind.0)),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    Source(Source),
+    /// An object file, a library, or whatever else the linker may make of it.
+    Object(PathBuf),
+    /// An option whose place among the files matters.
+    LinkerArgument(OsString),
+}
+
+impl Input {
+    pub fn new(path: &OsStr, kind: Option<Kind>) -> Result<Input> {
+        let path = PathBuf::from(path);
+        let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
+        let by_extension = KINDS.iter().find(|kind| kind.2.contains(&extension)).map(|kind| kind.0);
+        match kind.or(by_extension) {
+            Some(kind) => Ok(Input::Source(Source { path, kind })),
+            None if OTHER_LANGUAGES.contains(&extension) => {
+                Err(format!("{}: rcc compiles only C", path.display()).into())
+            }
+            None => Ok(Input::Object(path)),
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Input::Source(Source { path, .. }) | Input::Object(path) => Some(path),
+            Input::LinkerArgument(_) => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub path: PathBuf,
+    pub kind: Kind,
+}
+
+impl Source {
+    pub fn is_standard_input(&self) -> bool {
+        self.path.as_os_str() == "-"
+    }
+
+    /// The name in messages and in `__FILE__`.
+    pub fn name(&self) -> Name {
+        Name::from_bytes(if self.is_standard_input() { b"<stdin>" } else { self.path.as_os_str().as_bytes() })
+    }
+
+    /// A file in the current directory that is named after this one.
+    pub fn product(&self, extension: &str) -> PathBuf {
+        Path::new(self.path.file_name().unwrap_or_default()).with_extension(extension)
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let length = if self.is_standard_input() {
+            std::io::stdin().take(FILE_BYTES).read_to_end(&mut bytes)
+        } else {
+            std::fs::File::open(&self.path).and_then(|file| {
+                bytes.reserve(file.metadata()?.len().min(FILE_BYTES) as usize + 1);
+                file.take(FILE_BYTES).read_to_end(&mut bytes)
+            })
+        };
+        match length.map_err(|error| failure(&self.path, &error))? as u64 {
+            FILE_BYTES => Err(format!("{}: a source file must be smaller than 1 GiB", self.path.display()).into()),
+            _ => Ok(bytes),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The linker's command line.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use rcc_machine::System;
+
+use super::options::Switch;
+use super::toolchain::{Multilib, SpecContext, Specs};
+use super::{Result, Session};
+
+fn glued(option: &str, value: impl AsRef<OsStr>) -> OsString {
+    [OsStr::new(option), value.as_ref()].into_iter().collect()
+}
+
+/// Whether a linker option names a script, as `-T` does and `-Ttext` does not.
+fn names_script(word: &OsString) -> bool {
+    let starts = |prefix: &str| word.as_bytes().starts_with(prefix.as_bytes());
+    starts("--script") || (starts("-T") && !["-Ttext", "-Tdata", "-Tbss"].into_iter().any(starts))
+}
+
+impl Session<'_> {
+    /// Links `inputs`, which are files and options in their order.
+    pub fn link(&self, mut inputs: Vec<OsString>, output: &Path) -> Result {
+        let (settings, target) = (&self.settings, self.target());
+        let lacks = |names: [&str; 3]| !names.iter().any(|name| settings.has_switch(name));
+        let has_start_files = lacks(["r", "nostdlib", "nostartfiles"]);
+        let has_libraries = lacks(["r", "nostdlib", "nodefaultlibs"]);
+        let linker = self.linker()?;
+        let multilib = match self.toolchain.multilib(self.machine, target) {
+            Err(reason) if has_start_files || has_libraries => return Err(reason.into()),
+            found => found.ok(),
+        };
+        let needs_libc = has_start_files || (has_libraries && !settings.has_switch("nolibc"));
+        if needs_libc && self.toolchain.libc.headers.is_empty() && settings.spec_files.is_empty() {
+            let package = self.toolchain.packages().libc;
+            return Err(format!("cannot find a C library; on Debian, install {package}, or link with -nostdlib").into());
+        }
+
+        let mut switches = settings.switches.clone();
+        switches.extend(inputs.iter().any(names_script).then(|| Switch { name: "T", value: String::new() }));
+        let directories = self.toolchain.library_directories(multilib.as_ref());
+        let specs = self.link_specs(needs_libc)?;
+        let context = SpecContext { switches: &switches, ..self.spec_context(&specs, multilib.as_ref(), &directories) };
+        let part =
+            |name, is_wanted| if is_wanted { context.expand(name).map(|part| part.words) } else { Ok(Vec::new()) };
+        let options = context.expand("link")?;
+        for (old, new) in &options.replacements {
+            inputs.iter_mut().filter(|input| *input == old.as_str()).for_each(|input| *input = new.into());
+        }
+
+        let mut words = vec![format!("-melf{}lriscv", target.isa.xlen).into(), "-o".into(), output.into()];
+        words.extend(settings.sysroot.iter().map(|root| glued("--sysroot=", root)));
+        words.extend((!settings.code.linker_relaxation).then(|| "--no-relax".into()));
+        words.extend(settings.library_directories.iter().map(|directory| glued("-L", directory)));
+        words.extend(options.words);
+        words.extend(directories.iter().map(|directory| glued("-L", directory)));
+        words.extend(settings.linker_arguments.iter().cloned());
+        words.extend(part("startfile", has_start_files)?);
+        words.extend(inputs);
+        words.extend(part("link_gcc_c_sequence", has_libraries)?);
+        words.extend(part("endfile", has_start_files)?);
+        words.extend(settings.linker_scripts.iter().flat_map(|script| ["-T".into(), script.into()]));
+        self.run_tool(&linker, &words)
+    }
+
+    /// The built-in specs, changed by those of `--specs`. With none, picolibc gets its own.
+    pub fn link_specs(&self, needs_libc: bool) -> Result<Specs> {
+        let (mut specs, target) = (Specs::built_in(&self.toolchain)?, self.target());
+        if target.system == System::Linux {
+            specs.set("dynamic_linker", format!("/lib/ld-linux-riscv{}-{}.so.1", target.isa.xlen, target.abi.name()));
+        }
+        if needs_libc && self.toolchain.libc.is_picolibc && self.settings.spec_files.is_empty() {
+            specs.load(Path::new("picolibc.specs"), &self.toolchain, 0)?;
+        }
+        for file in &self.settings.spec_files {
+            specs.load(file, &self.toolchain, 0)?;
+        }
+        Ok(specs)
+    }
+
+    pub fn spec_context<'a>(
+        &'a self,
+        specs: &'a Specs,
+        multilib: Option<&'a Multilib>,
+        library_directories: &'a [PathBuf],
+    ) -> SpecContext<'a> {
+        SpecContext {
+            specs,
+            switches: &self.settings.switches,
+            multilib: multilib.map_or(".", |multilib| &multilib.directory),
+            sysroot: self.settings.sysroot.as_deref().unwrap_or(Path::new("")),
+            library_directories,
+        }
+    }
+
+    pub fn linker(&self) -> Result<PathBuf> {
+        let (name, package) = match self.settings.linker.as_deref() {
+            Some(path) if path.contains('/') => return Ok(path.into()),
+            Some(name @ ("lld" | "mold")) => (format!("ld.{name}"), name),
+            Some(name) => (format!("ld.{name}"), self.toolchain.packages().binutils),
+            None => ("ld".to_owned(), self.toolchain.packages().binutils),
+        };
+        let is_universal = matches!(package, "lld" | "mold");
+        let found = self.toolchain.find_program(&name);
+        let found = found.or_else(|| is_universal.then(|| self.toolchain.find_universal_program(&name)).flatten());
+        found.ok_or_else(|| format!("cannot find the linker '{name}' for RISC-V; on Debian, install {package}").into())
+    }
+}

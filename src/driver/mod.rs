@@ -1,0 +1,115 @@
+//! The driver: it reads a GCC-style command line, takes each input through the stages that it needs, and links.
+//!
+//! Everything up to the object file happens in this process. Only the linker, and on request GNU `as`, are run.
+
+mod assemble;
+mod compile;
+mod dependencies;
+mod input;
+mod link;
+mod options;
+mod output;
+mod preprocessing;
+mod query;
+mod session;
+mod target;
+mod tool;
+mod toolchain;
+
+use std::ffi::OsString;
+use std::panic::PanicHookInfo;
+use std::process::ExitCode;
+
+pub use options::manual as options_manual;
+use rcc_base::{Diagnostics, Location};
+
+use self::options::Settings;
+use self::session::Session;
+
+/// Only the pages that deep nesting touches are ever given memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// The exit status of an internal error, as GCC's.
+const INTERNAL_ERROR: u8 = 4;
+
+/// Why a step failed.
+#[derive(Debug)]
+enum Error {
+    Message(String),
+    /// The reason has been printed, or needs no words.
+    Reported,
+}
+
+impl From<String> for Error {
+    fn from(message: String) -> Error {
+        Error::Message(message)
+    }
+}
+
+impl From<&str> for Error {
+    fn from(message: &str) -> Error {
+        Error::Message(message.to_owned())
+    }
+}
+
+type Result<T = ()> = std::result::Result<T, Error>;
+
+/// Runs a command line, whose first word is the program's name.
+pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    std::panic::set_hook(Box::new(report_internal_error));
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+        let mut settings = Settings::default();
+        let outcome = run(&mut settings, arguments);
+        report(&settings, outcome).is_ok()
+    });
+    match thread.map(|thread| thread.join()) {
+        Ok(Ok(true)) => ExitCode::SUCCESS,
+        Ok(Ok(false)) => ExitCode::FAILURE,
+        Ok(Err(_)) => ExitCode::from(INTERNAL_ERROR),
+        Err(error) => {
+            output::print_error(&format!("rcc: error: cannot make a stack of {} MiB: {error}\n", STACK_BYTES >> 20));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(settings: &mut Settings, arguments: Vec<OsString>) -> Result {
+    options::parse_command_line(settings, arguments)?;
+    let diagnostics = settings.diagnostics();
+    let loaded = crate::machine_tables::load(&settings.descriptions, &diagnostics);
+    flush(&diagnostics)?;
+    let (machine, description_files) = loaded.ok_or(Error::Reported)?;
+    let session = Session::new(settings.clone(), &machine, description_files)?;
+    if query::answer(&session)? { Ok(()) } else { session.run() }
+}
+
+/// Prints what has been diagnosed so far, and fails if that holds an error.
+fn flush(diagnostics: &Diagnostics) -> Result {
+    output::print_error(&diagnostics.take_output());
+    if diagnostics.has_errors() { Err(Error::Reported) } else { Ok(()) }
+}
+
+/// Prints the message of a failure, if it has one.
+fn report<T>(settings: &Settings, outcome: Result<T>) -> Result<T> {
+    let Err(Error::Message(message)) = outcome else { return outcome };
+    let diagnostics = settings.diagnostics();
+    diagnostics.error(Location::NONE, message);
+    output::print_error(&diagnostics.take_output());
+    Err(Error::Reported)
+}
+
+fn report_internal_error(panic: &PanicHookInfo) {
+    let mut text = format!("rcc: internal compiler error: {}\n", panic.payload_as_str().unwrap_or("unknown cause"));
+    if let Some((pass, subject)) = crate::pipeline::current_work() {
+        text += &format!("rcc: note: in pass '{pass}', working on '{subject}'\n");
+    }
+    if let Some(place) = panic.location() {
+        text += &format!("rcc: note: at {place}\n");
+    }
+    text += "rcc: note: this is a bug in rcc; add -save-temps, and report it with the .i file and the command line\n";
+    let backtrace = std::backtrace::Backtrace::capture();
+    if backtrace.status() == std::backtrace::BacktraceStatus::Captured {
+        text += &backtrace.to_string();
+    }
+    output::print_error(&text);
+}

@@ -1,0 +1,62 @@
+//! GCC's options that rcc does not act on: those that are harmless to pass over, and those that are not.
+//!
+//! Each list is a file of words. A word that ends in `*` stands for all that start so.
+
+use rcc_base::{Warning, closest_spelling};
+
+use super::{Form, spellings};
+use crate::driver::Result;
+
+/// What follows `-f` or `-fno-` in options that only tune the optimizer or the look of messages.
+pub const TUNING: &str = include_str!("lists/tuning.txt");
+/// Whole options that ask for what rcc does anyway, or for nothing that a program can see.
+pub const HARMLESS: &str = include_str!("lists/harmless.txt");
+/// What follows `-W` in GCC's warnings for C.
+pub const WARNINGS: &str = include_str!("lists/warnings.txt");
+/// Whole options that change a program's meaning in a way that rcc lacks. Their `-fno-` forms are harmless.
+pub const UNSUPPORTED: &str = include_str!("lists/unsupported.txt");
+
+pub const UNRECOGNIZED: &str = "unrecognized command-line option";
+
+fn is_listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace()
+        .any(|entry| entry.strip_suffix('*').map_or(entry == word, |start| word.starts_with(start)))
+}
+
+/// Judges an option that is not in the table.
+pub fn check_other_option(option: &str) -> Result {
+    let feature = option.strip_prefix("-fno-").or_else(|| option.strip_prefix("-f"));
+    if is_listed(HARMLESS, option) {
+        Ok(())
+    } else if is_listed(UNSUPPORTED, option) {
+        Err(format!("command-line option '{option}' is not supported").into())
+    } else if feature
+        .is_some_and(|feature| is_listed(TUNING, feature) || is_listed(UNSUPPORTED, &format!("-f{feature}")))
+    {
+        Ok(())
+    } else {
+        Err(unrecognized(option).into())
+    }
+}
+
+/// Judges `-Wname`, for a warning that rcc does not have.
+pub fn check_other_warning(name: &str) -> Result {
+    let stem = name.split('=').next().unwrap_or(name);
+    if is_listed(WARNINGS, stem) { Ok(()) } else { Err(unrecognized(&format!("-W{name}")).into()) }
+}
+
+fn unrecognized(option: &str) -> String {
+    let mut known = Vec::new();
+    for (name, row) in spellings() {
+        known.push(name.to_owned());
+        known.extend((row.form == Form::Toggle).then(|| format!("{}no-{}", &name[..2], &name[2..])));
+    }
+    for (prefix, list) in [("-f", TUNING), ("-fno-", TUNING), ("", HARMLESS), ("-W", WARNINGS)] {
+        known.extend(list.split_ascii_whitespace().map(|word| format!("{prefix}{}", word.trim_end_matches('*'))));
+    }
+    known.extend(Warning::all().map(|warning| format!("-W{}", warning.flag())));
+    let (name, value) = option.split_at(option.find('=').map_or(option.len(), |equals| equals + 1));
+    let advice = closest_spelling(name, known.iter().map(String::as_str))
+        .map(|found| format!("; did you mean '{found}{}'?", if found.ends_with('=') { value } else { "" }));
+    format!("{UNRECOGNIZED} '{option}'{}", advice.unwrap_or_default())
+}

@@ -1,0 +1,95 @@
+//! `--help` and the manual's page of options, both made from the table.
+
+use std::fmt::Write;
+
+use rcc_base::Warning;
+
+use super::table::GROUPS;
+use super::{Form, Row, accepted};
+
+const NAME_WIDTH: usize = 32;
+const PAGE_WIDTH: usize = 120;
+
+fn forms(row: &Row) -> impl Iterator<Item = String> {
+    row.names.split(' ').map(|name| match row.form {
+        Form::Flag => name.to_owned(),
+        Form::Toggle => format!("{}[no-]{}", &name[..2], &name[2..]),
+        Form::Valued if name.starts_with("--") => format!("{name}={}", row.placeholder),
+        Form::Valued => format!("{name} {}", row.placeholder),
+        Form::Joined => format!("{name}{}", row.placeholder),
+    })
+}
+
+/// Fills lines with `words`, starting each but the first with `indent` spaces.
+fn filled(words: impl Iterator<Item = impl AsRef<str>>, indent: usize) -> String {
+    let (mut text, mut width) = (String::new(), indent);
+    for word in words {
+        let length = word.as_ref().chars().count();
+        if width + 1 + length > PAGE_WIDTH {
+            let _ = write!(text, "\n{:indent$}", "");
+            width = indent;
+        } else if !text.is_empty() {
+            text.push(' ');
+            width += 1;
+        }
+        text += word.as_ref();
+        width += length;
+    }
+    text
+}
+
+pub fn usage() -> String {
+    let mut text = "Usage: rcc [OPTION | FILE | @RESPONSE-FILE]...\n".to_owned();
+    for group in GROUPS {
+        let _ = writeln!(text, "\n{}:", group.title);
+        for row in group.rows {
+            let mut names = format!("  {}", forms(row).collect::<Vec<_>>().join(", "));
+            if names.len() >= NAME_WIDTH {
+                text += &(std::mem::take(&mut names) + "\n");
+            }
+            let _ = writeln!(text, "{names:NAME_WIDTH$}{}", filled(row.help.replace('`', "").split(' '), NAME_WIDTH));
+        }
+    }
+    text
+}
+
+/// The text of `docs/options.md`.
+pub fn manual() -> String {
+    let mut text = "# Options\n\n\
+        rcc takes GCC's command line; [the driver's page](driver.md) explains targets and linking. An option that is not on\n\
+        this page is an error. The page is generated from `src/driver/options/`:\n\
+        `UPDATE_GOLDENFILES=1 cargo test --test main driver/manual` rewrites it.\n"
+        .to_owned();
+    for group in GROUPS {
+        let _ = writeln!(text, "\n## {}\n\n| option | meaning |\n|---|---|", group.title);
+        for row in group.rows {
+            let _ = writeln!(text, "| `{}` | {} |", forms(row).collect::<Vec<_>>().join("`, `"), row.help);
+        }
+    }
+    let own: Vec<_> = Warning::all().map(Warning::flag).filter(|flag| !flag.is_empty()).collect();
+    let is_lacking = |name: &&str| !own.contains(name);
+    let words = |list: &'static str| list.split_ascii_whitespace().collect::<Vec<_>>();
+    for (heading, list) in [
+        ("## Warnings\n\nThe warnings that rcc gives, each after `-W`:", own.clone()),
+        (
+            "GCC's other warnings are accepted, and never given. In every list, `*` stands for any ending.",
+            words(accepted::WARNINGS).into_iter().filter(is_lacking).collect(),
+        ),
+        (
+            "## Accepted without effect\n\nThese only tune GCC's optimizer or its messages. Each follows `-f` or `-fno-`:",
+            words(accepted::TUNING),
+        ),
+        (
+            "These ask for what rcc does anyway, or for nothing that a program can see. rcc writes no debugging information.",
+            words(accepted::HARMLESS),
+        ),
+        (
+            "## Refused\n\nThese would change a program in a way that rcc lacks, so each is an error. The `-fno-` form of a `-f`\n\
+             option is accepted.",
+            words(accepted::UNSUPPORTED),
+        ),
+    ] {
+        let _ = writeln!(text, "\n{heading}\n\n```\n{}\n```", filled(list.iter(), 0));
+    }
+    text
+}

@@ -1,0 +1,136 @@
+//! The actions that are too long for a row of the table.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+
+use rcc_base::{Standard, WarningRequest};
+use rcc_machine::PositionIndependence;
+use rcc_rtl::Level;
+
+use super::{Settings, Stage, Switch, Value, accepted};
+use crate::driver::Result;
+use crate::driver::input::Input;
+
+impl Settings {
+    pub(super) fn stop_at(&mut self, stage: Stage) {
+        self.stage = self.stage.min(stage);
+    }
+
+    pub(super) fn set_standard(&mut self, name: &str) -> Result {
+        let year = ["gnu", "c", "iso9899:"].iter().find_map(|prefix| name.strip_prefix(prefix));
+        self.dialect.standard = match year.unwrap_or_default() {
+            "89" | "90" | "1990" => Standard::C89,
+            "199409" => Standard::C94,
+            "99" | "9x" | "1999" | "199x" => Standard::C99,
+            "11" | "1x" | "2011" => Standard::C11,
+            "17" | "18" | "2017" | "2018" => Standard::C17,
+            "23" | "2x" | "2024" => Standard::C23,
+            _ => return Err("the standards are c89, c99, c11, c17 and c23, and gnu89 to gnu23".into()),
+        };
+        self.dialect.gnu = name.starts_with("gnu");
+        Ok(())
+    }
+
+    pub(super) fn set_level(&mut self, name: &str) -> Result {
+        self.code.level = match (name, name.parse::<u32>()) {
+            (_, Ok(0)) => Level::O0,
+            ("" | "g", _) | (_, Ok(1)) => Level::O1,
+            ("s" | "z", _) | (_, Ok(2)) => Level::O2,
+            ("fast", _) | (_, Ok(_)) => Level::O3,
+            _ => return Err("the level must be a number, 'g', 's', 'z' or 'fast'".into()),
+        };
+        self.code.for_size = matches!(name, "s" | "z");
+        if name == "fast" {
+            self.set_fast_math(true);
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_fast_math(&mut self, on: bool) {
+        (self.fast_math, self.dialect.math_errno) = (on, !on);
+    }
+
+    pub(super) fn set_independence(&mut self, kind: PositionIndependence, value: Value) {
+        let level = if value.name.starts_with("-fP") { 2 } else { 1 };
+        // `-fno-pie` leaves an earlier `-fpic` standing.
+        let is_library = matches!(self.target.position_independence, Some((PositionIndependence::Library, _)));
+        if value.on || kind == PositionIndependence::Library || !is_library {
+            self.target.position_independence =
+                Some(if value.on { (kind, level) } else { (PositionIndependence::None, 0) });
+        }
+    }
+
+    pub(super) fn add_include_directory(&mut self, directory: Vec<u8>) -> Result {
+        if directory == b"-" {
+            return Err("this obsolete option is not supported; use -iquote".into());
+        }
+        self.directories.angled.push(directory);
+        Ok(())
+    }
+
+    /// `-M`, `-MM`, `-MD` or `-MMD`.
+    pub(super) fn want_rule(&mut self, option: &str) {
+        self.dependencies.is_wanted = true;
+        self.dependencies.omits_system_headers = option.starts_with("-MM");
+        if !option.ends_with('D') {
+            self.dependencies.is_only_output = true;
+            self.stop_at(Stage::Preprocess);
+        }
+    }
+
+    /// Among the preprocessor's own options, `-MD` and `-MMD` are followed by a file.
+    pub(super) fn add_preprocessor_options(&mut self, words: impl IntoIterator<Item = OsString>) -> Result {
+        let mut expanded = Vec::new();
+        for word in words {
+            let takes_file = word == "-MD" || word == "-MMD";
+            expanded.push(word);
+            expanded.extend(takes_file.then(|| "-MF".into()));
+        }
+        super::parse(self, expanded)
+    }
+
+    /// What follows `-W`.
+    pub(super) fn set_warning(&mut self, name: &str) -> Result {
+        if let Some(name) = name.strip_prefix("no-") {
+            // As in GCC, a warning need not exist to be turned off.
+            self.warnings.request(name, WarningRequest::Hide);
+            return Ok(());
+        }
+        self.request_warning(if name.is_empty() { "extra" } else { name }, WarningRequest::Show)
+    }
+
+    pub(super) fn request_warning(&mut self, name: &str, request: WarningRequest) -> Result {
+        if self.warnings.request(name, request) { Ok(()) } else { accepted::check_other_warning(name) }
+    }
+
+    pub(super) fn reject_extensions(&mut self) -> Result {
+        self.warnings.required_are_errors = true;
+        self.set_warning("pedantic")
+    }
+
+    pub(super) fn add_library(&mut self, name: &OsStr) {
+        self.inputs.push(Input::LinkerArgument([OsStr::new("-l"), name].into_iter().collect()));
+    }
+
+    pub(super) fn place_section(&mut self, value: Value) {
+        let address = value.raw.as_bytes().strip_prefix(b"=").map_or(value.raw, OsStr::from_bytes);
+        self.linker_arguments.extend([value.name.into(), address.into()]);
+    }
+
+    pub(super) fn add_spec_file(&mut self, value: Value) {
+        let path = value.raw.as_bytes().strip_prefix(b"=").map_or(value.raw, OsStr::from_bytes);
+        self.switches.push(Switch { name: "specs=", value: path.to_string_lossy().into_owned() });
+        self.spec_files.push(path.into());
+    }
+}
+
+pub(super) fn pass_name(value: Value) -> Result<String> {
+    let name = value.text()?;
+    if crate::pipeline::is_pass(name) { Ok(name.to_owned()) } else { Err(format!("there is no pass '{name}'").into()) }
+}
+
+pub(super) fn prefix_mapping(value: Value) -> Result<(Vec<u8>, Vec<u8>)> {
+    let bytes = value.raw.as_bytes();
+    let equals = bytes.iter().rposition(|&byte| byte == b'=').ok_or("the value must be OLD=NEW")?;
+    Ok((bytes[..equals].to_vec(), bytes[equals + 1..].to_vec()))
+}

@@ -1,0 +1,161 @@
+//! The command line. Options are read in order against one table, which also gives `--help` and the manual.
+
+mod accepted;
+mod help;
+mod meaning;
+mod response_file;
+mod settings;
+mod table;
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+pub use help::{manual, usage};
+pub use settings::{Settings, Stage, Switch};
+
+use self::table::GROUPS;
+use super::input::{Input, Kind};
+use super::{Error, Result};
+
+/// How an option is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Flag,
+    /// A flag that `no-`, after its first letter, turns off.
+    Toggle,
+    /// The value follows in the same word.
+    Joined,
+    /// The value is in the same word or the next; for a name with two dashes, after `=` or in the next.
+    Valued,
+}
+
+struct Row {
+    form: Form,
+    /// Other spellings follow the first, after spaces.
+    names: &'static str,
+    /// What stands for the value in the manual. In brackets, it may be empty.
+    placeholder: &'static str,
+    help: &'static str,
+    action: fn(&mut Settings, Value) -> Result,
+}
+
+struct Group {
+    title: &'static str,
+    rows: &'static [Row],
+}
+
+/// What an option was given.
+#[derive(Clone, Copy)]
+struct Value<'a> {
+    /// The spelling that matched.
+    name: &'static str,
+    raw: &'a OsStr,
+    /// A toggle was not negated.
+    on: bool,
+}
+
+impl<'a> Value<'a> {
+    fn text(self) -> Result<&'a str> {
+        self.raw.to_str().ok_or_else(|| "the value is not UTF-8".into())
+    }
+
+    fn string(self) -> Result<String> {
+        self.text().map(str::to_owned)
+    }
+
+    fn bytes(self) -> Vec<u8> {
+        self.raw.as_bytes().to_vec()
+    }
+
+    fn path(self) -> PathBuf {
+        self.raw.into()
+    }
+
+    fn number<T: std::str::FromStr>(self) -> Result<T> {
+        self.text()?.parse().map_err(|_| "the value must be a non-negative integer".into())
+    }
+
+    fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Result<T> {
+        let names =
+            || choices.iter().map(|choice| choice.0).filter(|name| !name.is_empty()).collect::<Vec<_>>().join(", ");
+        let chosen = choices.iter().find(|choice| self.raw == choice.0);
+        chosen.map(|choice| choice.1).ok_or_else(|| format!("the choices are {}", names()).into())
+    }
+
+    /// The parts between commas.
+    fn list(self) -> impl Iterator<Item = OsString> {
+        self.raw.as_bytes().split(|&byte| byte == b',').map(|part| OsStr::from_bytes(part).to_owned())
+    }
+}
+
+/// Every spelling of every option.
+fn spellings() -> impl Iterator<Item = (&'static str, &'static Row)> {
+    GROUPS.iter().flat_map(|group| group.rows).flat_map(|row| row.names.split(' ').map(move |name| (name, row)))
+}
+
+/// The value that `word` gives the option `name`, if it is that option.
+fn matched<'a>(word: &'a [u8], name: &'static str, form: Form) -> Option<Value<'a>> {
+    let value = |rest: &'a [u8], on| Some(Value { name, raw: OsStr::from_bytes(rest), on });
+    let (start, end) = name.as_bytes().split_at(2);
+    match (form, word.strip_prefix(name.as_bytes())) {
+        (_, Some(b"")) => value(b"", true),
+        (Form::Valued, Some(rest)) if name.starts_with("--") => value(rest.strip_prefix(b"=")?, true),
+        (Form::Joined | Form::Valued, Some(rest)) => value(rest, true),
+        (Form::Toggle, None) if word.strip_prefix(start)?.strip_prefix(b"no-")? == end => value(b"", false),
+        _ => None,
+    }
+}
+
+pub fn parse_command_line(settings: &mut Settings, mut words: Vec<OsString>) -> Result {
+    if !words.is_empty() {
+        let program = words.remove(0);
+        let name = Path::new(&program).file_name().and_then(OsStr::to_str).unwrap_or_default();
+        let triple = name.rsplit_once('-').map(|(triple, _)| triple).filter(|triple| triple.starts_with("riscv"));
+        settings.target.triple = triple.map(str::to_owned);
+    }
+    parse(settings, response_file::expand(words)?)?;
+    for input in &mut settings.inputs {
+        if input.path().is_some_and(|path| path.as_os_str() == "-") && matches!(input, Input::Object(_)) {
+            if settings.stage != Stage::Preprocess {
+                return Err("-E or -x is required when the input is standard input".into());
+            }
+            *input = Input::new(OsStr::new("-"), Some(Kind::C))?;
+        }
+    }
+    Ok(())
+}
+
+/// Applies options and inputs in order.
+pub fn parse(settings: &mut Settings, words: Vec<OsString>) -> Result {
+    let spellings: Vec<_> = spellings().collect();
+    let mut words = words.into_iter();
+    while let Some(word) = words.next() {
+        if word == "-" || !word.as_bytes().starts_with(b"-") {
+            settings.inputs.push(Input::new(&word, settings.kind)?);
+            continue;
+        }
+        let candidates =
+            spellings.iter().filter_map(|&(name, row)| Some((matched(word.as_bytes(), name, row.form)?, row)));
+        let Some((mut value, row)) = candidates.min_by_key(|(value, _)| value.raw.len()) else {
+            accepted::check_other_option(&word.to_string_lossy())?;
+            continue;
+        };
+        let next = if row.form == Form::Valued && word == value.name { words.next() } else { None };
+        value.raw = next.as_deref().unwrap_or(value.raw);
+        if value.raw.is_empty() && next.is_none() && !row.placeholder.is_empty() && !row.placeholder.starts_with('[') {
+            return Err(format!("missing argument to '{}'", value.name).into());
+        }
+        if value.on {
+            settings.switches.push(Switch { name: &value.name[1..], value: value.raw.to_string_lossy().into_owned() });
+        }
+        (row.action)(settings, value).map_err(|error| match error {
+            Error::Message(reason) if !reason.starts_with(accepted::UNRECOGNIZED) => {
+                let separate = next.iter().map(|next| format!(" {}", next.display())).collect::<String>();
+                format!("'{}{separate}': {reason}", word.display()).into()
+            }
+            other => other,
+        })?;
+    }
+    Ok(())
+}

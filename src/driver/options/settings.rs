@@ -1,0 +1,143 @@
+//! What the command line asks for. A choice whose default depends on other options is an `Option` until all are read.
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use rcc_base::{Appearance, Diagnostics, Dialect, Standard, WarningPolicy};
+use rcc_machine::{Abi, CodeModel, PositionIndependence};
+use rcc_preprocess::PrintOptions;
+use rcc_rtl::{Level, TlsModel};
+
+use crate::driver::dependencies::DependencyOptions;
+use crate::driver::input::{Input, Kind};
+use crate::driver::query::Query;
+
+/// Where to stop.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+pub enum Stage {
+    Preprocess,
+    Check,
+    Compile,
+    Assemble,
+    #[default]
+    Link,
+}
+
+/// An option as it was given, for the conditions of spec files.
+#[derive(Clone, Debug)]
+pub struct Switch {
+    /// Without its first dash.
+    pub name: &'static str,
+    pub value: String,
+}
+
+/// The directories of `-iquote`, `-I`, `-isystem` and `-idirafter`.
+#[derive(Clone, Debug, Default)]
+pub struct IncludeDirectories {
+    pub quoted: Vec<Vec<u8>>,
+    pub angled: Vec<Vec<u8>>,
+    pub system: Vec<Vec<u8>>,
+    pub last: Vec<Vec<u8>>,
+    /// `-iprefix`.
+    pub prefix: Vec<u8>,
+    /// `-nostdinc`.
+    pub omits_standard: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TargetOptions {
+    pub triple: Option<String>,
+    pub arch: Option<String>,
+    pub abi: Option<Abi>,
+    pub cpu: Option<String>,
+    pub tune: Option<String>,
+    pub code_model: Option<CodeModel>,
+    /// With the value of `__PIC__`: 1 for the lower-case options, and 2 for the others.
+    pub position_independence: Option<(PositionIndependence, u8)>,
+    pub allows_misalignment: bool,
+    /// `-misa-spec=2.2`, in which the base ISA holds the CSR instructions and `fence.i`.
+    pub has_old_base: bool,
+    pub fixed_registers: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub inputs: Vec<Input>,
+    /// `-x`, which holds for the files after it.
+    pub kind: Option<Kind>,
+    pub output: Option<PathBuf>,
+    pub stage: Stage,
+    pub queries: Vec<Query>,
+    pub switches: Vec<Switch>,
+    pub is_verbose: bool,
+    pub is_dry_run: bool,
+    pub saves_temporaries: bool,
+
+    pub warnings: WarningPolicy,
+    pub appearance: Appearance,
+    pub color: Option<bool>,
+    pub error_limit: Option<u32>,
+
+    /// Its dialect, search path and predefined macros are filled in for each file.
+    pub preprocessor: rcc_preprocess::Options,
+    pub directories: IncludeDirectories,
+    pub print: PrintOptions,
+    pub dependencies: DependencyOptions,
+    pub only_standard_macros: bool,
+    pub is_preprocessed: bool,
+
+    pub dialect: Dialect,
+    pub gnu89_inline: Option<bool>,
+    pub strict_aliasing: Option<bool>,
+    pub fast_math: bool,
+
+    pub target: TargetOptions,
+    pub descriptions: Vec<PathBuf>,
+    pub code: rcc_rtl::Options,
+    pub fuse_multiply_add: Option<bool>,
+    pub sibling_calls: Option<bool>,
+    pub small_data_limit: Option<u64>,
+    pub tls_model: Option<TlsModel>,
+
+    pub uses_external_assembler: bool,
+    pub assembler_arguments: Vec<OsString>,
+    pub linker: Option<String>,
+    /// Those whose place among the files does not matter.
+    pub linker_arguments: Vec<OsString>,
+    pub library_directories: Vec<PathBuf>,
+    pub linker_scripts: Vec<PathBuf>,
+    pub spec_files: Vec<PathBuf>,
+    pub sysroot: Option<PathBuf>,
+    /// `-B`.
+    pub tool_prefixes: Vec<PathBuf>,
+}
+
+impl Settings {
+    pub fn has_switch(&self, name: &str) -> bool {
+        self.switches.iter().any(|switch| switch.name == name)
+    }
+
+    pub fn diagnostics(&self) -> Diagnostics {
+        let is_set = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
+        let is_capable = || std::env::var_os("TERM").is_some_and(|name| name != "dumb");
+        let color =
+            self.color.unwrap_or_else(|| !is_set("NO_COLOR") && is_capable() && std::io::stderr().is_terminal());
+        let error_limit = self.error_limit.unwrap_or(rcc_base::DEFAULT_ERROR_LIMIT);
+        Diagnostics::new(self.warnings.clone(), Appearance { color, ..self.appearance }, error_limit)
+    }
+
+    /// Settles the choices that were left to GCC's defaults.
+    pub fn apply_defaults(&mut self, is_position_independent: bool) {
+        let (dialect, code) = (&mut self.dialect, &mut self.code);
+        dialect.optimizing = code.is_optimizing();
+        dialect.gnu89_inline = self.gnu89_inline.unwrap_or(dialect.standard < Standard::C99);
+        dialect.strict_aliasing = self.strict_aliasing.unwrap_or(code.level >= Level::O2);
+        code.builtins = dialect.builtins;
+        code.rounding_math = dialect.rounding_math;
+        code.fuse_multiply_add = self.fuse_multiply_add.unwrap_or(dialect.gnu);
+        code.sibling_calls = self.sibling_calls.unwrap_or(code.level >= Level::O2);
+        code.small_data_limit =
+            if is_position_independent { 0 } else { self.small_data_limit.unwrap_or(code.small_data_limit) };
+    }
+}

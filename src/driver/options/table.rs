@@ -1,0 +1,232 @@
+//! The options that rcc acts on. A row has its form, spellings, placeholder, help and action.
+//!
+//! A row whose action is `{}` is read later, by a spec, among the switches.
+
+use rcc_base::WarningRequest;
+use rcc_machine::{Abi, CodeModel, PositionIndependence};
+use rcc_preprocess::{MacroListing, MacroOption};
+use rcc_rtl::TlsModel;
+
+use super::meaning::{pass_name, prefix_mapping};
+use super::{Form, Group, Row, Stage};
+use crate::driver::dependencies::escaped;
+use crate::driver::input::{Input, Kind};
+use crate::driver::query::Query;
+
+macro_rules! options {
+    (|$settings:ident, $value:ident| $($title:literal {
+        $($form:ident $names:literal $(<$placeholder:literal>)?: $help:literal => $action:expr;)*
+    })*) => {
+        pub(super) const GROUPS: &[Group] = &[$(Group { title: $title, rows: &[$(Row {
+            form: Form::$form,
+            names: $names,
+            placeholder: concat!($($placeholder)?),
+            help: $help,
+            action: |$settings, $value| {
+                let _ = (&$settings, $value);
+                $action;
+                Ok(())
+            },
+        },)*] },)*];
+    };
+}
+
+options! { |s, v|
+    "Stages and files" {
+        Flag "-E": "Stop after preprocessing." => s.stop_at(Stage::Preprocess);
+        Flag "-fsyntax-only": "Stop after checking." => s.stop_at(Stage::Check);
+        Flag "-S": "Stop after writing assembly." => s.stop_at(Stage::Compile);
+        Flag "-c": "Stop after writing an object file." => s.stop_at(Stage::Assemble);
+        Valued "-o --output" <"FILE">: "Name the output; `-` is standard output." => s.output = Some(v.path());
+        Valued "-x" <"LANGUAGE">:
+            "Read later files as `c`, `c-header`, `cpp-output`, `assembler`, `assembler-with-cpp` or `rtl`; \
+             `none` goes by their extensions again." => s.kind = Kind::from_name(v.text()?)?;
+        Flag "-save-temps --save-temps -save-temps=obj": "Keep `.i`, `.s` and `.o` files beside the output."
+            => s.saves_temporaries = true;
+        Flag "-v --verbose": "Show the version, the search path and each program that is run." => s.is_verbose = true;
+        Flag "-###": "Like `-v`, but do nothing." => (s.is_verbose, s.is_dry_run) = (true, true);
+    }
+    "Questions" {
+        Flag "--help --target-help": "List the options." => s.queries.push(Query::Help);
+        Flag "--version": "Show the version." => s.queries.push(Query::Version);
+        Flag "-dumpversion -dumpfullversion": "Show the version of GCC that rcc stands in for."
+            => s.queries.push(Query::GccVersion);
+        Flag "-dumpmachine": "Show the target's triple." => s.queries.push(Query::Triple);
+        Flag "-print-multiarch": "Show Debian's name for the target." => s.queries.push(Query::Multiarch);
+        Joined "-print-file-name=" <"[NAME]">: "Show where a library or start file is; `include` gives a name for \
+            the embedded headers that `-isystem` takes." => s.queries.push(Query::File(v.path()));
+        Flag "-print-libgcc-file-name": "Show where libgcc is." => s.queries.push(Query::File("libgcc.a".into()));
+        Joined "-print-prog-name=" <"NAME">: "Show where a program such as `ld` is."
+            => s.queries.push(Query::Program(v.string()?));
+        Flag "-print-search-dirs": "Show where programs and libraries are looked for."
+            => s.queries.push(Query::SearchDirectories);
+        Flag "-print-sysroot": "Show the sysroot." => s.queries.push(Query::Sysroot);
+        Flag "-print-multi-directory -print-multi-os-directory": "Show which multilib suits the target."
+            => s.queries.push(Query::Multilib);
+        Flag "-print-multi-lib": "List the installed multilibs." => s.queries.push(Query::Multilibs);
+    }
+    "Target" {
+        Valued "--target -target" <"TRIPLE">: "Such as `riscv64-linux-gnu` or `riscv32-unknown-elf`."
+            => s.target.triple = Some(v.string()?);
+        Joined "-march=" <"ISA">: "The instruction set, such as `rv32imac_zicsr`, or a profile."
+            => s.target.arch = Some(v.string()?);
+        Joined "-mabi=" <"ABI">: "`ilp32`, `ilp32e`, `ilp32f`, `ilp32d`, `lp64`, `lp64f` or `lp64d`."
+            => s.target.abi = Some(v.choice(&Abi::ALL.map(|abi| (abi.name(), abi)))?);
+        Joined "-mcpu=" <"CORE">: "Take the default of `-march` from a core, such as `sifive-u74`."
+            => s.target.cpu = Some(v.string()?);
+        Joined "-mtune=" <"CORE">: "Schedule for a core, if the description has it." => s.target.tune = Some(v.string()?);
+        Joined "-misa-spec=" <"VERSION">: "With `2.2`, the base ISA includes Zicsr and Zifencei."
+            => s.target.has_old_base = v.choice(&[("2.2", true), ("20190608", false), ("20191213", false)])?;
+        Joined "-mcmodel=" <"MODEL">: "`medlow` (the default) or `medany`."
+            => s.target.code_model = Some(v.choice(&[("medlow", CodeModel::Medlow), ("medany", CodeModel::Medany)])?);
+        Toggle "-fpic -fPIC": "Make code for a shared library." => s.set_independence(PositionIndependence::Library, v);
+        Toggle "-fpie -fPIE": "Make code for a position-independent executable."
+            => s.set_independence(PositionIndependence::Executable, v);
+        Toggle "-mstrict-align": "Make no misaligned access (the default)." => s.target.allows_misalignment = !v.on;
+        Toggle "-mrelax": "Let the linker shorten code (the default)." => s.code.linker_relaxation = v.on;
+        Toggle "-msave-restore": "Save registers through libgcc's routines." => s.code.save_restore = v.on;
+        Joined "-msmall-data-limit=" <"BYTES">: "Put objects of at most this size in the small data sections."
+            => s.small_data_limit = Some(v.number()?);
+        Joined "-fmd=" <"FILE">: "Extend the machine description." => s.descriptions.push(v.path());
+    }
+    "Language" {
+        Joined "-std= --std=" <"STANDARD">: "`c89` to `c23`, or `gnu89` to `gnu23`. The default is `gnu17`."
+            => s.set_standard(v.text()?)?;
+        Flag "-ansi": "`-std=c89`." => s.set_standard("c89")?;
+        Toggle "-ffreestanding": "Assume no C library." => (s.dialect.hosted, s.dialect.builtins) = (!v.on, !v.on);
+        Toggle "-fhosted": "Assume a C library (the default)." => (s.dialect.hosted, s.dialect.builtins) = (v.on, v.on);
+        Toggle "-fbuiltin": "Library functions have their standard meaning." => s.dialect.builtins = v.on;
+        Joined "-fno-builtin-" <"NAME">: "That function does not." => s.dialect.not_builtin.push(v.string()?);
+        Toggle "-fgnu89-inline": "Give `inline` its old GNU meaning." => s.gnu89_inline = Some(v.on);
+        Toggle "-fcommon": "Let tentative definitions be shared between files." => s.dialect.common = v.on;
+        Toggle "-fsigned-char": "Make `char` signed." => s.dialect.signed_char = v.on;
+        Toggle "-funsigned-char": "Make `char` unsigned (the default)." => s.dialect.signed_char = !v.on;
+        Toggle "-fshort-enums": "Give an enumeration the smallest type that holds it." => s.dialect.short_enums = v.on;
+        Toggle "-fshort-wchar": "Make `wchar_t` an `unsigned short`." => s.dialect.short_wchar = v.on;
+        Toggle "-fwrapv": "Signed overflow wraps." => s.dialect.wrapping_overflow = v.on;
+        Toggle "-fstrict-overflow": "The opposite of `-fwrapv`." => s.dialect.wrapping_overflow = !v.on;
+        Toggle "-fstrict-aliasing": "Accesses of different types are to different objects (from `-O2`)."
+            => s.strict_aliasing = Some(v.on);
+        Toggle "-fdelete-null-pointer-checks": "No object is at address 0 (the default)." => s.code.null_is_invalid = v.on;
+        Toggle "-fmath-errno": "Math functions set `errno` (the default)." => s.dialect.math_errno = v.on;
+        Toggle "-frounding-math": "The rounding mode may change." => s.dialect.rounding_math = v.on;
+        Toggle "-ffast-math": "`-fno-math-errno`, and define `__FAST_MATH__`. Arithmetic stays exact." => s.set_fast_math(v.on);
+        Joined "-ffp-contract=" <"MODE">: "`fast` fuses multiplies and adds, as GNU dialects do; `on` and `off` do not."
+            => s.fuse_multiply_add = Some(v.choice(&[("fast", true), ("on", false), ("off", false)])?);
+    }
+    "Preprocessor" {
+        Valued "-D" <"NAME[=BODY]">: "Define a macro." => s.preprocessor.macros.push(MacroOption::Define(v.bytes()));
+        Valued "-U" <"NAME">: "Undefine a macro." => s.preprocessor.macros.push(MacroOption::Undefine(v.bytes()));
+        Flag "-undef": "Predefine only the standard's macros." => s.only_standard_macros = true;
+        Valued "-include --include" <"FILE">: "Read a file first." => s.preprocessor.forced_includes.push(v.bytes());
+        Valued "-imacros --imacros" <"FILE">: "Read a file first, for its macros alone."
+            => s.preprocessor.macro_files.push(v.bytes());
+        Valued "-iquote" <"DIRECTORY">: "Search here for `#include \"…\"`." => s.directories.quoted.push(v.bytes());
+        Valued "-I" <"DIRECTORY">: "Then here, for both forms." => s.add_include_directory(v.bytes())?;
+        Valued "-isystem" <"DIRECTORY">: "Then here, for system headers." => s.directories.system.push(v.bytes());
+        Valued "-idirafter" <"DIRECTORY">: "And here, after the standard places." => s.directories.last.push(v.bytes());
+        Valued "-iprefix" <"PREFIX">: "Set the prefix of `-iwithprefix`." => s.directories.prefix = v.bytes();
+        Valued "-iwithprefix" <"DIRECTORY">: "`-isystem`, after that prefix."
+            => s.directories.system.push([s.directories.prefix.clone(), v.bytes()].concat());
+        Flag "-nostdinc": "Search neither the embedded headers nor the C library's." => s.directories.omits_standard = true;
+        Flag "-P": "Print no line markers." => s.print.omit_line_markers = true;
+        Flag "-C -CC": "Print the comments that are outside directives." => s.print.keep_comments = true;
+        Flag "-dM": "Print only the macros that are defined at the end." => s.print.macros = MacroListing::Only;
+        Flag "-dD": "Print definitions among the text." => s.print.macros = MacroListing::InPlace;
+        Flag "-M -MM": "Print a rule for `make` in place of the text; `-MM` omits system headers." => s.want_rule(v.name);
+        Flag "-MD -MMD": "Write that rule to a `.d` file while compiling." => s.want_rule(v.name);
+        Valued "-MF" <"FILE">: "Write the rule here." => s.dependencies.file = Some(v.path());
+        Valued "-MT" <"TARGET">: "Name the rule's target." => s.dependencies.targets.push(v.bytes());
+        Valued "-MQ" <"TARGET">: "The same, escaped for `make`." => s.dependencies.targets.push(escaped(&v.bytes()));
+        Flag "-MP": "Add an empty rule for each header." => s.dependencies.has_phony_targets = true;
+        Flag "-MG": "Take a missing header for one that will be made." => s.preprocessor.allow_missing_headers = true;
+        Flag "-trigraphs": "Replace trigraphs, as ISO dialects before C23 do." => s.preprocessor.trigraphs = true;
+        Toggle "-fdollars-in-identifiers": "Allow `$` in names (the default in C)." => s.preprocessor.dollars = Some(v.on);
+        Toggle "-fpreprocessed": "The input has been preprocessed." => s.is_preprocessed = v.on;
+        Joined "-fmax-include-depth=" <"N">: "Limit the nesting of `#include`." => s.preprocessor.include_depth = v.number()?;
+        Joined "-fmacro-prefix-map= -ffile-prefix-map=" <"OLD=NEW">: "Change the start of `__FILE__`."
+            => s.preprocessor.prefix_map.0.push(prefix_mapping(v)?);
+        Joined "-Wp," <"OPTIONS">: "Preprocessor options, parted by commas." => s.add_preprocessor_options(v.list())?;
+        Valued "-Xpreprocessor" <"OPTION">: "One preprocessor option." => s.add_preprocessor_options([v.raw.into()])?;
+    }
+    "Diagnostics" {
+        Flag "-w --no-warnings": "Give no warnings." => s.warnings.hide_all = true;
+        Joined "-W" <"[NAME]">: "Give a warning or a set of them, such as `all` or `extra`; `-Wno-NAME` does not."
+            => s.set_warning(v.text()?)?;
+        Toggle "-Werror": "Make warnings errors." => s.warnings.all_are_errors = v.on;
+        Joined "-Werror= -Werror-" <"NAME">: "Make one warning an error." => s.request_warning(v.text()?, WarningRequest::Error)?;
+        Joined "-Wno-error=" <"NAME">: "Leave one a warning." => s.request_warning(v.text()?, WarningRequest::NotError)?;
+        Flag "-pedantic --pedantic": "Warn of what ISO C forbids." => s.set_warning("pedantic")?;
+        Flag "-pedantic-errors --pedantic-errors": "Reject what ISO C forbids." => s.reject_extensions()?;
+        Toggle "-Wsystem-headers": "Warn in system headers too." => s.warnings.in_system_headers = v.on;
+        Joined "-fmax-errors=" <"N">: "Stop after this many errors; 0 is no limit." => s.error_limit = Some(v.number()?);
+        Flag "-Wfatal-errors": "Stop after one." => s.error_limit = Some(1);
+        Toggle "-fdiagnostics-color": "Use colour." => s.color = Some(v.on);
+        Joined "-fdiagnostics-color=" <"WHEN">: "`always`, `never` or `auto`, which heeds `NO_COLOR`."
+            => s.color = v.choice(&[("always", Some(true)), ("never", Some(false)), ("auto", None)])?;
+        Toggle "-fdiagnostics-show-caret": "Quote the source line (the default)." => s.appearance.source_lines = v.on;
+        Toggle "-fdiagnostics-show-option": "Name a warning's option (the default)." => s.appearance.option_names = v.on;
+        Flag "-fdiagnostics-plain-output": "No colour and no source lines."
+            => (s.color, s.appearance.source_lines) = (Some(false), false);
+        Joined "-ftrack-macro-expansion=" <"LEVEL">: "With 0, place messages about a macro's body at its use."
+            => s.preprocessor.track_expansions = v.number::<u8>()? != 0;
+    }
+    "Code" {
+        Joined "-O" <"[LEVEL]">: "`0` (the default), `1`, `2` or `3`; `s` or `z` for size; `g` is `1`; `fast` is `3` with \
+            `-ffast-math`." => s.set_level(v.text()?)?;
+        Valued "--param" <"NAME=VALUE">: "Accepted, and without effect." => {};
+        Toggle "-finline": "Inline functions that are not `always_inline` (the default)." => s.code.inline = v.on;
+        Toggle "-foptimize-sibling-calls": "Make tail calls (from `-O2`)." => s.sibling_calls = Some(v.on);
+        Toggle "-fjump-tables": "Use tables for `switch` (the default)." => s.code.jump_tables = v.on;
+        Toggle "-fomit-frame-pointer": "Keep a frame pointer only where one is needed (the default)."
+            => s.code.keep_frame_pointer = !v.on;
+        Joined "-ffixed-" <"REGISTER">: "Leave a register alone." => s.target.fixed_registers.push(v.string()?);
+        Toggle "-ffunction-sections": "Give each function its own section." => s.code.function_sections = v.on;
+        Toggle "-fdata-sections": "Give each object its own section." => s.code.data_sections = v.on;
+        Toggle "-funwind-tables -fasynchronous-unwind-tables": "Describe frames for the unwinder." => s.code.unwind_tables = v.on;
+        Joined "-ftls-model=" <"MODEL">: "`global-dynamic`, `local-dynamic`, `initial-exec` or `local-exec`."
+            => s.tls_model = Some(v.choice(&[
+                ("global-dynamic", TlsModel::GlobalDynamic), ("local-dynamic", TlsModel::GlobalDynamic),
+                ("initial-exec", TlsModel::InitialExec), ("local-exec", TlsModel::LocalExec),
+            ])?);
+    }
+    "Looking inside" {
+        Joined "-fdump-rtl-" <"PASS">: "Write the RTL after a pass, or after `all`." => s.code.dumps.push(pass_name(v)?);
+        Joined "-fdisable-rtl-" <"PASS">: "Skip a pass." => s.code.disabled_passes.push(pass_name(v)?);
+        Joined "-frun-rtl-" <"PASS">: "Run only such passes, and write RTL." => s.code.only_passes.push(pass_name(v)?);
+        Toggle "-fverify-rtl": "Check the RTL after every pass." => s.code.verify = v.on;
+        Joined "-fopt-fuel=" <"N">: "Stop optimizing after this many rewrites." => s.code.fuel = Some(v.number()?);
+        Toggle "-ftime-report": "Time the passes." => s.code.time_report = v.on;
+        Flag "-dp": "Name the pattern behind each instruction." => s.code.name_patterns = true;
+    }
+    "Assembling and linking" {
+        Toggle "-fintegrated-as": "Assemble in process (the default), rather than with GNU `as`."
+            => s.uses_external_assembler = !v.on;
+        Joined "-Wa," <"OPTIONS">: "Assembler options, parted by commas." => s.assembler_arguments.extend(v.list());
+        Valued "-Xassembler" <"OPTION">: "One assembler option." => s.assembler_arguments.push(v.raw.into());
+        Joined "-Wl," <"OPTIONS">: "Linker options, parted by commas." => s.inputs.extend(v.list().map(Input::LinkerArgument));
+        Valued "-Xlinker" <"OPTION">: "One linker option." => s.inputs.push(Input::LinkerArgument(v.raw.into()));
+        Valued "-l" <"NAME">: "Link a library." => s.add_library(v.raw);
+        Valued "-L" <"DIRECTORY">: "Search here for libraries." => s.library_directories.push(v.path());
+        Valued "-T" <"SCRIPT">: "Use a linker script." => s.linker_scripts.push(v.path());
+        Valued "-Ttext -Tdata -Tbss" <"ADDRESS">: "Place a section." => s.place_section(v);
+        Valued "-e --entry -u -z" <"WORD">: "Passed to the linker." => s.linker_arguments.extend([v.name.into(), v.raw.into()]);
+        Flag "-s -r -N -n": "Passed to the linker." => s.linker_arguments.push(v.name.into());
+        Flag "-static": "Link no shared library." => {};
+        Flag "-shared": "Make a shared library. `-fPIC` becomes the default." => {};
+        Flag "-pie -static-pie": "Make a position-independent executable. `-fPIE` becomes the default." => {};
+        Flag "-no-pie": "Do not (the default)." => s.switches.retain(|switch| switch.name != "pie");
+        Flag "-rdynamic": "Export every symbol." => {};
+        Flag "-pthread": "Define `_REENTRANT`, and link the thread library." => {};
+        Flag "-static-libgcc -shared-libgcc": "Choose a form of libgcc." => {};
+        Flag "-nostartfiles": "Link no start files." => {};
+        Flag "-nolibc": "Link no C library." => {};
+        Flag "-nodefaultlibs": "Link neither the C library nor libgcc." => {};
+        Flag "-nostdlib": "Link none of those." => {};
+        Joined "-fuse-ld=" <"NAME">: "Link with `bfd`, `lld`, `mold` or the program at a path." => s.linker = Some(v.string()?);
+        Valued "--specs -specs" <"FILE">: "Read a spec file, such as picolibc's or newlib's." => s.add_spec_file(v);
+        Joined "--oslib= --crt0= --picolibc-prefix= --picolibc-buildtype=" <"NAME">: "For picolibc's spec file." => {};
+        Valued "--sysroot" <"DIRECTORY">: "Find the C library under this directory." => s.sysroot = Some(v.path());
+        Valued "-B" <"PREFIX">: "Look here first for programs, start files and libraries." => s.tool_prefixes.push(v.path());
+    }
+}

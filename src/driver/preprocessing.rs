@@ -1,0 +1,122 @@
+//! Setting the preprocessor up, and running it alone.
+
+use std::os::unix::ffi::OsStrExt;
+
+use rcc_base::Diagnostics;
+use rcc_machine::{PositionIndependence, System};
+use rcc_preprocess::{
+    EMBEDDED_DIRECTORY, Language, Options, Preprocessor, PrintOptions, SearchPath, predefined_macros,
+};
+
+use super::input::{Kind, Source};
+use super::{Result, Session, output};
+
+/// The end of the year 9999.
+const LATEST_TIME: u64 = 253_402_300_799;
+
+fn fixed_time() -> Result<Option<u64>> {
+    let Some(text) = std::env::var_os("SOURCE_DATE_EPOCH") else { return Ok(None) };
+    let seconds = text.to_str().and_then(|text| text.parse().ok()).filter(|&seconds| seconds <= LATEST_TIME);
+    Ok(Some(seconds.ok_or_else(|| format!("SOURCE_DATE_EPOCH must be an integer from 0 to {LATEST_TIME}"))?))
+}
+
+/// The directories in an environment variable, where an empty one is the current.
+fn directories_in(variable: &str) -> Vec<Vec<u8>> {
+    let Some(value) = std::env::var_os(variable).filter(|value| !value.is_empty()) else { return Vec::new() };
+    value
+        .as_bytes()
+        .split(|&byte| byte == b':')
+        .map(|part| if part.is_empty() { b"." } else { part }.to_vec())
+        .collect()
+}
+
+impl Session<'_> {
+    pub fn preprocessor_options(&self, source: &Source) -> Result<Options> {
+        let (settings, target) = (&self.settings, self.target());
+        let language = match source.kind {
+            Kind::AssemblyWithMacros => Language::Assembler,
+            kind if kind == Kind::PreprocessedC || settings.is_preprocessed => Language::Preprocessed,
+            _ => Language::C,
+        };
+        let mut predefined = predefined_macros(language, &settings.dialect, target, settings.only_standard_macros);
+        if !settings.only_standard_macros {
+            predefined.extend(self.option_macros().map(|(name, value)| format!("#define {name} {value}\n")));
+        }
+        let has_standard_headers = settings.dialect.hosted && !settings.directories.omits_standard;
+        let lacks_libc = has_standard_headers && self.toolchain.libc.headers.is_empty();
+        let advice = || format!("no C library is installed (Debian's is {})", self.toolchain.packages().libc);
+        Ok(Options {
+            language,
+            dialect: settings.dialect.clone(),
+            predefined,
+            implicit_include: (has_standard_headers && target.system == System::Linux).then_some("stdc-predef.h"),
+            search_path: self.search_path(),
+            missing_header_advice: lacks_libc.then(advice),
+            fixed_time: fixed_time()?,
+            ..settings.preprocessor.clone()
+        })
+    }
+
+    /// The macros that tell of options which are neither the dialect's nor the target's.
+    fn option_macros(&self) -> impl Iterator<Item = (&'static str, u8)> {
+        let settings = &self.settings;
+        let (independence, level) = settings.position_independence();
+        let is_executable = independence == PositionIndependence::Executable;
+        let conformance = if self.target().isa.flen() == 64 && !settings.fast_math { 2 } else { 0 };
+        let macros = [
+            ("__OPTIMIZE_SIZE__", 1, settings.code.for_size),
+            ("__NO_INLINE__", 1, !settings.code.is_optimizing() || !settings.code.inline),
+            ("__FAST_MATH__", 1, settings.fast_math),
+            ("__FINITE_MATH_ONLY__", settings.fast_math.into(), true),
+            ("__GCC_IEC_559", conformance, true),
+            ("__GCC_IEC_559_COMPLEX", conformance, true),
+            ("__pic__", level, level > 0),
+            ("__PIC__", level, level > 0),
+            ("__pie__", level, is_executable),
+            ("__PIE__", level, is_executable),
+            ("_REENTRANT", 1, settings.has_switch("pthread")),
+        ];
+        macros.into_iter().filter(|&(_, _, is_defined)| is_defined).map(|(name, value, _)| (name, value))
+    }
+
+    fn search_path(&self) -> SearchPath {
+        let given = &self.settings.directories;
+        let sysroot = self.settings.sysroot.as_ref().map_or(&b""[..], |root| root.as_os_str().as_bytes());
+        let rooted = |directories: &[Vec<u8>]| -> Vec<_> {
+            let in_sysroot =
+                |path: &[u8]| Some([sysroot, path.strip_prefix(b"=").or(path.strip_prefix(b"$SYSROOT"))?].concat());
+            directories.iter().map(|path| in_sysroot(path).unwrap_or_else(|| path.clone())).collect()
+        };
+        let mut system = [rooted(&given.system), directories_in("C_INCLUDE_PATH")].concat();
+        if !given.omits_standard {
+            system.push(EMBEDDED_DIRECTORY.into());
+            system.extend(self.toolchain.libc.headers.iter().map(|path| path.as_os_str().as_bytes().to_vec()));
+        }
+        system.extend(rooted(&given.last));
+        let path = SearchPath::new(
+            &rooted(&given.quoted),
+            &[rooted(&given.angled), directories_in("CPATH")].concat(),
+            &system,
+        );
+        if self.settings.is_verbose {
+            let lines = |paths: &[Vec<u8>]| {
+                paths.iter().map(|path| format!(" {}\n", String::from_utf8_lossy(path))).collect::<String>()
+            };
+            let (quoted, angled) = (lines(path.directories().0), lines(path.directories().1));
+            output::print_error(&format!(
+                "#include \"...\" search starts here:\n{quoted}#include <...> search starts here:\n{angled}End of search list.\n"
+            ));
+        }
+        path
+    }
+
+    /// The preprocessed text of `source`. Errors are left in `diagnostics`.
+    pub fn preprocess(&self, source: &Source, style: PrintOptions, diagnostics: &Diagnostics) -> Result<Vec<u8>> {
+        let options = self.preprocessor_options(source)?;
+        let (text, headers) = Preprocessor::print(source.name(), source.read()?, &options, style, diagnostics);
+        if !diagnostics.has_errors() {
+            self.write_dependencies(source, &headers)?;
+        }
+        Ok(text)
+    }
+}

@@ -1,0 +1,121 @@
+//! From `--target`, `-march`, `-mabi` and their kin to one target.
+
+use rcc_machine::{Abi, CodeModel, Isa, Machine, PositionIndependence, System, Target, TargetMachine};
+
+use super::Result;
+use super::options::Settings;
+
+/// The cores that `-mcpu` knows, by their instruction sets.
+const CORES: [(&str, &[&str]); 7] = [
+    ("rv32imc", &["sifive-e20"]),
+    ("rv32imac", &["sifive-e21", "sifive-e31"]),
+    ("rv32imafc", &["sifive-e24", "sifive-e34", "sifive-e76"]),
+    ("rv32gc", &["generic-rv32"]),
+    ("rv64imac", &["sifive-s21", "sifive-s51"]),
+    ("rv64imafdc", &["sifive-s54", "sifive-s76", "sifive-u54", "sifive-u74"]),
+    ("rv64gc", &["generic-rv64"]),
+];
+
+/// The spec files of bare-metal C libraries. Naming one chooses that system.
+const BARE_METAL_SPECS: [&str; 5] = ["picolibc.specs", "nano.specs", "nosys.specs", "semihost.specs", "sim.specs"];
+
+/// What a triple says: the width of the registers, if it does, and the system.
+fn read_triple(triple: &str) -> Result<(Option<u32>, System)> {
+    let parts: Vec<_> = triple.split('-').collect();
+    let xlen = match parts[0] {
+        "riscv" => None,
+        arch if arch.starts_with("riscv32") => Some(32),
+        arch if arch.starts_with("riscv64") => Some(64),
+        _ => return Err(format!("the target '{triple}' is not RISC-V").into()),
+    };
+    if parts.contains(&"linux") {
+        Ok((xlen, System::Linux))
+    } else if parts.len() == 1 || parts.contains(&"elf") || parts.contains(&"none") {
+        Ok((xlen, System::BareMetal))
+    } else {
+        Err(format!("the target '{triple}' is neither Linux nor bare metal (elf)").into())
+    }
+}
+
+fn default_arch(settings: &Settings, triple: Option<(Option<u32>, System)>) -> Result<&'static str> {
+    if let Some(name) = &settings.target.cpu {
+        let core = CORES.iter().find(|core| core.1.contains(&name.as_str()));
+        return core.map(|core| core.0).ok_or_else(|| format!("'-mcpu={name}': unknown core; use -march").into());
+    }
+    Ok(match (settings.target.abi, triple) {
+        (Some(Abi::Ilp32e), _) => "rv32emac",
+        (Some(Abi::Ilp32f), _) => "rv32imafc",
+        (Some(Abi::Ilp32d), _) | (None, Some((Some(32), System::Linux))) => "rv32gc",
+        (Some(Abi::Ilp32), _) | (None, Some((Some(32), _))) => "rv32imac",
+        _ => "rv64gc",
+    })
+}
+
+/// The ABI that makes the most of an instruction set.
+fn natural_abi(isa: &Isa) -> Abi {
+    let is_natural = |abi: &Abi| abi.xlen() == isa.xlen && abi.flen() == isa.flen();
+    let by_registers = Abi::ALL.into_iter().find(is_natural).unwrap_or(Abi::Lp64d);
+    if isa.has("e") { Abi::Ilp32e } else { by_registers }
+}
+
+fn check_abi(abi: Abi, isa: &Isa, arch: &str) -> Result {
+    let lack = if abi.xlen() != isa.xlen {
+        format!("needs rv{}", abi.xlen())
+    } else if abi.flen() > isa.flen() {
+        format!("needs the {} extension", if abi.flen() == 64 { "D" } else { "F" })
+    } else if isa.has("e") && abi != Abi::Ilp32e {
+        "needs 32 integer registers".to_owned()
+    } else if abi == Abi::Ilp32e && isa.has("d") {
+        "cannot be used with the D extension".to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(format!("-mabi={} {lack}, and the architecture is {arch}", abi.name()).into())
+}
+
+impl Settings {
+    /// The kind of position independence, and the value of `__PIC__`.
+    pub fn position_independence(&self) -> (PositionIndependence, u8) {
+        match self.target.position_independence {
+            Some(chosen) => chosen,
+            None if self.has_switch("shared") => (PositionIndependence::Library, 2),
+            None if self.has_switch("pie") || self.has_switch("static-pie") => (PositionIndependence::Executable, 2),
+            None => (PositionIndependence::None, 0),
+        }
+    }
+}
+
+pub fn choose<'m>(settings: &mut Settings, machine: &'m Machine) -> Result<TargetMachine<'m>> {
+    let options = &settings.target;
+    let triple = options.triple.as_deref().map(read_triple).transpose()?;
+    let default_arch = default_arch(settings, triple)?;
+    let arch = options.arch.as_deref().unwrap_or(default_arch);
+    let mut isa = machine.parse_arch(arch).map_err(|reason| format!("'-march={arch}': {reason}"))?;
+    if options.has_old_base {
+        isa = machine.modify_arch(&isa, "+zicsr,+zifencei")?;
+    }
+    let abi = options.abi.unwrap_or_else(|| natural_abi(&isa));
+    check_abi(abi, &isa, arch)?;
+    let has_bare_specs =
+        settings.spec_files.iter().any(|path| BARE_METAL_SPECS.iter().any(|name| path.ends_with(name)));
+    let usual_system = if abi == Abi::Lp64d && !has_bare_specs { System::Linux } else { System::BareMetal };
+    let target = Target {
+        isa,
+        abi,
+        system: triple.map_or(usual_system, |(_, system)| system),
+        code_model: options.code_model.unwrap_or(CodeModel::Medlow),
+        position_independence: settings.position_independence().0,
+        strict_alignment: !options.allows_misalignment,
+    };
+    let mut target_machine = TargetMachine::new(machine, target);
+    if let Some(core) = options.tune.as_ref().or(options.cpu.as_ref()) {
+        target_machine.set_tune(core);
+    }
+    for name in &options.fixed_registers {
+        let register =
+            machine.lookup_register(name).ok_or_else(|| format!("'-ffixed-{name}': unknown register name"))?;
+        target_machine.fix_register(register);
+        settings.code.fixed_registers.insert(register);
+    }
+    Ok(target_machine)
+}

@@ -1,0 +1,202 @@
+//! Finding what an installed cross toolchain supplies: the C library, libgcc, start files and the linker.
+//!
+//! A toolchain is a *prefix* such as `/usr` and a triple. The prefixes tried are those whose `bin` is on the `PATH`,
+//! which finds both Debian's packages and an unpacked riscv-gnu-toolchain.
+
+mod multilib;
+mod specs;
+
+use std::path::{Path, PathBuf};
+
+pub use multilib::Multilib;
+use rcc_machine::{System, Target};
+pub use specs::{SpecContext, Specs};
+
+use super::options::Settings;
+
+const LINUX_TRIPLES: [&str; 4] =
+    ["riscv64-linux-gnu", "riscv64-unknown-linux-gnu", "riscv32-linux-gnu", "riscv32-unknown-linux-gnu"];
+const BARE_METAL_TRIPLES: [&str; 4] = ["riscv64-unknown-elf", "riscv32-unknown-elf", "riscv-none-elf", "riscv64-elf"];
+
+/// Debian's packages for a system.
+pub struct Packages {
+    pub binutils: &'static str,
+    pub libgcc: &'static str,
+    pub libc: &'static str,
+}
+
+/// Where a C library keeps its headers and its archives.
+#[derive(Default)]
+pub struct Libc {
+    pub headers: Vec<PathBuf>,
+    libraries: Vec<PathBuf>,
+    pub is_picolibc: bool,
+}
+
+pub struct Toolchain {
+    system: System,
+    prefix: PathBuf,
+    triple: String,
+    tool_prefixes: Vec<PathBuf>,
+    /// It has no directories if none is installed.
+    pub libc: Libc,
+}
+
+fn path_directories() -> Vec<PathBuf> {
+    std::env::var_os("PATH").map(|path| std::env::split_paths(&path).collect()).unwrap_or_default()
+}
+
+/// The entries of a directory, in order of name.
+fn entries(directory: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The numbers in a path's last part, by which versions are ordered.
+fn version(path: &Path) -> Vec<u32> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.split(['.', '-']).filter_map(|part| part.parse().ok()).collect()
+}
+
+impl Toolchain {
+    pub fn find(settings: &Settings, target: &Target) -> Toolchain {
+        let mut usual = if target.system == System::Linux { LINUX_TRIPLES } else { BARE_METAL_TRIPLES };
+        usual.sort_by_key(|triple| triple.contains("32") == target.is_64_bit());
+        let mut prefixes: Vec<_> = path_directories().iter().filter_map(|bin| Some(bin.parent()?.to_owned())).collect();
+        prefixes.retain(|prefix| prefix.is_absolute() && prefix.parent().is_some());
+        prefixes.push("/usr".into());
+        let triples = settings.target.triple.as_deref().into_iter().chain(usual);
+        let mut candidates = triples.flat_map(|triple| prefixes.iter().map(move |prefix| (prefix.as_path(), triple)));
+        let is_installed = |(prefix, triple): &(&Path, &str)| {
+            ["", "lib/gcc", "lib/picolibc"].iter().any(|place| prefix.join(place).join(triple).is_dir())
+        };
+        let (prefix, triple) = candidates.find(is_installed).unwrap_or((Path::new("/usr"), usual[0]));
+        let mut toolchain = Toolchain {
+            system: target.system,
+            prefix: prefix.to_owned(),
+            triple: triple.to_owned(),
+            tool_prefixes: settings.tool_prefixes.clone(),
+            libc: Libc::default(),
+        };
+        toolchain.libc = match target.system {
+            System::Linux => toolchain.linux_libc(settings.sysroot.as_deref()),
+            System::BareMetal => toolchain.bare_metal_libc(settings),
+        };
+        toolchain
+    }
+
+    fn linux_libc(&self, sysroot: Option<&Path>) -> Libc {
+        let triple = &self.triple;
+        let in_root = |root: &Path| Libc {
+            headers: ["usr/local/include", &format!("usr/include/{triple}"), "usr/include"]
+                .map(|path| root.join(path))
+                .into(),
+            libraries: [&format!("lib/{triple}"), &format!("usr/lib/{triple}"), "lib", "usr/lib"]
+                .map(|path| root.join(path))
+                .into(),
+            is_picolibc: false,
+        };
+        let (cross, bundled) = (self.prefix.join(triple), self.prefix.join("sysroot"));
+        let multiarch = self.prefix.join("include").join(triple);
+        match sysroot {
+            Some(root) => in_root(root),
+            None if cross.join("include/stdio.h").exists() => Libc {
+                // On Debian, other libraries' headers are shared between architectures.
+                headers: vec![cross.join("include"), multiarch, self.prefix.join("include")],
+                libraries: vec![cross.join("lib"), self.prefix.join("lib").join(triple)],
+                is_picolibc: false,
+            },
+            None if bundled.is_dir() => in_root(&bundled),
+            None if multiarch.is_dir() => in_root(Path::new("/")),
+            None => Libc::default(),
+        }
+    }
+
+    /// Picolibc, or else newlib; the other way round if a spec file that is not picolibc's is named.
+    fn bare_metal_libc(&self, settings: &Settings) -> Libc {
+        let mut roots = [self.prefix.join("lib/picolibc").join(&self.triple), self.prefix.join(&self.triple)];
+        if !settings.spec_files.is_empty() && !settings.spec_files.iter().any(|path| path.ends_with("picolibc.specs")) {
+            roots.reverse();
+        }
+        let installed = roots.into_iter().find(|root| root.join("include/stdio.h").exists());
+        settings.sysroot.clone().or(installed).map_or_else(Libc::default, |root| Libc {
+            is_picolibc: root.join("include/picolibc.h").exists(),
+            headers: vec![root.join("include")],
+            libraries: vec![root.join("lib"), root],
+        })
+    }
+
+    pub fn packages(&self) -> Packages {
+        match self.system {
+            System::Linux => Packages {
+                binutils: "binutils-riscv64-linux-gnu",
+                libgcc: "gcc-riscv64-linux-gnu",
+                libc: "libc6-dev-riscv64-cross",
+            },
+            System::BareMetal => Packages {
+                binutils: "binutils-riscv64-unknown-elf",
+                libgcc: "gcc-riscv64-unknown-elf",
+                libc: "picolibc-riscv64-unknown-elf",
+            },
+        }
+    }
+
+    /// The directory of the newest libgcc.
+    pub fn gcc_directory(&self) -> Option<PathBuf> {
+        let versions = ["lib/gcc-cross", "lib/gcc"].map(|place| entries(&self.prefix.join(place).join(&self.triple)));
+        versions.into_iter().flatten().filter(|path| path.join("libgcc.a").exists()).max_by_key(|path| version(path))
+    }
+
+    /// Where start files and libraries are, for one multilib. Other multilibs' must not be found.
+    pub fn library_directories(&self, multilib: Option<&Multilib>) -> Vec<PathBuf> {
+        let mut directories = self.tool_prefixes.clone();
+        if let Some(multilib) = multilib {
+            directories.extend(self.gcc_directory().map(|directory| multilib.within(&directory)));
+            for directory in &self.libc.libraries {
+                // On Linux, a multilib such as `lib32/ilp32d` stands beside `lib`.
+                let is_beside = self.system == System::Linux && !multilib.is_default();
+                directories.push(multilib.within(directory.parent().filter(|_| is_beside).unwrap_or(directory)));
+            }
+        }
+        directories.retain(|directory| directory.is_dir());
+        directories
+    }
+
+    pub fn find_spec_file(&self, name: &Path) -> Option<PathBuf> {
+        let directories =
+            self.tool_prefixes.iter().cloned().chain(self.gcc_directory()).chain(self.libc.libraries.clone());
+        directories.map(|directory| directory.join(name)).chain([name.to_owned()]).find(|path| path.is_file())
+    }
+
+    pub fn program_directories(&self) -> Vec<PathBuf> {
+        self.tool_prefixes.iter().cloned().chain([self.prefix.join(&self.triple).join("bin")]).collect()
+    }
+
+    /// Finds one of binutils' programs. Those of any RISC-V toolchain will do, since each handles every target.
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
+        let glued = |prefix: &PathBuf| {
+            PathBuf::from([prefix.as_os_str(), name.as_ref()].into_iter().collect::<std::ffi::OsString>())
+        };
+        let chosen = self.tool_prefixes.iter().flat_map(|prefix| [prefix.join(name), glued(prefix)]);
+        let mut directories = path_directories();
+        directories.insert(0, self.prefix.join("bin"));
+        let triples = [self.triple.as_str()].into_iter().chain(LINUX_TRIPLES).chain(BARE_METAL_TRIPLES);
+        let usual = triples.flat_map(|triple| directories.iter().map(move |bin| bin.join(format!("{triple}-{name}"))));
+        chosen.chain(usual).find(|path| path.is_file())
+    }
+
+    /// Finds a program that serves all architectures, perhaps under a name with a version, such as `ld.lld-19`.
+    pub fn find_universal_program(&self, name: &str) -> Option<PathBuf> {
+        let directories = [self.tool_prefixes.clone(), path_directories()].concat();
+        let has_version = |path: &PathBuf| {
+            path.file_name()
+                .and_then(|file| file.to_str()?.strip_prefix(name))
+                .is_some_and(|rest| rest.starts_with('-'))
+        };
+        let plain = directories.iter().map(|directory| directory.join(name)).find(|path| path.is_file());
+        plain.or_else(|| {
+            directories.iter().flat_map(|bin| entries(bin)).filter(has_version).max_by_key(|path| version(path))
+        })
+    }
+}
