@@ -4,6 +4,7 @@
 pub mod combine;
 pub mod emit;
 pub mod expand;
+pub mod inline_asm;
 pub mod legalize;
 mod library;
 mod probe;

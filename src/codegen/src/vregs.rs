@@ -48,7 +48,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         function.tidy();
     }
     for insn in asms {
-        let _ = (insn, &context); // lower: crate::inline_asm::check_asm_operands(function, insn, context);
+        crate::inline_asm::check_asm_operands(function, insn, context);
     }
 }
 

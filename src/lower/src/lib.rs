@@ -1,1 +1,64 @@
-//! Lowering of checked C to RTL for rcc.
+//! Lowers checked C to RTL.
+//!
+//! [`symbols`] walks outwards from what the unit must define, so that nothing unreferenced is lowered. Each function
+//! is then one pass of a [`body::Lowering`] over its tree, whose methods are spread over these modules:
+//!
+//! - [`control`]: statements, scopes, and conditions as branches;
+//! - [`memory`]: places, bit-fields, atomics and initializers;
+//! - [`operation`]: expressions of scalar, complex and vector types;
+//! - [`abi`]: calls, parameters and results;
+//! - [`builtin`] and [`asm`].
+//!
+//! Every local is a stack slot, which the optimizer promotes. An integer narrower than its mode is always extended as
+//! its C type says.
+
+mod abi;
+mod asm;
+mod body;
+mod builtin;
+mod control;
+mod data;
+mod memory;
+mod operation;
+mod symbols;
+
+use rcc_base::{Diagnostics, Dialect};
+use rcc_front::TranslationUnit;
+use rcc_machine::TargetMachine;
+use rcc_rtl::{Module, Options};
+
+use crate::symbols::{Definition, Symbols};
+
+/// What is being lowered, and how.
+#[derive(Clone, Copy)]
+struct Input<'a> {
+    unit: &'a TranslationUnit,
+    dialect: &'a Dialect,
+    machine: &'a TargetMachine<'a>,
+    options: &'a Options,
+    diagnostics: &'a Diagnostics,
+}
+
+/// Lowers a unit that has no errors. The module is meaningful only if this reports none either.
+pub fn lower(
+    unit: &TranslationUnit,
+    dialect: &Dialect,
+    machine: &TargetMachine,
+    options: &Options,
+    diagnostics: &Diagnostics,
+) -> Module {
+    let input = Input { unit, dialect, machine, options, diagnostics };
+    let mut symbols = Symbols::new(input);
+    while let Some((symbol, definition)) = symbols.next_definition() {
+        match definition {
+            Definition::Object(object) => symbols.module[symbol].data = Some(symbols.initial_value(object)),
+            Definition::Function(function) => {
+                let lowered = body::lower_function(input, &mut symbols, function, symbol);
+                let data = &mut symbols.module[symbol];
+                data.attributes.inline_only &= lowered.is_some();
+                data.function = lowered.map(Box::new);
+            }
+        }
+    }
+    symbols.module
+}

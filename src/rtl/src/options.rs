@@ -2,6 +2,8 @@
 
 use rcc_machine::RegisterSet;
 
+use crate::{TlsModel, Visibility};
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum Level {
     #[default]
@@ -30,6 +32,12 @@ pub struct Options {
     pub keep_frame_pointer: bool,
     /// `-ffixed-REG`.
     pub fixed_registers: RegisterSet,
+    /// `-fvisibility`: for the definitions that do not say.
+    pub visibility: Visibility,
+    /// `-ftls-model`.
+    pub tls_model: TlsModel,
+    /// `-march` as it was written, for messages.
+    pub arch: Option<String>,
     pub save_restore: bool,
     pub linker_relaxation: bool,
     pub function_sections: bool,
@@ -67,6 +75,9 @@ impl Default for Options {
             rounding_math: false,
             keep_frame_pointer: false,
             fixed_registers: RegisterSet::EMPTY,
+            visibility: Visibility::Default,
+            tls_model: TlsModel::GlobalDynamic,
+            arch: None,
             save_restore: false,
             linker_relaxation: true,
             function_sections: false,

@@ -138,6 +138,7 @@ predefined_types! {
     FLOAT = TypeKind::Real(RealKind::Float),
     DOUBLE = TypeKind::Real(RealKind::Double),
     LONG_DOUBLE = TypeKind::Real(RealKind::LongDouble),
+    COMPLEX_FLOAT = TypeKind::Complex(Type::FLOAT),
     NULL_POINTER = TypeKind::NullPointer,
     VOID_POINTER = TypeKind::Pointer(Type::VOID),
 }

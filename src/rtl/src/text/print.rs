@@ -126,6 +126,7 @@ fn asm_form(asm: &AsmData) -> Form {
         };
         let mut items = vec![string(operand.name), string(operand.constraint), kind];
         items.extend(operand.pinned.map(|register| list("pinned", [register.0.into()])));
+        items.extend(operand.high_word_of.map(|low| list("high_word_of", [low.into()])));
         items.extend(registers("registers", operand.registers));
         items.extend(set_flags([("early_clobber", operand.early_clobber)]));
         list("operand", items)

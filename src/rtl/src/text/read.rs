@@ -224,6 +224,7 @@ fn read_asm(mut list: List) -> Outcome<AsmData> {
             pinned: operand.property("pinned", List::register)?,
             registers: operand.registers("registers")?,
             early_clobber: operand.has("early_clobber"),
+            high_word_of: operand.property("high_word_of", List::number)?,
         });
     }
     Ok(asm)

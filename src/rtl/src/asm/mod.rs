@@ -1,7 +1,13 @@
 //! Inline asm statements.
 
+mod constraint;
+mod template;
+
 use rcc_base::{Location, Name};
 use rcc_machine::{Register, RegisterSet};
+
+pub use self::constraint::{AsmConstraint, Column};
+pub use self::template::{TemplateError, TemplatePart};
 
 #[derive(Clone, Debug, Default)]
 pub struct AsmData {
@@ -10,7 +16,7 @@ pub struct AsmData {
     /// Written without colons, so that `%` is an ordinary character.
     pub is_basic: bool,
     pub is_volatile: bool,
-    /// The outputs and then the inputs, as the template numbers them.
+    /// The outputs and then the inputs, as the template numbers them, and then any high words.
     pub operands: Vec<AsmOperand>,
     /// The C names of the labels of an `asm goto`.
     pub labels: Vec<Name>,
@@ -30,6 +36,8 @@ pub struct AsmOperand {
     /// The registers that the chosen alternative allows. Empty until `vregs` has run.
     pub registers: RegisterSet,
     pub early_clobber: bool,
+    /// This is the high word of that double-word operand, and must be in the register after its low word.
+    pub high_word_of: Option<u8>,
 }
 
 /// Where an operand is found among the insn's results and arguments.
@@ -44,6 +52,16 @@ pub enum AsmOperandKind {
 }
 
 impl AsmData {
+    /// The operands that the source wrote.
+    pub fn written_operands(&self) -> &[AsmOperand] {
+        &self.operands[..self.operands.partition_point(|operand| operand.high_word_of.is_none())]
+    }
+
+    /// The index of an operand's high word, if it has two.
+    pub fn high_word(&self, operand: usize) -> Option<usize> {
+        self.operands.iter().position(|other| other.high_word_of == Some(operand as u8))
+    }
+
     pub fn reads_memory(&self) -> bool {
         self.clobbers_memory
             || self.operands.iter().any(|operand| matches!(operand.kind, AsmOperandKind::Memory { read: true, .. }))

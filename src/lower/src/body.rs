@@ -1,0 +1,243 @@
+//! The state of lowering one function, and the making of its blocks.
+//!
+//! A block is made when something needs to jump to it, and placed in the layout when the source reaches it, if
+//! anything has jumped to it by then. Code that cannot be reached goes into *limbo*, a block that is never placed, so
+//! only the making of edges needs to ask whether it is live.
+
+use cranelift_entity::SecondaryMap;
+use rcc_base::Location;
+use rcc_front::{Body, Emission, FunctionId, ObjectId, TranslationUnit, Type, Types};
+use rcc_machine::{Code, Mode, Target};
+use rcc_rtl::{Block, Builder, Edge, Function, Op, Symbol, Value};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::Input;
+use crate::abi::{Convention, Expansion};
+use crate::control::{Jumps, Scopes};
+use crate::operation::Rvalue;
+use crate::symbols::Symbols;
+
+pub struct Lowering<'a, 'f> {
+    pub input: Input<'a>,
+    pub unit: &'a TranslationUnit,
+    pub types: &'a Types,
+    pub target: &'a Target,
+    /// The mode of a pointer.
+    pub word: Mode,
+    pub symbols: &'f mut Symbols<'a>,
+    pub rtl: Builder<'f>,
+    pub body: &'a Body,
+    pub convention: &'f Convention,
+    /// The address of each automatic object that has been met. For one of variable size, it is where that is kept.
+    pub locals: FxHashMap<ObjectId, Value>,
+    /// The object whose initializer is running, until that mentions it.
+    pub unmentioned: Option<ObjectId>,
+    /// What `OldValue` and `Operand` stand for.
+    pub update: [Rvalue; 2],
+    pub scopes: Scopes,
+    pub jumps: Jumps,
+    /// The calls that are being expanded in place, innermost last.
+    pub expansions: Vec<Expansion>,
+    /// Where the function used a caller's variable arguments without having a caller.
+    pub stray_argument_pack: Option<Location>,
+    limbo: Block,
+    predecessors: SecondaryMap<Block, u32>,
+    /// Some block was placed before anything had jumped to it.
+    has_orphans: bool,
+}
+
+/// Returns `None` for a body that means something only where it is expanded.
+pub fn lower_function<'a>(
+    input: Input<'a>,
+    symbols: &mut Symbols<'a>,
+    id: FunctionId,
+    symbol: Symbol,
+) -> Option<Function> {
+    let Input { unit, machine, diagnostics, .. } = input;
+    let declared = &unit[id];
+    let body = declared.body.as_ref()?;
+    let convention = Convention::of_definition(unit, machine.target.abi, declared.ty, body);
+    let word = machine.target.word_mode();
+    let mut function = Function::new(symbol, convention.signature.clone(), word);
+    function.calls_returns_twice = body.calls_returns_twice;
+    let (entry, limbo) = (function.entry(), function.new_block());
+    let mut lowering = Lowering {
+        input,
+        unit,
+        types: &unit.types,
+        target: &machine.target,
+        word,
+        symbols,
+        rtl: Builder::new(&mut function, entry),
+        body,
+        convention: &convention,
+        locals: FxHashMap::with_capacity_and_hasher(body.parameters.len() + body.locals.len(), Default::default()),
+        unmentioned: None,
+        update: [Rvalue::Void; 2],
+        scopes: Scopes::default(),
+        jumps: Jumps::default(),
+        expansions: Vec::new(),
+        stray_argument_pack: None,
+        limbo,
+        predecessors: SecondaryMap::new(),
+        has_orphans: false,
+    };
+    lowering.function_body(declared);
+    match lowering.stray_argument_pack {
+        None => return Some(function),
+        Some(_) if declared.symbol.emission == Emission::InlineOnly => {}
+        Some(location) => diagnostics.error(location, "invalid use of '__builtin_va_arg_pack ()'"),
+    }
+    None
+}
+
+/// The mode in which a value of a memory mode is computed with.
+pub fn register_mode(mode: Mode) -> Mode {
+    if matches!(mode, Mode::QI | Mode::HI) { Mode::SI } else { mode }
+}
+
+impl Lowering<'_, '_> {
+    fn function_body(&mut self, declared: &rcc_front::Function) {
+        self.rtl.location = declared.location;
+        // A naked function has no frame to keep its parameters in, and its asm does the returning.
+        if !declared.attributes.naked {
+            self.receive_parameters();
+        }
+        self.statement(self.body.block);
+        self.rtl.location = self.body.end;
+        if declared.attributes.naked {
+            self.terminate(Op::Unreachable, &[], Vec::new());
+        } else if self.is_reachable() {
+            self.return_statement(None);
+        }
+        self.finish_labels();
+        self.discard_block(self.limbo);
+        if self.has_orphans {
+            self.discard_unreachable_blocks();
+        }
+    }
+
+    /// The mode of a scalar type's values.
+    #[inline]
+    pub fn mode(&self, ty: Type) -> Mode {
+        register_mode(self.types.mode(ty))
+    }
+
+    pub fn word_constant(&mut self, value: u64) -> Value {
+        self.rtl.constant(self.word, value as i64)
+    }
+
+    pub fn int_constant(&mut self, value: i64) -> Value {
+        self.rtl.constant(Mode::SI, value)
+    }
+
+    /// Compares an integer with a constant, or a float with zero.
+    pub fn compare_constant(&mut self, code: Code, left: Value, right: i64) -> Value {
+        let mode = self.rtl.mode(left);
+        let right = self.rtl.constant(mode, right);
+        self.rtl.compare(code, left, right)
+    }
+
+    pub fn is_optimizing(&self) -> bool {
+        self.input.options.is_optimizing()
+    }
+
+    pub fn error(&self, location: Location, message: impl Into<String>) {
+        self.input.diagnostics.error(location, message);
+    }
+
+    #[inline]
+    pub fn is_reachable(&self) -> bool {
+        self.rtl.block != self.limbo
+    }
+
+    /// Leaves the current block, whose last insn has been or will be appended.
+    pub fn leave_block(&mut self) {
+        if self.is_reachable() {
+            for edge in &self.rtl[self.rtl.block].edges {
+                self.predecessors[edge.target] += 1;
+            }
+            self.rtl.block = self.limbo;
+        }
+    }
+
+    pub fn terminate(&mut self, op: Op, arguments: &[Value], edges: Vec<Edge>) {
+        self.rtl.terminate(op, arguments, edges);
+        self.leave_block();
+    }
+
+    pub fn jump(&mut self, target: Block, arguments: &[Value]) {
+        if self.is_reachable() {
+            self.rtl.jump(target, arguments);
+            self.leave_block();
+        }
+    }
+
+    pub fn branch(&mut self, code: Code, left: Value, right: Value, then: Edge, otherwise: Edge) {
+        self.rtl.branch(code, left, right, then, otherwise);
+        self.leave_block();
+    }
+
+    /// Falls into a block that nothing later will jump to.
+    pub fn start(&mut self, block: Block) {
+        if self.predecessors[block] > 0 {
+            self.jump(block, &[]);
+            self.join(block, &[]);
+        }
+    }
+
+    /// Falls into a block that later code may jump to.
+    pub fn start_open(&mut self, block: Block) {
+        self.jump(block, &[]);
+        self.place_block(block);
+    }
+
+    /// Continues in a block once every jump to it has been made, and returns the values that those bring.
+    pub fn join(&mut self, block: Block, modes: &[Mode]) -> SmallVec<[Value; 4]> {
+        let last = self.rtl.layout[self.rtl.layout.len() - 1];
+        let follows_jump = matches!(&self.rtl[last].edges[..], [edge] if edge.target == block)
+            && self.rtl[self.rtl.terminator(last)].op == Op::Jump;
+        if follows_jump && self.predecessors[block] == 1 {
+            let jump = self.rtl.terminator(last);
+            self.rtl.remove(jump);
+            self.rtl[last].insns.pop();
+            self.rtl.block = last;
+            return self.rtl[last].edges.remove(0).arguments;
+        }
+        if self.predecessors[block] > 0 {
+            self.place_block(block);
+        }
+        modes.iter().map(|&mode| self.rtl.add_parameter(block, mode)).collect()
+    }
+
+    pub fn place_block(&mut self, block: Block) {
+        self.has_orphans |= self.predecessors[block] == 0;
+        self.rtl.layout.push(block);
+        self.rtl.block = block;
+    }
+
+    fn discard_unreachable_blocks(&mut self) {
+        let mut is_reached = SecondaryMap::<Block, bool>::with_capacity(self.rtl.blocks.len());
+        let mut stack = vec![self.rtl.entry()];
+        while let Some(block) = stack.pop() {
+            if !std::mem::replace(&mut is_reached[block], true) {
+                stack.extend(self.rtl.successors(block));
+            }
+        }
+        let layout = std::mem::take(&mut self.rtl.layout);
+        for block in layout {
+            if is_reached[block] {
+                self.rtl.layout.push(block);
+            } else {
+                self.discard_block(block);
+            }
+        }
+    }
+
+    fn discard_block(&mut self, block: Block) {
+        for insn in std::mem::take(&mut self.rtl[block]).insns {
+            self.rtl.remove(insn);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Classifying and comparing reals without raising an exception for a quiet NaN.
+
+use rcc_front::{Builtin, ExpressionId, Type};
+use rcc_machine::{Code, Mode};
+use rcc_rtl::Value;
+
+use crate::body::Lowering;
+use crate::operation::Rvalue;
+
+/// The bits of the least normal number, which are the lowest bit of the exponent.
+fn least_normal(mode: Mode) -> u128 {
+    match mode {
+        Mode::HF => 1 << 10,
+        Mode::SF => 1 << 23,
+        Mode::DF => 1 << 52,
+        _ => 1 << 112,
+    }
+}
+
+fn infinity(mode: Mode) -> u128 {
+    (mode.mask() >> 1) & !(least_normal(mode) - 1)
+}
+
+impl Lowering<'_, '_> {
+    pub fn classify(&mut self, builtin: Builtin, operand: ExpressionId) -> Value {
+        let (value, ty) = (self.scalar(operand), self.unit[operand].ty);
+        let mode = self.rtl.mode(value);
+        match builtin {
+            Builtin::IsNan => return self.rtl.compare(Code::Unordered, value, value),
+            Builtin::SignBit => return self.sign_bit(value, ty),
+            _ => {}
+        }
+        let magnitude = self.rtl.unary(Code::Abs, mode, value);
+        let infinity = self.rtl.constant_bits(mode, infinity(mode));
+        if matches!(builtin, Builtin::IsInfinite | Builtin::IsInfiniteSign) {
+            let is_infinite = self.rtl.compare(Code::Eq, magnitude, infinity);
+            if builtin == Builtin::IsInfinite {
+                return is_infinite;
+            }
+            let (is_negative, negated) = (self.sign_bit(value, ty), self.rtl.unary(Code::Neg, Mode::SI, is_infinite));
+            return self.rtl.select(is_negative, negated, is_infinite);
+        }
+        let is_bounded = self.rtl.compare(Code::Ne, magnitude, infinity);
+        let is_number = if builtin == Builtin::IsFinite {
+            self.rtl.compare(Code::Ordered, value, value)
+        } else {
+            let least = self.rtl.constant_bits(mode, least_normal(mode));
+            self.fails(Code::Unlt, magnitude, least)
+        };
+        self.rtl.binary(Code::And, is_bounded, is_number)
+    }
+
+    pub fn compare_quietly(&mut self, builtin: Builtin, left: ExpressionId, right: ExpressionId) -> Value {
+        let (left, right) = (self.scalar(left), self.scalar(right));
+        let opposite = match builtin {
+            Builtin::IsGreater => Code::Unle,
+            Builtin::IsGreaterEqual => Code::Unlt,
+            Builtin::IsLess => Code::Unge,
+            Builtin::IsLessEqual => Code::Ungt,
+            Builtin::IsLessGreater => Code::Uneq,
+            _ => return self.rtl.compare(Code::Unordered, left, right),
+        };
+        self.fails(opposite, left, right)
+    }
+
+    fn fails(&mut self, code: Code, left: Value, right: Value) -> Value {
+        let holds = self.rtl.compare(code, left, right);
+        self.rtl.binary_constant(Code::Xor, holds, 1)
+    }
+
+    fn sign_bit(&mut self, value: Value, ty: Type) -> Value {
+        let top = match self.rtl.mode(value) {
+            Mode::SF => self.rtl.unary(Code::Bitcast, Mode::SI, value),
+            Mode::DF => self.rtl.unary(Code::Bitcast, Mode::DI, value),
+            _ => {
+                let memory = self.spill(Rvalue::Scalar(value), ty);
+                self.load_scalar(memory.at(self.types.size(ty) - 1), Type::SIGNED_CHAR)
+            }
+        };
+        self.compare_constant(Code::Lt, top, 0)
+    }
+}

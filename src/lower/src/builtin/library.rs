@@ -1,0 +1,172 @@
+//! Calls of the C library that can be done in line, or by a simpler function.
+
+use rcc_front::{Emission, Function, Type, UnaryOperator};
+use rcc_machine::{Code, Mode};
+use rcc_rtl::{Data, Piece, SymbolKind, Value, ValueKind};
+use smallvec::SmallVec;
+
+use crate::abi::Argument;
+use crate::body::Lowering;
+use crate::memory::Memory;
+use crate::operation::Rvalue;
+
+impl Lowering<'_, '_> {
+    /// The value of a call, or `None` if it has to be made.
+    pub fn library_call(
+        &mut self,
+        callee: &Function,
+        arguments: &[Argument],
+        ty: Type,
+        is_used: bool,
+    ) -> Option<Rvalue> {
+        // A header's inline wrapper may have checks to make, and a renamed function is the one that its author wants.
+        let name = callee.library.filter(|&name| callee.symbol.name.as_bytes() == name.as_bytes())?;
+        if callee.symbol.emission == Emission::InlineOnly && callee.attributes.always_inline {
+            return None;
+        }
+        if let [Argument { value: Rvalue::Complex(parts), .. }] = *arguments {
+            return match name {
+                "creal" | "crealf" | "creall" => Some(Rvalue::Scalar(parts[0])),
+                "cimag" | "cimagf" | "cimagl" => Some(Rvalue::Scalar(parts[1])),
+                "conj" | "conjf" | "conjl" => {
+                    Some(Rvalue::Complex(self.complex_unary(UnaryOperator::Complement, ty, parts)))
+                }
+                _ => None,
+            };
+        }
+        let values = arguments.iter().map(|argument| match argument.value {
+            Rvalue::Scalar(value) => Some(value),
+            _ => None,
+        });
+        let values: SmallVec<[Value; 4]> = values.collect::<Option<_>>()?;
+        if !is_used && self.is_optimizing() && self.simpler_output(name, &values, arguments).is_some() {
+            return Some(Rvalue::Void);
+        }
+        let value = self.mathematics(name, &values, ty).or_else(|| self.memory_function(name, &values));
+        value.or_else(|| self.string_function(name, &values)).map(Rvalue::Scalar)
+    }
+
+    fn mathematics(&mut self, name: &str, values: &[Value], ty: Type) -> Option<Value> {
+        let mode = self.mode(ty);
+        let in_hardware = mode.bits() <= self.target.isa.flen();
+        let code = match name {
+            "abs" | "labs" | "llabs" | "imaxabs" => Code::Abs,
+            // These have a suffix for each of the many real types.
+            _ if mode.is_float() && name.starts_with("fabs") => Code::Abs,
+            _ if mode.is_float() && name.starts_with("copysign") => Code::Copysign,
+            "fma" | "fmaf" if in_hardware => Code::Fma,
+            "fmin" | "fminf" if in_hardware => Code::Smin,
+            "fmax" | "fmaxf" if in_hardware => Code::Smax,
+            "sqrt" | "sqrtf" if in_hardware => Code::Sqrt,
+            _ => return None,
+        };
+        if values.len() != code.format().len() || values.iter().any(|&value| self.rtl.mode(value) != mode) {
+            return None;
+        }
+        let result = self.rtl.pure(code, mode, values);
+        if code != Code::Sqrt || !self.input.dialect.math_errno {
+            return Some(result);
+        }
+        // Only the library can set errno.
+        let is_nan = self.rtl.compare(Code::Ne, result, result);
+        let arguments = [Argument::scalar(ty, values[0])];
+        Some(self.unless(is_nan, [result], |this| [this.call_library(name, &arguments, ty).scalar()])[0])
+    }
+
+    fn memory_function(&mut self, name: &str, values: &[Value]) -> Option<Value> {
+        let &[destination, source, size] = values else { return None };
+        let known_size = self.rtl.integer(size);
+        if known_size.is_none() && !self.is_optimizing() || self.rtl.mode(size) != self.word {
+            return None;
+        }
+        let target = self.bytes_at(destination);
+        match name {
+            "memset" => self.fill(target, source, size),
+            "memcpy" => self.copy(target, self.bytes_at(source), size),
+            "mempcpy" if known_size.is_some() => {
+                self.copy(target, self.bytes_at(source), size);
+                return Some(self.rtl.binary(Code::Plus, destination, size));
+            }
+            "memmove" => {
+                let mode = Mode::integer_of_bytes(known_size? as u64).filter(|&mode| mode <= self.word)?;
+                let value = self.load_raw(self.bytes_at(source), mode, self.word);
+                self.store_raw(target, mode, value);
+            }
+            _ => return None,
+        }
+        Some(destination)
+    }
+
+    fn string_function(&mut self, name: &str, values: &[Value]) -> Option<Value> {
+        match (name, values) {
+            ("strlen", &[string]) => Some(self.word_constant(self.known_string(string)?.len() as u64)),
+            ("strcmp", &[left, right]) => {
+                let order = self.known_string(left)?.cmp(self.known_string(right)?);
+                Some(self.int_constant(order as i64))
+            }
+            ("strcpy", &[destination, source]) if self.is_optimizing() && !self.input.options.for_size => {
+                let size = self.word_constant(self.known_string(source)?.len() as u64 + 1);
+                self.copy(self.bytes_at(destination), self.bytes_at(source), size);
+                Some(destination)
+            }
+            _ => None,
+        }
+    }
+
+    /// Makes an output call whose format needs no interpreting, and whose result nothing wants.
+    fn simpler_output(&mut self, name: &str, values: &[Value], arguments: &[Argument]) -> Option<()> {
+        let (stream, format, rest) = match (name, values) {
+            ("printf", [format, ..]) => (None, *format, &arguments[1..]),
+            ("fprintf", [_, format, ..]) => (Some(arguments[0]), *format, &arguments[2..]),
+            _ => return None,
+        };
+        let text = self.known_string(format)?.to_vec();
+        let is_plain = !text.contains(&b'%');
+        let (simpler, argument) = match (&text[..], rest, stream) {
+            (b"%s\n", &[string], None) if self.types.is_pointer(string.ty) => ("puts", string),
+            (b"%s", &[string], Some(_)) if self.types.is_pointer(string.ty) => ("fputs", string),
+            (b"%c", &[character], _) if self.types.canonical(character.ty) == Type::INT => {
+                (if stream.is_some() { "fputc" } else { "putchar" }, character)
+            }
+            (&[byte], [], _) if is_plain => {
+                let character = Argument::scalar(Type::INT, self.int_constant(byte.into()));
+                (if stream.is_some() { "fputc" } else { "putchar" }, character)
+            }
+            ([line @ .., b'\n'], [], None) if is_plain => {
+                let literal = self.symbols.module.literal([line, &[0]].concat(), 1);
+                ("puts", Argument::pointer(self.rtl.symbol_address(literal, 0)))
+            }
+            (_, [], Some(_)) if is_plain => ("fputs", Argument::pointer(format)),
+            _ => return None,
+        };
+        // The simpler function may be the very one being defined, or have been denied its standard meaning.
+        let is_ours = self.symbols.module[self.rtl.symbol].name.as_bytes() == simpler.as_bytes();
+        if is_ours || self.input.dialect.not_builtin.iter().any(|name| name == simpler) {
+            return None;
+        }
+        self.call_library(simpler, &[&[argument], stream.as_slice()].concat(), Type::INT);
+        Some(())
+    }
+
+    /// The bytes at a pointer. Its type is no promise of alignment here, since `memcpy` is how C reads misaligned data.
+    fn bytes_at(&self, pointer: Value) -> Memory {
+        let (alignment, offset) = match self.rtl.kind(pointer) {
+            ValueKind::Frame(slot, offset) => (self.rtl[slot].alignment, offset),
+            ValueKind::Symbol(symbol, offset) if self.symbols.module[symbol].is_definitive(self.target) => {
+                (self.symbols.module[symbol].alignment, offset)
+            }
+            _ => (1, 0),
+        };
+        Memory::new(pointer, Memory::new(pointer, alignment as u32).at(offset as u64).alignment).untyped()
+    }
+
+    /// The characters of the string literal that a pointer points into.
+    fn known_string(&self, pointer: Value) -> Option<&[u8]> {
+        let ValueKind::Symbol(symbol, offset) = self.rtl.kind(pointer) else { return None };
+        let symbol = &self.symbols.module[symbol];
+        let (SymbolKind::Literal, Some(Data { pieces })) = (symbol.kind, &symbol.data) else { return None };
+        let [Piece::Bytes(bytes)] = &pieces[..] else { return None };
+        let rest = bytes.get(usize::try_from(offset).ok()?..)?;
+        Some(&rest[..rest.iter().position(|&byte| byte == 0)?])
+    }
+}

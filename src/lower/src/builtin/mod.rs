@@ -1,0 +1,126 @@
+//! Builtins, and the library functions that are expanded in line.
+
+mod float;
+mod integer;
+mod library;
+
+use rcc_front::{Builtin, ExpressionId, Type};
+use rcc_machine::{Code, Mode, Register, System};
+use rcc_rtl::{Op, Value};
+
+use crate::abi::Argument;
+use crate::body::Lowering;
+use crate::operation::Rvalue;
+
+impl Lowering<'_, '_> {
+    pub fn builtin(&mut self, builtin: Builtin, arguments: &[ExpressionId], ty: Type) -> Rvalue {
+        use Builtin::*;
+        let location = self.rtl.location;
+        Rvalue::Scalar(match builtin {
+            Clz | Ctz | Clrsb | Ffs | Popcount | Parity => self.count_bits(builtin, arguments[0]),
+            Bswap => self.swap_bytes(arguments[0]),
+            AddOverflow => self.checked_arithmetic(Code::Plus, arguments),
+            SubOverflow => self.checked_arithmetic(Code::Minus, arguments),
+            MulOverflow => self.checked_arithmetic(Code::Mult, arguments),
+
+            Expect | AssumeAligned => {
+                let value = self.scalar(arguments[0]);
+                arguments[1..].iter().for_each(|&hint| self.discard(hint));
+                value
+            }
+            ConstantP => self.is_constant(arguments[0]),
+            ObjectSize => self.object_size(arguments[0], self.constant_argument(arguments[1]) as u8),
+
+            Alloca => {
+                let size = self.scalar(arguments[0]);
+                self.scopes.keep_stack();
+                self.allocate(size, self.constant_argument(arguments[1]) as u32)
+            }
+            // Frames are not chained, so there is no way to an outer one. GCC documents zero for that.
+            FrameAddress | ReturnAddress if self.constant_argument(arguments[0]) > 0 => self.word_constant(0),
+            FrameAddress => self.rtl.value(Op::FrameAddress, self.word, &[]),
+            ReturnAddress => self.rtl.value(Op::ReturnAddress, self.word, &[]),
+            ThreadPointer => self.rtl.value(Op::ReadRegister(Register::THREAD_POINTER), self.word, &[]),
+
+            VaStart => self.first_variable_argument(),
+            VaArg => return self.next_variable_argument(arguments[0], ty),
+            VaArgPack => {
+                self.error(location, "invalid use of '__builtin_va_arg_pack ()'");
+                self.int_constant(0)
+            }
+            VaArgPackLength => {
+                let length = self.argument_pack(location).len();
+                self.int_constant(length as i64)
+            }
+
+            IsNan | IsInfinite | IsInfiniteSign | IsFinite | IsNormal | SignBit => self.classify(builtin, arguments[0]),
+            IsGreater | IsGreaterEqual | IsLess | IsLessEqual | IsLessGreater | IsUnordered => {
+                self.compare_quietly(builtin, arguments[0], arguments[1])
+            }
+
+            AtomicLoad
+            | AtomicStore
+            | AtomicExchange
+            | AtomicCompareExchange
+            | AtomicFetchThen(_)
+            | AtomicThenFetch(_) => return self.atomic_builtin(builtin, arguments),
+
+            Setjmp | Longjmp => return self.unsupported("'__builtin_setjmp' and '__builtin_longjmp' are", ty),
+            Described(_) => return self.unsupported("builtins that a machine description declares are", ty),
+            Unreachable | Trap | Prefetch | ClearCache | UnwindInit | AtomicThreadFence | AtomicSignalFence => {
+                self.void_builtin(builtin, arguments);
+                return Rvalue::Void;
+            }
+        })
+    }
+
+    fn void_builtin(&mut self, builtin: Builtin, arguments: &[ExpressionId]) {
+        match builtin {
+            Builtin::Unreachable => self.terminate(Op::Unreachable, &[], Vec::new()),
+            Builtin::Trap => self.terminate(Op::Trap, &[], Vec::new()),
+            Builtin::ClearCache => {
+                let [begin, end] = [arguments[0], arguments[1]].map(|bound| Argument::pointer(self.scalar(bound)));
+                if self.target.system == System::Linux {
+                    let all_threads = Argument::scalar(Type::UNSIGNED_LONG, self.word_constant(0));
+                    self.call_library("__riscv_flush_icache", &[begin, end, all_threads], Type::VOID);
+                } else {
+                    self.call_library("__clear_cache", &[begin, end], Type::VOID);
+                }
+            }
+            Builtin::UnwindInit => self.clobber(self.input.machine.callee_saved_registers()),
+            Builtin::AtomicThreadFence => self.fence(arguments[0], true),
+            Builtin::AtomicSignalFence => self.fence(arguments[0], false),
+            _ => arguments.iter().for_each(|&argument| self.discard(argument)),
+        }
+    }
+
+    fn unsupported(&mut self, subject: &str, ty: Type) -> Rvalue {
+        self.error(self.rtl.location, format!("{subject} not supported"));
+        let nothing = self.temporary(ty);
+        self.load_memory(nothing, ty)
+    }
+
+    fn constant_argument(&self, argument: ExpressionId) -> u128 {
+        self.unit.constant(argument).expect("the checker requires a constant here")
+    }
+
+    fn is_constant(&mut self, operand: ExpressionId) -> Value {
+        if !self.is_optimizing() {
+            return self.int_constant(0);
+        }
+        let value = self.scalar(operand);
+        match self.rtl.bits(value) {
+            Some(_) => self.int_constant(1),
+            None => self.rtl.value(Op::IsConstant, Mode::SI, &[value]),
+        }
+    }
+
+    fn object_size(&mut self, pointer: ExpressionId, kind: u8) -> Value {
+        if !self.is_optimizing() {
+            // Kinds 0 and 1 ask for an upper bound, and the others for a lower one.
+            return self.word_constant(if kind < 2 { u64::MAX } else { 0 });
+        }
+        let pointer = self.scalar(pointer);
+        self.rtl.value(Op::ObjectSize(kind), self.word, &[pointer])
+    }
+}

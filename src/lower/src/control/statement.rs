@@ -1,0 +1,85 @@
+//! Selection and iteration statements.
+
+use rcc_front::{ExpressionId, StatementId, StatementKind};
+
+use super::jump::Exit;
+use crate::body::Lowering;
+
+impl Lowering<'_, '_> {
+    pub fn statement(&mut self, id: StatementId) {
+        let statement = &self.unit[id];
+        // A declaration that a jump bypasses still has its cleanup.
+        if !self.is_reachable() && !statement.has_label && !matches!(statement.kind, StatementKind::Declare(_)) {
+            return;
+        }
+        self.rtl.location = statement.location;
+        match statement.kind {
+            StatementKind::Empty => {}
+            StatementKind::Expression(expression) => self.discard(expression),
+            StatementKind::Declare(object) => self.declare(object),
+            StatementKind::Block(statements) => self.scoped(statements, |_| ()),
+            StatementKind::If { condition, then, otherwise } => self.if_statement(condition, then, otherwise),
+            StatementKind::Loop { condition, step, body } => self.while_statement(condition, step, body),
+            StatementKind::DoWhile { body, condition } => self.do_statement(body, condition),
+            StatementKind::Switch(switch) => self.switch_statement(&self.unit[switch]),
+            StatementKind::Label(label) => self.label(label),
+            StatementKind::Goto(label) => self.goto(label),
+            StatementKind::ComputedGoto(address) => self.computed_goto(address),
+            StatementKind::Break => self.take_exit(self.jumps.break_to),
+            StatementKind::Continue => self.take_exit(self.jumps.continue_to),
+            StatementKind::Return(value) => self.return_statement(value),
+            StatementKind::Asm(asm) => self.asm_statement(&self.unit[asm], statement.location),
+        }
+    }
+
+    fn if_statement(&mut self, condition: ExpressionId, then: StatementId, otherwise: Option<StatementId>) {
+        let (then_block, end) = (self.rtl.new_block(), self.rtl.new_block());
+        let otherwise = otherwise.map(|statement| (statement, self.rtl.new_block()));
+        self.branch_on(condition, then_block, otherwise.map_or(end, |(_, block)| block));
+        self.start(then_block);
+        self.statement(then);
+        if let Some((statement, block)) = otherwise {
+            self.jump(end, &[]);
+            self.start(block);
+            self.statement(statement);
+        }
+        self.start(end);
+    }
+
+    fn while_statement(&mut self, condition: Option<ExpressionId>, step: Option<ExpressionId>, body: StatementId) {
+        let (header, next, end) = (self.rtl.new_block(), self.rtl.new_block(), self.rtl.new_block());
+        self.start_open(header);
+        if let Some(condition) = condition {
+            let body_block = self.rtl.new_block();
+            self.branch_on(condition, body_block, end);
+            self.start(body_block);
+        }
+        self.loop_body(body, self.exit_to(next), self.exit_to(end));
+        self.start(next);
+        if let Some(step) = step {
+            self.discard(step);
+        }
+        self.jump(header, &[]);
+        self.start(end);
+    }
+
+    fn do_statement(&mut self, body: StatementId, condition: ExpressionId) {
+        let (header, next, end) = (self.rtl.new_block(), self.rtl.new_block(), self.rtl.new_block());
+        let repeats = self.unit.constant(condition) != Some(0);
+        if repeats {
+            self.start_open(header);
+        }
+        self.loop_body(body, self.exit_to(next), self.exit_to(end));
+        self.start(next);
+        if repeats {
+            self.branch_on(condition, header, end);
+        }
+        self.start(end);
+    }
+
+    fn loop_body(&mut self, body: StatementId, next: Exit, end: Exit) {
+        let outer = (self.jumps.continue_to.replace(next), self.jumps.break_to.replace(end));
+        self.statement(body);
+        (self.jumps.continue_to, self.jumps.break_to) = outer;
+    }
+}
