@@ -10,11 +10,14 @@ use crate::syntax::{Form, Node, Result, comma_list};
 pub fn define_extension(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
     let name = form.take("a name")?;
     let text = name.word()?;
-    let is_valid = text.starts_with(|first: char| first.is_ascii_lowercase() && (text.len() == 1 || "xzs".contains(first)))
+    let is_valid = text
+        .starts_with(|first: char| first.is_ascii_lowercase() && (text.len() == 1 || "xzs".contains(first)))
         && text.ends_with(|last: char| last.is_ascii_lowercase())
         && text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
     if !is_valid {
-        return Err(name.error("an extension's name is in lower case, starts with 'x', 'z' or 's', and ends with a letter"));
+        return Err(
+            name.error("an extension's name is in lower case, starts with 'x', 'z' or 's', and ends with a letter")
+        );
     }
     let mut extension = ExtensionDefinition {
         name: generator.new_name("extension", name, |old: &ExtensionDefinition| Some(old.origin))?,

@@ -13,7 +13,8 @@ use crate::syntax::{Form, Kind, Node, Result, comma_list, parse_integer};
 /// `(define_attr "NAME" "VALUE,VALUE" DEFAULT)`, with no values for a number.
 pub fn define_attr(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
     let name = generator.new_name("attribute", form.take("a name")?, |_: &Attribute| None)?;
-    let values: Vec<_> = comma_list(form.take("a list of values")?.string()?).map(|value| generator.text(value)).collect();
+    let values: Vec<_> =
+        comma_list(form.take("a list of values")?.string()?).map(|value| generator.text(value)).collect();
     let mut attribute = Attribute { name, values: generator.machine.add_all(values), default: Expression::FALSE };
     attribute.default = expression(generator, form.take("a default")?, &attribute)?;
     generator.machine.add(attribute);
@@ -45,7 +46,8 @@ fn value(generator: &Generator<'_>, at: &Node, text: &str, attribute: &Attribute
 
 fn attribute_named(generator: &mut Generator<'_>, name: &Node) -> Result<Id<Attribute>> {
     let known = generator.named("attr", name.word()?, name.location);
-    known.map_err(|_| name.unknown("attribute", name.word().unwrap_or_default(), generator.machine.names::<Attribute>()))
+    known
+        .map_err(|_| name.unknown("attribute", name.word().unwrap_or_default(), generator.machine.names::<Attribute>()))
 }
 
 /// A test, or a value of `attribute`.
@@ -92,7 +94,9 @@ fn expression(generator: &mut Generator<'_>, node: &Node, attribute: &Attribute)
             choice(generator, &arms, form.take("two values")?, attribute)?
         }
         ("cond", _) => choice(generator, form.take("a vector")?.vector()?, form.take("a default")?, attribute)?,
-        (other, _) => return Err(node.unknown("attribute expression", other, ["const_string", "const_int", "eq_attr", "cond"])),
+        (other, _) => {
+            return Err(node.unknown("attribute expression", other, ["const_string", "const_int", "eq_attr", "cond"]));
+        }
     };
     form.finish()?;
     generator.check_work(term, node.location)
@@ -150,7 +154,9 @@ impl Settings {
                 "set" => vec![given.clone()],
                 "set_attr" => comma_list(given.string()?).map(|item| Node::new_string(given.location, item)).collect(),
                 "set_attr_alternative" => given.vector()?.to_vec(),
-                other => return Err(node.unknown("attribute setting", other, ["set", "set_attr", "set_attr_alternative"])),
+                other => {
+                    return Err(node.unknown("attribute setting", other, ["set", "set_attr", "set_attr_alternative"]));
+                }
             };
             if choices.len() != 1 && choices.len() != alternatives {
                 return Err(given.error(format!("there are {} values for {alternatives} alternatives", choices.len())));
@@ -192,7 +198,8 @@ impl Settings {
     /// The latency for each value of `tune`: the attribute `latency` unless it is 0, or else the first reservation's.
     pub fn latencies(&self, generator: &mut Generator<'_>, alternative: usize) -> Vec<Latency> {
         let own = self.value(generator, "latency", alternative).and_then(|term| generator.constant_value(term));
-        let (tunes, reservations) = (generator.machine.attribute_values("tune").count(), generator.machine.reservations.len());
+        let (tunes, reservations) =
+            (generator.machine.attribute_values("tune").count(), generator.machine.reservations.len());
         let latency = |tune: usize| {
             let mut settings = self.clone();
             settings.suggest(generator, "tune", tune as i64);
@@ -213,7 +220,11 @@ impl Settings {
 fn by_alternative(generator: &mut Generator<'_>, choices: &[Node], attribute: &Attribute) -> Result<Term> {
     let mut term = None;
     for (index, choice) in choices.iter().enumerate().rev() {
-        let then = if choice.string().is_ok_and(|text| text == "*") { attribute.default } else { expression(generator, choice, attribute)? };
+        let then = if choice.string().is_ok_and(|text| text == "*") {
+            attribute.default
+        } else {
+            expression(generator, choice, attribute)?
+        };
         term = Some(term.map_or(then, |otherwise| {
             let alternative = generator.expression(Expression::Alternative);
             let test = generator.equals(alternative, index as i64);

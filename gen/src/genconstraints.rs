@@ -34,7 +34,9 @@ fn gives_class(generator: &Generator<'_>, term: Term) -> bool {
     match generator.machine[term] {
         Expression::Integer(class) => (class as usize) < generator.machine.register_classes.len(),
         Expression::Named(condition) => gives_class(generator, generator.machine[condition].value),
-        Expression::Conditional { then, otherwise, .. } => gives_class(generator, then) && gives_class(generator, otherwise),
+        Expression::Conditional { then, otherwise, .. } => {
+            gives_class(generator, then) && gives_class(generator, otherwise)
+        }
         _ => false,
     }
 }
@@ -53,8 +55,10 @@ pub fn define_constraint(generator: &mut Generator<'_>, form: &mut Form<'_>) -> 
         "define_constraint" => ConstraintType::FixedForm,
         _ => ConstraintType::Memory,
     };
+    if matches!(test.codes.only(), Some(Code::ConstInt | Code::ConstDouble)) {
+        constraint.range = integer_range(generator, test.term);
+    }
     match constraint.kind {
-        ConstraintType::ConstInt => constraint.range = integer_range(generator, test.term),
         ConstraintType::Memory => constraint.codes = CodeSet::of(&[Code::Mem]),
         // One that says nothing of codes is a test of constants, as in GCC.
         ConstraintType::FixedForm if test.codes == CodeSet::ALL && test.term != Expression::TRUE => {

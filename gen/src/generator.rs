@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::reader::{self, Reader};
 use crate::syntax::{Form, Node, Result};
-use crate::{genarch, genattr, genconstraints, genopcodes, genpreds, genregisters};
+use crate::{genarch, genattr, genconstraints, geninsn, genopcodes, genpreds, genrecog, genregisters, pattern};
 
 /// Definitions are taken phase by phase, so most names may be used before they are defined.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +52,11 @@ const FORMS: &[(&str, Phase, Handler)] = &[
     ("define_alias", Phase::Opcodes, genopcodes::define_alias),
     ("define_macro", Phase::Opcodes, genopcodes::define_macro),
     ("define_insn_reservation", Phase::Opcodes, genattr::define_insn_reservation),
+    ("define_insn", Phase::Patterns, pattern::define_insn),
+    ("define_expand", Phase::Patterns, pattern::define_expand),
+    ("define_split", Phase::Patterns, pattern::define_rewrite),
+    ("define_peephole2", Phase::Patterns, pattern::define_rewrite),
+    ("define_insn_and_split", Phase::Patterns, pattern::define_insn_and_split),
     // The scheduler models latency alone, so units are accepted only so that reservations can name them.
     ("define_automaton", Phase::Patterns, skip),
     ("define_cpu_unit", Phase::Patterns, skip),
@@ -74,6 +79,9 @@ pub struct Generator<'a> {
     /// Which definitions have been taken, in their turn or because one before needed them.
     taken: Vec<bool>,
     demand_depth: usize,
+    /// Where the name of the last pattern was written.
+    pub(crate) latest_pattern: Location,
+    pub(crate) forest: genrecog::Forest,
     texts: FxHashMap<Box<str>, Text>,
     pub(crate) expressions: FxHashMap<Expression, Id<Expression>>,
     guards: FxHashMap<Guard, Id<Guard>>,
@@ -89,6 +97,8 @@ impl<'a> Generator<'a> {
             guards: machine.rows::<Guard>().map(|(id, &row)| (row, id)).collect(),
             taken: vec![false; reader.description.definitions.len()],
             demand_depth: 0,
+            latest_pattern: Location::NONE,
+            forest: genrecog::Forest::default(),
             machine,
             diagnostics,
             reader,
@@ -104,7 +114,11 @@ impl<'a> Generator<'a> {
         self.integer(0);
         self.integer(1);
         self.guard(Expression::TRUE);
-        let no_registers = RegisterClass { name: self.text("NO_REGS"), registers: RegisterSet::EMPTY, origin: self.origin(Location::NONE) };
+        let no_registers = RegisterClass {
+            name: self.text("NO_REGS"),
+            registers: RegisterSet::EMPTY,
+            origin: self.origin(Location::NONE),
+        };
         self.machine.add(no_registers);
     }
 
@@ -114,6 +128,7 @@ impl<'a> Generator<'a> {
         order.sort_by_cached_key(|&index| FORMS.iter().find(|row| row.0 == definitions[index].head()).map(|row| row.1));
         // The copies of a faulty definition mostly share its fault, so only the first is reported.
         let mut last_faulty = Location::NONE;
+        let first_insn = self.machine.insns.len();
         for index in order {
             if let Err(error) = self.take(index)
                 && std::mem::replace(&mut last_faulty, definitions[index].location) != last_faulty
@@ -121,6 +136,8 @@ impl<'a> Generator<'a> {
                 self.diagnostics.report(error);
             }
         }
+        geninsn::link_reversed_branches(self.machine, first_insn);
+        std::mem::take(&mut self.forest).emit(self.machine);
     }
 
     fn take(&mut self, index: usize) -> Result<()> {
@@ -159,7 +176,12 @@ impl<'a> Generator<'a> {
     }
 
     /// The name that a definition gives, which no row of the table may have yet.
-    pub fn new_name<T: Named>(&mut self, what: &str, node: &Node, origin: impl Fn(&T) -> Option<Origin>) -> Result<Text> {
+    pub fn new_name<T: Named>(
+        &mut self,
+        what: &str,
+        node: &Node,
+        origin: impl Fn(&T) -> Option<Origin>,
+    ) -> Result<Text> {
         let name = node.word()?;
         match self.machine.find::<T>(name) {
             Some(old) => Err(self.duplicate(what, node, name, origin(&self.machine[old]))),
@@ -207,7 +229,10 @@ impl<'a> Generator<'a> {
     /// Rows that the table already has in this order, or else new ones. For small tables.
     pub fn share<T: Row + PartialEq>(&mut self, rows: &[T]) -> rcc_machine::Span<T> {
         let found = T::table(self.machine).windows(rows.len().max(1)).position(|window| window == rows);
-        found.map_or_else(|| self.machine.add_all(rows.iter().copied()), |start| rcc_machine::Span::new(start, rows.len()))
+        found.map_or_else(
+            || self.machine.add_all(rows.iter().copied()),
+            |start| rcc_machine::Span::new(start, rows.len()),
+        )
     }
 }
 

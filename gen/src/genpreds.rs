@@ -24,7 +24,13 @@ pub fn define_predicate(generator: &mut Generator<'_>, form: &mut Form<'_>) -> R
         return Err(body.error("a predicate cannot have a body of C code; write it with match_test"));
     }
     let origin = generator.origin(name.location);
-    generator.machine.add(Predicate { name: text, codes, takes_any_value: takes_any_value(generator, term), test: term, origin });
+    generator.machine.add(Predicate {
+        name: text,
+        codes,
+        takes_any_value: takes_any_value(generator, term),
+        test: term,
+        origin,
+    });
     Ok(())
 }
 
@@ -61,10 +67,13 @@ pub fn operand_test(generator: &mut Generator<'_>, node: &Node) -> Result<Test> 
             let test = operand_test(generator, form.take("three tests")?)?.term;
             let then = operand_test(generator, form.take("three tests")?)?;
             let otherwise = operand_test(generator, form.take("three tests")?)?;
-            let term = generator.expression(Expression::Conditional { test, then: then.term, otherwise: otherwise.term });
+            let term =
+                generator.expression(Expression::Conditional { test, then: then.term, otherwise: otherwise.term });
             Test { term, codes: then.codes.union(otherwise.codes) }
         }
-        "match_test" => Test { term: generator.compile(form.take("an expression")?, Scope::Operand)?, codes: CodeSet::ALL },
+        "match_test" => {
+            Test { term: generator.compile(form.take("an expression")?, Scope::Operand)?, codes: CodeSet::ALL }
+        }
         "match_code" => match_code(generator, &mut form)?,
         "match_operand" => match_operand(generator, &mut form)?,
         other => {
@@ -109,7 +118,11 @@ fn match_code(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<Test
         codes = codes.union(CodeSet::of(&[code]));
     }
     for code in codes.iter() {
-        let term = if code == Code::Reg && node == top { generator.query(Query::IsValue, node) } else { generator.has_code(node, code) };
+        let term = if code == Code::Reg && node == top {
+            generator.query(Query::IsValue, node)
+        } else {
+            generator.has_code(node, code)
+        };
         test.term = generator.or(test.term, term);
     }
     Ok(Test { codes: test.codes.union(codes), ..test })

@@ -8,10 +8,16 @@ mod emit;
 mod genarch;
 mod genattr;
 mod genconstraints;
+mod genemit;
 mod generator;
+mod geninsn;
 pub mod genopcodes;
+mod genoperands;
+mod genoutput;
 mod genpreds;
+mod genrecog;
 mod genregisters;
+mod pattern;
 mod reader;
 pub mod syntax;
 
@@ -21,7 +27,6 @@ use rcc_base::{Diagnostics, Location};
 use rcc_machine::Machine;
 
 pub use emit::rust_source;
-pub use genattr::Settings;
 pub use generator::Generator;
 pub use reader::Description;
 use reader::Reader;

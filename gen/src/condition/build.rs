@@ -59,8 +59,12 @@ impl Generator<'_> {
                     (_, Some(left), Some(right)) => operator.apply(left, right),
                     (BinaryOperator::And, Some(0), _) | (BinaryOperator::And, _, Some(0)) => 0,
                     (BinaryOperator::Or, Some(1), _) | (BinaryOperator::Or, _, Some(1)) => 1,
-                    (BinaryOperator::And, Some(_), _) | (BinaryOperator::Or, Some(0), _) => return self.if_boolean(right),
-                    (BinaryOperator::And, _, Some(_)) | (BinaryOperator::Or, _, Some(0)) => return self.if_boolean(left),
+                    (BinaryOperator::And, Some(_), _) | (BinaryOperator::Or, Some(0), _) => {
+                        return self.if_boolean(right);
+                    }
+                    (BinaryOperator::And, _, Some(_)) | (BinaryOperator::Or, _, Some(0)) => {
+                        return self.if_boolean(left);
+                    }
                     (BinaryOperator::And | BinaryOperator::Or, ..) if left == right => return self.if_boolean(left),
                     _ => return None,
                 }

@@ -20,7 +20,9 @@ enum Function {
     InRange,
     /// Whether a number fits a signed 12-bit field.
     Small,
-    Extreme { is_maximum: bool },
+    Extreme {
+        is_maximum: bool,
+    },
     Absolute,
     ModeSize,
     ModeMask,
@@ -67,7 +69,9 @@ impl Compiler<'_, '_, '_> {
             return self.call_test(name, arguments).map(Typed::signed);
         };
         if arguments.len() != count {
-            return Err(self.error(name, format!("'{name}' takes {count} argument{}", if count == 1 { "" } else { "s" })));
+            return Err(
+                self.error(name, format!("'{name}' takes {count} argument{}", if count == 1 { "" } else { "s" }))
+            );
         }
         let kind = match function {
             Function::UnsignedValue | Function::ModeMask => Type::Unsigned,
@@ -113,7 +117,9 @@ impl Compiler<'_, '_, '_> {
         let node = self.rtx(&arguments[0])?;
         let expression = match function {
             Function::HasCode(code) => return Ok(self.generator.has_code(node, code)),
-            Function::Child => Expression::Child { parent: node, index: self.constant(&arguments[1])?.clamp(0, 255) as u8 },
+            Function::Child => {
+                Expression::Child { parent: node, index: self.constant(&arguments[1])?.clamp(0, 255) as u8 }
+            }
             Function::Same => Expression::Same { left: node, right: self.rtx(&arguments[1])? },
             Function::Query(query) => Expression::Query { query, node },
             _ => Expression::Query { query: Query::Integer, node },
@@ -146,13 +152,21 @@ impl Compiler<'_, '_, '_> {
                 then: generator.binary(BinaryOperator::Subtract, Expression::FALSE, first),
                 otherwise: first,
             },
-            Function::ModeSize => {
-                Expression::Binary { operator: BinaryOperator::Divide, left: generator.expression(mode_bits), right: generator.integer(8) }
-            }
-            Function::ModeMask => {
-                Expression::Binary { operator: BinaryOperator::ZeroExtend, left: generator.integer(-1), right: generator.expression(mode_bits) }
-            }
-            _ => Expression::Binary { operator: BinaryOperator::SignExtend, left: first, right: generator.expression(mode_bits) },
+            Function::ModeSize => Expression::Binary {
+                operator: BinaryOperator::Divide,
+                left: generator.expression(mode_bits),
+                right: generator.integer(8),
+            },
+            Function::ModeMask => Expression::Binary {
+                operator: BinaryOperator::ZeroExtend,
+                left: generator.integer(-1),
+                right: generator.expression(mode_bits),
+            },
+            _ => Expression::Binary {
+                operator: BinaryOperator::SignExtend,
+                left: first,
+                right: generator.expression(mode_bits),
+            },
         };
         generator.expression(expression)
     }

@@ -120,7 +120,11 @@ impl Compiler<'_, '_, '_> {
 
     fn rtx(&mut self, syntax: &Syntax<'_>) -> Result<Term> {
         let value = self.value(syntax)?;
-        if value.kind == Type::Rtx { Ok(value.term) } else { Err(self.error(first_word(syntax), "expected an operand")) }
+        if value.kind == Type::Rtx {
+            Ok(value.term)
+        } else {
+            Err(self.error(first_word(syntax), "expected an operand"))
+        }
     }
 
     fn constant(&mut self, syntax: &Syntax<'_>) -> Result<i64> {
@@ -133,10 +137,14 @@ impl Compiler<'_, '_, '_> {
             Syntax::Word(word) => self.word(word),
             Syntax::Call(name, arguments) => self.call(name, arguments),
             Syntax::Index(name, index) => match (*name, self.scope, self.constant(index)?) {
-                ("operands", Scope::Pattern(count), number) if (0..count.min(MAX_OPERANDS) as i64).contains(&number) => {
+                ("operands", Scope::Pattern(count), number)
+                    if (0..count.min(MAX_OPERANDS) as i64).contains(&number) =>
+                {
                     Ok(Typed { term: self.generator.expression(Expression::Operand(number as u8)), kind: Type::Rtx })
                 }
-                ("operands", Scope::Pattern(_), number) => Err(self.error(name, format!("there is no operand {number}"))),
+                ("operands", Scope::Pattern(_), number) => {
+                    Err(self.error(name, format!("there is no operand {number}")))
+                }
                 _ => Err(self.error(name, format!("'{name}' cannot be indexed here"))),
             },
             Syntax::Prefix(operator, operand) => self.prefix(operator, operand),
@@ -145,8 +153,13 @@ impl Compiler<'_, '_, '_> {
                 Ok(self.infix(operator, left, right))
             }
             Syntax::Conditional(parts) => {
-                let (test, then, otherwise) = (self.number(&parts[0])?.term, self.number(&parts[1])?, self.number(&parts[2])?);
-                let term = self.generator.expression(Expression::Conditional { test, then: then.term, otherwise: otherwise.term });
+                let (test, then, otherwise) =
+                    (self.number(&parts[0])?.term, self.number(&parts[1])?, self.number(&parts[2])?);
+                let term = self.generator.expression(Expression::Conditional {
+                    test,
+                    then: then.term,
+                    otherwise: otherwise.term,
+                });
                 Ok(Typed { term, kind: common_type(then, otherwise) })
             }
         }
@@ -156,7 +169,8 @@ impl Compiler<'_, '_, '_> {
         if word.starts_with(|character: char| character.is_ascii_digit()) {
             let digits = word.trim_end_matches(['u', 'U', 'l', 'L']);
             let octal = digits.strip_prefix('0').and_then(|digits| i64::from_str_radix(digits, 8).ok());
-            let value = octal.or_else(|| parse_integer(digits)).ok_or_else(|| self.error(word, "this is not a number"))?;
+            let value =
+                octal.or_else(|| parse_integer(digits)).ok_or_else(|| self.error(word, "this is not a number"))?;
             let kind = if word.contains(['u', 'U']) || value < 0 { Type::Unsigned } else { Type::Signed };
             return Ok(Typed { term: self.generator.integer(value), kind });
         }
@@ -179,10 +193,17 @@ impl Compiler<'_, '_, '_> {
 
     fn unknown_name(&self, word: &str) -> Diagnostic {
         let machine = &*self.generator.machine;
-        let flags: Vec<_> = machine.names::<ExtensionDefinition>().map(|name| format!("TARGET_{}", name.to_uppercase())).collect();
-        let known = machine.names::<Condition>().chain(machine.names::<Constant>()).chain(machine.names::<RegisterClass>());
+        let flags: Vec<_> =
+            machine.names::<ExtensionDefinition>().map(|name| format!("TARGET_{}", name.to_uppercase())).collect();
+        let known =
+            machine.names::<Condition>().chain(machine.names::<Constant>()).chain(machine.names::<RegisterClass>());
         let what = if word.ends_with("_REGS") { "class" } else { "name" };
-        unknown(self.location(word), what, word, known.chain(flags.iter().map(String::as_str)).chain(SETTINGS.map(|row| row.0)))
+        unknown(
+            self.location(word),
+            what,
+            word,
+            known.chain(flags.iter().map(String::as_str)).chain(SETTINGS.map(|row| row.0)),
+        )
     }
 
     fn prefix(&mut self, operator: &str, operand: &Syntax<'_>) -> Result<Typed> {
@@ -195,7 +216,9 @@ impl Compiler<'_, '_, '_> {
             "-" => (BinaryOperator::Multiply, -1, kind),
             "int" => (BinaryOperator::SignExtend, 32, Type::Signed),
             "unsigned" | "unsigned int" => (BinaryOperator::ZeroExtend, 32, Type::Unsigned),
-            _ => return Ok(Typed { term, kind: if operator.starts_with('u') { Type::Unsigned } else { Type::Signed } }),
+            _ => {
+                return Ok(Typed { term, kind: if operator.starts_with('u') { Type::Unsigned } else { Type::Signed } });
+            }
         };
         let constant = generator.integer(constant);
         Ok(Typed { term: generator.binary(operation, term, constant), kind })

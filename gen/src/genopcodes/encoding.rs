@@ -48,7 +48,9 @@ fn read(pattern: &Node, field: impl Fn(&str, Location) -> Result<(usize, u8, u8)
         let (after, item) = item(rest).map_err(malformed)?;
         match item {
             Item::Bits(digits) => {
-                bits.extend(digits.bytes().map(|digit| if digit == b'.' { Bit::Any } else { Bit::Fixed(digit == b'1') }));
+                bits.extend(
+                    digits.bytes().map(|digit| if digit == b'.' { Bit::Any } else { Bit::Fixed(digit == b'1') }),
+                );
             }
             Item::Field(name, None) => {
                 let (index, lowest, width) = field(name, location)?;
@@ -60,7 +62,10 @@ fn read(pattern: &Node, field: impl Fn(&str, Location) -> Result<(usize, u8, u8)
                     if high < low {
                         return Err(Diagnostic::error(location, format!("write the higher bit first: '{low}:{high}'")));
                     } else if high >= width {
-                        return Err(Diagnostic::error(location, format!("'{name}' has {width} bits, so no bit {high}")));
+                        return Err(Diagnostic::error(
+                            location,
+                            format!("'{name}' has {width} bits, so no bit {high}"),
+                        ));
                     }
                     bits.extend((low..=high).rev().map(|bit| Bit::Operand { index, bit }));
                 }
@@ -93,7 +98,9 @@ fn runs_of(bits: &[Bit], operand: usize) -> Vec<BitRun> {
     let mut runs: Vec<BitRun> = Vec::new();
     for (to, &bit) in (0..).zip(bits) {
         match (bit, runs.last_mut()) {
-            (Bit::Operand { index, bit }, Some(run)) if index == operand && (run.from + run.width, run.to + run.width) == (bit, to) => {
+            (Bit::Operand { index, bit }, Some(run))
+                if index == operand && (run.from + run.width, run.to + run.width) == (bit, to) =>
+            {
                 run.width += 1;
             }
             (Bit::Operand { index, bit }, _) if index == operand => runs.push(BitRun { from: bit, to, width: 1 }),
@@ -106,13 +113,19 @@ fn runs_of(bits: &[Bit], operand: usize) -> Vec<BitRun> {
 
 /// The size of the instructions that a relocation patches, and where it puts its `value`.
 pub fn patched_bits(pattern: &Node) -> Result<(u8, Vec<BitRun>)> {
-    let value = |name: &str, at| if name == "value" { Ok((0, 0, 32)) } else { Err(unknown(at, "field", name, ["value"])) };
+    let value =
+        |name: &str, at| if name == "value" { Ok((0, 0, 32)) } else { Err(unknown(at, "field", name, ["value"])) };
     let bits = read(pattern, value)?;
     Ok((checked_size(pattern, &bits)?, runs_of(&bits, 0)))
 }
 
 /// Fills in an opcode's size and fixed bits, and the places and relocations of its operands.
-pub fn encode_opcode(generator: &mut Generator<'_>, pattern: &Node, opcode: &mut Opcode, operands: &mut Operands) -> Result<()> {
+pub fn encode_opcode(
+    generator: &mut Generator<'_>,
+    pattern: &Node,
+    opcode: &mut Opcode,
+    operands: &mut Operands,
+) -> Result<()> {
     let bits = read(pattern, |name, location| match operands.position(generator, name) {
         Some(index) => Ok((index, lowest_bit(&operands.fields[index]), operands.fields[index].bits)),
         None if generator.machine.find::<Field>(name).is_some() => {

@@ -11,7 +11,11 @@ use crate::Generator;
 use crate::syntax::{Form, Node, Result};
 
 /// Compiles an expansion, and gives the condition under which its first line can be assembled.
-pub fn compile(generator: &mut Generator<'_>, lines: &[Node], operands: &Operands) -> Result<(Span<ExpansionLine>, Id<Guard>)> {
+pub fn compile(
+    generator: &mut Generator<'_>,
+    lines: &[Node],
+    operands: &Operands,
+) -> Result<(Span<ExpansionLine>, Id<Guard>)> {
     let mut rows = Vec::new();
     let mut test = Expression::FALSE;
     for line in lines {
@@ -25,12 +29,17 @@ pub fn compile(generator: &mut Generator<'_>, lines: &[Node], operands: &Operand
     Ok((generator.machine.add_all(rows), generator.guard(test)))
 }
 
-fn compile_line(generator: &mut Generator<'_>, line: &Node, operands: &Operands) -> Result<(Vec<Id<Opcode>>, Span<Supply>)> {
+fn compile_line(
+    generator: &mut Generator<'_>,
+    line: &Node,
+    operands: &Operands,
+) -> Result<(Vec<Id<Opcode>>, Span<Supply>)> {
     let placeholder = |word: &str| match operands.fields[operands.position(generator, word)?].kind {
         FieldKind::Register => Some(Placeholder::Register),
         _ => Some(Placeholder::Value),
     };
-    let (mut opcodes, arguments) = resolve(generator.machine, line.string()?, &placeholder).map_err(|text| line.error(text))?;
+    let (mut opcodes, arguments) =
+        resolve(generator.machine, line.string()?, &placeholder).map_err(|text| line.error(text))?;
     let operand = |name: &str| match operands.position(generator, name) {
         Some(index) => Ok(index as u8),
         None => Err(line.unknown("operand", name, operands.names(generator))),
@@ -41,7 +50,9 @@ fn compile_line(generator: &mut Generator<'_>, line: &Node, operands: &Operands)
             Argument::Integer(value) => Supply::Integer(value),
             Argument::Relocated(relocation, ".") => Supply::RelocatedStart(relocation),
             Argument::Relocated(relocation, name) => Supply::Relocated { relocation, operand: operand(name)? },
-            Argument::Text(name) | Argument::Base(name) | Argument::Displacement(name) => Supply::Operand(operand(name)?),
+            Argument::Text(name) | Argument::Base(name) | Argument::Displacement(name) => {
+                Supply::Operand(operand(name)?)
+            }
         })
     };
     let supplies = arguments.iter().map(supply).collect::<Result<Vec<_>>>()?;
@@ -59,7 +70,12 @@ fn compile_line(generator: &mut Generator<'_>, line: &Node, operands: &Operands)
 }
 
 /// Offers a compressed instruction to each opcode that it `compresses`, after those that are on offer already.
-pub fn add_compressions(generator: &mut Generator<'_>, clause: Form<'_>, operands: &Operands, short: Id<Opcode>) -> Result<()> {
+pub fn add_compressions(
+    generator: &mut Generator<'_>,
+    clause: Form<'_>,
+    operands: &Operands,
+    short: Id<Opcode>,
+) -> Result<()> {
     for line in clause.rest {
         let (opcodes, pattern) = compile_line(generator, line, operands)?;
         let machine = &mut *generator.machine;

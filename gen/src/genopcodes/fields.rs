@@ -2,8 +2,8 @@
 
 use rcc_base::Location;
 use rcc_machine::{
-    AddressPart, Field, FieldKind, FieldPurpose, Id, Keyword, KeywordSet, Notation, Register, RegisterClass, RegisterSet,
-    Relocation, RelocationType, Span, VectorGroup,
+    AddressPart, Field, FieldKind, FieldPurpose, Id, Keyword, KeywordSet, Notation, Register, RegisterClass,
+    RegisterSet, Relocation, RelocationType, Span, VectorGroup,
 };
 
 use super::{Clauses, encoding};
@@ -14,8 +14,23 @@ use crate::syntax::{Form, Kind, Node, Result};
 const KINDS: [&str; 6] = ["reg", "pcrel", "signed", "unsigned", "keyword", "symbol"];
 const REGISTER_CLAUSES: [&str; 5] = ["reg", "index", "except", "instead", "group"];
 const VALUE_CLAUSES: [&str; 17] = [
-    "pcrel", "signed", "unsigned", "keyword", "symbol", "align", "range", "nonzero", "below_xlen", "biased", "negated",
-    "wrapped", "hexadecimal", "keywords", "default", "rounding", "masking",
+    "pcrel",
+    "signed",
+    "unsigned",
+    "keyword",
+    "symbol",
+    "align",
+    "range",
+    "nonzero",
+    "below_xlen",
+    "biased",
+    "negated",
+    "wrapped",
+    "hexadecimal",
+    "keywords",
+    "default",
+    "rounding",
+    "masking",
 ];
 
 /// The first register of a file that a user declares, or of the control state.
@@ -32,7 +47,12 @@ pub fn field_named(generator: &mut Generator<'_>, name: &str, at: &Node) -> Resu
     let register = machine.lookup_register(name).ok_or_else(|| at.unknown("field", name, machine.names::<Field>()))?;
     let blank = blank_field(generator, at.location);
     let name = generator.text(name);
-    Ok(generator.machine.add(Field { name, kind: FieldKind::Register, registers: RegisterSet::only(register), ..blank }))
+    Ok(generator.machine.add(Field {
+        name,
+        kind: FieldKind::Register,
+        registers: RegisterSet::only(register),
+        ..blank
+    }))
 }
 
 fn blank_field(generator: &mut Generator<'_>, location: Location) -> Field {
@@ -108,7 +128,11 @@ fn register_field(generator: &mut Generator<'_>, class: &Node, clauses: &Clauses
             [count] => VectorGroup::Count(count.integer_in(1..=8)? as u8),
             [how, power] if how.atom()? == "lmul" => VectorGroup::Scaled(power.integer_in(-3..=3)? as i8),
             [how, bits] if how.atom()? == "elements" => VectorGroup::Elements(bits.integer_in(8..=64)? as u8),
-            _ => return Err(clause.node.error("expected '(group COUNT)', '(group lmul POWER)' or '(group elements BITS)'")),
+            _ => {
+                return Err(clause
+                    .node
+                    .error("expected '(group COUNT)', '(group lmul POWER)' or '(group elements BITS)'"));
+            }
         };
     }
     Ok(())
@@ -161,7 +185,8 @@ fn value_width(generator: &mut Generator<'_>, clauses: &Clauses<'_>, field: &mut
     } else if let Some(bits) = clauses.only("unsigned")? {
         (field.kind, field.bits, is_signed) = (FieldKind::Integer, bits.integer_in(1..=62)? as u8, false);
     } else if let Some(mut clause) = clauses.get("keyword") {
-        (field.kind, field.bits, is_signed) = (FieldKind::Keyword, clause.take("a width")?.integer_in(1..=32)? as u8, false);
+        (field.kind, field.bits, is_signed) =
+            (FieldKind::Keyword, clause.take("a width")?.integer_in(1..=32)? as u8, false);
         field.keywords = keyword_set(generator, clause.take("a set of keywords")?)?;
     }
     if let Some(reach) = clauses.only("pcrel")? {

@@ -70,7 +70,9 @@ impl<'t> Matcher<'_, 't> {
             } else if let Some(word) = is_displacement.then(|| self.memory(prefix)).flatten() {
                 arguments.extend([Argument::Displacement(word), Argument::Base(word)]);
                 is_closed = true;
-            } else if let Some(argument) = self.eat(prefix).and_then(|()| self.argument(opcode, operand, is_displacement)) {
+            } else if let Some(argument) =
+                self.eat(prefix).and_then(|()| self.argument(opcode, operand, is_displacement))
+            {
                 arguments.push(argument);
             } else {
                 self.rest = start;
@@ -125,7 +127,9 @@ impl<'t> Matcher<'_, 't> {
         }
         match (self.placeholder)(word) {
             Some(Placeholder::Memory) => None,
-            Some(kind) => ((kind == Placeholder::Register) == (field.kind == FieldKind::Register)).then_some(Argument::Text(word)),
+            Some(kind) => {
+                ((kind == Placeholder::Register) == (field.kind == FieldKind::Register)).then_some(Argument::Text(word))
+            }
             None => literal(machine, field, word),
         }
     }

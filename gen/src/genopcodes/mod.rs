@@ -125,7 +125,8 @@ fn define(generator: &mut Generator<'_>, form: &mut Form<'_>, kind: OpcodeKind, 
         origin: generator.origin(form.node.location),
     };
     if kind == OpcodeKind::Instruction {
-        let pattern = clauses.only("encoding")?.ok_or_else(|| form.node.error("an opcode needs an 'encoding' clause"))?;
+        let pattern =
+            clauses.only("encoding")?.ok_or_else(|| form.node.error("an opcode needs an 'encoding' clause"))?;
         encoding::encode_opcode(generator, pattern, &mut opcode, &mut operands)?;
     }
     let effects = meaning(generator, form.node, &clauses, &operands, &mut opcode, &mut notes)?;
@@ -211,7 +212,8 @@ fn meaning(
     opcode: &mut Opcode,
     notes: &mut OpcodeNotes,
 ) -> Result<Effects> {
-    let mut given = ["semantics", "effects", "expansion", "compresses"].into_iter().filter_map(|name| clauses.get(name));
+    let mut given =
+        ["semantics", "effects", "expansion", "compresses"].into_iter().filter_map(|name| clauses.get(name));
     let Some(clause) = given.next() else {
         let wanted = if opcode.size == 0 { "an 'expansion'" } else { "a 'semantics' or an 'effects'" };
         return Err(definition.error(format!("this definition needs {wanted} clause")));

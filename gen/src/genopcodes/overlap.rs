@@ -8,7 +8,8 @@ use crate::Description;
 
 /// Reports each enabled instruction of `description` that has an encoding in common with an earlier enabled one.
 pub fn check_overlaps(machine: &TargetMachine<'_>, description: &Description, diagnostics: &Diagnostics) {
-    let enabled: Vec<&Opcode> = machine.opcodes.iter().filter(|opcode| opcode.size > 0 && machine.holds(opcode.guard)).collect();
+    let enabled: Vec<&Opcode> =
+        machine.opcodes.iter().filter(|opcode| opcode.size > 0 && machine.holds(opcode.guard)).collect();
     for definition in description.definitions.iter().filter(|definition| definition.head() == "define_opcode") {
         let line = diagnostics.sources().position(definition.location).map(|position| position.line);
         let is_defined = |opcode: &&Opcode| {

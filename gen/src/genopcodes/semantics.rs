@@ -42,7 +42,9 @@ impl Compiler<'_, '_> {
         let mut form = node.form()?;
         let (code, operands) = match form.name {
             "set" => (Code::Set, self.assignment(form.take("a destination")?, form.take("a value")?)?.to_vec()),
-            "if" => (Code::If, vec![self.value(form.take("a condition")?, WORD)?, self.effect(form.take("an effect")?)?]),
+            "if" => {
+                (Code::If, vec![self.value(form.take("a condition")?, WORD)?, self.effect(form.take("an effect")?)?])
+            }
             "parallel" => {
                 let effects = form.take("a vector of effects")?.vector()?;
                 (Code::Parallel, effects.iter().map(|effect| self.effect(effect)).collect::<Result<_>>()?)
@@ -59,7 +61,9 @@ impl Compiler<'_, '_> {
     fn destination(&mut self, node: &Node) -> Result<Term> {
         let term = self.value(node, WORD)?;
         match term.kind {
-            TermKind::Operand(index) if self.operands.fields[usize::from(index)].kind == FieldKind::Register => Ok(term),
+            TermKind::Operand(index) if self.operands.fields[usize::from(index)].kind == FieldKind::Register => {
+                Ok(term)
+            }
             TermKind::Register(_) | TermKind::Pc | TermKind::Operation(Code::Mem) => Ok(term),
             _ => Err(node.error("only a register, memory or 'pc' can be set")),
         }
@@ -108,7 +112,8 @@ impl Compiler<'_, '_> {
         }
         let mut form = node.form()?;
         let code = Code::from_name(form.name);
-        let code = code.ok_or_else(|| node.unknown("operation", form.name, Code::ALL.iter().map(|code| code.name())))?;
+        let code =
+            code.ok_or_else(|| node.unknown("operation", form.name, Code::ALL.iter().map(|code| code.name())))?;
         let leaf = match (code, code.class()) {
             (Code::Unspec | Code::UnspecVolatile, _) => return self.primitive(form, width),
             (Code::Mem, _) if form.mode.is_none() => return Err(node.error("'mem' needs a mode, as in 'mem:SI'")),
@@ -116,7 +121,14 @@ impl Compiler<'_, '_> {
             (Code::Pc, _) => TermKind::Pc,
             (Code::Reg, _) => TermKind::Register(self.numbered_register(form.take("a register")?)?),
             (Code::Mem, _)
-            | (_, CodeClass::Unary | CodeClass::Binary | CodeClass::Commutative | CodeClass::Comparison | CodeClass::Ternary) => {
+            | (
+                _,
+                CodeClass::Unary
+                | CodeClass::Binary
+                | CodeClass::Commutative
+                | CodeClass::Comparison
+                | CodeClass::Ternary,
+            ) => {
                 return self.operation(code, form, width);
             }
             _ => return Err(node.error(format!("'{code}' is not a value that semantics can use"))),
@@ -149,7 +161,9 @@ impl Compiler<'_, '_> {
     fn operation(&mut self, code: Code, form: Form<'_>, width: Width) -> Result<Term> {
         let count = code.format().len();
         if form.rest.len() != count {
-            return Err(form.node.error(format!("'{code}' takes {count} operand{}", if count == 1 { "" } else { "s" })));
+            return Err(form
+                .node
+                .error(format!("'{code}' takes {count} operand{}", if count == 1 { "" } else { "s" })));
         }
         let compares = code.is_comparison() || code == Code::Concat;
         let other_width = if compares { self.shared_width(form.rest)?.unwrap_or(WORD) } else { WORD };

@@ -77,8 +77,18 @@ impl Iterators {
         Ok(true)
     }
 
-    fn add(&mut self, machine: &mut Machine, name: &str, group: MappingGroup, is_attribute: bool, entries: &[(String, &str)]) {
-        let row = |(value, text): &(String, &str)| MappingEntry { value: machine.add_text(value), text: machine.add_text(text) };
+    fn add(
+        &mut self,
+        machine: &mut Machine,
+        name: &str,
+        group: MappingGroup,
+        is_attribute: bool,
+        entries: &[(String, &str)],
+    ) {
+        let row = |(value, text): &(String, &str)| MappingEntry {
+            value: machine.add_text(value),
+            text: machine.add_text(text),
+        };
         let entries: Vec<_> = entries.iter().map(row).collect();
         let mapping = Mapping { name: machine.add_text(name), group, is_attribute, entries: machine.add_all(entries) };
         machine.add(mapping);
@@ -103,7 +113,9 @@ impl Iterators {
         }
         let count = used.iter().try_fold(1usize, |count, iterator| count.checked_mul(iterator.entries.len()));
         let Some(count) = count.filter(|&count| count <= COPY_LIMIT) else {
-            return Err(definition.error(format!("its iterators make more than {COPY_LIMIT} copies of this definition")));
+            return Err(
+                definition.error(format!("its iterators make more than {COPY_LIMIT} copies of this definition"))
+            );
         };
         Ok((0..count).map(|index| self.instance(machine, &definition, &choices(machine, &used, index))).collect())
     }
@@ -127,7 +139,8 @@ impl Iterators {
         if let Kind::Atom(text) | Kind::String(text) | Kind::Block(text) = &node.kind {
             for reference in text.split('<').skip(1).filter_map(|after| Some(after.split_once('>')?.0)) {
                 let attribute = self.find(reference, MappingGroup::Subst, true);
-                let subst = attribute.and_then(|attribute| machine[machine[attribute.entries][0].value].split_once(':'));
+                let subst =
+                    attribute.and_then(|attribute| machine[machine[attribute.entries][0].value].split_once(':'));
                 note(subst.and_then(|(subst, _)| self.find(subst, MappingGroup::Subst, false)));
             }
         }
@@ -139,8 +152,12 @@ impl Iterators {
             Kind::Atom(text) => {
                 let value = |name: &str, is_mode: bool| {
                     let fits = |iterator: &Mapping| (iterator.group == MappingGroup::Mode) == is_mode;
-                    let choice = choices.iter().find(|(iterator, _)| fits(iterator) && machine.is_text(iterator.name, name));
-                    choice.map_or_else(|| self.replace_attributes(machine, name, choices).into_owned(), |(_, entry)| machine[entry.value].to_owned())
+                    let choice =
+                        choices.iter().find(|(iterator, _)| fits(iterator) && machine.is_text(iterator.name, name));
+                    choice.map_or_else(
+                        || self.replace_attributes(machine, name, choices).into_owned(),
+                        |(_, entry)| machine[entry.value].to_owned(),
+                    )
                 };
                 *text = match split_mode(text) {
                     (name, None) => value(name, false).into(),
@@ -152,7 +169,9 @@ impl Iterators {
                     *text = Rc::from(replaced);
                 }
             }
-            Kind::List(items) | Kind::Vector(items) => items.iter_mut().for_each(|item| self.substitute(machine, item, choices)),
+            Kind::List(items) | Kind::Vector(items) => {
+                items.iter_mut().for_each(|item| self.substitute(machine, item, choices))
+            }
         }
     }
 
@@ -174,7 +193,8 @@ impl Iterators {
 
     fn attribute<'m>(&self, machine: &'m Machine, reference: &str, choices: Choices<'_>) -> Option<Cow<'m, str>> {
         let (prefix, name) = reference.split_once(':').map_or((None, reference), |(prefix, name)| (Some(prefix), name));
-        let mut candidates = choices.iter().filter(|(iterator, _)| prefix.is_none_or(|prefix| machine.is_text(iterator.name, prefix)));
+        let mut candidates =
+            choices.iter().filter(|(iterator, _)| prefix.is_none_or(|prefix| machine.is_text(iterator.name, prefix)));
         candidates.find_map(|(iterator, entry)| {
             let value = &machine[entry.value];
             match (iterator.group, name) {
@@ -182,7 +202,9 @@ impl Iterators {
                 (MappingGroup::Mode, "MODE") | (MappingGroup::Code, "CODE") => Some(value.to_uppercase().into()),
                 (group, _) => {
                     let entries = &machine[self.find(name, group, true)?.entries];
-                    let is_same = |other: &str| other == value || (group == MappingGroup::Int && same_number(machine, other, value));
+                    let is_same = |other: &str| {
+                        other == value || (group == MappingGroup::Int && same_number(machine, other, value))
+                    };
                     entries.iter().find(|entry| is_same(&machine[entry.value])).map(|entry| machine[entry.text].into())
                 }
             }
@@ -221,7 +243,8 @@ fn choices(machine: &Machine, used: &[Mapping], mut index: usize) -> Vec<(Mappin
 pub fn add_condition(definition: &mut Node, extra: &str) {
     let index = match definition.head() {
         "define_insn" | "define_expand" | "define_insn_and_split" | "define_insn_and_rewrite" | "define_subst" => 3,
-        "define_split" | "define_peephole" | "define_peephole2" | "define_cond_exec" | "define_opcode" | "define_alias" => 2,
+        "define_split" | "define_peephole" | "define_peephole2" | "define_cond_exec" | "define_opcode"
+        | "define_alias" => 2,
         _ => return,
     };
     if let Some(node) = definition.items_mut().get_mut(index)

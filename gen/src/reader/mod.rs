@@ -44,7 +44,14 @@ impl<'a> Reader<'a> {
     /// A reader that has the iterators of `machine` in scope.
     pub fn new(machine: &Machine, diagnostics: &'a Diagnostics) -> Reader<'a> {
         let iterators = Iterators::new(machine);
-        Reader { diagnostics, iterators, substs: Vec::new(), copy_count: 0, open_files: Vec::new(), description: Description::default() }
+        Reader {
+            diagnostics,
+            iterators,
+            substs: Vec::new(),
+            copy_count: 0,
+            open_files: Vec::new(),
+            description: Description::default(),
+        }
     }
 
     /// Reads a file, adding its constants and iterators to `machine`. `from` is where it was asked for.
@@ -84,7 +91,10 @@ impl<'a> Reader<'a> {
         let instances = self.iterators.expand(machine, definition)?.into_iter();
         let apply_substs = |mut instance: iterators::Instance| {
             for name in &instance.substs {
-                subst::apply(&mut instance.node, self.substs.iter().filter(|subst| subst.definition_name() == Some(name)));
+                subst::apply(
+                    &mut instance.node,
+                    self.substs.iter().filter(|subst| subst.definition_name() == Some(name)),
+                );
             }
             instance.node
         };
@@ -124,7 +134,8 @@ impl<'a> Reader<'a> {
     /// root of GCC's sources, two folders up.
     fn find_include(&self, name: &Path) -> PathBuf {
         let folders = || self.open_files.iter().rev().filter_map(|(given, _)| given.parent());
-        let mut candidates = folders().map(|folder| folder.join(name)).chain(folders().map(|folder| folder.join("../..").join(name)));
+        let mut candidates =
+            folders().map(|folder| folder.join(name)).chain(folders().map(|folder| folder.join("../..").join(name)));
         let first = folders().next().map_or_else(|| name.to_owned(), |folder| folder.join(name));
         candidates.find(|candidate| candidate.is_file()).unwrap_or(first)
     }

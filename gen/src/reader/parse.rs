@@ -73,7 +73,9 @@ impl<'t> File<'t> {
         match rest.strip_prefix(close) {
             Some(rest) => Ok((rest, items)),
             None if rest.is_empty() => Err(self.error(input, format!("this '{}' is never closed", &input[..1]))),
-            None => Err(self.error(rest, format!("expected '{close}'")).with_note(self.location(input), "to match this")),
+            None => {
+                Err(self.error(rest, format!("expected '{close}'")).with_note(self.location(input), "to match this"))
+            }
         }
     }
 }
@@ -105,7 +107,7 @@ fn atom(input: &str) -> IResult<&str, &str> {
 fn string(input: &str) -> IResult<&str, String> {
     let escape = alt((
         value("", alt((tag("\\\n"), tag("\\\r\n")))),
-        value("\n\t", tag("\\;")),
+        value(";", tag("\\;")),
         value("\n", tag("\\n")),
         value("\t", tag("\\t")),
         preceded(char('\\'), alt((tag("\\"), tag("\""), tag("'")))),

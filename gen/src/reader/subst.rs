@@ -12,10 +12,13 @@ type Captures<'n> = Vec<(i64, &'n Node)>;
 /// Applies the first of `substs` whose input fits. Like GCC, this leaves a pattern that none fits as it is.
 pub fn apply<'n>(definition: &mut Node, substs: impl Iterator<Item = &'n Node>) {
     for subst in substs {
-        let ([_, _, input, condition, output], Some(pattern)) = (subst.items(), definition.items().get(2)) else { continue };
+        let ([_, _, input, condition, output], Some(pattern)) = (subst.items(), definition.items().get(2)) else {
+            continue;
+        };
         let mut captures = Captures::new();
         if fits(input, pattern, &mut captures) {
-            let mut added = Added { first: highest_operand(pattern) + 1, numbers: Vec::new(), alternatives: alternatives(pattern) };
+            let mut added =
+                Added { first: highest_operand(pattern) + 1, numbers: Vec::new(), alternatives: alternatives(pattern) };
             definition.items_mut()[2] = instantiate(output, &captures, &mut added);
             if let Some(condition) = condition.string().ok().filter(|condition| !condition.is_empty()) {
                 add_condition(definition, condition);

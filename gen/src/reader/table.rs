@@ -15,7 +15,8 @@ pub fn expand(mut form: Form<'_>, limit: usize) -> Result<Vec<Node>> {
     let columns: Vec<&str> = form.take("the names of its columns")?.string()?.split_whitespace().collect();
     let mut copies = Vec::new();
     for row in form.take("a vector of rows")?.vector()? {
-        let cells: Vec<&str> = row.string()?.split_whitespace().map(|cell| if cell == "-" { "" } else { cell }).collect();
+        let cells: Vec<&str> =
+            row.string()?.split_whitespace().map(|cell| if cell == "-" { "" } else { cell }).collect();
         if cells.len() != columns.len() {
             return Err(row.error(format!("this row has {} cells, for {} columns", cells.len(), columns.len())));
         }

@@ -144,6 +144,8 @@ codes! {
     MatchDup "match_dup" "i" Match,
     MatchOperator "match_operator" "isE" Match,
     MatchOpDup "match_op_dup" "iE" Match,
+    /// A constant that is computed from a pattern's operands, written `(const_int "EXPRESSION")`.
+    Computed "computed" "i" Match,
 
     Set "set" "ee" Extra,
     Clobber "clobber" "e" Extra,
@@ -180,6 +182,12 @@ impl Code {
     #[inline]
     pub fn is_commutative(self) -> bool {
         self.class() == CodeClass::Commutative
+    }
+
+    /// Whether it computes a value from other values.
+    #[inline]
+    pub fn is_operation(self) -> bool {
+        !matches!(self.class(), CodeClass::Constant | CodeClass::Object | CodeClass::Match | CodeClass::Extra)
     }
 
     /// The comparison that gives the same answer with its operands exchanged.

@@ -229,7 +229,8 @@ impl TargetMachine<'_> {
         let written = field.written(bits);
         let is_valid = match field.kind {
             FieldKind::Register => {
-                let is_stored = |&register: &Register| field.bits == 0 || self.store_register(field, register) == written;
+                let is_stored =
+                    |&register: &Register| field.bits == 0 || self.store_register(field, register) == written;
                 return self.field_registers(field).iter().find(is_stored).map(FieldValue::Register);
             }
             FieldKind::Integer | FieldKind::PcRelative => field.store(written, self.target.isa.xlen).is_some(),

@@ -53,6 +53,8 @@ plain! {
         pub is_call: bool,
         /// It copies one register to another, and may be dropped if they are the same.
         pub is_copy: bool,
+        /// Its template is `#`: a `define_split` must replace it before it is printed.
+        pub must_split: bool,
     }
 
     pub struct InsnResult {
@@ -180,10 +182,12 @@ impl<'m> TargetMachine<'m> {
             None => Some(0),
         };
         let results = &self.machine[insn.results];
+        let insn_operands = &self.machine[insn.operands];
         let mut total = 0;
         for result in results.iter().filter(|result| !result.is_scratch) {
             let node = operands[result.operand as usize];
-            if subject.code(node) == Code::Mem {
+            let is_also_read = insn_operands[result.operand as usize].argument.is_some();
+            if subject.code(node) == Code::Mem && !is_also_read {
                 return None;
             }
             total += in_register(node, result.constraints)?;

@@ -10,8 +10,7 @@ plain! {
         pub code: Code,
         /// `Void` matches any.
         pub mode: Mode,
-        /// An integer's value, a register's or an unspec's number, or an operand's number. A `ConstInt` with the mode
-        /// `BLK`, which only a replacement has, holds the index of the expression that computes it.
+        /// An integer's value, the number of a register, an unspec or an operand, or the index of an expression.
         pub value: i64,
         pub children: Span<Rtx>,
     }

@@ -28,12 +28,12 @@ plain! {
 
     pub enum Decision {
         /// Keeps a child at `place`, and follows each case that it fits.
-        Switch { path: Path, place: u8, cases: Span<DecisionCase> },
+        Switch { path: ChildPath, place: u8, cases: Span<DecisionCase> },
         Accept { pattern: Id<Pattern>, bindings: Span<Binding> },
     }
 
     /// A child of the node that is kept at `parent`.
-    pub struct Path {
+    pub struct ChildPath {
         pub parent: u8,
         pub child: u8,
     }
@@ -58,7 +58,7 @@ plain! {
     /// Where an operand is. Duplicates come after all the others.
     pub struct Binding {
         pub operand: u8,
-        pub path: Path,
+        pub path: ChildPath,
         pub is_duplicate: bool,
     }
 }
@@ -179,7 +179,7 @@ impl<S: Subject, F: FnMut(Id<Pattern>, Result<&[S::Node], Mismatch>)> Matcher<'_
     }
 
     #[inline]
-    fn follow(&self, path: Path) -> S::Node {
+    fn follow(&self, path: ChildPath) -> S::Node {
         self.subject.child(self.places[path.parent as usize], path.child as usize)
     }
 

@@ -1,0 +1,326 @@
+//! Makes an insn of each alternative of a `define_insn`: its slots, its properties and its attributes.
+
+use rcc_base::Diagnostic;
+use rcc_machine::{
+    ArgumentKind, Code, Constraint, ConstraintSet, Expression, Id, Insn, InsnArgument, InsnFlags, InsnOperand,
+    InsnResult, Machine, Mode, OperandRole, Pattern, Register, RegisterClass, RegisterSet, Rtx, Span, Transfer,
+    TransferKind,
+};
+
+use crate::Generator;
+use crate::condition::Term;
+use crate::genattr::Settings;
+use crate::genoperands::{Place, Placement, count_alternatives, placements};
+use crate::genoutput::{self, Output};
+use crate::pattern::{Source, Tree};
+use crate::syntax::{Node, Result};
+
+/// How many insns one alternative may become.
+const SPLIT_LIMIT: usize = 64;
+
+/// One insn, before it is added.
+pub struct Alternative<'s> {
+    pub source: &'s Source,
+    pub number: usize,
+    /// Indexed by operand number, as is `operands`.
+    pub placements: Vec<Placement>,
+    pub operands: Vec<InsnOperand>,
+    pub results: Vec<InsnResult>,
+    pub arguments: Vec<InsnArgument>,
+}
+
+pub fn alternatives(
+    generator: &mut Generator<'_>,
+    source: &Source,
+    pattern: Id<Pattern>,
+    template: &Node,
+    attributes: Option<&Node>,
+) -> Result<Span<Insn>> {
+    let count = count_alternatives(&source.operands)?;
+    let texts = genoutput::alternative_texts(template, count)?;
+    let settings = Settings::parse(generator, attributes, texts.len())?;
+    let first = generator.machine.insns.len();
+    for (number, text) in texts.into_iter().enumerate() {
+        let mut combinations = vec![Vec::new()];
+        for operand in 0..source.operands.len() {
+            let choices = placements(
+                generator,
+                &source.operands,
+                operand,
+                number,
+                genoutput::prints_only_as_zero(text, operand),
+            )?;
+            let extended = combinations
+                .iter()
+                .flat_map(|chosen| choices.iter().map(|choice| [chosen, std::slice::from_ref(choice)].concat()));
+            combinations = extended.collect();
+            if combinations.len() > SPLIT_LIMIT {
+                return Err(source
+                    .rtl
+                    .error("these constraints allow too many combinations; write some as alternatives"));
+            }
+        }
+        for placements in combinations {
+            let alternative = Alternative::new(generator, source, number, placements)?;
+            for (text, test) in genoutput::for_each_xlen(generator, text, template)? {
+                let test = generator.and(source.target_test, test);
+                if !generator.is_impossible(test) {
+                    let output = genoutput::parse(generator, &alternative, &text, template)?;
+                    alternative.add(generator, pattern, test, output, settings.clone())?;
+                }
+            }
+        }
+    }
+    Ok(Span::new(first, generator.machine.insns.len() - first))
+}
+
+fn constraint_set(generator: &mut Generator<'_>, constraints: &[Id<Constraint>]) -> Id<ConstraintSet> {
+    let set = ConstraintSet { members: generator.share(constraints) };
+    Id::new(generator.share(&[set]).range().start)
+}
+
+impl<'s> Alternative<'s> {
+    fn new(
+        generator: &mut Generator<'_>,
+        source: &'s Source,
+        number: usize,
+        placements: Vec<Placement>,
+    ) -> Result<Alternative<'s>> {
+        let operand = |placement: &Placement| InsnOperand {
+            result: None,
+            argument: None,
+            constraints: constraint_set(generator, &placement.constraints),
+        };
+        let operands = placements.iter().map(operand).collect();
+        let mut this = Alternative { source, number, placements, operands, results: Vec::new(), arguments: Vec::new() };
+        for (index, declared) in source.operands.iter().enumerate() {
+            let Placement { place, is_early_clobber, .. } = this.placements[index];
+            if declared.is_written() && place == Place::Register {
+                let (constraints, is_scratch) =
+                    (this.operands[index].constraints, declared.role == OperandRole::Scratch);
+                this.operands[index].result = Some(this.results.len() as u8);
+                this.results.push(InsnResult {
+                    operand: index as u8,
+                    mode: declared.mode,
+                    constraints,
+                    is_early_clobber,
+                    is_scratch,
+                });
+            }
+        }
+        (0..source.operands.len()).try_for_each(|index| this.add_arguments(generator, index))?;
+        Ok(this)
+    }
+
+    fn add_arguments(&mut self, generator: &mut Generator<'_>, index: usize) -> Result<()> {
+        let (declared, own) = (&self.source.operands[index], self.operands[index].constraints);
+        let tied_to = |output: usize| match self.operands[output] {
+            InsnOperand { result: Some(result), constraints, .. } => Ok((ArgumentKind::Tied(result), constraints)),
+            _ => Err(Diagnostic::error(
+                declared.location,
+                format!("operand {index} is tied to operand {output}, which is not a register"),
+            )),
+        };
+        let slots = match self.placements[index].place {
+            Place::Register if declared.role == OperandRole::InputOutput => vec![tied_to(index)?],
+            Place::Register if declared.is_written() => return Ok(()),
+            Place::Nowhere => return Ok(()),
+            Place::Register => vec![(ArgumentKind::Register, own)],
+            Place::RegisterOrZero => vec![(ArgumentKind::RegisterOrZero, own)],
+            Place::Immediate => vec![(ArgumentKind::Immediate, own)],
+            Place::Tied(output) => vec![tied_to(output)?],
+            Place::Memory => {
+                let is_allowed =
+                    self.placements[index].constraints.iter().any(|&id| generator.machine[id].allows_displacement);
+                let base = generator.named("constraint", "r", declared.location)?;
+                vec![
+                    (ArgumentKind::Base, constraint_set(generator, &[base])),
+                    (ArgumentKind::Displacement { is_allowed }, own),
+                ]
+            }
+        };
+        self.operands[index].argument = Some(self.arguments.len() as u8);
+        self.arguments.extend(slots.into_iter().map(|(kind, constraints)| InsnArgument {
+            operand: index as u8,
+            kind,
+            constraints,
+        }));
+        Ok(())
+    }
+
+    fn add(
+        &self,
+        generator: &mut Generator<'_>,
+        pattern: Id<Pattern>,
+        test: Term,
+        output: Output,
+        mut settings: Settings,
+    ) -> Result<()> {
+        self.suggest_attributes(generator, &output, &mut settings);
+        let mut attribute = |name: &str| match settings.value(generator, name, self.number) {
+            Some(term) => generator
+                .constant_value(term)
+                .ok_or_else(|| self.source.rtl.error(format!("attribute '{name}' must be a constant"))),
+            None => Ok(0),
+        };
+        let (kind, cost, length) = (attribute("type")?, attribute("cost")?, attribute("length")?);
+        let enabled = settings.value(generator, "enabled", self.number).unwrap_or(Expression::TRUE);
+        let has_registers = self.has_registers(generator);
+        let test = generator.and(test, enabled);
+        let test = generator.and(test, has_registers);
+        if generator.is_impossible(test) {
+            return Ok(());
+        }
+        let transfer = self.transfer();
+        let is_move =
+            generator.machine.attribute_value("type", "move") == Some(kind as usize) && self.is_register_to_register();
+        let latencies = settings.latencies(generator, self.number);
+        let disparagement = self.placements.iter().map(|placement| i64::from(placement.disparagement)).sum::<i64>();
+        let insn = Insn {
+            pattern,
+            alternative: self.number as u8,
+            guard: generator.guard(test),
+            results: generator.share(&self.results),
+            arguments: generator.share(&self.arguments),
+            operands: generator.share(&self.operands),
+            clobbers: self.clobbers(generator),
+            flags: self.flags(is_move || matches!(transfer, Some((TransferKind::Copy, _))), output.must_split),
+            reversed: None,
+            template: output.lines,
+            kind: kind as u8,
+            cost: cost.saturating_add(disparagement).clamp(0, 10_000) as u16,
+            length: length.clamp(0, 10_000) as u16,
+            latencies: generator.share(&latencies),
+        };
+        let insn = generator.machine.add(insn);
+        generator.machine.add_all(transfer.map(|(kind, mode)| Transfer { kind, mode, insn }));
+        Ok(())
+    }
+
+    /// What the pattern and its opcodes imply, for attributes that the insn does not set.
+    fn suggest_attributes(&self, generator: &mut Generator<'_>, output: &Output, settings: &mut Settings) {
+        let mode = self.source.operands.first().map_or("none", |operand| operand.mode.name());
+        for (attribute, value) in [("type", output.type_name.as_str()), ("mode", mode)] {
+            if let Some(value) = generator.machine.attribute_value(attribute, value) {
+                settings.suggest(generator, attribute, value as i64);
+            }
+        }
+        settings.suggest(generator, "length", output.length.into());
+        if let Some(latency) = output.latency {
+            settings.suggest(generator, "latency", latency.into());
+        }
+    }
+
+    /// The condition that every operand's class has registers.
+    fn has_registers(&self, generator: &mut Generator<'_>) -> Term {
+        let mut all = Expression::TRUE;
+        for placement in self
+            .placements
+            .iter()
+            .filter(|placement| matches!(placement.place, Place::Register | Place::RegisterOrZero))
+        {
+            let any = placement
+                .constraints
+                .iter()
+                .fold(Expression::FALSE, |any, &id| generator.or(any, generator.machine[id].class));
+            if !generator.conjuncts(all).contains(&any) {
+                all = generator.and(all, any);
+            }
+        }
+        all
+    }
+
+    fn is_memory(&self, tree: &Tree) -> bool {
+        tree.code == Code::Mem || tree.operand().is_some_and(|number| self.placements[number].place == Place::Memory)
+    }
+
+    fn flags(&self, is_copy: bool, must_split: bool) -> InsnFlags {
+        let rtl = &self.source.rtl;
+        let has = |code| rtl.any(&|node| node.code == code);
+        let reads_memory = |tree: &Tree| tree.any(&|node| self.is_memory(node));
+        let mut flags = InsnFlags {
+            loads: false,
+            stores: false,
+            is_volatile: has(Code::UnspecVolatile) || has(Code::TrapIf),
+            is_branch: has(Code::Return),
+            is_call: has(Code::Call),
+            is_copy,
+            must_split,
+        };
+        for effect in rtl.effects() {
+            match (effect.code, effect.children.as_slice()) {
+                (Code::Set | Code::Clobber, [destination, sources @ ..]) => {
+                    flags.stores |= self.is_memory(destination);
+                    flags.is_branch |= destination.code == Code::Pc;
+                    flags.loads |= sources.iter().chain(&destination.children).any(reads_memory);
+                }
+                _ => flags.loads |= reads_memory(effect),
+            }
+        }
+        flags
+    }
+
+    /// The hard registers that the pattern sets or clobbers, as a class with no name.
+    fn clobbers(&self, generator: &mut Generator<'_>) -> Option<Id<RegisterClass>> {
+        let writes = self.source.rtl.effects().iter().filter(|effect| matches!(effect.code, Code::Set | Code::Clobber));
+        let hard = writes.map(|effect| &effect.children[0]).filter(|destination| destination.code == Code::Reg);
+        let registers: RegisterSet = hard.map(|register| Register(register.value as u8)).collect();
+        let class = RegisterClass { name: Span::EMPTY, registers, ..generator.machine[RegisterClass::NO_REGS] };
+        (!registers.is_empty()).then(|| Id::new(generator.share(&[class]).range().start))
+    }
+
+    fn is_register_to_register(&self) -> bool {
+        self.results.len() == 1 && matches!(self.arguments[..], [InsnArgument { kind: ArgumentKind::Register, .. }])
+    }
+
+    /// What kind of move the insn is, if it is nothing else and has its slots in the usual order.
+    fn transfer(&self) -> Option<(TransferKind, Mode)> {
+        let (destination, source) = self.source.rtl.single_set().filter(|_| self.source.rtl.code == Code::Set)?;
+        let (to, from) = (destination.operand()?, source.operand()?);
+        let kind = match (self.placements[to].place, self.placements[from].place) {
+            (Place::Register, Place::Register) => TransferKind::Copy,
+            (Place::Register, Place::Memory) => TransferKind::Load,
+            (Place::Memory, Place::Register | Place::RegisterOrZero) if to < from => TransferKind::Store,
+            _ => return None,
+        };
+        (self.source.condition == Expression::TRUE).then_some((kind, destination.mode))
+    }
+}
+
+/// Finds the opposite of each conditional branch from the insn `first` on.
+pub fn link_reversed_branches(machine: &mut Machine, first: usize) {
+    let branches: Vec<_> = machine
+        .rows::<Insn>()
+        .skip(first)
+        .filter(|(_, insn)| insn.flags.is_branch)
+        .map(|(id, &insn)| (id, insn))
+        .collect();
+    for (id, insn) in &branches {
+        let is_opposite = |other: &Insn| {
+            let (own, theirs) = (&machine[insn.pattern], &machine[other.pattern]);
+            (insn.guard, insn.arguments, insn.results, own.condition)
+                == (other.guard, other.arguments, other.results, theirs.condition)
+                && machine[own.operands] == machine[theirs.operands]
+                && differences(machine, &machine[own.rtl], &machine[theirs.rtl]) == Some(1)
+        };
+        machine.row_mut(*id).reversed = branches.iter().find(|(_, other)| is_opposite(other)).map(|&(other, _)| other);
+    }
+}
+
+/// How many conditions of `if_then_else` are reversed from one tree to the other, if nothing else differs.
+fn differences(machine: &Machine, left: &Rtx, right: &Rtx) -> Option<usize> {
+    if (left.code, left.mode, left.value, left.children.len())
+        != (right.code, right.mode, right.value, right.children.len())
+    {
+        return None;
+    }
+    let mut total = 0;
+    for (index, (left_child, right_child)) in machine[left.children].iter().zip(&machine[right.children]).enumerate() {
+        let is_condition = left.code == Code::IfThenElse && index == 0 && left_child.code.is_comparison();
+        let is_reversed = is_condition
+            && left_child.code.reversed(machine[left_child.children][0].mode.is_float()) == right_child.code;
+        let code = if is_reversed { right_child.code } else { left_child.code };
+        total += usize::from(is_reversed) + differences(machine, &Rtx { code, ..*left_child }, right_child)?;
+    }
+    Some(total)
+}
