@@ -5,7 +5,7 @@
 use rcc_base::WarningRequest;
 use rcc_machine::{Abi, CodeModel, PositionIndependence};
 use rcc_preprocess::{MacroListing, MacroOption};
-use rcc_rtl::TlsModel;
+use rcc_rtl::{TlsModel, Visibility};
 
 use super::meaning::{pass_name, prefix_mapping};
 use super::{Form, Group, Row, Stage};
@@ -69,7 +69,7 @@ options! { |s, v|
         Valued "--target -target" <"TRIPLE">: "Such as `riscv64-linux-gnu` or `riscv32-unknown-elf`."
             => s.target.triple = Some(v.string()?);
         Joined "-march=" <"ISA">: "The instruction set, such as `rv32imac_zicsr`, or a profile."
-            => s.target.arch = Some(v.string()?);
+            => (s.target.arch, s.code.arch) = (Some(v.string()?), Some(v.string()?));
         Joined "-mabi=" <"ABI">: "`ilp32`, `ilp32e`, `ilp32f`, `ilp32d`, `lp64`, `lp64f` or `lp64d`."
             => s.target.abi = Some(v.choice(&Abi::ALL.map(|abi| (abi.name(), abi)))?);
         Joined "-mcpu=" <"CORE">: "Take the default of `-march` from a core, such as `sifive-u74`."
@@ -184,6 +184,11 @@ options! { |s, v|
         Toggle "-ffunction-sections": "Give each function its own section." => s.code.function_sections = v.on;
         Toggle "-fdata-sections": "Give each object its own section." => s.code.data_sections = v.on;
         Toggle "-funwind-tables -fasynchronous-unwind-tables": "Describe frames for the unwinder." => s.code.unwind_tables = v.on;
+        Joined "-fvisibility=" <"KIND">: "`default`, `protected`, `hidden` or `internal`, for definitions that do not say."
+            => s.code.visibility = v.choice(&[
+                ("default", Visibility::Default), ("protected", Visibility::Protected),
+                ("hidden", Visibility::Hidden), ("internal", Visibility::Internal),
+            ])?;
         Joined "-ftls-model=" <"MODEL">: "`global-dynamic`, `local-dynamic`, `initial-exec` or `local-exec`."
             => s.tls_model = Some(v.choice(&[
                 ("global-dynamic", TlsModel::GlobalDynamic), ("local-dynamic", TlsModel::GlobalDynamic),

@@ -242,8 +242,7 @@ impl<'a> Symbols<'a> {
                 _ => TlsModel::InitialExec,
             };
             data.tls = Some(sufficient.max(match object.tls_model {
-                None => options.tls_model,
-                Some(front::TlsModel::GlobalDynamic | front::TlsModel::LocalDynamic) => TlsModel::GlobalDynamic,
+                None | Some(front::TlsModel::GlobalDynamic | front::TlsModel::LocalDynamic) => TlsModel::GlobalDynamic,
                 Some(front::TlsModel::InitialExec) => TlsModel::InitialExec,
                 Some(front::TlsModel::LocalExec) => TlsModel::LocalExec,
             }));

@@ -2,7 +2,7 @@
 
 use rcc_machine::RegisterSet;
 
-use crate::{TlsModel, Visibility};
+use crate::Visibility;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum Level {
@@ -34,8 +34,6 @@ pub struct Options {
     pub fixed_registers: RegisterSet,
     /// `-fvisibility`: for the definitions that do not say.
     pub visibility: Visibility,
-    /// `-ftls-model`.
-    pub tls_model: TlsModel,
     /// `-march` as it was written, for messages.
     pub arch: Option<String>,
     pub save_restore: bool,
@@ -76,7 +74,6 @@ impl Default for Options {
             keep_frame_pointer: false,
             fixed_registers: RegisterSet::EMPTY,
             visibility: Visibility::Default,
-            tls_model: TlsModel::GlobalDynamic,
             arch: None,
             save_restore: false,
             linker_relaxation: true,

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use rcc_asm::Substitution;
 use rcc_base::Diagnostic;
 use rcc_machine::{Leaf, Register};
 use rcc_rtl::{AsmData, AsmOperandKind, Context, Function, Insn, TemplateError, TemplatePart, Value, ValueKind};
@@ -12,10 +13,9 @@ use super::explain::Verdict;
 /// Checks that every reference in the template will have a spelling, whichever registers are chosen.
 pub(super) fn check_template(statement: Statement, context: &Context) -> Verdict {
     let checked = statement.asm.template_parts().and_then(|parts| {
-        parts.into_iter().try_for_each(|part| match part {
-            TemplatePart::Operand { index, modifier: Some(modifier), offset } => {
-                check_modifier(statement, index, modifier).map_err(|message| TemplateError { offset, message })
-            }
+        parts.into_iter().try_for_each(|(part, range)| match part {
+            TemplatePart::Operand { index, modifier: Some(modifier) } => check_modifier(statement, index, modifier)
+                .map_err(|message| TemplateError { offset: range.start, message }),
             _ => Ok(()),
         })
     });
@@ -40,8 +40,8 @@ fn check_modifier(statement: Statement, index: usize, modifier: char) -> Result<
     Err(format!("invalid 'asm': '%{modifier}' takes {wanted}, and operand {index} is not one"))
 }
 
-/// Appends the text of an asm insn after allocation. `unique` is for `%=`, and `write_label` writes the name of the
-/// block that an edge of the insn's block goes to.
+/// Appends the text of an asm insn after allocation, and returns where that differs from the template. `unique` is for
+/// `%=`, and `write_label` writes the name of the block that an edge of the insn's block goes to.
 pub fn substitute(
     function: &Function,
     insn: Insn,
@@ -50,16 +50,31 @@ pub fn substitute(
     unique: u32,
     mut write_label: impl FnMut(usize, &mut Vec<u8>),
     text: &mut Vec<u8>,
-) {
+) -> Vec<Substitution> {
     let mut writer = Writer { statement: Statement { function, insn, asm }, context, text };
-    for part in asm.template_parts().expect("vregs has checked the template") {
+    let mut substitutions = Vec::new();
+    for (part, template) in asm.template_parts().expect("vregs has checked the template") {
+        let start = writer.text.len();
+        let (mut name, mut constraint) = (String::new(), String::new());
         match part {
-            TemplatePart::Text(bytes) => writer.text.extend_from_slice(bytes),
+            TemplatePart::Text(bytes) => {
+                writer.text.extend_from_slice(bytes);
+                if bytes.len() == template.len() {
+                    continue;
+                }
+            }
             TemplatePart::UniqueNumber => writer.put(unique),
             TemplatePart::Label(label) => write_label(label + 1, writer.text),
-            TemplatePart::Operand { index, modifier, .. } => writer.operand(index, modifier),
+            TemplatePart::Operand { index, modifier } => {
+                writer.operand(index, modifier);
+                let operand = &asm.operands[index];
+                name = if operand.name.is_empty() { format!("%{index}") } else { format!("%[{}]", operand.name) };
+                constraint = operand.constraint.to_string();
+            }
         }
+        substitutions.push(Substitution { text: start..writer.text.len(), template, name, constraint });
     }
+    substitutions
 }
 
 struct Writer<'a> {

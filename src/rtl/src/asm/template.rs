@@ -1,5 +1,7 @@
 //! The syntax of an asm template: text, and references to operands and labels.
 
+use std::ops::Range;
+
 use super::{AsmData, AsmOperandKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -7,11 +9,9 @@ pub enum TemplatePart {
     Text(&'static [u8]),
     /// `%=`: a number that is different for each asm in the output.
     UniqueNumber,
-    /// The offset is that of its `%` in the template.
     Operand {
         index: usize,
         modifier: Option<char>,
-        offset: usize,
     },
     /// By its position among the statement's labels.
     Label(usize),
@@ -25,25 +25,26 @@ pub struct TemplateError {
 }
 
 impl AsmData {
-    pub fn template_parts(&self) -> Result<Vec<TemplatePart>, TemplateError> {
+    /// Each part, with the bytes of the template that it stands for.
+    pub fn template_parts(&self) -> Result<Vec<(TemplatePart, Range<usize>)>, TemplateError> {
         let template = self.template.as_bytes();
         let mut parts = Vec::new();
         let mut offset = 0;
         while offset < template.len() {
             let rest = &template[offset..];
             let (part, length) = match rest.iter().position(|&byte| byte == b'%' && !self.is_basic) {
-                Some(0) => self.escape(rest, offset).map_err(|message| TemplateError { offset, message })?,
+                Some(0) => self.escape(rest).map_err(|message| TemplateError { offset, message })?,
                 Some(length) => (TemplatePart::Text(&rest[..length]), length),
                 None => (TemplatePart::Text(rest), rest.len()),
             };
-            parts.push(part);
+            parts.push((part, offset..offset + length));
             offset += length;
         }
         Ok(parts)
     }
 
     /// Reads what starts with `%`, and returns it with its length.
-    fn escape(&self, text: &'static [u8], offset: usize) -> Result<(TemplatePart, usize), String> {
+    fn escape(&self, text: &'static [u8]) -> Result<(TemplatePart, usize), String> {
         let (modifier, start) = match text.get(1) {
             Some(b'%' | b'{' | b'|' | b'}') => return Ok((TemplatePart::Text(&text[1..2]), 2)),
             Some(b'=') => return Ok((TemplatePart::UniqueNumber, 2)),
@@ -69,9 +70,7 @@ impl AsmData {
             _ => return Err("invalid 'asm': invalid %-code".into()),
         };
         match part {
-            TemplatePart::Operand { index, .. } => {
-                Ok((TemplatePart::Operand { index, modifier, offset }, start + length))
-            }
+            TemplatePart::Operand { index, .. } => Ok((TemplatePart::Operand { index, modifier }, start + length)),
             label => Ok((label, start + length)),
         }
     }
@@ -79,7 +78,7 @@ impl AsmData {
     fn named(&self, name: &[u8]) -> Result<TemplatePart, String> {
         let operand = self.written_operands().iter().position(|operand| operand.name.as_bytes() == name);
         match (operand, self.labels.iter().position(|label| label.as_bytes() == name)) {
-            (Some(index), _) if !name.is_empty() => Ok(TemplatePart::Operand { index, modifier: None, offset: 0 }),
+            (Some(index), _) if !name.is_empty() => Ok(TemplatePart::Operand { index, modifier: None }),
             (_, Some(label)) => Ok(TemplatePart::Label(label)),
             _ => Err(format!("undefined named operand '{}'", String::from_utf8_lossy(name))),
         }
@@ -96,7 +95,7 @@ impl AsmData {
             )
         });
         let numbered = (0..operands.len()).chain(updated);
-        let numbered = numbered.map(|index| TemplatePart::Operand { index, modifier: None, offset: 0 });
+        let numbered = numbered.map(|index| TemplatePart::Operand { index, modifier: None });
         let part = numbered.chain((0..self.labels.len()).map(TemplatePart::Label)).nth(number);
         part.ok_or_else(|| "invalid 'asm': operand number out of range".into())
     }
