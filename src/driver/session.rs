@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use rcc_base::{Diagnostics, Location, Warning};
-use rcc_machine::{Machine, PositionIndependence, Target, TargetMachine};
+use rcc_machine::{Machine, Target, TargetMachine};
 use rcc_preprocess::PrintOptions;
 use tempfile::TempDir;
 
@@ -37,8 +37,7 @@ impl<'m> Session<'m> {
             let words = session.options_from_specs()?;
             options::parse(&mut session.settings, words)?;
         }
-        let is_position_independent = session.target().position_independence != PositionIndependence::None;
-        session.settings.apply_defaults(is_position_independent);
+        session.settings.apply_defaults(&session.target_machine.target);
         Ok(session)
     }
 
@@ -89,6 +88,9 @@ impl<'m> Session<'m> {
                 Ok(path.into())
             }),
         };
+        for (depth, name) in diagnostics.sources().inclusions().take_while(|_| self.settings.lists_headers) {
+            output::print_error(&format!("{} {name}\n", ".".repeat(depth)));
+        }
         let flushed = flush(&diagnostics);
         outcome.and_then(|word| flushed.map(|()| word))
     }

@@ -181,6 +181,13 @@ impl SourceMap {
         self.file_index(location).map(|index| &self.files[index])
     }
 
+    /// Each inclusion so far, in order, with how deeply it was nested.
+    pub fn inclusions(&self) -> impl Iterator<Item = (usize, Name)> {
+        let includer = |file: &&File| self.file(file.first.included_from);
+        let with_depth = move |file| (std::iter::successors(Some(file), includer).count() - 1, file.first.file);
+        self.files.iter().map(with_depth).filter(|&(depth, _)| depth > 0)
+    }
+
     /// The first byte of the file that holds the expansion point of `location`.
     pub fn file_start(&self, location: Location) -> Option<Location> {
         self.file(self.expansion_point(location)).map(|file| file.first.start)

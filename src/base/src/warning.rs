@@ -36,6 +36,7 @@ warnings! {
     Unnamed "" Default,
     UnusedParameter "unused-parameter" Extra,
     UnusedVariable "unused-variable" All,
+    VariadicMacros "variadic-macros" Pedantic,
 }
 
 impl Warning {

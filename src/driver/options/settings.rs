@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use rcc_base::{Appearance, Diagnostics, Dialect, Standard, WarningPolicy};
-use rcc_machine::{Abi, CodeModel, PositionIndependence};
+use rcc_machine::{Abi, CodeModel, PositionIndependence, Target};
 use rcc_preprocess::PrintOptions;
 use rcc_rtl::{Level, TlsModel};
 
@@ -86,6 +86,7 @@ pub struct Settings {
     pub dependencies: DependencyOptions,
     pub only_standard_macros: bool,
     pub is_preprocessed: bool,
+    pub lists_headers: bool,
 
     pub dialect: Dialect,
     pub gnu89_inline: Option<bool>,
@@ -128,11 +129,13 @@ impl Settings {
     }
 
     /// Settles the choices that were left to GCC's defaults.
-    pub fn apply_defaults(&mut self, is_position_independent: bool) {
+    pub fn apply_defaults(&mut self, target: &Target) {
+        let is_position_independent = target.position_independence != PositionIndependence::None;
         let (dialect, code) = (&mut self.dialect, &mut self.code);
         dialect.optimizing = code.is_optimizing();
         dialect.gnu89_inline = self.gnu89_inline.unwrap_or(dialect.standard < Standard::C99);
         dialect.strict_aliasing = self.strict_aliasing.unwrap_or(code.level >= Level::O2);
+        code.arch = self.target.arch.clone();
         code.builtins = dialect.builtins;
         code.rounding_math = dialect.rounding_math;
         code.fuse_multiply_add = self.fuse_multiply_add.unwrap_or(dialect.gnu);

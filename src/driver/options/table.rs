@@ -69,7 +69,7 @@ options! { |s, v|
         Valued "--target -target" <"TRIPLE">: "Such as `riscv64-linux-gnu` or `riscv32-unknown-elf`."
             => s.target.triple = Some(v.string()?);
         Joined "-march=" <"ISA">: "The instruction set, such as `rv32imac_zicsr`, or a profile."
-            => (s.target.arch, s.code.arch) = (Some(v.string()?), Some(v.string()?));
+            => s.target.arch = Some(v.string()?);
         Joined "-mabi=" <"ABI">: "`ilp32`, `ilp32e`, `ilp32f`, `ilp32d`, `lp64`, `lp64f` or `lp64d`."
             => s.target.abi = Some(v.choice(&Abi::ALL.map(|abi| (abi.name(), abi)))?);
         Joined "-mcpu=" <"CORE">: "Take the default of `-march` from a core, such as `sifive-u74`."
@@ -140,6 +140,7 @@ options! { |s, v|
         Valued "-MQ" <"TARGET">: "The same, escaped for `make`." => s.dependencies.targets.push(escaped(&v.bytes()));
         Flag "-MP": "Add an empty rule for each header." => s.dependencies.has_phony_targets = true;
         Flag "-MG": "Take a missing header for one that will be made." => s.preprocessor.allow_missing_headers = true;
+        Flag "-H": "List the headers as they are included." => s.lists_headers = true;
         Flag "-trigraphs": "Replace trigraphs, as ISO dialects before C23 do." => s.preprocessor.trigraphs = true;
         Toggle "-fdollars-in-identifiers": "Allow `$` in names (the default in C)." => s.preprocessor.dollars = Some(v.on);
         Toggle "-fpreprocessed": "The input has been preprocessed." => s.is_preprocessed = v.on;
@@ -184,7 +185,7 @@ options! { |s, v|
         Toggle "-ffunction-sections": "Give each function its own section." => s.code.function_sections = v.on;
         Toggle "-fdata-sections": "Give each object its own section." => s.code.data_sections = v.on;
         Toggle "-funwind-tables -fasynchronous-unwind-tables": "Describe frames for the unwinder." => s.code.unwind_tables = v.on;
-        Joined "-fvisibility=" <"KIND">: "`default`, `protected`, `hidden` or `internal`, for definitions that do not say."
+        Joined "-fvisibility=" <"KIND">: "For definitions that do not say: `default`, `protected`, `hidden` or `internal`."
             => s.code.visibility = v.choice(&[
                 ("default", Visibility::Default), ("protected", Visibility::Protected),
                 ("hidden", Visibility::Hidden), ("internal", Visibility::Internal),

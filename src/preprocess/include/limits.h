@@ -1,6 +1,11 @@
 /* Characteristics of integer types (C23 7.10), on top of the C library's POSIX limits.
    The guard has the name by which glibc and newlib know that the compiler's header has been read. */
 
+/* GCC's own header is earlier on the search path, and asks for the C library's. */
+#ifdef _GCC_NEXT_LIMITS_H
+#include_next <limits.h>
+#endif
+
 #ifndef _GCC_LIMITS_H_
 #define _GCC_LIMITS_H_
 

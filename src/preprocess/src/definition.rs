@@ -110,7 +110,9 @@ impl Preprocessor<'_> {
                     return self.fail(token, format!("a macro may have at most {count} parameters"));
                 }
                 TokenKind::Ellipsis => {
-                    self.extension_before(Standard::C99, token, "anonymous variadic macros were introduced in C99");
+                    if !self.is_at_least(Standard::C99) {
+                        self.variadic_extension(token, "anonymous variadic macros were introduced in C99");
+                    }
                     self.macros.parameters.push(self.words.variable_arguments);
                 }
                 TokenKind::Identifier if self.macros.parameters[first..].contains(&token.text) => {
@@ -121,7 +123,7 @@ impl Preprocessor<'_> {
                     self.macros.parameters.push(token.text);
                     token = self.source_token();
                     if token.kind == TokenKind::Ellipsis {
-                        self.extension(token, "ISO C does not permit named variadic macros");
+                        self.variadic_extension(token, "ISO C does not permit named variadic macros");
                     }
                 }
                 _ => return self.expected(token, "parameter name"),
@@ -223,6 +225,12 @@ impl Preprocessor<'_> {
     fn parameter_index(&self, token: Token, header: Header) -> Option<u16> {
         let is_named = |name: &Name| *name == token.text;
         self.macros.parameters[header.first_parameter..].iter().position(is_named).map(|index| index as u16)
+    }
+
+    fn variadic_extension(&self, at: Token, message: &str) {
+        if self.options.language == Language::C {
+            self.diagnostics.required(Warning::VariadicMacros, at.location, message);
+        }
     }
 
     fn check_variadic_word(&self, token: Token) {

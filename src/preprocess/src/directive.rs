@@ -32,7 +32,7 @@ impl Preprocessor<'_> {
                 self.lexer.in_directive = false;
                 return self.expander.pending.extend([name, hash]);
             }
-            "assert" | "unassert" => self.fail(name, "assertions are an obsolete extension, and are not supported"),
+            "assert" | "unassert" => self.assert(name),
             _ => self.fail(name, format!("invalid preprocessing directive #{}", name.shown())),
         };
         self.leave_directive();

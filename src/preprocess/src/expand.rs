@@ -9,31 +9,42 @@
 
 use std::ops::Range;
 
-use rcc_base::{Diagnostic, Location, Name, Standard, Warning};
+use rcc_base::{Diagnostic, Location, Name, Standard};
 
-use crate::macros::{Form, Item, MacroId, Role, widened};
-use crate::scan::scan;
-use crate::{Language, Preprocessor, Token, TokenKind, limits, text};
+use crate::macros::{Form, MacroId, Role, widened};
+use crate::{Preprocessor, Token, TokenKind, limits};
 
 struct Frame {
     /// The height of the pending stack beneath this macro's tokens.
     floor: usize,
     id: MacroId,
+    /// The spacing that an empty argument at the end of the body leaves for the next token.
+    spacing_after: u8,
 }
 
-/// Ranges of the workspace.
+/// An argument with its macros expanded, and the spacing that empty ones leave at its two ends.
+#[derive(Clone, Default)]
+pub(crate) struct Expanded {
+    pub tokens: Range<usize>,
+    pub spacing_before: u8,
+    pub spacing_after: u8,
+}
+
+/// Ranges are of the workspace.
 struct Argument {
     written: Range<usize>,
-    expanded: Option<Range<usize>>,
+    expanded: Option<Expanded>,
 }
 
 #[derive(Default)]
 pub(crate) struct Expander {
     pub pending: Vec<Token>,
     frames: Vec<Frame>,
-    workspace: Vec<Token>,
+    pub workspace: Vec<Token>,
     arguments: Vec<Argument>,
-    spelling: Vec<u8>,
+    /// Pragmas from among the arguments, which go before the replacement.
+    hoisted: Vec<Token>,
+    pub spelling: Vec<u8>,
     /// The spacing of a macro's name, which goes to the next token.
     carried_spacing: u8,
     /// How many arguments are being expanded, one within another.
@@ -55,22 +66,22 @@ impl Expander {
 }
 
 #[derive(Clone, Copy)]
-struct Invocation {
+pub(crate) struct Invocation {
     name: Token,
     definition: Location,
     /// What stands for `definition` in this expansion, if that is recorded.
     expansion: Option<Location>,
     first_argument: usize,
     /// The index of the variable argument, if the macro has one.
-    variable: Option<u16>,
+    pub variable: Option<u16>,
     /// The variable argument was left out, comma and all.
-    is_variable_absent: bool,
+    pub is_variable_absent: bool,
 }
 
 impl Invocation {
     /// A token of the body, placed in this expansion.
     #[inline]
-    fn placed(&self, token: Token) -> Token {
+    pub(crate) fn placed(&self, token: Token) -> Token {
         let in_expansion = |start: Location| start.advanced(token.location.offset_from(self.definition));
         Token { location: self.expansion.map_or(self.name.location, in_expansion), ..token }
     }
@@ -114,13 +125,14 @@ impl Preprocessor<'_> {
         let height = self.expander.pending.len();
         while let Some(frame) = self.expander.frames.pop_if(|frame| frame.floor >= height) {
             self.macros.set_active(frame.id, false);
+            self.expander.carried_spacing |= frame.spacing_after;
         }
     }
 
     pub(crate) fn drop_pending_tokens(&mut self) {
         self.expander.pending.clear();
-        self.expander.carried_spacing = 0;
         self.leave_finished_macros();
+        self.expander.carried_spacing = 0;
     }
 
     /// Pushes the replacement of the macro that `name` names, or else returns the token that stands in its place.
@@ -136,16 +148,20 @@ impl Preprocessor<'_> {
             Form::Function | Form::Variadic => return Some(name),
         }
         let (base, first_argument) = (self.expander.workspace.len(), self.expander.arguments.len());
+        let first_hoisted = self.expander.hoisted.len();
         let invocation = self.invocation(id, name);
         if let Some(invocation) = &invocation {
             self.push_replacement(id, invocation);
+        }
+        if self.expander.hoisted.len() > first_hoisted {
+            self.expander.pending.extend(self.expander.hoisted.drain(first_hoisted..).rev());
         }
         self.expander.workspace.truncate(base);
         self.expander.arguments.truncate(first_argument);
         invocation.is_none().then_some(Token { flags: name.flags | Token::NEVER_EXPANDS, ..name })
     }
 
-    fn is_before_parenthesis(&mut self) -> bool {
+    pub(crate) fn is_before_parenthesis(&mut self) -> bool {
         self.leave_finished_macros();
         match self.expander.pending.last() {
             Some(token) => token.kind == TokenKind::LeftParenthesis,
@@ -185,13 +201,18 @@ impl Preprocessor<'_> {
         let (mut start, mut index, mut depth) = (self.expander.workspace.len(), 0, 0);
         loop {
             let mut token = self.unexpanded_token();
+            token.flags |= std::mem::take(&mut self.expander.carried_spacing);
             let ends_argument = match token.kind {
                 TokenKind::End => return false,
-                TokenKind::LeftParenthesis | TokenKind::Pragma => {
+                TokenKind::Pragma => {
+                    self.hoist_pragma(token);
+                    continue;
+                }
+                TokenKind::LeftParenthesis => {
                     depth += 1;
                     false
                 }
-                TokenKind::RightParenthesis | TokenKind::PragmaEnd => {
+                TokenKind::RightParenthesis => {
                     depth -= 1;
                     depth < 0
                 }
@@ -212,6 +233,14 @@ impl Preprocessor<'_> {
             }
             (start, index) = (expander.workspace.len(), index + 1);
         }
+    }
+
+    fn hoist_pragma(&mut self, mut token: Token) {
+        while !matches!(token.kind, TokenKind::PragmaEnd | TokenKind::End) {
+            self.expander.hoisted.push(token);
+            token = self.unexpanded_token();
+        }
+        self.expander.hoisted.push(token);
     }
 
     /// Checks the number of arguments, and says whether the variable one is absent.
@@ -247,12 +276,12 @@ impl Preprocessor<'_> {
             self.expand_arguments(body.clone(), invocation);
         }
         let start = self.expander.workspace.len();
-        self.substitute(body, invocation);
+        let spacing_after = self.substitute(body, invocation);
         if !self.charge(self.expander.workspace.len() - start) {
             return;
         }
         let expander = &mut self.expander;
-        expander.frames.push(Frame { floor: expander.pending.len(), id });
+        expander.frames.push(Frame { floor: expander.pending.len(), id, spacing_after });
         expander.pending.extend(expander.workspace[start..].iter().rev());
         expander.carried_spacing = invocation.name.flags & Token::SPACING;
         self.macros.set_active(id, true);
@@ -260,7 +289,7 @@ impl Preprocessor<'_> {
 
     /// Counts work against the limit, and says whether to go on.
     #[inline]
-    fn charge(&mut self, tokens: usize) -> bool {
+    pub(crate) fn charge(&mut self, tokens: usize) -> bool {
         self.expander.work += tokens;
         if self.expander.work > limits::EXPANSION_TOKENS {
             let message = format!("macro expansion exceeds the limit of {} tokens", limits::EXPANSION_TOKENS);
@@ -285,17 +314,17 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn has_variable_arguments(&mut self, invocation: &Invocation) -> bool {
-        invocation.variable.is_some_and(|variable| !self.expanded_argument(variable, invocation).is_empty())
+    pub(crate) fn has_variable_arguments(&mut self, invocation: &Invocation) -> bool {
+        invocation.variable.is_some_and(|variable| !self.expanded_argument(variable, invocation).tokens.is_empty())
     }
 
     #[inline]
-    fn written_argument(&self, index: u16, invocation: &Invocation) -> Range<usize> {
+    pub(crate) fn written_argument(&self, index: u16, invocation: &Invocation) -> Range<usize> {
         self.expander.arguments[invocation.first_argument + usize::from(index)].written.clone()
     }
 
     #[inline]
-    fn expanded_argument(&mut self, index: u16, invocation: &Invocation) -> Range<usize> {
+    pub(crate) fn expanded_argument(&mut self, index: u16, invocation: &Invocation) -> Expanded {
         let slot = invocation.first_argument + usize::from(index);
         if let Some(expanded) = &self.expander.arguments[slot].expanded {
             return expanded.clone();
@@ -303,160 +332,40 @@ impl Preprocessor<'_> {
         let written = self.written_argument(index, invocation);
         let has_macros =
             self.expander.workspace[written.clone()].iter().any(|token| self.macros.find(token.text).is_some());
-        let expanded = if has_macros { self.expand_in_isolation(written, invocation.name) } else { written };
+        let expanded = if has_macros {
+            self.expand_in_isolation(written, invocation.name)
+        } else {
+            Expanded { tokens: written, ..Expanded::default() }
+        };
         self.expander.arguments[slot].expanded = Some(expanded.clone());
         expanded
     }
 
-    fn expand_in_isolation(&mut self, written: Range<usize>, name: Token) -> Range<usize> {
+    fn expand_in_isolation(&mut self, written: Range<usize>, name: Token) -> Expanded {
         if self.expander.argument_depth == limits::ARGUMENT_DEPTH {
             let message = format!("macro arguments are nested more than {} deep", limits::ARGUMENT_DEPTH);
             self.abandon(self.expander.outermost, message);
         }
         if !self.charge(written.len()) {
-            return 0..0;
+            return Expanded::default();
         }
         let expander = &mut self.expander;
         let (start, floor) = (expander.workspace.len(), expander.pending.len());
         expander.pending.push(Token::new(TokenKind::End, Name::EMPTY, name.location));
         expander.pending.extend(expander.workspace[written].iter().rev());
+        expander.pending.last_mut().into_iter().for_each(|first| first.set_spacing(0));
         expander.argument_depth += 1;
-        loop {
+        let end = loop {
             let token = self.expanded_token();
             if token.kind == TokenKind::End {
-                break;
+                break token;
             }
             self.expander.workspace.push(token);
-        }
-        self.expander.argument_depth -= 1;
-        self.expander.pending.truncate(floor);
-        start..self.expander.workspace.len()
-    }
-
-    /// Appends to the workspace what the items of `body` stand for.
-    fn substitute(&mut self, mut body: Range<usize>, invocation: &Invocation) {
-        // Whether the operands of this run of `##` have yielded a token, and the spacing that is owed to the next.
-        let (mut has_left_operand, mut spacing) = (false, 0);
-        // A `__VA_OPT__` whose contents stand in its place lends the first of them its spacing and its `##`.
-        let mut opener: Option<Item> = None;
-        while let Some(index) = body.next() {
-            let item = self.macros.items[index];
-            let Item { token: leader, is_pasted, .. } = opener.take().unwrap_or(item);
-            if let Role::Optional { length: 1.., is_stringized: false } = item.role
-                && self.has_variable_arguments(invocation)
-            {
-                opener = Some(item);
-                continue;
-            }
-            if !is_pasted {
-                has_left_operand = false;
-                spacing |= leader.flags;
-            }
-            let start = self.expander.workspace.len();
-            body.start += self.append_operand(index, invocation);
-            let is_empty = self.expander.workspace.len() == start;
-            if has_left_operand && self.is_comma_before_variable(index, invocation) {
-                // GNU C's `, ## __VA_ARGS__` pastes nothing, and drops the comma if the argument is absent.
-                if invocation.is_variable_absent {
-                    self.expander.workspace.pop();
-                    has_left_operand = false;
-                }
-            } else if has_left_operand && !is_empty {
-                self.paste(start);
-            } else if !is_empty {
-                self.expander.workspace[start].set_spacing(std::mem::take(&mut spacing));
-                has_left_operand = true;
-            }
-        }
-    }
-
-    /// Appends the tokens of one item, and returns how many more items that has dealt with.
-    #[inline]
-    fn append_operand(&mut self, index: usize, invocation: &Invocation) -> usize {
-        let Item { token, role, .. } = self.macros.items[index];
-        let token = invocation.placed(token);
-        let tokens = match role {
-            Role::Itself => {
-                self.expander.workspace.push(token);
-                return 0;
-            }
-            Role::Expanded(argument) => self.expanded_argument(argument, invocation),
-            Role::Verbatim(argument) => self.written_argument(argument, invocation),
-            Role::Stringized(argument) => {
-                let string = self.stringize(self.written_argument(argument, invocation), token.location);
-                self.expander.workspace.push(string);
-                return 0;
-            }
-            Role::Optional { length, is_stringized } => {
-                if is_stringized {
-                    let start = self.expander.workspace.len();
-                    if self.has_variable_arguments(invocation) {
-                        self.substitute(index + 1..index + 1 + length as usize, invocation);
-                    }
-                    let string = self.stringize(start..self.expander.workspace.len(), token.location);
-                    self.expander.workspace.truncate(start);
-                    self.expander.workspace.push(string);
-                }
-                return length as usize;
-            }
         };
-        // A short body may use a long argument many times, so this is checked before the copy is made.
-        if self.expander.workspace.len() < limits::EXPANSION_TOKENS || self.charge(limits::EXPANSION_TOKENS + 1) {
-            self.expander.workspace.extend_from_within(tokens);
-        }
-        0
-    }
-
-    fn is_comma_before_variable(&self, index: usize, invocation: &Invocation) -> bool {
-        let items = &self.macros.items;
-        invocation.variable.is_some_and(|variable| items[index].role == Role::Verbatim(variable))
-            && items[index - 1].token.kind == TokenKind::Comma
-    }
-
-    /// Joins the workspace's token at `right` to the one before it.
-    fn paste(&mut self, right: usize) {
         let expander = &mut self.expander;
-        let (first, second) = (expander.workspace[right - 1], expander.workspace[right]);
-        expander.spelling.clear();
-        expander.spelling.extend_from_slice(first.spelling());
-        expander.spelling.extend_from_slice(second.spelling());
-        let length = expander.spelling.len();
-        let scanned = (length > 0).then(|| scan(&expander.spelling, self.syntax));
-        if let Some(scanned) = scanned.filter(|scanned| scanned.length == length) {
-            let (flags, text) = (first.flags & Token::SPACING | scanned.flags, scanned.name(&expander.spelling));
-            expander.workspace[right - 1] = Token { kind: scanned.kind, flags, text, location: first.location };
-            expander.workspace.remove(right);
-            self.charge(length / 8);
-        } else if self.options.language == Language::Assembler {
-            expander.workspace[right].set_spacing(0);
-        } else {
-            let (first_text, second_text) = (first.shown(), second.shown());
-            let message =
-                format!("pasting \"{first_text}\" and \"{second_text}\" does not give a valid preprocessing token");
-            self.diagnostics.error(first.location, message);
-        }
-    }
-
-    fn stringize(&mut self, tokens: Range<usize>, location: Location) -> Token {
-        let literal = &mut self.expander.spelling;
-        literal.clear();
-        literal.push(b'"');
-        for token in &self.expander.workspace[tokens] {
-            if token.has(Token::SPACE_BEFORE) && literal.len() > 1 {
-                literal.push(b' ');
-            }
-            match token.kind {
-                TokenKind::String | TokenKind::Character => text::append_escaped(literal, token.spelling()),
-                _ => literal.extend_from_slice(token.spelling()),
-            }
-        }
-        if literal.iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1 {
-            self.diagnostics.warning(Warning::Unnamed, location, "invalid string literal, ignoring final '\\'");
-            literal.pop();
-        }
-        literal.push(b'"');
-        let (text, length) = (Name::from_bytes(literal), literal.len());
-        self.charge(length / 8);
-        Token::new(TokenKind::String, text, location)
+        expander.argument_depth -= 1;
+        expander.pending.truncate(floor);
+        let spacing_before = expander.workspace.get(start).map_or(0, |first| first.flags & Token::SPACE_BEFORE);
+        Expanded { tokens: start..expander.workspace.len(), spacing_before, spacing_after: end.flags }
     }
 }

@@ -54,12 +54,15 @@ fn precedence(kind: TokenKind) -> Option<u8> {
 
 impl Preprocessor<'_> {
     pub(crate) fn controlling_expression(&mut self, directive: Token) -> Outcome<Condition> {
+        let last_macro = self.expander.outermost;
         let token = self.expanded_token();
         if token.kind == TokenKind::End {
             return self.fail(token, format!("#{} with no expression", directive.text));
         }
         let value = Evaluator { preprocessor: self, token, depth: 0 }.expression_before(TokenKind::End, true)?;
-        let undefined = value.test.and_then(|(name, is_negated)| is_negated.then_some(name));
+        // A macro in the condition may be defined otherwise the next time.
+        let has_macros = self.expander.outermost != last_macro;
+        let undefined = value.test.and_then(|(name, is_negated)| (is_negated && !has_macros).then_some(name));
         Ok(Condition { holds: value.bits != 0, undefined })
     }
 
@@ -222,6 +225,7 @@ impl Evaluator<'_, '_> {
         match token.kind {
             TokenKind::Number => self.integer(token),
             TokenKind::Character => self.character(token),
+            TokenKind::Hash => self.preprocessor.is_asserted(token).map(Value::truth),
             TokenKind::Identifier if token.text == self.preprocessor.words.defined => self.defined(),
             TokenKind::Identifier => {
                 if self.preprocessor.is_at_least(Standard::C23) && matches!(token.word(), "true" | "false") {
@@ -250,7 +254,7 @@ impl Evaluator<'_, '_> {
     /// `defined identifier` or `defined ( identifier )`
     fn defined(&mut self) -> Outcome<Value> {
         let preprocessor = &mut *self.preprocessor;
-        let is_written = !preprocessor.expander.is_in_macro();
+
         let first = preprocessor.unexpanded_token();
         let has_parentheses = first.kind == TokenKind::LeftParenthesis;
         let name = if has_parentheses { preprocessor.unexpanded_token() } else { first };
@@ -261,7 +265,7 @@ impl Evaluator<'_, '_> {
             return preprocessor.fail(name, "missing ')' after \"defined\"");
         }
         let value = Value::truth(preprocessor.macros.find(name.text).is_some());
-        Ok(Value { test: is_written.then_some((name.text, false)), ..value })
+        Ok(Value { test: Some((name.text, false)), ..value })
     }
 
     fn integer(&self, token: Token) -> Outcome<Value> {

@@ -3,6 +3,7 @@
 //! Tokens are pulled. The [`Preprocessor`] takes the next one from a stack of pending tokens or, when that is empty,
 //! from the lexer, obeying directives on the way. Expanding a macro pushes its replacement on the stack.
 
+mod assertion;
 mod conditional;
 mod definition;
 mod directive;
@@ -21,6 +22,7 @@ mod predefined;
 mod preprocessor;
 mod print;
 mod scan;
+mod substitute;
 mod text;
 mod token;
 

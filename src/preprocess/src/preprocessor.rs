@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rcc_base::{Diagnostics, Location, Name, Standard, Warning};
 use rustc_hash::FxHashSet;
 
+use crate::assertion::Assertion;
 use crate::conditional::Conditional;
 use crate::expand::Expander;
 use crate::files::Files;
@@ -46,6 +47,7 @@ pub struct Preprocessor<'a> {
     pub(crate) expander: Expander,
     pub(crate) pushed_macros: Vec<(Name, Option<MacroId>)>,
     pub(crate) poisoned: FxHashSet<Name>,
+    pub(crate) assertions: Vec<Assertion>,
     pub(crate) counter: u32,
     pub(crate) start_time: Option<u64>,
     /// The operand of `_Pragma` or of a `__has_` operator is being read. They do not nest.
@@ -85,6 +87,7 @@ impl<'a> Preprocessor<'a> {
             expander: Expander::default(),
             pushed_macros: Vec::new(),
             poisoned: FxHashSet::default(),
+            assertions: Vec::new(),
             counter: 0,
             start_time: options.fixed_time,
             is_in_operator: false,
