@@ -30,6 +30,7 @@ impl Session<'_> {
         words.push(format!("-mabi={}", target.abi.name()).into());
         words.extend((target.position_independence != PositionIndependence::None).then(|| "-fpic".into()));
         words.extend((!settings.code.linker_relaxation).then(|| "-mno-relax".into()));
+        words.extend(settings.omits_attributes.then(|| "-mno-arch-attr".into()));
         words.extend(settings.warnings.hide_all.then(|| "-W".into()));
         words.extend(settings.directories.angled.iter().flat_map(|path| ["-I".into(), OsStr::from_bytes(path).into()]));
         words.extend(settings.assembler_arguments.iter().cloned());

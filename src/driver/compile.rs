@@ -39,7 +39,7 @@ impl Session<'_> {
     }
 
     pub fn assembler_options(&self) -> rcc_asm::Options {
-        rcc_asm::Options { relax: self.settings.code.linker_relaxation, ..Default::default() }
+        rcc_asm::Options { relax: self.settings.code.linker_relaxation, attributes: !self.settings.omits_attributes }
     }
 
     /// Parses and checks a file, and lowers it unless that is all that was asked.

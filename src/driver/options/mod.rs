@@ -126,7 +126,7 @@ pub fn parse_command_line(settings: &mut Settings, mut words: Vec<OsString>) -> 
     Ok(())
 }
 
-/// Applies options and inputs in order.
+/// Applies options and inputs in order. Where two options fit a word, the one with the longer name has it.
 pub fn parse(settings: &mut Settings, words: Vec<OsString>) -> Result {
     let spellings: Vec<_> = spellings().collect();
     let mut words = words.into_iter();
@@ -135,8 +135,8 @@ pub fn parse(settings: &mut Settings, words: Vec<OsString>) -> Result {
             settings.inputs.push(Input::new(&word, settings.kind)?);
             continue;
         }
-        let candidates =
-            spellings.iter().filter_map(|&(name, row)| Some((matched(word.as_bytes(), name, row.form)?, row)));
+        let spelling = &word.as_bytes()[usize::from(word.as_bytes().starts_with(b"--print-"))..];
+        let candidates = spellings.iter().filter_map(|&(name, row)| Some((matched(spelling, name, row.form)?, row)));
         let Some((mut value, row)) = candidates.min_by_key(|(value, _)| value.raw.len()) else {
             accepted::check_other_option(&word.to_string_lossy())?;
             continue;

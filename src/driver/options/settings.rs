@@ -102,6 +102,7 @@ pub struct Settings {
     pub tls_model: Option<TlsModel>,
 
     pub uses_external_assembler: bool,
+    pub omits_attributes: bool,
     pub assembler_arguments: Vec<OsString>,
     pub linker: Option<String>,
     /// Those whose place among the files does not matter.

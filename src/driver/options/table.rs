@@ -46,7 +46,7 @@ options! { |s, v|
         Flag "-v --verbose": "Show the version, the search path and each program that is run." => s.is_verbose = true;
         Flag "-###": "Like `-v`, but do nothing." => (s.is_verbose, s.is_dry_run) = (true, true);
     }
-    "Questions" {
+    "Questions, in which `--print` may stand for `-print`" {
         Flag "--help --target-help": "List the options." => s.queries.push(Query::Help);
         Flag "--version": "Show the version." => s.queries.push(Query::Version);
         Flag "-dumpversion -dumpfullversion": "Show the version of GCC that rcc stands in for."
@@ -84,6 +84,7 @@ options! { |s, v|
             => s.set_independence(PositionIndependence::Executable, v);
         Toggle "-mstrict-align": "Make no misaligned access (the default)." => s.target.allows_misalignment = !v.on;
         Toggle "-mrelax": "Let the linker shorten code (the default)." => s.code.linker_relaxation = v.on;
+        Toggle "-mriscv-attribute": "Record the architecture in the object (the default)." => s.omits_attributes = !v.on;
         Toggle "-msave-restore": "Save registers through libgcc's routines." => s.code.save_restore = v.on;
         Joined "-msmall-data-limit=" <"BYTES">: "Put objects of at most this size in the small data sections."
             => s.small_data_limit = Some(v.number()?);
@@ -217,7 +218,7 @@ options! { |s, v|
         Valued "-T" <"SCRIPT">: "Use a linker script." => s.linker_scripts.push(v.path());
         Valued "-Ttext -Tdata -Tbss" <"ADDRESS">: "Place a section." => s.place_section(v);
         Valued "-e --entry -u -z" <"WORD">: "Passed to the linker." => s.linker_arguments.extend([v.name.into(), v.raw.into()]);
-        Flag "-s -r -N -n": "Passed to the linker." => s.linker_arguments.push(v.name.into());
+        Flag "-s -r -N -n -export-dynamic": "Passed to the linker." => s.linker_arguments.push(v.name.into());
         Flag "-static": "Link no shared library." => {};
         Flag "-shared": "Make a shared library. `-fPIC` becomes the default." => {};
         Flag "-pie -static-pie": "Make a position-independent executable. `-fPIE` becomes the default." => {};
@@ -232,7 +233,7 @@ options! { |s, v|
         Joined "-fuse-ld=" <"NAME">: "Link with `bfd`, `lld`, `mold` or the program at a path." => s.linker = Some(v.string()?);
         Valued "--specs -specs" <"FILE">: "Read a spec file, such as picolibc's or newlib's." => s.add_spec_file(v);
         Joined "--oslib= --crt0= --picolibc-prefix= --picolibc-buildtype=" <"NAME">: "For picolibc's spec file." => {};
-        Valued "--sysroot" <"DIRECTORY">: "Find the C library under this directory." => s.sysroot = Some(v.path());
+        Valued "--sysroot -isysroot" <"DIRECTORY">: "Find the C library under this directory." => s.sysroot = Some(v.path());
         Valued "-B" <"PREFIX">: "Look here first for programs, start files and libraries." => s.tool_prefixes.push(v.path());
     }
 }

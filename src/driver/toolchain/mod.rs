@@ -63,9 +63,15 @@ impl Toolchain {
     pub fn find(settings: &Settings, target: &Target) -> Toolchain {
         let mut usual = if target.system == System::Linux { LINUX_TRIPLES } else { BARE_METAL_TRIPLES };
         usual.sort_by_key(|triple| triple.contains("32") == target.is_64_bit());
-        let mut prefixes: Vec<_> = path_directories().iter().filter_map(|bin| Some(bin.parent()?.to_owned())).collect();
-        prefixes.retain(|prefix| prefix.is_absolute() && prefix.parent().is_some());
-        prefixes.push("/usr".into());
+        let mut prefixes = Vec::new();
+        for bin in path_directories()
+            .into_iter()
+            .chain(["/usr/bin".into()])
+            .filter(|bin| bin.is_absolute() && bin.ends_with("bin"))
+        {
+            let prefix = bin.parent().filter(|prefix| prefix.parent().is_some()).map(Path::to_owned);
+            prefixes.extend(prefix.filter(|prefix| !prefixes.contains(prefix)));
+        }
         let triples = settings.target.triple.as_deref().into_iter().chain(usual);
         let mut candidates = triples.flat_map(|triple| prefixes.iter().map(move |prefix| (prefix.as_path(), triple)));
         let is_installed = |(prefix, triple): &(&Path, &str)| {
