@@ -3,3 +3,4 @@
 pub mod driver;
 pub mod machine_tables;
 pub mod pipeline;
+pub mod simulate;

@@ -3,6 +3,7 @@
 mod driver;
 mod golden;
 mod runner;
+mod simulator;
 mod support;
 mod testsuite;
 
@@ -11,7 +12,7 @@ use std::process::ExitCode;
 use libtest_mimic::Arguments;
 
 fn main() -> ExitCode {
-    let modules = [driver::trials, golden::trials, runner::trials, testsuite::trials];
+    let modules = [driver::trials, golden::trials, runner::trials, simulator::trials, testsuite::trials];
     let conclusion = libtest_mimic::run(&Arguments::from_args(), modules.iter().flat_map(|trials| trials()).collect());
     support::report_skipped();
     conclusion.exit_code()

@@ -4,6 +4,7 @@
 mod arch;
 mod code;
 mod constraint;
+mod decode;
 pub mod evaluate;
 mod expression;
 mod field;
@@ -26,6 +27,7 @@ mod template;
 pub use arch::*;
 pub use code::{Code, CodeClass};
 pub use constraint::*;
+pub use decode::{Decoded, Decoder, instruction_length};
 pub use expression::*;
 pub use field::*;
 pub use insn::*;

@@ -1,0 +1,117 @@
+//! From an instruction's bits back to its opcode and operands.
+
+use std::cmp::Reverse;
+
+use crate::{BitRun, FieldKind, Machine, OPERAND_LIMIT, OpcodeId, OpcodeKind, Register, Supply, TargetMachine};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Decoded {
+    pub opcode: OpcodeId,
+    /// In the order of the syntax: a register's index, a number as it is written, or the distance to a target.
+    pub operands: [i64; OPERAND_LIMIT],
+}
+
+impl Decoded {
+    /// The instruction that a compressed one or an alias stands for. Any other stands for itself.
+    pub fn expanded(self, machine: &Machine) -> Decoded {
+        let [line] = &machine[machine[self.opcode].expansion] else { return self };
+        let mut operands = [0; OPERAND_LIMIT];
+        for (operand, supply) in operands.iter_mut().zip(&machine[line.operands]) {
+            *operand = match *supply {
+                Supply::Operand(index) => self.operands[usize::from(index)],
+                Supply::Register(register) => register.0.into(),
+                Supply::Integer(integer) => integer,
+                Supply::Relocated { .. } | Supply::RelocatedStart(_) => return self,
+            };
+        }
+        Decoded { opcode: line.opcode, operands }.expanded(machine)
+    }
+
+    /// The instruction as it would be written, with no alias. A target is given by its distance.
+    pub fn text(&self, machine: &Machine) -> String {
+        let opcode = &machine[self.opcode];
+        let mut text = format!("{} ", &machine[opcode.mnemonic]);
+        for (operand, &value) in machine[opcode.operands].iter().zip(&self.operands) {
+            let field = &machine[operand.field];
+            text += &machine[operand.prefix];
+            text += &match field.kind {
+                FieldKind::Register => machine.register_name(Register(value as u8)).to_owned(),
+                FieldKind::PcRelative => format!(".{value:+}"),
+                _ => machine.keyword_name(field, value).map_or_else(|| value.to_string(), str::to_owned),
+            };
+        }
+        text.trim_end().to_owned() + &machine[opcode.suffix]
+    }
+}
+
+/// The length in bytes of the instruction that starts with these bits.
+#[inline]
+pub fn instruction_length(first: u16) -> u8 {
+    match first.trailing_ones() {
+        0..2 => 2,
+        2..5 => 4,
+        5 => 6,
+        _ => 8,
+    }
+}
+
+/// Opcodes are filed under this many of their lowest bits.
+const INDEX_BITS: u32 = 7;
+const INDEX_MASK: u64 = (1 << INDEX_BITS) - 1;
+
+/// Decodes the instructions that one target has.
+pub struct Decoder<'m> {
+    machine: &'m TargetMachine<'m>,
+    /// In each, the opcodes that fix the most bits come first.
+    buckets: Vec<Vec<OpcodeId>>,
+}
+
+impl<'m> Decoder<'m> {
+    pub fn new(machine: &'m TargetMachine<'m>) -> Decoder<'m> {
+        let is_real = |id: &OpcodeId| {
+            let opcode = &machine[*id];
+            opcode.kind == OpcodeKind::Instruction
+                && opcode.size > 0
+                && machine.holds(opcode.guard)
+                && machine.opcode_fields(*id).all(|field| field.kind != FieldKind::Symbol)
+        };
+        let mut opcodes: Vec<OpcodeId> = (0..machine.opcodes.len()).map(OpcodeId::new).filter(is_real).collect();
+        opcodes.sort_by_key(|&id| Reverse(machine[id].mask.count_ones()));
+        let bucket = |low: u64| {
+            let may_fit = |&id: &OpcodeId| (low ^ machine[id].bits) & machine[id].mask & INDEX_MASK == 0;
+            opcodes.iter().copied().filter(may_fit).collect()
+        };
+        Decoder { machine, buckets: (0..=INDEX_MASK).map(bucket).collect() }
+    }
+
+    /// Bits of `word` beyond the instruction's length are ignored.
+    pub fn decode(&self, word: u64) -> Option<Decoded> {
+        let length = instruction_length(word as u16);
+        let mut candidates = self.buckets[(word & INDEX_MASK) as usize].iter().copied();
+        candidates.find_map(|id| {
+            let opcode = &self.machine[id];
+            (word & opcode.mask == opcode.bits && opcode.size == length).then(|| self.operands(id, word))?
+        })
+    }
+
+    /// Fails if some field holds a value that is reserved.
+    fn operands(&self, opcode: OpcodeId, word: u64) -> Option<Decoded> {
+        let machine = self.machine;
+        let mut operands = [0; OPERAND_LIMIT];
+        for (value, operand) in operands.iter_mut().zip(&machine[machine[opcode].operands]) {
+            let (field, bits) = (&machine[operand.field], BitRun::gather(&machine[operand.runs], word));
+            *value = match field.kind {
+                FieldKind::Register => {
+                    let is_stored = |&register: &Register| {
+                        field.bits == 0 || machine.store_register(field, register) as u64 == bits
+                    };
+                    machine.field_registers(field).iter().find(is_stored)?.0.into()
+                }
+                FieldKind::Keyword => machine.keyword_name(field, bits as i64).map(|_| bits as i64)?,
+                _ => Some(field.written(bits))
+                    .filter(|&written| field.store(written, machine.target.isa.xlen).is_some())?,
+            };
+        }
+        Some(Decoded { opcode, operands })
+    }
+}
