@@ -3,4 +3,7 @@
 pub mod analysis;
 pub mod cfg;
 pub mod dce;
+pub mod gvn;
+pub mod memory;
+mod simplify;
 pub mod ssa;

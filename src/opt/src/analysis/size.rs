@@ -1,18 +1,26 @@
 //! Estimates of how many machine instructions generic code becomes.
 
 use rcc_machine::{Code, Mode};
-use rcc_rtl::{Block, Function, Insn, Op, Value, ValueKind};
+use rcc_rtl::{Block, Function, Insn, InsnData, Op, Value, ValueKind};
 
 pub fn of_function(function: &Function) -> u32 {
     function.layout.iter().map(|&block| of_block(function, block)).sum()
 }
 
 pub fn of_block(function: &Function, block: Block) -> u32 {
+    of_insns(function, block, |_| true)
+}
+
+/// The size of the insns of `block` that `counts`, which sees each in turn.
+pub fn of_insns(function: &Function, block: Block, mut counts: impl FnMut(&InsnData) -> bool) -> u32 {
     let mut size = 0;
     // A sum with a constant is free if it is the address of the next access.
     let mut displaced = None;
     for &insn in &function[block].insns {
         let data = &function[insn];
+        if !counts(data) {
+            continue;
+        }
         size += of_insn(function, insn);
         match data.op {
             Op::Pure(Code::Plus) if function.integer(data.argument(1)).is_some() => displaced = Some(data.result()),

@@ -1,0 +1,159 @@
+//! Turns division by a constant into multiplication by its reciprocal (Granlund and Montgomery, 1994).
+//!
+//! With `m = ceil (2^s / d)`, `x / d` is `x * m >> s` as long as the error `(m * d - 2^s) * x` stays below `2^s`. The
+//! least such `s` gives the smallest `m`, and a known bound on `x` often lets the product fit in one word.
+
+use rcc_machine::Code::{self, *};
+use rcc_machine::Mode;
+use rcc_rtl::analysis::Dominators;
+use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Value};
+
+use crate::analysis::Facts;
+use crate::cfg;
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    let has_division = |&block: &Block| function[block].insns.iter().any(|&insn| as_division(function, insn).is_some());
+    let blocks: Vec<Block> = function.layout.iter().copied().filter(has_division).collect();
+    if blocks.is_empty() {
+        return;
+    }
+    let flow = cfg::remove_unreachable(function);
+    let facts = Facts::analyze(function, context, &flow, &Dominators::new(&flow));
+    let (isa, for_size) = (&context.target.isa, context.options.for_size);
+    let (can_divide, can_multiply) = (isa.has("m"), isa.has("m") || isa.has("zmmul"));
+    let entry = function.entry();
+    let mut builder = Builder::new(function, entry);
+    for block in blocks {
+        for insn in builder.rebuild(block) {
+            let is_wanted = |&(code, dividend, divisor): &(Code, Value, i64)| {
+                let is_native = builder.mode(dividend) <= builder.word_mode();
+                let is_shift = matches!(code, Div | Mod) && divisor.unsigned_abs().is_power_of_two();
+                if is_shift { !(for_size && can_divide && is_native) } else { can_multiply && is_native && !for_size }
+            };
+            let Some((code, dividend, divisor)) = as_division(&builder, insn).filter(is_wanted).filter(|_| context.spend_fuel()) else {
+                builder.keep(insn);
+                continue;
+            };
+            let (_, greatest) = facts.of(&builder, dividend).unsigned_bounds(builder.mode(dividend));
+            builder.locate_at(insn);
+            let value = divide(&mut builder, code, dividend, divisor, greatest);
+            let result = builder[insn].result();
+            builder.replace(result, value);
+        }
+    }
+    function.tidy();
+}
+
+fn as_division(function: &Function, insn: Insn) -> Option<(Code, Value, i64)> {
+    let data = &function[insn];
+    let Op::Pure(code @ (Div | Mod | Udiv | Umod)) = data.op else { return None };
+    let divisor = function.integer(data.argument(1)).filter(|divisor| divisor.unsigned_abs() > 1)?;
+    Some((code, data.argument(0), divisor))
+}
+
+/// `greatest` bounds the dividend as unsigned.
+fn divide(builder: &mut Builder, code: Code, dividend: Value, divisor: i64, greatest: u64) -> Value {
+    let mode = builder.mode(dividend);
+    let magnitude = divisor.unsigned_abs();
+    let product = match code {
+        Udiv | Umod => {
+            let quotient = unsigned_quotient(builder, dividend, mode.unsigned(divisor), greatest);
+            if code == Udiv {
+                return quotient;
+            }
+            builder.binary_constant(Mult, quotient, divisor)
+        }
+        Mod if magnitude.is_power_of_two() => {
+            let rounded = rounded_toward_zero(builder, dividend, magnitude.ilog2());
+            builder.binary_constant(And, rounded, (magnitude as i64).wrapping_neg())
+        }
+        Mod => {
+            let quotient = signed_quotient(builder, dividend, magnitude);
+            builder.binary_constant(Mult, quotient, magnitude as i64)
+        }
+        _ => {
+            let quotient = signed_quotient(builder, dividend, magnitude);
+            return if divisor < 0 { builder.unary(Neg, mode, quotient) } else { quotient };
+        }
+    };
+    builder.binary(Minus, dividend, product)
+}
+
+/// The least shift from `least` on, and its multiplier, that are exact for dividends up to `greatest`.
+fn reciprocal(divisor: u64, greatest: u64, least: u32) -> (u32, u128) {
+    let candidates = (least..128).map(|shift| (shift, (1u128 << shift).div_ceil(divisor.into())));
+    let is_exact = |&(shift, multiplier): &(u32, u128)| (multiplier * u128::from(divisor) - (1 << shift)) * u128::from(greatest) < 1 << shift;
+    { candidates }.find(is_exact).expect("a shift of the dividend's and the divisor's widths together is exact")
+}
+
+fn unsigned_quotient(builder: &mut Builder, dividend: Value, divisor: u64, greatest: u64) -> Value {
+    let (mode, word) = (builder.mode(dividend), builder.word_mode());
+    if divisor > greatest / 2 {
+        let divisor = builder.constant(mode, divisor as i64);
+        return builder.pure(Geu, mode, &[dividend, divisor]);
+    }
+    let (shift, multiplier) = reciprocal(divisor, greatest, 0);
+    let fits_in = |mode: Mode| shift < mode.bits() && multiplier.checked_mul(greatest.into()).is_some_and(|product| product <= mode.mask());
+    if let Some(wide) = [mode, word].into_iter().find(|&wide| fits_in(wide) && (wide == mode || greatest <= i32::MAX as u64)) {
+        let extended = builder.resize(dividend, wide, true);
+        let product = builder.binary_constant(Mult, extended, multiplier as i64);
+        let quotient = builder.binary_constant(Lshiftrt, product, shift.into());
+        return builder.resize(quotient, mode, false);
+    }
+    let width = mode.bits();
+    let (shift, multiplier) = reciprocal(divisor, greatest, width);
+    if mode < word {
+        // Shifting up takes the place of a zero extension, and leaves room for a multiplier of 33 bits.
+        let extended = builder.resize(dividend, word, true);
+        let raised = builder.binary_constant(Ashift, extended, width.into());
+        let high = builder.binary_constant(UmulHighpart, raised, multiplier as i64);
+        let quotient = builder.binary_constant(Lshiftrt, high, (shift - width).into());
+        return builder.resize(quotient, mode, false);
+    }
+    if multiplier > mode.mask() && divisor % 2 == 0 {
+        let zeros = divisor.trailing_zeros();
+        let lowered = builder.binary_constant(Lshiftrt, dividend, zeros.into());
+        return unsigned_quotient(builder, lowered, divisor >> zeros, greatest >> zeros);
+    }
+    let high = builder.binary_constant(UmulHighpart, dividend, multiplier as i64);
+    if multiplier <= mode.mask() {
+        return builder.binary_constant(Lshiftrt, high, (shift - width).into());
+    }
+    // The multiplier's top bit adds the dividend once more. Halving first keeps the sum from overflowing.
+    let excess = builder.binary(Minus, dividend, high);
+    let half = builder.binary_constant(Lshiftrt, excess, 1);
+    let mean = builder.binary(Plus, half, high);
+    builder.binary_constant(Lshiftrt, mean, (shift - width - 1).into())
+}
+
+/// Adds to a negative value what makes a shift by `count` round toward zero.
+fn rounded_toward_zero(builder: &mut Builder, value: Value, count: u32) -> Value {
+    let width = builder.mode(value).bits();
+    let sign = if count == 1 { value } else { builder.binary_constant(Ashiftrt, value, (width - 1).into()) };
+    let bias = builder.binary_constant(Lshiftrt, sign, (width - count).into());
+    builder.binary(Plus, value, bias)
+}
+
+fn signed_quotient(builder: &mut Builder, dividend: Value, divisor: u64) -> Value {
+    let (mode, word) = (builder.mode(dividend), builder.word_mode());
+    if divisor.is_power_of_two() {
+        let rounded = rounded_toward_zero(builder, dividend, divisor.ilog2());
+        return builder.binary_constant(Ashiftrt, rounded, divisor.ilog2().into());
+    }
+    let width = mode.bits();
+    let (shift, multiplier) = reciprocal(divisor, 1 << (width - 1), width);
+    let floor = if mode < word {
+        let extended = builder.resize(dividend, word, true);
+        let product = builder.binary_constant(Mult, extended, multiplier as i64);
+        let floor = builder.binary_constant(Ashiftrt, product, shift.into());
+        builder.resize(floor, mode, true)
+    } else {
+        let mut high = builder.binary_constant(SmulHighpart, dividend, multiplier as i64);
+        if multiplier >> (width - 1) != 0 {
+            high = builder.binary(Plus, high, dividend);
+        }
+        builder.binary_constant(Ashiftrt, high, (shift - width).into())
+    };
+    let sign = builder.binary_constant(Ashiftrt, dividend, (width - 1).into());
+    builder.binary(Minus, floor, sign)
+}

@@ -1,0 +1,216 @@
+//! Copies a callee's body into its caller.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rcc_rtl::analysis::ControlFlow;
+use rcc_rtl::{
+    Block, Builder, Context, Edge, Function, InlineScope, Insn, Op, Operands, Scope, Slot, Symbol, SymbolKind, Value, ValueKind,
+};
+use rustc_hash::FxHashMap;
+
+use crate::interprocedural::direct_calls;
+
+/// Replaces each call with the body of its callee. It leaves the function tidy, but maybe with unreachable blocks.
+pub fn inline_calls(function: &mut Function, context: &mut Context, calls: &[(Insn, Symbol)]) {
+    let callees: FxHashMap<Insn, Symbol> = calls.iter().copied().collect();
+    let mut has_call = SecondaryMap::new();
+    calls.iter().for_each(|&(call, _)| has_call[function[call].block] = true);
+    let entry = function.entry();
+    let mut builder = Builder::new(function, entry);
+    for block in std::mem::take(&mut builder.layout) {
+        builder.layout.push(block);
+        if !has_call[block] {
+            continue;
+        }
+        let (edges, is_hinted) = (std::mem::take(&mut builder[block].edges), builder[block].is_hinted);
+        for insn in builder.rebuild(block) {
+            match callees.get(&insn) {
+                Some(&callee) => inline_call(&mut builder, context, insn, callee),
+                None => builder.keep(insn),
+            }
+        }
+        let last = builder.block;
+        (builder[last].edges, builder[last].is_hinted) = (edges, is_hinted);
+    }
+    function.tidy();
+}
+
+fn inline_call(builder: &mut Builder, context: &mut Context, call: Insn, callee: Symbol) {
+    let body = context.module[callee].function.take().expect("a call is chosen only if it has a body");
+    let labels = body.labels.iter().map(|&label| (label, context.module.anonymous(SymbolKind::Label))).collect();
+    let first_scope = builder.scopes.len();
+    let values = vec![None; body.value_count()];
+    Splicer { builder, body: &body, values, labels, slots: SecondaryMap::new(), blocks: SecondaryMap::new(), first_scope }.splice(call);
+
+    // The calls that the body makes are now made in one more place, unless the body is no longer needed.
+    let usage = &mut context.module[callee].usage;
+    usage.calls = usage.calls.saturating_sub(1);
+    if !usage.is_private || usage.calls > 0 {
+        direct_calls(&body).for_each(|(_, inner)| context.module[inner].usage.calls += 1);
+    }
+    context.module[callee].function = Some(body);
+}
+
+struct Splicer<'a, 'f> {
+    builder: &'a mut Builder<'f>,
+    body: &'a Function,
+    values: Vec<Option<Value>>,
+    labels: Vec<(Symbol, Symbol)>,
+    slots: SecondaryMap<Slot, Option<Slot>>,
+    blocks: SecondaryMap<Block, Block>,
+    first_scope: usize,
+}
+
+impl Splicer<'_, '_> {
+    fn splice(&mut self, call: Insn) {
+        let body = self.body;
+        let order = ControlFlow::new(body).order;
+        self.copy_scopes(call);
+        self.builder.labels.extend(self.labels.iter().map(|&(_, copy)| copy));
+        for (index, parameter) in body[body.entry()].parameters.iter().enumerate() {
+            self.values[parameter.index()] = Some(self.builder.resolve(self.builder[call].argument(index + 1)));
+        }
+        self.blocks[body.entry()] = self.builder.block;
+        for &block in &order[1..] {
+            let copy = self.builder.append_block();
+            self.blocks[block] = copy;
+            self.builder[copy].label = body[block].label.map(|label| self.symbol(label));
+            for &parameter in &body[block].parameters {
+                self.values[parameter.index()] = Some(self.builder.add_parameter(copy, body.mode(parameter)));
+            }
+        }
+        self.builder.locate_at(call);
+        let slots = self.copy_slots(&order);
+
+        let results = Operands::from_slice(self.builder[call].results());
+        let last = &body[body.terminator(body.entry())];
+        let returned: Operands = if last.op == Op::Return {
+            let (_, insns) = body[body.entry()].insns.split_last().expect("a block has a terminator");
+            insns.iter().for_each(|&insn| self.copy_insn(insn));
+            last.arguments().iter().map(|&value| self.value(value)).collect()
+        } else {
+            let after = self.builder.append_block();
+            order.iter().for_each(|&block| self.copy_block(block, after, results.len()));
+            self.builder.block = after;
+            results.iter().map(|&result| self.builder.function.add_parameter(after, self.builder.function.mode(result))).collect()
+        };
+        for (result, value) in results.into_iter().zip(returned) {
+            self.builder.replace(result, value);
+        }
+        self.builder.locate_at(call);
+        slots.into_iter().for_each(|slot| _ = self.builder.insn(Op::LifetimeEnd(slot), &[], &[]));
+    }
+
+    fn copy_scopes(&mut self, call: Insn) {
+        for (scope, &data) in self.body.scopes.iter() {
+            let site = &self.builder[call];
+            let copy = match scope.index() {
+                0 => InlineScope { call: site.location, parent: site.scope, ..data },
+                _ => InlineScope { parent: self.scope(data.parent), ..data },
+            };
+            self.builder.scopes.push(copy);
+        }
+    }
+
+    /// Gives the caller the callee's slots, and starts the life of those that lived throughout the callee.
+    fn copy_slots(&mut self, order: &[Block]) -> Vec<Slot> {
+        let body = self.body;
+        let mut has_start = SecondaryMap::new();
+        for &insn in order.iter().flat_map(|&block| &body[block].insns) {
+            if let Op::LifetimeStart(slot) = body[insn].op {
+                has_start[slot] = true;
+            }
+        }
+        let mut copies = Vec::new();
+        for (slot, _) in body.slots.iter().filter(|(_, data)| data.size > 0) {
+            let copy = self.slot(slot);
+            if !has_start[slot] {
+                self.builder.insn(Op::LifetimeStart(copy), &[], &[]);
+            }
+            copies.push(copy);
+        }
+        copies
+    }
+
+    /// Returns become jumps to `after`, with the first `result_count` values.
+    fn copy_block(&mut self, block: Block, after: Block, result_count: usize) {
+        let (data, copy) = (&self.body[block], self.blocks[block]);
+        self.builder.block = copy;
+        data.insns.iter().for_each(|&insn| self.copy_insn(insn));
+        let terminator = self.builder.terminator(copy);
+        self.builder[copy].is_hinted = data.is_hinted;
+        self.builder[copy].edges = if self.builder[terminator].op == Op::Return {
+            let edge = Edge::new(after, &self.builder[terminator].arguments()[..result_count], 1.0);
+            self.builder[terminator].rewrite(Op::Jump, &[]);
+            vec![edge]
+        } else {
+            let copy_edge = |edge: &Edge| Edge {
+                target: self.blocks[edge.target],
+                arguments: edge.arguments.iter().map(|&value| self.value(value)).collect(),
+                probability: edge.probability,
+            };
+            data.edges.iter().map(copy_edge).collect()
+        };
+    }
+
+    fn copy_insn(&mut self, insn: Insn) {
+        let body = self.body;
+        let data = &body[insn];
+        let arguments: Operands = data.arguments().iter().map(|&value| self.value(value)).collect();
+        if let Op::Pure(code) = data.op
+            && let Some(folded) = self.builder.fold(code, body.mode(data.result()), &arguments)
+        {
+            self.values[data.result().index()] = Some(folded);
+            return;
+        }
+        let op = match data.op {
+            Op::Call(call) => Op::Call(self.builder.calls.push(body[call].clone())),
+            Op::Asm(asm) => Op::Asm(self.builder.asms.push(body[asm].clone())),
+            Op::Switch(switch) => Op::Switch(self.builder.switches.push(body[switch].clone())),
+            Op::LifetimeStart(slot) => Op::LifetimeStart(self.slot(slot)),
+            Op::LifetimeEnd(slot) => Op::LifetimeEnd(self.slot(slot)),
+            op => op,
+        };
+        let mut results = Operands::new();
+        for &result in data.results() {
+            results.push(self.builder.new_variable(body.mode(result)));
+            self.values[result.index()] = results.last().copied();
+        }
+        (self.builder.location, self.builder.scope) = (data.location, self.scope(data.scope));
+        let copy = self.builder.insn_defining(op, &results, &arguments);
+        (self.builder[copy].access, self.builder[copy].no_signed_wrap) = (data.access, data.no_signed_wrap);
+    }
+
+    /// Blocks are copied in reverse postorder, so a variable has its copy before it is used.
+    fn value(&mut self, value: Value) -> Value {
+        if let Some(copy) = self.values[value.index()] {
+            return copy;
+        }
+        let mode = self.body.mode(value);
+        let copy = match (self.body.kind(value), self.body.bits(value)) {
+            (_, Some(bits)) => self.builder.constant_bits(mode, bits),
+            (ValueKind::Symbol(symbol, offset), _) => {
+                let symbol = self.symbol(symbol);
+                self.builder.symbol_address(symbol, offset)
+            }
+            (ValueKind::Frame(slot, offset), _) => {
+                let slot = self.slot(slot);
+                self.builder.frame_address(slot, offset)
+            }
+            (kind @ ValueKind::Register(_), _) => self.builder.intern(kind, mode),
+            (kind, _) => unreachable!("{kind:?} is used before it is defined"),
+        };
+        *self.values[value.index()].insert(copy)
+    }
+
+    fn symbol(&self, symbol: Symbol) -> Symbol {
+        self.labels.iter().find(|&&(label, _)| label == symbol).map_or(symbol, |&(_, copy)| copy)
+    }
+
+    fn slot(&mut self, slot: Slot) -> Slot {
+        *self.slots[slot].get_or_insert_with(|| self.builder.slots.push(self.body[slot]))
+    }
+
+    fn scope(&self, scope: Scope) -> Scope {
+        Scope::new(self.first_scope + scope.index())
+    }
+}

@@ -1,0 +1,51 @@
+//! What the inliner keeps about each finished function.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+use rcc_rtl::analysis::ControlFlow;
+use rcc_rtl::{Block, Context, Function, Op, Symbol};
+
+use crate::analysis::size;
+use crate::interprocedural::direct_calls;
+
+#[derive(Clone)]
+pub struct Summary {
+    pub size: u32,
+    pub frame_bytes: u64,
+    /// Its blocks, in reverse postorder.
+    pub order: Vec<Block>,
+    pub is_recursive: bool,
+    /// It would behave differently in another's frame, or burden it: it is inlined only if it must be.
+    pub needs_own_frame: bool,
+}
+
+#[derive(Default)]
+pub struct Summaries(SecondaryMap<Symbol, Option<Summary>>);
+
+impl Summaries {
+    pub fn shared(context: &Context) -> Rc<RefCell<Summaries>> {
+        context.cached(RefCell::default)
+    }
+
+    pub fn of(&self, symbol: Symbol) -> Option<&Summary> {
+        self.0[symbol].as_ref()
+    }
+
+    pub fn record(&mut self, function: &Function) {
+        let mut ops = function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| function[insn].op);
+        let uses_frame = ops.any(|op| matches!(op, Op::StackAllocate | Op::FrameAddress | Op::ReturnAddress));
+        self.0[function.symbol] = Some(Summary {
+            size: size::of_function(function),
+            frame_bytes: frame_bytes(function),
+            order: ControlFlow::new(function).order,
+            is_recursive: direct_calls(function).any(|(_, callee)| callee == function.symbol),
+            needs_own_frame: uses_frame || !function.labels.is_empty(),
+        });
+    }
+}
+
+pub fn frame_bytes(function: &Function) -> u64 {
+    function.slots.values().fold(0, |total: u64, slot| total.saturating_add(slot.size))
+}

@@ -1,0 +1,55 @@
+//! Removes the local functions and objects that nothing refers to any more.
+
+use cranelift_entity::SecondaryMap;
+use rcc_rtl::{Binding, Context, Function, Inlining, Symbol, SymbolKind, Value, ValueKind};
+
+use super::{is_root, referenced_by_data};
+
+/// Keeps the bodies that are only for inlining, while they are called.
+pub fn run(context: &mut Context) {
+    let module = &mut *context.module;
+    // Without optimization, GCC keeps all that the source defines, but for inline functions.
+    let keeps_all = !context.options.is_optimizing();
+    let is_kept = |&symbol: &Symbol| {
+        let data = &module[symbol];
+        let is_written = data.kind != SymbolKind::Literal && data.attributes.inlining != Inlining::Always;
+        is_root(module, symbol) || keeps_all && data.is_defined && is_written
+    };
+    let mut pending: Vec<Symbol> = module.symbols.keys().filter(is_kept).collect();
+    let mut is_live = SecondaryMap::with_capacity(module.symbols.len());
+    while let Some(symbol) = pending.pop() {
+        if !std::mem::replace(&mut is_live[symbol], true) {
+            pending.extend(referenced_by_data(module, symbol));
+            if let Some(function) = &module[symbol].function {
+                for_each_symbol(function, |target| pending.push(target));
+            }
+        }
+    }
+    for (_, data) in module.symbols.iter_mut().filter(|&(symbol, ref data)| !is_live[symbol] && data.kind != SymbolKind::Label) {
+        (data.function, data.data) = (None, None);
+        // A later call of the runtime library may have the same name.
+        if std::mem::take(&mut data.is_defined) {
+            (data.binding, data.alias_of, data.usage) = (Binding::Global, None, Default::default());
+        }
+    }
+}
+
+/// As [`run`], once inlining is over: what is left of the calls of a body for inlining goes to the real function.
+pub fn run_after_inlining(context: &mut Context) {
+    for data in context.module.symbols.values_mut().filter(|data| data.attributes.inline_only) {
+        data.function = None;
+    }
+    run(context);
+}
+
+pub(super) fn for_each_symbol(function: &Function, mut action: impl FnMut(Symbol)) {
+    let mut visit = |&value: &Value| {
+        if let ValueKind::Symbol(symbol, _) = function.kind(value) {
+            action(symbol);
+        }
+    };
+    for &block in &function.layout {
+        function[block].insns.iter().flat_map(|&insn| function[insn].arguments()).for_each(&mut visit);
+        function[block].edges.iter().flat_map(|edge| &edge.arguments).for_each(&mut visit);
+    }
+}

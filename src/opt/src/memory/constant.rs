@@ -1,0 +1,64 @@
+//! Reads the initial values of objects that never change.
+
+use rcc_machine::Mode;
+use rcc_rtl::{Context, Function, Piece, Symbol, Value};
+
+use super::bytes::raw_mode;
+
+/// The search for an offset is linear, so it gives up in a table with very many pointers.
+const MOST_PIECES: usize = 4096;
+
+fn pieces_of<'a>(context: &'a Context, symbol: Symbol) -> Option<&'a [Piece]> {
+    let data = &context.module[symbol];
+    // A constant in another library may be interposed, but only by an equal one.
+    let is_final = data.is_defined && data.binding != rcc_rtl::Binding::Weak && !data.common;
+    data.data.as_ref().filter(|_| data.read_only && is_final).map(|data| &data.pieces[..])
+}
+
+/// The raw value of `mode` that lies at `offset` in `symbol`, if that is a constant.
+pub fn read(function: &mut Function, context: &Context, symbol: Symbol, offset: i64, mode: Mode) -> Option<Value> {
+    let pieces = pieces_of(context, symbol).filter(|_| mode != Mode::V16QI)?;
+    let start = u64::try_from(offset).ok()?;
+    let end = Some(start + u64::from(mode.bytes())).filter(|&end| end <= context.module[symbol].size)?;
+    let mut bytes = [0; 16];
+    let mut position = 0;
+    for (index, piece) in pieces.iter().enumerate() {
+        if position >= end {
+            break;
+        }
+        let next = position
+            + match piece {
+                _ if index == MOST_PIECES => return None,
+                Piece::Bytes(bytes) => bytes.len() as u64,
+                Piece::Zeros(size) => *size,
+                Piece::Address(..) => context.target.word_bytes().into(),
+                Piece::Difference { size, .. } => (*size).into(),
+            };
+        match piece {
+            _ if next <= start => {}
+            Piece::Zeros(_) => {}
+            Piece::Bytes(content) => {
+                for at in position.max(start)..next.min(end) {
+                    bytes[(at - start) as usize] = content[(at - position) as usize];
+                }
+            }
+            &Piece::Address(target, addend) if position == start && mode == function.word_mode() => {
+                return Some(function.symbol_address(target, addend));
+            }
+            _ => return None,
+        }
+        position = next;
+    }
+    Some(function.constant_bits(raw_mode(mode), u128::from_le_bytes(bytes)))
+}
+
+/// The constant string that starts at `offset` in `symbol`, without its terminator.
+pub fn string<'a>(context: &'a Context, symbol: Symbol, offset: i64) -> Option<&'a [u8]> {
+    let (content, rest) = match pieces_of(context, symbol)? {
+        [Piece::Bytes(content), rest @ ..] => (content, rest),
+        _ => return None,
+    };
+    let text = content.get(usize::try_from(offset).ok()?..)?;
+    let ends_in_zeros = matches!(rest, [] | [Piece::Zeros(1..), ..]) && context.module[symbol].size > content.len() as u64;
+    text.iter().position(|&byte| byte == 0).map(|length| &text[..length]).or(ends_in_zeros.then_some(text))
+}

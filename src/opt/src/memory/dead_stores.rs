@@ -1,0 +1,133 @@
+//! Removes the writes that nothing can read.
+//!
+//! A search goes forward from the write along every path, under a budget. The write is dead if on each path its bytes
+//! are overwritten, or their lifetime ends, before anything may read them. A local that is never read needs no search.
+
+use cranelift_entity::SecondaryMap;
+use rcc_rtl::analysis::ControlFlow;
+use rcc_rtl::{Block, Context, Effects, Function, Op, SlotKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::events::{Action, Events, redefines};
+use crate::analysis::{Aliases, Base, Object, Origin, Reference};
+use crate::cfg;
+
+/// What one search may spend. An event costs 1.
+const BUDGET: i32 = 300;
+const BLOCK_COST: i32 = 4;
+/// The bytes of a write are followed one by one if there are no more than this.
+const MOST_BYTES_TRACKED: u64 = 128;
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    let flow = cfg::remove_unreachable(function);
+    let aliases = Aliases::new(function, context, &flow);
+    let events = Events::new(function, &flow, &aliases);
+    let mut read_objects = FxHashSet::default();
+    let mut writes = FxHashMap::<Base, u32>::default();
+    for event in &events.list {
+        match event.action {
+            Action::Read(Reference { origin: Origin::Object(object), .. }) => _ = read_objects.insert(object),
+            Action::Write(written) => *writes.entry(written.base).or_default() += 1,
+            _ => {}
+        }
+    }
+    let mut search = Search { events: &events, flow: &flow, stamps: SecondaryMap::new(), stamp: 0 };
+    let mut is_changed = false;
+    for &block in &flow.order {
+        for index in events.of(block) {
+            let event = &events.list[index];
+            let (Action::Write(written), data) = (&event.action, &function[event.insn]) else { continue };
+            if !matches!(data.op, Op::Store | Op::BlockCopy | Op::BlockSet) || !data.access.is_plain() {
+                continue;
+            }
+            let is_never_read = written.is_hidden_from_calls()
+                && matches!(written.origin, Origin::Object(object) if !read_objects.contains(&object));
+            let may_be_dead = is_local(function, written) || writes[&written.base] > 1;
+            if (is_never_read || may_be_dead && search.is_dead(function, block, index, written)) && context.spend_fuel() {
+                function.remove(event.insn);
+                is_changed = true;
+            }
+        }
+    }
+    if is_changed {
+        function.tidy();
+    }
+}
+
+fn is_local(function: &Function, reference: &Reference) -> bool {
+    matches!(reference.origin, Origin::Object(Object::Slot(slot)) if function[slot].kind == SlotKind::Local)
+}
+
+struct Search<'a> {
+    events: &'a Events,
+    flow: &'a ControlFlow,
+    stamps: SecondaryMap<Block, u32>,
+    stamp: u32,
+}
+
+impl Search<'_> {
+    fn is_dead(&mut self, function: &Function, start: Block, index: usize, written: &Reference) -> bool {
+        self.stamp += 1;
+        let is_local = is_local(function, written);
+        let mut budget = BUDGET;
+        let mut pending = vec![(start, index + 1..self.events.of(start).end)];
+        while let Some((block, range)) = pending.pop() {
+            match self.scan(function, range, written, &mut budget) {
+                Some(true) => continue,
+                Some(false) => return false,
+                None => {}
+            }
+            let edges = &function[block].edges;
+            budget -= BLOCK_COST * edges.len() as i32;
+            if budget < 0 || edges.is_empty() && !is_local {
+                return false;
+            }
+            for target in edges.iter().map(|edge| edge.target) {
+                // A loop may never end, and leave the bytes for an interrupt handler to see.
+                let may_loop = self.flow.position(target) <= self.flow.position(block);
+                if redefines(function, target, written.base) || may_loop && !written.is_hidden_from_calls() {
+                    return false;
+                }
+                if std::mem::replace(&mut self.stamps[target], self.stamp) != self.stamp {
+                    pending.push((target, self.events.of(target)));
+                }
+            }
+        }
+        true
+    }
+
+    /// Whether the events settle that the write is dead, or that it is not.
+    fn scan(&self, function: &Function, range: std::ops::Range<usize>, written: &Reference, budget: &mut i32) -> Option<bool> {
+        let mut live = if written.size <= MOST_BYTES_TRACKED { bytes_of(written, written) } else { u128::MAX };
+        for event in &self.events.list[range] {
+            *budget -= 1;
+            match &event.action {
+                _ if *budget < 0 => return Some(false),
+                _ if function[event.insn].op == Op::Nop => {}
+                Action::Read(read) if read.may_alias(written) => return Some(false),
+                Action::Barrier(effects) if effects.intersects(Effects::READS) && !written.is_hidden_from_calls() => {
+                    return Some(false);
+                }
+                Action::Write(later) => {
+                    let ends_life = matches!(function[event.insn].op, Op::LifetimeStart(_) | Op::LifetimeEnd(_));
+                    if written.size <= MOST_BYTES_TRACKED && later.base == written.base {
+                        live &= !bytes_of(written, later);
+                    }
+                    if live == 0 || later.position_of(written).is_some() || ends_life && later.origin == written.origin {
+                        return Some(true);
+                    }
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+}
+
+/// A bit for each byte of the small reference `whole` that `other`, with the same base, is sure to cover.
+fn bytes_of(whole: &Reference, other: &Reference) -> u128 {
+    let start = i128::from(other.offset) - i128::from(whole.offset);
+    let size = if other.size == Reference::UNBOUNDED { 0 } else { other.size };
+    let below = |end: i128| u128::MAX.checked_shr(128 - end.clamp(0, whole.size.into()) as u32).unwrap_or(0);
+    below(start + i128::from(size)) & !below(start)
+}

@@ -1,0 +1,101 @@
+//! Rules for floating point. Each holds for every number, infinity and zero; only which NaN results may change.
+
+use rcc_machine::Code::{self, *};
+use rcc_machine::Mode;
+use rcc_rtl::Value;
+
+use super::{Binary, Comparison, Simplifier};
+use crate::analysis::is_tracked;
+
+impl Simplifier<'_> {
+    /// Operations of one operand, where the operand or the result is a float.
+    pub(super) fn float_unary(&mut self, code: Code, mode: Mode, operand: Value) -> Option<Value> {
+        if code == UnsignedFloat && is_tracked(self.mode(operand)) && self.known(operand).is_nonnegative() {
+            return Some(self.unary(Float, mode, operand));
+        }
+        let is_only_use = self.is_single_use(operand);
+        Some(match (code, self.operation_of(operand)?) {
+            (Neg, (Neg, &[x])) => x,
+            (Abs, (Neg | Abs | Copysign, &[x, ..])) => self.same_mode(Abs, x),
+            // The bits of an SI value above a half float's are unspecified, so they may as well be the old ones.
+            (Bitcast, (Bitcast, &[x])) | (FloatTruncate, (FloatExtend, &[x])) if self.mode(x) == mode => x,
+            (FloatExtend | Fix | UnsignedFix, (FloatExtend, &[x])) if self.mode(x) != Mode::HF => self.unary(code, mode, x),
+            (Float, (SignExtend, &[x])) => self.unary(Float, mode, x),
+            (Float | UnsignedFloat, (ZeroExtend, &[x])) => self.unary(UnsignedFloat, mode, x),
+            // A double has over twice the digits of a float, so rounding to it first changes nothing.
+            (FloatTruncate, (inner @ (Plus | Minus | Mult | Div), &[x, y])) if mode == Mode::SF && is_only_use => {
+                let (x, y) = (self.narrowed_float(x, mode)?, self.narrowed_float(y, mode)?);
+                self.binary(inner, x, y)
+            }
+            (FloatTruncate, (inner @ (Neg | Abs | Sqrt), &[x])) if mode == Mode::SF && is_only_use => {
+                let x = self.narrowed_float(x, mode)?;
+                self.same_mode(inner, x)
+            }
+            _ => return None,
+        })
+    }
+
+    /// The value of the narrower `mode` that is exactly this one.
+    fn narrowed_float(&mut self, value: Value, mode: Mode) -> Option<Value> {
+        let extended = self.unary_of(value, FloatExtend).filter(|&narrow| self.mode(narrow) == mode);
+        extended.or_else(|| self.fold(FloatTruncate, mode, &[value]))
+    }
+
+    fn float_constant(&mut self, mode: Mode, integer: i64) -> Value {
+        let integer = self.constant(Mode::SI, integer);
+        self.unary(Float, mode, integer)
+    }
+
+    pub(super) fn float_binary(&mut self, operation: Binary) -> Option<Value> {
+        let Binary { code, left, right, .. } = operation;
+        if let Some(bits) = self.bits(right) {
+            return self.float_with_constant(operation, bits);
+        }
+        Some(match (code, self.unary_of(left, Neg), self.unary_of(right, Neg)) {
+            (Plus, _, Some(y)) => self.binary(Minus, left, y),
+            (Plus, Some(x), _) => self.binary(Minus, right, x),
+            (Minus, _, Some(y)) => self.binary(Plus, left, y),
+            (Mult | Div, Some(x), Some(y)) => self.binary(code, x, y),
+            (Copysign, Some(x), _) => self.binary(Copysign, x, right),
+            _ => return None,
+        })
+    }
+
+    fn float_with_constant(&mut self, operation: Binary, bits: u128) -> Option<Value> {
+        let Binary { code, mode, left, right, .. } = operation;
+        let sign = 1 << (mode.bits() - 1);
+        // When rounding downward, the sum of opposite zeros is negative.
+        let keeps_zeros = !self.context.options.rounding_math;
+        let one = self.float_constant(mode, 1);
+        Some(match code {
+            Plus if bits == sign && keeps_zeros => left,
+            Minus if bits == 0 && keeps_zeros => left,
+            Mult | Div if right == one => left,
+            Mult | Div if right == self.float_constant(mode, -1) => self.same_mode(Neg, left),
+            Mult if right == self.float_constant(mode, 2) => self.binary(Plus, left, left),
+            // Only a power of two has an exact reciprocal.
+            Div => {
+                let reciprocal = self.fold(Div, mode, &[one, right])?;
+                (self.fold(Mult, mode, &[reciprocal, right]) == Some(one)).then(|| self.binary(Mult, left, reciprocal))?
+            }
+            Copysign => {
+                let magnitude = self.same_mode(Abs, left);
+                if bits & sign == 0 { magnitude } else { self.same_mode(Neg, magnitude) }
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn float_comparison(&mut self, comparison: Comparison) -> Option<Comparison> {
+        let Comparison { code, left, right } = comparison;
+        if let Some(outcome) = self.fold(code, Mode::SI, &[left, right]) {
+            let holds = self.integer(outcome) != Some(0);
+            return Some(self.settled(holds));
+        }
+        if let Some((x, y)) = self.unary_of(left, Neg).zip(self.unary_of(right, Neg)) {
+            return Some(Comparison { code, left: y, right: x });
+        }
+        let narrow = self.unary_of(left, FloatExtend).filter(|&narrow| self.mode(narrow) != Mode::HF)?;
+        Some(Comparison { code, left: narrow, right: self.narrowed_float(right, self.mode(narrow))? })
+    }
+}
