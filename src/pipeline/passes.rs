@@ -1,6 +1,9 @@
 //! The pipeline. A row's name follows `-fdump-rtl-`, `-fdisable-rtl-` and `-frun-rtl-`; rows may share one.
 
 use rcc_codegen as codegen;
+use rcc_opt::interprocedural::{arguments, statics, tail_calls, unreferenced};
+use rcc_opt::memory::{dead_stores, sroa};
+use rcc_opt::{cfg, contract, division, gvn, inline, narrow, queries};
 use rcc_rtl::Level::*;
 
 use super::Action::*;
@@ -16,7 +19,35 @@ pub(super) const PASSES: &[Pass] = &[
     // Does nothing, so that what lowering made can be dumped and verified.
     pass("lower",           Required,       Module(|_| {})),
 
-    // The optimizer.
+    // Each function alone, so that the passes across calls see its real size and its constant arguments.
+    pass("jumps",           Required,       Function(cfg::run_cheaply)),
+    pass("sroa",            From(O1),       Function(sroa::run)),
+    pass("gvn",             From(O1),       Function(gvn::run)),
+    pass("tail-recursion",  From(O2),       Function(tail_calls::loop_recursion)),
+    pass("statics",         From(O1),       Module(statics::run)),
+
+    pass("inline",          From(O1),       Function(inline::run)),
+    pass("always-inline",   Required,       Function(inline::run_required)),
+    pass("dead-stores",     From(O1),       Function(dead_stores::run)),
+    pass("summarize",       From(O1),       Function(inline::summarize)),
+    pass("unreferenced",    Required,       Module(unreferenced::run_after_inlining)),
+    pass("statics",         From(O1),       Module(statics::run)),
+    pass("arguments",       From(O2),       Module(arguments::run)),
+
+    // Each function in its final shape.
+    pass("queries",         Required,       Function(queries::run)),
+    pass("sroa",            From(O1),       Function(sroa::run)),
+    pass("gvn",             From(O1),       Function(gvn::run)),
+    pass("assumptions",     From(O1),       Function(cfg::drop_assumptions)),
+
+    pass("division",        From(O1),       Function(division::run)),
+    pass("narrow",          From(O1),       Function(narrow::run)),
+    pass("gvn",             From(O1),       Function(gvn::run)),
+    pass("dead-stores",     From(O1),       Function(dead_stores::run)),
+    pass("contract",        From(O2),       Function(contract::run)),
+    pass("widen-loads",     From(O1),       Function(narrow::widen_loads)),
+    pass("tail-calls",      From(O2),       Function(tail_calls::run)),
+    pass("unreferenced",    From(O1),       Module(unreferenced::run)),
 
     // From generic operations to the machine's.
     pass("switches",        Required,       Function(codegen::switches::run)),

@@ -12,7 +12,11 @@ pub fn run(function: &mut Function, context: &mut Context) {
         return;
     }
     let isa = &context.target.isa;
-    let modes: Vec<Mode> = [(Mode::HF, "zfh"), (Mode::SF, "f"), (Mode::DF, "d")].into_iter().filter(|(_, name)| isa.has(name)).map(|(mode, _)| mode).collect();
+    let modes: Vec<Mode> = [(Mode::HF, "zfh"), (Mode::SF, "f"), (Mode::DF, "d")]
+        .into_iter()
+        .filter(|(_, name)| isa.has(name))
+        .map(|(mode, _)| mode)
+        .collect();
     // A product is fused only if that does away with it: into every use, or none.
     let mut other_uses = use_counts(function);
     let mut has_sum = SecondaryMap::new();

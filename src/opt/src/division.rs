@@ -30,7 +30,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
                 let is_shift = matches!(code, Div | Mod) && divisor.unsigned_abs().is_power_of_two();
                 if is_shift { !(for_size && can_divide && is_native) } else { can_multiply && is_native && !for_size }
             };
-            let Some((code, dividend, divisor)) = as_division(&builder, insn).filter(is_wanted).filter(|_| context.spend_fuel()) else {
+            let Some((code, dividend, divisor)) =
+                as_division(&builder, insn).filter(is_wanted).filter(|_| context.spend_fuel())
+            else {
                 builder.keep(insn);
                 continue;
             };
@@ -82,7 +84,9 @@ fn divide(builder: &mut Builder, code: Code, dividend: Value, divisor: i64, grea
 /// The least shift from `least` on, and its multiplier, that are exact for dividends up to `greatest`.
 fn reciprocal(divisor: u64, greatest: u64, least: u32) -> (u32, u128) {
     let candidates = (least..128).map(|shift| (shift, (1u128 << shift).div_ceil(divisor.into())));
-    let is_exact = |&(shift, multiplier): &(u32, u128)| (multiplier * u128::from(divisor) - (1 << shift)) * u128::from(greatest) < 1 << shift;
+    let is_exact = |&(shift, multiplier): &(u32, u128)| {
+        (multiplier * u128::from(divisor) - (1 << shift)) * u128::from(greatest) < 1 << shift
+    };
     { candidates }.find(is_exact).expect("a shift of the dividend's and the divisor's widths together is exact")
 }
 
@@ -93,8 +97,12 @@ fn unsigned_quotient(builder: &mut Builder, dividend: Value, divisor: u64, great
         return builder.pure(Geu, mode, &[dividend, divisor]);
     }
     let (shift, multiplier) = reciprocal(divisor, greatest, 0);
-    let fits_in = |mode: Mode| shift < mode.bits() && multiplier.checked_mul(greatest.into()).is_some_and(|product| product <= mode.mask());
-    if let Some(wide) = [mode, word].into_iter().find(|&wide| fits_in(wide) && (wide == mode || greatest <= i32::MAX as u64)) {
+    let fits_in = |mode: Mode| {
+        shift < mode.bits() && multiplier.checked_mul(greatest.into()).is_some_and(|product| product <= mode.mask())
+    };
+    if let Some(wide) =
+        [mode, word].into_iter().find(|&wide| fits_in(wide) && (wide == mode || greatest <= i32::MAX as u64))
+    {
         let extended = builder.resize(dividend, wide, true);
         let product = builder.binary_constant(Mult, extended, multiplier as i64);
         let quotient = builder.binary_constant(Lshiftrt, product, shift.into());

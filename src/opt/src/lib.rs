@@ -2,8 +2,14 @@
 
 pub mod analysis;
 pub mod cfg;
+pub mod contract;
 pub mod dce;
+pub mod division;
 pub mod gvn;
+pub mod inline;
+pub mod interprocedural;
 pub mod memory;
+pub mod narrow;
+pub mod queries;
 mod simplify;
 pub mod ssa;

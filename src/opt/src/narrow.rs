@@ -36,7 +36,13 @@ pub fn run(function: &mut Function, context: &mut Context) {
 }
 
 /// An earlier value that agrees with the result of `insn` in the bits demanded, or that has been made to.
-fn simpler(function: &mut Function, context: &Context, insn: Insn, code: Code, demanded: &mut SecondaryMap<Value, u64>) -> Option<Value> {
+fn simpler(
+    function: &mut Function,
+    context: &Context,
+    insn: Insn,
+    code: Code,
+    demanded: &mut SecondaryMap<Value, u64>,
+) -> Option<Value> {
     let data = &function[insn];
     let (&[left, right], bits) = (data.arguments(), demanded[data.result()]) else { return None };
     let mode = function.mode(left);
@@ -56,7 +62,8 @@ fn simpler(function: &mut Function, context: &Context, insn: Insn, code: Code, d
     let memory = [Mode::QI, Mode::HI, Mode::SI].into_iter().find(|memory| memory.mask() == kept.into())?;
     let ValueKind::Result(load) = function.kind(source) else { return None };
     let access = function[load].access;
-    let can_extend = function[load].op == Op::Load && (access.mode == memory || access.mode > memory && access.is_plain());
+    let can_extend =
+        function[load].op == Op::Load && (access.mode == memory || access.mode > memory && access.is_plain());
     (can_extend && demanded[source] & !kept == 0 && context.spend_fuel()).then(|| {
         function[load].access = rcc_rtl::Access { mode: memory, signed, ..access };
         demanded[source] = u64::MAX;
@@ -77,7 +84,8 @@ pub fn widen_loads(function: &mut Function, context: &mut Context) {
         let ValueKind::Result(load) = function.kind(narrow) else { continue };
         let (access, is_signed) = (function[load].access, code == Code::SignExtend);
         let signed = if access.mode == Mode::SI { is_signed } else { access.signed };
-        let is_foldable = function[load].op == Op::Load && access.order == rcc_rtl::MemoryOrder::NotAtomic && (is_signed || !signed);
+        let is_foldable =
+            function[load].op == Op::Load && access.order == rcc_rtl::MemoryOrder::NotAtomic && (is_signed || !signed);
         if is_foldable && function.mode(wide) == Mode::DI && uses[narrow] == 1 && context.spend_fuel() {
             function.remove(insn);
             function.redefine(wide, ValueKind::Result(load));

@@ -7,7 +7,8 @@ use crate::{cfg, dce};
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let is_query = |&insn: &Insn| matches!(function[insn].op, Op::IsConstant | Op::ObjectSize(_));
-    let queries: Vec<Insn> = function.layout.iter().flat_map(|&block| &function[block].insns).copied().filter(is_query).collect();
+    let queries: Vec<Insn> =
+        function.layout.iter().flat_map(|&block| &function[block].insns).copied().filter(is_query).collect();
     for &query in &queries {
         let (operand, result) = (function.resolve(function[query].argument(0)), function[query].result());
         let answer = match function[query].op {
@@ -30,7 +31,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
 fn bytes_left(function: &Function, context: &Context, address: Value) -> Option<i64> {
     let (size, offset) = match split_address(function, address) {
         (Base::Slot(slot), offset) if function[slot].kind == SlotKind::Local => (function[slot].size, offset),
-        (Base::Symbol(symbol), offset) if context.module[symbol].data.is_some() => (context.module[symbol].size, offset),
+        (Base::Symbol(symbol), offset) if context.module[symbol].data.is_some() => {
+            (context.module[symbol].size, offset)
+        }
         _ => return None,
     };
     Some(size.saturating_sub(offset as u64) as i64)

@@ -174,7 +174,8 @@ impl Walk<'_> {
         if let Some(earlier) = earlier.filter(|_| self.context.spend_fuel()) {
             return Some(builder[earlier].result());
         }
-        let simpler = if depth < MOST_REWRITES { self.rewrite(depth, |walk| walk.simplifier.simplify(insn)) } else { None };
+        let simpler =
+            if depth < MOST_REWRITES { self.rewrite(depth, |walk| walk.simplifier.simplify(insn)) } else { None };
         if simpler.is_none() {
             self.table.insert(&self.simplifier, insn);
         }

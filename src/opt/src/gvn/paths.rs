@@ -62,7 +62,8 @@ impl<'a> Paths<'a> {
     pub fn only_argument(&self, function: &Function, block: Block, index: usize) -> Option<Value> {
         let parameter = function[block].parameters[index];
         let edges = self.flow.predecessors(block).iter().filter(|&&from| self.is_live(from));
-        let argument = |from: &Predecessor| function.resolve(function[from.block].edges[from.edge as usize].arguments[index]);
+        let argument =
+            |from: &Predecessor| function.resolve(function[from.block].edges[from.edge as usize].arguments[index]);
         let mut arguments = edges.map(argument).filter(|&argument| argument != parameter);
         arguments.next().filter(|&first| arguments.all(|other| other == first))
     }

@@ -57,7 +57,9 @@ fn hash(data: &InsnData) -> u64 {
 
 fn are_equal(function: &Function, first: Insn, second: Insn) -> bool {
     let (first, second) = (&function[first], &function[second]);
-    let modes = |data: &'_ InsnData| data.results().iter().map(|&result| function.mode(result)).collect::<smallvec::SmallVec<[_; 4]>>();
+    let modes = |data: &'_ InsnData| {
+        data.results().iter().map(|&result| function.mode(result)).collect::<smallvec::SmallVec<[_; 4]>>()
+    };
     let is_same_operation = match (first.op, second.op) {
         (Op::Call(first), Op::Call(second)) => function[first].signature == function[second].signature,
         (first, second) => first == second,

@@ -5,8 +5,8 @@
 //! its constant arguments had been folded, less the call itself.
 
 use cranelift_entity::SecondaryMap;
-use rcc_machine::evaluate::evaluate;
 use rcc_machine::Mode;
+use rcc_machine::evaluate::evaluate;
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops};
 use rcc_rtl::{Block, Context, Function, Inlining, Insn, InsnData, Level, Op, Symbol, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,14 +47,22 @@ pub fn choose(function: &Function, context: &Context, summaries: &Summaries) -> 
     }
     let flow = ControlFlow::new(function);
     let loops = Loops::new(&flow, &Dominators::new(&flow));
-    let judge = Judge { function, context, summaries, is_cold: cold_blocks(function, &flow), loops, frame_bytes: frame_bytes(function) };
+    let judge = Judge {
+        function,
+        context,
+        summaries,
+        is_cold: cold_blocks(function, &flow),
+        loops,
+        frame_bytes: frame_bytes(function),
+    };
     let mut candidates: Vec<_> = calls.into_iter().filter_map(|(call, callee)| judge.candidate(call, callee)).collect();
     candidates.sort_by_key(|candidate| candidate.price);
 
     let own_size = size::of_function(function);
     let mut total = own_size;
     candidates.retain(|candidate| {
-        let ceiling = if candidate.price.is_some() { LARGE_FUNCTION.max(own_size + own_size / 2) } else { HUGE_FUNCTION };
+        let ceiling =
+            if candidate.price.is_some() { LARGE_FUNCTION.max(own_size + own_size / 2) } else { HUGE_FUNCTION };
         let grown = total.saturating_add_signed(candidate.growth);
         let is_taken = (candidate.growth <= 0 || grown <= ceiling) && context.spend_fuel();
         total = if is_taken { grown } else { total };
@@ -107,10 +115,12 @@ impl Judge<'_> {
             return free(0);
         }
         // Another library may replace a function, but one declared `inline` only with the same.
-        let is_promised = attributes.inlining == Inlining::Hinted && data.binding != rcc_rtl::Binding::Weak && !attributes.opaque;
+        let is_promised =
+            attributes.inlining == Inlining::Hinted && data.binding != rcc_rtl::Binding::Weak && !attributes.opaque;
         let is_reliable = is_transparent(context, callee) || is_promised || attributes.inline_only;
         let is_marked = attributes.error.or(attributes.warning).is_some();
-        let summary = self.summaries.of(callee).filter(|summary| is_reliable && !is_marked && !summary.needs_own_frame)?;
+        let summary =
+            self.summaries.of(callee).filter(|summary| is_reliable && !is_marked && !summary.needs_own_frame)?;
         if caller.flatten {
             return free(summary.size as i32);
         }
@@ -119,7 +129,10 @@ impl Judge<'_> {
             return None;
         }
         let is_cold = self.is_cold[function[call].block] || attributes.cold || attributes.noreturn || caller.cold;
-        if data.usage.is_private && data.usage.calls == 1 && (context.options.for_size || !attributes.cold && !attributes.noreturn) {
+        if data.usage.is_private
+            && data.usage.calls == 1
+            && (context.options.for_size || !attributes.cold && !attributes.noreturn)
+        {
             return free(summary.size as i32);
         }
         let call_size = size::of_insn(function, call) as i32 + function[call].results().len() as i32;
@@ -177,7 +190,9 @@ fn folded_size(caller: &Function, call: Insn, body: &Function, summary: &Summary
             return None;
         }
         let edges = body[block].edges.iter().enumerate();
-        is_reached.extend(edges.filter(|&(index, _)| only_edge.is_none_or(|only| only == index)).map(|(_, edge)| edge.target));
+        is_reached.extend(
+            edges.filter(|&(index, _)| only_edge.is_none_or(|only| only == index)).map(|(_, edge)| edge.target),
+        );
     }
     Some(total)
 }

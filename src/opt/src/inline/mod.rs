@@ -44,7 +44,8 @@ pub fn summarize(function: &mut Function, context: &mut Context) {
 /// Inlines the calls of `always_inline` functions that are left, and reports those that cannot be.
 pub fn run_required(function: &mut Function, context: &mut Context) {
     loop {
-        let is_required = |&(_, callee): &(Insn, Symbol)| context.module[callee].attributes.inlining == Inlining::Always;
+        let is_required =
+            |&(_, callee): &(Insn, Symbol)| context.module[callee].attributes.inlining == Inlining::Always;
         let calls: Vec<_> = direct_calls(function).filter(is_required).collect();
         if calls.is_empty() {
             return;
@@ -54,7 +55,9 @@ pub fn run_required(function: &mut Function, context: &mut Context) {
             if let Some(reason) = obstacle(function, context, call, callee) {
                 let data = &context.module[callee];
                 let message = format!("inlining failed in call to 'always_inline' '{}': {reason}", data.name);
-                context.diagnostics.report(Diagnostic::error(data.location, message).with_note(function[call].location, "called from here"));
+                context.diagnostics.report(
+                    Diagnostic::error(data.location, message).with_note(function[call].location, "called from here"),
+                );
                 has_failed = true;
             }
         }

@@ -3,7 +3,8 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{
-    Block, Builder, Context, Edge, Function, InlineScope, Insn, Op, Operands, Scope, Slot, Symbol, SymbolKind, Value, ValueKind,
+    Block, Builder, Context, Edge, Function, InlineScope, Insn, Op, Operands, Scope, Slot, Symbol, SymbolKind, Value,
+    ValueKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -39,7 +40,16 @@ fn inline_call(builder: &mut Builder, context: &mut Context, call: Insn, callee:
     let labels = body.labels.iter().map(|&label| (label, context.module.anonymous(SymbolKind::Label))).collect();
     let first_scope = builder.scopes.len();
     let values = vec![None; body.value_count()];
-    Splicer { builder, body: &body, values, labels, slots: SecondaryMap::new(), blocks: SecondaryMap::new(), first_scope }.splice(call);
+    Splicer {
+        builder,
+        body: &body,
+        values,
+        labels,
+        slots: SecondaryMap::new(),
+        blocks: SecondaryMap::new(),
+        first_scope,
+    }
+    .splice(call);
 
     // The calls that the body makes are now made in one more place, unless the body is no longer needed.
     let usage = &mut context.module[callee].usage;
@@ -91,7 +101,10 @@ impl Splicer<'_, '_> {
             let after = self.builder.append_block();
             order.iter().for_each(|&block| self.copy_block(block, after, results.len()));
             self.builder.block = after;
-            results.iter().map(|&result| self.builder.function.add_parameter(after, self.builder.function.mode(result))).collect()
+            results
+                .iter()
+                .map(|&result| self.builder.function.add_parameter(after, self.builder.function.mode(result)))
+                .collect()
         };
         for (result, value) in results.into_iter().zip(returned) {
             self.builder.replace(result, value);

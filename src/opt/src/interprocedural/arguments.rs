@@ -79,8 +79,10 @@ fn constant_argument(module: &Module, symbol: Symbol, interface: &Interface, ind
 }
 
 fn change(module: &mut Module, symbol: Symbol, interface: &Interface) {
-    let constants: Vec<_> = (0..interface.is_used.len()).map(|index| constant_argument(module, symbol, interface, index)).collect();
-    let is_kept = |index: usize| constants.get(index).is_some_and(|constant| constant.is_none() && interface.is_used[index]);
+    let constants: Vec<_> =
+        (0..interface.is_used.len()).map(|index| constant_argument(module, symbol, interface, index)).collect();
+    let is_kept =
+        |index: usize| constants.get(index).is_some_and(|constant| constant.is_none() && interface.is_used[index]);
     let function = body_mut(module, symbol);
     let drops_results = !interface.is_result_used && !function.signature.results.is_empty();
     if !drops_results && (0..constants.len()).all(is_kept) {

@@ -44,7 +44,8 @@ pub fn infer(function: &mut Function, context: &mut Context) {
     if !is_transparent(context, function.symbol) || !context.spend_fuel() {
         return;
     }
-    let leaves = |&block: &rcc_rtl::Block| matches!(function[function.terminator(block)].op, Op::Return | Op::TailCall(_));
+    let leaves =
+        |&block: &rcc_rtl::Block| matches!(function[function.terminator(block)].op, Op::Return | Op::TailCall(_));
     let returns = function.layout.iter().any(leaves);
     let purity = if returns { purity(function, context) } else { Purity::Impure };
     let attributes = &mut context.module[function.symbol].attributes;
@@ -66,19 +67,22 @@ fn purity(function: &Function, context: &Context) -> Purity {
         return Purity::Impure;
     }
     let flow = ControlFlow::new(function);
-    let has_cycle = flow.order.iter().any(|&block| function.successors(block).any(|next| flow.position(next) <= flow.position(block)));
+    let has_cycle = flow
+        .order
+        .iter()
+        .any(|&block| function.successors(block).any(|next| flow.position(next) <= flow.position(block)));
     // A loop that computes a result is taken to end, as C allows. One that only waits is not.
     if has_cycle && (function.signature.results.is_empty() || !always_reaches_exit(function, &flow)) {
         return Purity::Impure;
     }
     let aliases = Aliases::new(function, context, &flow);
-    let is_foreign = |reference: Reference| {
-        !matches!(reference.origin, Origin::Object(Object::Slot(slot)) if function[slot].kind == SlotKind::Local)
-    };
+    let is_foreign = |reference: Reference| !matches!(reference.origin, Origin::Object(Object::Slot(slot)) if function[slot].kind == SlotKind::Local);
     if insns().any(|insn| aliases.written(function, insn).is_some_and(is_foreign)) {
         return Purity::Impure;
     }
-    let reads = |insn: Insn| function.effects(insn).intersects(Effects::READS) && aliases.read(function, insn).is_none_or(is_foreign);
+    let reads = |insn: Insn| {
+        function.effects(insn).intersects(Effects::READS) && aliases.read(function, insn).is_none_or(is_foreign)
+    };
     if has_cycle || insns().any(reads) { Purity::Pure } else { Purity::Const }
 }
 

@@ -13,7 +13,11 @@ pub(crate) fn direct_callee(function: &Function, data: &InsnData) -> Option<Symb
     if !matches!(data.op, Op::Call(_) | Op::TailCall(_)) {
         return None;
     }
-    if let ValueKind::Symbol(callee, 0) = function.kind(function.resolve(data.argument(0))) { Some(callee) } else { None }
+    if let ValueKind::Symbol(callee, 0) = function.kind(function.resolve(data.argument(0))) {
+        Some(callee)
+    } else {
+        None
+    }
 }
 
 /// Every direct call, and the function that it names.
@@ -30,7 +34,8 @@ pub(crate) fn is_transparent(context: &Context, symbol: Symbol) -> bool {
 
 /// Whether `values` begins with the values of `start`, in the same places.
 pub(crate) fn starts_with(values: &[Passed], start: &[Passed]) -> bool {
-    values.len() >= start.len() && values.iter().zip(start).all(|(one, other)| (one.mode, one.place) == (other.mode, other.place))
+    values.len() >= start.len()
+        && values.iter().zip(start).all(|(one, other)| (one.mode, one.place) == (other.mode, other.place))
 }
 
 /// Whether a call gives the callee every parameter and expects no result that it lacks. C allows calls that do not.

@@ -20,16 +20,22 @@ struct Site {
 pub fn run(function: &mut Function, context: &mut Context) {
     let attributes = &context.module[function.symbol].attributes;
     // A function that restores its registers by a call of the library has no way to go on to another.
-    if !context.options.sibling_calls || context.options.save_restore || attributes.interrupt.is_some() || attributes.naked {
+    if !context.options.sibling_calls
+        || context.options.save_restore
+        || attributes.interrupt.is_some()
+        || attributes.naked
+    {
         return;
     }
     let can_jump = |site: &Site| {
         let Op::Call(call) = function[site.call].op else { return false };
         let signature = &function[call].signature;
-        let in_registers = signature.parameters.iter().all(|passed| matches!(passed.place, Place::Register(_) | Place::Pair(..)));
+        let in_registers =
+            signature.parameters.iter().all(|passed| matches!(passed.place, Place::Register(_) | Place::Pair(..)));
         site.pending.is_none() && in_registers && starts_with(&signature.results, &function.signature.results)
     };
-    let sites: Vec<Site> = function.layout.iter().filter_map(|&block| site_in(function, block)).filter(can_jump).collect();
+    let sites: Vec<Site> =
+        function.layout.iter().filter_map(|&block| site_in(function, block)).filter(can_jump).collect();
     if sites.is_empty() || needs_its_frame(function, context) {
         return;
     }
@@ -54,7 +60,8 @@ pub fn loop_recursion(function: &mut Function, context: &mut Context) {
         matches!(data.op, Op::Call(call) if agrees(&function[call].signature, &function.signature))
             && direct_callee(function, data) == Some(symbol)
     };
-    let mut sites: Vec<Site> = function.layout.iter().filter_map(|&block| site_in(function, block)).filter(is_recursion).collect();
+    let mut sites: Vec<Site> =
+        function.layout.iter().filter_map(|&block| site_in(function, block)).filter(is_recursion).collect();
     let operation = sites.iter().find_map(|site| site.pending).map(|(code, _)| code);
     sites.retain(|site| site.pending.is_none_or(|(code, _)| Some(code) == operation));
     let is_possible = is_transparent(context, symbol) && function.variadic_from.is_none();
@@ -70,7 +77,8 @@ pub fn loop_recursion(function: &mut Function, context: &mut Context) {
         builder.block = site.block;
         builder.locate_at(site.call);
         let mut arguments = Operands::from_slice(&builder[site.call].arguments()[1..=parameter_count]);
-        arguments.extend(total.map(|total| site.pending.map_or(total, |(code, other)| builder.binary(code, total, other))));
+        arguments
+            .extend(total.map(|total| site.pending.map_or(total, |(code, other)| builder.binary(code, total, other))));
         builder.jump(header, &arguments);
     }
     if let Some((code, total)) = operation.zip(total) {
@@ -116,11 +124,15 @@ fn cut_before(function: &mut Function, block: Block, insn: Insn) {
 /// Whether a callee may have been given a pointer into the frame.
 fn needs_its_frame(function: &Function, context: &Context) -> bool {
     let mut insns = function.layout.iter().flat_map(|&block| &function[block].insns);
-    if function.calls_returns_twice || insns.any(|&insn| matches!(function[insn].op, Op::StackAllocate | Op::FrameAddress)) {
+    if function.calls_returns_twice
+        || insns.any(|&insn| matches!(function[insn].op, Op::StackAllocate | Op::FrameAddress))
+    {
         return true;
     }
     function.slots.values().any(|slot| slot.size > 0 || slot.kind != rcc_rtl::SlotKind::Local)
-        && Aliases::new(function, context, &ControlFlow::new(function)).escaped().any(|object| matches!(object, Object::Slot(_)))
+        && Aliases::new(function, context, &ControlFlow::new(function))
+            .escaped()
+            .any(|object| matches!(object, Object::Slot(_)))
 }
 
 /// The insns of a block that do something, last first.
@@ -134,13 +146,21 @@ fn site_in(function: &Function, block: Block) -> Option<Site> {
     let last = earlier.next()?;
     let data = &function[last];
     match data.op {
-        Op::Call(_) => data.results().starts_with(&returned_from(function, block)?).then_some(Site { block, call: last, pending: None }),
+        Op::Call(_) => data.results().starts_with(&returned_from(function, block)?).then_some(Site {
+            block,
+            call: last,
+            pending: None,
+        }),
         Op::Pure(code @ (Code::Plus | Code::Mult)) if is_tracked(function.mode(data.result())) => {
             let call = earlier.next().filter(|&call| matches!(function[call].op, Op::Call(_)))?;
             let &[result] = function[call].results() else { return None };
             let mut others = data.arguments().iter().copied().filter(|&operand| operand != result);
             let other = others.next().filter(|_| others.next().is_none())?;
-            (returned_from(function, block)?[..] == [data.result()]).then_some(Site { block, call, pending: Some((code, other)) })
+            (returned_from(function, block)?[..] == [data.result()]).then_some(Site {
+                block,
+                call,
+                pending: Some((code, other)),
+            })
         }
         _ => None,
     }
@@ -158,5 +178,6 @@ fn returned_from(function: &Function, block: Block) -> Option<Operands> {
         let column = function[edge.target].parameters.iter().position(|&parameter| parameter == value);
         column.map_or(value, |column| edge.arguments[column])
     };
-    (exit.op == Op::Return && work_of(function, edge.target).nth(1).is_none()).then(|| exit.arguments().iter().map(passed).collect())
+    (exit.op == Op::Return && work_of(function, edge.target).nth(1).is_none())
+        .then(|| exit.arguments().iter().map(passed).collect())
 }

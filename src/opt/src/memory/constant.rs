@@ -59,6 +59,7 @@ pub fn string<'a>(context: &'a Context, symbol: Symbol, offset: i64) -> Option<&
         _ => return None,
     };
     let text = content.get(usize::try_from(offset).ok()?..)?;
-    let ends_in_zeros = matches!(rest, [] | [Piece::Zeros(1..), ..]) && context.module[symbol].size > content.len() as u64;
+    let ends_in_zeros =
+        matches!(rest, [] | [Piece::Zeros(1..), ..]) && context.module[symbol].size > content.len() as u64;
     text.iter().position(|&byte| byte == 0).map(|length| &text[..length]).or(ends_in_zeros.then_some(text))
 }

@@ -43,7 +43,8 @@ pub fn run(function: &mut Function, context: &mut Context) {
             let is_never_read = written.is_hidden_from_calls()
                 && matches!(written.origin, Origin::Object(object) if !read_objects.contains(&object));
             let may_be_dead = is_local(function, written) || writes[&written.base] > 1;
-            if (is_never_read || may_be_dead && search.is_dead(function, block, index, written)) && context.spend_fuel() {
+            if (is_never_read || may_be_dead && search.is_dead(function, block, index, written)) && context.spend_fuel()
+            {
                 function.remove(event.insn);
                 is_changed = true;
             }
@@ -97,7 +98,13 @@ impl Search<'_> {
     }
 
     /// Whether the events settle that the write is dead, or that it is not.
-    fn scan(&self, function: &Function, range: std::ops::Range<usize>, written: &Reference, budget: &mut i32) -> Option<bool> {
+    fn scan(
+        &self,
+        function: &Function,
+        range: std::ops::Range<usize>,
+        written: &Reference,
+        budget: &mut i32,
+    ) -> Option<bool> {
         let mut live = if written.size <= MOST_BYTES_TRACKED { bytes_of(written, written) } else { u128::MAX };
         for event in &self.events.list[range] {
             *budget -= 1;
@@ -113,7 +120,8 @@ impl Search<'_> {
                     if written.size <= MOST_BYTES_TRACKED && later.base == written.base {
                         live &= !bytes_of(written, later);
                     }
-                    if live == 0 || later.position_of(written).is_some() || ends_life && later.origin == written.origin {
+                    if live == 0 || later.position_of(written).is_some() || ends_life && later.origin == written.origin
+                    {
                         return Some(true);
                     }
                 }

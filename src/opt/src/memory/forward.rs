@@ -116,11 +116,13 @@ impl<'a> Forwarder<'a> {
         let (_, first) = *sources.first()?;
         let raw = if sources.iter().all(|&(_, source)| source == first) {
             let earlier = &builder[first.insn];
-            let is_repeat = earlier.op == Op::Load && (earlier.access.mode, earlier.access.signed) == (access.mode, access.signed);
+            let is_repeat =
+                earlier.op == Op::Load && (earlier.access.mode, earlier.access.signed) == (access.mode, access.signed);
             if is_repeat && builder.mode(earlier.result()) == mode {
                 return Some(earlier.result());
             }
-            self.constant_from(builder, first, access.mode).or_else(|| extracted(builder, first, &sought, access.mode))?
+            self.constant_from(builder, first, access.mode)
+                .or_else(|| extracted(builder, first, &sought, access.mode))?
         } else {
             for (block, source) in sources {
                 let whole = whole_value(builder, source, access.mode);
@@ -204,7 +206,8 @@ impl<'a> Forwarder<'a> {
                 _ if sought.is_read_only || data.op == Op::Nop => {}
                 Action::Write(written) if written.may_alias(sought) => {
                     let position = written.position_of(sought).filter(|_| data.access.is_plain());
-                    return position.map_or(Outcome::Clobbered, |position| Outcome::Found(Source { insn: event.insn, position }));
+                    return position
+                        .map_or(Outcome::Clobbered, |position| Outcome::Found(Source { insn: event.insn, position }));
                 }
                 Action::Barrier(effects) if effects.intersects(Effects::WRITES) && !sought.is_hidden_from_calls() => {
                     return Outcome::Clobbered;
@@ -236,7 +239,13 @@ impl<'a> Forwarder<'a> {
     }
 
     /// The value on entry to a block that the last search passed through.
-    fn merged(&mut self, function: &mut Function, block: Block, mode: Mode, is_live: &dyn Fn(Predecessor) -> bool) -> Value {
+    fn merged(
+        &mut self,
+        function: &mut Function,
+        block: Block,
+        mode: Mode,
+        is_live: &dyn Fn(Predecessor) -> bool,
+    ) -> Value {
         if self.visits[block].stamp != self.stamp {
             self.visits[block] = Visit { stamp: self.stamp, ..Visit::default() };
         }

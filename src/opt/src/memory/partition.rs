@@ -133,7 +133,14 @@ impl Survey<'_> {
         }
     }
 
-    fn add(&mut self, address: Value, size: u64, mode: Mode, kind: Kind, alignment: Option<u64>) -> Option<(Slot, u64)> {
+    fn add(
+        &mut self,
+        address: Value,
+        size: u64,
+        mode: Mode,
+        kind: Kind,
+        alignment: Option<u64>,
+    ) -> Option<(Slot, u64)> {
         let ValueKind::Frame(slot, offset) = self.function.kind(address) else { return None };
         let start = offset as u64;
         let uses = &mut self.slots[slot];

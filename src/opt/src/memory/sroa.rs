@@ -108,13 +108,17 @@ impl Splitter<'_> {
             Op::BlockSet => {
                 let (byte, Some(place)) = (data.argument(1), self.place(data.argument(0))) else { return false };
                 self.builder.locate_at(insn);
-                self.write(place, self.size_of_block(insn), |this, _, mode| bytes::splat(&mut this.builder, byte, mode));
+                self.write(place, self.size_of_block(insn), |this, _, mode| {
+                    bytes::splat(&mut this.builder, byte, mode)
+                });
             }
             Op::BlockCopy => return self.copy(insn),
             // Nothing from before the start is live after it.
             Op::LifetimeStart(slot) if self.slots[slot].is_some() => {
                 let size = self.builder[slot].size;
-                self.write(Place { slot, offset: 0 }, size, |this, _, mode| this.builder.constant(bytes::raw_mode(mode), 0));
+                self.write(Place { slot, offset: 0 }, size, |this, _, mode| {
+                    this.builder.constant(bytes::raw_mode(mode), 0)
+                });
             }
             Op::LifetimeEnd(slot) => return self.slots[slot].is_some(),
             _ => return false,

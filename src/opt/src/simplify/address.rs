@@ -70,10 +70,12 @@ impl Simplifier<'_> {
             let (index, object) = self.binary_of(left, Code::Plus)?;
             let offset = self.object_offset(object)?.wrapping_add(constant);
             let is_free = is_term && is_small(constant);
-            return (!is_free && self.is_single_use(left) && offset.unsigned_abs() < GREATEST_SYMBOL_OFFSET).then(|| {
-                let object = self.offset(object, constant);
-                self.binary(Code::Plus, index, object)
-            });
+            return (!is_free && self.is_single_use(left) && offset.unsigned_abs() < GREATEST_SYMBOL_OFFSET).then(
+                || {
+                    let object = self.offset(object, constant);
+                    self.binary(Code::Plus, index, object)
+                },
+            );
         }
         if !is_term {
             return None;

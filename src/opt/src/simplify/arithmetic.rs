@@ -44,13 +44,17 @@ impl Simplifier<'_> {
                 return Some(minuend);
             }
         }
-        if let Some(((x, first), (y, second))) = self.only_with_constant(left, Plus).zip(self.only_with_constant(right, Plus))
+        if let Some(((x, first), (y, second))) =
+            self.only_with_constant(left, Plus).zip(self.only_with_constant(right, Plus))
             && (mode == self.word_mode() || !self.for_address)
         {
             let rest = self.binary(Plus, x, y);
             return Some(self.binary_constant(Plus, rest, first.wrapping_add(second)));
         }
-        self.like_terms(sum, 1).or_else(|| self.rotation(sum)).or_else(|| self.byte_shuffle(sum)).or_else(|| self.address_sum(sum))
+        self.like_terms(sum, 1)
+            .or_else(|| self.rotation(sum))
+            .or_else(|| self.byte_shuffle(sum))
+            .or_else(|| self.address_sum(sum))
     }
 
     fn plus_constant(&mut self, sum: Binary, constant: i64) -> Option<Value> {
@@ -149,7 +153,8 @@ impl Simplifier<'_> {
         let factor = first.wrapping_add(second.wrapping_mul(sign));
         // Shifts and a sum are already what a multiplication would become.
         let has_product = [operation.left, operation.right].iter().any(|&term| self.binary_of(term, Mult).is_some());
-        (x == y && (has_product || exponent(operation.mode, factor).is_some())).then(|| self.binary_constant(Mult, x, factor))
+        (x == y && (has_product || exponent(operation.mode, factor).is_some()))
+            .then(|| self.binary_constant(Mult, x, factor))
     }
 
     fn as_multiple(&self, value: Value) -> (Value, i64) {
@@ -219,7 +224,9 @@ impl Simplifier<'_> {
                 self.binary(And, left, mask)
             }
             // A division of double words is a call.
-            (Udiv | Umod, ..) if mode > self.word_mode() && divisor.min > 0 && fits_word(dividend) && fits_word(divisor) => {
+            (Udiv | Umod, ..)
+                if mode > self.word_mode() && divisor.min > 0 && fits_word(dividend) && fits_word(divisor) =>
+            {
                 let (left, right) = (self.resize(left, Mode::SI, false), self.resize(right, Mode::SI, false));
                 let narrow = self.binary(code, left, right);
                 self.resize(narrow, mode, false)
@@ -233,7 +240,9 @@ impl Simplifier<'_> {
         let Binary { code, left, right, .. } = operation;
         let constant = self.bits(right)?;
         Some(match (code, constant) {
-            (Plus | Minus | Ior | Xor | Ashift | Ashiftrt | Lshiftrt, 0) | (Mult | Div | Udiv, 1) | (And, u128::MAX) => left,
+            (Plus | Minus | Ior | Xor | Ashift | Ashiftrt | Lshiftrt, 0)
+            | (Mult | Div | Udiv, 1)
+            | (And, u128::MAX) => left,
             (And | Mult, 0) => right,
             (Mult, _) if constant.is_power_of_two() => self.binary_constant(Ashift, left, constant.ilog2().into()),
             (Udiv, _) if constant.is_power_of_two() => self.binary_constant(Lshiftrt, left, constant.ilog2().into()),

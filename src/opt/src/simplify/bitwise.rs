@@ -70,7 +70,8 @@ impl Simplifier<'_> {
                 None => self.set_or_flip(operation, constant),
             };
         }
-        let absorbed = operation.orders().into_iter().find_map(|(first, second)| self.absorption(operation, first, second));
+        let absorbed =
+            operation.orders().into_iter().find_map(|(first, second)| self.absorption(operation, first, second));
         absorbed
             .or_else(|| self.factored(operation))
             .or_else(|| self.logic(operation))
@@ -94,7 +95,8 @@ impl Simplifier<'_> {
         }
         // Whether a bit that is already clear is in the mask is free to choose.
         let possible = self.known(left).possible();
-        let cheaper = [mask & possible, mask | !possible].into_iter().find(|&other| is_small(other) && !is_small(mask))?;
+        let cheaper =
+            [mask & possible, mask | !possible].into_iter().find(|&other| is_small(other) && !is_small(mask))?;
         Some(self.binary_constant(And, left, cheaper))
     }
 
@@ -138,7 +140,17 @@ impl Simplifier<'_> {
             return None;
         }
         if let Some((x, y)) = self.unary_of(left, Not).zip(self.unary_of(right, Not)) {
-            let both = self.binary(if code == Xor { Xor } else if code == And { Ior } else { And }, x, y);
+            let both = self.binary(
+                if code == Xor {
+                    Xor
+                } else if code == And {
+                    Ior
+                } else {
+                    And
+                },
+                x,
+                y,
+            );
             return Some(if code == Xor { both } else { self.same_mode(Not, both) });
         }
         let inner = if code == And { Ior } else { And };

@@ -183,7 +183,8 @@ impl Simplifier<'_> {
             (Bswap, _) => constant.swap_bytes() >> (64 - mode.bits()),
             _ => return None,
         };
-        (is_small(mode.wrap(solution)) || !is_small(constant) || inner == Bswap).then(|| self.against(code, x, solution))
+        (is_small(mode.wrap(solution)) || !is_small(constant) || inner == Bswap)
+            .then(|| self.against(code, x, solution))
     }
 
     fn equals_zero(&mut self, comparison: Comparison) -> Option<Comparison> {
@@ -205,7 +206,9 @@ impl Simplifier<'_> {
             (Minus | Xor, _) => comparison.of(x, last),
             (Abs | Popcount | Rotate | Rotatert, _) => self.against(code, x, 0),
             (Ashift, Some(_)) | (Mult, Some(1..)) if self.cannot_wrap(left) => self.against(code, x, 0),
-            (Truncate, _) if self.mode(x) == self.word_mode() && self.known(x).sign_bits(Mode::DI) > 32 => self.against(code, x, 0),
+            (Truncate, _) if self.mode(x) == self.word_mode() && self.known(x).sign_bits(Mode::DI) > 32 => {
+                self.against(code, x, 0)
+            }
             (Mod, Some(divisor)) if exponent(mode, divisor).is_some() => {
                 let low_bits = self.binary_constant(And, x, divisor.wrapping_sub(1));
                 self.against(code, low_bits, 0)
@@ -260,13 +263,15 @@ impl Simplifier<'_> {
         let Comparison { left, right, .. } = comparison;
         let can_cancel = |this: &Self, sum| comparison.is_equality() || comparison.is_signed() && this.cannot_wrap(sum);
         for side in [comparison, comparison.swapped()] {
-            if let Some(rest) = self.other_operand(side.left, Plus, side.right).filter(|_| can_cancel(self, side.left)) {
+            if let Some(rest) = self.other_operand(side.left, Plus, side.right).filter(|_| can_cancel(self, side.left))
+            {
                 return Some(self.against(side.code, rest, 0));
             }
         }
         let is_freed = |sum: Value| can_cancel(self, sum) && self.is_single_use(sum);
         if let Some((_, x, y)) = self.common_operand(left, right, Plus) {
-            let is_settled = self.integer(x).and(self.integer(y)).is_some() && can_cancel(self, left) && can_cancel(self, right);
+            let is_settled =
+                self.integer(x).and(self.integer(y)).is_some() && can_cancel(self, left) && can_cancel(self, right);
             return (is_settled || is_freed(left) && is_freed(right)).then(|| comparison.of(x, y));
         }
         if !comparison.is_signed() {

@@ -42,7 +42,10 @@ impl Simplifier<'_> {
         }
         let cheaper = if mode == self.word_mode() { SignExtend } else { ZeroExtend };
         // Two signed operands make a widening multiplication, which one of each kind does not.
-        if code != cheaper && (self.is_64_bit() && mode == Mode::DI || self.is_single_use(operand) && self.is_small_unsigned(operand)) && self.known(operand).is_nonnegative() {
+        if code != cheaper
+            && (self.is_64_bit() && mode == Mode::DI || self.is_single_use(operand) && self.is_small_unsigned(operand))
+            && self.known(operand).is_nonnegative()
+        {
             return Some(self.unary(cheaper, mode, operand));
         }
         if code == SignExtend { self.address_extension(mode, operand) } else { None }
@@ -110,7 +113,8 @@ impl Simplifier<'_> {
 
     /// The upper half, in `mode`, of a value twice as wide.
     fn high_half(&mut self, mode: Mode, whole: Value) -> Option<Value> {
-        let half = |value: Value, extension: Code| self.unary_of(value, extension).filter(|&half| self.mode(half) == mode);
+        let half =
+            |value: Value, extension: Code| self.unary_of(value, extension).filter(|&half| self.mode(half) == mode);
         let raised = |value: Value| {
             let (x, count) = self.binary_of(value, Ashift)?;
             (self.bits(count) == Some(mode.bits().into())).then_some(x)
@@ -119,11 +123,13 @@ impl Simplifier<'_> {
             (Concat, &[_, high]) if self.mode(high) == mode => Some(high),
             (ZeroExtend, _) => Some(self.constant(mode, 0)),
             (Ior, &[x, y]) => {
-                let high = [(x, y), (y, x)].into_iter().find_map(|(low, high)| half(low, ZeroExtend).and(raised(high)))?;
+                let high =
+                    [(x, y), (y, x)].into_iter().find_map(|(low, high)| half(low, ZeroExtend).and(raised(high)))?;
                 Some(self.unary(Truncate, mode, high))
             }
             (Mult, &[x, y]) if mode == self.word_mode() => {
-                let (extension, code) = if half(x, SignExtend).is_some() { (SignExtend, SmulHighpart) } else { (ZeroExtend, UmulHighpart) };
+                let (extension, code) =
+                    if half(x, SignExtend).is_some() { (SignExtend, SmulHighpart) } else { (ZeroExtend, UmulHighpart) };
                 let x = half(x, extension)?;
                 let y = half(y, extension).or_else(|| self.narrowed_constant(y, mode, extension))?;
                 Some(self.binary(code, x, y))

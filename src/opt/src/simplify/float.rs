@@ -19,7 +19,9 @@ impl Simplifier<'_> {
             (Abs, (Neg | Abs | Copysign, &[x, ..])) => self.same_mode(Abs, x),
             // The bits of an SI value above a half float's are unspecified, so they may as well be the old ones.
             (Bitcast, (Bitcast, &[x])) | (FloatTruncate, (FloatExtend, &[x])) if self.mode(x) == mode => x,
-            (FloatExtend | Fix | UnsignedFix, (FloatExtend, &[x])) if self.mode(x) != Mode::HF => self.unary(code, mode, x),
+            (FloatExtend | Fix | UnsignedFix, (FloatExtend, &[x])) if self.mode(x) != Mode::HF => {
+                self.unary(code, mode, x)
+            }
             (Float, (SignExtend, &[x])) => self.unary(Float, mode, x),
             (Float | UnsignedFloat, (ZeroExtend, &[x])) => self.unary(UnsignedFloat, mode, x),
             // A double has over twice the digits of a float, so rounding to it first changes nothing.
@@ -76,7 +78,8 @@ impl Simplifier<'_> {
             // Only a power of two has an exact reciprocal.
             Div => {
                 let reciprocal = self.fold(Div, mode, &[one, right])?;
-                (self.fold(Mult, mode, &[reciprocal, right]) == Some(one)).then(|| self.binary(Mult, left, reciprocal))?
+                (self.fold(Mult, mode, &[reciprocal, right]) == Some(one))
+                    .then(|| self.binary(Mult, left, reciprocal))?
             }
             Copysign => {
                 let magnitude = self.same_mode(Abs, left);

@@ -21,7 +21,8 @@ impl Simplifier<'_> {
             (x == y && operation.code != And).then_some((x, up, down))
         })?;
         if let Some((up_count, down_count)) = self.integer(up).zip(self.integer(down)) {
-            return ((1..width).contains(&up_count) && down_count == width - up_count).then(|| self.binary(Rotatert, x, down));
+            return ((1..width).contains(&up_count) && down_count == width - up_count)
+                .then(|| self.binary(Rotatert, x, down));
         }
         // With a count of zero both halves are `x`, which only `ior` makes `x` again.
         match operation.code {
@@ -87,7 +88,8 @@ impl Simplifier<'_> {
     }
 
     fn bytes_of(&self, value: Value, depth: u32) -> Bytes {
-        let mut bytes = self.traced_bytes(value, depth).unwrap_or_else(|| std::array::from_fn(|index| Some((value, index as u32))));
+        let mut bytes =
+            self.traced_bytes(value, depth).unwrap_or_else(|| std::array::from_fn(|index| Some((value, index as u32))));
         let possible = self.mode(value).unsigned(self.known(value).possible());
         for (byte, bits) in bytes.iter_mut().zip(possible.to_le_bytes()) {
             *byte = byte.filter(|_| bits != 0);
@@ -103,7 +105,9 @@ impl Simplifier<'_> {
             return None;
         }
         let constant = operands.get(1).and_then(|&right| self.integer(right));
-        let count = constant.filter(|&count| count % 8 == 0 && (0..size as i64 * 8).contains(&count)).map(|count| count as usize / 8);
+        let count = constant
+            .filter(|&count| count % 8 == 0 && (0..size as i64 * 8).contains(&count))
+            .map(|count| count as usize / 8);
         let moved = |from: &dyn Fn(usize) -> Option<usize>| {
             let bytes = self.bytes_of(first, depth - 1);
             Some(std::array::from_fn(|index| from(index).filter(|_| index < size).and_then(|from| *bytes.get(from)?)))

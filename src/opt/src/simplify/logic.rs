@@ -30,7 +30,11 @@ impl Interval {
     }
 
     pub fn complement(self) -> Interval {
-        Interval { first: (self.first + self.count) & self.mode.mask(), count: self.mode.mask() + 1 - self.count, ..self }
+        Interval {
+            first: (self.first + self.count) & self.mode.mask(),
+            count: self.mode.mask() + 1 - self.count,
+            ..self
+        }
     }
 
     /// The values in either, if they make one interval.
@@ -96,7 +100,8 @@ impl Simplifier<'_> {
             let left = self.binary_constant(Plus, x, addend);
             return Some(Comparison { code, left, right: self.constant(mode, constant) });
         }
-        let are_alike = (first.code, first.right) == (second.code, second.right) && self.integer(first.right) == Some(0);
+        let are_alike =
+            (first.code, first.right) == (second.code, second.right) && self.integer(first.right) == Some(0);
         let code = match first.code {
             Ne | Lt if are_alike => Ior,
             Ge if are_alike => And,

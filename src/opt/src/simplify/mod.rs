@@ -79,10 +79,22 @@ impl DerefMut for Simplifier<'_> {
 }
 
 impl<'a> Simplifier<'a> {
-    pub fn new(function: &'a mut Function, context: &'a Context, flow: &ControlFlow, facts: Facts<'a>) -> Simplifier<'a> {
+    pub fn new(
+        function: &'a mut Function,
+        context: &'a Context,
+        flow: &ControlFlow,
+        facts: Facts<'a>,
+    ) -> Simplifier<'a> {
         let (uses, is_more_than_address) = (use_counts(function), address::find_other_uses(function, flow));
         let entry = function.entry();
-        Simplifier { builder: Builder::new(function, entry), facts, context, uses, is_more_than_address, for_address: false }
+        Simplifier {
+            builder: Builder::new(function, entry),
+            facts,
+            context,
+            uses,
+            is_more_than_address,
+            for_address: false,
+        }
     }
 
     // Bookkeeping for the walk.
@@ -146,16 +158,20 @@ impl<'a> Simplifier<'a> {
         let mut arguments = SmallVec::<[Value; 3]>::from_slice(self[insn].arguments());
         let mode = self.mode(self[insn].result());
         let mut code = code;
-        if (code.is_commutative() || code.is_comparison()) && self.constancy(arguments[0]) > self.constancy(arguments[1]) {
+        if (code.is_commutative() || code.is_comparison())
+            && self.constancy(arguments[0]) > self.constancy(arguments[1])
+        {
             arguments.swap(0, 1);
             code = code.swapped();
             self[insn].op = Op::Pure(code);
             self[insn].arguments_mut().swap(0, 1);
         }
         self.fold(code, mode, &arguments).or_else(|| {
-            let operands: SmallVec<[u128; 3]> = arguments.iter().map(|&value| self.bits(value)).collect::<Option<_>>()?;
+            let operands: SmallVec<[u128; 3]> =
+                arguments.iter().map(|&value| self.bits(value)).collect::<Option<_>>()?;
             let outcome = evaluate(code, mode, self.mode(arguments[0]), &operands)?;
-            (!outcome.exceptional && !self.context.options.rounding_math).then(|| self.constant_bits(mode, outcome.bits))
+            (!outcome.exceptional && !self.context.options.rounding_math)
+                .then(|| self.constant_bits(mode, outcome.bits))
         })
     }
 

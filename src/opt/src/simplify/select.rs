@@ -17,7 +17,9 @@ impl Simplifier<'_> {
             None => {}
         }
         let arm = |value: Value, index: usize| {
-            self.operands_of::<3>(value, IfThenElse).filter(|inner| inner[0] == condition).map_or(value, |inner| inner[index])
+            self.operands_of::<3>(value, IfThenElse)
+                .filter(|inner| inner[0] == condition)
+                .map_or(value, |inner| inner[index])
         };
         let arms = (arm(then, 1), arm(otherwise, 2));
         if arms != (then, otherwise) {
@@ -29,7 +31,8 @@ impl Simplifier<'_> {
         let comparison = self.comparison_of(condition).unwrap_or(test);
         let both_ways = [(comparison, then, otherwise), (self.reversed(comparison), otherwise, then)];
         both_ways.into_iter().find_map(|(comparison, then, otherwise)| {
-            self.select_as_arithmetic(comparison, then, otherwise).or_else(|| self.select_operand(comparison, then, otherwise))
+            self.select_as_arithmetic(comparison, then, otherwise)
+                .or_else(|| self.select_operand(comparison, then, otherwise))
         })
     }
 
@@ -90,11 +93,15 @@ impl Simplifier<'_> {
             _ => Geu,
         };
         for (first, second) in operation.orders() {
-            if self.facts.decide(self, wins, first, second) == Some(true) || self.other_operand(first, code, second).is_some() {
+            if self.facts.decide(self, wins, first, second) == Some(true)
+                || self.other_operand(first, code, second).is_some()
+            {
                 return Some(first);
             }
         }
-        let (x, bound) = self.binary_of(operation.left, code).filter(|&(_, bound)| self.integer(bound).and(operation.constant).is_some())?;
+        let (x, bound) = self
+            .binary_of(operation.left, code)
+            .filter(|&(_, bound)| self.integer(bound).and(operation.constant).is_some())?;
         let bound = self.binary(code, bound, right);
         Some(self.binary(code, x, bound))
     }
