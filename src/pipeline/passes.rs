@@ -18,6 +18,7 @@ const fn pass(name: &'static str, when: When, action: Action) -> Pass {
 pub(super) const PASSES: &[Pass] = &[
     // Does nothing, so that what lowering made can be dumped and verified.
     pass("lower",           Required,       Module(|_| {})),
+    pass("file",            Required,       ModuleOutput(codegen::output::start)),
 
     // Each function alone, so that the passes across calls see its real size and its constant arguments.
     pass("jumps",           Required,       Function(cfg::run_cheaply)),
@@ -60,4 +61,8 @@ pub(super) const PASSES: &[Pass] = &[
     pass("combine",         From(O1),       Function(codegen::combine::run)),
 
     // Allocation, and what needs hard registers.
+    pass("allocate",        Required,       Function(rcc_regalloc::run)),
+    pass("frame",           Required,       Function(codegen::frame::run)),
+    pass("final",           Required,       Output(codegen::output::function)),
+    pass("data",            Required,       ModuleOutput(codegen::output::finish)),
 ];

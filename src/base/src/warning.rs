@@ -22,6 +22,7 @@ pub(crate) enum EnabledBy {
 
 // In alphabetical order. `Unnamed` is for the warnings that GCC gives no flag.
 warnings! {
+    AttributeWarning "attribute-warning" Default,
     Attributes "attributes" Default,
     BuiltinMacroRedefined "builtin-macro-redefined" Default,
     Comment "comment" All,

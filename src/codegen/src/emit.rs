@@ -47,6 +47,11 @@ pub fn standard_pattern(machine: &TargetMachine, name: &str) -> Id<Pattern> {
     found.unwrap_or_else(|| panic!("the description has no pattern '{name}' for this target"))
 }
 
+/// The first alternative of [`standard_pattern`].
+pub fn standard_insn(machine: &TargetMachine, name: &str) -> InsnCode {
+    machine[standard_pattern(machine, name)].insns().ids().next().expect("it is an insn")
+}
+
 /// Appends the alternative of `pattern` that suits the operands, with new values for its outputs and scratches.
 /// Constants are left in the slots that want registers, for the selector to load.
 pub fn pattern(builder: &mut Builder, machine: &TargetMachine, pattern: Id<Pattern>, operands: &[Operand]) -> Insn {

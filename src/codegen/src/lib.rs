@@ -4,9 +4,12 @@
 pub mod combine;
 pub mod emit;
 pub mod expand;
+pub mod frame;
 pub mod inline_asm;
 pub mod legalize;
 mod library;
+mod liveness;
+pub mod output;
 mod probe;
 pub mod riscv;
 pub mod select;

@@ -1,1 +1,50 @@
-//! The register allocators of rcc and their checker.
+//! Register allocation: from selected SSA to hard registers.
+//!
+//! [`constraints`] says what each insn asks of its operands, and is all that the allocators know of instructions.
+//! [`local`] makes one quick pass and [`greedy`] works for good code; [`checker`] proves the result of either.
+//!
+//! Afterwards every variable has become a hard register and blocks have no parameters. What the allocators add is a
+//! `Copy` into a register, a `Load` or `Store` at a spill slot's frame address, or a repeat of an insn that makes a
+//! constant. The access's mode gives the size moved. A `Copy` of a register to itself may remain.
+
+mod checker;
+mod constraints;
+mod greedy;
+mod local;
+mod moves;
+mod prepare;
+mod registers;
+
+use rcc_rtl::{Context, Function, Stage};
+
+pub use registers::{FrameRegisters, call_clobbers};
+
+use crate::constraints::Rules;
+use crate::registers::Registers;
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    let registers = Registers::new(function, context);
+    let mut rules = Rules::new(&registers, context);
+    prepare::run(function, &mut rules);
+    let original = context.options.verify.then(|| function.clone());
+    let outcome = if context.options.is_optimizing() && greedy::allocate(function, &rules) {
+        Ok(())
+    } else {
+        local::allocate(function, &rules)
+    };
+    for &block in &function.layout {
+        let data = &mut function.blocks[block];
+        data.parameters.clear();
+        data.edges.iter_mut().for_each(|edge| edge.arguments.clear());
+    }
+    function.stage = Stage::Allocated;
+    match (outcome, original) {
+        (Err(diagnostic), _) => context.diagnostics.report(diagnostic),
+        (Ok(()), Some(original)) => {
+            if let Err(fault) = checker::check(&original, function, &rules) {
+                panic!("the allocation is wrong: {fault}");
+            }
+        }
+        (Ok(()), None) => {}
+    }
+}

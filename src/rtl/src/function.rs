@@ -84,6 +84,15 @@ pub struct InlineScope {
     pub parent: Scope,
 }
 
+/// A change in how to find the caller's state. Offsets are from the caller's stack pointer.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum UnwindNote {
+    /// That pointer is this register plus this.
+    Base(Register, i64),
+    Saved(Register, i64),
+    Restored(Register),
+}
+
 /// How far down the pipeline a function is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum Stage {
@@ -114,6 +123,8 @@ pub struct Function {
     pub calls: PrimaryMap<CallId, CallData>,
     pub switches: PrimaryMap<SwitchId, SwitchData>,
     pub asms: PrimaryMap<AsmId, AsmData>,
+    /// What holds after each insn of the prologue and epilogues. Empty unless unwinding tables are wanted.
+    pub unwind_notes: FxHashMap<Insn, Vec<UnwindNote>>,
     pub scopes: PrimaryMap<Scope, InlineScope>,
     kinds: PrimaryMap<Value, ValueKind>,
     modes: PrimaryMap<Value, Mode>,
@@ -139,6 +150,7 @@ impl Function {
             calls: PrimaryMap::new(),
             switches: PrimaryMap::new(),
             asms: PrimaryMap::new(),
+            unwind_notes: FxHashMap::default(),
             scopes: PrimaryMap::new(),
             kinds: PrimaryMap::new(),
             modes: PrimaryMap::new(),

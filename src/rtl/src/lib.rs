@@ -29,7 +29,7 @@ pub use asm::{AsmConstraint, AsmData, AsmOperand, AsmOperandKind, Column, Templa
 pub use builder::Builder;
 pub use context::Context;
 pub use entities::{AsmId, Block, CallId, Insn, Scope, Slot, SwitchId, Symbol, Value};
-pub use function::{BlockData, Edge, Function, InlineScope, SlotData, SlotKind, Stage, ValueKind};
+pub use function::{BlockData, Edge, Function, InlineScope, SlotData, SlotKind, Stage, UnwindNote, ValueKind};
 pub use insn::{Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SwitchData};
 pub use module::{
     Binding, Data, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, SymbolData, SymbolKind, TlsModel,

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rcc_machine::{Code, InsnCode, Leaf, Mode, TargetMachine};
 use rcc_rtl::Context;
 
-use crate::emit::standard_pattern;
+use crate::emit::standard_insn;
 use crate::probe::{find_insn, is_supported};
 
 /// Whether an offset fits the displacement of a load or store, and an add-immediate.
@@ -55,7 +55,7 @@ impl Hooks {
             find_insn(machine, code, word, leaves).unwrap_or_else(|| panic!("no insn does '{code}' on {leaves:?}"))
         };
         let (register, immediate) = (Leaf::Value(word), Leaf::Integer(17));
-        let named = |name| machine[standard_pattern(machine, name)].insns().ids().next().expect("it is an insn");
+        let named = |name| standard_insn(machine, name);
         Hooks {
             add: find(Code::Plus, &[register, register]),
             add_immediate: find(Code::Plus, &[register, immediate]),

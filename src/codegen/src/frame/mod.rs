@@ -1,0 +1,48 @@
+//! The stack frame: lays it out, turns frame addresses and the allocator's moves into instructions, and adds the prologue
+//! and epilogues. Afterwards only jumps, calls, returns, traps and asms are not `Machine` insns.
+
+mod plan;
+mod prologue;
+mod resolve;
+mod shrink_wrap;
+mod transfer;
+
+use rcc_base::Diagnostic;
+use rcc_machine::{Register, RegisterSet};
+use rcc_regalloc::FrameRegisters;
+use rcc_rtl::{Context, Function, Op};
+
+use plan::Frame;
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    let registers = FrameRegisters::of(function, context);
+    if let Err(diagnostic) = check_asms(function, registers, context) {
+        return context.diagnostics.report(diagnostic);
+    }
+    let frame = match Frame::plan(function, registers, context) {
+        Ok(frame) => frame,
+        Err(diagnostic) => return context.diagnostics.report(diagnostic),
+    };
+    let regions = shrink_wrap::regions(function, &frame, context);
+    resolve::run(function, &frame, context);
+    prologue::insert(function, &frame, &regions, context);
+}
+
+/// An asm may not overwrite a register through which the frame is addressed.
+fn check_asms(function: &Function, registers: FrameRegisters, context: &Context) -> Result<(), Diagnostic> {
+    if function.asms.is_empty() {
+        return Ok(());
+    }
+    for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
+        let Op::Asm(asm) = function[insn].op else { continue };
+        let pinned: RegisterSet = function[asm].operands.iter().filter_map(|operand| operand.pinned).collect();
+        if let Some(register) = ((pinned | function[asm].clobbers) & registers.registers()).first() {
+            let role =
+                if register == Register::FRAME_POINTER { "frame pointer" } else { "base of its aligned objects" };
+            let name = context.machine.register_name(register);
+            let message = format!("{name} cannot be used in 'asm' here: this function needs it as the {role}");
+            return Err(Diagnostic::error(function[insn].location, message));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,253 @@
+//! Where everything is in the frame.
+//!
+//! ```text
+//! incoming arguments
+//! ------------------------------  the caller's stack pointer, from which unwinding measures
+//! argument registers, if variadic
+//! ------------------------------  the frame pointer
+//! ra, s0, s1, …, then floats
+//! locals
+//! spill slots                     nearer, since compressed loads and stores have a short reach
+//! ------------------------------  what `alloca` gives comes in here
+//! outgoing arguments
+//! ------------------------------  the stack pointer
+//! ```
+
+use cranelift_entity::SecondaryMap;
+use rcc_base::Diagnostic;
+use rcc_machine::{Mode, Register, RegisterSet};
+use rcc_regalloc::FrameRegisters;
+use rcc_rtl::{Context, Function, Op, Slot, SlotKind, ValueKind};
+
+use crate::liveness;
+use crate::output::is_vast;
+use crate::riscv::is_small;
+
+/// The most that one add-immediate can move the stack pointer either way, leaving it aligned.
+pub const LONGEST_STEP: i64 = 2032;
+/// How many words above the stack pointer compressed loads and stores reach.
+const COMPRESSED_REACH: i64 = 64;
+
+#[derive(Clone, Copy)]
+pub struct Save {
+    pub register: Register,
+    pub mode: Mode,
+    /// From the caller's stack pointer.
+    pub offset: i64,
+}
+
+/// The library routines of `-msave-restore`, which handle ra and the first `count` saved registers.
+#[derive(Clone, Copy)]
+pub struct Millicode {
+    pub count: usize,
+    pub size: i64,
+}
+
+pub struct Frame {
+    pub registers: FrameRegisters,
+    pub size: i64,
+    /// How much of it the prologue allocates before it saves registers.
+    pub first_step: i64,
+    pub alignment: i64,
+    pub variadic_size: i64,
+    pub outgoing_size: i64,
+    pub saves: Vec<Save>,
+    /// Where an interrupt handler keeps the floating-point flags and rounding mode.
+    pub float_state: Option<i64>,
+    pub millicode: Option<Millicode>,
+    /// The integer registers that may be overwritten when they are not live.
+    pub temporaries: RegisterSet,
+    /// From the stack pointer after the prologue.
+    offsets: SecondaryMap<Slot, i64>,
+}
+
+/// What the body does that bears on the frame.
+struct Survey {
+    changed: RegisterSet,
+    is_used: SecondaryMap<Slot, bool>,
+}
+
+fn survey(function: &Function, context: &Context) -> Survey {
+    let changed = is_vast(function).then_some(Register::RETURN_ADDRESS).into_iter().collect();
+    let mut survey = Survey { changed, is_used: SecondaryMap::new() };
+    for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
+        survey.changed |= to_be_saved(function, insn, context);
+        for &argument in function[insn].arguments() {
+            if let ValueKind::Frame(slot, _) = function.kind(argument) {
+                survey.is_used[slot] = true;
+            }
+        }
+    }
+    survey
+}
+
+/// The registers that must be saved before an insn runs, if the function is to preserve them.
+pub fn to_be_saved(function: &Function, insn: rcc_rtl::Insn, context: &Context) -> RegisterSet {
+    let link = RegisterSet::only(Register::RETURN_ADDRESS);
+    match function[insn].op {
+        Op::TailCall(_) => RegisterSet::EMPTY,
+        Op::ReturnAddress => liveness::writes(function, insn) | link,
+        Op::Call(_) if context.module[function.symbol].attributes.interrupt.is_none() => link,
+        _ => liveness::changes(function, insn, context),
+    }
+}
+
+fn align(size: i64, alignment: i64) -> i64 {
+    (size + alignment - 1) & -alignment
+}
+
+impl Frame {
+    pub fn plan(function: &Function, registers: FrameRegisters, context: &Context) -> Result<Frame, Diagnostic> {
+        let symbol = &context.module[function.symbol];
+        let word = i64::from(context.target.word_bytes());
+        let stack_alignment = i64::from(context.target.abi.stack_alignment());
+        let Survey { changed, is_used } = survey(function, context);
+        let unnamed = function.variadic_from.map_or(0, |named| context.target.abi.integer_argument_registers() - named);
+        let mut frame = Frame {
+            registers,
+            size: 0,
+            first_step: 0,
+            alignment: stack_alignment,
+            variadic_size: align(i64::from(unnamed) * word, stack_alignment),
+            outgoing_size: 0,
+            saves: Vec::new(),
+            float_state: None,
+            millicode: None,
+            temporaries: (registers.allocatable(context) & RegisterSet::INTEGER)
+                - context.machine.callee_saved_registers(),
+            offsets: SecondaryMap::new(),
+        };
+        let objects =
+            frame.place_slots(function, &is_used, stack_alignment).filter(|&size| size < 1 << (8 * word - 1).min(62));
+        let objects =
+            objects.ok_or_else(|| Diagnostic::error(symbol.location, "total size of local objects is too large"))?;
+        if symbol.attributes.naked {
+            return Ok(frame);
+        }
+        let saved = frame.choose_saves(function, changed, objects, context);
+        let top = frame.place_saves(function, saved, context);
+        frame.size = align(top + objects, stack_alignment);
+        let least = align(top, stack_alignment);
+        let is_compact = context.options.for_size && frame.saves.len() > 2 && frame.size > COMPRESSED_REACH * word;
+        frame.first_step = match frame.size {
+            _ if frame.millicode.is_some() && frame.size > LONGEST_STEP => least,
+            size if is_compact && size - least <= LONGEST_STEP => least,
+            size if size <= 2 * LONGEST_STEP => size.min(LONGEST_STEP),
+            _ => least,
+        };
+        Ok(frame)
+    }
+
+    /// Returns the size of the slots, unless it overflows.
+    fn place_slots(
+        &mut self,
+        function: &Function,
+        is_used: &SecondaryMap<Slot, bool>,
+        stack_alignment: i64,
+    ) -> Option<i64> {
+        let of_kind = |kind| function.slots.iter().filter(move |&(slot, data)| data.kind == kind && is_used[slot]);
+        let mut end = of_kind(SlotKind::Outgoing).map(|(_, data)| data.size as i64).max().unwrap_or(0);
+        if self.registers.is_dynamic {
+            end = align(end, stack_alignment);
+        }
+        self.outgoing_size = end;
+        for (slot, data) in of_kind(SlotKind::Spill).chain(of_kind(SlotKind::Local)) {
+            if data.kind == SlotKind::Local {
+                self.alignment = self.alignment.max(data.alignment as i64);
+            }
+            self.offsets[slot] = align(end, (data.alignment as i64).max(1));
+            end = self.offsets[slot].checked_add(i64::try_from(data.size).ok()?).filter(|&end| end < i64::MAX / 2)?;
+        }
+        Some(end)
+    }
+
+    fn choose_saves(
+        &mut self,
+        function: &Function,
+        mut changed: RegisterSet,
+        objects: i64,
+        context: &Context,
+    ) -> RegisterSet {
+        let link = RegisterSet::only(Register::RETURN_ADDRESS);
+        let allocatable = self.registers.allocatable(context);
+        let mut kept = context.machine.callee_saved_registers() & allocatable;
+        if context.module[function.symbol].attributes.interrupt.is_some() {
+            kept = allocatable & (RegisterSet::INTEGER | RegisterSet::FLOAT);
+            if objects > LONGEST_STEP / 2 || self.registers.is_realigned || !(changed & RegisterSet::FLOAT).is_empty() {
+                changed |= self.temporaries.iter().take(1).collect();
+            }
+            self.temporaries &= changed;
+        }
+        let frame_record =
+            if self.registers.has_frame_pointer { self.registers.registers() | link } else { RegisterSet::EMPTY };
+        (changed & (kept | link)) | frame_record
+    }
+
+    /// Returns the size of everything above the locals.
+    fn place_saves(&mut self, function: &Function, mut saved: RegisterSet, context: &Context) -> i64 {
+        let (machine, target) = (context.machine, context.target);
+        let is_interrupt = context.module[function.symbol].attributes.interrupt.is_some();
+        let sequence = machine.callee_saved_registers() & RegisterSet::INTEGER;
+        let count = sequence
+            .iter()
+            .enumerate()
+            .filter(|&(_, register)| saved.contains(register))
+            .last()
+            .map_or(0, |(index, _)| index + 1);
+        let is_ordinary = !is_interrupt
+            && function.variadic_from.is_none()
+            && (sequence - self.registers.allocatable(context) - self.registers.registers()).is_empty();
+        if context.options.save_restore && is_ordinary && saved.contains(Register::RETURN_ADDRESS) {
+            saved |= sequence.iter().take(count).collect();
+            // With the embedded ABI there is one routine under three names.
+            let words = 1 + if sequence.len() == 2 { 2 } else { count as i64 };
+            let size = align(words * i64::from(target.word_bytes()), target.abi.stack_alignment().into());
+            self.millicode = Some(Millicode { count, size });
+        }
+        let mut top = self.variadic_size;
+        for register in saved.iter() {
+            let mode = match register.is_float() {
+                true if !is_interrupt && target.abi.flen() == 32 => Mode::SF,
+                _ => machine.register_mode(register),
+            };
+            if register.is_float() {
+                top = top.max(self.millicode.map_or(0, |millicode| millicode.size));
+            }
+            top = align(top + i64::from(mode.bytes()), mode.bytes().into());
+            self.saves.push(Save { register, mode, offset: -top });
+        }
+        if is_interrupt && !(saved & RegisterSet::FLOAT).is_empty() {
+            top = align(top + i64::from(target.word_bytes()), target.word_bytes().into());
+            self.float_state = Some(-top);
+        }
+        top.max(self.millicode.map_or(0, |millicode| millicode.size))
+    }
+
+    pub fn saved(&self) -> RegisterSet {
+        self.saves.iter().map(|save| save.register).collect()
+    }
+
+    /// The register and displacement of an address within a slot.
+    pub fn address(&self, function: &Function, slot: Slot, offset: i64) -> (Register, i64) {
+        match function[slot].kind {
+            SlotKind::Incoming => self.address_from_top(offset),
+            SlotKind::Outgoing => (Register::STACK_POINTER, offset),
+            _ if self.registers.has_base_pointer() => {
+                (FrameRegisters::BASE_POINTER, self.offsets[slot].wrapping_add(offset))
+            }
+            _ if self.registers.is_realigned => (Register::STACK_POINTER, self.offsets[slot].wrapping_add(offset)),
+            _ => self.address_from_top((self.offsets[slot] - self.size).wrapping_add(offset)),
+        }
+    }
+
+    /// The same for an address measured from the caller's stack pointer.
+    pub fn address_from_top(&self, offset: i64) -> (Register, i64) {
+        let from_stack = offset.wrapping_add(self.size);
+        let FrameRegisters { has_frame_pointer, is_dynamic, is_realigned } = self.registers;
+        if has_frame_pointer && (is_dynamic || is_realigned || !is_small(from_stack)) {
+            (Register::FRAME_POINTER, offset.wrapping_add(self.variadic_size))
+        } else {
+            (Register::STACK_POINTER, from_stack)
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Prologues and epilogues, with the notes from which unwinding tables are made.
+
+use cranelift_entity::SecondaryMap;
+use rcc_base::Name;
+use rcc_machine::{Code, Leaf, Register, RegisterSet};
+use rcc_regalloc::FrameRegisters;
+use rcc_rtl::{ArgumentAssigner, Block, Builder, CallData, Context, Function, Insn, Op, SymbolKind, UnwindNote, Value};
+use rustc_hash::FxHashMap;
+
+use super::plan::{Frame, Save};
+use super::shrink_wrap::Region;
+use super::transfer::{Transfers, word};
+use crate::emit::{self, standard_insn};
+use crate::liveness;
+use crate::probe::find_insn;
+use crate::riscv::is_small;
+
+const STACK_POINTER: Register = Register::STACK_POINTER;
+const FRAME_POINTER: Register = Register::FRAME_POINTER;
+
+struct Writer<'a> {
+    frame: &'a Frame,
+    transfers: Transfers<'a>,
+    saves: Vec<Save>,
+    /// The routines of `-msave-restore`.
+    millicode: Option<[Value; 2]>,
+    takes_notes: bool,
+}
+
+pub fn insert(function: &mut Function, frame: &Frame, regions: &[Region], context: &mut Context) {
+    let millicode = frame.millicode.map(|millicode| {
+        ["save", "restore"].map(|verb| {
+            let name = Name::new(&format!("__riscv_{verb}_{}", millicode.count));
+            function.symbol_address(context.module.declare(name, SymbolKind::Function), 0)
+        })
+    });
+    let takes_notes = context.options.unwind_tables;
+    let mut writer = Writer { frame, transfers: Transfers::new(context), saves: Vec::new(), millicode, takes_notes };
+    let mut owners: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
+    for region in regions {
+        let head = region.blocks[0];
+        writer.saves = frame.saves.iter().copied().filter(|save| region.saved.contains(save.register)).collect();
+        region.blocks.iter().for_each(|&block| owners[block] = Some(head));
+        writer.close(function, region, |block| owners[block] == Some(head));
+        let mut builder = Builder::new(function, head);
+        let body = builder.rebuild(head);
+        builder.location = context.module[builder.symbol].location;
+        writer.prologue(&mut builder);
+        builder[head].insns.extend(body);
+    }
+}
+
+impl Writer<'_> {
+    /// Puts an epilogue on each way out of the region. Those that go on to the same place share one.
+    fn close(&self, function: &mut Function, region: &Region, is_inside: impl Fn(Block) -> bool) {
+        let mut last_return = None;
+        let mut exits: FxHashMap<Block, Block> = FxHashMap::default();
+        for &block in region.blocks.iter().rev() {
+            let terminator = function.terminator(block);
+            match (function[terminator].op, last_return) {
+                (Op::Return, Some(earlier)) => {
+                    let shared =
+                        *exits.entry(function.entry()).or_insert_with(|| split_off_terminator(function, earlier));
+                    let mut builder = Builder::new(function, block);
+                    builder.locate_at(terminator);
+                    builder[block].insns.pop();
+                    builder.jump(shared, &[]);
+                }
+                (Op::Return, None) => last_return = Some(block),
+                (Op::TailCall(_), _) => self.add_epilogue(function, block),
+                _ => {
+                    for index in 0..function[block].edges.len() {
+                        let target = function[block].edges[index].target;
+                        if !is_inside(target) {
+                            function[block].edges[index].target = *exits.entry(target).or_insert_with(|| {
+                                let middle = function.split_edge(block, index);
+                                self.add_epilogue(function, middle);
+                                middle
+                            });
+                        }
+                    }
+                }
+            }
+        }
+        if let Some(block) = exits.get(&function.entry()).copied().or(last_return) {
+            self.add_epilogue(function, block);
+        }
+    }
+
+    fn add_epilogue(&self, function: &mut Function, block: Block) {
+        let terminator = function.terminator(block);
+        let mut builder = Builder::new(function, block);
+        builder.locate_at(terminator);
+        builder[block].insns.pop();
+        self.epilogue(&mut builder, terminator);
+        builder.keep(terminator);
+    }
+
+    fn note(&self, function: &mut Function, insn: Insn, note: UnwindNote) {
+        if self.takes_notes {
+            function.unwind_notes.entry(insn).or_default().push(note);
+        }
+    }
+
+    /// A register that carries no argument or result, nor the target of a tail call.
+    fn scratch(&self, live: RegisterSet) -> Register {
+        let arguments: RegisterSet = (0..8).map(ArgumentAssigner::integer_register).collect();
+        let free = self.frame.temporaries - live;
+        (free - arguments).first().or(free.iter().last()).expect("a large frame needs a temporary register")
+    }
+
+    /// Moves the stack pointer, which is `from` below the caller's, to be `to` below it.
+    fn step(&self, builder: &mut Builder, from: i64, to: i64, is_base: bool, live: RegisterSet) {
+        if from != to {
+            let insn = self.transfers.add(builder, STACK_POINTER, STACK_POINTER, from - to, || self.scratch(live));
+            if is_base {
+                self.note(builder, insn, UnwindNote::Base(STACK_POINTER, to));
+            }
+        }
+    }
+
+    fn prologue(&self, builder: &mut Builder) {
+        let (frame, transfers, none) = (self.frame, &self.transfers, RegisterSet::EMPTY);
+        let slot = |offset: i64| (STACK_POINTER, frame.first_step + offset);
+        let mut depth = 0;
+        let mut saving_call = None;
+        if let (Some([routine, _]), Some(millicode)) = (self.millicode, frame.millicode) {
+            let insn = emit::insn(
+                builder,
+                transfers.machine,
+                standard_insn(transfers.machine, "save_registers"),
+                &[],
+                &[routine],
+            );
+            self.note(builder, insn, UnwindNote::Base(STACK_POINTER, millicode.size));
+            (depth, saving_call) = (millicode.size, Some(insn));
+        }
+        self.step(builder, depth, frame.first_step, true, none);
+        for save in &self.saves {
+            let insn = saving_call.filter(|_| save.register.is_integer());
+            let insn = insn.unwrap_or_else(|| transfers.store(builder, slot(save.offset), save.register, save.mode));
+            self.note(builder, insn, UnwindNote::Saved(save.register, save.offset));
+        }
+        let mode = builder.word_mode();
+        if let Some(offset) = frame.float_state {
+            let scratch = builder.register(self.scratch(none));
+            emit::insn(
+                builder,
+                transfers.machine,
+                standard_insn(transfers.machine, "read_float_state"),
+                &[scratch],
+                &[],
+            );
+            transfers.store(builder, slot(offset), self.scratch(none), mode);
+        }
+        let count = transfers.machine.target.abi.integer_argument_registers();
+        for index in builder.variadic_from.unwrap_or(count)..count {
+            let offset = -i64::from(count - index) * i64::from(mode.bytes());
+            transfers.store(builder, slot(offset), ArgumentAssigner::integer_register(index), mode);
+        }
+        if frame.registers.has_frame_pointer {
+            let insn =
+                transfers.add(builder, FRAME_POINTER, STACK_POINTER, frame.first_step - frame.variadic_size, || {
+                    FRAME_POINTER
+                });
+            self.note(builder, insn, UnwindNote::Base(FRAME_POINTER, frame.variadic_size));
+        }
+        self.step(builder, frame.first_step, frame.size, !frame.registers.has_frame_pointer, none);
+        if frame.registers.is_realigned {
+            self.realign(builder);
+        }
+        if frame.registers.has_base_pointer() {
+            transfers.copy(builder, FrameRegisters::BASE_POINTER, STACK_POINTER, mode);
+        }
+    }
+
+    fn realign(&self, builder: &mut Builder) {
+        let (transfers, mask, mode) = (&self.transfers, -self.frame.alignment, builder.word_mode());
+        let (code, operand) = if is_small(mask) {
+            (transfers.hooks.and_immediate, word(builder, mask))
+        } else {
+            let scratch = builder.register(self.scratch(RegisterSet::EMPTY));
+            transfers.hooks.load_integer(builder, transfers.machine, scratch, mask);
+            (
+                find_insn(transfers.machine, Code::And, mode, &[Leaf::Value(mode); 2]).expect("every target has 'and'"),
+                scratch,
+            )
+        };
+        transfers.operate(builder, code, STACK_POINTER, STACK_POINTER, operand);
+    }
+
+    /// The return address comes back first, so that it has arrived by the time of the jump.
+    fn epilogue(&self, builder: &mut Builder, terminator: Insn) {
+        let (frame, transfers) = (self.frame, &self.transfers);
+        let slot = |offset: i64| (STACK_POINTER, frame.first_step + offset);
+        let live = liveness::reads(builder, terminator);
+        let FrameRegisters { has_frame_pointer, is_dynamic, is_realigned } = frame.registers;
+        let millicode = self.millicode.zip(frame.millicode).filter(|_| builder[terminator].op == Op::Return);
+        if is_dynamic || is_realigned || has_frame_pointer && frame.size != frame.first_step {
+            transfers.add(builder, STACK_POINTER, FRAME_POINTER, frame.variadic_size - frame.first_step, || {
+                self.scratch(live)
+            });
+        } else {
+            self.step(builder, frame.size, frame.first_step, !has_frame_pointer, live);
+        }
+        if let Some(offset) = frame.float_state {
+            transfers.load(builder, self.scratch(live), slot(offset), builder.word_mode());
+            let scratch = builder.register(self.scratch(live));
+            emit::insn(
+                builder,
+                transfers.machine,
+                standard_insn(transfers.machine, "write_float_state"),
+                &[],
+                &[scratch],
+            );
+        }
+        for save in self.saves.iter().filter(|save| millicode.is_none() || save.register.is_float()) {
+            let insn = transfers.load(builder, save.register, slot(save.offset), save.mode);
+            self.note(builder, insn, UnwindNote::Restored(save.register));
+            if has_frame_pointer && save.register == FRAME_POINTER {
+                self.note(builder, insn, UnwindNote::Base(STACK_POINTER, frame.first_step));
+            }
+        }
+        self.step(builder, frame.first_step, millicode.map_or(0, |(_, millicode)| millicode.size), true, live);
+        if let Some(([_, routine], _)) = millicode {
+            builder[terminator].op = Op::TailCall(builder.calls.push(CallData::default()));
+            builder[terminator].operands.insert(0, routine);
+        }
+    }
+}
+
+/// Moves a block's terminator, which has no edges, to a new block that follows it.
+fn split_off_terminator(function: &mut Function, block: Block) -> Block {
+    let (terminator, rest) = (function.terminator(block), function.append_block());
+    let mut builder = Builder::new(function, rest);
+    builder.locate_at(terminator);
+    builder.keep(terminator);
+    builder.block = block;
+    builder[block].insns.pop();
+    builder.jump(rest, &[]);
+    rest
+}

@@ -1,0 +1,146 @@
+//! The end of the file: objects, aliases, constructors, and what must be said of the symbols that are only used.
+
+use cranelift_entity::SecondaryMap;
+use rcc_asm::{Address, Contents, Directive, Section, Stream, SymbolType};
+use rcc_base::Name;
+use rcc_machine::System;
+use rcc_rtl::{Binding, Context, FunctionAttributes, Module, Piece, Symbol, SymbolData, SymbolKind};
+use rustc_hash::FxHashSet;
+
+use super::{Written, declare, sections};
+
+pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
+    let Written { mut is_referenced, mut functions } = Written::of(context).take();
+    let module = &*context.module;
+    mark_wanted(context, &mut is_referenced);
+    let mut symbols: Vec<&SymbolData> =
+        module.symbols.iter().filter(|&(symbol, _)| is_referenced[symbol]).map(|(_, data)| data).collect();
+    symbols.sort_by_key(|symbol| symbol.location);
+    let written_sections = symbols.iter().filter(|symbol| is_object(symbol) && sections::is_written(symbol, context));
+    let written_sections = written_sections.filter_map(|symbol| symbol.section).collect();
+    let mut writer = Writer { context, stream, section: None, written_sections };
+    for symbol in symbols {
+        match symbol.alias_of {
+            Some(target) => writer.alias(symbol, &module[target]),
+            None if is_object(symbol) => writer.object(symbol),
+            None if !symbol.is_defined => declare(symbol, writer.stream),
+            None => {}
+        }
+    }
+    functions.sort_by_key(|&symbol| module[symbol].location);
+    writer.function_list(&functions, ".init_array", |attributes| attributes.constructor);
+    writer.function_list(&functions, ".fini_array", |attributes| attributes.destructor);
+    writer.stream.directive(Directive::Ident(concat!("rcc ", env!("CARGO_PKG_VERSION"))));
+    if context.target.system == System::Linux {
+        writer.enter(Section::named(Name::new(".note.GNU-stack")));
+    }
+}
+
+/// Whether this unit gives the symbol storage.
+fn is_object(symbol: &SymbolData) -> bool {
+    symbol.is_defined && symbol.alias_of.is_none() && matches!(symbol.kind, SymbolKind::Object | SymbolKind::Literal)
+}
+
+/// Adds to the symbols that the code refers to those that are wanted anyway, and all that these refer to.
+fn mark_wanted(context: &Context, is_wanted: &mut SecondaryMap<Symbol, bool>) {
+    let module: &Module = context.module;
+    let is_root = |symbol: &SymbolData| {
+        let is_kept_local = symbol.kind != SymbolKind::Literal && !context.options.is_optimizing();
+        symbol.is_defined && (symbol.binding != Binding::Local || symbol.used || is_kept_local)
+    };
+    let mut pending: Vec<Symbol> =
+        module.symbols.keys().filter(|&symbol| is_wanted[symbol] || is_root(&module[symbol])).collect();
+    pending.iter().for_each(|&symbol| is_wanted[symbol] = true);
+    while let Some(symbol) = pending.pop() {
+        let mentioned = sections::pieces(&module[symbol]).iter().flat_map(|piece| match *piece {
+            Piece::Address(symbol, _) => [Some(symbol), None],
+            Piece::Difference { first, second, .. } => [Some(first), Some(second)],
+            Piece::Bytes(_) | Piece::Zeros(_) => [None, None],
+        });
+        let mentioned = mentioned.flatten().chain(module[symbol].alias_of);
+        pending.extend(mentioned.filter(|&symbol| !std::mem::replace(&mut is_wanted[symbol], true)));
+    }
+}
+
+struct Writer<'a> {
+    context: &'a Context<'a>,
+    stream: &'a mut dyn Stream,
+    section: Option<Section>,
+    /// The sections named by attributes that hold something writable. A section has one set of flags.
+    written_sections: FxHashSet<Name>,
+}
+
+impl Writer<'_> {
+    fn enter(&mut self, section: Section) {
+        if self.section.replace(section) != Some(section) {
+            self.stream.directive(Directive::Section(section));
+        }
+    }
+
+    fn alias(&mut self, symbol: &SymbolData, target: &SymbolData) {
+        if symbol.is_defined {
+            declare(symbol, self.stream);
+            self.stream.directive(Directive::Set(symbol.name.into(), Address::new(target.name, 0)));
+        } else {
+            self.stream.directive(Directive::Weakref { alias: symbol.name, target: target.name });
+        }
+    }
+
+    fn object(&mut self, symbol: &SymbolData) {
+        let SymbolData { name, size, alignment, .. } = *symbol;
+        declare(symbol, self.stream);
+        if symbol.common {
+            return self.stream.directive(Directive::Common { name, size, alignment });
+        }
+        let section = match symbol.section {
+            Some(name) if symbol.tls.is_some() => Section::new(name, Contents::ThreadLocal),
+            Some(name) if self.written_sections.contains(&name) => Section::new(name, Contents::Writable),
+            Some(name) => Section::new(name, Contents::ReadOnly),
+            None => sections::of_object(symbol, self.context),
+        };
+        if section.is_zeroed() && !sections::is_zero(symbol) {
+            let message = format!("only zero initializers are allowed in section '{}'", section.name);
+            return self.context.diagnostics.error(symbol.location, message);
+        }
+        self.enter(section);
+        if alignment > 1 {
+            self.stream.directive(Directive::Align(alignment));
+        }
+        if symbol.kind == SymbolKind::Object {
+            self.stream.directive(Directive::Type(name, SymbolType::Object));
+            self.stream.directive(Directive::Size(name, size));
+        }
+        self.stream.label(name.into());
+        let pieces = if section.is_zeroed() { &[] } else { sections::pieces(symbol) };
+        let filled: u64 = pieces.iter().map(|piece| self.piece(piece)).sum();
+        self.stream.directive(Directive::Zeros(size.saturating_sub(filled)));
+    }
+
+    /// Returns its size.
+    fn piece(&mut self, piece: &Piece) -> u64 {
+        let address = |symbol: Symbol, addend| Address::new(self.context.module[symbol].name, addend);
+        let word = self.context.target.word_bytes() as u8;
+        let (directive, size) = match *piece {
+            Piece::Bytes(ref bytes) => (Directive::Bytes(bytes), bytes.len() as u64),
+            Piece::Zeros(count) => (Directive::Zeros(count), count),
+            Piece::Address(symbol, addend) => {
+                (Directive::Address { size: word, address: address(symbol, addend) }, word.into())
+            }
+            Piece::Difference { first, second, addend, size } => (
+                Directive::Difference { size, address: address(first, addend), base: address(second, 0).symbol },
+                size.into(),
+            ),
+        };
+        self.stream.directive(directive);
+        size
+    }
+
+    fn function_list(&mut self, functions: &[Symbol], stem: &str, priority: fn(&FunctionAttributes) -> Option<u16>) {
+        for &function in functions {
+            let Some(priority) = priority(&self.context.module[function].attributes) else { continue };
+            self.enter(sections::of_priority(stem, priority));
+            self.stream.directive(Directive::Align(self.context.target.word_bytes().into()));
+            self.piece(&Piece::Address(function, 0));
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Fills in an insn's template.
+
+use cranelift_entity::SecondaryMap;
+use rcc_asm::{Address, Directive, Label, Operand, Stream};
+use rcc_machine::{ArgumentKind, Id, InsnCode, Recipe, Register, Relocation, TemplateLine};
+use rcc_rtl::{Context, Function, Symbol, Value, ValueKind};
+use smallvec::SmallVec;
+
+/// A template's own labels are single digits.
+const LOCAL_LABELS: usize = 10;
+
+struct LowPart(Id<Relocation>);
+
+pub struct Instructions<'a> {
+    pub function: &'a Function,
+    pub context: &'a Context<'a>,
+    pub stream: &'a mut dyn Stream,
+    pub is_referenced: &'a mut SecondaryMap<Symbol, bool>,
+}
+
+impl Instructions<'_> {
+    /// `operands` are the results and then the arguments.
+    pub fn write(&mut self, code: InsnCode, operands: &[Value], target: Option<Label>) {
+        let machine = self.context.machine;
+        if self.context.options.name_patterns {
+            let name = format!("{}/{}", machine.insn_name(code), machine[code].alternative);
+            self.stream.directive(Directive::Comment(&name));
+        }
+        let (results, arguments) = operands.split_at(machine[code].results.len());
+        let mut first_label = None;
+        let mut label = |stream: &mut dyn Stream, number: u8| {
+            first_label.get_or_insert_with(|| stream.new_labels(LOCAL_LABELS)).plus(number.into())
+        };
+        let mut fields: SmallVec<[Operand; 4]> = SmallVec::new();
+        for &line in &machine[machine[code].template] {
+            let (opcodes, recipes) = match line {
+                TemplateLine::Instruction { opcodes, operands } => (opcodes, operands),
+                TemplateLine::Label(number) => {
+                    let label = label(self.stream, number);
+                    self.stream.label(label.into());
+                    continue;
+                }
+            };
+            fields.clear();
+            for &recipe in &machine[recipes] {
+                fields.push(match recipe {
+                    Recipe::Result(index) => self.operand(results[index as usize]),
+                    Recipe::Argument(index) => self.argument(code, index.into(), arguments[index as usize]),
+                    Recipe::ArgumentOrZero(index) => match self.operand(arguments[index as usize]) {
+                        Operand::Integer(0) => Operand::Register(Register::ZERO),
+                        other => other,
+                    },
+                    Recipe::Computed(expression) => {
+                        Operand::Integer(machine.compute(code, expression, |slot| self.number(arguments[slot])))
+                    }
+                    Recipe::Register(register) => Operand::Register(register),
+                    Recipe::Integer(integer) => Operand::Integer(integer),
+                    Recipe::Relocated { relocation, argument } => {
+                        under(self.operand(arguments[argument as usize]), relocation)
+                    }
+                    Recipe::RelocatedLabel { relocation, label: number } => {
+                        under(label(self.stream, number).into(), relocation)
+                    }
+                    Recipe::LocalLabel(number) => label(self.stream, number).into(),
+                    Recipe::BranchTarget => target.expect("a branch has a target").into(),
+                });
+            }
+            self.stream.instruction(machine.line_opcode(opcodes).unwrap_or(machine[opcodes][0]), &fields);
+        }
+    }
+
+    fn number(&self, value: Value) -> Option<i64> {
+        self.function.integer(value).or_else(|| self.function.bits(value).map(|bits| bits as i64))
+    }
+
+    #[inline]
+    fn argument(&mut self, code: InsnCode, slot: usize, value: Value) -> Operand {
+        let (machine, operand) = (self.context.machine, self.operand(value));
+        if let Operand::Register(_) = operand {
+            return operand;
+        }
+        match (machine.arguments(code)[slot].kind, operand) {
+            (ArgumentKind::Displacement { .. }, Operand::Address(_)) => under(
+                operand,
+                self.context.cached(|| LowPart(machine.find("lo").expect("the description defines %lo"))).0,
+            ),
+            (kind, Operand::Integer(0)) if kind.can_be_register() => Operand::Register(Register::ZERO),
+            _ => operand,
+        }
+    }
+
+    #[inline]
+    pub fn operand(&mut self, value: Value) -> Operand {
+        match self.function.kind(value) {
+            ValueKind::Register(register) => Operand::Register(register),
+            ValueKind::Symbol(symbol, offset) => {
+                self.is_referenced[symbol] = true;
+                Operand::Address(Address::new(self.context.module[symbol].name, offset))
+            }
+            kind => Operand::Integer(self.number(value).unwrap_or_else(|| panic!("{kind:?} is left for output"))),
+        }
+    }
+}
+
+fn under(operand: Operand, relocation: Id<Relocation>) -> Operand {
+    if let Operand::Address(address) = operand { Operand::Address(address.under(relocation)) } else { operand }
+}

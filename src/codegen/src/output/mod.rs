@@ -1,0 +1,108 @@
+//! The last passes, which hand functions and data to the assembler's stream as structured items.
+
+mod body;
+mod data;
+mod instructions;
+mod sections;
+mod unwind;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+use rcc_asm::{Directive, InlineAsm, OptionChange, Stream, SymbolType};
+use rcc_machine::{Mode, Register, RegisterSet};
+use rcc_rtl::{Binding, Context, Function, Symbol, SymbolData, Visibility};
+
+pub use body::is_vast;
+pub use data::finish;
+
+use crate::liveness;
+
+/// A call that the linker cannot shorten goes through t1.
+const CALL_TEMPORARY: Register = Register::integer(6);
+
+/// What the functions written so far mean for the end of the file.
+#[derive(Default)]
+struct Written {
+    is_referenced: SecondaryMap<Symbol, bool>,
+    functions: Vec<Symbol>,
+}
+
+impl Written {
+    fn of(context: &Context) -> Rc<RefCell<Written>> {
+        context.cached(RefCell::default)
+    }
+}
+
+/// Starts the file. The file-scope asms come first, so that every function sees their macros.
+pub fn start(context: &mut Context, stream: &mut dyn Stream) {
+    let name = context.module.source_name.as_bytes();
+    stream.directive(Directive::File(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)));
+    for &(text, location) in &context.module.asms {
+        stream.inline_asm(&InlineAsm { text: text.as_bytes(), location, substitutions: &[] });
+    }
+}
+
+pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn Stream) {
+    let symbol = &context.module[function.symbol];
+    let arch = symbol
+        .attributes
+        .target
+        .and_then(|target| target.as_str().split(';').find_map(|part| part.strip_prefix("arch=")));
+    stream.directive(Directive::Section(sections::of_function(symbol, context)));
+    if let Some(arch) = arch {
+        stream.directive(Directive::Option(OptionChange::Push));
+        stream.directive(Directive::Option(OptionChange::Arch(arch)));
+    }
+    let is_compressed = context.target.isa.has("c") || context.target.isa.has("zca");
+    stream.directive(Directive::Align(symbol.alignment.max(if is_compressed { 2 } else { 4 })));
+    declare(symbol, stream);
+    stream.directive(Directive::Type(symbol.name, SymbolType::Function));
+    stream.label(symbol.name.into());
+    let written = Written::of(context);
+    written.borrow_mut().functions.push(function.symbol);
+    let first_label = body::write(function, context, stream, &mut written.borrow_mut().is_referenced);
+    stream.directive(Directive::SizeToHere(symbol.name));
+    if arch.is_some() {
+        stream.directive(Directive::Option(OptionChange::Pop));
+    }
+    body::write_tables(function, first_label, context, stream);
+    context.module[function.symbol].clobbers = known_clobbers(function, context);
+}
+
+/// States a symbol's binding and visibility.
+fn declare(symbol: &SymbolData, stream: &mut dyn Stream) {
+    match symbol.binding {
+        Binding::Local => return,
+        Binding::Global if !symbol.is_defined || symbol.common => {}
+        Binding::Global => stream.directive(Directive::Binding(symbol.name, rcc_asm::Binding::Global)),
+        Binding::Weak => stream.directive(Directive::Binding(symbol.name, rcc_asm::Binding::Weak)),
+    }
+    let visibility = match symbol.visibility {
+        Visibility::Default => return,
+        Visibility::Protected => rcc_asm::Visibility::Protected,
+        Visibility::Hidden => rcc_asm::Visibility::Hidden,
+        Visibility::Internal => rcc_asm::Visibility::Internal,
+    };
+    stream.directive(Directive::Visibility(symbol.name, visibility));
+}
+
+/// The registers that a call of the function changes, if callers may rely on this very code. An asm may be patched, or
+/// may call something without saying so.
+fn known_clobbers(function: &Function, context: &Context) -> Option<RegisterSet> {
+    let (symbol, machine) = (&context.module[function.symbol], context.machine);
+    let is_reliable = context.options.is_optimizing()
+        && symbol.is_definitive(context.target)
+        && !symbol.attributes.opaque
+        && !symbol.attributes.naked
+        && function.asms.is_empty();
+    is_reliable.then(|| {
+        let insns = function.layout.iter().flat_map(|&block| &function[block].insns);
+        let linkage = [Register::RETURN_ADDRESS, CALL_TEMPORARY].into_iter().collect();
+        let changed =
+            insns.fold(linkage, |changed: RegisterSet, &insn| changed | liveness::changes(function, insn, context));
+        let widest_float = if context.target.isa.flen() == 64 { Mode::DF } else { Mode::SF };
+        changed - machine.preserved_registers(widest_float) - machine.fixed_registers()
+    })
+}

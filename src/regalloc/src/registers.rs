@@ -1,0 +1,205 @@
+//! The registers that one function may use.
+//!
+//! Registers are numbered in banks of 32, and a variable stays within one bank, so the allocators' sets are single
+//! words. The x, f and v files are a bank each, and users' files follow.
+
+use rcc_machine::{Mode, Register, RegisterSet, TargetMachine};
+use rcc_rtl::{Context, Function, Op, SlotKind, Value, ValueKind};
+use smallvec::SmallVec;
+
+pub const BANKS: usize = Register::LIMIT / 32;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Bank(pub u8);
+
+/// Registers of one bank.
+pub type Mask = u32;
+
+impl Bank {
+    pub const INTEGER: Bank = Bank(0);
+    pub const FLOAT: Bank = Bank(1);
+    pub const VECTOR: Bank = Bank(2);
+
+    pub fn all() -> impl DoubleEndedIterator<Item = Bank> {
+        (0..BANKS as u8).map(Bank)
+    }
+
+    #[inline]
+    pub fn of(register: Register) -> Bank {
+        Bank(register.0 / 32)
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline]
+    pub fn mask(self, set: &RegisterSet) -> Mask {
+        (set.0[self.index() / 2] >> (self.0 % 2 * 32)) as Mask
+    }
+
+    /// The members of `mask`, lowest first.
+    #[inline]
+    pub fn members(self, mut mask: Mask) -> impl Iterator<Item = Register> {
+        std::iter::from_fn(move || {
+            let number = (mask != 0).then(|| mask.trailing_zeros() as u8)?;
+            mask &= mask - 1;
+            Some(Register(self.0 * 32 + number))
+        })
+    }
+}
+
+/// The register's place in its bank's masks.
+#[inline]
+pub fn bit(register: Register) -> Mask {
+    1 << (register.0 % 32)
+}
+
+/// The registers that a function sets aside to address its frame.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameRegisters {
+    pub has_frame_pointer: bool,
+    /// The stack pointer moves in the body.
+    pub is_dynamic: bool,
+    /// An object is aligned more strictly than the stack.
+    pub is_realigned: bool,
+}
+
+impl FrameRegisters {
+    /// It addresses the locals when neither the stack pointer nor the frame pointer is a known distance from them.
+    pub const BASE_POINTER: Register = Register::integer(9);
+
+    pub fn of(function: &Function, context: &Context) -> FrameRegisters {
+        let stack_alignment = u64::from(context.target.abi.stack_alignment());
+        let is_realigned =
+            function.slots.values().any(|slot| slot.kind == SlotKind::Local && slot.alignment > stack_alignment);
+        let (mut is_dynamic, mut is_asked_for) = (false, false);
+        for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
+            match function[insn].op {
+                Op::StackAllocate | Op::StackRestore => is_dynamic = true,
+                Op::FrameAddress => is_asked_for = true,
+                _ => {}
+            }
+        }
+        // An unoptimized function keeps a frame pointer only as a courtesy, which an asm that wants s0 outweighs.
+        let is_courtesy = !context.options.is_optimizing()
+            && !function.asms.values().any(|asm| {
+                asm.clobbers.contains(Register::FRAME_POINTER)
+                    || asm.operands.iter().any(|operand| operand.pinned == Some(Register::FRAME_POINTER))
+            })
+            && !set_aside(context).contains(Register::FRAME_POINTER);
+        let is_wanted = is_dynamic || is_realigned || is_asked_for || is_courtesy || context.options.keep_frame_pointer;
+        let has_frame_pointer = is_wanted && !context.module[function.symbol].attributes.naked;
+        FrameRegisters { has_frame_pointer, is_dynamic, is_realigned }
+    }
+
+    pub fn has_base_pointer(self) -> bool {
+        self.is_dynamic && self.is_realigned
+    }
+
+    pub fn registers(self) -> RegisterSet {
+        let frame_pointer = self.has_frame_pointer.then_some(Register::FRAME_POINTER);
+        frame_pointer.into_iter().chain(self.has_base_pointer().then_some(FrameRegisters::BASE_POINTER)).collect()
+    }
+
+    /// The registers that may hold variables and temporaries.
+    pub fn allocatable(self, context: &Context) -> RegisterSet {
+        context.machine.allocatable_registers()
+            - set_aside(context)
+            - self.registers()
+            - RegisterSet::only(Register::RETURN_ADDRESS)
+    }
+}
+
+fn set_aside(context: &Context) -> RegisterSet {
+    context.module.reserved_registers | context.options.fixed_registers
+}
+
+/// The registers that a call of `callee` may change. If the ABI preserves only a part of a register, it is among them.
+pub fn call_clobbers(function: &Function, callee: Value, context: &Context) -> RegisterSet {
+    if let ValueKind::Symbol(symbol, 0) = function.kind(callee)
+        && let Some(clobbers) = context.module[symbol].clobbers
+    {
+        return clobbers;
+    }
+    let machine = context.machine;
+    let widest_float = if context.target.isa.flen() == 64 { Mode::DF } else { Mode::SF };
+    (machine.allocatable_registers() - machine.preserved_registers(widest_float))
+        | RegisterSet::only(Register::RETURN_ADDRESS)
+}
+
+pub struct Registers<'a> {
+    pub machine: &'a TargetMachine<'a>,
+    pub allocatable: RegisterSet,
+    /// Using one costs a save and a restore.
+    pub callee_saved: RegisterSet,
+    /// Those in which any of this function's values survives any call.
+    pub preserved: RegisterSet,
+    /// Those that the three-bit fields of compressed instructions can name. Empty without such instructions.
+    pub compressible: RegisterSet,
+    /// Most preferred first, with the callee-saved ones last.
+    order: [SmallVec<[Register; 32]>; BANKS],
+    float_bits: u32,
+    has_half_transfers: bool,
+}
+
+impl<'a> Registers<'a> {
+    pub fn new(function: &Function, context: &Context<'a>) -> Registers<'a> {
+        let machine = context.machine;
+        let allocatable = FrameRegisters::of(function, context).allocatable(context);
+        let callee_saved = machine.callee_saved_registers() & allocatable;
+        let mut order: [SmallVec<[Register; 32]>; BANKS] = Default::default();
+        for part in [allocatable - callee_saved, callee_saved] {
+            for register in machine.allocation_order().filter(|&register| part.contains(register)) {
+                order[Bank::of(register).index()].push(register);
+            }
+        }
+        let isa = &context.target.isa;
+        let float_bits = isa.flen();
+        let has_doubles = float_bits > context.target.abi.flen() && function.modes().any(|mode| mode == Mode::DF);
+        let compressible = (8..16).flat_map(|number| [Register::integer(number), Register::float(number)]);
+        Registers {
+            machine,
+            allocatable,
+            callee_saved,
+            preserved: machine.preserved_registers(if has_doubles { Mode::DF } else { Mode::SF }),
+            compressible: if isa.has("c") || isa.has("zca") { compressible.collect() } else { RegisterSet::EMPTY },
+            order,
+            float_bits,
+            has_half_transfers: float_bits > 0 && machine.load_insn(Mode::HF, Register::float(0)).is_some(),
+        }
+    }
+
+    #[inline]
+    pub fn order(&self, bank: Bank) -> &[Register] {
+        &self.order[bank.index()]
+    }
+
+    /// The most preferred register of `mask`.
+    #[inline]
+    pub fn first(&self, bank: Bank, mask: Mask) -> Option<Register> {
+        if mask == 0 { None } else { self.order(bank).iter().copied().find(|&register| mask & bit(register) != 0) }
+    }
+
+    /// Where a value lives if nothing asks otherwise.
+    #[inline]
+    pub fn default_bank(&self, mode: Mode) -> Bank {
+        match mode {
+            Mode::V16QI => Bank::VECTOR,
+            _ if mode.is_float() && mode.bits() <= self.float_bits => Bank::FLOAT,
+            _ => Bank::INTEGER,
+        }
+    }
+
+    /// The mode in which a value is moved and spilled while it lives in `bank`.
+    #[inline]
+    pub fn storage_mode(&self, mode: Mode, bank: Bank) -> Mode {
+        match (bank, mode) {
+            (Bank::INTEGER, _) if self.default_bank(mode) == Bank::INTEGER => self.machine.target.word_mode(),
+            // A half float is boxed in a single, which can be moved without any instruction for halves.
+            (Bank::INTEGER | Bank::FLOAT, Mode::HF) if !self.has_half_transfers => Mode::SF,
+            _ => mode,
+        }
+    }
+}
