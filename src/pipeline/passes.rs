@@ -61,8 +61,14 @@ pub(super) const PASSES: &[Pass] = &[
     pass("combine",         From(O1),       Function(codegen::combine::run)),
 
     // Allocation, and what needs hard registers.
+    pass("schedule-early",  ForSpeed(O2),   Function(codegen::schedule::run)),
     pass("allocate",        Required,       Function(rcc_regalloc::run)),
+    pass("peephole",        From(O1),       Function(codegen::peephole::run)),
+    // Before the frame, while a spill slot can still be told from all other memory.
+    pass("schedule",        ForSpeed(O2),   Function(codegen::schedule::run)),
     pass("frame",           Required,       Function(codegen::frame::run)),
+    pass("cross-jump",      ForSize,        Function(codegen::layout::cross_jump::run)),
+    pass("layout",          From(O1),       Function(codegen::layout::run)),
     pass("final",           Required,       Output(codegen::output::function)),
     pass("data",            Required,       ModuleOutput(codegen::output::finish)),
 ];

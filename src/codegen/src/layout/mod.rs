@@ -1,0 +1,50 @@
+//! The order of the blocks, chosen so that few branches are taken and few jumps are run.
+
+mod chains;
+pub mod cross_jump;
+mod duplicate;
+
+use cranelift_entity::SecondaryMap;
+use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, frequencies};
+use rcc_rtl::{Block, Context, Function, Op};
+
+type Frequencies = SecondaryMap<Block, f32>;
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    let flow = bypass_empty_blocks(function);
+    let mut frequencies = frequencies(function, &flow, &Loops::new(&flow, &Dominators::new(&flow)));
+    chains::arrange(function, &flow, &frequencies, context.options.for_size);
+    if duplicate::run(function, &mut frequencies, context) {
+        chains::arrange(function, &ControlFlow::new(function), &frequencies, context.options.for_size);
+    }
+}
+
+/// Sends each edge past the blocks that only jump, and drops what is then unreachable.
+fn bypass_empty_blocks(function: &mut Function) -> ControlFlow {
+    // A cycle of empty blocks has no end.
+    const LONGEST_CHAIN: usize = 16;
+    for position in (0..function.layout.len()).rev() {
+        let block = function.layout[position];
+        for index in 0..function[block].edges.len() {
+            let onward = |&block: &Block| {
+                let data = &function[block];
+                (data.insns.len() == 1 && function[data.insns[0]].op == Op::Jump && data.label.is_none())
+                    .then(|| data.edges[0].target)
+            };
+            let chain = std::iter::successors(Some(function[block].edges[index].target), onward);
+            function[block].edges[index].target = chain.take(LONGEST_CHAIN).last().expect("it has a start");
+        }
+        let terminator = function.terminator(block);
+        if let (Op::Machine(..), [first, second]) = (function[terminator].op, &function[block].edges[..])
+            && first.target == second.target
+            && function[terminator].result_count == 0
+        {
+            function[terminator].rewrite(Op::Jump, &[]);
+            function[block].edges.truncate(1);
+            function[block].edges[0].probability = 1.0;
+        }
+    }
+    let flow = ControlFlow::new(function);
+    function.layout.retain(|&block| flow.is_reachable(block));
+    flow
+}

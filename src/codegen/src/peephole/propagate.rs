@@ -1,0 +1,175 @@
+//! Copy propagation by value numbers.
+//!
+//! Every x and f register, and a few spill slots, carry the number of the value that they hold. A move or a reload of
+//! what is already there goes, a reload of what some register holds becomes a move, and an insn reads the register that
+//! first had the value, which often leaves the copy dead. Numbers are kept where all paths agree, but not round loops.
+
+use rcc_machine::{ArgumentKind, Register, RegisterSet};
+use rcc_rtl::{Block, Function, Insn, Op, Value};
+use smallvec::SmallVec;
+
+use super::Cleaner;
+use crate::liveness::{self, register_of};
+
+const TRACKED: usize = 64;
+const SLOT_LIMIT: usize = 12;
+
+/// The insn that made a value, and the register that it made it in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Number {
+    serial: u32,
+    origin: Register,
+}
+
+#[derive(Clone)]
+struct Contents {
+    registers: [Number; TRACKED],
+    /// By frame address.
+    slots: SmallVec<[(Value, Number); SLOT_LIMIT]>,
+}
+
+impl Contents {
+    fn unknown(serial: u32) -> Contents {
+        Contents {
+            registers: std::array::from_fn(|index| Number { serial, origin: Register(index as u8) }),
+            slots: SmallVec::new(),
+        }
+    }
+
+    fn meet(&mut self, other: &Contents, serial: u32) {
+        for (index, (own, theirs)) in self.registers.iter_mut().zip(&other.registers).enumerate() {
+            if own != theirs {
+                *own = Number { serial, origin: Register(index as u8) };
+            }
+        }
+        self.slots.retain(|entry| other.slots.contains(entry));
+    }
+
+    fn in_slot(&self, address: Value) -> Option<Number> {
+        self.slots.iter().find(|(slot, _)| *slot == address).map(|&(_, number)| number)
+    }
+
+    fn set_slot(&mut self, address: Value, number: Option<Number>) {
+        self.slots.retain(|(slot, _)| *slot != address);
+        if self.slots.len() == SLOT_LIMIT {
+            self.slots.remove(0);
+        }
+        self.slots.extend(number.map(|number| (address, number)));
+    }
+}
+
+fn same_file(first: Register, second: Register) -> bool {
+    first.is_integer() == second.is_integer()
+}
+
+impl Cleaner<'_> {
+    pub(super) fn propagate(&self, function: &mut Function) {
+        let mut entries: Vec<Option<Box<Contents>>> = vec![None; self.flow.order.len()];
+        let mut serial = 0;
+        for (position, &block) in self.flow.order.iter().enumerate() {
+            serial += 1;
+            let mut contents = entries[position].take().unwrap_or_else(|| Box::new(Contents::unknown(serial)));
+            let mut insns = std::mem::take(&mut function[block].insns);
+            insns.retain(|&insn| {
+                serial += 1;
+                self.visit(function, insn, &mut contents, serial)
+            });
+            function[block].insns = insns;
+            for successor in function.successors(block).filter(|&successor| !self.heads_cycle(successor)) {
+                serial += 1;
+                match &mut entries[self.flow.position(successor) as usize] {
+                    Some(entry) => entry.meet(&contents, serial),
+                    entry => *entry = Some(contents.clone()),
+                }
+            }
+        }
+    }
+
+    fn heads_cycle(&self, block: Block) -> bool {
+        let latest = self.flow.predecessors(block).last();
+        latest.is_some_and(|from| self.flow.position(from.block) >= self.flow.position(block))
+    }
+
+    fn tracked(&self, function: &Function, value: Value) -> Option<Register> {
+        register_of(function, value)
+            .filter(|&register| register.index() < TRACKED && self.allocatable.contains(register))
+    }
+
+    /// Returns whether the insn is still needed.
+    fn visit(&self, function: &mut Function, insn: Insn, contents: &mut Contents, serial: u32) -> bool {
+        let op = function[insn].op;
+        if !matches!(op, Op::Copy | Op::Load | Op::Store) {
+            self.read_originals(function, insn, contents);
+            let changed = match op {
+                Op::Call(call) if function[call].returns_twice => self.allocatable,
+                _ => liveness::changes(function, insn, self.context),
+            };
+            for register in changed.iter().take_while(|register| register.index() < TRACKED) {
+                contents.registers[register.index()] = Number { serial, origin: register };
+            }
+            return true;
+        }
+        let [to, from] = [0, 1].map(|index| function[insn].operands[index]);
+        if to == from {
+            return false;
+        }
+        let held = self.tracked(function, from).map(|register| contents.registers[register.index()]);
+        if op == Op::Store {
+            let is_needed = held.is_none() || held != contents.in_slot(to);
+            contents.set_slot(to, held);
+            return is_needed;
+        }
+        let Some(register) = self.tracked(function, to) else { return true };
+        let number = if op == Op::Load { contents.in_slot(from) } else { held };
+        let Some(number) = number.filter(|number| same_file(number.origin, register)) else {
+            let number = Number { serial, origin: register };
+            contents.registers[register.index()] = number;
+            if op == Op::Load {
+                contents.set_slot(from, Some(number));
+            }
+            return true;
+        };
+        if contents.registers[register.index()] == number {
+            return false;
+        }
+        let is_original = contents.registers[number.origin.index()] == number;
+        let other = || {
+            contents
+                .registers
+                .iter()
+                .position(|&held| held == number && op == Op::Load)
+                .map(|index| Register(index as u8))
+        };
+        if let Some(holder) = is_original.then_some(number.origin).or_else(other) {
+            let holder = function.register(holder);
+            function[insn].rewrite(Op::Copy, &[holder]);
+        }
+        contents.registers[register.index()] = number;
+        true
+    }
+
+    fn read_originals(&self, function: &mut Function, insn: Insn, contents: &Contents) {
+        let Op::Machine(code, _) = function[insn].op else { return };
+        let machine = self.context.machine;
+        for (index, slot) in machine.arguments(code).iter().enumerate() {
+            let Some(register) = self.tracked(function, function[insn].argument(index)) else { continue };
+            let number = contents.registers[register.index()];
+            if number.origin == register || contents.registers[number.origin.index()] != number {
+                continue;
+            }
+            let class = match slot.kind {
+                ArgumentKind::Base => RegisterSet::INTEGER,
+                ArgumentKind::Tied(_) => continue,
+                _ => machine.registers(slot.constraints),
+            };
+            let is_written_early = machine.results(code).iter().any(|result| result.is_early_clobber)
+                || machine[code].clobbers.is_some()
+                || machine.arguments(code).iter().any(|slot| matches!(slot.kind, ArgumentKind::Tied(_)));
+            // The copy may well stay, and then an instruction that reads its own destination is the shorter one.
+            let is_in_place = self.context.options.for_size && liveness::writes(function, insn).contains(register);
+            if class.contains(number.origin) && !is_written_early && !is_in_place && self.context.spend_fuel() {
+                function[insn].arguments_mut()[index] = function.register(number.origin);
+            }
+        }
+    }
+}

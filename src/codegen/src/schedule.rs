@@ -1,0 +1,280 @@
+//! Instruction scheduling for an in-order core, within blocks, both before allocation and after it.
+//!
+//! The order that the insns have is kept except where it stalls. Going forwards, an insn that would wait is passed over
+//! for the first that would not; going backwards the same is done in the mirror. Since an insn moves only as far as some
+//! latency, few more values are live at once than before.
+
+use cranelift_entity::SecondaryMap;
+use rcc_machine::{ArgumentKind, TargetMachine};
+use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, SlotKind, Stage, Value, ValueKind};
+use smallvec::SmallVec;
+
+/// A set of the insns of a window, by their present order.
+type Set = u64;
+const WINDOW: usize = Set::BITS as usize;
+/// How many insns that are not yet placed are considered for each cycle.
+const LOOKAHEAD: usize = 24;
+const RELOAD_LATENCY: u8 = 2;
+
+#[derive(Clone, Copy, Default)]
+struct Node {
+    latency: u8,
+    /// The insns that must come earlier, and those among them whose results it reads.
+    after: Set,
+    inputs: Set,
+    /// The same seen from the other side.
+    before: Set,
+    outputs: Set,
+}
+
+/// What a window has done to a value or a hard register so far.
+#[derive(Clone, Copy, Default)]
+struct History {
+    window: u32,
+    writer: Set,
+    readers: Set,
+}
+
+struct Scheduler<'a> {
+    machine: &'a TargetMachine<'a>,
+    histories: SecondaryMap<Value, History>,
+    window: u32,
+    /// Before allocation: the parameter that a value is passed to, whose register it should be able to share.
+    heirs: SecondaryMap<Value, Option<Value>>,
+    nodes: Vec<Node>,
+}
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    let histories = SecondaryMap::with_capacity(function.value_count());
+    let mut scheduler =
+        Scheduler { machine: context.machine, histories, window: 0, heirs: SecondaryMap::new(), nodes: Vec::new() };
+    for edge in function.layout.iter().flat_map(|&block| &function[block].edges) {
+        for (&argument, &parameter) in edge.arguments.iter().zip(&function[edge.target].parameters) {
+            scheduler.heirs[argument] = Some(parameter);
+        }
+    }
+    for position in 0..function.layout.len() {
+        if function[function.layout[position]].insns.len() > 2 && context.spend_fuel() {
+            scheduler.block(function, function.layout[position]);
+        }
+    }
+}
+
+fn members(mut set: Set) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (set != 0).then(|| set.trailing_zeros() as usize)?;
+        set &= set - 1;
+        Some(index)
+    })
+}
+
+impl Scheduler<'_> {
+    /// Nothing moves past such an insn.
+    fn is_barrier(&self, function: &Function, insn: Insn) -> bool {
+        match function[insn].op {
+            Op::Machine(code, _) => self.machine[code].flags.is_volatile || self.machine[code].clobbers.is_some(),
+            Op::Copy => function[insn].access.volatile,
+            Op::Load | Op::Store => false,
+            _ => true,
+        }
+    }
+
+    fn block(&mut self, function: &mut Function, block: Block) {
+        let mut insns = std::mem::take(&mut function[block].insns);
+        let mut start = 0;
+        while start + 1 < insns.len() {
+            // A window's last insn stays last, so it may be a barrier, and it starts the next window if it is not.
+            let limit = insns.len().min(start + WINDOW) - 1;
+            let last = (start..limit).find(|&index| self.is_barrier(function, insns[index])).unwrap_or(limit);
+            if last > start + 1 {
+                self.window(function, &mut insns[start..=last]);
+            }
+            start = if last == start || self.is_barrier(function, insns[last]) { last + 1 } else { last };
+        }
+        function[block].insns = insns;
+    }
+
+    fn window(&mut self, function: &Function, insns: &mut [Insn]) {
+        self.link_operands(function, insns);
+        let mut order: SmallVec<[u8; WINDOW]> = (0..insns.len() as u8).collect();
+        let (mut cycles, mut has_changed) = (self.cycles(&order), false);
+        if cycles == insns.len() as u32 {
+            return;
+        }
+        self.link_memory(function, insns);
+        let last = insns.len() - 1;
+        self.nodes[last].after = (1 << last) - 1;
+        for index in 0..insns.len() {
+            let Node { after, inputs, .. } = self.nodes[index];
+            members(after).for_each(|earlier| self.nodes[earlier].before |= 1 << index);
+            members(inputs).for_each(|earlier| self.nodes[earlier].outputs |= 1 << index);
+        }
+        for is_backward in [false, true, false] {
+            let candidate = self.reorder(&order, is_backward);
+            let taken = self.cycles(&candidate);
+            if taken < cycles {
+                (order, cycles, has_changed) = (candidate, taken, true);
+            }
+            if cycles == insns.len() as u32 || is_backward && !has_changed {
+                break;
+            }
+        }
+        let original: SmallVec<[Insn; WINDOW]> = SmallVec::from_slice(insns);
+        insns.iter_mut().zip(order).for_each(|(insn, index)| *insn = original[index as usize]);
+    }
+
+    fn history(&mut self, value: Value) -> &mut History {
+        let history = &mut self.histories[value];
+        if history.window != self.window {
+            *history = History { window: self.window, ..History::default() };
+        }
+        history
+    }
+
+    fn link_operands(&mut self, function: &Function, insns: &[Insn]) {
+        self.window += 1;
+        self.nodes.clear();
+        for (index, &insn) in insns.iter().enumerate() {
+            let data = &function[insn];
+            let latency = match data.op {
+                Op::Machine(code, _) => self.machine.latency(code).min(u8::MAX.into()) as u8,
+                Op::Load => RELOAD_LATENCY,
+                _ => 1,
+            };
+            let mut node = Node { latency, ..Node::default() };
+            for &argument in data.arguments() {
+                node.inputs |= self.history(argument).writer;
+            }
+            for &result in data.results() {
+                let overwritten =
+                    if function.stage == Stage::Allocated { result } else { self.heirs[result].unwrap_or(result) };
+                let history = self.history(overwritten);
+                node.after |= history.writer | history.readers;
+            }
+            data.arguments().iter().for_each(|&argument| self.history(argument).readers |= 1 << index);
+            for &result in data.results() {
+                *self.history(result) = History { window: self.window, writer: 1 << index, readers: 0 };
+            }
+            node.after |= node.inputs;
+            self.nodes.push(node);
+        }
+    }
+
+    fn link_memory(&mut self, function: &Function, insns: &[Insn]) {
+        let (mut stores, mut accesses, mut volatiles): (Set, Set, Set) = (0, 0, 0);
+        let places: SmallVec<[Option<Place>; WINDOW]> = insns.iter().map(|&insn| self.place(function, insn)).collect();
+        for (index, &insn) in insns.iter().enumerate() {
+            let effects = function.effects(insn);
+            if effects == Effects::NONE {
+                continue;
+            }
+            let writes = effects.intersects(Effects::WRITES);
+            if effects.intersects(Effects::VOLATILE) || !function[insn].access.is_plain() {
+                self.nodes[index].after |= accesses;
+                volatiles |= 1 << index;
+            }
+            self.nodes[index].after |= volatiles & !(1 << index);
+            for earlier in members(if writes { accesses } else { stores }) {
+                // Storage may be reused for another type, so types tell only that a load did not need an earlier store.
+                let [first, second] = [insns[earlier], insn].map(|insn| function[insn].access.type_tag);
+                let is_unrelated = !writes && first != second && first != 0 && second != 0;
+                if !is_unrelated
+                    && !places[earlier].zip(places[index]).is_some_and(|(first, second)| first.avoids(second, function))
+                {
+                    self.nodes[index].after |= 1 << earlier;
+                }
+            }
+            accesses |= 1 << index;
+            stores |= Set::from(writes) << index;
+        }
+    }
+
+    fn place(&self, function: &Function, insn: Insn) -> Option<Place> {
+        let data = &function[insn];
+        let (base, displacement) = match data.op {
+            Op::Load | Op::Store => (data.argument(0), Some(0)),
+            Op::Machine(code, effects) if effects != Effects::NONE => {
+                let mut bases =
+                    self.machine.arguments(code).iter().enumerate().filter(|(_, slot)| slot.kind == ArgumentKind::Base);
+                let (index, _) = bases.next().filter(|_| bases.next().is_none())?;
+                (data.argument(index), function.integer(data.argument(index + 1)))
+            }
+            _ => return None,
+        };
+        let size = i64::from(data.access.mode.bytes());
+        Some(Place { base, extent: displacement.filter(|_| size > 0).map(|start| (start, size)) })
+    }
+
+    /// How long the order takes, from the first insn's issue to the last's.
+    fn cycles(&self, order: &[u8]) -> u32 {
+        let mut ready = [0; WINDOW];
+        order.iter().fold(0, |now, &index| {
+            let node = &self.nodes[index as usize];
+            let issue = members(node.inputs).map(|input| ready[input]).fold(now, u32::max);
+            ready[index as usize] = issue + u32::from(node.latency);
+            issue + 1
+        })
+    }
+
+    /// Places insns one by one, each time the first in `order` of those that can issue soonest.
+    fn reorder(&self, order: &[u8], is_backward: bool) -> SmallVec<[u8; WINDOW]> {
+        let mut waiting: SmallVec<[u8; WINDOW]> = SmallVec::from_slice(order);
+        if !is_backward {
+            waiting.reverse();
+        }
+        let mut result = SmallVec::new();
+        let (mut placed, mut now, mut earliest): (Set, u32, _) = (0, 0, [0; WINDOW]);
+        while !waiting.is_empty() {
+            let mut best = (u32::MAX, 0);
+            for (position, &index) in waiting.iter().enumerate().rev().take(LOOKAHEAD) {
+                let (node, time) = (&self.nodes[index as usize], now.max(earliest[index as usize]));
+                if (if is_backward { node.before } else { node.after }) & !placed == 0 && time < best.0 {
+                    best = (time, position);
+                    if time == now {
+                        break;
+                    }
+                }
+            }
+            let index = waiting.remove(best.1);
+            let node = &self.nodes[index as usize];
+            for other in members(if is_backward { node.inputs } else { node.outputs }) {
+                let latency = if is_backward { self.nodes[other].latency } else { node.latency };
+                earliest[other] = earliest[other].max(best.0 + u32::from(latency));
+            }
+            (placed, now) = (placed | 1 << index, best.0 + 1);
+            result.push(index);
+        }
+        if is_backward {
+            result.reverse();
+        }
+        result
+    }
+}
+
+/// The memory that an insn touches.
+#[derive(Clone, Copy)]
+struct Place {
+    base: Value,
+    /// The displacement and the size.
+    extent: Option<(i64, i64)>,
+}
+
+impl Place {
+    /// A hard register may hold two values in turn, but then its redefinition keeps the two accesses in order anyway.
+    fn avoids(self, other: Place, function: &Function) -> bool {
+        let is_apart = |shift: i64| {
+            let extents = self.extent.zip(other.extent);
+            extents.is_some_and(|((start, size), (other_start, other_size))| {
+                let distance = other_start.wrapping_add(shift).wrapping_sub(start);
+                distance >= size || distance <= -other_size
+            })
+        };
+        match (function.kind(self.base), function.kind(other.base)) {
+            (ValueKind::Frame(slot, offset), ValueKind::Frame(other_slot, other_offset)) => {
+                slot != other_slot || is_apart(other_offset.wrapping_sub(offset))
+            }
+            (ValueKind::Frame(slot, _), _) | (_, ValueKind::Frame(slot, _)) => function[slot].kind == SlotKind::Spill,
+            _ => self.base == other.base && is_apart(0),
+        }
+    }
+}
