@@ -155,12 +155,25 @@ impl<'a> Lexer<'a> {
         let second = self.after_splices(start + 1);
         match self.text.get(second)? {
             b'*' => Some(self.block_comment_end(start, second + 1, reports)),
-            b'/' if self.syntax.line_comments => {
-                let mut newlines = memchr::memchr_iter(b'\n', &self.text[second..]).map(|offset| second + offset);
-                Some(newlines.find(|&newline| self.splice_before(newline + 1).is_none()).unwrap_or(self.text.len()))
+            b'/' if self.syntax.line_comments => Some(self.line_comment_end(start, reports)),
+            // In C89 this is two divisions, which only `//*` can make sense of.
+            b'/' if !self.in_directive && self.text.get(second + 1) != Some(&b'*') => {
+                if reports {
+                    self.diagnostics.error(self.start.advanced(start), "C++ style comments are not allowed in ISO C90");
+                }
+                Some(self.line_comment_end(start, false))
             }
             _ => None,
         }
+    }
+
+    fn line_comment_end(&self, start: usize, reports: bool) -> usize {
+        let newlines = memchr::memchr_iter(b'\n', &self.text[start..]).map(|offset| start + offset);
+        let end = newlines.enumerate().find(|&(_, newline)| self.splice_before(newline + 1).is_none());
+        if reports && end.is_some_and(|(splices, _)| splices > 0) {
+            self.diagnostics.warning(Warning::Comment, self.start.advanced(start), "multi-line comment");
+        }
+        end.map_or(self.text.len(), |(_, newline)| newline)
     }
 
     fn block_comment_end(&self, start: usize, body: usize, reports: bool) -> usize {

@@ -82,6 +82,7 @@ impl<'a> Preprocessor<'a> {
             text: Vec::new(),
             file: Name::EMPTY,
             line: 0,
+            is_system: false,
             line_end: Location::NONE,
             previous: None,
             is_in_pragma: false,
@@ -125,6 +126,7 @@ struct Printer<'a> {
     /// The file and line that a reader of the output believes it is at.
     file: Name,
     line: u32,
+    is_system: bool,
     /// The end of the source line that is being printed.
     line_end: Location,
     /// The last token of the output line, if it has any.
@@ -158,19 +160,33 @@ impl Printer<'_> {
     }
 
     fn marker(&mut self, location: Location, change: Change) {
-        self.end_line();
-        let sources = self.diagnostics.sources();
-        let Some(at) = sources.position(location).filter(|_| self.has_markers) else { return };
-        (self.file, self.line) = (at.file, at.line);
+        self.is_system = self.diagnostics.sources().line_mark(location).is_some_and(|mark| mark.is_system);
         let flag = match change {
             Change::Enter => " 1",
             Change::Leave => " 2",
             Change::Approach | Change::Rename => "",
         };
-        let system = if sources.is_in_system_header(location) { " 3 4" } else { "" };
+        self.write_marker(location, flag);
+    }
+
+    fn write_marker(&mut self, location: Location, flag: &str) {
+        self.end_line();
+        let Some(at) = self.diagnostics.sources().position(location).filter(|_| self.has_markers) else { return };
+        (self.file, self.line) = (at.file, at.line);
         let _ = write!(self.text, "# {} ", at.line);
         self.text.extend(text::quoted(at.file.as_bytes()));
-        let _ = writeln!(self.text, "{flag}{system}");
+        let _ = writeln!(self.text, "{flag}{}", if self.is_system { " 3 4" } else { "" });
+    }
+
+    /// Marks the tokens that a system header's macro puts into other text, so that compiling the output, as ccache and
+    /// distcc do, gives no more warnings than compiling the source.
+    fn mark_system_tokens(&mut self, token: Token, origin: Location) {
+        let may_change =
+            token.location.is_in_macro() || self.previous.is_none_or(|previous| previous.location.is_in_macro());
+        if may_change && self.diagnostics.sources().is_in_system_header(token.location) != self.is_system {
+            self.is_system = !self.is_system;
+            self.write_marker(origin, "");
+        }
     }
 
     /// Starts a line that stands for the one of `location`.
@@ -179,6 +195,7 @@ impl Printer<'_> {
         let Some(at) = self.diagnostics.sources().position(location).filter(|_| self.has_markers) else { return };
         match at.line.checked_sub(self.line) {
             Some(gap @ ..LONG_GAP) if at.file == self.file => (0..gap).for_each(|_| self.newline()),
+            _ if at.file == self.file => self.write_marker(location, ""),
             _ => self.marker(location, Change::Rename),
         }
     }
@@ -198,6 +215,9 @@ impl Printer<'_> {
 
     /// Prints a token that stands at `origin` in the file.
     fn token(&mut self, token: Token, origin: Location) {
+        if self.follows_lines && !self.is_in_pragma && token.kind != TokenKind::Pragma {
+            self.mark_system_tokens(token, origin);
+        }
         match (token.kind, self.previous) {
             (TokenKind::Pragma, _) => {
                 self.move_to(origin);

@@ -14,6 +14,6 @@ before _Pragma("pack(push, \"1\")") after
 
 
 
-far(away);
+far(FROM_SYSTEM(away));
 #line 7 "re\"named.c"
 __LINE__

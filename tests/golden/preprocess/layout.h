@@ -1,2 +1,3 @@
 #pragma GCC system_header
 extern int from_header;
+#define FROM_SYSTEM(x) (x == x)
