@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use cranelift_entity::SecondaryMap;
 use rcc_base::{Location, Name};
 use rcc_front::{self as front, Emission, FunctionId, Item, LabelId, Linkage, ObjectId, Storage, StringId};
-use rcc_machine::{Mode, PositionIndependence, Register};
+use rcc_machine::{Mode, PositionIndependence, Register, System};
 use rcc_rtl::{
     Binding, FunctionAttributes, Inlining, Interrupt, Module, Symbol, SymbolData, SymbolKind, TlsModel, Visibility,
 };
@@ -180,8 +180,8 @@ impl<'a> Symbols<'a> {
             self.input.diagnostics.error(location, message);
             return None;
         };
-        if declared.is_ifunc {
-            self.input.diagnostics.error(location, "the 'ifunc' attribute is not supported");
+        if declared.is_ifunc && self.input.machine.target.system != System::Linux {
+            self.input.diagnostics.error(location, "'ifunc' is not supported on this target");
         }
         let symbol = self.named(definition);
         // It can be reached by two names, so no pass may think that it sees every use.
@@ -210,7 +210,9 @@ impl<'a> Symbols<'a> {
             location,
             is_defined,
             section: declared.section,
-            used: declared.is_used || declared.is_retained,
+            used: declared.is_used,
+            is_indirect: declared.is_ifunc,
+            is_retained: declared.is_retained,
             ..SymbolData::new(declared.name, SymbolKind::Function)
         };
         match entity {

@@ -148,6 +148,10 @@ pub struct SymbolData {
     pub is_defined: bool,
     /// With `is_defined` the `alias` attribute, and without it `weakref`.
     pub alias_of: Option<Symbol>,
+    /// `ifunc`: the loader calls `alias_of` to find the function.
+    pub is_indirect: bool,
+    /// `retain`: the linker keeps it even if nothing refers to it.
+    pub is_retained: bool,
     pub data: Option<Data>,
     /// `None` also while a pass is working on it, and once it has been written out.
     pub function: Option<Box<Function>>,
@@ -175,6 +179,8 @@ impl SymbolData {
             used: false,
             is_defined: false,
             alias_of: None,
+            is_indirect: false,
+            is_retained: false,
             data: None,
             function: None,
             attributes: FunctionAttributes::default(),
@@ -190,7 +196,7 @@ impl SymbolData {
 
     /// Whether it is sure to be in the executable or library that this unit goes into.
     pub fn binds_locally(&self, target: &Target) -> bool {
-        if self.may_be_absent() {
+        if self.may_be_absent() || self.is_indirect {
             return false;
         }
         self.binding == Binding::Local

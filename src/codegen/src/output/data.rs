@@ -80,6 +80,9 @@ impl Writer<'_> {
     fn alias(&mut self, symbol: &SymbolData, target: &SymbolData) {
         if symbol.is_defined {
             declare(symbol, self.stream);
+            if symbol.is_indirect {
+                self.stream.directive(Directive::Type(symbol.name, SymbolType::IndirectFunction));
+            }
             self.stream.directive(Directive::Set(symbol.name.into(), Address::new(target.name, 0)));
         } else {
             self.stream.directive(Directive::Weakref { alias: symbol.name, target: target.name });
@@ -102,7 +105,7 @@ impl Writer<'_> {
             let message = format!("only zero initializers are allowed in section '{}'", section.name);
             return self.context.diagnostics.error(symbol.location, message);
         }
-        self.enter(section);
+        self.enter(if symbol.is_retained { section.retained() } else { section });
         if alignment > 1 {
             self.stream.directive(Directive::Align(alignment));
         }

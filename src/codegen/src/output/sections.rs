@@ -12,10 +12,12 @@ fn section(stem: &str, owner: Option<&SymbolData>, contents: Contents) -> Sectio
 }
 
 pub fn of_function(symbol: &SymbolData, context: &Context) -> Section {
-    match symbol.section {
+    let is_apart = context.options.function_sections || symbol.is_retained;
+    let section = match symbol.section {
         Some(name) => Section::new(name, Contents::Code),
-        None => section(".text", context.options.function_sections.then_some(symbol), Contents::Code),
-    }
+        None => section(".text", is_apart.then_some(symbol), Contents::Code),
+    };
+    if symbol.is_retained { section.retained() } else { section }
 }
 
 /// A function's jump tables must not keep it from being collected.
@@ -66,7 +68,7 @@ pub fn of_object(symbol: &SymbolData, context: &Context) -> Section {
         (false, true) => (by_size(".sbss", ".bss"), Contents::Writable),
         (false, false) => (by_size(".sdata", ".data"), Contents::Writable),
     };
-    section(stem, context.options.data_sections.then_some(symbol), contents)
+    section(stem, (context.options.data_sections || symbol.is_retained).then_some(symbol), contents)
 }
 
 /// The section in which the linker shares a literal with its equals.

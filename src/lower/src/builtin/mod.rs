@@ -2,6 +2,7 @@
 
 mod float;
 mod integer;
+mod jump_buffer;
 mod library;
 
 use rcc_front::{Builtin, ExpressionId, Type};
@@ -65,9 +66,10 @@ impl Lowering<'_, '_> {
             | AtomicFetchThen(_)
             | AtomicThenFetch(_) => return self.atomic_builtin(builtin, arguments),
 
-            Setjmp | Longjmp => return self.unsupported("'__builtin_setjmp' and '__builtin_longjmp' are", ty),
+            Setjmp => self.set_jump(arguments[0]),
             Described(_) => return self.unsupported("builtins that a machine description declares are", ty),
-            Unreachable | Trap | Prefetch | ClearCache | UnwindInit | AtomicThreadFence | AtomicSignalFence => {
+            Unreachable | Trap | Longjmp | Prefetch | ClearCache | UnwindInit | AtomicThreadFence
+            | AtomicSignalFence => {
                 self.void_builtin(builtin, arguments);
                 return Rvalue::Void;
             }
@@ -78,6 +80,7 @@ impl Lowering<'_, '_> {
         match builtin {
             Builtin::Unreachable => self.terminate(Op::Unreachable, &[], Vec::new()),
             Builtin::Trap => self.terminate(Op::Trap, &[], Vec::new()),
+            Builtin::Longjmp => self.long_jump(arguments[0]),
             Builtin::ClearCache => {
                 let [begin, end] = [arguments[0], arguments[1]].map(|bound| Argument::pointer(self.scalar(bound)));
                 if self.target.system == System::Linux {
