@@ -1,5 +1,6 @@
 //! The one integration test binary. Each module lists its own trials.
 
+mod allocation;
 mod driver;
 mod golden;
 mod runner;
@@ -12,7 +13,8 @@ use std::process::ExitCode;
 use libtest_mimic::Arguments;
 
 fn main() -> ExitCode {
-    let modules = [driver::trials, golden::trials, runner::trials, simulator::trials, testsuite::trials];
+    let modules =
+        [allocation::trials, driver::trials, golden::trials, runner::trials, simulator::trials, testsuite::trials];
     let conclusion = libtest_mimic::run(&Arguments::from_args(), modules.iter().flat_map(|trials| trials()).collect());
     support::report_skipped();
     conclusion.exit_code()
