@@ -13,3 +13,6 @@ pub mod narrow;
 pub mod queries;
 mod simplify;
 pub mod ssa;
+
+#[cfg(test)]
+mod tests;
