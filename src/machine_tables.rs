@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rcc_base::Diagnostics;
+use rcc_gen::Description;
 use rcc_machine::*;
 
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
@@ -31,15 +32,17 @@ pub fn bare_target(isa: Isa) -> Target {
     }
 }
 
-/// The built-in machine with the files of `-fmd=` loaded, and every file that was read. Gives `None` after an error.
-pub fn load(paths: &[impl AsRef<Path>], diagnostics: &Diagnostics) -> Option<(Cow<'static, Machine>, Vec<PathBuf>)> {
+/// The built-in machine with the files of `-fmd=` loaded, and all that they hold. Gives `None` after an error.
+pub fn load(paths: &[impl AsRef<Path>], diagnostics: &Diagnostics) -> Option<(Cow<'static, Machine>, Description)> {
     let mut machine = Cow::Borrowed(&MACHINE);
-    let mut files = Vec::new();
+    let mut all = Description::default();
     for path in paths {
-        files.extend(rcc_gen::load(machine.to_mut(), path.as_ref(), diagnostics).files);
+        let description = rcc_gen::load(machine.to_mut(), path.as_ref(), diagnostics);
         if diagnostics.has_errors() {
             return None;
         }
+        all.definitions.extend(description.definitions);
+        all.files.extend(description.files);
     }
-    Some((machine, files))
+    Some((machine, all))
 }

@@ -1,6 +1,7 @@
 //! The one integration test binary. Each module lists its own trials.
 
 mod allocation;
+mod description;
 mod driver;
 mod golden;
 mod runner;
@@ -13,8 +14,15 @@ use std::process::ExitCode;
 use libtest_mimic::Arguments;
 
 fn main() -> ExitCode {
-    let modules =
-        [allocation::trials, driver::trials, golden::trials, runner::trials, simulator::trials, testsuite::trials];
+    let modules = [
+        description::trials,
+        allocation::trials,
+        driver::trials,
+        golden::trials,
+        runner::trials,
+        simulator::trials,
+        testsuite::trials,
+    ];
     let conclusion = libtest_mimic::run(&Arguments::from_args(), modules.iter().flat_map(|trials| trials()).collect());
     support::report_skipped();
     conclusion.exit_code()

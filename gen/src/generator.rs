@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 
 use crate::reader::{self, Reader};
 use crate::syntax::{Form, Node, Result};
-use crate::{genarch, genattr, genconstraints, geninsn, genopcodes, genpreds, genrecog, genregisters, pattern};
+use crate::{
+    genarch, genattr, genconstraints, geninsn, genopcodes, genpreds, genrecog, genregisters, genselect, pattern,
+};
 
 /// Definitions are taken phase by phase, so most names may be used before they are defined.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +50,7 @@ const FORMS: &[(&str, Phase, Handler)] = &[
     ("define_field", Phase::Attributes, genopcodes::define_field),
     ("define_relocation", Phase::Attributes, genopcodes::define_relocation),
     ("define_relocation_type", Phase::Attributes, genopcodes::define_relocation_type),
-    ("define_opcode", Phase::Opcodes, genopcodes::define_opcode),
+    ("define_opcode", Phase::Opcodes, genselect::define_opcode),
     ("define_alias", Phase::Opcodes, genopcodes::define_alias),
     ("define_macro", Phase::Opcodes, genopcodes::define_macro),
     ("define_insn_reservation", Phase::Opcodes, genattr::define_insn_reservation),
@@ -73,8 +75,9 @@ pub struct Generator<'a> {
     pub diagnostics: &'a Diagnostics,
     /// The description is a user's, and extends the built-in one.
     pub is_extension: bool,
-    /// How many fields there were before this description.
+    /// How many fields and patterns there were before this description.
     pub(crate) inherited_fields: usize,
+    pub(crate) inherited_patterns: usize,
     pub(crate) reader: &'a Reader<'a>,
     /// Which definitions have been taken, in their turn or because one before needed them.
     taken: Vec<bool>,
@@ -92,6 +95,7 @@ impl<'a> Generator<'a> {
         let mut generator = Generator {
             is_extension: !machine.expressions.is_empty(),
             inherited_fields: machine.fields.len(),
+            inherited_patterns: machine.patterns.len(),
             texts: FxHashMap::default(),
             expressions: machine.rows::<Expression>().map(|(id, &row)| (row, id)).collect(),
             guards: machine.rows::<Guard>().map(|(id, &row)| (row, id)).collect(),
@@ -126,16 +130,12 @@ impl<'a> Generator<'a> {
         let definitions = &self.reader.description.definitions;
         let mut order: Vec<usize> = (0..definitions.len()).collect();
         order.sort_by_cached_key(|&index| FORMS.iter().find(|row| row.0 == definitions[index].head()).map(|row| row.1));
-        // The copies of a faulty definition mostly share its fault, so only the first is reported.
-        let mut last_faulty = Location::NONE;
         let first_insn = self.machine.insns.len();
-        for index in order {
-            if let Err(error) = self.take(index)
-                && std::mem::replace(&mut last_faulty, definitions[index].location) != last_faulty
-            {
-                self.diagnostics.report(error);
-            }
-        }
+        let mut errors: Vec<_> = order.into_iter().filter_map(|index| Some((index, self.take(index).err()?))).collect();
+        errors.sort_by_key(|&(index, _)| index);
+        // The copies of a faulty definition mostly share its fault, so only the first is reported.
+        errors.dedup_by_key(|(index, _)| definitions[*index].location);
+        errors.into_iter().for_each(|(_, error)| self.diagnostics.report(error));
         geninsn::link_reversed_branches(self.machine, first_insn);
         std::mem::take(&mut self.forest).emit(self.machine);
     }

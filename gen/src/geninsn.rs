@@ -122,7 +122,6 @@ impl<'s> Alternative<'s> {
             )),
         };
         let slots = match self.placements[index].place {
-            Place::Register if declared.role == OperandRole::InputOutput => vec![tied_to(index)?],
             Place::Register if declared.is_written() => return Ok(()),
             Place::Nowhere => return Ok(()),
             Place::Register => vec![(ArgumentKind::Register, own)],
@@ -172,8 +171,9 @@ impl<'s> Alternative<'s> {
             return Ok(());
         }
         let transfer = self.transfer();
-        let is_move =
-            generator.machine.attribute_value("type", "move") == Some(kind as usize) && self.is_register_to_register();
+        let is_move = generator.machine.attribute_value("type", "move") == Some(kind as usize)
+            && !generator.is_extension
+            && self.is_recast();
         let latencies = settings.latencies(generator, self.number);
         let disparagement = self.placements.iter().map(|placement| i64::from(placement.disparagement)).sum::<i64>();
         let insn = Insn {
@@ -269,8 +269,14 @@ impl<'s> Alternative<'s> {
         (!registers.is_empty()).then(|| Id::new(generator.share(&[class]).range().start))
     }
 
-    fn is_register_to_register(&self) -> bool {
-        self.results.len() == 1 && matches!(self.arguments[..], [InsnArgument { kind: ArgumentKind::Register, .. }])
+    /// Whether the insn only gives a register's value another mode.
+    fn is_recast(&self) -> bool {
+        let is_recast = |value: &Tree| {
+            matches!(value.code, Code::SignExtend | Code::Bitcast) && value.children[0].operand().is_some()
+        };
+        self.source.rtl.single_set().is_some_and(|(_, value)| is_recast(value))
+            && self.results.len() == 1
+            && matches!(self.arguments[..], [InsnArgument { kind: ArgumentKind::Register, .. }])
     }
 
     /// What kind of move the insn is, if it is nothing else and has its slots in the usual order.

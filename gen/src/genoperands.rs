@@ -102,7 +102,8 @@ pub fn placements(
         return Ok(vec![all]);
     }
     let is_zero = |constraint: &Constraint| constraint.range == Some((0, 0));
-    let register = only(Place::Register, &Constraint::allows_register);
+    let register =
+        only(Place::Register, &Constraint::allows_register).filter(|_| operand.role != OperandRole::InputOutput);
     let immediate = only(Place::Immediate, &Constraint::allows_constant).filter(|_| !operand.is_written());
     let memory = only(Place::Memory, &Constraint::allows_memory).filter(|_| operand.codes.contains(Code::Mem));
     let tied = tie.map(|output| Placement { place: Place::Tied(output), constraints: Vec::new(), ..all.clone() });

@@ -33,7 +33,7 @@ pub fn alternative_texts(template: &Node, count: usize) -> Result<Vec<&str>> {
     if texts.len() == count {
         Ok(texts)
     } else {
-        Err(template.error(format!("there are {} templates for {count} alternatives", texts.len())))
+        Err(template.error(format!("this needs a line for each of {count} alternatives, and has {}", texts.len())))
     }
 }
 

@@ -6,8 +6,8 @@
 
 use indexmap::IndexMap;
 use rcc_machine::{
-    Binding, ChildPath, Code, Decision, DecisionCase, Detail, Expression, Id, MAX_PLACES, Machine, Mode, OperandRole,
-    Pattern, Recognizer, Register, Span, Stage,
+    Binding, ChildPath, Code, Decision, DecisionCase, Detail, Expression, Id, MAX_PLACES, Machine, Mode, Pattern,
+    Recognizer, Register, Span, Stage,
 };
 
 use crate::Generator;
@@ -167,16 +167,8 @@ impl Shaper<'_> {
             leaves.map(|code| self.leaf(number, Some(code))).collect::<Vec<_>>()
         };
         let mut shapes = Vec::new();
-        for mut place in destination.operand().map_or_else(|| self.shapes(destination), exactly) {
+        for place in destination.operand().map_or_else(|| self.shapes(destination), exactly) {
             let is_register = place.test.is_some_and(|test| test.code == Code::Reg);
-            // In SSA form a register that is read and written is two values. The operand is the one that is read.
-            if is_register
-                && destination
-                    .operand()
-                    .is_some_and(|number| self.source.operands[number].role == OperandRole::InputOutput)
-            {
-                place.operand = None;
-            }
             let values = source.operand().filter(|_| is_register).map_or_else(|| self.shapes(source), exactly);
             shapes.extend(combine(set.clone(), &[vec![place], values]));
         }

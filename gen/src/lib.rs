@@ -17,8 +17,10 @@ mod genoutput;
 mod genpreds;
 mod genrecog;
 mod genregisters;
+mod genselect;
 mod pattern;
 mod reader;
+pub mod report;
 pub mod syntax;
 
 use std::path::Path;
@@ -28,6 +30,7 @@ use rcc_machine::Machine;
 
 pub use emit::rust_source;
 pub use generator::Generator;
+pub use genopcodes::check_overlaps;
 pub use reader::Description;
 use reader::Reader;
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use rcc_base::{Diagnostic, Location};
+use rcc_base::{Diagnostic, Location, closest_spelling};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -185,27 +185,12 @@ pub fn comma_list(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn unknown<'k>(location: Location, what: &str, name: &str, known: impl IntoIterator<Item = &'k str>) -> Diagnostic {
-    let limit = name.len().div_ceil(3);
-    let near = known.into_iter().filter(|candidate| candidate.len().abs_diff(name.len()) <= limit);
-    let nearest = near.map(|candidate| (distance(name, candidate), candidate)).min_by_key(|&(distance, _)| distance);
-    match nearest.filter(|&(distance, _)| distance <= limit && distance < name.len()) {
-        Some((_, other)) => Diagnostic::error(location, format!("unknown {what} '{name}'; did you mean '{other}'?")),
-        None => Diagnostic::error(location, format!("unknown {what} '{name}'")),
-    }
-}
-
-/// Levenshtein's, without regard to case.
-fn distance(left: &str, right: &str) -> usize {
-    let mut row: Vec<usize> = (0..=right.len()).collect();
-    for (line, left_byte) in left.bytes().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], line + 1);
-        for (column, right_byte) in right.bytes().enumerate() {
-            let replace = diagonal + usize::from(!left_byte.eq_ignore_ascii_case(&right_byte));
-            diagonal = row[column + 1];
-            row[column + 1] = replace.min(diagonal + 1).min(row[column] + 1);
-        }
-    }
-    row[right.len()]
+    // Any letter is one edit from any other, so a single letter is taken for the start of a longer name.
+    let mut known = known.into_iter();
+    let closest =
+        if name.len() == 1 { known.find(|other| other.starts_with(name)) } else { closest_spelling(name, known) };
+    let hint = closest.map_or(String::new(), |other| format!("; did you mean '{other}'?"));
+    Diagnostic::error(location, format!("unknown {what} '{name}'{hint}"))
 }
 
 impl fmt::Display for Node {

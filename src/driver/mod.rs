@@ -87,8 +87,10 @@ fn run(settings: &mut Settings, arguments: Vec<OsString>) -> Result {
     let diagnostics = settings.diagnostics();
     let loaded = crate::machine_tables::load(&settings.descriptions, &diagnostics);
     flush(&diagnostics)?;
-    let (machine, description_files) = loaded.ok_or(Error::Reported)?;
-    let session = Session::new(settings.clone(), &machine, description_files)?;
+    let (machine, description) = loaded.ok_or(Error::Reported)?;
+    let session = Session::new(settings.clone(), &machine, description.files.clone())?;
+    rcc_gen::check_overlaps(&session.target_machine, &description, &diagnostics);
+    flush(&diagnostics)?;
     if query::answer(&session)? { Ok(()) } else { session.run() }
 }
 

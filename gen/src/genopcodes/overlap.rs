@@ -8,6 +8,9 @@ use crate::Description;
 
 /// Reports each enabled instruction of `description` that has an encoding in common with an earlier enabled one.
 pub fn check_overlaps(machine: &TargetMachine<'_>, description: &Description, diagnostics: &Diagnostics) {
+    if description.definitions.is_empty() {
+        return;
+    }
     let enabled: Vec<&Opcode> =
         machine.opcodes.iter().filter(|opcode| opcode.size > 0 && machine.holds(opcode.guard)).collect();
     for definition in description.definitions.iter().filter(|definition| definition.head() == "define_opcode") {

@@ -5,6 +5,7 @@
 
 mod canonical;
 mod check;
+mod ties;
 mod tree;
 
 use rcc_machine::{Action, Code, Id, Mode, OperandRole, Pattern, PatternOperand, Span, Stage};
@@ -102,11 +103,14 @@ fn named_parts<'n>(generator: &mut Generator<'_>, form: &mut Form<'n>) -> Result
     let name_node = form.take("a name")?;
     let name = name_node.string()?.trim_start_matches('@');
     // The copies of one definition may share a name, which then means whichever the target has.
+    // An extension may use a standard name again, and competes by cost.
     let is_copy = std::mem::replace(&mut generator.latest_pattern, name_node.location) == name_node.location;
     if !(is_copy || name.is_empty() || name.starts_with('*'))
-        && let Some(old) = generator.machine.lookup_pattern(name)
+        && let Some(old) = generator.machine.patterns[generator.inherited_patterns..]
+            .iter()
+            .find(|old| generator.machine.is_text(old.name, name))
     {
-        return Err(generator.duplicate("pattern", name_node, name, Some(generator.machine[old].origin)));
+        return Err(generator.duplicate("pattern", name_node, name, Some(old.origin)));
     }
     let (pattern, condition) = (form.take("a pattern")?, form.take("a condition")?);
     Ok(Parts { name, pattern, condition, replacement: None, stage: Stage::Select })
@@ -117,20 +121,25 @@ fn define(
     parts: &Parts<'_>,
     mut action: impl FnMut(&mut Generator<'_>, &Source, Id<Pattern>) -> Result<Action>,
 ) -> Result<()> {
-    let written = read_source(generator, parts)?;
+    let mut written = read_source(generator, parts)?;
+    if parts.replacement.is_none() {
+        ties::separate(generator, &mut written)?;
+    }
     if generator.is_impossible(written.target_test) {
         return Ok(());
     }
     for mut source in copy_for_operators(written)? {
         check::check_modes(&source.rtl)?;
         source.replacement.iter().try_for_each(check::check_modes)?;
+        let before = source.rtl.clone();
         canonical::canonicalize(&mut source.rtl, &mut source.operands);
-        let rtl = source.rtl.to_rtx(generator.machine);
+        let rtl = source.rtl.add_to(generator.machine);
         let operand =
             |operand: &Operand| PatternOperand { mode: operand.mode, predicate: operand.predicate, role: operand.role };
         let pattern = Pattern {
             name: generator.text(parts.name),
-            rtl: generator.machine.add(rtl),
+            rtl,
+            written: if before.is_like(&source.rtl) { rtl } else { before.add_to(generator.machine) },
             operands: generator.machine.add_all(source.operands.iter().map(operand)),
             guard: generator.guard(source.target_test),
             condition: source.condition,

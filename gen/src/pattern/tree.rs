@@ -77,6 +77,18 @@ impl Tree {
         Some((&set.children[0], &set.children[1]))
     }
 
+    /// Whether the two are the same but for where they were written.
+    pub fn is_like(&self, other: &Tree) -> bool {
+        (self.code, self.mode, self.value, self.children.len())
+            == (other.code, other.mode, other.value, other.children.len())
+            && self.children.iter().zip(&other.children).all(|(left, right)| left.is_like(right))
+    }
+
+    pub fn add_to(&self, machine: &mut Machine) -> Id<Rtx> {
+        let rtx = self.to_rtx(machine);
+        machine.add(rtx)
+    }
+
     pub fn to_rtx(&self, machine: &mut Machine) -> Rtx {
         let children: Vec<_> = self.children.iter().map(|child| child.to_rtx(machine)).collect();
         Rtx { code: self.code, mode: self.mode, value: self.value, children: machine.add_all(children) }

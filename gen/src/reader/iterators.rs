@@ -21,6 +21,8 @@ const SUBST_VALUES: [&str; 2] = ["no", "yes"];
 #[derive(Default)]
 pub struct Iterators {
     by_name: FxHashMap<Box<str>, Vec<Mapping>>,
+    /// How many came from earlier descriptions. Their names may be used again.
+    inherited: usize,
 }
 
 /// One copy of a definition.
@@ -35,7 +37,7 @@ type Choices<'a> = &'a [(Mapping, MappingEntry)];
 
 impl Iterators {
     pub fn new(machine: &Machine) -> Iterators {
-        let mut iterators = Iterators::default();
+        let mut iterators = Iterators { inherited: machine.iterators.len(), ..Iterators::default() };
         for &mapping in machine.iterators.iter() {
             iterators.by_name.entry(machine[mapping.name].into()).or_default().push(mapping);
         }
@@ -56,7 +58,7 @@ impl Iterators {
         };
         let name_node = form.take("a name")?;
         let name = name_node.word()?;
-        if self.find(name, group, is_attribute).is_some() {
+        if self.find(name, group, is_attribute).is_some_and(|old| machine.iterators[self.inherited..].contains(&old)) {
             return Err(name_node.error(format!("'{name}' is already defined")));
         }
         let entries = if group == MappingGroup::Subst {
@@ -97,7 +99,7 @@ impl Iterators {
 
     fn find(&self, name: &str, group: MappingGroup, is_attribute: bool) -> Option<Mapping> {
         let mappings = self.by_name.get(name)?;
-        mappings.iter().copied().find(|mapping| mapping.group == group && mapping.is_attribute == is_attribute)
+        mappings.iter().copied().rfind(|mapping| mapping.group == group && mapping.is_attribute == is_attribute)
     }
 
     /// The copies that a definition stands for, with the iterators' conditions joined to its own.

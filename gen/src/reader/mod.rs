@@ -14,6 +14,7 @@ use rcc_machine::{Constant, Machine};
 
 use crate::syntax::{Form, Kind, Node, Result, parse_integer};
 use iterators::Iterators;
+pub use parse::parse;
 
 /// How many files one description may read, counting each inclusion.
 const FILE_LIMIT: usize = 1000;
@@ -78,7 +79,7 @@ impl<'a> Reader<'a> {
     /// Reads text as though it were the file `name`. A fault in one definition is reported, and reading goes on.
     pub fn read_text(&mut self, machine: &mut Machine, name: &str, text: &str) -> Result<()> {
         let start = self.diagnostics.sources_mut().add_file(Name::new(name), text.as_bytes().into());
-        for node in parse::parse(text, start)? {
+        for node in parse(text, start)? {
             if let Err(error) = self.read_definition(machine, node) {
                 self.diagnostics.report(error);
             }

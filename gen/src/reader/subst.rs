@@ -1,7 +1,7 @@
 //! `define_subst`: a rewriting of the patterns that ask for it through a `define_subst_attr`.
 //!
 //! A `match_operand` of the subst's input stands for whatever the pattern has in its place, and a `match_dup` of the
-//! output puts that back. Operands that the output adds are numbered after the pattern's own.
+//! output puts that back. Operands that the output adds take the lowest numbers that are then free.
 
 use super::iterators::add_condition;
 use crate::syntax::{Kind, Node, split_mode};
@@ -17,8 +17,13 @@ pub fn apply<'n>(definition: &mut Node, substs: impl Iterator<Item = &'n Node>) 
         };
         let mut captures = Captures::new();
         if fits(input, pattern, &mut captures) {
-            let mut added =
-                Added { first: highest_operand(pattern) + 1, numbers: Vec::new(), alternatives: alternatives(pattern) };
+            let mut kept = Vec::new();
+            let mentioned = operand_numbers(output);
+            captures
+                .iter()
+                .filter(|(number, _)| mentioned.contains(number))
+                .for_each(|(_, node)| kept.extend(operand_numbers(node)));
+            let mut added = Added { kept, numbers: Vec::new(), alternatives: alternatives(pattern) };
             definition.items_mut()[2] = instantiate(output, &captures, &mut added);
             if let Some(condition) = condition.string().ok().filter(|condition| !condition.is_empty()) {
                 add_condition(definition, condition);
@@ -46,8 +51,8 @@ fn fits<'n>(template: &Node, node: &'n Node, captures: &mut Captures<'n>) -> boo
     }
 }
 
-fn highest_operand(node: &Node) -> i64 {
-    node.items().iter().map(highest_operand).chain(operand_number(node)).max().unwrap_or(-1).min(i64::from(u8::MAX))
+fn operand_numbers(node: &Node) -> Vec<i64> {
+    node.items().iter().flat_map(operand_numbers).chain(operand_number(node)).collect()
 }
 
 /// The position of the constraint in a `match_operand` or a `match_scratch`.
@@ -66,7 +71,8 @@ fn alternatives(node: &Node) -> usize {
 
 /// The operands that a subst's output has added so far.
 struct Added {
-    first: i64,
+    /// The numbers of the pattern's own that remain.
+    kept: Vec<i64>,
     numbers: Vec<i64>,
     alternatives: usize,
 }
@@ -83,7 +89,8 @@ fn instantiate(template: &Node, captures: &Captures<'_>, added: &mut Added) -> N
             added.numbers.push(number);
         }
         let position = added.numbers.iter().position(|&known| known == number).unwrap_or_default();
-        node.items_mut()[1].kind = Kind::Atom((added.first + position as i64).to_string().into());
+        let free = (0..).filter(|number| !added.kept.contains(number)).nth(position).unwrap_or_default();
+        node.items_mut()[1].kind = Kind::Atom(free.to_string().into());
     }
     if let Some(constraint) = constraint_index(template).and_then(|index| node.items_mut().get_mut(index))
         && let Ok(text) = constraint.string()

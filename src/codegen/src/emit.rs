@@ -10,11 +10,7 @@ pub fn machine_op(machine: &TargetMachine, code: InsnCode) -> Op {
 
 /// The operation of an insn that has these effects besides those of its pattern.
 pub fn machine_op_with(machine: &TargetMachine, code: InsnCode, extra: Effects) -> Op {
-    let flags = machine[code].flags;
-    let effects = Effects::READS.when(flags.loads)
-        | Effects::WRITES.when(flags.stores)
-        | Effects::VOLATILE.when(flags.is_volatile || flags.is_branch || flags.is_call);
-    Op::Machine(code, effects | extra)
+    Op::Machine(code, Effects::of(machine[code].flags) | extra)
 }
 
 /// Appends an insn whose operands are already laid out as the tables say.

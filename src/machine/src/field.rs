@@ -163,6 +163,18 @@ impl Field {
         self.minimum < 0
     }
 
+    /// The least and greatest numbers that may be written for a self.
+    pub fn written_range(&self) -> (i64, i64) {
+        match self.notation {
+            Notation::Plain => (self.minimum, self.maximum),
+            Notation::Biased(bias) => (self.minimum.saturating_add(bias), self.maximum.saturating_add(bias)),
+            Notation::Negated(bias) => {
+                (self.maximum.saturating_add(bias).saturating_neg(), self.minimum.saturating_add(bias).saturating_neg())
+            }
+            Notation::Wrapped(_) => (0, self.maximum),
+        }
+    }
+
     /// What is stored for a number, if the field can hold it.
     #[inline]
     pub fn store(&self, written: i64, xlen: u32) -> Option<i64> {

@@ -182,12 +182,10 @@ impl<'m> TargetMachine<'m> {
             None => Some(0),
         };
         let results = &self.machine[insn.results];
-        let insn_operands = &self.machine[insn.operands];
         let mut total = 0;
         for result in results.iter().filter(|result| !result.is_scratch) {
             let node = operands[result.operand as usize];
-            let is_also_read = insn_operands[result.operand as usize].argument.is_some();
-            if subject.code(node) == Code::Mem && !is_also_read {
+            if subject.code(node) == Code::Mem {
                 return None;
             }
             total += in_register(node, result.constraints)?;

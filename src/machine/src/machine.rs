@@ -104,6 +104,8 @@ tables! {
     rtxes: Rtx;
     patterns: Pattern, by name;
     pattern_operands: PatternOperand;
+    described_builtins: DescribedBuiltin, by name;
+    field_lists: Id<Field>;
     steps: Step;
     step_inputs: StepInput;
     insns: Insn;

@@ -2,7 +2,9 @@
 //! done when it does.
 
 use crate::table::plain;
-use crate::{Code, Expression, Guard, Id, Insn, Machine, Mode, Origin, Predicate, Span, TargetMachine, Text};
+use crate::{
+    Code, Expression, Field, Guard, Id, Insn, Machine, Mode, Opcode, Origin, Predicate, Span, TargetMachine, Text,
+};
 
 plain! {
     /// A node of a pattern's RTL, in canonical form.
@@ -19,6 +21,8 @@ plain! {
         pub name: Text,
         /// One effect, or a `Parallel` of them. A peephole has a `Parallel` of its insns.
         pub rtl: Id<Rtx>,
+        /// The same before it was put in canonical form.
+        pub written: Id<Rtx>,
         /// Indexed by operand number.
         pub operands: Span<PatternOperand>,
         /// The part of the condition that depends only on the target.
@@ -43,7 +47,7 @@ plain! {
         /// The source of a store, which may have any integer mode from its own up to a word.
         Stored,
         Output,
-        /// Written with `+`.
+        /// Memory written with `+`. Such a register has been made an output, and a last operand that is tied to it.
         InputOutput,
         Scratch,
         Label,
@@ -66,6 +70,16 @@ plain! {
         pub code: Code,
         pub mode: Mode,
         pub inputs: Span<StepInput>,
+    }
+
+    /// From an opcode's `builtin` clause.
+    pub struct DescribedBuiltin {
+        pub name: Text,
+        pub prototype: Text,
+        pub opcode: Id<Opcode>,
+        /// It has one insn. The first result is what is returned, and the arguments are the parameters.
+        pub pattern: Id<Pattern>,
+        pub parameters: Span<Id<Field>>,
     }
 
     pub enum StepInput {

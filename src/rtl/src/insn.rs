@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 
 use rcc_base::Location;
-use rcc_machine::{Code, InsnCode, Mode, Register};
+use rcc_machine::{Code, InsnCode, InsnFlags, Mode, Register};
 use smallvec::SmallVec;
 
 use crate::{AsmId, Block, CallId, Purity, Scope, Signature, Slot, SwitchId, Symbol, Value};
@@ -110,6 +110,14 @@ impl Effects {
     /// Never removed, merged, speculated or moved past another such insn.
     pub const VOLATILE: Effects = Effects(4);
     pub const ALL: Effects = Effects(7);
+
+    /// Those of an insn of the machine description.
+    #[inline]
+    pub fn of(flags: InsnFlags) -> Effects {
+        Effects::READS.when(flags.loads)
+            | Effects::WRITES.when(flags.stores)
+            | Effects::VOLATILE.when(flags.is_volatile || flags.is_branch || flags.is_call)
+    }
 
     #[inline]
     pub fn intersects(self, other: Effects) -> bool {

@@ -1,5 +1,6 @@
 //! Builtins, and the library functions that are expanded in line.
 
+mod described;
 mod float;
 mod integer;
 mod jump_buffer;
@@ -67,7 +68,7 @@ impl Lowering<'_, '_> {
             | AtomicThenFetch(_) => return self.atomic_builtin(builtin, arguments),
 
             Setjmp => self.set_jump(arguments[0]),
-            Described(_) => return self.unsupported("builtins that a machine description declares are", ty),
+            Described(index) => return self.described_builtin(index, arguments, ty),
             Unreachable | Trap | Longjmp | Prefetch | ClearCache | UnwindInit | AtomicThreadFence
             | AtomicSignalFence => {
                 self.void_builtin(builtin, arguments);

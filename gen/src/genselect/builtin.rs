@@ -1,0 +1,133 @@
+//! `(builtin "PROTOTYPE")`: a C function that is one instruction.
+//!
+//! Its insn is opaque, so it is never selected from other code, and has the effects of its opcode. The operands are the
+//! registers that it writes, in the order of the syntax, and then the parameters.
+
+use rcc_machine::{Code, DescribedBuiltin, FieldKind, Flow, Id, Machine, Mode, Term, TermKind};
+
+use super::{Subject, generate};
+use crate::Generator;
+use crate::syntax::{Node, Result};
+
+pub fn define(generator: &mut Generator<'_>, subject: &Subject<'_>, prototype: &Node) -> Result<()> {
+    let text = prototype.string()?.trim().trim_end_matches(';');
+    let parts = text.strip_suffix(')').and_then(|text| text.split_once('('));
+    let (head, list) =
+        parts.ok_or_else(|| prototype.error("expected a prototype, such as \"int __builtin_riscv_name(int rs1)\""))?;
+    let name = last_identifier(head);
+    let result_type = head.trim_end().trim_end_matches(name).trim();
+    if name.is_empty() || result_type.is_empty() {
+        return Err(prototype.error("the prototype needs a return type and a name"));
+    }
+    let machine = &*generator.machine;
+    let field = |parameter: &str| {
+        let (name, names) = (last_identifier(parameter), || subject.fields.iter().map(|field| &machine[field.name]));
+        names().position(|field| field == name).ok_or_else(|| prototype.unknown("field", name, names()))
+    };
+    let parameters = list
+        .split(',')
+        .filter(|parameter| !matches!(parameter.trim(), "" | "void"))
+        .map(field)
+        .collect::<Result<Vec<_>>>()?;
+    let insn =
+        insn(machine, subject, name, &parameters, result_type != "void").map_err(|reason| prototype.error(reason))?;
+    if let Some(old) = machine.find::<DescribedBuiltin>(name)
+        && machine[old].opcode != subject.opcode
+    {
+        return Err(generator.duplicate("builtin", prototype, name, Some(machine[machine[old].opcode].origin)));
+    }
+    let first = machine.patterns.len();
+    generate(generator, &insn, prototype.location)?;
+    if generator.machine.patterns.len() > first {
+        let fields: Vec<_> = parameters
+            .iter()
+            .map(|&index| generator.machine[generator.machine[subject.opcode].operands][index].field)
+            .collect();
+        let builtin = DescribedBuiltin {
+            name: generator.text(name),
+            prototype: generator.text(text),
+            opcode: subject.opcode,
+            pattern: Id::new(first),
+            parameters: generator.machine.add_all(fields),
+        };
+        generator.machine.add(builtin);
+    }
+    Ok(())
+}
+
+fn last_identifier(text: &str) -> &str {
+    text.trim_end()
+        .rsplit(|character: char| !character.is_ascii_alphanumeric() && character != '_')
+        .next()
+        .unwrap_or_default()
+}
+
+fn insn(
+    machine: &Machine,
+    subject: &Subject<'_>,
+    name: &str,
+    parameters: &[usize],
+    returns: bool,
+) -> std::result::Result<String, String> {
+    let effects = machine[machine[subject.opcode].effects];
+    let field_name = |index: usize| &machine[subject.fields[index].name];
+    let written: Vec<_> = (0..subject.fields.len()).filter(|&index| effects.writes_operand(index)).collect();
+    if effects.flow != Flow::Next {
+        return Err("an instruction that branches cannot be a builtin".into());
+    } else if returns && written.is_empty() {
+        return Err(format!("'{}' writes no register, so its builtin must return void", subject.mnemonic));
+    }
+    let mut inputs = Vec::new();
+    for (position, &index) in parameters.iter().enumerate() {
+        let (number, tie) = (written.len() + position, written.iter().position(|&output| output == index));
+        let constraint = tie.map_or_else(|| subject.constraints[index].clone(), |output| output.to_string());
+        let predicate = match subject.fields[index].kind {
+            _ if parameters[..position].contains(&index) => {
+                return Err(format!("'{}' is a parameter twice", field_name(index)));
+            }
+            FieldKind::Register if effects.reads_operand(index) => "register_operand",
+            FieldKind::Integer | FieldKind::Keyword => "const_int_operand",
+            _ => return Err(format!("'{}' is not read, so it cannot be a parameter", field_name(index))),
+        };
+        inputs.push(format!("(match_operand {number} \"{predicate}\" \"{constraint}\")"));
+    }
+    inputs.extend(effects.loads.then(|| "(mem:BLK (scratch))".to_owned()));
+    // State that no operand names is kept in order by keeping every instruction that touches it in order.
+    let is_volatile =
+        effects.is_volatile || !(effects.reads | effects.writes).is_empty() || (written.is_empty() && !effects.stores);
+    let unspec =
+        format!("({} [{}] UNSPEC_BUILTIN)", if is_volatile { "unspec_volatile" } else { "unspec" }, inputs.join(" "));
+    let mut rtl = Vec::new();
+    for (number, &index) in written.iter().enumerate() {
+        let mode = written_mode(machine, &machine[machine[subject.opcode].semantics], index)
+            .map_or(String::new(), |mode| format!(":{}", mode.max(Mode::SI)));
+        let value = if number == 0 { &unspec } else { "(unspec [] UNSPEC_BUILTIN)" };
+        rtl.push(format!(
+            "(set (match_operand{mode} {number} \"register_operand\" \"={}\") {value})",
+            subject.constraints[index]
+        ));
+    }
+    rtl.extend(written.is_empty().then_some(unspec));
+    rtl.extend(effects.stores.then(|| "(clobber (mem:BLK (scratch)))".to_owned()));
+    rtl.extend(effects.writes.iter().map(|register| format!("(clobber (reg {}))", register.0)));
+    let operand = |index: usize| {
+        let parameter =
+            parameters.iter().position(|&parameter| parameter == index).map(|position| written.len() + position);
+        match (parameter, written.iter().position(|&output| output == index)) {
+            (None, Some(_)) if effects.reads_operand(index) => {
+                Err(format!("'{}' is read, so it must be a parameter", field_name(index)))
+            }
+            (_, Some(number)) | (Some(number), None) => Ok(format!("%{number}")),
+            (None, None) => subject.implied(machine, index).map_err(|reason| format!("{reason}; make it a parameter")),
+        }
+    };
+    let operands = (0..subject.fields.len()).map(operand).collect::<std::result::Result<Vec<_>, _>>()?;
+    let template = subject.template(machine, |index| operands[index].clone());
+    Ok(format!("(define_insn \"*{name}\" [{}] \"{}\" \"{template}\")", rtl.join(" "), subject.condition_with(&[])))
+}
+
+/// The mode in which the semantics write a field, unless that is `X`.
+fn written_mode(machine: &Machine, effects: &[Term], index: usize) -> Option<Mode> {
+    let sets = effects.iter().filter(|effect| effect.kind == TermKind::Operation(Code::Set));
+    sets.map(|set| machine[set.operands][0]).find(|place| place.kind == TermKind::Operand(index as u8))?.mode
+}

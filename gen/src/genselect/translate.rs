@@ -1,0 +1,371 @@
+//! Turns an opcode's semantics into the text of `define_insn`s.
+//!
+//! One opcode gives several. `X` is SI or DI by the target. On RV64 an operation that keeps values sign-extended serves
+//! for SI as well as for DI. And a shift count or an address's offset that happens to be zero is not in the code at all.
+
+use rcc_machine::{Code, FieldKind, Machine, Mode, Term, TermKind};
+
+use super::Subject;
+use super::immediates::{Equation, Solver};
+use crate::Generator;
+use crate::condition::Scope;
+
+/// Why no pattern can be derived.
+type Outcome<T> = Result<T, String>;
+
+/// How many constants may each be present or absent.
+const OPTIONAL_LIMIT: usize = 3;
+
+#[derive(Clone, Copy)]
+struct Variant {
+    word: Mode,
+    /// What `X` means in a value that is computed, and in the operands of a comparison.
+    value: Mode,
+    compared: Mode,
+    /// A bit for each optional constant that is left out.
+    absent: usize,
+}
+
+pub fn insns(generator: &mut Generator<'_>, subject: &Subject<'_>) -> Outcome<Vec<String>> {
+    let mut insns = Vec::new();
+    for (word, xlen) in [(Mode::SI, "!TARGET_64BIT"), (Mode::DI, "TARGET_64BIT")] {
+        let test = generator.compile_text(&subject.condition_with(&[xlen.into()]), Default::default(), Scope::Target);
+        if generator.is_impossible(test.map_err(|error| error.message)?) {
+            continue;
+        }
+        let machine = &*generator.machine;
+        let translate = |variant| Translator::new(machine, subject, variant).insn(xlen);
+        let (_, optional) = translate(Variant { word, value: word, compared: word, absent: 0 })?;
+        let modes = [(word, word), (word, Mode::SI), (Mode::SI, word), (Mode::SI, Mode::SI)];
+        for (value, compared) in modes.into_iter().take(if word == Mode::SI { 1 } else { 4 }) {
+            let variants =
+                (0..1 << optional.min(OPTIONAL_LIMIT)).map(|absent| Variant { word, value, compared, absent });
+            for (insn, _) in variants.filter_map(|variant| translate(variant).ok()) {
+                if !insns.contains(&insn) {
+                    insns.push(insn);
+                }
+            }
+        }
+    }
+    Ok(insns)
+}
+
+struct Translator<'t> {
+    machine: &'t Machine,
+    subject: &'t Subject<'t>,
+    variant: Variant,
+    operand_count: usize,
+    /// For each field, the operand that writes it, and the one that reads it with its mode.
+    outputs: Vec<Option<usize>>,
+    inputs: Vec<Option<(usize, Mode)>>,
+    equations: Vec<Equation>,
+    optional_count: usize,
+}
+
+impl<'t> Translator<'t> {
+    fn new(machine: &'t Machine, subject: &'t Subject<'t>, variant: Variant) -> Translator<'t> {
+        let (outputs, inputs) = (vec![None; subject.fields.len()], vec![None; subject.fields.len()]);
+        Translator {
+            machine,
+            subject,
+            variant,
+            operand_count: 0,
+            outputs,
+            inputs,
+            equations: Vec::new(),
+            optional_count: 0,
+        }
+    }
+
+    /// The definition, and how many optional constants it has.
+    fn insn(mut self, xlen: &str) -> Outcome<(String, usize)> {
+        let (machine, subject) = (self.machine, self.subject);
+        let opcode = &machine[subject.opcode];
+        for index in (0..subject.fields.len()).filter(|&index| machine[opcode.effects].writes_operand(index)) {
+            self.outputs[index] = Some(self.new_operand());
+        }
+        let effects =
+            machine[opcode.semantics].iter().map(|effect| self.effect(effect)).collect::<Outcome<Vec<_>>>()?;
+        let mut solver = Solver { machine, word: self.variant.word, solved: vec![None; subject.fields.len()] };
+        let conditions = solver
+            .solve(&self.equations, &subject.fields)
+            .ok_or("its immediates cannot be worked out from the constants that they give")?;
+        let operand = |index: usize| match (
+            self.outputs[index].or(self.inputs[index].map(|input| input.0)),
+            &solver.solved[index],
+        ) {
+            (Some(number), _) => Ok(format!("%{number}")),
+            (None, Some(value)) => Ok(format!("%{{{value}}}")),
+            (None, None) => subject.implied(machine, index),
+        };
+        let operands = (0..subject.fields.len()).map(operand).collect::<Outcome<Vec<_>>>()?;
+        let template = subject.template(machine, |index| operands[index].clone());
+        let condition = subject.condition_with(&[&[xlen.to_owned()], &conditions[..]].concat());
+        let text =
+            format!("(define_insn \"*{}\" [{}] \"{condition}\" \"{template}\")", subject.mnemonic, effects.join(" "));
+        Ok((text, self.optional_count))
+    }
+
+    fn new_operand(&mut self) -> usize {
+        self.operand_count += 1;
+        self.operand_count - 1
+    }
+
+    fn operands(&self, term: &Term) -> &'t [Term] {
+        &self.machine[term.operands]
+    }
+
+    fn effect(&mut self, effect: &Term) -> Outcome<String> {
+        let (condition, set) = match (effect.kind, self.operands(effect)) {
+            (TermKind::Operation(Code::If), [condition, set]) => (Some(condition), set),
+            _ => (None, effect),
+        };
+        let (TermKind::Operation(Code::Set), [place, value]) = (set.kind, self.operands(set)) else {
+            return Err("it has an effect that is not a plain 'set'".into());
+        };
+        let width = self.variant.value;
+        let mode = place.mode.unwrap_or(width);
+        match (place.kind, condition) {
+            (TermKind::Pc, _) => self.branch(condition, value),
+            (TermKind::Operation(Code::Mem), None) => {
+                let is_truncated = value.kind == TermKind::Operation(Code::Truncate);
+                let value = if is_truncated { &self.operands(value)[0] } else { value };
+                Ok(format!("(set {} {})", self.value(place, self.variant.word)?, self.value(value, self.variant.word)?))
+            }
+            (TermKind::Operand(index), _) => {
+                // What is stepped through memory is an address, and so is always a word.
+                let width = if self.is_address(place) { self.variant.word } else { width };
+                let mode = if place.mode.is_none() { width } else { mode };
+                let mut source = self.value(value, width)?;
+                if let Some(condition) = condition {
+                    source = format!(
+                        "(if_then_else:{mode} {} {source} {})",
+                        self.condition(condition)?,
+                        self.value(place, width)?
+                    );
+                }
+                if mode < Mode::SI {
+                    source = format!("(sign_extend:SI {source})");
+                }
+                let (number, constraint) = (
+                    self.outputs[usize::from(index)].unwrap_or_default(),
+                    &self.subject.constraints[usize::from(index)],
+                );
+                Ok(format!(
+                    "(set (match_operand:{} {number} \"register_operand\" \"={constraint}\") {source})",
+                    mode.max(Mode::SI)
+                ))
+            }
+            (TermKind::Operation(_), _) => Err("it stores only sometimes".into()),
+            _ => Err("it writes a fixed register".into()),
+        }
+    }
+
+    fn is_address(&self, register: &Term) -> bool {
+        fn search(machine: &Machine, term: &Term, wanted: TermKind, is_inside: bool) -> bool {
+            let is_inside = is_inside || term.kind == TermKind::Operation(Code::Mem);
+            (is_inside && term.kind == wanted)
+                || machine[term.operands].iter().any(|operand| search(machine, operand, wanted, is_inside))
+        }
+        self.machine[self.machine[self.subject.opcode].semantics]
+            .iter()
+            .any(|effect| search(self.machine, effect, register.kind, false))
+    }
+
+    fn branch(&mut self, condition: Option<&Term>, value: &Term) -> Outcome<String> {
+        let (condition, target) = match (condition, value.kind, self.operands(value)) {
+            (Some(condition), ..) => (condition, value),
+            (None, TermKind::Operation(Code::IfThenElse), [condition, target, other])
+                if matches!(other.kind, TermKind::Pc | TermKind::NextPc) =>
+            {
+                (condition, target)
+            }
+            _ => return Err("it is a jump".into()),
+        };
+        let offset = self.operands(target).iter().chain([target]).find_map(|term| match term.kind {
+            TermKind::Operand(index) => {
+                Some(usize::from(index)).filter(|&index| self.subject.fields[index].kind == FieldKind::PcRelative)
+            }
+            _ => None,
+        });
+        let offset = offset.ok_or("its target is not a pc-relative field")?;
+        let (condition, label) = (self.condition(condition)?, self.new_operand());
+        self.inputs[offset] = Some((label, Mode::Void));
+        Ok(format!("(set (pc) (if_then_else {condition} (label_ref (match_operand {label})) (pc)))"))
+    }
+
+    fn condition(&mut self, term: &Term) -> Outcome<String> {
+        let width = self.variant.compared;
+        match (term.kind, self.operands(term)) {
+            (TermKind::Operation(code), [left, right]) if code.is_comparison() => {
+                Ok(format!("({code} {} {})", self.value(left, width)?, self.value(right, width)?))
+            }
+            _ => Ok(format!("(ne {} (const_int 0))", self.value(term, width)?)),
+        }
+    }
+
+    /// Whether the term depends on nothing but numbers and immediate fields.
+    fn is_constant(&self, term: &Term) -> bool {
+        match term.kind {
+            TermKind::Integer(_) => true,
+            TermKind::Operand(index) => {
+                matches!(self.subject.fields[usize::from(index)].kind, FieldKind::Integer | FieldKind::Keyword)
+            }
+            TermKind::Operation(code) => {
+                code != Code::Mem && self.operands(term).iter().all(|operand| self.is_constant(operand))
+            }
+            _ => false,
+        }
+    }
+
+    /// A `match_operand` for a constant. `relation` makes the value of `term` from that of the operand.
+    fn constant(&mut self, term: &Term, mode: Mode, relation: impl Fn(&str) -> String) -> (String, String) {
+        let number = self.new_operand();
+        let value = format!("INTVAL (operands[{number}])");
+        self.equations.push(Equation { term: *term, value: relation(&value) });
+        (format!("(match_operand:{} {number} \"const_int_operand\" \"n\")", mode.max(Mode::SI)), value)
+    }
+
+    /// `width` is what `X` means here.
+    fn value(&mut self, term: &Term, width: Mode) -> Outcome<String> {
+        let mode = term.mode.unwrap_or(width);
+        match term.kind {
+            TermKind::Integer(value)
+                if term.mode.is_none() && mode.wrap(value) != value && width != self.variant.word =>
+            {
+                Err("a constant is too wide".into())
+            }
+            TermKind::Integer(value) => Ok(format!("(const_int {})", mode.wrap(value))),
+            _ if self.is_constant(term) => Ok(self.constant(term, mode, str::to_owned).0),
+            TermKind::Operand(index) if self.subject.fields[usize::from(index)].kind == FieldKind::Register => {
+                self.register(index.into(), mode)
+            }
+            TermKind::Operation(code) => self.operation(code, term, width),
+            TermKind::Primitive { name, .. } => Err(format!("C cannot express '{}'", &self.machine[name])),
+            TermKind::Register(register) if register == rcc_machine::Register::ZERO => Ok("(const_int 0)".into()),
+            TermKind::Register(_) => Err("it reads a fixed register".into()),
+            _ => Err("it reads the pc".into()),
+        }
+    }
+
+    fn register(&mut self, index: usize, mode: Mode) -> Outcome<String> {
+        let (number, declared, text) = match self.inputs[index] {
+            Some((number, declared)) => (number, declared, format!("(match_dup {number})")),
+            None => {
+                let (number, declared) = (self.new_operand(), self.widest_read(index, mode));
+                self.inputs[index] = Some((number, declared));
+                let constraint = self.outputs[index]
+                    .map_or_else(|| self.subject.constraints[index].clone(), |output| output.to_string());
+                (number, declared, format!("(match_operand:{declared} {number} \"register_operand\" \"{constraint}\")"))
+            }
+        };
+        match mode {
+            _ if mode == declared => Ok(text),
+            _ if declared.is_integer() && mode < declared => Ok(format!("(truncate:{mode} {text})")),
+            _ => Err(format!("operand {number} is read in modes that do not go together")),
+        }
+    }
+
+    /// The mode in which to declare a register that is first read in `mode`.
+    fn widest_read(&self, index: usize, mode: Mode) -> Mode {
+        fn modes(machine: &Machine, term: &Term, index: usize, found: &mut Vec<Option<Mode>>) {
+            found.extend((term.kind == TermKind::Operand(index as u8)).then_some(term.mode));
+            let written = usize::from(
+                term.kind == TermKind::Operation(Code::Set) && machine[term.operands][0].operands.is_empty(),
+            );
+            machine[term.operands][written..].iter().for_each(|operand| modes(machine, operand, index, found));
+        }
+        let mut found = Vec::new();
+        self.machine[self.machine[self.subject.opcode].semantics]
+            .iter()
+            .for_each(|effect| modes(self.machine, effect, index, &mut found));
+        if found.iter().all(|&other| other == found[0]) {
+            mode
+        } else {
+            found.iter().map(|other| other.unwrap_or(self.variant.word)).max().unwrap_or(mode)
+        }
+    }
+
+    fn operation(&mut self, code: Code, term: &Term, width: Mode) -> Outcome<String> {
+        use Code::*;
+        let (mode, operands, word) = (term.mode.unwrap_or(width), self.operands(term), self.variant.word);
+        let inner = operands[0].mode.unwrap_or(word);
+        let keeps_sign = match code {
+            And | Ior | Xor | Not | Smin | Smax | Umin | Umax | IfThenElse => true,
+            SignExtend => inner <= Mode::SI,
+            ZeroExtend => inner < Mode::SI,
+            _ => code.is_comparison(),
+        };
+        if term.mode.is_none() && width != word && !keeps_sign {
+            return Err("it is not the same in SI".into());
+        }
+        let parts = match (code, operands) {
+            (Mem, [address]) => vec![self.address(address)?],
+            (SignExtend | ZeroExtend | Truncate, [only]) if inner == mode => return self.value(only, word),
+            (IfThenElse, [condition, then, otherwise]) => {
+                vec![self.condition(condition)?, self.value(then, width)?, self.value(otherwise, width)?]
+            }
+            (ZeroExtract | SignExtract, [value, size, position])
+                if self.is_constant(size) && self.is_constant(position) =>
+            {
+                let value = self.value(value, width)?;
+                return Ok(self.extraction(code, mode, &value, size, position));
+            }
+            (Ashift | Ashiftrt | Lshiftrt, [value, count]) if self.is_absent(count) => return self.value(value, width),
+            (Minus, [left, right]) if self.is_constant(right) && !matches!(right.kind, TermKind::Integer(_)) => {
+                return Ok(format!(
+                    "(plus:{mode} {} {})",
+                    self.value(left, width)?,
+                    self.constant(right, mode, |value| format!("(-{value})")).0
+                ));
+            }
+            _ => {
+                let width = match code {
+                    _ if code.is_comparison() => self.variant.compared,
+                    _ if term.mode.is_none() && !matches!(code, SignExtend | ZeroExtend) => width,
+                    _ => word,
+                };
+                operands.iter().map(|operand| self.value(operand, width)).collect::<Outcome<_>>()?
+            }
+        };
+        Ok(format!("({code}:{mode} {})", parts.join(" ")))
+    }
+
+    fn address(&mut self, address: &Term) -> Outcome<String> {
+        match (address.kind, self.operands(address)) {
+            (TermKind::Operation(Code::Plus), [base, offset]) if self.is_absent(offset) => {
+                self.value(base, self.variant.word)
+            }
+            _ => self.value(address, self.variant.word),
+        }
+    }
+
+    /// Counts a constant that may be zero, and says whether this variant is the one in which it is.
+    fn is_absent(&mut self, term: &Term) -> bool {
+        if !self.is_constant(term) || matches!(term.kind, TermKind::Integer(_)) {
+            return false;
+        }
+        self.optional_count += 1;
+        let is_absent = self.variant.absent.unbounded_shr(self.optional_count as u32 - 1) & 1 != 0;
+        self.equations.extend(is_absent.then(|| Equation { term: *term, value: "0".into() }));
+        is_absent
+    }
+
+    /// A bit field, as the mask or the pair of shifts that code has.
+    fn extraction(&mut self, code: Code, mode: Mode, value: &str, size: &Term, position: &Term) -> String {
+        if let (TermKind::Integer(size), TermKind::Integer(position)) = (size.kind, position.kind) {
+            return format!("({code}:{mode} {value} {size} {position})");
+        }
+        let bits = mode.bits();
+        if code == Code::SignExtract {
+            let (right, count) = self.constant(size, mode, |count| format!("({bits} - {count})"));
+            let (left, _) = self.constant(position, mode, |left| format!("({count} - {left})"));
+            return format!("(ashiftrt:{mode} (ashift:{mode} {value} {left}) {right})");
+        }
+        let (mask, _) = self.constant(size, mode, |mask| format!("exact_log2 ({mask} + 1)"));
+        if self.is_absent(position) {
+            return format!("(and:{mode} {value} {mask})");
+        }
+        format!("(and:{mode} (lshiftrt:{mode} {value} {}) {mask})", self.constant(position, mode, str::to_owned).0)
+    }
+}

@@ -1,0 +1,66 @@
+//! Builtins that a machine description declares. Each is one insn, which needs no selecting.
+
+use rcc_front::{ExpressionId, Type};
+use rcc_machine::{DescribedBuiltin, Field, FieldKind, Mode};
+use rcc_rtl::{Effects, Op, Operands, Value};
+use smallvec::SmallVec;
+
+use crate::body::Lowering;
+use crate::operation::Rvalue;
+
+impl Lowering<'_, '_> {
+    pub fn described_builtin(&mut self, index: u16, arguments: &[ExpressionId], ty: Type) -> Rvalue {
+        let machine = self.input.machine;
+        let builtin = &machine.described_builtins[usize::from(index)];
+        let name = &machine[builtin.name];
+        let Some(code) = machine[builtin.pattern].insns().ids().find(|&code| machine.holds(machine[code].guard)) else {
+            return self.unsupported(&format!("on this target, '{name}' is"), ty);
+        };
+        let mut types = arguments.iter().map(|&argument| self.unit[argument].ty).chain([ty]);
+        if !types.all(|ty| self.types.is_void(ty) || self.fits_one_register(ty)) {
+            return self.unsupported(&format!("'{name}' has a type that does not fit a register, which is"), ty);
+        }
+        let values: Operands =
+            (0..arguments.len()).map(|number| self.described_argument(builtin, arguments, number)).collect();
+        // A register that the semantics give no mode is a word, or the float that the prototype says.
+        let returned = if self.types.is_void(ty) { self.word } else { self.mode(ty) };
+        let mode = |mode: Mode| match mode {
+            Mode::Void if returned.is_float() => returned,
+            Mode::Void => self.word,
+            mode => mode,
+        };
+        let modes: SmallVec<[Mode; 2]> = machine.results(code).iter().map(|result| mode(result.mode)).collect();
+        let insn = self.rtl.insn(Op::Machine(code, Effects::of(machine[code].flags)), &modes, &values);
+        if self.types.is_void(ty) {
+            return Rvalue::Void;
+        }
+        let result = self.rtl[insn].result();
+        Rvalue::Scalar(match (modes[0].is_float(), returned.is_float()) {
+            _ if modes[0] == returned && returned.is_float() => result,
+            (false, false) if modes[0] < returned => self.rtl.resize(result, returned, self.types.is_signed(ty)),
+            (false, false) => self.narrowed(result, ty),
+            _ => return self.unsupported(&format!("'{name}' returns a type unlike its instruction's, which is"), ty),
+        })
+    }
+
+    fn fits_one_register(&self, ty: Type) -> bool {
+        let widest =
+            if self.mode(ty).is_float() { self.target.isa.flen().max(self.word.bits()) } else { self.word.bits() };
+        self.types.is_scalar(ty) && !self.types.is_complex(ty) && self.mode(ty).bits() <= widest
+    }
+
+    fn described_argument(&mut self, builtin: &DescribedBuiltin, arguments: &[ExpressionId], number: usize) -> Value {
+        let machine = self.input.machine;
+        let field: &Field = &machine[machine[builtin.parameters][number]];
+        let value = self.scalar(arguments[number]);
+        let fits = |integer| field.store(integer, self.target.isa.xlen).is_some();
+        if field.kind != FieldKind::Register && !self.rtl.integer(value).is_some_and(fits) {
+            let ((low, high), name) = (field.written_range(), &machine[builtin.name]);
+            let step =
+                if field.alignment > 1 { format!(", and a multiple of {}", field.alignment) } else { String::new() };
+            let message = format!("argument {} of '{name}' must be a constant from {low} to {high}{step}", number + 1);
+            self.error(self.unit[arguments[number]].location, message);
+        }
+        value
+    }
+}
