@@ -2,8 +2,8 @@
 
 use rcc_codegen as codegen;
 use rcc_opt::interprocedural::{arguments, statics, tail_calls, unreferenced};
-use rcc_opt::memory::{dead_stores, sroa};
-use rcc_opt::{cfg, contract, division, gvn, inline, narrow, queries};
+use rcc_opt::memory::{dead_stores, merge_stores, sroa};
+use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries};
 use rcc_rtl::Level::*;
 
 use super::Action::*;
@@ -24,6 +24,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("jumps",           Required,       Function(cfg::run_cheaply)),
     pass("sroa",            From(O1),       Function(sroa::run)),
     pass("gvn",             From(O1),       Function(gvn::run)),
+    pass("conditions",      From(O1),       Function(conditions::run)),
     pass("tail-recursion",  From(O2),       Function(tail_calls::loop_recursion)),
     pass("statics",         From(O1),       Module(statics::run)),
 
@@ -45,6 +46,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("narrow",          From(O1),       Function(narrow::run)),
     pass("gvn",             From(O1),       Function(gvn::run)),
     pass("dead-stores",     From(O1),       Function(dead_stores::run)),
+    pass("merge-stores",    From(O2),       Function(merge_stores::run)),
     pass("contract",        From(O2),       Function(contract::run)),
     pass("widen-loads",     From(O1),       Function(narrow::widen_loads)),
     pass("tail-calls",      From(O2),       Function(tail_calls::run)),

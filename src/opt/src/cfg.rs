@@ -146,7 +146,8 @@ fn bypass(function: &mut Function, block: Block, index: usize) {
     function[block].edges[index] = edge;
 }
 
-fn are_alike(first: &Edge, second: &Edge) -> bool {
+/// Whether it makes no difference which of two edges is taken.
+pub fn are_alike(first: &Edge, second: &Edge) -> bool {
     first.target == second.target && first.arguments == second.arguments
 }
 

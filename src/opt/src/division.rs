@@ -118,7 +118,7 @@ fn unsigned_quotient(builder: &mut Builder, dividend: Value, divisor: u64, great
         let quotient = builder.binary_constant(Lshiftrt, high, (shift - width).into());
         return builder.resize(quotient, mode, false);
     }
-    if multiplier > mode.mask() && divisor % 2 == 0 {
+    if multiplier > mode.mask() && divisor.is_multiple_of(2) {
         let zeros = divisor.trailing_zeros();
         let lowered = builder.binary_constant(Lshiftrt, dividend, zeros.into());
         return unsigned_quotient(builder, lowered, divisor >> zeros, greatest >> zeros);

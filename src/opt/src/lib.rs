@@ -2,6 +2,7 @@
 
 pub mod analysis;
 pub mod cfg;
+pub mod conditions;
 pub mod contract;
 pub mod dce;
 pub mod division;

@@ -7,7 +7,7 @@
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Mode;
 use rcc_rtl::analysis::{ControlFlow, Predecessor};
-use rcc_rtl::{Block, Builder, Context, Effects, Function, Insn, Op, Value};
+use rcc_rtl::{Block, Builder, Context, Effects, Function, Insn, InsnData, Op, Value};
 use rustc_hash::FxHashSet;
 
 use super::events::{Action, Events, redefines};
@@ -188,6 +188,8 @@ impl<'a> Forwarder<'a> {
     }
 
     fn scan(&mut self, function: &Function, range: std::ops::Range<usize>, sought: &Reference) -> Outcome {
+        let place = (sought.base, sought.offset, sought.size);
+        let is_plain_load = |data: &InsnData| data.op == Op::Load && data.access.is_plain();
         for index in range.rev() {
             self.budget -= 1;
             if self.budget < 0 {
@@ -197,10 +199,8 @@ impl<'a> Forwarder<'a> {
             let data = &function[event.insn];
             match &event.action {
                 // A load that the walk has not reached may itself be about to take this one's value.
-                Action::Read(read) if read.base == sought.base && data.op == Op::Load && self.is_walked[index] => {
-                    if (read.offset, read.size) == (sought.offset, sought.size) && data.access.is_plain() {
-                        return Outcome::Found(Source { insn: event.insn, position: 0 });
-                    }
+                Action::Read(read) if self.is_walked[index] && (read.base, read.offset, read.size) == place && is_plain_load(data) => {
+                    return Outcome::Found(Source { insn: event.insn, position: 0 });
                 }
                 Action::Read(_) => {}
                 _ if sought.is_read_only || data.op == Op::Nop => {}

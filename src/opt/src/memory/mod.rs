@@ -5,5 +5,6 @@ pub(crate) mod constant;
 pub mod dead_stores;
 mod events;
 pub(crate) mod forward;
+pub mod merge_stores;
 mod partition;
 pub mod sroa;

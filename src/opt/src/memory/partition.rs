@@ -236,7 +236,7 @@ fn is_affordable(copy: &Use, pieces: &[Piece], word: Mode) -> bool {
         moved += size;
         // Two aligned halves are not much worse than a whole.
         let needed = size.min(word.bytes().into()).min(4);
-        misaligned += if (alignment | (piece.offset - copy.start)) % needed == 0 { 0 } else { size };
+        misaligned += if (alignment | (piece.offset - copy.start)).is_multiple_of(needed) { 0 } else { size };
     }
     moved <= MOST_BYTES_COPIED && misaligned <= MOST_MISALIGNED_BYTES
 }

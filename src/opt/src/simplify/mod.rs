@@ -20,6 +20,7 @@ use std::ops::{Deref, DerefMut};
 
 pub use compare::Comparison;
 use cranelift_entity::SecondaryMap;
+pub use logic::Interval;
 use rcc_machine::evaluate::evaluate;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::analysis::{ControlFlow, use_counts};

@@ -277,7 +277,8 @@ impl Generator<'_> {
                 15 => {
                     _ = self.builder.call(self.callee.1.clone(), self.callee.0, &[self.random.pick(&self.objects[..3])])
                 }
-                16..21 => self.conditional(depth - 1),
+                16..19 => self.conditional(depth - 1),
+                19..21 => self.disjunction(depth - 1),
                 _ => self.repetition(depth - 1),
             }
         }
@@ -314,6 +315,23 @@ impl Generator<'_> {
         );
         let (join, mode) = (self.builder.append_block(), self.random.pick(&[SI, DI]));
         arms.into_iter().for_each(|arm| self.arm(arm, join, mode, depth));
+        self.builder.block = join;
+        self.values.push(self.builder.add_parameter(join, mode));
+    }
+
+    /// Several tests of one value that lead to one block.
+    fn disjunction(&mut self, depth: u32) {
+        let (then, join, mode) = (self.builder.append_block(), self.builder.append_block(), self.random.pick(&[SI, DI]));
+        let tested = self.expression(mode, 1);
+        for _ in 0..3 {
+            let next = self.builder.append_block();
+            let left = self.builder.binary_constant(self.random.pick(&[Plus, And]), tested, self.random.pick(&[0, 0, 1, 2, 6]));
+            let right = self.builder.constant(mode, self.random.integer());
+            self.builder.branch(self.random.pick(&COMPARISONS), left, right, Edge::new(then, &[], 0.5), Edge::new(next, &[], 0.5));
+            self.builder.block = next;
+        }
+        self.builder.jump(join, &[tested]);
+        self.arm(then, join, mode, depth);
         self.builder.block = join;
         self.values.push(self.builder.add_parameter(join, mode));
     }

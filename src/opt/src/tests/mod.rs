@@ -13,8 +13,8 @@ use rcc_rtl::{Context, Function, Level, Module, Options, text, verify};
 use self::generate::{Random, Shape, random_function};
 use self::interpret::interpret;
 use crate::analysis::{Facts, is_tracked};
-use crate::memory::{dead_stores, sroa};
-use crate::{division, gvn, narrow};
+use crate::memory::{dead_stores, merge_stores, sroa};
+use crate::{conditions, division, gvn, narrow};
 
 type Pass = fn(&mut Function, &mut Context);
 
@@ -23,6 +23,8 @@ const PASSES: &[(&str, Pass)] = &[
     ("gvn", gvn::run),
     ("dead-stores", dead_stores::run),
     ("gvn", gvn::run),
+    ("conditions", conditions::run),
+    ("merge-stores", merge_stores::run),
     ("division", division::run),
     ("narrow", narrow::run),
     ("gvn", gvn::run),
