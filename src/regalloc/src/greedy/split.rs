@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::assign::{Assigner, PieceId, Standing, uses_within};
 use super::cost;
 use super::ranges::{PHASES, Ranges};
-use super::region::{Answer, Question, benefit};
+use super::region::{Question, benefit};
 use super::webs::UseKind;
 use crate::registers::{Mask, bit};
 
@@ -21,7 +21,8 @@ const GOOD_SHARE: f32 = 0.8;
 /// A register that is free in places, and where the piece should have it.
 struct Offer {
     register: Register,
-    answer: Answer,
+    gain: f32,
+    parts: Vec<Ranges>,
 }
 
 impl Assigner<'_> {
@@ -53,7 +54,7 @@ impl Assigner<'_> {
         let bank = self.web(id).bank.index();
         if self.pieces[id].standing != Standing::Minimal && self.may_cut(id) {
             let offer = self.best_offer(id, !self.web(id).bank.mask(&self.untouched));
-            let loss = self.worth(id) - offer.as_ref().map_or(0.0, |offer| offer.answer.gain);
+            let loss = self.worth(id) - offer.as_ref().map_or(0.0, |offer| offer.gain);
             if loss < self.opening_cost(id) {
                 self.forgone[bank] += loss.max(0.0);
                 return self.accept(id, offer);
@@ -68,7 +69,7 @@ impl Assigner<'_> {
             return self.spill(id);
         }
         let offer = self.best_offer(id, Mask::MAX);
-        let gain = offer.as_ref().map_or(0.0, |offer| offer.answer.gain);
+        let gain = offer.as_ref().map_or(0.0, |offer| offer.gain);
         if gain >= GOOD_SHARE * self.worth(id) || !self.concentrate(id, gain) {
             self.accept(id, offer);
         }
@@ -95,16 +96,16 @@ impl Assigner<'_> {
             if self.untouched.contains(register) {
                 answer.gain -= self.opening_cost(id).max(0.0);
             }
-            if answer.gain > best.as_ref().map_or(0.0, |best| best.answer.gain) {
-                best = Some(Offer { register, answer });
+            if answer.gain > best.as_ref().map_or(0.0, |best| best.gain) {
+                best = Some(Offer { register, gain: answer.gain, parts: self.region.parts(&answer, 0.0) });
             }
         }
         best
     }
 
     fn accept(&mut self, id: PieceId, offer: Option<Offer>) {
-        let Some(Offer { register, answer }) = offer else { return self.spill(id) };
-        for part in self.divide(id, self.region.parts(&answer, 0.0)) {
+        let Some(Offer { register, parts, .. }) = offer else { return self.spill(id) };
+        for part in self.divide(id, parts) {
             self.place(part, register);
         }
     }
