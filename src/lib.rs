@@ -4,3 +4,4 @@ pub mod driver;
 pub mod machine_tables;
 pub mod pipeline;
 pub mod simulate;
+pub mod verify;

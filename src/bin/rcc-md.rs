@@ -42,6 +42,13 @@ enum Command {
     },
     /// Write a reference page in Markdown.
     Doc { page: Page },
+    /// Check that each pattern's instructions do what its RTL says: those of the files, or else the built-in ones.
+    Verify {
+        files: Vec<PathBuf>,
+        /// Give the verdict on every pattern, and not only on the wrong ones.
+        #[arg(long, short)]
+        verbose: bool,
+    },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -91,6 +98,15 @@ fn run(arguments: &Arguments, diagnostics: &Diagnostics) -> Result<String, Strin
             let mut machine = base.clone();
             let description = rcc_gen::load(&mut machine, file, diagnostics);
             Ok(report::dump(&description, &machine, base))
+        }
+        Command::Verify { files, verbose } => {
+            let all_files = [arguments.fmd.as_slice(), files].concat();
+            let Some((machine, _)) = machine_tables::load(&all_files, diagnostics) else { return Ok(String::new()) };
+            let only = arguments.march.as_deref().map(|arch| target_machine(&machine, arch)).transpose()?;
+            let first = if files.is_empty() { 0 } else { base.patterns.len() };
+            let (report, is_right) = rcc::verify::verify(&machine, first, only.map(|only| only.target.isa), *verbose);
+            print!("{report}");
+            if is_right { Ok(String::new()) } else { Err("some patterns are wrong".to_owned()) }
         }
         Command::Doc { page: Page::Constraints } => Ok(report::constraint_reference(&base)),
         Command::Doc { page: Page::Instructions } => Ok(report::instruction_reference(&base)),

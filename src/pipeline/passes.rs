@@ -57,8 +57,10 @@ pub(super) const PASSES: &[Pass] = &[
     pass("select-early",    From(O1),       Function(codegen::select::early::run)),
     pass("legalize",        Required,       Function(codegen::legalize::run)),
     pass("expand",          Required,       Function(codegen::expand::run)),
+    pass("gvn-legal",       From(O1),       Function(gvn::run_legalized)),
     pass("vregs",           Required,       Function(codegen::vregs::run)),
     pass("select",          Required,       Function(codegen::select::run)),
+    pass("gvn-selected",    From(O1),       Function(gvn::run_selected)),
     // After the last pass that merges values, since it leaves upper bits that no present user reads.
     pass("combine",         From(O1),       Function(codegen::combine::run)),
 

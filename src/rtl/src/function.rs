@@ -113,6 +113,8 @@ pub struct Function {
     /// It calls `setjmp` or the like, so its locals stay in memory.
     pub calls_returns_twice: bool,
     pub stage: Stage,
+    /// Legalization or expansion has made insns that the optimizer has not seen.
+    pub has_new_expansions: bool,
     /// The blocks that exist, in order. The first is the entry, which no edge targets.
     pub layout: Vec<Block>,
     /// Every `&&label` of the function. One whose block has gone is placed at the function's start.
@@ -142,6 +144,7 @@ impl Function {
             variadic_from: None,
             calls_returns_twice: false,
             stage: Stage::Generic,
+            has_new_expansions: false,
             layout: Vec::new(),
             labels: Vec::new(),
             blocks: PrimaryMap::new(),

@@ -55,6 +55,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let followers = legalizer.followers;
     function.place_after(&followers);
     function.tidy();
+    function.has_new_expansions = true;
 }
 
 struct Legalizer<'f, 'c, 'a> {

@@ -33,6 +33,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
 
 /// As [`run`], after legalization: it builds only operations that every machine has.
 pub fn run_legalized(function: &mut Function, context: &mut Context) {
+    if !std::mem::take(&mut function.has_new_expansions) {
+        return;
+    }
     number_values(function, context, true);
 }
 
