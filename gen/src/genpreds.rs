@@ -44,6 +44,20 @@ fn takes_any_value(generator: &Generator<'_>, term: Term) -> bool {
     }
 }
 
+/// Whether the test is a `match_code` of the operand itself.
+pub fn only_lists_codes(generator: &Generator<'_>, term: Term) -> bool {
+    let machine = &*generator.machine;
+    match machine[term] {
+        Expression::Binary { operator: BinaryOperator::Or, left, right } => {
+            only_lists_codes(generator, left) && only_lists_codes(generator, right)
+        }
+        Expression::Binary { operator: BinaryOperator::Equal, left, .. } => {
+            matches!(machine[left], Expression::Query { query: Query::Code, node } if machine[node] == Expression::Operand(0))
+        }
+        _ => false,
+    }
+}
+
 pub fn operand_test(generator: &mut Generator<'_>, node: &Node) -> Result<Test> {
     let mut form = node.form()?;
     let test = match form.name {

@@ -184,6 +184,12 @@ impl Shaper<'_> {
         if tree.code == Code::Parallel {
             return self.stage == Stage::Select;
         }
+        // A predicate or a condition that looked at the operator would see the exchanged one.
+        if tree.binds.is_some_and(|number| {
+            self.source.operands[usize::from(number)].predicate.is_some() || !self.has_plain_operands
+        }) {
+            return false;
+        }
         let operand = |child: &Tree| child.operand().map(|number| (number, &self.source.operands[number]));
         let is_constant = right.literal().is_some() || operand(right).is_some_and(|(_, operand)| operand.is_constant());
         let is_any_value = |child: &Tree| {

@@ -83,8 +83,8 @@ impl Compiler<'_, '_, '_> {
                 self.call_on_operand(function, arguments)?
             }
             Function::IsDead => {
-                let node = self.rtx(&arguments[1])?;
-                self.generator.query(Query::IsDead, node)
+                let (position, node) = (self.constant(&arguments[0])?.clamp(0, 255) as u8, self.rtx(&arguments[1])?);
+                self.generator.query(Query::IsDeadBefore(position), node)
             }
             _ => {
                 let values = arguments.iter().map(|argument| Ok(self.number(argument)?.term));

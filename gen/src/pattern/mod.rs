@@ -12,7 +12,7 @@ use rcc_machine::{Action, Code, Id, Mode, OperandRole, Pattern, PatternOperand, 
 
 use crate::condition::{Scope, Term};
 use crate::syntax::{Form, Kind, Node, Result};
-use crate::{Generator, genemit, geninsn, genrecog};
+use crate::{Generator, genemit, geninsn, genpreds, genrecog};
 use tree::TreeReader;
 pub use tree::{Operand, Tree};
 
@@ -168,12 +168,25 @@ fn read_source(generator: &mut Generator<'_>, parts: &Parts<'_>) -> Result<Sourc
     let mut replacement = parts.replacement.map_or(Ok(Vec::new()), |vector| reader.effects(vector))?;
     let mut operands = reader.operands(parts.pattern, &replacement.iter().collect::<Vec<_>>())?;
     replacement.iter_mut().chain([&mut rtl]).for_each(|tree| check::fill_modes(tree, &operands));
-    if parts.stage == Stage::Peephole {
-        if let Some(scratch) = operands.iter().find(|operand| operand.role == OperandRole::Scratch) {
-            return Err(rcc_base::Diagnostic::error(scratch.location, "a peephole cannot ask for a free register"));
-        }
-    } else {
+    // After allocation, the only scratches are those that the insn which is split already has.
+    let is_unplaced = |&(number, operand): &(usize, &Operand)| match parts.stage {
+        Stage::Select => false,
+        Stage::Split => number >= matched,
+        Stage::Peephole => operand.role == OperandRole::Scratch,
+    };
+    if let Some((_, scratch)) = operands.iter().enumerate().find(is_unplaced) {
+        return Err(rcc_base::Diagnostic::error(
+            scratch.location,
+            "a split or a peephole cannot ask for a free register",
+        ));
+    }
+    if parts.stage != Stage::Peephole {
         check::assign_roles(&rtl, &mut operands)?;
+    }
+    // Each copy will have one code, and that is all that most such predicates ask about.
+    for operator in operands.iter_mut().filter(|operand| operand.role == OperandRole::Operator) {
+        operator.predicate =
+            operator.predicate.filter(|&id| !genpreds::only_lists_codes(generator, generator.machine[id].test));
     }
     let condition = generator.compile(parts.condition, Scope::Pattern(matched))?;
     let (target_test, condition) = generator.split_condition(condition);

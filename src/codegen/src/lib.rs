@@ -13,6 +13,8 @@ mod liveness;
 pub mod output;
 pub mod peephole;
 mod probe;
+mod remarks;
+pub mod rewrite;
 pub mod riscv;
 pub mod schedule;
 pub mod select;

@@ -204,6 +204,7 @@ options! { |s, v|
         Toggle "-fverify-rtl": "Check the RTL after every pass." => s.code.verify = v.on;
         Joined "-fopt-fuel=" <"N">: "Stop optimizing after this many rewrites." => s.code.fuel = Some(v.number()?);
         Toggle "-ftime-report": "Time the passes." => s.code.time_report = v.on;
+        Flag "-fopt-info-md": "Say where the patterns of -fmd were used, and why not." => s.code.report_patterns = true;
         Flag "-dp": "Name the pattern behind each instruction." => s.code.name_patterns = true;
     }
     "Assembling and linking" {

@@ -51,7 +51,7 @@ plain! {
         Alignment,
         /// -1 before allocation.
         RegisterNumber,
-        IsDead,
+        IsDeadBefore(u8),
         Predicate(Id<Predicate>),
         Constraint(Id<Constraint>),
     }
@@ -216,7 +216,7 @@ impl TargetMachine<'_> {
             Query::Mode => subject.mode(node) as i64,
             Query::IsValue => i64::from(subject.is_value(node)),
             Query::RegisterNumber => subject.hard_register(node).map_or(-1, |register| i64::from(register.0)),
-            Query::IsDead => i64::from(subject.is_dead_after(node)),
+            Query::IsDeadBefore(position) => i64::from(subject.is_dead_before(node, position.into())),
             Query::Predicate(predicate) => i64::from(self.passes(predicate, subject, node)),
             Query::Constraint(constraint) => i64::from(self.satisfies(constraint, subject, node)),
         }

@@ -45,8 +45,8 @@ pub trait Subject {
         if self.mode(node).is_float() { RegisterSet::FLOAT } else { RegisterSet::INTEGER }
     }
 
-    /// Whether a register's value is not used after the matched insns, for `peep2_reg_dead_p`.
-    fn is_dead_after(&self, _node: Self::Node) -> bool {
+    /// Whether a register is dead before that one of the matched insns, for `peep2_reg_dead_p`.
+    fn is_dead_before(&self, _node: Self::Node, _position: usize) -> bool {
         false
     }
 }

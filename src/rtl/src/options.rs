@@ -45,6 +45,8 @@ pub struct Options {
     pub unwind_tables: bool,
     /// `-dp`.
     pub name_patterns: bool,
+    /// `-fopt-info-md`.
+    pub report_patterns: bool,
     /// `-fverify-rtl`: runs the verifier after every pass, and the allocation checker.
     pub verify: bool,
     /// `-fopt-fuel=N`.
@@ -82,6 +84,7 @@ impl Default for Options {
             small_data_limit: 8,
             unwind_tables: false,
             name_patterns: false,
+            report_patterns: false,
             verify: false,
             fuel: None,
             dumps: Vec::new(),

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Selector;
 use super::graph::{Graph, Node};
+use crate::remarks;
 
 /// The cost of a simple instruction, in the description's units.
 pub const SIMPLE: u32 = 4;
@@ -20,6 +21,7 @@ pub enum Method {
 
 #[derive(Clone)]
 pub struct Choice {
+    pub pattern: Id<Pattern>,
     pub method: Method,
     pub operands: SmallVec<[Node; 4]>,
     /// Its own cost, with that of the operands that nothing else needs.
@@ -36,19 +38,32 @@ impl Selector<'_, '_, '_> {
         let graph = self.graph(insn);
         let mut best: Option<Choice> = None;
         machine.recognize(&graph, Node::Set, |pattern: Id<Pattern>, operands| {
-            let (method, price) = match machine[pattern].action {
-                Action::Expand(steps) => (Method::Expand(steps), self.expansion_price(steps, operands)),
-                _ => {
-                    let Some(code) = machine.choose_alternative(pattern, &graph, operands) else { return };
-                    (Method::Insn(code), self.insn_price(code, graph.root, operands))
-                }
-            };
+            let Some((method, price)) = self.offer(&graph, pattern, operands) else { return };
             let wins_ties = machine[pattern].is_extension;
             if best.as_ref().is_none_or(|best| price < best.price || price == best.price && wins_ties) {
-                best = Some(Choice { method, operands: SmallVec::from_slice(operands), price });
+                best = Some(Choice { pattern, method, operands: SmallVec::from_slice(operands), price });
             }
         });
         best
+    }
+
+    /// How a pattern that has matched would be emitted, and at what price.
+    #[inline]
+    fn offer(&self, graph: &Graph, pattern: Id<Pattern>, operands: &[Node]) -> Option<(Method, u32)> {
+        let machine = self.context.machine;
+        if let Action::Expand(steps) = machine[pattern].action {
+            return Some((Method::Expand(steps), self.expansion_price(steps, operands)));
+        }
+        let code = machine.choose_alternative(pattern, graph, operands)?;
+        Some((Method::Insn(code), self.insn_price(code, graph.root, operands)))
+    }
+
+    #[cold]
+    pub(super) fn report_choice(&self, insn: Insn, choice: &Choice) {
+        let graph = self.graph(insn);
+        let price = |pattern, operands: &[Node]| self.offer(&graph, pattern, operands).map(|(_, price)| price);
+        remarks::missed(self.context, graph.root.location, (&graph, Node::Set), (choice.pattern, choice.price), price);
+        remarks::used(self.context, graph.root.location, &self.context.machine[choice.pattern]);
     }
 
     /// Chooses for a pure insn ahead of its users, who may then swallow it and save its price.

@@ -43,6 +43,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
             }
         });
         if let Some((code, nodes)) = best {
+            crate::remarks::used_insn(context, function[insn].location, code);
             rewrite(function, context, insn, code, &nodes);
         }
     }

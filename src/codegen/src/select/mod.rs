@@ -28,7 +28,7 @@ use rcc_rtl::{Block, Builder, Context, Effects, Function, Insn, Op, Operands, St
 use rustc_hash::FxHashMap;
 
 use crate::riscv::Hooks;
-use crate::{emit, library};
+use crate::{emit, library, remarks};
 use choose::{Choice, Method};
 use graph::Node;
 
@@ -112,6 +112,7 @@ impl Selector<'_, '_, '_> {
             }
             budget -= 1;
             if let Some(pair) = self.hooks.has_pair_patterns.then(|| self.pairs.remove(&insn)).flatten() {
+                remarks::used_insn(self.context, self.builder.location, pair.code);
                 self.rewrite_as(insn, pair.code, |number| pair.operands[number]);
             } else if self.is_live(insn) {
                 self.insn(insn, choice);
@@ -180,6 +181,9 @@ impl Selector<'_, '_, '_> {
     }
 
     fn apply(&mut self, insn: Insn, choice: &Choice) {
+        if self.context.options.report_patterns {
+            self.report_choice(insn, choice);
+        }
         match choice.method {
             Method::Insn(code) => self.rewrite_as(insn, code, |number| (insn, choice.operands[number])),
             Method::Expand(steps) => self.expand(insn, steps, &choice.operands),

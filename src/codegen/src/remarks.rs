@@ -1,0 +1,63 @@
+//! `-fopt-info-md`: where a user's patterns were used, and what stopped those that nearly were.
+
+use rcc_base::Location;
+use rcc_machine::{Id, InsnCode, Mismatch, Pattern, Stage, Subject, TargetMachine};
+use rcc_rtl::Context;
+
+fn title(machine: &TargetMachine, pattern: &Pattern) -> String {
+    let name = if pattern.name.is_empty() { "the rule".into() } else { format!("'{}'", &machine[pattern.name]) };
+    format!("{name} ({})", machine.origin_text(pattern.origin))
+}
+
+pub fn used(context: &Context, location: Location, pattern: &Pattern) {
+    if context.options.report_patterns && pattern.is_extension {
+        context.diagnostics.note(location, &format!("used {}", title(context.machine, pattern)));
+    }
+}
+
+pub fn used_insn(context: &Context, location: Location, code: InsnCode) {
+    used(context, location, &context.machine[context.machine[code].pattern]);
+}
+
+/// Reports each of the user's patterns whose shape fits `root` and which was not chosen. `price` gives what a match
+/// would have cost, and `paid` is the price of the choice that was made.
+pub fn missed<S: Subject>(
+    context: &Context,
+    location: Location,
+    (subject, root): (&S, S::Node),
+    (chosen, paid): (Id<Pattern>, u32),
+    price: impl Fn(Id<Pattern>, &[S::Node]) -> Option<u32>,
+) {
+    let machine = context.machine;
+    // Of a pattern's copies and commuted forms, the one that came nearest speaks for all.
+    let mut misses: Vec<(&Pattern, u8, String)> = Vec::new();
+    machine.recognize_at(Stage::Select, subject, root, |id, outcome| {
+        let pattern = &machine[id];
+        if !pattern.is_extension || pattern.origin == machine[chosen].origin {
+            return;
+        }
+        let operand = |number: u8| machine[pattern.operands][usize::from(number)];
+        let (nearness, reason) = match outcome.map(|nodes| price(id, nodes)) {
+            Err(Mismatch::Guard) => (0, "this target does not have it".into()),
+            Err(Mismatch::Duplicate { operand }) => {
+                (1, format!("the uses of operand {operand} are not the same value"))
+            }
+            Err(Mismatch::Mode { operand: number }) => {
+                (2, format!("operand {number} is not of mode {}", operand(number).mode))
+            }
+            Err(Mismatch::Predicate { operand: number }) => {
+                let name = operand(number).predicate.map_or("", |predicate| &machine[machine[predicate].name]);
+                (3, format!("operand {number} fails the predicate '{name}'"))
+            }
+            Err(Mismatch::Condition) => (4, format!("its condition is false: {}", &machine[pattern.condition_source])),
+            Ok(None) => (5, "the operands fit none of its constraints".into()),
+            Ok(Some(price)) => (6, format!("it costs {price}, and '{}' costs {paid}", &machine[machine[chosen].name])),
+        };
+        misses.push((pattern, nearness, reason));
+    });
+    misses.sort_by_key(|(pattern, nearness, _)| (pattern.origin.file, pattern.origin.line, u8::MAX - nearness));
+    misses.dedup_by_key(|(pattern, ..)| pattern.origin);
+    for (pattern, _, reason) in misses {
+        context.diagnostics.note(location, &format!("did not use {}: {reason}", title(machine, pattern)));
+    }
+}
