@@ -66,7 +66,7 @@ pub(super) const PASSES: &[Pass] = &[
 
     // Allocation, and what needs hard registers.
     pass("schedule-early",  ForSpeed(O2),   Function(codegen::schedule::run)),
-    pass("allocate",        Required,       Function(rcc_regalloc::run)),
+    pass("allocate",        Required,       Function(codegen::allocate::run)),
     pass("peephole",        From(O1),       Function(codegen::peephole::run)),
     pass("rewrite",         Required,       Function(codegen::rewrite::run)),
     // Before the frame, while a spill slot can still be told from all other memory.

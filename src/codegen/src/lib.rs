@@ -1,6 +1,7 @@
 //! The back end: from generic RTL to the machine's instructions, frames and output.
 //! It depends on the RTL, the allocators and the assembler's stream, and knows nothing of C.
 
+pub mod allocate;
 pub mod combine;
 pub mod emit;
 pub mod expand;

@@ -15,19 +15,31 @@ mod moves;
 mod prepare;
 mod registers;
 
-use rcc_rtl::{Context, Function, Stage};
+use rcc_rtl::{Context, Function, Insn, Stage};
 
 pub use registers::{FrameRegisters, call_clobbers};
 
 use crate::constraints::Rules;
 use crate::registers::Registers;
 
-pub fn run(function: &mut Function, context: &mut Context) {
+/// What an insn needs of its registers in order to be compressed. Each set has a bit for each operand.
+#[derive(Clone, Copy, Default)]
+pub struct ShortForm {
+    pub exists: bool,
+    /// The result must share the register of one of these, unless there are none.
+    pub ties: u8,
+    /// These must be in compressible registers.
+    pub narrow: u8,
+}
+
+pub type ShortForms<'a> = &'a dyn Fn(&Function, Insn) -> ShortForm;
+
+pub fn allocate(function: &mut Function, context: &Context, short_form: ShortForms) {
     let registers = Registers::new(function, context);
     let mut rules = Rules::new(&registers, context);
     prepare::run(function, &mut rules);
     let original = context.options.verify.then(|| function.clone());
-    let outcome = if context.options.is_optimizing() && greedy::allocate(function, &rules) {
+    let outcome = if context.options.is_optimizing() && greedy::allocate(function, &rules, short_form) {
         Ok(())
     } else {
         local::allocate(function, &rules)

@@ -16,11 +16,6 @@ use crate::registers::{BANKS, Bank, Mask, bit};
 
 /// Added to a piece's size, so that a short one is not dense by that alone.
 const SIZE_BIAS: f32 = 20.0 * PHASES as f32;
-/// Beyond this many pieces, a web's register at some point is not worth looking up for a hint.
-const HINT_SEARCH_LIMIT: usize = 8;
-/// What it is worth to have an operand in a register that compressed instructions can name.
-const COMPRESSION_FOR_SPEED: f32 = 1e-5;
-const COMPRESSION_FOR_SIZE: f32 = 0.25;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PieceId(u32);
@@ -78,7 +73,7 @@ pub struct Assigner<'a> {
     pub webs: &'a Webs,
     pub rules: &'a Rules<'a>,
     pub pieces: PrimaryMap<PieceId, Piece>,
-    pieces_of: SecondaryMap<WebId, SmallVec<[PieceId; 2]>>,
+    pub pieces_of: SecondaryMap<WebId, SmallVec<[PieceId; 2]>>,
     queue: BinaryHeap<(u64, PieceId)>,
     /// What the insns reserve, and that together with what the pieces have.
     pub reserved: [Occupancy; BANKS],
@@ -157,7 +152,7 @@ impl<'a> Assigner<'a> {
         piece
     }
 
-    fn is_local(&self, piece: &Piece) -> bool {
+    pub fn is_local(&self, piece: &Piece) -> bool {
         matches!(piece.ranges.0[..], [range] if self.program.number_at(range.start) == self.program.number_at(range.end - 1))
     }
 
@@ -199,47 +194,6 @@ impl<'a> Assigner<'a> {
         Some(())
     }
 
-    /// The registers that would save the piece something, with how much.
-    pub fn wishes(&self, id: PieceId) -> SmallVec<[(Register, f32); 4]> {
-        let web = self.web(id);
-        let mut wishes: SmallVec<[(Register, f32); 4]> = SmallVec::new();
-        for used in uses_within(web, &self.pieces[id].ranges) {
-            let register = match used.hint {
-                Hint::None => continue,
-                Hint::Register(register) => Some(register),
-                Hint::Follow(value, point) => {
-                    self.webs.of(value).and_then(|other| self.register_near(other, point, id))
-                }
-            };
-            let Some(register) = register.filter(|&register| Bank::of(register) == web.bank) else { continue };
-            match wishes.iter_mut().find(|(wished, _)| *wished == register) {
-                Some((_, saving)) => *saving += used.saving,
-                None => wishes.push((register, used.saving)),
-            }
-        }
-        wishes
-    }
-
-    fn register_near(&self, web: WebId, point: Point, except: PieceId) -> Option<Register> {
-        let pieces = self.pieces_of[web].iter().rev().take(HINT_SEARCH_LIMIT).filter(|&&piece| piece != except);
-        pieces.map(|&piece| &self.pieces[piece]).find(|piece| piece.ranges.contains(point))?.register
-    }
-
-    /// The best of `free`. A long piece leaves the compressible registers to the short ones that follow.
-    fn choose(&self, id: PieceId, free: Mask) -> Option<Register> {
-        let (bank, piece, registers) = (self.web(id).bank, &self.pieces[id], self.rules.registers);
-        let compressible = bank.mask(&registers.compressible);
-        let is_modest = !self.is_local(piece);
-        let volatile = free & !bank.mask(&registers.callee_saved);
-        let plain = [if is_modest { volatile & !compressible } else { volatile & compressible }, volatile, free]
-            .into_iter()
-            .find_map(|mask| registers.first(bank, mask))?;
-        let wishes = self.wishes(id);
-        let granted = wishes.iter().filter(|(register, _)| free & bit(*register) != 0);
-        let wished = granted.max_by(|first, second| first.1.total_cmp(&second.1));
-        Some(wished.map_or(plain, |&(register, _)| register))
-    }
-
     pub fn place(&mut self, id: PieceId, register: Register) {
         let piece = &mut self.pieces[id];
         piece.register = Some(register);
@@ -252,7 +206,7 @@ impl<'a> Assigner<'a> {
         }
     }
 
-    fn displace(&mut self, id: PieceId) {
+    pub fn displace(&mut self, id: PieceId) {
         let piece = &mut self.pieces[id];
         let Some(register) = piece.register.take() else { return };
         for range in piece.ranges.iter() {
@@ -263,7 +217,7 @@ impl<'a> Assigner<'a> {
         }
     }
 
-    fn index_owners(&mut self) {
+    pub fn index_owners(&mut self) {
         if !self.owners.is_empty() {
             return;
         }
@@ -275,7 +229,7 @@ impl<'a> Assigner<'a> {
     }
 
     /// The pieces that hold `register` somewhere in `ranges`. One may come several times.
-    fn occupants<'s>(&'s self, register: Register, ranges: &'s Ranges) -> impl Iterator<Item = PieceId> + 's {
+    pub fn occupants<'s>(&'s self, register: Register, ranges: &'s Ranges) -> impl Iterator<Item = PieceId> + 's {
         ranges.iter().flat_map(move |range| {
             let later = self.owners[register.index()].range(range.start + 1..).map(|(_, &owner)| owner);
             later.take_while(move |&(start, _)| start < range.end).map(|(_, piece)| piece)
@@ -303,41 +257,6 @@ impl<'a> Assigner<'a> {
             }
         }
         best
-    }
-
-    /// Now that all neighbours are known, moves each piece to a free register that suits it better.
-    fn improve(&mut self) {
-        self.owners.clear();
-        let mut order: Vec<PieceId> =
-            self.pieces.iter().filter(|(_, piece)| piece.register.is_some()).map(|(id, _)| id).collect();
-        order.sort_by_key(|&id| !self.pieces[id].density.to_bits());
-        for id in order {
-            let (web, piece) = (self.web(id), &self.pieces[id]);
-            let Some(current) = piece.register else { continue };
-            let wishes = self.wishes(id);
-            let compressible = web.bank.mask(&self.rules.registers.compressible);
-            let operands = uses_within(web, &piece.ranges).filter(|used| used.needs_register()).count() as f32;
-            let compression =
-                operands * if self.program.for_size { COMPRESSION_FOR_SIZE } else { COMPRESSION_FOR_SPEED };
-            let worth = |register: Register| {
-                let wished: f32 =
-                    wishes.iter().filter(|(wished, _)| *wished == register).map(|(_, saving)| saving).sum();
-                wished + if compressible & bit(register) != 0 { compression } else { 0.0 }
-            };
-            // A callee-saved register in a new place could move the prologue.
-            let usable = piece.allowed & !web.bank.mask(&self.untouched);
-            let wished: Mask = wishes.iter().map(|&(register, _)| bit(register)).sum();
-            let mut wanted = wished;
-            if compressible & bit(current) == 0 {
-                wanted |= compressible & !web.bank.mask(&self.rules.registers.callee_saved);
-            }
-            let free = self.taken[web.bank.index()].free(&piece.ranges, usable & wanted & !bit(current));
-            let best = web.bank.members(free).max_by(|&first, &second| worth(first).total_cmp(&worth(second)));
-            if let Some(best) = best.filter(|&best| worth(best) > worth(current)) {
-                self.displace(id);
-                self.place(id, best);
-            }
-        }
     }
 
     fn finish(mut self) -> Placements {

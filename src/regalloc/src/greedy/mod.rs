@@ -14,6 +14,7 @@
 mod assign;
 mod cut;
 mod occupancy;
+mod prefer;
 mod program;
 mod ranges;
 mod region;
@@ -24,6 +25,7 @@ mod webs;
 
 use rcc_rtl::Function;
 
+use crate::ShortForms;
 use crate::constraints::Rules;
 use program::Program;
 use webs::Webs;
@@ -38,8 +40,8 @@ mod cost {
 }
 
 /// Returns false, having changed nothing, if the function is over budget or some insn needs too many registers.
-pub fn allocate(function: &mut Function, rules: &Rules) -> bool {
-    let program = Program::new(function, rules);
+pub fn allocate(function: &mut Function, rules: &Rules, short_form: ShortForms) -> bool {
+    let program = Program::new(function, rules, short_form);
     let Some(webs) = Webs::new(function, rules, &program) else { return false };
     let Some(placements) = assign::run(&program, &webs, rules) else { return false };
     rewrite::run(function, rules, &program, &webs, &placements);

@@ -8,6 +8,7 @@ use rcc_rtl::{Block, Function};
 use super::cost;
 use super::ranges::{PHASES, Point, READ, WRITE};
 use crate::constraints::{Constraints, Operand, Rules};
+use crate::{ShortForm, ShortForms};
 
 /// A block. Blocks are numbered by their order in the line.
 pub struct Stretch {
@@ -39,6 +40,7 @@ pub struct Program {
     owners: Vec<u32>,
     operand_starts: Vec<u32>,
     operands: Vec<Operand>,
+    short_forms: Vec<ShortForm>,
     /// The registers that no variable may occupy at each of these points.
     pub reservations: Vec<(Point, RegisterSet)>,
     pub for_size: bool,
@@ -50,7 +52,7 @@ fn weight(frequency: f32, for_size: bool) -> f32 {
 }
 
 impl Program {
-    pub fn new(function: &Function, rules: &Rules) -> Program {
+    pub fn new(function: &Function, rules: &Rules, short_form: ShortForms) -> Program {
         let flow = ControlFlow::new(function);
         let frequencies = frequencies(function, &flow, &Loops::new(&flow, &Dominators::new(&flow)));
         let for_size = rules.context.options.for_size;
@@ -62,6 +64,7 @@ impl Program {
             owners: Vec::new(),
             operand_starts: Vec::new(),
             operands: Vec::new(),
+            short_forms: Vec::new(),
             reservations: Vec::new(),
             for_size,
         };
@@ -69,6 +72,8 @@ impl Program {
         for (number, &block) in (0..).zip(&flow.order) {
             let (start, first_edge) = (program.end(), program.edges.len() as u32);
             program.add_insns(function, rules, block, number);
+            program.short_forms.push(ShortForm::default());
+            program.short_forms.extend(function[block].insns.iter().map(|&insn| short_form(function, insn)));
             let frequency = weight(frequencies[block], for_size);
             program.stretches.push(Stretch { block, start, end: program.end(), frequency, first_edge, first_arrival });
             program.numbers[block] = number;
@@ -136,6 +141,11 @@ impl Program {
     pub fn operands(&self, point: Point) -> &[Operand] {
         let index = (point / PHASES) as usize;
         &self.operands[self.operand_starts[index] as usize..self.operand_starts[index + 1] as usize]
+    }
+
+    #[inline]
+    pub fn short_form(&self, point: Point) -> ShortForm {
+        self.short_forms[(point / PHASES) as usize]
     }
 
     #[inline]

@@ -167,6 +167,10 @@ impl WebBuilder<'_> {
     fn define(&mut self, value: Value, point: Point) {
         let recipe = self.rules.recipe(self.function, value);
         let reload_cost = match recipe.map(|insn| self.function[insn].op) {
+            Some(_) if self.program.for_size && self.program.short_form(point).exists => cost::MOVE,
+            Some(Op::Machine(code, _)) if self.program.for_size => {
+                f32::from(self.rules.registers.machine[code].length) / 2.0
+            }
             Some(Op::Machine(code, _)) => f32::from(self.rules.registers.machine[code].cost) / f32::from(INSN_COST),
             _ if self.program.for_size => cost::MOVE,
             _ => cost::LOAD,
