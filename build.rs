@@ -14,7 +14,22 @@ fn main() -> std::io::Result<ExitCode> {
     if diagnostics.has_errors() {
         return Ok(ExitCode::FAILURE);
     }
-    let path = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default()).join("tables.rs");
-    std::fs::write(path, rcc_gen::rust_source(&machine))?;
+    let folder = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
+    std::fs::write(folder.join("tables.rs"), rcc_gen::rust_source(&machine))?;
+    std::fs::write(folder.join("vendors.rs"), format!("{:?}", vendors()?))?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The name and text of each vendor's description.
+fn vendors() -> std::io::Result<Vec<(String, String)>> {
+    let mut vendors = Vec::new();
+    for entry in std::fs::read_dir("md/vendor")? {
+        let path = entry?.path();
+        vendors.push((
+            path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            std::fs::read_to_string(&path)?,
+        ));
+    }
+    vendors.sort();
+    Ok(vendors)
 }

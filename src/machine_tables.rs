@@ -10,6 +10,9 @@ use rcc_machine::*;
 
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 
+/// The name and text of each file in `md/vendor/`. They are loaded only when asked for, so their names stay free.
+pub const VENDORS: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/vendors.rs"));
+
 /// The program's arguments, with the compiler's `-fmd=FILE` spelled `--md=FILE`, as `clap` wants it.
 pub fn arguments() -> impl Iterator<Item = OsString> {
     let mut are_options_over = false;
@@ -29,6 +32,19 @@ pub fn bare_target(isa: Isa) -> Target {
         code_model: CodeModel::Medlow,
         position_independence: PositionIndependence::None,
         strict_alignment: true,
+    }
+}
+
+/// Adds the vendors' descriptions that an architecture string names, unless the user has defined those extensions.
+pub fn load_vendors(machine: &mut Cow<Machine>, arch: &str, diagnostics: &Diagnostics) {
+    let named = |&&(name, _): &&(&str, &str)| {
+        let is_version = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_digit() || byte == b'p');
+        arch.split('_').any(|word| word.rsplit_once(name).is_some_and(|(_, rest)| is_version(rest)))
+    };
+    for (name, text) in VENDORS.iter().filter(named) {
+        if machine.find::<ExtensionDefinition>(name).is_none() {
+            rcc_gen::load_text(machine.to_mut(), &format!("md/vendor/{name}.md"), text, diagnostics);
+        }
     }
 }
 

@@ -1,12 +1,14 @@
 //! Runs a program in the simulator and reports how it ended, for `rcc-sim` and `rcc -run`.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use rcc_base::Diagnostics;
 use rcc_machine::{Decoded, Isa, Machine, Register, TargetMachine};
 use rcc_simulator::{Hart, Program, Settings, Simulator, Stop, Trap};
 
-use crate::machine_tables::bare_target;
+use crate::machine_tables::{bare_target, load_vendors};
 
 /// Programs often switch these on for a few instructions, which their attributes then do not mention.
 const ALWAYS_SIMULATED: &str = "+zicsr,+zifencei,+zba,+zbb,+zbc,+zbs,+zicond";
@@ -45,6 +47,10 @@ pub fn run(machine: &Machine, path: &Path, arguments: &[String], options: &Optio
     let cannot_run = |reason: String| format!("cannot run '{}': {reason}", path.display());
     let data = std::fs::read(path).map_err(|error| cannot_run(error.to_string()))?;
     let program = Program::parse(&data).map_err(cannot_run)?;
+    let mut described = Cow::Borrowed(machine);
+    let arch = options.march.as_deref().or(program.arch).unwrap_or_default();
+    load_vendors(&mut described, arch, &Diagnostics::default());
+    let machine = &*described;
     let mut machine =
         TargetMachine::new(machine, bare_target(instruction_set(machine, &program, options).map_err(cannot_run)?));
     if let Some(core) = options.mtune.as_ref().filter(|core| !machine.set_tune(core)) {

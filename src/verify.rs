@@ -15,11 +15,8 @@ fn instruction_sets(machine: &Machine) -> Vec<Isa> {
     let add = |isa: Isa, name: &str| machine.modify_arch(&isa, &format!("+{name}")).unwrap_or(isa);
     let names = || machine.extensions.iter().map(|extension| &machine[extension.name]).filter(|&name| name != "e");
     let general = starts.iter().filter(|isa| isa.has("d"));
-    let full = general.clone().map(|isa| names().fold(isa.clone(), add));
-    // Vendors' extensions may exclude each other.
-    let vendors =
-        general.flat_map(|isa| names().filter(|name| name.starts_with('x')).map(|name| add(isa.clone(), name)));
-    starts.iter().cloned().chain(full).chain(vendors).collect()
+    let full = general.map(|isa| names().fold(isa.clone(), add));
+    starts.iter().cloned().chain(full).collect()
 }
 
 /// Checks the patterns from number `first` on. Returns the report, and whether all were found right.

@@ -48,6 +48,15 @@ pub fn load(machine: &mut Machine, path: &Path, diagnostics: &Diagnostics) -> De
     reader.description
 }
 
+/// As [`load`], for a description that is in no file.
+pub fn load_text(machine: &mut Machine, name: &str, text: &str, diagnostics: &Diagnostics) {
+    let mut reader = Reader::new(machine, diagnostics);
+    match reader.read_text(machine, name, text) {
+        Ok(()) => Generator::new(machine, &reader, diagnostics).run(),
+        Err(error) => diagnostics.report(error),
+    }
+}
+
 fn read_file<'a>(machine: &mut Machine, path: &Path, diagnostics: &'a Diagnostics) -> Reader<'a> {
     let mut reader = Reader::new(machine, diagnostics);
     if let Err(error) = reader.read_file(machine, path, Location::NONE) {

@@ -76,7 +76,8 @@ fn main() -> ExitCode {
 
 /// What to print, which counts for nothing if `diagnostics` then has errors.
 fn run(arguments: &Arguments, diagnostics: &Diagnostics) -> Result<String, String> {
-    let Some((base, _)) = machine_tables::load(&arguments.fmd, diagnostics) else { return Ok(String::new()) };
+    let Some((mut base, _)) = machine_tables::load(&arguments.fmd, diagnostics) else { return Ok(String::new()) };
+    machine_tables::load_vendors(&mut base, arguments.march.as_deref().unwrap_or_default(), diagnostics);
     let for_target = |machine| target_machine(machine, arguments.march.as_deref().unwrap_or("rv64gc"));
     match &arguments.command {
         Command::List { file } => Ok(list(file, diagnostics)),
@@ -100,8 +101,13 @@ fn run(arguments: &Arguments, diagnostics: &Diagnostics) -> Result<String, Strin
             Ok(report::dump(&description, &machine, base))
         }
         Command::Verify { files, verbose } => {
-            let all_files = [arguments.fmd.as_slice(), files].concat();
-            let Some((machine, _)) = machine_tables::load(&all_files, diagnostics) else { return Ok(String::new()) };
+            let mut machine = (*base).clone();
+            for file in files {
+                rcc_gen::load(&mut machine, file, diagnostics);
+                if diagnostics.has_errors() {
+                    return Ok(String::new());
+                }
+            }
             let only = arguments.march.as_deref().map(|arch| target_machine(&machine, arch)).transpose()?;
             let first = if files.is_empty() { 0 } else { base.patterns.len() };
             let (report, is_right) = rcc::verify::verify(&machine, first, only.map(|only| only.target.isa), *verbose);

@@ -87,7 +87,12 @@ fn run(settings: &mut Settings, arguments: Vec<OsString>) -> Result {
     let diagnostics = settings.diagnostics();
     let loaded = crate::machine_tables::load(&settings.descriptions, &diagnostics);
     flush(&diagnostics)?;
-    let (machine, description) = loaded.ok_or(Error::Reported)?;
+    let (mut machine, description) = loaded.ok_or(Error::Reported)?;
+    crate::machine_tables::load_vendors(
+        &mut machine,
+        settings.target.arch.as_deref().unwrap_or_default(),
+        &diagnostics,
+    );
     let session = Session::new(settings.clone(), &machine, description.files.clone())?;
     rcc_gen::check_overlaps(&session.target_machine, &description, &diagnostics);
     flush(&diagnostics)?;

@@ -26,7 +26,7 @@ impl Solver<'_> {
     /// Finds the fields, and returns the conditions under which they are right.
     pub fn solve(&mut self, equations: &[Equation], fields: &[Field]) -> Option<Vec<String>> {
         for _ in equations {
-            equations.iter().for_each(|equation| _ = self.guess(&equation.term, equation.value.clone()));
+            equations.iter().for_each(|equation| _ = self.guess(&equation.term, equation.value.clone(), fields));
         }
         let mut conditions = Vec::new();
         for (field, value) in fields.iter().zip(&self.solved) {
@@ -39,7 +39,7 @@ impl Solver<'_> {
         Some(conditions)
     }
 
-    fn guess(&mut self, term: &Term, value: String) -> Option<()> {
+    fn guess(&mut self, term: &Term, value: String, fields: &[Field]) -> Option<()> {
         use Code::*;
         let operands = &self.machine[term.operands];
         let code = match term.kind {
@@ -66,6 +66,13 @@ impl Solver<'_> {
             }
             (Minus, [None, Some(right)]) => (0, format!("({value} + {right})")),
             (Minus, [Some(left), None]) => (1, format!("({left} - {value})")),
+            // The count takes all the zeros that it can, which leaves the other field its smallest value.
+            (Ashift, [None, None]) => {
+                let TermKind::Operand(count) = operands[1].kind else { return None };
+                let most = fields[usize::from(count)].maximum;
+                self.guess(&operands[1], format!("(ctz_hwi ({value}) < {most} ? ctz_hwi ({value}) : {most})"), fields)?;
+                return self.guess(term, value, fields);
+            }
             (Ashift, [None, Some(count)]) => (0, format!("({value} >> {count})")),
             (Ashift, [Some(left), None]) => (1, format!("(ctz_hwi ({value}) - ctz_hwi ({left}))")),
             (Lshiftrt, [Some(left), None]) => {
@@ -76,7 +83,7 @@ impl Solver<'_> {
             (_, [Some(_), None]) => (1, value),
             _ => return None,
         };
-        self.guess(&operands[index], value)
+        self.guess(&operands[index], value, fields)
     }
 
     /// The value of a constant expression, if its fields are known.
