@@ -1,7 +1,9 @@
 //! The pipeline. A row's name follows `-fdump-rtl-`, `-fdisable-rtl-` and `-frun-rtl-`; rows may share one.
 
 use rcc_codegen as codegen;
+use rcc_opt::control::{if_conversion, lookup_tables, probability, sink, threading};
 use rcc_opt::interprocedural::{arguments, statics, tail_calls, unreferenced};
+use rcc_opt::loops::{full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch};
 use rcc_opt::memory::{dead_stores, merge_stores, sroa};
 use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries};
 use rcc_rtl::Level::*;
@@ -26,6 +28,8 @@ pub(super) const PASSES: &[Pass] = &[
     pass("gvn",             From(O1),       Function(gvn::run)),
     pass("conditions",      From(O1),       Function(conditions::run)),
     pass("tail-recursion",  From(O2),       Function(tail_calls::loop_recursion)),
+    pass("lookup-tables",   From(O2),       Function(lookup_tables::run)),
+    pass("probability",     From(O1),       Function(probability::run)),
     pass("statics",         From(O1),       Module(statics::run)),
 
     pass("inline",          From(O1),       Function(inline::run)),
@@ -41,6 +45,22 @@ pub(super) const PASSES: &[Pass] = &[
     pass("sroa",            From(O1),       Function(sroa::run)),
     pass("gvn",             From(O1),       Function(gvn::run)),
     pass("assumptions",     From(O1),       Function(cfg::drop_assumptions)),
+
+    // Loops and branches.
+    pass("conditions",      From(O1),       Function(conditions::run)),
+    pass("rotate",          From(O1),       Function(rotate::run)),
+    pass("thread",          From(O1),       Function(threading::run)),
+    pass("probability",     From(O1),       Function(probability::run)),
+    pass("if-convert",      From(O1),       Function(if_conversion::run)),
+    pass("hoist",           From(O1),       Function(hoist::run)),
+    pass("promote",         From(O1),       Function(promote::run)),
+    pass("unswitch",        ForSpeed(O2),   Function(unswitch::run)),
+    pass("loop-replace",    From(O1),       Function(replace::run)),
+    pass("unroll-fully",    From(O1),       Function(full_unroll::run)),
+    pass("induction",       From(O1),       Function(induction::run)),
+    pass("thread",          From(O2),       Function(threading::run_late)),
+    // After induction, which shows how little a turn does and turns its addresses into offsets.
+    pass("unroll",          ForSpeed(O2),   Function(unroll::run)),
 
     pass("division",        From(O1),       Function(division::run)),
     pass("narrow",          From(O1),       Function(narrow::run)),
@@ -58,8 +78,12 @@ pub(super) const PASSES: &[Pass] = &[
     pass("legalize",        Required,       Function(codegen::legalize::run)),
     pass("expand",          Required,       Function(codegen::expand::run)),
     pass("gvn-legal",       From(O1),       Function(gvn::run_legalized)),
+    pass("sink",            From(O1),       Function(sink::run)),
+    // After the last simplification, which would undo it.
+    pass("increments",      From(O1),       Function(increments::run)),
     pass("vregs",           Required,       Function(codegen::vregs::run)),
     pass("select",          Required,       Function(codegen::select::run)),
+    pass("hoist-selected",  From(O1),       Function(hoist::run)),
     pass("gvn-selected",    From(O1),       Function(gvn::run_selected)),
     // After the last pass that merges values, since it leaves upper bits that no present user reads.
     pass("combine",         From(O1),       Function(codegen::combine::run)),

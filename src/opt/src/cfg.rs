@@ -3,7 +3,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Code, Mode};
-use rcc_rtl::analysis::ControlFlow;
+use rcc_rtl::analysis::{ControlFlow, Predecessor};
 use rcc_rtl::{Block, Case, Context, Edge, Function, Op, Stage, SwitchId, Value, ValueKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -73,6 +73,16 @@ pub fn keep_only_edge(function: &mut Function, block: Block, index: usize) {
     data.edges.truncate(1);
     data.edges[0].probability = 1.0;
     data.is_hinted = false;
+}
+
+/// Blocks put on edges as they are asked for, at most one on each.
+#[derive(Default)]
+pub struct EdgeBlocks(FxHashMap<(Block, u32), Block>);
+
+impl EdgeBlocks {
+    pub fn on(&mut self, function: &mut Function, from: Predecessor) -> Block {
+        *self.0.entry((from.block, from.edge)).or_insert_with(|| function.split_edge(from.block, from.edge as usize))
+    }
 }
 
 /// Removes the parameters of `block` whose index fails `keep`, and the arguments for them.

@@ -51,7 +51,10 @@ fn find_pair(function: &Function, block: Block, is_only_entered_here: impl Fn(Bl
         let tested = function[function.terminator(next)].arguments().first();
         let only_tests = match data.insns[..] {
             [_] => true,
-            [insn, _] => matches!(function[insn].op, Op::Pure(Code::Plus | Code::And)) && tested == Some(&function[insn].result()),
+            [insn, _] => {
+                matches!(function[insn].op, Op::Pure(Code::Plus | Code::And))
+                    && tested == Some(&function[insn].result())
+            }
             _ => false,
         };
         let next_shared = data.edges.iter().position(|edge| only_tests && cfg::are_alike(edge, &edges[shared]))?;
@@ -64,23 +67,34 @@ fn test_for(function: &Function, block: Block, edge: usize) -> Option<Test> {
     let branch = &function[function.terminator(block)];
     let Op::Branch(code) = branch.op else { return None };
     let (left, constant) = (branch.argument(0), function.integer(branch.argument(1))?);
-    let (code, mode) = (if edge == 0 { code } else { code.reversed(false) }, Some(function.mode(left)).filter(|&mode| is_tracked(mode))?);
-    let inner = function.definition(left).and_then(|data| Some((data.op, *data.arguments().first()?, function.integer(*data.arguments().get(1)?)?)));
+    let (code, mode) = (
+        if edge == 0 { code } else { code.reversed(false) },
+        Some(function.mode(left)).filter(|&mode| is_tracked(mode))?,
+    );
+    let inner = function
+        .definition(left)
+        .and_then(|data| Some((data.op, *data.arguments().first()?, function.integer(*data.arguments().get(1)?)?)));
     Some(match (inner, code) {
         (Some((Op::Pure(Code::And), value, mask)), Code::Ne) if constant == 0 => Test::SomeBits(value, mask, true),
         (Some((Op::Pure(Code::And), value, mask)), Code::Ne) if constant == mask => Test::SomeBits(value, mask, false),
         (Some((Op::Pure(Code::And), value, mask)), Code::Eq) if constant == 0 && mask.count_ones() == 1 => {
             Test::SomeBits(value, mask, false)
         }
-        (Some((Op::Pure(Code::Plus), value, addend)), _) => Test::Within(value, Interval::of(code, mode, addend, constant)),
+        (Some((Op::Pure(Code::Plus), value, addend)), _) => {
+            Test::Within(value, Interval::of(code, mode, addend, constant))
+        }
         _ => Test::Within(left, Interval::of(code, mode, 0, constant)),
     })
 }
 
 fn either(first: Test, second: Test) -> Option<Test> {
     match (first, second) {
-        (Test::Within(value, first), Test::Within(other, second)) if value == other => Some(Test::Within(value, first.union(second)?)),
-        (Test::SomeBits(value, first, are_set), Test::SomeBits(other, second, also_set)) if (value, are_set) == (other, also_set) => {
+        (Test::Within(value, first), Test::Within(other, second)) if value == other => {
+            Some(Test::Within(value, first.union(second)?))
+        }
+        (Test::SomeBits(value, first, are_set), Test::SomeBits(other, second, also_set))
+            if (value, are_set) == (other, also_set) =>
+        {
             (is_small(first | second) || !is_small(first)).then_some(Test::SomeBits(value, first | second, are_set))
         }
         _ => None,
@@ -99,7 +113,9 @@ fn join(function: &mut Function, block: Block, Pair { shared, next, next_shared,
             let (addend, code, constant) = interval.test();
             (code, builder.binary_constant(Code::Plus, value, addend), constant)
         }
-        Test::SomeBits(value, mask, are_set) => (Code::Ne, builder.binary_constant(Code::And, value, mask), if are_set { 0 } else { mask }),
+        Test::SomeBits(value, mask, are_set) => {
+            (Code::Ne, builder.binary_constant(Code::And, value, mask), if are_set { 0 } else { mask })
+        }
     };
     let mode = builder.mode(left);
     let right = builder.constant(mode, constant);

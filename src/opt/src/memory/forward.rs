@@ -199,7 +199,9 @@ impl<'a> Forwarder<'a> {
             let data = &function[event.insn];
             match &event.action {
                 // A load that the walk has not reached may itself be about to take this one's value.
-                Action::Read(read) if self.is_walked[index] && (read.base, read.offset, read.size) == place && is_plain_load(data) => {
+                Action::Read(read)
+                    if self.is_walked[index] && (read.base, read.offset, read.size) == place && is_plain_load(data) =>
+                {
                     return Outcome::Found(Source { insn: event.insn, position: 0 });
                 }
                 Action::Read(_) => {}

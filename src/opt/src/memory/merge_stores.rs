@@ -34,7 +34,8 @@ pub fn run(function: &mut Function, context: &mut Context) {
                 run_base = None;
                 continue;
             };
-            let overlaps = |other: &Store| other.offset - store.offset < store.size && store.offset - other.offset < other.size;
+            let overlaps =
+                |other: &Store| other.offset - store.offset < store.size && store.offset - other.offset < other.size;
             if run_base.replace(base) != Some(base) || stores.len() == WINDOW || stores.iter().any(overlaps) {
                 stores.clear();
             }
@@ -71,10 +72,13 @@ fn can_merge(function: &Function, context: &Context, base: Base, first: Store, s
     let size = 2 * low.size as u64;
     let base_alignment = match base {
         Base::Slot(slot) => function[slot].alignment,
-        Base::Symbol(symbol) if context.module[symbol].is_definitive(context.target) => context.module[symbol].alignment,
+        Base::Symbol(symbol) if context.module[symbol].is_definitive(context.target) => {
+            context.module[symbol].alignment
+        }
         _ => 1,
     };
-    let is_aligned = function[low.insn].access.alignment() >= size || (base_alignment | low.offset as u64).is_multiple_of(size);
+    let is_aligned =
+        function[low.insn].access.alignment() >= size || (base_alignment | low.offset as u64).is_multiple_of(size);
     // Any 32 bits take two instructions at most, which is no more than the store and the constant that go.
     is_aligned && size <= context.target.word_bytes().into() && (size <= 4 || is_small(bits as i64) || bits >> 31 == 0)
 }
@@ -88,6 +92,7 @@ fn merge(function: &mut Function, earlier: Store, later: Store) -> Store {
     function.remove(earlier.insn);
     function[later.insn].rewrite(Op::Store, &[address, value]);
     let natural = Access::new(mode);
-    function[later.insn].access = Access { alignment_log2: natural.alignment_log2.max(lower.alignment_log2), ..natural };
+    function[later.insn].access =
+        Access { alignment_log2: natural.alignment_log2.max(lower.alignment_log2), ..natural };
     Store { insn: later.insn, offset: low.offset, size: 2 * low.size, bits: Some(bits) }
 }

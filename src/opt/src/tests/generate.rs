@@ -321,13 +321,24 @@ impl Generator<'_> {
 
     /// Several tests of one value that lead to one block.
     fn disjunction(&mut self, depth: u32) {
-        let (then, join, mode) = (self.builder.append_block(), self.builder.append_block(), self.random.pick(&[SI, DI]));
+        let (then, join, mode) =
+            (self.builder.append_block(), self.builder.append_block(), self.random.pick(&[SI, DI]));
         let tested = self.expression(mode, 1);
         for _ in 0..3 {
             let next = self.builder.append_block();
-            let left = self.builder.binary_constant(self.random.pick(&[Plus, And]), tested, self.random.pick(&[0, 0, 1, 2, 6]));
+            let left = self.builder.binary_constant(
+                self.random.pick(&[Plus, And]),
+                tested,
+                self.random.pick(&[0, 0, 1, 2, 6]),
+            );
             let right = self.builder.constant(mode, self.random.integer());
-            self.builder.branch(self.random.pick(&COMPARISONS), left, right, Edge::new(then, &[], 0.5), Edge::new(next, &[], 0.5));
+            self.builder.branch(
+                self.random.pick(&COMPARISONS),
+                left,
+                right,
+                Edge::new(then, &[], 0.5),
+                Edge::new(next, &[], 0.5),
+            );
             self.builder.block = next;
         }
         self.builder.jump(join, &[tested]);

@@ -1,0 +1,270 @@
+//! Turns a small diamond or triangle into selects.
+//!
+//! The selector turns a select that nothing matches back into a branch, with both arms already computed, and a branch
+//! over one instruction is cheap on RISC-V. So a machine without selects gets only those that become something better:
+//! a minimum, a maximum, an absolute value, or arithmetic on a comparison's 0 or 1.
+
+use rcc_machine::{Code, Machine, Mode, Pattern, Rtx, TargetMachine};
+use rcc_rtl::analysis::ControlFlow;
+use rcc_rtl::{Block, Builder, Context, Edge, Function, Insn, Op, Operands, Value};
+use smallvec::SmallVec;
+
+use crate::analysis::{is_tracked, size};
+use crate::gvn;
+
+/// Each round takes one level of nested choices.
+const MOST_ROUNDS: u32 = 3;
+/// In instructions, for both arms together.
+const LARGEST_ARMS: u32 = 2;
+const LARGEST_ARMS_FOR_EXTENSION: u32 = 4;
+/// A branch that goes one way more often than this is well predicted.
+const PREDICTABLE: f32 = 0.85;
+
+/// What the machine's patterns can do with a choice.
+struct Abilities {
+    selects: bool,
+    clamps: bool,
+    /// A user's pattern has a select somewhere in it, whose shape is worth offering.
+    extension_selects: bool,
+}
+
+impl Abilities {
+    fn of(machine: &TargetMachine) -> Abilities {
+        let insns = || {
+            machine
+                .patterns
+                .iter()
+                .filter(|pattern| machine.holds(pattern.guard) && !machine[pattern.insns()].is_empty())
+        };
+        let computes = |pattern: &Pattern, code: Code| {
+            let effect = &machine[pattern.rtl];
+            effect.code == Code::Set
+                && machine[effect.children].get(1).is_some_and(|source| source.code == code && source.mode.is_integer())
+        };
+        Abilities {
+            selects: insns().any(|pattern| computes(pattern, Code::IfThenElse)),
+            clamps: insns().any(|pattern| computes(pattern, Code::Smin) || computes(pattern, Code::Smax)),
+            extension_selects: insns()
+                .any(|pattern| pattern.is_extension && has_select(machine, &machine[pattern.rtl])),
+        }
+    }
+}
+
+fn has_select(machine: &Machine, rtx: &Rtx) -> bool {
+    let children = &machine[rtx.children];
+    let is_branch = || children.iter().any(|child| child.code == Code::Pc);
+    rtx.code == Code::IfThenElse && !is_branch() || children.iter().any(|child| has_select(machine, child))
+}
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    for _ in 0..MOST_ROUNDS {
+        if function.layout.len() < 2 || !convert_all(function, context) {
+            break;
+        }
+        gvn::run(function, context);
+    }
+}
+
+fn convert_all(function: &mut Function, context: &Context) -> bool {
+    let abilities = context.cached(|| Abilities::of(context.machine));
+    let flow = ControlFlow::new(function);
+    let mut is_changed = false;
+    for &block in &flow.order {
+        if let Some(diamond) = Diamond::at(function, &flow, block)
+            && let Some(form) = diamond.form(function, &abilities)
+            && context.spend_fuel()
+        {
+            diamond.convert(function, form);
+            is_changed = true;
+        }
+    }
+    is_changed
+}
+
+struct Diamond {
+    head: Block,
+    code: Code,
+    operands: [Value; 2],
+    /// What the arms compute.
+    insns: SmallVec<[Insn; 4]>,
+    /// The edges by which they reach the join.
+    ends: [Edge; 2],
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    Select,
+    /// `base code (operands[0] test operands[1])`, where `code` adds or subtracts.
+    Count {
+        base: Value,
+        code: Code,
+        test: Code,
+    },
+    /// `code (inner, bound)`, where `inner` is the opposite extremum of the value tested.
+    Clamp {
+        code: Code,
+        inner: Value,
+        bound: Value,
+    },
+}
+
+impl Diamond {
+    fn at(function: &Function, flow: &ControlFlow, head: Block) -> Option<Diamond> {
+        let test = &function[function.terminator(head)];
+        let Op::Branch(code) = test.op else { return None };
+        let mut insns = SmallVec::new();
+        let ends = [0, 1].map(|index| {
+            let edge = &function[head].edges[index];
+            let arm = &function[edge.target];
+            let (&last, body) = arm.insns.split_last()?;
+            let is_arm = flow.predecessors(edge.target).len() == 1 && arm.parameters.is_empty() && arm.label.is_none();
+            if is_arm
+                && function[last].op == Op::Jump
+                && body.len() <= 4
+                && body.iter().all(|&insn| is_cheap(function, insn))
+            {
+                insns.extend_from_slice(body);
+                return Some(&arm.edges[0]);
+            }
+            Some(edge)
+        });
+        let (then, otherwise) = ends[0].zip(ends[1]).filter(|(then, otherwise)| then.target == otherwise.target)?;
+        Some(Diamond {
+            head,
+            code,
+            operands: [test.argument(0), test.argument(1)],
+            insns,
+            ends: [then.clone(), otherwise.clone()],
+        })
+    }
+
+    fn form(&self, function: &Function, abilities: &Abilities) -> Option<Form> {
+        let pairs = self.ends[0].arguments.iter().copied().zip(self.ends[1].arguments.iter().copied());
+        let choices: SmallVec<[(Value, Value); 4]> = pairs.filter(|(then, otherwise)| then != otherwise).collect();
+        let &[(then, otherwise)] = &choices[..] else { return None };
+        let (mode, compared) = (function.mode(then), function.mode(self.operands[0]));
+        let is_native = is_tracked(mode)
+            && mode <= function.word_mode()
+            && (compared.is_float() || compared <= function.word_mode());
+        let size: u32 = self.insns.iter().map(|&insn| size::of_insn(function, insn)).sum();
+        let both_ways = [(self.code, then, otherwise), (self.code.reversed(compared.is_float()), otherwise, then)];
+        let special = both_ways
+            .into_iter()
+            .filter(|_| is_native)
+            .find_map(|(code, then, otherwise)| self.special_form(function, abilities, code, then, otherwise));
+        let is_unpredictable = function[self.head].edges.iter().all(|edge| edge.probability <= PREDICTABLE);
+        let is_plain_select = is_native && abilities.selects && is_unpredictable && size <= LARGEST_ARMS
+            || abilities.extension_selects && size <= LARGEST_ARMS_FOR_EXTENSION;
+        special.or(is_plain_select.then_some(Form::Select))
+    }
+
+    /// The form of `operands[0] code operands[1] ? then : otherwise`, if it needs no select in the end.
+    fn special_form(
+        &self,
+        function: &Function,
+        abilities: &Abilities,
+        code: Code,
+        then: Value,
+        otherwise: Value,
+    ) -> Option<Form> {
+        let [left, right] = self.operands;
+        let is_ordered = !matches!(code, Code::Eq | Code::Ne) && function.mode(left).is_integer();
+        let is_about = |first: Value, second: Value| {
+            first == second
+                || function
+                    .integer(first)
+                    .zip(function.integer(second))
+                    .is_some_and(|(first, second)| first.abs_diff(second) == 1)
+        };
+        let [only] = self.insns[..] else {
+            let step = function
+                .integer(then)
+                .zip(function.integer(otherwise))
+                .map(|(then, otherwise)| (then.wrapping_sub(otherwise), otherwise));
+            let is_arithmetic =
+                step.is_some_and(|(step, base)| step == 1 || base == 0 && (step == -1 || step.count_ones() == 1));
+            let is_extremum = is_ordered && then == left && is_about(otherwise, right);
+            return (self.insns.is_empty() && (is_arithmetic || is_extremum)).then_some(Form::Select);
+        };
+        let data = Some(&function[only]).filter(|data| data.result() == then)?;
+        let (first, constant) =
+            (data.argument(0), data.arguments().get(1).and_then(|&second| function.integer(second)));
+        let is_against_zero = function.integer(right) == Some(0);
+        match (data.op, constant) {
+            (Op::Pure(Code::Neg), _) => {
+                (first == left && otherwise == left && is_against_zero && matches!(code, Code::Lt | Code::Le))
+                    .then_some(Form::Select)
+            }
+            (Op::Pure(Code::Plus), Some(step @ (1 | -1))) if first == otherwise && function.mode(left).is_integer() => {
+                let is_one_insn =
+                    matches!(code, Code::Lt | Code::Gt | Code::Ltu | Code::Gtu) || !is_ordered && is_against_zero;
+                is_one_insn.then_some(Form::Count {
+                    base: first,
+                    code: if step > 0 { Code::Plus } else { Code::Minus },
+                    test: code,
+                })
+            }
+            (Op::Pure(inner), Some(limit)) if abilities.clamps && first == left => {
+                let (compared, bound) = function.integer(right).zip(function.integer(otherwise))?;
+                let (outer, holds) = match (inner, code) {
+                    (Code::Smin, Code::Ge) => {
+                        (Code::Smax, bound <= limit && (0..=1).contains(&compared.checked_sub(bound)?))
+                    }
+                    (Code::Smin, Code::Gt) => {
+                        (Code::Smax, bound <= limit && (-1..=0).contains(&compared.checked_sub(bound)?))
+                    }
+                    (Code::Smax, Code::Le) => {
+                        (Code::Smin, bound >= limit && (-1..=0).contains(&compared.checked_sub(bound)?))
+                    }
+                    (Code::Smax, Code::Lt) => {
+                        (Code::Smin, bound >= limit && (0..=1).contains(&compared.checked_sub(bound)?))
+                    }
+                    _ => return None,
+                };
+                holds.then_some(Form::Clamp { code: outer, inner: then, bound: otherwise })
+            }
+            _ => None,
+        }
+    }
+
+    fn convert(&self, function: &mut Function, form: Form) {
+        for &insn in &self.insns {
+            let arm = function[insn].block;
+            function[arm].insns.retain(|&other| other != insn);
+        }
+        let terminator = function.terminator(self.head);
+        function[self.head].insns.pop();
+        function[self.head].is_hinted = false;
+        let mut builder = Builder::new(function, self.head);
+        builder.locate_at(terminator);
+        self.insns.iter().for_each(|&insn| builder.keep(insn));
+        let chosen = |(&then, &otherwise): (&Value, &Value)| match form {
+            _ if then == otherwise => then,
+            Form::Select => {
+                let condition = builder.pure(self.code, Mode::SI, &self.operands);
+                builder.select(condition, then, otherwise)
+            }
+            Form::Count { base, code, test } => {
+                let mode = builder.mode(base);
+                let bit = builder.pure(test, mode, &self.operands);
+                builder.binary(code, base, bit)
+            }
+            Form::Clamp { code, inner, bound } => builder.binary(code, inner, bound),
+        };
+        let arguments: Operands = self.ends[0].arguments.iter().zip(&self.ends[1].arguments).map(chosen).collect();
+        builder.jump(self.ends[0].target, &arguments);
+    }
+}
+
+/// Whether the insn may as well be done where it is not needed. Floating arithmetic would raise flags.
+fn is_cheap(function: &Function, insn: Insn) -> bool {
+    use Code::*;
+    let data = &function[insn];
+    match data.op {
+        Op::Pure(Div | Udiv | Mod | Umod) => false,
+        Op::Pure(code) => {
+            matches!(code, Neg | Abs) || data.operands.iter().all(|&operand| function.mode(operand).is_integer())
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,7 @@
+//! The passes that guess, remove and rearrange branches.
+
+pub mod if_conversion;
+pub mod lookup_tables;
+pub mod probability;
+pub mod sink;
+pub mod threading;

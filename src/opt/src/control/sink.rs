@@ -1,0 +1,147 @@
+//! Moves computations down to where their results are used, if that runs less often.
+//!
+//! The function is walked backward, so all the uses of a value have been seen, and have settled, when its definition is
+//! reached. Nothing moves into a loop. A load goes no further than the next block, and past no write.
+
+use cranelift_entity::SecondaryMap;
+use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, Predecessor, frequencies};
+use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, Value};
+
+use crate::cfg;
+
+/// A move must save at least this share of the executions.
+const LEAST_SAVING: f32 = 0.15;
+/// An edge that is more likely than this gets no block of its own, which might need a jump.
+const LIKELIEST_SPLIT: f32 = 0.5;
+/// How far up from its uses a place for an insn is sought.
+const MOST_STEPS: usize = 24;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Block(Block),
+    Edge(Predecessor),
+}
+
+impl Place {
+    fn block(self) -> Block {
+        match self {
+            Place::Block(block) | Place::Edge(Predecessor { block, .. }) => block,
+        }
+    }
+}
+
+struct Sinker<'s> {
+    function: &'s Function,
+    context: &'s Context<'s>,
+    flow: &'s ControlFlow,
+    dominators: Dominators,
+    loops: Loops,
+    frequencies: SecondaryMap<Block, f32>,
+    /// The lowest place that comes before every use seen so far.
+    needed_at: SecondaryMap<Value, Option<Place>>,
+    /// Users come before what they use.
+    moves: Vec<(Insn, Place)>,
+}
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    if function.layout.len() < 2 || function.calls_returns_twice {
+        return;
+    }
+    let flow = cfg::remove_unreachable(function);
+    let dominators = Dominators::new(&flow);
+    let loops = Loops::new(&flow, &dominators);
+    let frequencies = frequencies(function, &flow, &loops);
+    let needed_at = SecondaryMap::with_capacity(function.value_count());
+    let mut sinker =
+        Sinker { function, context, flow: &flow, dominators, loops, frequencies, needed_at, moves: Vec::new() };
+    flow.order.iter().rev().for_each(|&block| sinker.visit(block));
+    let moves = sinker.moves;
+    if !moves.is_empty() {
+        apply(function, &moves);
+    }
+}
+
+fn apply(function: &mut Function, moves: &[(Insn, Place)]) {
+    let mut middles = cfg::EdgeBlocks::default();
+    let mut arrivals = SecondaryMap::<Block, Vec<Insn>>::new();
+    for &(insn, place) in moves.iter().rev() {
+        let block = match place {
+            Place::Block(block) => block,
+            Place::Edge(edge) => middles.on(function, edge),
+        };
+        function[insn].block = block;
+        arrivals[block].push(insn);
+    }
+    let Function { layout, blocks, insns, .. } = function;
+    for &block in layout.iter() {
+        blocks[block].insns.retain(|&insn| insns[insn].block == block);
+        blocks[block].insns.splice(..0, std::mem::take(&mut arrivals[block]));
+    }
+}
+
+impl Sinker<'_> {
+    fn visit(&mut self, block: Block) {
+        let function = self.function;
+        let can_split =
+            matches!(function[function.terminator(block)].op, Op::Branch(_)) && !self.context.options.for_size;
+        for (data, edge) in function[block].edges.iter().zip(0..) {
+            let is_apart = can_split && data.probability <= LIKELIEST_SPLIT;
+            let place = if is_apart { Place::Edge(Predecessor { block, edge }) } else { Place::Block(block) };
+            data.arguments.iter().for_each(|&argument| self.note_use(argument, place));
+        }
+        let mut is_written_later = false;
+        for &insn in function[block].insns.iter().rev() {
+            let better = self.better_place(insn, is_written_later).filter(|_| self.context.spend_fuel());
+            self.moves.extend(better.map(|place| (insn, place)));
+            function[insn]
+                .arguments()
+                .iter()
+                .for_each(|&argument| self.note_use(argument, better.unwrap_or(Place::Block(block))));
+            is_written_later |= function.effects(insn).intersects(Effects::WRITES);
+        }
+    }
+
+    fn note_use(&mut self, value: Value, place: Place) {
+        self.needed_at[value] = Some(match self.needed_at[value] {
+            _ if !self.function.is_variable(value) => return,
+            Some(earlier) if earlier != place => Place::Block(self.dominators.common(earlier.block(), place.block())),
+            _ => place,
+        });
+    }
+
+    fn better_place(&self, insn: Insn, is_written_later: bool) -> Option<Place> {
+        let (function, data) = (self.function, &self.function[insn]);
+        let is_load = data.op == Op::Load && data.access.is_plain() && !is_written_later;
+        let is_rounded = || {
+            self.context.options.rounding_math && data.operands.iter().any(|&operand| function.mode(operand).is_float())
+        };
+        if !(is_load || matches!(data.op, Op::Pure(_)) && !is_rounded()) {
+            return None;
+        }
+        let above = |&place: &Place| match place {
+            Place::Edge(edge) => Some(Place::Block(edge.block)),
+            Place::Block(block) => self.dominators.parent(block).map(Place::Block),
+        };
+        let is_next = |place: Place| match place {
+            Place::Edge(edge) => edge.block == data.block,
+            Place::Block(block) => matches!(self.flow.predecessors(block), [from] if from.block == data.block),
+        };
+        let enters_no_loop =
+            |place: Place| self.loops.loop_of(place.block()).is_none_or(|id| self.loops.contains(id, data.block));
+        std::iter::successors(self.needed_at[data.result()], above)
+            .take(MOST_STEPS)
+            .take_while(|&place| place != Place::Block(data.block))
+            .filter(|&place| enters_no_loop(place) && (!is_load || is_next(place)))
+            .min_by(|&first, &second| self.frequency(first).total_cmp(&self.frequency(second)))
+            .filter(|&place| self.frequency(place) < (1.0 - LEAST_SAVING) * self.frequencies[data.block])
+    }
+
+    fn frequency(&self, place: Place) -> f32 {
+        match place {
+            Place::Block(block) => self.frequencies[block],
+            Place::Edge(from) => {
+                self.frequencies[from.block] * self.function[from.block].edges[from.edge as usize].probability
+            }
+        }
+    }
+}
