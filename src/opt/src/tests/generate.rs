@@ -18,25 +18,38 @@ const RARE: [Code; 12] = [Div, Udiv, Mod, Umod, Smin, Smax, Umin, Umax, Rotate, 
 const TELLING: [i64; 16] =
     [7, 8, 10, 16, 24, 31, 32, 56, 63, 0xff, 0xff00, 0xffff, 0xff_0000, 0xff00_0000, 0xffff_ffff, i64::MAX];
 
-/// SplitMix64.
-pub struct Random(u64);
+/// Each seed has its habits: at each place in this code, it mostly makes one of the same two choices. That gathers the
+/// few operations and constants that a rule needs far more often than even chances would.
+pub struct Random {
+    seed: u64,
+    state: u64,
+}
+
+/// The last step of SplitMix64.
+fn mix(bits: u64) -> u64 {
+    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
 
 impl Random {
     pub fn new(seed: u64) -> Random {
-        Random(seed)
+        Random { seed: mix(seed), state: seed }
     }
 
     fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
+        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        mix(self.state)
     }
 
+    #[track_caller]
     fn below(&mut self, limit: u64) -> u64 {
-        self.next() % limit
+        let place = u64::from(std::panic::Location::caller().line());
+        let chance = self.next();
+        (if chance.is_multiple_of(5) { self.next() } else { mix(self.seed + 2 * place + chance % 2) }) % limit
     }
 
+    #[track_caller]
     pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u64) as usize]
     }
@@ -96,7 +109,7 @@ pub fn random_function(module: &mut Module, abi: Abi, shape: Shape, random: Rand
         generator.statements(3);
         (0..2).for_each(|_| generator.load());
     }
-    let results = [SI, DI].map(|mode| generator.expression(mode, 4));
+    let results = [SI, DI].map(|mode| { let depth = generator.random.pick(&[2, 3, 4]); generator.expression(mode, depth) });
     generator.builder.terminate(Op::Return, &results, Vec::new());
     function
 }
@@ -132,7 +145,7 @@ impl Generator<'_> {
     }
 
     fn expression(&mut self, mode: Mode, depth: u32) -> Value {
-        if depth == 0 || self.random.below(5) == 0 {
+        if depth == 0 || self.random.next().is_multiple_of(5) {
             return self.leaf(mode);
         }
         let (code, operands) = if mode.is_float() {
