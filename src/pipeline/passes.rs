@@ -2,7 +2,7 @@
 
 use rcc_codegen as codegen;
 use rcc_opt::control::{if_conversion, lookup_tables, probability, sink, threading};
-use rcc_opt::interprocedural::{arguments, statics, tail_calls, unreferenced};
+use rcc_opt::interprocedural::{arguments, identical, statics, tail_calls, unreferenced};
 use rcc_opt::loops::{full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch};
 use rcc_opt::memory::{dead_stores, merge_stores, sroa};
 use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries};
@@ -70,6 +70,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("contract",        From(O2),       Function(contract::run)),
     pass("widen-loads",     From(O1),       Function(narrow::widen_loads)),
     pass("tail-calls",      From(O2),       Function(tail_calls::run)),
+    pass("identical",       ForSize,        Module(identical::run)),
     pass("unreferenced",    From(O1),       Module(unreferenced::run)),
 
     // From generic operations to the machine's.

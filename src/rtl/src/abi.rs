@@ -7,7 +7,7 @@ use rcc_machine::{Abi, Mode, Register};
 use smallvec::SmallVec;
 
 /// Stack offsets count from the stack pointer at the call.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Place {
     /// It may be an integer register even for a float.
     Register(Register),
@@ -19,7 +19,7 @@ pub enum Place {
 }
 
 /// On RV64 an SI value arrives sign-extended, so a piece of an aggregate, whose upper bits are unspecified, is DI.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct Passed {
     pub mode: Mode,
     pub place: Place,
@@ -36,7 +36,7 @@ impl Passed {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Signature {
     pub parameters: SmallVec<[Passed; 4]>,
     pub results: SmallVec<[Passed; 2]>,
