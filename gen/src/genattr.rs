@@ -132,9 +132,19 @@ fn equal_attribute(generator: &mut Generator<'_>, name: &Node, list: &Node) -> R
 }
 
 /// The attributes that one `define_insn` sets.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Settings {
     values: Vec<(Id<Attribute>, Term)>,
+}
+
+/// What an insn's row holds of its attributes.
+#[derive(Clone, Copy)]
+pub struct Values {
+    pub kind: u8,
+    pub cost: i64,
+    pub length: i64,
+    pub enabled: Term,
+    pub latencies: Span<Latency>,
 }
 
 impl Settings {
@@ -173,8 +183,30 @@ impl Settings {
         }
     }
 
+    /// The values for one alternative, or the name of an attribute that is not a constant. Most insns have the same
+    /// settings as some other, so the answer is kept.
+    pub fn values(
+        self,
+        generator: &mut Generator<'_>,
+        alternative: usize,
+    ) -> std::result::Result<Values, &'static str> {
+        let key = (self, alternative);
+        if let Some(&known) = generator.attribute_values.get(&key) {
+            return Ok(known);
+        }
+        let mut number = |name| {
+            key.0.value(generator, name, alternative).map_or(Some(0), |term| generator.constant_value(term)).ok_or(name)
+        };
+        let (kind, cost, length) = (number("type")? as u8, number("cost")?, number("length")?);
+        let enabled = key.0.value(generator, "enabled", alternative).unwrap_or(Expression::TRUE);
+        let latencies = key.0.latencies(generator, alternative);
+        let values = Values { kind, cost, length, enabled, latencies: generator.share(&latencies) };
+        generator.attribute_values.insert(key, values);
+        Ok(values)
+    }
+
     /// The attribute's value in one alternative, if the description has such an attribute.
-    pub fn value(&self, generator: &mut Generator<'_>, name: &str, alternative: usize) -> Option<Term> {
+    fn value(&self, generator: &mut Generator<'_>, name: &str, alternative: usize) -> Option<Term> {
         let attribute = generator.machine.find(name)?;
         let term = generator.expression(Expression::Attribute(attribute));
         Some(self.resolve(generator, term, alternative, 0))
@@ -196,7 +228,7 @@ impl Settings {
     }
 
     /// The latency for each value of `tune`: the attribute `latency` unless it is 0, or else the first reservation's.
-    pub fn latencies(&self, generator: &mut Generator<'_>, alternative: usize) -> Vec<Latency> {
+    fn latencies(&self, generator: &mut Generator<'_>, alternative: usize) -> Vec<Latency> {
         let own = self.value(generator, "latency", alternative).and_then(|term| generator.constant_value(term));
         let (tunes, reservations) =
             (generator.machine.attribute_values("tune").count(), generator.machine.reservations.len());

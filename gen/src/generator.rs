@@ -88,6 +88,8 @@ pub struct Generator<'a> {
     texts: FxHashMap<Box<str>, Text>,
     pub(crate) expressions: FxHashMap<Expression, Id<Expression>>,
     guards: FxHashMap<Guard, Id<Guard>>,
+    pub(crate) attribute_values: FxHashMap<(genattr::Settings, usize), genattr::Values>,
+    pub(crate) is_impossible: FxHashMap<Id<Expression>, bool>,
 }
 
 impl<'a> Generator<'a> {
@@ -100,6 +102,8 @@ impl<'a> Generator<'a> {
             expressions: machine.rows::<Expression>().map(|(id, &row)| (row, id)).collect(),
             guards: machine.rows::<Guard>().map(|(id, &row)| (row, id)).collect(),
             taken: vec![false; reader.description.definitions.len()],
+            attribute_values: FxHashMap::default(),
+            is_impossible: FxHashMap::default(),
             demand_depth: 0,
             latest_pattern: Location::NONE,
             forest: genrecog::Forest::default(),
@@ -226,13 +230,17 @@ impl<'a> Generator<'a> {
         reader::constant(self.machine, text).ok_or_else(|| node.unknown("constant", text, names))
     }
 
-    /// Rows that the table already has in this order, or else new ones. For small tables.
+    /// Rows that the table already has in this order, or else new ones. A user's file is read at every start of the
+    /// compiler, so for one of those only the latest rows are searched.
     pub fn share<T: Row + PartialEq>(&mut self, rows: &[T]) -> rcc_machine::Span<T> {
-        let found = T::table(self.machine).windows(rows.len().max(1)).position(|window| window == rows);
-        found.map_or_else(
-            || self.machine.add_all(rows.iter().copied()),
-            |start| rcc_machine::Span::new(start, rows.len()),
-        )
+        const LATEST: usize = 128;
+        let table = T::table(self.machine);
+        let skipped = if self.is_extension { table.len().saturating_sub(LATEST) } else { 0 };
+        match table[skipped..].windows(rows.len().max(1)).position(|window| window == rows) {
+            Some(start) => rcc_machine::Span::new(skipped + start, rows.len()),
+            None if rows.is_empty() => rcc_machine::Span::EMPTY,
+            None => self.machine.add_all(rows.iter().copied()),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use rcc_machine::{
 
 use crate::Generator;
 use crate::condition::Term;
-use crate::genattr::Settings;
+use crate::genattr::{Settings, Values};
 use crate::genoperands::{Place, Placement, count_alternatives, placements};
 use crate::genoutput::{self, Output};
 use crate::pattern::{Source, Tree};
@@ -156,14 +156,9 @@ impl<'s> Alternative<'s> {
         mut settings: Settings,
     ) -> Result<()> {
         self.suggest_attributes(generator, &output, &mut settings);
-        let mut attribute = |name: &str| match settings.value(generator, name, self.number) {
-            Some(term) => generator
-                .constant_value(term)
-                .ok_or_else(|| self.source.rtl.error(format!("attribute '{name}' must be a constant"))),
-            None => Ok(0),
-        };
-        let (kind, cost, length) = (attribute("type")?, attribute("cost")?, attribute("length")?);
-        let enabled = settings.value(generator, "enabled", self.number).unwrap_or(Expression::TRUE);
+        let Values { kind, cost, length, enabled, latencies } = settings
+            .values(generator, self.number)
+            .map_err(|name| self.source.rtl.error(format!("attribute '{name}' must be a constant")))?;
         let has_registers = self.has_registers(generator);
         let test = generator.and(test, enabled);
         let test = generator.and(test, has_registers);
@@ -174,7 +169,6 @@ impl<'s> Alternative<'s> {
         let is_move = generator.machine.attribute_value("type", "move") == Some(kind as usize)
             && !generator.is_extension
             && self.is_recast();
-        let latencies = settings.latencies(generator, self.number);
         let disparagement = self.placements.iter().map(|placement| i64::from(placement.disparagement)).sum::<i64>();
         let insn = Insn {
             pattern,
@@ -187,10 +181,10 @@ impl<'s> Alternative<'s> {
             flags: self.flags(is_move || matches!(transfer, Some((TransferKind::Copy, _))), output.must_split),
             reversed: None,
             template: output.lines,
-            kind: kind as u8,
+            kind,
             cost: cost.saturating_add(disparagement).clamp(0, 10_000) as u16,
             length: length.clamp(0, 10_000) as u16,
-            latencies: generator.share(&latencies),
+            latencies,
         };
         let insn = generator.machine.add(insn);
         generator.machine.add_all(transfer.map(|(kind, mode)| Transfer { kind, mode, insn }));
@@ -304,8 +298,9 @@ pub fn link_reversed_branches(machine: &mut Machine, first: usize) {
     for (id, insn) in &branches {
         let is_opposite = |other: &Insn| {
             let (own, theirs) = (&machine[insn.pattern], &machine[other.pattern]);
-            (insn.guard, insn.arguments, insn.results, own.condition)
-                == (other.guard, other.arguments, other.results, theirs.condition)
+            (insn.guard, own.condition) == (other.guard, theirs.condition)
+                && (&machine[insn.arguments], &machine[insn.results])
+                    == (&machine[other.arguments], &machine[other.results])
                 && machine[own.operands] == machine[theirs.operands]
                 && differences(machine, &machine[own.rtl], &machine[theirs.rtl]) == Some(1)
         };

@@ -147,7 +147,12 @@ impl Generator<'_> {
 
     /// Whether a condition of the target is false at both XLENs, as `TARGET_64BIT && !TARGET_64BIT` is.
     pub fn is_impossible(&mut self, term: Term) -> bool {
-        [32, 64].into_iter().all(|xlen| self.assuming_xlen(term, xlen) == Expression::FALSE)
+        if let Some(&known) = self.is_impossible.get(&term) {
+            return known;
+        }
+        let answer = [32, 64].into_iter().all(|xlen| self.assuming_xlen(term, xlen) == Expression::FALSE);
+        self.is_impossible.insert(term, answer);
+        answer
     }
 
     fn assuming_xlen(&mut self, term: Term, xlen: i64) -> Term {

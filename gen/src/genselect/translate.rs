@@ -26,28 +26,53 @@ struct Variant {
     absent: usize,
 }
 
+/// A definition, but for its condition on XLEN.
+#[derive(PartialEq)]
+struct Draft {
+    effects: String,
+    conditions: Vec<String>,
+    template: String,
+}
+
 pub fn insns(generator: &mut Generator<'_>, subject: &Subject<'_>) -> Outcome<Vec<String>> {
-    let mut insns = Vec::new();
+    // Each draft, and the condition on XLEN unless it serves for both.
+    let mut drafts: Vec<(Draft, Option<&str>)> = Vec::new();
     for (word, xlen) in [(Mode::SI, "!TARGET_64BIT"), (Mode::DI, "TARGET_64BIT")] {
-        let test = generator.compile_text(&subject.condition_with(&[xlen.into()]), Default::default(), Scope::Target);
-        if generator.is_impossible(test.map_err(|error| error.message)?) {
+        let test = generator.compile_text(xlen, Default::default(), Scope::Target).map_err(|error| error.message)?;
+        let test = generator.and(generator.machine[generator.machine[subject.opcode].guard].test, test);
+        if generator.is_impossible(test) {
             continue;
         }
-        let machine = &*generator.machine;
-        let translate = |variant| Translator::new(machine, subject, variant).insn(xlen);
-        let (_, optional) = translate(Variant { word, value: word, compared: word, absent: 0 })?;
-        let modes = [(word, word), (word, Mode::SI), (Mode::SI, word), (Mode::SI, Mode::SI)];
-        for (value, compared) in modes.into_iter().take(if word == Mode::SI { 1 } else { 4 }) {
-            let variants =
-                (0..1 << optional.min(OPTIONAL_LIMIT)).map(|absent| Variant { word, value, compared, absent });
-            for (insn, _) in variants.filter_map(|variant| translate(variant).ok()) {
-                if !insns.contains(&insn) {
-                    insns.push(insn);
-                }
+        for draft in drafts_for(generator.machine, subject, word)? {
+            match drafts.iter_mut().find(|(other, _)| *other == draft) {
+                Some((_, other_xlen)) => *other_xlen = other_xlen.filter(|&other| other == xlen),
+                None => drafts.push((draft, Some(xlen))),
             }
         }
     }
-    Ok(insns)
+    let text = |(Draft { effects, mut conditions, template }, xlen): (Draft, Option<&str>)| {
+        conditions.extend(xlen.map(str::to_owned));
+        format!(
+            "(define_insn \"*{}\" [{effects}] \"{}\" \"{template}\")",
+            subject.mnemonic,
+            subject.condition_with(&conditions)
+        )
+    };
+    Ok(drafts.into_iter().map(text).collect())
+}
+
+/// The variant in which `X` is a word everywhere must work. The others are taken where they do.
+fn drafts_for(machine: &Machine, subject: &Subject<'_>, word: Mode) -> Outcome<Vec<Draft>> {
+    let mut plain = Translator::new(machine, subject, Variant { word, value: word, compared: word, absent: 0 });
+    let mut drafts = vec![plain.draft()?];
+    let modes = |is_used: bool| [word, Mode::SI].into_iter().take(if is_used && word != Mode::SI { 2 } else { 1 });
+    let pairs = modes(plain.has_word_result)
+        .flat_map(|value| modes(plain.has_comparison).map(move |compared| (value, compared)));
+    let variants = pairs.flat_map(|(value, compared)| {
+        (0..1 << plain.optional_count.min(OPTIONAL_LIMIT)).map(move |absent| Variant { word, value, compared, absent })
+    });
+    drafts.extend(variants.skip(1).filter_map(|variant| Translator::new(machine, subject, variant).draft().ok()));
+    Ok(drafts)
 }
 
 struct Translator<'t> {
@@ -59,7 +84,10 @@ struct Translator<'t> {
     outputs: Vec<Option<usize>>,
     inputs: Vec<Option<(usize, Mode)>>,
     equations: Vec<Equation>,
+    /// What has been seen that other variants would treat differently.
     optional_count: usize,
+    has_word_result: bool,
+    has_comparison: bool,
 }
 
 impl<'t> Translator<'t> {
@@ -74,11 +102,12 @@ impl<'t> Translator<'t> {
             inputs,
             equations: Vec::new(),
             optional_count: 0,
+            has_word_result: false,
+            has_comparison: false,
         }
     }
 
-    /// The definition, and how many optional constants it has.
-    fn insn(mut self, xlen: &str) -> Outcome<(String, usize)> {
+    fn draft(&mut self) -> Outcome<Draft> {
         let (machine, subject) = (self.machine, self.subject);
         let opcode = &machine[subject.opcode];
         for index in (0..subject.fields.len()).filter(|&index| machine[opcode.effects].writes_operand(index)) {
@@ -100,10 +129,7 @@ impl<'t> Translator<'t> {
         };
         let operands = (0..subject.fields.len()).map(operand).collect::<Outcome<Vec<_>>>()?;
         let template = subject.template(machine, |index| operands[index].clone());
-        let condition = subject.condition_with(&[&[xlen.to_owned()], &conditions[..]].concat());
-        let text =
-            format!("(define_insn \"*{}\" [{}] \"{condition}\" \"{template}\")", subject.mnemonic, effects.join(" "));
-        Ok((text, self.optional_count))
+        Ok(Draft { effects: effects.join(" "), conditions, template })
     }
 
     fn new_operand(&mut self) -> usize {
@@ -133,6 +159,7 @@ impl<'t> Translator<'t> {
                 Ok(format!("(set {} {})", self.value(place, self.variant.word)?, self.value(value, self.variant.word)?))
             }
             (TermKind::Operand(index), _) => {
+                self.has_word_result |= place.mode.is_none();
                 // What is stepped through memory is an address, and so is always a word.
                 let width = if self.is_address(place) { self.variant.word } else { width };
                 let mode = if place.mode.is_none() { width } else { mode };
@@ -196,6 +223,7 @@ impl<'t> Translator<'t> {
 
     fn condition(&mut self, term: &Term) -> Outcome<String> {
         let width = self.variant.compared;
+        self.has_comparison = true;
         match (term.kind, self.operands(term)) {
             (TermKind::Operation(code), [left, right]) if code.is_comparison() => {
                 Ok(format!("({code} {} {})", self.value(left, width)?, self.value(right, width)?))
@@ -290,6 +318,7 @@ impl<'t> Translator<'t> {
         use Code::*;
         let (mode, operands, word) = (term.mode.unwrap_or(width), self.operands(term), self.variant.word);
         let inner = operands[0].mode.unwrap_or(word);
+        self.has_comparison |= code.is_comparison();
         let keeps_sign = match code {
             And | Ior | Xor | Not | Smin | Smax | Umin | Umax | IfThenElse => true,
             SignExtend => inner <= Mode::SI,

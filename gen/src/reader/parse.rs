@@ -1,11 +1,13 @@
 //! The surface syntax of `.md` files, which is GCC's.
 
+use std::rc::Rc;
+
 use nom::branch::alt;
 use nom::bytes::complete::{is_not, tag, take_till, take_till1, take_until};
 use nom::character::complete::{anychar, char, multispace1, none_of};
 use nom::combinator::{recognize, value};
 use nom::multi::{fold_many0, many0_count};
-use nom::sequence::{delimited, preceded};
+use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Offset, Parser};
 use rcc_base::{Diagnostic, Location};
 
@@ -42,7 +44,10 @@ impl<'t> File<'t> {
     fn items(&self, mut input: &'t str, depth: usize) -> Result<(&'t str, Vec<Node>)> {
         let mut nodes = Vec::new();
         loop {
-            input = blank(input).map_or(input, |(rest, _)| rest);
+            input = input.trim_ascii_start();
+            if input.starts_with([';', '/']) {
+                input = blank(input).map_or(input, |(rest, _)| rest);
+            }
             if input.is_empty() || input.starts_with([')', ']']) {
                 return Ok((input, nodes));
             }
@@ -56,7 +61,7 @@ impl<'t> File<'t> {
         let (parsed, failure) = match input.as_bytes() {
             [b'(', ..] => return self.bracketed(input, ')', depth).map(|(rest, items)| (rest, Kind::List(items))),
             [b'[', ..] => return self.bracketed(input, ']', depth).map(|(rest, items)| (rest, Kind::Vector(items))),
-            [b'"', ..] => (string.map(|text| Kind::String(text.into())).parse(input), "this string has no end"),
+            [b'"', ..] => (string.map(Kind::String).parse(input), "this string has no end"),
             [b'{', ..] => (block.map(|text| Kind::Block(text.into())).parse(input), "this block has no end"),
             [b'/', b'*', ..] => return Err(self.error(input, "this comment has no end")),
             _ => (atom.map(|text| Kind::Atom(text.into())).parse(input), "stray character"),
@@ -100,11 +105,14 @@ fn blank(input: &str) -> IResult<&str, usize> {
 }
 
 fn atom(input: &str) -> IResult<&str, &str> {
-    take_till1(|character: char| character.is_ascii_whitespace() || "()[]{}\";".contains(character)).parse(input)
+    take_till1(|character: char| {
+        character.is_ascii_whitespace() || matches!(character, '(' | ')' | '[' | ']' | '{' | '}' | '"' | ';')
+    })
+    .parse(input)
 }
 
 /// `\;` separates instructions, and an escaped newline vanishes. An escape that means nothing here is kept.
-fn string(input: &str) -> IResult<&str, String> {
+fn string(input: &str) -> IResult<&str, Rc<str>> {
     let escape = alt((
         value("", alt((tag("\\\n"), tag("\\\r\n")))),
         value(";", tag("\\;")),
@@ -114,7 +122,8 @@ fn string(input: &str) -> IResult<&str, String> {
         recognize((char('\\'), anychar)),
     ));
     let pieces = fold_many0(alt((is_not("\\\""), escape)), String::new, |text, piece| text + piece);
-    delimited(char('"'), pieces, char('"')).parse(input)
+    let plain = terminated(take_till(|character| matches!(character, '"' | '\\')), char('"'));
+    preceded(char('"'), alt((plain.map(Rc::from), terminated(pieces, char('"')).map(Rc::from)))).parse(input)
 }
 
 /// C code in braces. Like GCC, this counts every brace that is not escaped, even one in a literal or a comment.
