@@ -52,6 +52,7 @@ const FORMS: &[(&str, Phase, Handler)] = &[
     ("define_relocation_type", Phase::Attributes, genopcodes::define_relocation_type),
     ("define_opcode", Phase::Opcodes, genselect::define_opcode),
     ("define_alias", Phase::Opcodes, genopcodes::define_alias),
+    ("define_format", Phase::Opcodes, genopcodes::define_format),
     ("define_macro", Phase::Opcodes, genopcodes::define_macro),
     ("define_insn_reservation", Phase::Opcodes, genattr::define_insn_reservation),
     ("define_insn", Phase::Patterns, pattern::define_insn),

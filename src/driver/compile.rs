@@ -1,6 +1,6 @@
 //! From C or RTL to assembly or an object file.
 
-use rcc_asm::TextWriter;
+use rcc_asm::{ObjectWriter, Stream, TextWriter};
 use rcc_base::Diagnostics;
 use rcc_machine::{PositionIndependence, System};
 use rcc_preprocess::{Preprocessor, PrintOptions};
@@ -27,19 +27,19 @@ impl Session<'_> {
         if !options.only_passes.is_empty() {
             return Ok(pipeline::run_only(&mut module, machine, &options, diagnostics).into_bytes());
         }
-        let mut stream: Box<dyn rcc_asm::Stream> = Box::new(TextWriter::new(machine, &self.assembler_options()));
+        let direct = self.integrated_assembler()?.filter(|_| settings.stage != Stage::Compile && !settings.saves_temporaries);
+        let mut stream: Box<dyn Stream> = match &direct {
+            Some((machine, options)) => Box::new(ObjectWriter::new(machine, options, diagnostics)),
+            None => Box::new(TextWriter::new(machine, &self.assembler_options())),
+        };
         pipeline::compile(&mut module, machine, &options, diagnostics, &mut *stream);
         let text = stream.finish();
-        if settings.stage == Stage::Compile {
+        if settings.stage == Stage::Compile || direct.is_some() {
             return Ok(text);
         }
         flush(diagnostics)?;
         self.save_temporary(source, "s", &text)?;
         self.assemble(source, text, diagnostics)
-    }
-
-    pub fn assembler_options(&self) -> rcc_asm::Options {
-        rcc_asm::Options { relax: self.settings.code.linker_relaxation, attributes: !self.settings.omits_attributes }
     }
 
     /// Parses and checks a file, and lowers it unless that is all that was asked.

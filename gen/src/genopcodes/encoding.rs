@@ -81,7 +81,7 @@ fn read(pattern: &Node, field: impl Fn(&str, Location) -> Result<(usize, u8, u8)
 fn checked_size(pattern: &Node, bits: &[Bit]) -> Result<u8> {
     let ones = bits.iter().take_while(|&&bit| bit == Bit::Fixed(true)).count();
     let (expected, reason) = match ones {
-        _ if bits.first() == Some(&Bit::Any) => (bits.len().clamp(16, 32).next_multiple_of(16), "a relocation"),
+        _ if !matches!(bits.first(), Some(Bit::Fixed(_))) => (if bits.len() < 24 { 16 } else { 32 }, "an instruction"),
         0 | 1 => (16, "an instruction that does not end in 11"),
         2..=4 => (32, "an instruction that ends in 11"),
         5 => (48, "an instruction that ends in 011111"),

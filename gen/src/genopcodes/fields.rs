@@ -12,7 +12,7 @@ use crate::genregisters::{register_list, register_named};
 use crate::syntax::{Form, Kind, Node, Result};
 
 const KINDS: [&str; 6] = ["reg", "pcrel", "signed", "unsigned", "keyword", "symbol"];
-const REGISTER_CLAUSES: [&str; 5] = ["reg", "index", "except", "instead", "group"];
+const REGISTER_CLAUSES: [&str; 6] = ["reg", "index", "low_bits", "except", "instead", "group"];
 const VALUE_CLAUSES: [&str; 17] = [
     "pcrel",
     "signed",
@@ -113,7 +113,9 @@ fn register_field(generator: &mut Generator<'_>, class: &Node, clauses: &Clauses
     let first = members.first().ok_or_else(|| class.error("this class has no registers"))?;
     field.is_indexed = clauses.has("index") || first >= FIRST_OTHER_REGISTER;
     field.bits = if field.is_indexed { members.len().next_power_of_two().trailing_zeros() as u8 } else { 5 };
-    if !field.is_indexed && !(members - generator.machine.register_file(first).registers()).is_empty() {
+    if let Some(bits) = clauses.only("low_bits")? {
+        field.bits = bits.integer_in(1..=5)? as u8;
+    } else if !field.is_indexed && !(members - generator.machine.register_file(first).registers()).is_empty() {
         return Err(class.error("this class spans register files, so the field needs '(index)'"));
     }
     let exceptions = clauses.only("except")?.map_or(Ok(Vec::new()), |list| register_list(generator.machine, list))?;

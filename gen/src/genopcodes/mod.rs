@@ -51,6 +51,11 @@ pub fn define_macro(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Resul
     define(generator, form, OpcodeKind::Macro, &["expansion", "pic_expansion", "effects"])
 }
 
+/// `(define_format "NAME" "CONDITION" (syntax ...) (encoding ...))`
+pub fn define_format(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
+    define(generator, form, OpcodeKind::Format, &["encoding", "effects"])
+}
+
 /// The clauses of a definition, each known to be there at most once.
 struct Clauses<'n>(Vec<Form<'n>>);
 
@@ -102,7 +107,7 @@ impl Operands {
 }
 
 fn define(generator: &mut Generator<'_>, form: &mut Form<'_>, kind: OpcodeKind, own_clauses: &[&str]) -> Result<()> {
-    let mnemonic = mnemonic(generator, form.take("a mnemonic")?)?;
+    let mnemonic = mnemonic(generator, form.take("a mnemonic")?, kind)?;
     let guard = generator.guard_of(form.take("a condition")?)?;
     let clauses = Clauses::new(form.remaining(), &[&COMMON_CLAUSES, own_clauses].concat())?;
     let (mut operands, suffix) = syntax(generator, clauses.only("syntax")?)?;
@@ -124,7 +129,7 @@ fn define(generator: &mut Generator<'_>, form: &mut Form<'_>, kind: OpcodeKind, 
         notes: Id::new(0),
         origin: generator.origin(form.node.location),
     };
-    if kind == OpcodeKind::Instruction {
+    if matches!(kind, OpcodeKind::Instruction | OpcodeKind::Format) {
         let pattern =
             clauses.only("encoding")?.ok_or_else(|| form.node.error("an opcode needs an 'encoding' clause"))?;
         encoding::encode_opcode(generator, pattern, &mut opcode, &mut operands)?;
@@ -148,13 +153,13 @@ fn define(generator: &mut Generator<'_>, form: &mut Form<'_>, kind: OpcodeKind, 
     Ok(())
 }
 
-fn mnemonic(generator: &mut Generator<'_>, node: &Node) -> Result<Text> {
+fn mnemonic(generator: &mut Generator<'_>, node: &Node, kind: OpcodeKind) -> Result<Text> {
     let name = node.string()?;
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || matches!(byte, b'.' | b'_');
     if !name.starts_with(|first: char| first.is_ascii_lowercase()) || !name.bytes().all(is_allowed) {
         return Err(node.error("a mnemonic is a lower-case letter, followed by letters, digits, '.' and '_'"));
     }
-    Ok(generator.text(name))
+    Ok(generator.text(&if kind == OpcodeKind::Format { format!(".insn {name}") } else { name.into() }))
 }
 
 /// Reads `"rd,imm(rs1)"` into operands and the punctuation that follows them. A register's name stands for itself.
@@ -215,6 +220,9 @@ fn meaning(
     let mut given =
         ["semantics", "effects", "expansion", "compresses"].into_iter().filter_map(|name| clauses.get(name));
     let Some(clause) = given.next() else {
+        if opcode.kind == OpcodeKind::Format {
+            return Ok(Effects::NONE);
+        }
         let wanted = if opcode.size == 0 { "an 'expansion'" } else { "a 'semantics' or an 'effects'" };
         return Err(definition.error(format!("this definition needs {wanted} clause")));
     };

@@ -2,7 +2,7 @@
 //! own, taken once a description is loaded and `-march` is known.
 
 use rcc_base::{Diagnostic, Diagnostics};
-use rcc_machine::{BitRun, Opcode, TargetMachine};
+use rcc_machine::{BitRun, Opcode, OpcodeKind, TargetMachine};
 
 use crate::Description;
 
@@ -12,7 +12,7 @@ pub fn check_overlaps(machine: &TargetMachine<'_>, description: &Description, di
         return;
     }
     let enabled: Vec<&Opcode> =
-        machine.opcodes.iter().filter(|opcode| opcode.size > 0 && machine.holds(opcode.guard)).collect();
+        machine.opcodes.iter().filter(|opcode| opcode.kind == OpcodeKind::Instruction && machine.holds(opcode.guard)).collect();
     for definition in description.definitions.iter().filter(|definition| definition.head() == "define_opcode") {
         let line = diagnostics.sources().position(definition.location).map(|position| position.line);
         let is_defined = |opcode: &&Opcode| {

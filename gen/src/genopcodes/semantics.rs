@@ -35,7 +35,7 @@ struct Compiler<'c, 'g> {
 
 impl Compiler<'_, '_> {
     fn term(&mut self, kind: TermKind, mode: Width, operands: &[Term]) -> Term {
-        Term { kind, mode, operands: if operands.is_empty() { Span::EMPTY } else { self.generator.share(operands) } }
+        Term { kind, mode, operands: self.generator.share(operands) }
     }
 
     fn effect(&mut self, node: &Node) -> Result<Term> {

@@ -48,6 +48,7 @@ pub fn show(machine: &TargetMachine<'_>, id: Id<Opcode>) -> String {
         OpcodeKind::Instruction => "opcode",
         OpcodeKind::Alias => "alias",
         OpcodeKind::Macro => "macro",
+        OpcodeKind::Format => "format",
     };
     section(&format!("{kind} {}", machine.opcode_syntax(id)), &facts)
 }

@@ -1,6 +1,6 @@
 //! Everything in a stream that is not an instruction or a label.
 
-use object::elf;
+use ::object::elf;
 use rcc_base::Name;
 use rcc_machine::Register;
 
@@ -92,8 +92,10 @@ pub struct Section {
     pub kind: u32,
     pub flags: u32,
     pub entry_size: u32,
-    /// The signature of its COMDAT group, or empty.
+    /// The signature of its group, or empty.
     pub group: Name,
+    /// The linker keeps only one group with that signature.
+    pub is_comdat: bool,
 }
 
 /// What a section holds.
@@ -174,7 +176,7 @@ impl Section {
             Contents::UnloadedStrings => (elf::SHF_MERGE | elf::SHF_STRINGS, 1),
         };
         let kind = convention(name).map_or(elf::SHT_PROGBITS, |(kind, _)| kind);
-        Section { name, kind, flags, entry_size, group: Name::EMPTY }
+        Section { name, kind, flags, entry_size, group: Name::EMPTY, is_comdat: false }
     }
 
     /// The section that `.section NAME` gives, with nothing more said.
@@ -188,12 +190,17 @@ impl Section {
     }
 
     pub fn in_group(self, signature: Name) -> Section {
-        Section { flags: self.flags | elf::SHF_GROUP, group: signature, ..self }
+        Section { flags: self.flags | elf::SHF_GROUP, group: signature, is_comdat: true, ..self }
     }
 
     /// Whether it can hold only zeros.
     pub fn is_zeroed(&self) -> bool {
         self.kind == elf::SHT_NOBITS
+    }
+
+    /// Whether it lists constructors or destructors.
+    pub fn is_array(&self) -> bool {
+        matches!(self.kind, elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY | elf::SHT_PREINIT_ARRAY)
     }
 
     pub fn is_code(&self) -> bool {
@@ -217,6 +224,10 @@ pub enum Cfi {
     DefineCfaOffset(i64),
     /// The register is saved at this offset from the CFA.
     Offset { register: u32, offset: i64 },
+    /// The register's value is the CFA plus this offset.
+    ValueOffset { register: u32, offset: i64 },
+    HeldIn { register: u32, holder: u32 },
+    SameValue(u32),
     Restore(u32),
     Undefined(u32),
     RememberState,

@@ -201,7 +201,7 @@ impl<'m> Encoder<'m> {
             (Operand::Address(Address { operator, .. }), kind) => {
                 let fits = match (kind, opcode.kind) {
                     (FieldKind::PcRelative, _) => operator.is_none(),
-                    (_, OpcodeKind::Instruction) => machine[place.relocations].iter().any(|&id| machine[id].operator == operator),
+                    (_, OpcodeKind::Instruction | OpcodeKind::Format) => machine[place.relocations].iter().any(|&id| machine[id].operator == operator),
                     (FieldKind::Symbol, _) => operator.is_none(),
                     _ => kind == FieldKind::Integer && field.bits < 64 && operator.is_some(),
                 };

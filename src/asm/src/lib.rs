@@ -1,18 +1,26 @@
 //! The assembler and disassembler of rcc.
 //!
 //! The compiler writes structured instructions and directives to a [`Stream`], which is a [`TextWriter`] under `-S` and
-//! an object writer otherwise. All that is known of instructions comes from the machine's opcode tables.
+//! an [`ObjectWriter`] otherwise. Only inline asm and assembly files are parsed, and the parser drives the same
+//! assembler. All that is known of instructions comes from the machine's opcode tables.
 
 mod aliases;
+mod assembler;
 mod directive;
 mod encoder;
+mod object;
+mod object_writer;
 mod operand;
+mod parse;
 mod print;
 mod stream;
 mod text_writer;
+mod trace;
 
 pub use directive::*;
 pub use encoder::Encoder;
-pub use operand::{Address, Label, Operand, Symbol};
+pub use object_writer::{ObjectWriter, assemble};
+pub use operand::{Address, Label, Operand, Operands, Symbol};
 pub use stream::{InlineAsm, Options, Stream, Substitution};
 pub use text_writer::TextWriter;
+pub use trace::{Event, Step, Tracer};

@@ -1,6 +1,7 @@
 //! What the compiler's last pass writes to.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use rcc_base::Location;
 use rcc_machine::OpcodeId;
@@ -51,10 +52,19 @@ pub struct Options {
     pub relax: bool,
     /// `-mriscv-attribute`: record the architecture in the object.
     pub attributes: bool,
+    /// Where `.include` and `.incbin` look, after the working directory.
+    pub include_directories: Vec<PathBuf>,
+    /// `--defsym NAME=VALUE`.
+    pub definitions: Vec<(String, i64)>,
+    /// `--execstack` or `--noexecstack`.
+    pub executable_stack: Option<bool>,
+    pub hides_warnings: bool,
+    /// `--fatal-warnings`.
+    pub rejects_warnings: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { relax: true, attributes: true }
+        Options { relax: true, attributes: true, include_directories: Vec::new(), definitions: Vec::new(), executable_stack: None, hides_warnings: false, rejects_warnings: false }
     }
 }

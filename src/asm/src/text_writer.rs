@@ -1,6 +1,6 @@
 //! The stream as text, for `-S`. It follows GCC's layout, and keeps to what GNU as 2.40 accepts.
 
-use object::elf;
+use ::object::elf;
 use rcc_machine::{ExtensionDefinition, OpcodeId, TargetMachine};
 
 use crate::aliases::Aliases;
@@ -148,7 +148,7 @@ fn option(text: &mut Vec<u8>, change: OptionChange<'_>) {
     }
 }
 
-fn section_directive(text: &mut Vec<u8>, section: Section) {
+pub(crate) fn section_directive(text: &mut Vec<u8>, section: Section) {
     if section == Section::named(section.name) && matches!(section.name.as_bytes(), b".text" | b".data" | b".bss") {
         return put!(text, section.name);
     }
@@ -159,7 +159,7 @@ fn section_directive(text: &mut Vec<u8>, section: Section) {
         put!(text, ",", section.entry_size);
     }
     if !section.group.is_empty() {
-        put!(text, ",", section.group, ",comdat");
+        put!(text, ",", section.group, if section.is_comdat { ",comdat" } else { "" });
     }
 }
 
@@ -203,6 +203,9 @@ fn cfi_directive(text: &mut Vec<u8>, cfi: Cfi) {
         Cfi::DefineCfaRegister(register) => put!(text, "def_cfa_register ", register),
         Cfi::DefineCfaOffset(offset) => put!(text, "def_cfa_offset ", offset),
         Cfi::Offset { register, offset } => put!(text, "offset ", register, ", ", offset),
+        Cfi::ValueOffset { register, offset } => put!(text, "val_offset ", register, ", ", offset),
+        Cfi::HeldIn { register, holder } => put!(text, "register ", register, ", ", holder),
+        Cfi::SameValue(register) => put!(text, "same_value ", register),
         Cfi::Restore(register) => put!(text, "restore ", register),
         Cfi::Undefined(register) => put!(text, "undefined ", register),
         Cfi::RememberState => put!(text, "remember_state"),

@@ -46,6 +46,8 @@ plain! {
         Alias,
         /// Any number of instructions. The disassembler never shows one.
         Macro,
+        /// A layout of bits that `.insn` fills in. Its mnemonic is `.insn` and its name, and nothing is known of its meaning.
+        Format,
     }
 
     pub struct OpcodeOperand {
