@@ -16,7 +16,8 @@ pub fn trials() -> Vec<Trial> {
     ]
 }
 
-/// The expected strings are what GCC 12 writes for the same extensions in canonical order.
+/// The expected strings are what GCC 12 writes for the same extensions in canonical order, but for two things that
+/// were ratified later: E is 2.0, and Zve32x implies Zicsr.
 fn architecture_strings() -> Result<(), Failed> {
     let general = "rv64i2p1_m2p0_a2p1_f2p2_d2p2_c2p0_zicsr2p0_zifencei2p0";
     let cases = [

@@ -213,7 +213,7 @@ impl Settings {
     }
 
     /// A setting that depends on itself resolves, at this depth, to something that is not a constant.
-    const DEPTH_LIMIT: usize = 4;
+    const DEPTH_LIMIT: usize = 2;
 
     fn resolve(&self, generator: &mut Generator<'_>, term: Term, alternative: usize, depth: usize) -> Term {
         generator.rewrite(term, &mut |generator, part| match part {

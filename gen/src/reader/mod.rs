@@ -7,6 +7,8 @@ mod parse;
 mod subst;
 mod table;
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use rcc_base::{Diagnostic, Diagnostics, Location, Name};
@@ -18,6 +20,8 @@ pub use parse::parse;
 
 /// How many files one description may read, counting each inclusion.
 const FILE_LIMIT: usize = 1000;
+/// How many bytes each may have.
+const SIZE_LIMIT: u64 = 4 << 20;
 
 /// How many copies of definitions the tables of one description may make.
 const COPY_LIMIT: usize = 20_000;
@@ -65,10 +69,13 @@ impl<'a> Reader<'a> {
             return Err(Diagnostic::error(from, format!("include cycle: {}", cycle.join(" includes "))));
         }
         if self.description.files.len() == FILE_LIMIT {
-            self.open_files.clear();
             return Err(Diagnostic::error(from, format!("more than {FILE_LIMIT} files are included")));
         }
-        let bytes = std::fs::read(path).map_err(unreadable)?;
+        let mut bytes = Vec::new();
+        File::open(path).and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes)).map_err(unreadable)?;
+        if bytes.len() as u64 > SIZE_LIMIT {
+            return Err(Diagnostic::error(from, format!("'{}' is too large to be a description", path.display())));
+        }
         self.description.files.push(path.to_owned());
         self.open_files.push((path.to_owned(), resolved));
         let outcome = self.read_text(machine, &path.to_string_lossy(), &String::from_utf8_lossy(&bytes));
