@@ -20,6 +20,7 @@ const fn pass(name: &'static str, when: When, action: Action) -> Pass {
 pub(super) const PASSES: &[Pass] = &[
     // Does nothing, so that what lowering made can be dumped and verified.
     pass("lower",           Required,       Module(|_| {})),
+    pass("check-asm",       Required,       Module(codegen::inline_asm::hazards::run)),
     pass("file",            Required,       ModuleOutput(codegen::output::start)),
 
     // Each function alone, so that the passes across calls see its real size and its constant arguments.
@@ -37,6 +38,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("dead-stores",     From(O1),       Function(dead_stores::run)),
     pass("summarize",       From(O1),       Function(inline::summarize)),
     pass("unreferenced",    Required,       Module(unreferenced::run_after_inlining)),
+    pass("check-asm",       Required,       Module(codegen::inline_asm::hazards::run)),
     pass("statics",         From(O1),       Module(statics::run)),
     pass("arguments",       From(O2),       Module(arguments::run)),
 

@@ -31,11 +31,21 @@ pub struct Diagnostic {
     pub location: Location,
     pub message: String,
     pub notes: Vec<Note>,
+    pub fix: Option<Box<Fix>>,
+}
+
+/// An edit that mends what a diagnostic reports.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub location: Location,
+    /// How many bytes are replaced.
+    pub length: usize,
+    pub replacement: String,
 }
 
 impl Diagnostic {
     pub fn new(severity: Severity, location: Location, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { severity, location, message: message.into(), notes: Vec::new() }
+        Diagnostic { severity, location, message: message.into(), notes: Vec::new(), fix: None }
     }
 
     pub fn error(location: Location, message: impl Into<String>) -> Diagnostic {
@@ -177,6 +187,10 @@ impl Diagnostics {
         self.render(label, diagnostic.location, &diagnostic.message, &option);
         for note in &diagnostic.notes {
             self.note(note.location, &note.message);
+        }
+        if let Some(fix) = &diagnostic.fix {
+            let verb = if fix.length == 0 { "insert" } else { "replace this with" };
+            self.note(fix.location, &format!("fix-it: {verb} '{}'", fix.replacement));
         }
         if label == Label::Error {
             self.error_count.set(self.error_count.get().saturating_add(1));

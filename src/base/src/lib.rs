@@ -10,7 +10,7 @@ mod source;
 mod spelling;
 mod warning;
 
-pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Note, Severity};
+pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Fix, Note, Severity};
 pub use dialect::{Dialect, Standard};
 pub use name::Name;
 pub use policy::{WarningPolicy, WarningRequest};

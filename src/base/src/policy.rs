@@ -54,7 +54,8 @@ impl Default for WarningPolicy {
         let setting = |warning: Warning| Setting {
             is_shown: warning.is_on_by_default(),
             shown_by: Closeness::Default,
-            is_error: None,
+            // GCC has no warnings about asm, and a build with `-Werror` that it passes must pass here.
+            is_error: warning.flag().starts_with("asm-").then_some(false),
             error_by: Closeness::Default,
         };
         WarningPolicy {

@@ -3,7 +3,7 @@
 macro_rules! warnings {
     ($($variant:ident $flag:literal $enabled_by:ident,)*) => {
         /// A kind of warning, which `-WNAME` and `-Wno-NAME` control.
-        #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         pub enum Warning { $($variant,)* }
 
         pub(crate) const TABLE: &[(Warning, &str, EnabledBy)] = &[$((Warning::$variant, $flag, EnabledBy::$enabled_by),)*];
@@ -22,6 +22,13 @@ pub(crate) enum EnabledBy {
 
 // In alphabetical order. `Unnamed` is for the warnings that GCC gives no flag.
 warnings! {
+    AsmClobber "asm-clobber" Default,
+    AsmEarlyclobber "asm-earlyclobber" Default,
+    AsmInputWritten "asm-input-written" Default,
+    AsmMemory "asm-memory" Default,
+    AsmUninitialized "asm-uninitialized" Default,
+    AsmUnwrittenOutput "asm-unwritten-output" Default,
+    AsmVolatile "asm-volatile" Default,
     AttributeWarning "attribute-warning" Default,
     Attributes "attributes" Default,
     BuiltinMacroRedefined "builtin-macro-redefined" Default,

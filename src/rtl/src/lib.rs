@@ -25,7 +25,9 @@ pub mod text;
 mod verify;
 
 pub use abi::{ArgumentAssigner, Passed, Place, Signature};
-pub use asm::{AsmConstraint, AsmData, AsmOperand, AsmOperandKind, Column, TemplateError, TemplatePart};
+pub use asm::{
+    AsmConstraint, AsmData, AsmOperand, AsmOperandKind, AsmVerdict, Column, Pointee, TemplateError, TemplatePart,
+};
 pub use builder::Builder;
 pub use context::Context;
 pub use entities::{AsmId, Block, CallId, Insn, Scope, Slot, SwitchId, Symbol, Value};

@@ -7,7 +7,7 @@ use rcc_base::{Location, Name};
 use rcc_machine::{PositionIndependence, RegisterSet, Target};
 use rustc_hash::FxHashMap;
 
-use crate::{Function, Symbol};
+use crate::{AsmVerdict, Function, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum SymbolKind {
@@ -218,6 +218,8 @@ pub struct Module {
     pub asms: Vec<(Name, Location)>,
     /// The registers of global register variables.
     pub reserved_registers: RegisterSet,
+    /// By the location of each statement's template.
+    pub asm_verdicts: FxHashMap<Location, AsmVerdict>,
     by_name: FxHashMap<Name, Symbol>,
 }
 

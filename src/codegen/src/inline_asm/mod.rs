@@ -2,6 +2,7 @@
 
 mod check;
 mod explain;
+pub mod hazards;
 mod registers;
 mod substitute;
 

@@ -9,7 +9,7 @@ mod syntax;
 use rcc_base::Location;
 use rcc_front::{Asm, AsmOperand as Written, ExpressionId, ExpressionKind, Type};
 use rcc_machine::{Code, Mode, Register, RegisterSet};
-use rcc_rtl::{AsmConstraint, AsmData, AsmOperand, AsmOperandKind, Column, Edge, Op, Value};
+use rcc_rtl::{AsmConstraint, AsmData, AsmOperand, AsmOperandKind, Column, Edge, Op, Pointee, Value};
 use smallvec::SmallVec;
 
 pub use self::syntax::variable_register;
@@ -60,6 +60,7 @@ impl Statement {
             registers: RegisterSet::EMPTY,
             early_clobber: false,
             high_word_of: None,
+            pointee: Pointee::None,
         };
         if let Some(&kind) = kinds.get(1) {
             let (pinned, high_word_of) = (pinned.map(|low| Register(low.0 + 1)), Some(self.operands.len() as u8));
@@ -87,6 +88,10 @@ impl Lowering<'_, '_> {
             } else {
                 self.input_operand(&mut statement, operand, constraint, column);
             }
+        }
+        for (operand, written) in statement.operands.iter_mut().zip(&written) {
+            let pointee = |ty: Type| if ty.is_volatile() { Pointee::Volatile } else { Pointee::Plain };
+            operand.pointee = self.types.pointee(self.unit[written.expression].ty).map_or(Pointee::None, pointee);
         }
         statement.operands.append(&mut statement.high_words);
         let (clobbers, clobbers_memory) = syntax::clobbers(self.input, asm);

@@ -38,6 +38,25 @@ pub struct AsmOperand {
     pub early_clobber: bool,
     /// This is the high word of that double-word operand, and must be in the register after its low word.
     pub high_word_of: Option<u8>,
+    pub pointee: Pointee,
+}
+
+/// What an operand of a pointer type points to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub enum Pointee {
+    /// It is no pointer.
+    #[default]
+    None,
+    Plain,
+    Volatile,
+}
+
+/// What the checker has made of a statement, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum AsmVerdict {
+    Clean,
+    Unknown,
+    Faulty,
 }
 
 /// Where an operand is found among the insn's results and arguments.

@@ -217,6 +217,7 @@ fn read_asm(mut list: List) -> Outcome<AsmData> {
             (other, _) => return Err(format!("unknown kind of asm operand '{other}'")),
         };
         asm.operands.push(AsmOperand {
+            pointee: Default::default(),
             name,
             constraint,
             location: Default::default(),
