@@ -48,7 +48,7 @@ pub struct Constraints {
 }
 
 /// A jump through ra or t0 is predicted as a return.
-const ALTERNATE_LINK_REGISTER: Register = Register::integer(5);
+const LINK_REGISTERS: [Register; 2] = [Register::RETURN_ADDRESS, Register::integer(5)];
 
 pub struct Rules<'a> {
     pub registers: &'a Registers<'a>,
@@ -255,7 +255,7 @@ impl Describer<'_> {
     }
 
     fn jump_target(&mut self, index: usize, class: RegisterSet) {
-        self.in_class(index, Role::Read, (class & RegisterSet::INTEGER) - RegisterSet::only(ALTERNATE_LINK_REGISTER));
+        self.in_class(index, Role::Read, (class & RegisterSet::INTEGER) - LINK_REGISTERS.into_iter().collect());
     }
 
     fn asm(&mut self, asm: &AsmData) {

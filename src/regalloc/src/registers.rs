@@ -7,6 +7,9 @@ use rcc_machine::{Mode, Register, RegisterSet, TargetMachine};
 use rcc_rtl::{Context, Function, Op, SlotKind, Value, ValueKind};
 use smallvec::SmallVec;
 
+/// A function of fewer insns than this never needs a far jump.
+const LINK_BORROWING_LIMIT: usize = 20_000;
+
 pub const BANKS: usize = Register::LIMIT / 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
@@ -147,8 +150,16 @@ pub struct Registers<'a> {
 impl<'a> Registers<'a> {
     pub fn new(function: &Function, context: &Context<'a>) -> Registers<'a> {
         let machine = context.machine;
-        let allocatable = FrameRegisters::of(function, context).allocatable(context);
-        let callee_saved = machine.callee_saved_registers() & allocatable;
+        let frame = FrameRegisters::of(function, context);
+        let link = RegisterSet::only(Register::RETURN_ADDRESS);
+        // Once saved, ra is one more register between calls, unless a backtrace, an asm or a far jump relies on it.
+        let may_borrow_link = context.options.is_optimizing()
+            && !frame.has_frame_pointer
+            && function.asms.is_empty()
+            && function.insns.len() < LINK_BORROWING_LIMIT;
+        let borrowed = if may_borrow_link { link - set_aside(context) } else { RegisterSet::EMPTY };
+        let allocatable = frame.allocatable(context) | borrowed;
+        let callee_saved = (machine.callee_saved_registers() | link) & allocatable;
         let mut order: [SmallVec<[Register; 32]>; BANKS] = Default::default();
         for part in [allocatable - callee_saved, callee_saved] {
             for register in machine.allocation_order().filter(|&register| part.contains(register)) {

@@ -21,7 +21,9 @@ const FRAME_POINTER: Register = Register::FRAME_POINTER;
 struct Writer<'a> {
     frame: &'a Frame,
     transfers: Transfers<'a>,
+    /// Of the region at hand.
     saves: Vec<Save>,
+    makes_frame: bool,
     /// The routines of `-msave-restore`.
     millicode: Option<[Value; 2]>,
     takes_notes: bool,
@@ -35,27 +37,44 @@ pub fn insert(function: &mut Function, frame: &Frame, regions: &[Region], contex
         })
     });
     let takes_notes = context.options.unwind_tables;
-    let mut writer = Writer { frame, transfers: Transfers::new(context), saves: Vec::new(), millicode, takes_notes };
-    let mut owners: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
-    for region in regions {
-        let head = region.blocks[0];
+    let transfers = Transfers::new(context);
+    let mut writer = Writer { frame, transfers, saves: Vec::new(), makes_frame: true, millicode, takes_notes };
+    let mut owners: SecondaryMap<Block, usize> = SecondaryMap::with_default(usize::MAX);
+    // The blocks made for a region's exits, with its head. They belong to every region that the head is in.
+    let mut added: Vec<(Block, Block)> = Vec::new();
+    for (number, region) in regions.iter().enumerate() {
+        let (head, mut blocks) = (region.blocks[0], region.blocks.clone());
+        blocks.iter().for_each(|&block| owners[block] = number);
+        for &(block, inner_head) in &added {
+            if owners[inner_head] == number {
+                owners[block] = number;
+                blocks.push(block);
+            }
+        }
         writer.saves = frame.saves.iter().copied().filter(|save| region.saved.contains(save.register)).collect();
-        region.blocks.iter().for_each(|&block| owners[block] = Some(head));
-        writer.close(function, region, |block| owners[block] == Some(head));
+        writer.makes_frame = region.makes_frame;
+        let count = function.layout.len();
+        writer.close(function, &blocks, |block| owners[block] == number);
+        added.extend(function.layout[count..].iter().map(|&block| (block, head)));
         let mut builder = Builder::new(function, head);
         let body = builder.rebuild(head);
-        builder.location = context.module[builder.symbol].location;
-        writer.prologue(&mut builder);
+        if region.makes_frame {
+            builder.location = context.module[builder.symbol].location;
+            writer.prologue(&mut builder);
+        } else {
+            builder.locate_at(body[0]);
+            writer.save(&mut builder, None);
+        }
         builder[head].insns.extend(body);
     }
 }
 
 impl Writer<'_> {
     /// Puts an epilogue on each way out of the region. Those that go on to the same place share one.
-    fn close(&self, function: &mut Function, region: &Region, is_inside: impl Fn(Block) -> bool) {
+    fn close(&self, function: &mut Function, blocks: &[Block], is_inside: impl Fn(Block) -> bool) {
         let mut last_return = None;
         let mut exits: FxHashMap<Block, Block> = FxHashMap::default();
-        for &block in region.blocks.iter().rev() {
+        for &block in blocks.iter().rev() {
             let terminator = function.terminator(block);
             match (function[terminator].op, last_return) {
                 (Op::Return, Some(earlier)) => {
@@ -92,7 +111,11 @@ impl Writer<'_> {
         let mut builder = Builder::new(function, block);
         builder.locate_at(terminator);
         builder[block].insns.pop();
-        self.epilogue(&mut builder, terminator);
+        if self.makes_frame {
+            self.epilogue(&mut builder, terminator);
+        } else {
+            self.restore(&mut builder, |_| true);
+        }
         builder.keep(terminator);
     }
 
@@ -119,9 +142,33 @@ impl Writer<'_> {
         }
     }
 
+    /// The address of what is `offset` from the caller's stack pointer, after the first step.
+    fn slot(&self, offset: i64) -> (Register, i64) {
+        (STACK_POINTER, self.frame.first_step + offset)
+    }
+
+    /// `saving_call` has saved the integer registers already.
+    fn save(&self, builder: &mut Builder, saving_call: Option<Insn>) {
+        for save in &self.saves {
+            let insn = saving_call.filter(|_| save.register.is_integer());
+            let insn =
+                insn.unwrap_or_else(|| self.transfers.store(builder, self.slot(save.offset), save.register, save.mode));
+            self.note(builder, insn, UnwindNote::Saved(save.register, save.offset));
+        }
+    }
+
+    fn restore(&self, builder: &mut Builder, is_wanted: impl Fn(Register) -> bool) {
+        for save in self.saves.iter().filter(|save| is_wanted(save.register)) {
+            let insn = self.transfers.load(builder, save.register, self.slot(save.offset), save.mode);
+            self.note(builder, insn, UnwindNote::Restored(save.register));
+            if self.frame.registers.has_frame_pointer && save.register == FRAME_POINTER {
+                self.note(builder, insn, UnwindNote::Base(STACK_POINTER, self.frame.first_step));
+            }
+        }
+    }
+
     fn prologue(&self, builder: &mut Builder) {
         let (frame, transfers, none) = (self.frame, &self.transfers, RegisterSet::EMPTY);
-        let slot = |offset: i64| (STACK_POINTER, frame.first_step + offset);
         let mut depth = 0;
         let mut saving_call = None;
         if let (Some([routine, _]), Some(millicode)) = (self.millicode, frame.millicode) {
@@ -136,11 +183,7 @@ impl Writer<'_> {
             (depth, saving_call) = (millicode.size, Some(insn));
         }
         self.step(builder, depth, frame.first_step, true, none);
-        for save in &self.saves {
-            let insn = saving_call.filter(|_| save.register.is_integer());
-            let insn = insn.unwrap_or_else(|| transfers.store(builder, slot(save.offset), save.register, save.mode));
-            self.note(builder, insn, UnwindNote::Saved(save.register, save.offset));
-        }
+        self.save(builder, saving_call);
         let mode = builder.word_mode();
         if let Some(offset) = frame.float_state {
             let scratch = builder.register(self.scratch(none));
@@ -151,12 +194,12 @@ impl Writer<'_> {
                 &[scratch],
                 &[],
             );
-            transfers.store(builder, slot(offset), self.scratch(none), mode);
+            transfers.store(builder, self.slot(offset), self.scratch(none), mode);
         }
         let count = transfers.machine.target.abi.integer_argument_registers();
         for index in builder.variadic_from.unwrap_or(count)..count {
             let offset = -i64::from(count - index) * i64::from(mode.bytes());
-            transfers.store(builder, slot(offset), ArgumentAssigner::integer_register(index), mode);
+            transfers.store(builder, self.slot(offset), ArgumentAssigner::integer_register(index), mode);
         }
         if frame.registers.has_frame_pointer {
             let insn =
@@ -192,7 +235,6 @@ impl Writer<'_> {
     /// The return address comes back first, so that it has arrived by the time of the jump.
     fn epilogue(&self, builder: &mut Builder, terminator: Insn) {
         let (frame, transfers) = (self.frame, &self.transfers);
-        let slot = |offset: i64| (STACK_POINTER, frame.first_step + offset);
         let live = liveness::reads(builder, terminator);
         let FrameRegisters { has_frame_pointer, is_dynamic, is_realigned } = frame.registers;
         let millicode = self.millicode.zip(frame.millicode).filter(|_| builder[terminator].op == Op::Return);
@@ -204,7 +246,7 @@ impl Writer<'_> {
             self.step(builder, frame.size, frame.first_step, !has_frame_pointer, live);
         }
         if let Some(offset) = frame.float_state {
-            transfers.load(builder, self.scratch(live), slot(offset), builder.word_mode());
+            transfers.load(builder, self.scratch(live), self.slot(offset), builder.word_mode());
             let scratch = builder.register(self.scratch(live));
             emit::insn(
                 builder,
@@ -214,13 +256,7 @@ impl Writer<'_> {
                 &[scratch],
             );
         }
-        for save in self.saves.iter().filter(|save| millicode.is_none() || save.register.is_float()) {
-            let insn = transfers.load(builder, save.register, slot(save.offset), save.mode);
-            self.note(builder, insn, UnwindNote::Restored(save.register));
-            if has_frame_pointer && save.register == FRAME_POINTER {
-                self.note(builder, insn, UnwindNote::Base(STACK_POINTER, frame.first_step));
-            }
-        }
+        self.restore(builder, |register| millicode.is_none() || register.is_float());
         self.step(builder, frame.first_step, millicode.map_or(0, |(_, millicode)| millicode.size), true, live);
         if let Some(([_, routine], _)) = millicode {
             builder[terminator].op = Op::TailCall(builder.calls.push(CallData::default()));

@@ -235,7 +235,7 @@ impl Assigner<'_> {
     /// Only two callee-saved registers are compressible. They go to the contents that make the most of them.
     fn rename_callee_saved(&mut self) {
         let (bank, registers) = (Bank::INTEGER, self.rules.registers);
-        let used = bank.mask(&(registers.callee_saved - self.untouched));
+        let used = bank.mask(&(registers.callee_saved - self.untouched)) & !bit(Register::RETURN_ADDRESS);
         let Some(narrow) = bank.members(used & bank.mask(&registers.compressible)).next() else { return };
         if used & !bank.mask(&registers.compressible) == 0
             || self.reserved[bank.index()].between(0, self.program.end()) & used != 0
