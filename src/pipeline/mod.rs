@@ -9,7 +9,7 @@ mod passes;
 
 use std::cell::Cell;
 
-use rcc_asm::Stream;
+use rcc_asm::{Directive, OptionChange, Stream};
 use rcc_base::{Diagnostics, Name};
 use rcc_machine::TargetMachine;
 use rcc_rtl::{Context, Function, Level, Module, Options, text};
@@ -133,9 +133,40 @@ impl Runner<'_> {
         let order = if keeps_source_order { call_order::source_order } else { call_order::callees_first };
         for symbol in order(context.module) {
             let Some(mut function) = context.module[symbol].function.take() else { continue };
-            self.run_on_function(group, &mut function, context);
+            match context.module[symbol].attributes.target {
+                Some(attribute) => self.run_for_own_target(group, &mut function, attribute, context),
+                None => self.run_on_function(group, &mut function, context),
+            }
             context.module[symbol].function = (!writes_out).then_some(function);
         }
+    }
+
+    /// A function with the `target` attribute is compiled, and assembled, for an instruction set of its own.
+    fn run_for_own_target(&mut self, group: &[&Pass], function: &mut Function, attribute: Name, context: &mut Context) {
+        let machine = match context.machine.with_target_attribute(attribute.as_str()) {
+            Ok(machine) => machine,
+            Err(reason) => {
+                let location = context.module[function.symbol].location;
+                return context.diagnostics.error(location, format!("attribute 'target(\"{attribute}\")': {reason}"));
+            }
+        };
+        let arch = machine.target.isa.arch_string();
+        let is_written = group.iter().any(|pass| matches!(pass.action, Action::Output(_)));
+        let change = |runner: &mut Self, change| {
+            runner
+                .stream
+                .iter_mut()
+                .filter(|_| is_written)
+                .for_each(|stream| stream.directive(Directive::Option(change)));
+        };
+        change(self, OptionChange::Push);
+        change(self, OptionChange::Arch(&arch));
+        self.run_on_function(
+            group,
+            function,
+            &mut Context::new(context.module, &machine, context.options, context.diagnostics),
+        );
+        change(self, OptionChange::Pop);
     }
 
     fn run_on_function(&mut self, group: &[&Pass], function: &mut Function, context: &mut Context) {

@@ -62,6 +62,31 @@ impl<'m> TargetMachine<'m> {
         self.machine.attribute_value("tune", &name.replace('-', "_")).map(|tune| self.tune = tune).is_some()
     }
 
+    /// The machine that a `target` attribute such as `arch=+zbb;tune=rocket` asks for.
+    pub fn with_target_attribute(&self, attribute: &str) -> Result<TargetMachine<'m>, String> {
+        let mut changed = self.clone();
+        for setting in attribute.split(';').map(str::trim) {
+            match setting.split_once('=') {
+                Some(("arch", changes)) => {
+                    let isa = self.modify_arch(&self.target.isa, changes)?;
+                    if isa.xlen != self.target.isa.xlen || isa.flen() < self.target.abi.flen() {
+                        return Err(format!("it does not suit the ABI {}", self.target.abi.name()));
+                    }
+                    let fixed = changed.fixed;
+                    changed = TargetMachine {
+                        tune: changed.tune,
+                        ..TargetMachine::new(self.machine, Target { isa, ..self.target.clone() })
+                    };
+                    changed.fixed |= fixed;
+                }
+                Some(("tune", core)) if changed.set_tune(core) => {}
+                Some(("tune", core)) => return Err(format!("there is no core '{core}' to tune for")),
+                _ => return Err(format!("'{setting}' is neither 'arch=' nor 'tune='")),
+            }
+        }
+        Ok(changed)
+    }
+
     /// Keeps the allocator from a register, as `-ffixed-REG` and a global register variable do.
     pub fn fix_register(&mut self, register: Register) {
         self.fixed.insert(register);
