@@ -2,13 +2,15 @@
 //!
 //! A search goes backwards from the load along every path, under a budget, until each path has met an access that
 //! covers the same bytes. It fails if any path meets a write that may alias them first. Where the paths bring
-//! different values, block parameters merge them.
+//! different values, block parameters merge them. If only one edge into the load's block lacks a value, the load moves
+//! onto that edge.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Mode;
 use rcc_rtl::analysis::{ControlFlow, Predecessor};
 use rcc_rtl::{Block, Builder, Context, Effects, Function, Insn, InsnData, Op, Value};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::events::{Action, Events, redefines};
 use super::{bytes, constant};
@@ -17,6 +19,8 @@ use crate::analysis::{Aliases, Base, Reference, split_address};
 /// What one search may spend. An event costs 1.
 const BUDGET: i32 = 500;
 const BLOCK_COST: i32 = 4;
+/// A load is not moved up past more insns than this.
+const MOST_INSNS_PASSED: usize = 32;
 
 /// An access that covers the bytes sought, which start `position` bytes into it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -108,13 +112,25 @@ impl<'a> Forwarder<'a> {
         {
             return Some(bytes::extend(builder, raw, access, mode));
         }
-        if !self.is_worth_searching(base, offset) {
+        let block = builder.block;
+        let is_header = self
+            .flow
+            .predecessors(block)
+            .last()
+            .is_some_and(|from| self.flow.position(from.block) >= self.flow.position(block));
+        if !is_header && !self.is_worth_searching(base, offset) {
             return None;
         }
         let sought = self.aliases.read(builder, load)?;
-        let sources = self.search(builder, builder.block, &sought, is_live)?;
+        let (sources, lacking) = match self.search(builder, block, &sought, None, is_live) {
+            Ok(sources) => (sources, None),
+            Err(lacking) => {
+                let lacking = lacking.filter(|&lacking| self.can_move(builder, load, lacking))?;
+                (self.search(builder, block, &sought, Some(lacking), is_live).ok()?, Some(lacking))
+            }
+        };
         let (_, first) = *sources.first()?;
-        let raw = if sources.iter().all(|&(_, source)| source == first) {
+        let raw = if lacking.is_none() && sources.iter().all(|&(_, source)| source == first) {
             let earlier = &builder[first.insn];
             let is_repeat =
                 earlier.op == Op::Load && (earlier.access.mode, earlier.access.signed) == (access.mode, access.signed);
@@ -128,7 +144,10 @@ impl<'a> Forwarder<'a> {
                 let whole = whole_value(builder, source, access.mode);
                 self.visits[block].on_exit = Some(self.constant_from(builder, source, access.mode).or(whole)?);
             }
-            self.merged(builder.function, builder.block, bytes::raw_mode(access.mode), is_live)
+            if let Some(lacking) = lacking {
+                self.visits[lacking].on_exit = Some(copy_to_end(builder.function, load, lacking));
+            }
+            self.merged(builder.function, block, bytes::raw_mode(access.mode), is_live)
         };
         Some(bytes::extend(builder, raw, access, mode))
     }
@@ -151,40 +170,56 @@ impl<'a> Forwarder<'a> {
             && whole_value(function, source, data.access.mode) == Some(data.argument(1))
     }
 
-    /// The access that each path back from the cursor meets, and its block.
+    /// Whether the load is sure to run after the predecessor `from`, and nothing is lost by doing it there.
+    fn can_move(&self, function: &Function, load: Insn, from: Block) -> bool {
+        let block = function[load].block;
+        let may_leave = |&insn: &Insn| function.effects(insn).intersects(Effects::VOLATILE);
+        let earlier = &function[block].insns;
+        let has_plain_address = matches!(split_address(function, function[load].argument(0)), (Base::Value(_), _))
+            || !function.is_variable(function[load].argument(0));
+        from != block
+            && has_plain_address
+            && function[function.terminator(from)].op == Op::Jump
+            && earlier.len() <= MOST_INSNS_PASSED
+            && !earlier.iter().any(may_leave)
+    }
+
+    /// The access that each path back from the cursor meets, and its block. The paths through `excused` are left out.
+    /// A failure names the predecessor of `start` that the failing path goes through.
     fn search(
         &mut self,
         function: &Function,
         start: Block,
         sought: &Reference,
+        excused: Option<Block>,
         is_live: &dyn Fn(Predecessor) -> bool,
-    ) -> Option<Vec<(Block, Source)>> {
+    ) -> Result<Vec<(Block, Source)>, Option<Block>> {
         self.budget = BUDGET;
         self.stamp += 1;
+        if let Some(excused) = excused {
+            self.visits[excused] = Visit { stamp: self.stamp, ..Visit::default() };
+        }
         let mut sources = Vec::new();
-        let mut pending = vec![(start, self.events.of(start).start..self.cursor)];
-        while let Some((block, range)) = pending.pop() {
+        let mut pending = SmallVec::<[_; 8]>::from_elem((start, self.events.of(start).start..self.cursor, None), 1);
+        while let Some((block, range, through)) = pending.pop() {
             match self.scan(function, range, sought) {
                 Outcome::Found(source) => sources.push((block, source)),
-                Outcome::Clobbered => return None,
-                Outcome::Transparent if block == function.entry() || redefines(function, block, sought.base) => {
-                    return None;
-                }
+                Outcome::Clobbered => return Err(through),
                 Outcome::Transparent => {
                     self.budget -= BLOCK_COST * self.flow.predecessors(block).len() as i32;
-                    if self.budget < 0 {
-                        return None;
+                    if self.budget < 0 || block == function.entry() || redefines(function, block, sought.base) {
+                        return Err(through);
                     }
                     for from in self.flow.predecessors(block).iter().filter(|&&from| is_live(from)) {
                         if self.visits[from.block].stamp != self.stamp {
                             self.visits[from.block] = Visit { stamp: self.stamp, ..Visit::default() };
-                            pending.push((from.block, self.events.of(from.block)));
+                            pending.push((from.block, self.events.of(from.block), through.or(Some(from.block))));
                         }
                     }
                 }
             }
         }
-        Some(sources)
+        Ok(sources)
     }
 
     fn scan(&mut self, function: &Function, range: std::ops::Range<usize>, sought: &Reference) -> Outcome {
@@ -270,6 +305,21 @@ impl<'a> Forwarder<'a> {
         }
         self.visits[block].on_entry.expect("the search did not pass the entry")
     }
+}
+
+/// Loads the raw value that `load` would, last in `block`.
+fn copy_to_end(function: &mut Function, load: Insn, block: Block) -> Value {
+    let (address, access) = (function[load].argument(0), function[load].access);
+    let mut builder = Builder::new(function, block);
+    builder.locate_at(load);
+    let jump = builder[block].insns.pop();
+    let address = match split_address(&builder, address) {
+        (Base::Value(base), offset) => builder.offset(base, offset),
+        _ => address,
+    };
+    let value = builder.load(bytes::raw_mode(access.mode), address, access);
+    builder[block].insns.extend(jump);
+    value
 }
 
 fn content(function: &Function, source: Source) -> Option<Value> {
