@@ -1,6 +1,7 @@
 //! The one integration test binary. Each module lists its own trials.
 
 mod allocation;
+mod assembler;
 mod description;
 mod driver;
 mod golden;
@@ -17,6 +18,7 @@ fn main() -> ExitCode {
     let modules = [
         description::trials,
         allocation::trials,
+        assembler::trials,
         driver::trials,
         golden::trials,
         runner::trials,

@@ -76,6 +76,7 @@ impl<'t> Matcher<'_, 't> {
                 arguments.push(argument);
             } else {
                 self.rest = start;
+                self.eat(prefix.strip_suffix(',').unwrap_or(prefix))?;
                 arguments.push(Argument::Integer(field.default?));
             }
         }

@@ -197,7 +197,7 @@ impl<'m> Encoder<'m> {
                 (!(*possible & registers).is_empty()).then_some(0)
             }
             (Operand::Integer(value), FieldKind::Integer | FieldKind::PcRelative) => field.store(value, machine.target.isa.xlen),
-            (Operand::Integer(value), FieldKind::Keyword) => machine.keyword_name(field, value).map(|_| value),
+            (Operand::Integer(value), FieldKind::Keyword) => machine.is_keyword(field, value).then_some(value),
             (Operand::Address(Address { operator, .. }), kind) => {
                 let fits = match (kind, opcode.kind) {
                     (FieldKind::PcRelative, _) => operator.is_none(),

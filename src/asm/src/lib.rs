@@ -7,6 +7,7 @@
 mod aliases;
 mod assembler;
 mod directive;
+mod disassemble;
 mod encoder;
 mod object;
 mod object_writer;
@@ -18,9 +19,11 @@ mod text_writer;
 mod trace;
 
 pub use directive::*;
+pub use disassemble::{Disassembler, ListingOptions, list_object};
 pub use encoder::Encoder;
 pub use object_writer::{ObjectWriter, assemble};
 pub use operand::{Address, Label, Operand, Operands, Symbol};
+pub use print::instruction_text;
 pub use stream::{InlineAsm, Options, Stream, Substitution};
 pub use text_writer::TextWriter;
 pub use trace::{Event, Step, Tracer};

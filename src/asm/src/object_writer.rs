@@ -8,7 +8,7 @@ use rcc_machine::{OpcodeId, TargetMachine};
 use crate::aliases::Aliases;
 use crate::assembler::Assembler;
 use crate::object::{AttributeValue, Attributes, Definition, Pattern, Site, Value};
-use crate::{Address, Directive, InlineAsm, Label, Operand, Options, Stream, Symbol, print, text_writer};
+use crate::{Address, Directive, InlineAsm, Label, Operand, Options, Stream, Symbol, instruction_text, text_writer};
 
 /// Assembles a file of assembly. The result means nothing if an error has been reported.
 pub fn assemble(machine: &TargetMachine<'_>, options: &Options, name: Name, text: Rc<[u8]>, diagnostics: &Diagnostics) -> Vec<u8> {
@@ -42,9 +42,7 @@ impl<'m> ObjectWriter<'m> {
 
     #[cold]
     fn report_misfit(&self, opcode: OpcodeId, operands: &[Operand]) {
-        let mut text = Vec::new();
-        print::instruction(&mut text, self.assembler.machine(), opcode, operands, print::plain_number);
-        let line = String::from_utf8_lossy(&text).replace('\t', " ");
+        let line = instruction_text(self.assembler.machine(), opcode, operands);
         self.report(Err(format!("cannot assemble '{line}', which the compiler generated")));
     }
 

@@ -111,9 +111,11 @@ pub(crate) fn instruction(
     let opcode = &machine[opcode];
     put!(text, &machine[opcode.mnemonic], if operands.is_empty() { "" } else { "\t" });
     let places = &machine[opcode.operands];
-    let is_default = |index: usize| machine[places[index].field].default.map(Operand::Integer) == Some(operands[index]);
-    let count = (0..places.len().min(operands.len())).rfind(|&index| !is_default(index)).map_or(0, |last| last + 1);
-    for (place, &operand) in places.iter().zip(&operands[..count]) {
+    // An optional operand is left out only if it is the only one, as a rounding mode or a mask is.
+    let mut optional = places.iter().filter_map(|place| machine[place.field].default);
+    let last_default = places.last().and_then(|place| machine[place.field].default).map(Operand::Integer);
+    let is_omitted = last_default.is_some() && operands.last().copied() == last_default && optional.nth(1).is_none();
+    for (place, &operand) in places.iter().zip(&operands[..operands.len() - usize::from(is_omitted)]) {
         let field = &machine[place.field];
         put!(text, &machine[place.prefix]);
         match operand {
@@ -128,7 +130,8 @@ pub(crate) fn instruction(
             },
         }
     }
-    put!(text, &machine[opcode.suffix]);
+    let last_prefix = places.last().filter(|_| is_omitted).map_or("", |place| machine.split_prefix(place).0);
+    put!(text, last_prefix, &machine[opcode.suffix]);
 }
 
 /// Writes a number as an assembler reads it back.
@@ -137,4 +140,11 @@ pub(crate) fn plain_number(text: &mut Vec<u8>, field: &Field, value: i64) {
         FieldKind::PcRelative => put!(text, Address::new(Symbol::Here, value)),
         _ => put!(text, value),
     }
+}
+
+/// An instruction as an assembler reads it.
+pub fn instruction_text(machine: &Machine, opcode: OpcodeId, operands: &[Operand]) -> String {
+    let mut text = Vec::new();
+    instruction(&mut text, machine, opcode, operands, plain_number);
+    String::from_utf8_lossy(&text).replace('\t', " ")
 }

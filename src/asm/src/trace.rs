@@ -5,9 +5,10 @@
 //! text as [`Tracer::stand_in_name`] gives it, and comes back as [`Tracer::stand_in`].
 
 use rcc_base::{Diagnostics, Location};
-use rcc_machine::{Decoder, FieldKind, OpcodeId, OpcodeKind, Register, RegisterSet, TargetMachine};
+use rcc_machine::{Decoder, OpcodeId, OpcodeKind, Register, RegisterSet, TargetMachine};
 
 use crate::assembler::Assembler;
+use crate::disassemble::operands_of;
 use crate::encoder::{Misfit, Piece};
 use crate::object::SymbolId;
 use crate::{Address, InlineAsm, Operand, Operands, Options, Section, Symbol};
@@ -113,11 +114,7 @@ fn decoded_format(machine: &TargetMachine<'_>, piece: &Piece<'_>) -> Option<(Opc
     let format = Some(&machine[piece.encoded.opcode]).filter(|opcode| opcode.kind == OpcodeKind::Format)?;
     let decoded = Decoder::new(machine).decode(piece.encoded.word).filter(|decoded| machine[decoded.opcode].expansion.is_empty())?;
     let places = &machine[machine[decoded.opcode].operands];
-    let known = |(place, &value): (&rcc_machine::OpcodeOperand, _)| match machine[place.field].kind {
-        FieldKind::Register => Operand::Register(Register(value as u8)),
-        _ => Operand::Integer(value),
-    };
-    let mut operands: Operands = places.iter().zip(&decoded.operands).map(known).collect();
+    let mut operands = operands_of(machine, decoded);
     for (written, &operand) in machine[format.operands].iter().zip(piece.operands) {
         let is_stand_in = matches!(operand, Operand::Register(register) if register.index() >= machine.registers.len());
         if is_stand_in || matches!(operand, Operand::Address(_)) {

@@ -137,6 +137,12 @@ impl Isa {
     }
 }
 
+/// The string under `Tag_RISCV_arch` in a `.riscv.attributes` section, which is tag 5 and starts with "rv".
+pub fn arch_attribute(section: &[u8]) -> Option<&str> {
+    let start = section.windows(3).position(|window| window == b"\x05rv")? + 1;
+    std::ffi::CStr::from_bytes_until_nul(&section[start..]).ok()?.to_str().ok()
+}
+
 fn rank(name: &str) -> (u8, usize, &str) {
     let letter = |index: usize| name.get(index..=index).and_then(|letter| LETTER_ORDER.find(letter));
     match name.as_bytes() {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::{BitRun, FieldKind, Machine, OPERAND_LIMIT, OpcodeId, OpcodeKind, Register, Supply, TargetMachine};
+use crate::{BitRun, FieldKind, FieldValue, Machine, OPERAND_LIMIT, OpcodeId, OpcodeKind, Register, Supply, TargetMachine};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Decoded {
@@ -100,16 +100,9 @@ impl<'m> Decoder<'m> {
         let mut operands = [0; OPERAND_LIMIT];
         for (value, operand) in operands.iter_mut().zip(&machine[machine[opcode].operands]) {
             let (field, bits) = (&machine[operand.field], BitRun::gather(&machine[operand.runs], word));
-            *value = match field.kind {
-                FieldKind::Register => {
-                    let is_stored = |&register: &Register| {
-                        field.bits == 0 || machine.store_register(field, register) as u64 == bits
-                    };
-                    machine.field_registers(field).iter().find(is_stored)?.0.into()
-                }
-                FieldKind::Keyword => machine.keyword_name(field, bits as i64).map(|_| bits as i64)?,
-                _ => Some(field.written(bits))
-                    .filter(|&written| field.store(written, machine.target.isa.xlen).is_some())?,
+            *value = match machine.decode_field(field, bits)? {
+                FieldValue::Register(register) => register.0.into(),
+                FieldValue::Integer(integer) => integer,
             };
         }
         Some(Decoded { opcode, operands })

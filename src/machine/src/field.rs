@@ -220,6 +220,11 @@ impl Machine {
         self[field.keywords].iter().find(|keyword| self.is_text(keyword.name, name)).map(|keyword| keyword.value)
     }
 
+    /// Whether a keyword has this value, or leaving the operand out does.
+    pub fn is_keyword(&self, field: &Field, value: i64) -> bool {
+        field.default == Some(value) || self.keyword_name(field, value).is_some()
+    }
+
     pub fn keyword_name(&self, field: &Field, value: i64) -> Option<&str> {
         self[field.keywords].iter().find(|keyword| keyword.value == value).map(|keyword| &self[keyword.name])
     }
@@ -246,7 +251,7 @@ impl TargetMachine<'_> {
                 return self.field_registers(field).iter().find(is_stored).map(FieldValue::Register);
             }
             FieldKind::Integer | FieldKind::PcRelative => field.store(written, self.target.isa.xlen).is_some(),
-            FieldKind::Keyword => self.keyword_name(field, written).is_some(),
+            FieldKind::Keyword => self.is_keyword(field, written),
             FieldKind::Symbol => false,
         };
         is_valid.then_some(FieldValue::Integer(written))

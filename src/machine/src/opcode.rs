@@ -145,6 +145,13 @@ impl Machine {
         self[self[opcode].operands].iter().map(|operand| &self[operand.field])
     }
 
+    /// An operand's prefix in two parts: what is always written, and the comma that goes if the operand is left out.
+    #[inline]
+    pub fn split_prefix(&self, operand: &OpcodeOperand) -> (&str, &str) {
+        let prefix = &self[operand.prefix];
+        prefix.strip_suffix(',').filter(|_| self[operand.field].default.is_some()).map_or((prefix, ""), |before| (before, ","))
+    }
+
     /// How the opcode is written: `lw rd,imm(rs1)`.
     pub fn opcode_syntax(&self, opcode: OpcodeId) -> String {
         let opcode = &self[opcode];

@@ -3,6 +3,7 @@
 use object::elf;
 use object::read::elf::{ElfFile, FileHeader, ProgramHeader};
 use object::{FileKind, LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolKind};
+use rcc_machine::arch_attribute;
 
 use crate::Memory;
 
@@ -108,10 +109,4 @@ impl<'d> Program<'d> {
         }
         self.segments.iter().map(|segment| segment.address + segment.size).max()
     }
-}
-
-/// The string under `Tag_RISCV_arch`, which is tag 5 and always starts with "rv".
-fn arch_attribute(section: &[u8]) -> Option<&str> {
-    let start = section.windows(3).position(|window| window == b"\x05rv")? + 1;
-    std::ffi::CStr::from_bytes_until_nul(&section[start..]).ok()?.to_str().ok()
 }

@@ -426,7 +426,7 @@ impl<'m> Object<'m> {
             return Vec::new();
         }
         let images = self.images(diagnostics);
-        self.write_elf(images, diagnostics)
+        if diagnostics.has_errors() { Vec::new() } else { self.write_elf(images, diagnostics) }
     }
 }
 

@@ -30,7 +30,10 @@ impl Parser<'_, '_> {
     pub(super) fn explain(&mut self, mnemonic: &[u8], candidates: &[OpcodeId]) -> Box<Fault> {
         let operands = self.cursor;
         let mut best: Option<(Nearness, Box<Fault>)> = None;
-        for &id in candidates {
+        // The forms that mark an instruction for the linker are meant only if there is an operator.
+        let machine = self.machine;
+        let is_marked = |id: OpcodeId| machine[id].size > 0 && machine.opcode_fields(id).any(|field| field.kind == FieldKind::Symbol);
+        for &id in candidates.iter().filter(|&&id| !is_marked(id) || operands.rest().contains(&b'%')) {
             self.cursor = operands;
             let (nearness, fault) = self.objection(id);
             if best.as_ref().is_none_or(|(other, _)| nearness > *other) {

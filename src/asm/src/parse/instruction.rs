@@ -98,10 +98,10 @@ impl Parser<'_, '_> {
         let places = &machine[opcode.operands];
         reading.operands.clear();
         for (index, place) in places.iter().enumerate() {
-            let (field, before) = (&machine[place.field], self.cursor);
-            let prefix = machine[place.prefix].as_bytes();
+            let (field, (prefix, comma)) = (&machine[place.field], machine.split_prefix(place));
+            self.punctuation(prefix.as_bytes(), index == 0 || prefix.len() > 1)?;
             let is_displacement = places.get(index + 1).is_some_and(|next| machine.is_text(next.prefix, "("));
-            let punctuated = self.punctuation(prefix, index == 0 || prefix.len() > 1);
+            let (before, punctuated) = (self.cursor, self.punctuation(comma.as_bytes(), false));
             let start = self.cursor.position;
             let operand = match (punctuated.and_then(|()| self.operand(field, is_displacement)), field.default) {
                 (Ok(operand), _) => operand,

@@ -232,7 +232,10 @@ impl<'a> Parser<'a, '_> {
                 trace.push(Event::Data(object.bytes_since(before).map(<[u8]>::to_vec)));
             }
         }
-        if object.is_overfull() {
+        let is_zero = || object.bytes_since(before).is_none_or(|bytes| bytes.iter().all(|&byte| byte == 0));
+        if object.current == part && object.section().is_zeroed() && self.depth == 0 && !is_zero() {
+            return Err(self.fault(format!("section '{}' can hold only zeros", object.section().name)));
+        } else if object.is_overfull() {
             return Err(self.stop(format!("this section is larger than {} MiB", SIZE_LIMIT >> 20)));
         }
         Ok(())

@@ -1,0 +1,6 @@
+# run: rcc -c %s -o %t/out.o
+	.macro	again
+	again
+	again
+	.endm
+	again
