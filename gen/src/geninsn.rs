@@ -3,8 +3,8 @@
 use rcc_base::Diagnostic;
 use rcc_machine::{
     ArgumentKind, Code, Constraint, ConstraintSet, Expression, Id, Insn, InsnArgument, InsnFlags, InsnOperand,
-    InsnResult, Machine, Mode, OperandRole, Pattern, Register, RegisterClass, RegisterSet, Rtx, Span, Transfer,
-    TransferKind,
+    InsnResult, Machine, Mode, OperandRole, Pattern, Register, RegisterClass, RegisterRole, RegisterSet, Rtx, Span,
+    Transfer, TransferKind,
 };
 
 use crate::Generator;
@@ -165,7 +165,7 @@ impl<'s> Alternative<'s> {
         if generator.is_impossible(test) {
             return Ok(());
         }
-        let transfer = self.transfer();
+        let transfer = self.transfer(generator.machine);
         let is_move = generator.machine.attribute_value("type", "move") == Some(kind as usize)
             && !generator.is_extension
             && self.is_recast();
@@ -254,11 +254,16 @@ impl<'s> Alternative<'s> {
         flags
     }
 
-    /// The hard registers that the pattern sets or clobbers, as a class with no name.
-    fn clobbers(&self, generator: &mut Generator<'_>) -> Option<Id<RegisterClass>> {
+    /// The hard registers that the pattern sets or clobbers.
+    fn hard_writes(&self) -> RegisterSet {
         let writes = self.source.rtl.effects().iter().filter(|effect| matches!(effect.code, Code::Set | Code::Clobber));
         let hard = writes.map(|effect| &effect.children[0]).filter(|destination| destination.code == Code::Reg);
-        let registers: RegisterSet = hard.map(|register| Register(register.value as u8)).collect();
+        hard.map(|register| Register(register.value as u8)).collect()
+    }
+
+    /// The same, as a class with no name.
+    fn clobbers(&self, generator: &mut Generator<'_>) -> Option<Id<RegisterClass>> {
+        let registers = self.hard_writes();
         let class = RegisterClass { name: Span::EMPTY, registers, ..generator.machine[RegisterClass::NO_REGS] };
         (!registers.is_empty()).then(|| Id::new(generator.share(&[class]).range().start))
     }
@@ -274,8 +279,9 @@ impl<'s> Alternative<'s> {
     }
 
     /// What kind of move the insn is, if it is nothing else and has its slots in the usual order.
-    fn transfer(&self) -> Option<(TransferKind, Mode)> {
-        let (destination, source) = self.source.rtl.single_set().filter(|_| self.source.rtl.code == Code::Set)?;
+    fn transfer(&self, machine: &Machine) -> Option<(TransferKind, Mode)> {
+        let (destination, source) =
+            self.source.rtl.single_set().filter(|_| self.results.iter().all(|result| !result.is_scratch))?;
         let (to, from) = (destination.operand()?, source.operand()?);
         let kind = match (self.placements[to].place, self.placements[from].place) {
             (Place::Register, Place::Register) => TransferKind::Copy,
@@ -283,7 +289,12 @@ impl<'s> Alternative<'s> {
             (Place::Memory, Place::Register | Place::RegisterOrZero) if to < from => TransferKind::Store,
             _ => return None,
         };
-        (self.source.condition == Expression::TRUE).then_some((kind, destination.mode))
+        // The allocator knows nothing of what a move clobbers, so that may only be what it never allocates.
+        let is_fixed = |register| {
+            machine.register_uses.iter().any(|row| row.role == RegisterRole::Fixed && row.registers.contains(register))
+        };
+        (self.source.condition == Expression::TRUE && self.hard_writes().iter().all(is_fixed))
+            .then_some((kind, destination.mode))
     }
 }
 
