@@ -53,13 +53,7 @@ impl Session<'_> {
             self.save_temporary(source, "i", &text)?;
         }
         let mut preprocessor = Preprocessor::new(source.name(), bytes, &preprocessing, diagnostics);
-        // BEGIN
-        while rcc_preprocess::TokenSource::next_token(&mut preprocessor).kind != rcc_preprocess::TokenKind::End {}
-        flush(diagnostics)?;
-        self.write_dependencies(source, preprocessor.dependencies())?;
-        let _ = options;
-        Err("this build has no C parser".into())
-        // END
+let described: Vec<_> = self.machine.described_builtins.iter().map(|builtin| &self.machine[builtin.prototype]).collect(); let unit = rcc_front::parse(&mut preprocessor, &self.settings.dialect, self.target(), &described, diagnostics); flush(diagnostics)?; self.write_dependencies(source, preprocessor.dependencies())?; drop(preprocessor); if self.settings.stage == Stage::Check { return Ok(None); } let mut module = rcc_lower::lower(&unit, &self.settings.dialect, &self.target_machine, options, diagnostics); module.source_name = source.name(); Ok(Some(module))
     }
 
     fn read_rtl(&self, source: &Source, diagnostics: &Diagnostics) -> Result<Module> {

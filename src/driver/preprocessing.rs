@@ -53,6 +53,7 @@ impl Session<'_> {
             search_path: self.search_path(),
             missing_header_advice: lacks_libc.then(advice),
             fixed_time: fixed_time()?,
+            has_feature: rcc_front::has_feature,
             ..settings.preprocessor.clone()
         })
     }

@@ -1,8 +1,40 @@
-//! The C parser and checker. It turns preprocessed tokens into a [`TranslationUnit`]: a flat, typed tree in
+//! The C parser and checker. [`parse`] turns preprocessed tokens into a [`TranslationUnit`]: a flat, typed tree in
 //! which every rule of C has been applied, so that lowering needs to know none.
+//!
+//! It works in one pass. `parse/` holds the grammar, and calls `check/`, which holds the other rules and builds the
+//! tree. `constant/` evaluates constant expressions.
 
+mod check;
+mod constant;
+mod parse;
 mod tree;
 mod types;
 
-pub use tree::*;
-pub use types::*;
+use rcc_base::{Diagnostics, Dialect};
+use rcc_machine::Target;
+use rcc_preprocess::{Feature, TokenSource};
+
+pub use self::{tree::*, types::*};
+
+/// Parses and checks a translation unit. `described` holds the C prototypes of further builtins, whose calls become
+/// [`Builtin::Described`].
+pub fn parse(
+    tokens: &mut dyn TokenSource,
+    dialect: &Dialect,
+    target: &Target,
+    described: &[&str],
+    diagnostics: &Diagnostics,
+) -> TranslationUnit {
+    parse::Parser::new(tokens, check::Checker::new(dialect, target, described, diagnostics)).translation_unit()
+}
+
+/// The value of `__has_attribute`, `__has_c_attribute` or `__has_builtin` for a name.
+pub fn has_feature(feature: Feature, name: &str, dialect: &Dialect) -> u32 {
+    match feature {
+        Feature::Attribute => {
+            check::attribute::c_attribute_version(name).max(check::attribute::has_attribute(name).into())
+        }
+        Feature::StandardAttribute => check::attribute::c_attribute_version(name),
+        Feature::Builtin => (parse::is_builtin_keyword(name) || check::builtin::has_builtin(name, dialect)).into(),
+    }
+}

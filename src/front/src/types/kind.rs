@@ -105,6 +105,12 @@ impl Type {
     }
 }
 
+impl Default for Type {
+    fn default() -> Type {
+        Type::ERROR
+    }
+}
+
 macro_rules! predefined_types {
     ($($name:ident = $kind:expr,)*) => {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]

@@ -6,16 +6,23 @@
 //!
 //! An array's `const`, `volatile` and `restrict` are kept on the array, and [`Types::target`] hands them down.
 
+mod display;
 mod kind;
+mod layout;
 mod query;
 mod record;
+mod relation;
 
 use cranelift_entity::PrimaryMap;
 use rcc_base::{Dialect, Name};
 use rcc_machine::Target;
 use rustc_hash::FxHashMap;
 
-pub use self::{kind::*, record::*};
+pub use self::{display::QuotedType, kind::*, record::*};
+pub(crate) use self::{
+    layout::{Member, Packing},
+    query::BIGGEST_ALIGNMENT,
+};
 
 /// What a typedef or an attribute adds to a type.
 #[derive(Clone, Copy, Debug)]

@@ -1,0 +1,317 @@
+//! What attributes do to types, functions and objects.
+
+use rcc_base::Name;
+use rcc_machine::Mode;
+
+use super::{Attribute, AttributeKind, Format, Subject, has, plain, requested_alignment};
+use crate::check::Checker;
+use crate::check::scope::{Entity, Meaning};
+use crate::{FunctionId, Interrupt, Linkage, ObjectId, RealKind, Storage, TlsModel, Type, TypeKind, Visibility};
+
+/// The most elements that a vector may have.
+const VECTOR_LENGTH_LIMIT: u64 = 1 << 16;
+
+impl Visibility {
+    pub fn from_name(name: &str) -> Option<Visibility> {
+        Some(match name {
+            "default" => Visibility::Default,
+            "protected" => Visibility::Protected,
+            "hidden" => Visibility::Hidden,
+            "internal" => Visibility::Internal,
+            _ => return None,
+        })
+    }
+}
+
+impl Attribute {
+    fn text(&self) -> &'static str {
+        self.word.map_or("", Name::as_str)
+    }
+
+    fn format(&self) -> Option<Format> {
+        let is_scanf = match plain(self.text()) {
+            "printf" | "gnu_printf" => false,
+            "scanf" | "gnu_scanf" => true,
+            _ => return None,
+        };
+        let [string, first_argument] = self.numbers.map(|number| u8::try_from(number?).ok());
+        Some(Format { is_scanf, string: string.filter(|&position| position > 0)?, first_argument: first_argument? })
+    }
+}
+
+impl Checker<'_> {
+    /// Applies `vector_size` to the type that specifiers name.
+    pub(in crate::check) fn vectorized(&mut self, ty: Type, attributes: &[Attribute]) -> Type {
+        let Some(attribute) = attributes.iter().find(|attribute| attribute.kind == AttributeKind::VectorSize) else {
+            return ty;
+        };
+        let element = self.with_mode(ty, attributes);
+        let (types, size) = (self.types(), u64::from(attribute.numbers[0].unwrap_or(0)));
+        let is_suitable = matches!(
+            types.kind(element),
+            TypeKind::Char | TypeKind::Integer { .. } | TypeKind::Enum(_) | TypeKind::Real(_)
+        );
+        let problem = match is_suitable.then(|| (size / types.size(element), size % types.size(element))) {
+            None if types.is_error(ty) => return ty,
+            None => "invalid vector type for attribute 'vector_size'".to_owned(),
+            Some((_, 1..)) => "vector size not an integral multiple of component size".to_owned(),
+            Some((0, _)) => "zero vector size".to_owned(),
+            Some((length, _)) if !length.is_power_of_two() => {
+                format!("number of vector components {length} not a power of two")
+            }
+            Some((length, _)) if length > VECTOR_LENGTH_LIMIT => {
+                format!("number of vector components {length} exceeds {VECTOR_LENGTH_LIMIT}")
+            }
+            Some((length, _)) => {
+                let kind = TypeKind::Vector { element: element.unqualified(), length: length as u32 };
+                return self.unit.types.intern(kind).with(ty.qualifiers());
+            }
+        };
+        self.error(attribute.location, problem);
+        Type::ERROR
+    }
+
+    /// Applies `mode`.
+    pub(in crate::check) fn with_mode(&mut self, ty: Type, attributes: &[Attribute]) -> Type {
+        let Some(attribute) = attributes.iter().rfind(|attribute| attribute.kind == AttributeKind::Mode) else {
+            return ty;
+        };
+        let name = plain(attribute.text());
+        let scalar =
+            name.strip_prefix('V').map_or(name, |rest| rest.trim_start_matches(|it: char| it.is_ascii_digit()));
+        let length = name.get(1..name.len() - scalar.len()).and_then(|digits| digits.parse::<u32>().ok());
+        let result = match (self.scalar_of_mode(scalar, ty), length) {
+            (Some(element), Some(length))
+                if length.is_power_of_two() && length <= 64 && self.types().is_arithmetic(element) =>
+            {
+                Some(self.unit.types.intern(TypeKind::Vector { element, length }))
+            }
+            (result, _) => result.filter(|_| scalar == name),
+        };
+        if result.is_none() && !self.types().is_error(ty) {
+            self.error(
+                attribute.location,
+                format!("mode '{name}' is unknown, or does not suit type {}", self.quoted(ty)),
+            );
+        }
+        result.map_or(ty, |result| result.with(ty.qualifiers()))
+    }
+
+    fn scalar_of_mode(&mut self, name: &str, ty: Type) -> Option<Type> {
+        let types = &mut self.unit.types;
+        if let TypeKind::Complex(part) = types.kind(ty) {
+            let part = match name.strip_suffix('C') {
+                Some(letter) => self.scalar_of_mode(&format!("{letter}F"), Type::DOUBLE)?,
+                None => self.scalar_of_mode(name.strip_prefix('C')?, part)?,
+            };
+            return Some(self.unit.types.intern(TypeKind::Complex(part)));
+        }
+        if types.is_real(ty) {
+            let kinds = [RealKind::Float16, RealKind::Float, RealKind::Double, RealKind::LongDouble];
+            return Some(types.intern(TypeKind::Real(kinds.into_iter().find(|kind| kind.mode().name() == name)?)));
+        }
+        let bytes = match name {
+            "byte" => 1,
+            "word" | "pointer" | "unwind_word" | "libgcc_cmp_return" | "libgcc_shift_count" => self.target.word_bytes(),
+            _ => Mode::from_name(name).filter(|mode| mode.is_integer())?.bytes(),
+        };
+        if types.is_pointer(ty) {
+            return (bytes == self.target.word_bytes()).then_some(ty);
+        }
+        types.integer_of_size(bytes.into(), types.integer_format(ty)?.is_signed)
+    }
+
+    /// The variant of a type that a typedef of this name, or the attributes alone, make.
+    pub(in crate::check) fn decorated(&mut self, ty: Type, name: Name, attributes: &[Attribute]) -> Type {
+        let alignment = requested_alignment(attributes);
+        let may_alias = has(attributes, AttributeKind::MayAlias);
+        let is_transparent = self.is_made_transparent(ty, attributes);
+        if name.is_empty() && alignment.is_none() && !may_alias && !is_transparent {
+            return ty;
+        }
+        self.unit.types.new_variant(ty, |variant| {
+            variant.name = name;
+            variant.alignment = alignment.or(variant.alignment);
+            variant.may_alias |= may_alias;
+            variant.is_transparent_union |= is_transparent;
+        })
+    }
+
+    pub(in crate::check) fn is_made_transparent(&self, ty: Type, attributes: &[Attribute]) -> bool {
+        let Some(attribute) = attributes.iter().find(|it| it.kind == AttributeKind::TransparentUnion) else {
+            return false;
+        };
+        let types = self.types();
+        let suits = types.record(ty).is_some_and(|record| {
+            let first = record.fields().next().map(|field| types.fields[field].ty);
+            record.is_union && first.is_some_and(|first| types.size(first) == record.size && !types.is_real(first))
+        });
+        if !suits {
+            self.ignore_attribute(attribute);
+        }
+        suits
+    }
+
+    fn apply_to_symbol(&mut self, entity: Entity, attribute: &Attribute) {
+        use AttributeKind as Kind;
+        let (name, _) = self.name_and_location(entity);
+        let mut symbol = *self.symbol(entity);
+        let is_automatic = matches!(entity, Entity::Object(object) if self.unit[object].storage == Storage::Automatic);
+        let location = attribute.location;
+        match attribute.kind {
+            Kind::Unused => self.entity_facts_mut(entity).may_be_unused = true,
+            Kind::Section if is_automatic => {
+                self.error(location, "section attribute cannot be specified for local variables")
+            }
+            Kind::Section if symbol.section.is_some_and(|section| Some(section) != attribute.word) => {
+                self.ignore_attribute(attribute)
+            }
+            Kind::Section => symbol.section = attribute.word,
+            Kind::Noinit => symbol.section = Some(Name::new(".noinit")),
+            Kind::Persistent => symbol.section = Some(Name::new(".persistent")),
+            Kind::Used => symbol.is_used = true,
+            Kind::Retain => symbol.is_retained = true,
+            Kind::Weak if symbol.linkage != Linkage::External => {
+                self.error(location, format!("weak declaration of '{name}' must be public"))
+            }
+            Kind::Weak => symbol.is_weak = true,
+            Kind::Alias | Kind::Ifunc | Kind::Weakref if symbol.linkage == Linkage::None => {
+                self.ignore_attribute(attribute)
+            }
+            Kind::Alias | Kind::Ifunc => {
+                (symbol.alias, symbol.is_ifunc) = (attribute.word, attribute.kind == Kind::Ifunc)
+            }
+            Kind::Weakref if symbol.linkage == Linkage::External => {
+                self.error(location, format!("'weakref' symbol '{name}' must have static linkage"))
+            }
+            Kind::Weakref => {
+                (symbol.alias, symbol.is_weak) = (attribute.word.or(symbol.alias), true);
+                self.entity_facts_mut(entity).is_weak_reference = true;
+            }
+            Kind::Visibility => match Visibility::from_name(attribute.text()) {
+                None => self.error(
+                    location,
+                    "visibility argument must be one of 'default', 'hidden', 'protected', or 'internal'",
+                ),
+                Some(_) if symbol.linkage != Linkage::External => self.ignore_attribute(attribute),
+                visibility => symbol.visibility = visibility,
+            },
+            _ => {}
+        }
+        *self.symbol_mut(entity) = symbol;
+    }
+
+    pub(in crate::check) fn apply_to_function(&mut self, function: FunctionId, attributes: &[Attribute]) {
+        self.check_subject(attributes, Subject::FUNCTION);
+        for attribute in attributes {
+            self.apply_to_symbol(Entity::Function(function), attribute);
+            self.apply_one_to_function(function, attribute);
+        }
+        let alignment = &mut self.unit[function].attributes.alignment;
+        *alignment = requested_alignment(attributes).max(*alignment);
+    }
+
+    fn apply_one_to_function(&mut self, function: FunctionId, attribute: &Attribute) {
+        use AttributeKind as Kind;
+        let (mut it, mut facts) = (self.unit[function].attributes, self.functions[function]);
+        let Attribute { numbers: [first, second], word, location, .. } = *attribute;
+        let position = |number: u32| u8::try_from(number.checked_sub(1)?).ok();
+        let count = |number: Option<u32>| number.unwrap_or(0).min(u16::MAX.into()) as u16;
+        match attribute.kind {
+            Kind::AllocSize => it.alloc_size = first.and_then(position).map(|size| (size, second.and_then(position))),
+            Kind::AlwaysInline if it.noinline => self.ignore_attribute(attribute),
+            Kind::AlwaysInline => it.always_inline = true,
+            Kind::Cold => it.cold = true,
+            Kind::Const => it.is_const = true,
+            Kind::Constructor => it.constructor = Some(self.priority(attribute)),
+            Kind::Destructor => it.destructor = Some(self.priority(attribute)),
+            Kind::Error => it.error = word,
+            Kind::Flatten => it.flatten = true,
+            Kind::Format => facts.format = attribute.format(),
+            Kind::GnuInline => facts.is_gnu_inline = true,
+            Kind::Hot => it.hot = true,
+            Kind::Interrupt => match attribute.text() {
+                "" | "machine" => it.interrupt = Some(Interrupt::Machine),
+                "supervisor" => it.interrupt = Some(Interrupt::Supervisor),
+                "user" => it.interrupt = Some(Interrupt::User),
+                _ => self.error(
+                    location,
+                    "argument to 'interrupt' attribute is not \"user\", \"supervisor\", or \"machine\"",
+                ),
+            },
+            Kind::Malloc => it.malloc |= word.is_none(),
+            Kind::Naked => (it.naked, it.noinline, it.noipa, it.noclone) = (true, true, true, true),
+            Kind::Noclone => it.noclone = true,
+            Kind::Nodiscard => facts.is_nodiscard = true,
+            Kind::Noinline if it.always_inline => self.ignore_attribute(attribute),
+            Kind::Noinline => it.noinline = true,
+            Kind::Noipa => (it.noipa, it.noinline, it.noclone) = (true, !it.always_inline, true),
+            Kind::Noreturn => it.noreturn = true,
+            Kind::NoStackProtector => it.no_stack_protector = true,
+            Kind::PatchableFunctionEntry => it.patchable_entry = Some((count(first), count(second))),
+            Kind::Pure => it.pure = true,
+            Kind::ReturnsNonnull => it.returns_nonnull = true,
+            Kind::ReturnsTwice => it.returns_twice = true,
+            Kind::Target => it.target = word,
+            Kind::Warning => it.warning = word,
+            Kind::WarnUnusedResult => facts.warns_of_unused_result = true,
+            _ => return,
+        }
+        (self.unit[function].attributes, self.functions[function]) = (it, facts);
+    }
+
+    fn priority(&self, attribute: &Attribute) -> u16 {
+        attribute.numbers[0].map_or(Ok(u16::MAX), u16::try_from).unwrap_or_else(|_| {
+            let name = plain(attribute.name.as_str());
+            self.error(attribute.location, format!("{name} priorities must be integers from 0 to 65535 inclusive"));
+            u16::MAX
+        })
+    }
+
+    pub(in crate::check) fn apply_to_object(&mut self, object: ObjectId, attributes: &[Attribute]) {
+        self.check_subject(attributes, Subject::OBJECT);
+        for attribute in attributes {
+            self.apply_to_symbol(Entity::Object(object), attribute);
+            let storage = self.unit[object].storage;
+            match attribute.kind {
+                AttributeKind::Cleanup if storage == Storage::Automatic && !self.objects[object].is_parameter => {
+                    self.apply_cleanup(object, attribute)
+                }
+                AttributeKind::TlsModel if storage == Storage::Thread => {
+                    self.unit[object].tls_model = self.tls_model(attribute)
+                }
+                AttributeKind::Cleanup | AttributeKind::TlsModel => self.ignore_attribute(attribute),
+                AttributeKind::Common => self.objects[object].wants_common = Some(true),
+                AttributeKind::Nocommon => self.objects[object].wants_common = Some(false),
+                _ => {}
+            }
+        }
+        let alignment = &mut self.objects[object].alignment;
+        *alignment = requested_alignment(attributes).max(*alignment);
+    }
+
+    fn tls_model(&self, attribute: &Attribute) -> Option<TlsModel> {
+        Some(match attribute.text() {
+            "global-dynamic" => TlsModel::GlobalDynamic,
+            "local-dynamic" => TlsModel::LocalDynamic,
+            "initial-exec" => TlsModel::InitialExec,
+            "local-exec" => TlsModel::LocalExec,
+            other => {
+                self.error(attribute.location, format!("'{other}' is not a 'tls_model'"));
+                return None;
+            }
+        })
+    }
+
+    fn apply_cleanup(&mut self, object: ObjectId, attribute: &Attribute) {
+        let location = attribute.location;
+        let meaning = attribute.word.and_then(|name| self.scopes.ordinary(name)).map(|binding| binding.meaning);
+        let Some(Meaning::Function(function)) = meaning else {
+            return self.error(location, "cleanup argument not a function");
+        };
+        let (callee, place) = (self.function_designator(function, location), self.place_of(object, location));
+        let address = self.address_of(place);
+        self.unit[object].cleanup = Some(self.call(callee, &[address], location));
+        self.objects[object].entity.may_be_unused = true;
+    }
+}

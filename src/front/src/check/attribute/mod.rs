@@ -1,0 +1,334 @@
+//! Attributes, in GNU's and the standard's syntax: the table of them, and the checks of their arguments.
+
+mod apply;
+
+use rcc_base::{Location, Name, Warning};
+
+use super::Checker;
+use crate::ExpressionId;
+use crate::types::BIGGEST_ALIGNMENT;
+
+/// A set of the things that an attribute can belong to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Subject(u8);
+
+impl Subject {
+    pub const FUNCTION: Subject = Subject(1);
+    pub const OBJECT: Subject = Subject(2);
+    /// A typedef or type name.
+    pub const TYPE: Subject = Subject(4);
+    pub const TAG: Subject = Subject(8);
+    pub const MEMBER: Subject = Subject(16);
+    pub const LABEL: Subject = Subject(32);
+    pub const STATEMENT: Subject = Subject(64);
+    pub const ENUMERATOR: Subject = Subject(128);
+
+    const SYMBOL: Subject = Subject::FUNCTION.or(Subject::OBJECT);
+    /// Whatever has a type, which may be a pointer to a function.
+    const TYPED: Subject = Subject::SYMBOL.or(Subject::TYPE).or(Subject::MEMBER);
+    const LAID_OUT: Subject = Subject::TYPED.or(Subject::TAG);
+    const PACKABLE: Subject = Subject::TAG.or(Subject::MEMBER);
+    const CODE: Subject = Subject::FUNCTION.or(Subject::LABEL);
+    const NAMED: Subject = Subject(!Subject::STATEMENT.0);
+    const ANY: Subject = Subject(!0);
+
+    const fn or(self, other: Subject) -> Subject {
+        Subject(self.0 | other.0)
+    }
+}
+
+macro_rules! attributes {
+    ($($kind:ident [$($name:literal)+] $arguments:literal $subject:ident,)*) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum AttributeKind { $($kind,)* }
+
+        const TABLE: &[(&str, Subject)] = &[$(($arguments, Subject::$subject),)*];
+
+        fn gnu_attribute(name: &str) -> Option<AttributeKind> {
+            match name {
+                $($($name)|+ => Some(AttributeKind::$kind),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+// The arguments are `i` an integer, `s` a string and `n` a name. Those after `?` are optional, and `*` allows more.
+attributes! {
+    Alias ["alias"] "s" SYMBOL,
+    Aligned ["aligned"] "?i" LAID_OUT,
+    AllocSize ["alloc_size"] "i?i" TYPED,
+    AlwaysInline ["always_inline"] "" FUNCTION,
+    Cleanup ["cleanup"] "n" OBJECT,
+    Cold ["cold"] "" CODE,
+    Common ["common"] "" OBJECT,
+    Const ["const"] "" TYPED,
+    Constructor ["constructor"] "?i" FUNCTION,
+    Deprecated ["deprecated"] "?s" NAMED,
+    Destructor ["destructor"] "?i" FUNCTION,
+    Error ["error"] "s" FUNCTION,
+    ExternallyVisible ["externally_visible"] "" SYMBOL,
+    Fallthrough ["fallthrough"] "" STATEMENT,
+    Flatten ["flatten"] "" FUNCTION,
+    Format ["format"] "nii" TYPED,
+    GnuInline ["gnu_inline"] "" FUNCTION,
+    Hot ["hot"] "" CODE,
+    Ifunc ["ifunc"] "s" FUNCTION,
+    Interrupt ["interrupt"] "?s" TYPED,
+    Malloc ["malloc"] "?n*" FUNCTION,
+    MayAlias ["may_alias"] "" LAID_OUT,
+    Mode ["mode"] "n" LAID_OUT,
+    Naked ["naked"] "" FUNCTION,
+    Noclone ["noclone"] "" FUNCTION,
+    Nocommon ["nocommon"] "" OBJECT,
+    Nodiscard ["nodiscard"] "?s" LAID_OUT,
+    Noinit ["noinit"] "" OBJECT,
+    Noinline ["noinline"] "" FUNCTION,
+    Noipa ["noipa"] "" FUNCTION,
+    Noreturn ["noreturn"] "" TYPED,
+    NoStackProtector ["no_stack_protector"] "" FUNCTION,
+    Optimize ["optimize"] "*" FUNCTION,
+    Packed ["packed"] "" PACKABLE,
+    PatchableFunctionEntry ["patchable_function_entry"] "i?i" FUNCTION,
+    Persistent ["persistent"] "" OBJECT,
+    Pure ["pure"] "" FUNCTION,
+    Retain ["retain"] "" SYMBOL,
+    ReturnsNonnull ["returns_nonnull"] "" TYPED,
+    ReturnsTwice ["returns_twice"] "" FUNCTION,
+    Section ["section"] "s" SYMBOL,
+    Target ["target"] "s" FUNCTION,
+    TlsModel ["tls_model"] "s" OBJECT,
+    TransparentUnion ["transparent_union"] "" LAID_OUT,
+    Unavailable ["unavailable"] "?s" NAMED,
+    Unused ["unused"] "" NAMED,
+    Used ["used"] "" LAID_OUT,
+    VectorSize ["vector_size"] "i" TYPED,
+    Visibility ["visibility"] "s" SYMBOL,
+    Warning ["warning"] "s" FUNCTION,
+    WarnUnusedResult ["warn_unused_result"] "" TYPED,
+    Weak ["weak"] "" SYMBOL,
+    Weakref ["weakref"] "?s" SYMBOL,
+    // These only inform an optimization, a warning or a tool that rcc lacks.
+    Hint [
+        "access" "alloc_align" "artificial" "assume_aligned" "designated_init" "format_arg" "gcc_struct" "leaf"
+        "no_address_safety_analysis" "no_icf" "no_instrument_function" "no_profile_instrument_function" "no_reorder"
+        "no_sanitize" "no_sanitize_address" "no_sanitize_coverage" "no_sanitize_thread" "no_sanitize_undefined"
+        "no_split_stack" "no_stack_limit" "nonnull" "nonstring" "noplt" "nothrow" "sentinel" "simd" "stack_protect"
+        "tainted_args" "uninitialized" "warn_if_not_aligned" "warn_unused"
+    ] "*" ANY,
+    // These would change what a program means, so they are errors.
+    Unsupported ["copy" "scalar_storage_order" "symver" "target_clones" "zero_call_used_regs"] "*" ANY,
+}
+
+/// Strips the underscores of `__name__`.
+pub fn plain(name: &str) -> &str {
+    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
+}
+
+/// A standard attribute, and the value of `__has_c_attribute` for it.
+fn standard_attribute(name: &str) -> Option<(AttributeKind, u32)> {
+    Some(match name {
+        "deprecated" => (AttributeKind::Deprecated, 201904),
+        "fallthrough" => (AttributeKind::Fallthrough, 201904),
+        "maybe_unused" => (AttributeKind::Unused, 201904),
+        "nodiscard" => (AttributeKind::Nodiscard, 202003),
+        "noreturn" | "_Noreturn" => (AttributeKind::Noreturn, 202202),
+        "reproducible" | "unsequenced" => (AttributeKind::Hint, 202207),
+        _ => return None,
+    })
+}
+
+impl AttributeKind {
+    /// The attribute that `[[vendor::name]]` or `[[name]]` is. GNU's syntax has the vendor `gnu`.
+    pub fn of(vendor: Option<&str>, name: &str) -> Option<AttributeKind> {
+        match vendor.map(plain) {
+            None => standard_attribute(plain(name)).map(|(kind, _)| kind),
+            Some("gnu") => gnu_attribute(plain(name)).filter(|&kind| kind != AttributeKind::Nodiscard),
+            Some(_) => None,
+        }
+    }
+
+    /// Whether a first argument that is an identifier stands for itself.
+    pub fn takes_name(self) -> bool {
+        TABLE[self as usize].0.contains('n')
+    }
+}
+
+/// The value of `__has_c_attribute` for a name, which may have a vendor.
+pub fn c_attribute_version(name: &str) -> u32 {
+    match name.split_once("::") {
+        Some((vendor, name)) => {
+            AttributeKind::of(Some(vendor), name).is_some_and(|kind| kind != AttributeKind::Unsupported).into()
+        }
+        None => standard_attribute(plain(name)).map_or(0, |(_, version)| version),
+    }
+}
+
+/// Whether `__has_attribute` holds for a name, which may have a vendor.
+pub fn has_attribute(name: &str) -> bool {
+    c_attribute_version(name) != 0 || c_attribute_version(&format!("gnu::{name}")) != 0
+}
+
+#[derive(Clone, Copy)]
+pub enum Argument {
+    Name(Name),
+    Text(Name),
+    Expression(ExpressionId),
+}
+
+#[derive(Clone, Copy)]
+pub struct Attribute {
+    pub kind: AttributeKind,
+    name: Name,
+    location: Location,
+    /// Its integer arguments.
+    numbers: [Option<u32>; 2],
+    /// Its name or string argument.
+    word: Option<Name>,
+}
+
+pub type Attributes = Vec<Attribute>;
+
+#[derive(Clone, Copy)]
+pub struct Deprecation {
+    pub message: Name,
+    pub is_unavailable: bool,
+}
+
+/// What the `format` attribute says. Positions count from 1.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub is_scanf: bool,
+    pub string: u8,
+    /// 0 if the arguments come in a `va_list`.
+    pub first_argument: u8,
+}
+
+/// The strictest alignment that an object file can ask for.
+const ALIGNMENT_LIMIT: i128 = 1 << 28;
+
+impl Checker<'_> {
+    /// Checks the arguments of an attribute.
+    pub fn attribute(
+        &mut self,
+        kind: AttributeKind,
+        name: Name,
+        arguments: &[Argument],
+        location: Location,
+    ) -> Option<Attribute> {
+        let pattern = TABLE[kind as usize].0;
+        let shown = || plain(name.as_str());
+        let least = pattern.find(['?', '*']).unwrap_or(pattern.len());
+        let letters = pattern.chars().filter(char::is_ascii_lowercase);
+        if arguments.len() < least || arguments.len() > letters.clone().count() && !pattern.ends_with('*') {
+            self.error(location, format!("wrong number of arguments specified for '{}' attribute", shown()));
+            return None;
+        }
+        if kind == AttributeKind::Optimize {
+            self.check_optimize(arguments, location);
+        }
+        let mut attribute = Attribute { kind, name, location, numbers: [None; 2], word: None };
+        let mut count = 0;
+        for (letter, &argument) in letters.zip(arguments) {
+            match (letter, argument) {
+                ('s', Argument::Text(word)) | ('n', Argument::Name(word)) => attribute.word = Some(word),
+                ('i', Argument::Expression(expression)) if kind == AttributeKind::Aligned => {
+                    attribute.numbers[0] = Some(self.alignment_argument(expression, true)?);
+                }
+                ('i', Argument::Expression(expression)) => {
+                    let value = self.integer_value(expression, "attribute argument")?;
+                    let Ok(value) = u32::try_from(value) else {
+                        self.error(
+                            location,
+                            format!("'{}' attribute argument value '{value}' is out of range", shown()),
+                        );
+                        return None;
+                    };
+                    attribute.numbers[count] = Some(value);
+                    count += 1;
+                }
+                _ if kind == AttributeKind::Malloc => return None,
+                _ => {
+                    let wanted = ["an integer constant", "a string", "an identifier"]["isn".find(letter)?];
+                    self.error(location, format!("'{}' attribute argument is not {wanted}", shown()));
+                    return None;
+                }
+            }
+        }
+        Some(attribute)
+    }
+
+    /// `optimize` is a hint, except where it would change the language.
+    fn check_optimize(&self, arguments: &[Argument], location: Location) {
+        let dialect = self.dialect;
+        for &argument in arguments {
+            let Argument::Text(text) = argument else { continue };
+            for option in text.as_str().split(',') {
+                let changes_meaning = match option.trim_start_matches("-f") {
+                    "wrapv" | "no-strict-overflow" => !dialect.wrapping_overflow,
+                    "no-strict-aliasing" => dialect.strict_aliasing,
+                    "rounding-math" => !dialect.rounding_math,
+                    _ => false,
+                };
+                if changes_meaning && dialect.optimizing {
+                    self.error(
+                        location,
+                        format!("'optimize (\"{option}\")' is not supported; give the option for the whole file"),
+                    );
+                }
+            }
+        }
+    }
+
+    /// The argument of `aligned` or `_Alignas`. Zero asks for nothing.
+    pub fn alignment_argument(&mut self, expression: ExpressionId, warns_of_zero: bool) -> Option<u32> {
+        let location = self.location_of(expression);
+        match self.integer_value(expression, "requested alignment")? {
+            0 if warns_of_zero => {
+                self.warn(Warning::Attributes, location, "requested alignment '0' is not a positive power of 2")
+            }
+            0 => {}
+            value if value < 0 || value.count_ones() != 1 => {
+                self.error(location, format!("requested alignment '{value}' is not a positive power of 2"))
+            }
+            value if value > ALIGNMENT_LIMIT => {
+                self.error(location, format!("requested alignment '{value}' exceeds maximum {ALIGNMENT_LIMIT}"))
+            }
+            value => return Some(value as u32),
+        }
+        None
+    }
+
+    /// Warns of the attributes that mean nothing for their subject.
+    pub fn check_subject(&self, attributes: &[Attribute], subject: Subject) {
+        for attribute in attributes.iter().filter(|attribute| TABLE[attribute.kind as usize].1.0 & subject.0 == 0) {
+            self.ignore_attribute(attribute);
+        }
+    }
+
+    fn ignore_attribute(&self, attribute: &Attribute) {
+        self.warn(
+            Warning::Attributes,
+            attribute.location,
+            format!("'{}' attribute ignored", plain(attribute.name.as_str())),
+        );
+    }
+}
+
+pub fn has(attributes: &[Attribute], kind: AttributeKind) -> bool {
+    attributes.iter().any(|attribute| attribute.kind == kind)
+}
+
+pub(super) fn requested_alignment(attributes: &[Attribute]) -> Option<u32> {
+    let aligned = attributes.iter().filter(|attribute| attribute.kind == AttributeKind::Aligned);
+    aligned.map(|attribute| attribute.numbers[0].unwrap_or(BIGGEST_ALIGNMENT)).max()
+}
+
+pub(super) fn deprecation(attributes: &[Attribute]) -> Option<Deprecation> {
+    let find = |kind| attributes.iter().find(|attribute| attribute.kind == kind);
+    let attribute = find(AttributeKind::Unavailable).or_else(|| find(AttributeKind::Deprecated))?;
+    Some(Deprecation {
+        message: attribute.word.unwrap_or_default(),
+        is_unavailable: attribute.kind == AttributeKind::Unavailable,
+    })
+}

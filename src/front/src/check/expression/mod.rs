@@ -1,0 +1,20 @@
+//! Expressions (6.5). A method takes operands as the parser found them, places or values, and converts them itself.
+
+mod assignment;
+mod binary;
+mod call;
+mod cast;
+mod conditional;
+mod number;
+mod postfix;
+mod primary;
+mod text;
+mod unary;
+mod value;
+mod vector;
+
+pub(super) use assignment::Purpose;
+pub use binary::Operator;
+pub use call::Arguments;
+pub use primary::Association;
+pub use unary::Measure;

@@ -1,0 +1,172 @@
+//! The rules of C that are not grammar. The parser calls the [`Checker`] as it recognizes each construct, and the
+//! checker reports what is wrong and builds the tree.
+//!
+//! No method fails. What cannot be checked becomes an expression or type of error, which suits every later use.
+
+mod asm;
+pub mod attribute;
+mod build;
+pub mod builtin;
+pub mod declaration;
+pub mod expression;
+mod facts;
+pub mod initializer;
+mod jump;
+mod lint;
+pub mod scope;
+pub mod statement;
+
+use cranelift_entity::SecondaryMap;
+use rcc_base::{Diagnostic, Diagnostics, Dialect, Location, Name, Severity, Standard, Warning};
+use rcc_machine::Target;
+use rustc_hash::FxHashMap;
+
+use self::attribute::Deprecation;
+use self::facts::{FunctionFacts, LabelFacts, ObjectFacts};
+use self::scope::Scopes;
+use self::statement::BodyState;
+use crate::constant::Evaluator;
+use crate::{
+    ExpressionId, FieldId, FunctionId, LabelId, ObjectId, QuotedType, StatementId, TranslationUnit, Type, Types,
+    Visibility,
+};
+
+/// What pragmas have asked for so far.
+#[derive(Default)]
+pub struct Pragmas {
+    pub pack: Option<u32>,
+    pub saved_packs: Vec<(Name, Option<u32>)>,
+    pub visibilities: Vec<Visibility>,
+    /// Each name, and what it is an alias of.
+    pub weak: Vec<(Name, Option<Name>, Location)>,
+    pub renames: Vec<(Name, Name)>,
+}
+
+pub struct Checker<'a> {
+    pub unit: TranslationUnit,
+    pub dialect: &'a Dialect,
+    target: &'a Target,
+    pub diagnostics: &'a Diagnostics,
+    /// The prototypes of the builtins that the driver adds.
+    described: &'a [&'a str],
+    pub scopes: Scopes,
+    pub pragmas: Pragmas,
+    objects: SecondaryMap<ObjectId, ObjectFacts>,
+    functions: SecondaryMap<FunctionId, FunctionFacts>,
+    labels: SecondaryMap<LabelId, LabelFacts>,
+    deprecated_fields: FxHashMap<FieldId, Deprecation>,
+    /// Variants of a type with less alignment or `may_alias`.
+    relaxed_types: FxHashMap<(Type, u32, bool), Type>,
+    body: BodyState,
+    /// The statements of all open blocks.
+    statements: Vec<StatementId>,
+    /// The assignments of array lengths that the type being read needs, which its user must evaluate.
+    pending_lengths: Vec<ExpressionId>,
+    /// How many operands that are never evaluated enclose this point: that of `sizeof`, or the second of `0 && x`.
+    pub unevaluated_depth: u32,
+    /// How many `__extension__` keywords apply.
+    pub extension_depth: u32,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(
+        dialect: &'a Dialect,
+        target: &'a Target,
+        described: &'a [&'a str],
+        diagnostics: &'a Diagnostics,
+    ) -> Self {
+        let mut checker = Checker {
+            unit: TranslationUnit::new(Types::new(target, dialect)),
+            dialect,
+            target,
+            diagnostics,
+            described,
+            scopes: Scopes::new(),
+            pragmas: Pragmas::default(),
+            objects: SecondaryMap::new(),
+            functions: SecondaryMap::new(),
+            labels: SecondaryMap::new(),
+            deprecated_fields: FxHashMap::default(),
+            relaxed_types: FxHashMap::default(),
+            body: BodyState::default(),
+            statements: Vec::new(),
+            pending_lengths: Vec::new(),
+            unevaluated_depth: 0,
+            extension_depth: 0,
+        };
+        checker.declare_predefined_types();
+        checker
+    }
+
+    #[inline]
+    pub fn types(&self) -> &Types {
+        &self.unit.types
+    }
+
+    fn quoted(&self, ty: Type) -> QuotedType<'_> {
+        self.types().quoted(ty)
+    }
+
+    /// The evaluator for initializers.
+    fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator { unit: &self.unit, reads_objects: true }
+    }
+
+    #[inline]
+    pub fn is_at_least(&self, standard: Standard) -> bool {
+        self.dialect.standard >= standard
+    }
+
+    #[cold]
+    pub fn error(&self, location: Location, message: impl Into<String>) {
+        self.diagnostics.error(location, message);
+    }
+
+    #[cold]
+    fn error_with_note(&self, location: Location, message: String, other: Location, note: impl Into<String>) {
+        self.diagnostics.report(Diagnostic::error(location, message).with_note(other, note));
+    }
+
+    /// Whether a warning is worth looking for.
+    fn wants(&self, warning: Warning, location: Location) -> bool {
+        self.diagnostics.is_enabled(warning, location)
+    }
+
+    #[cold]
+    pub fn warn(&self, warning: Warning, location: Location, message: impl Into<String>) {
+        self.diagnostics.warning(warning, location, message);
+    }
+
+    /// Warns of what goes wrong only if the expression is evaluated.
+    fn warn_if_evaluated(&self, warning: Warning, location: Location, message: impl Into<String>) {
+        if self.unevaluated_depth == 0 {
+            self.warn(warning, location, message);
+        }
+    }
+
+    /// Reports a violation of the standard that is only a warning, unless `-pedantic-errors` is given.
+    #[cold]
+    pub fn violation(&self, warning: Warning, location: Location, message: impl Into<String>) {
+        self.diagnostics.report(Diagnostic::new(Severity::Required(warning), location, message));
+    }
+
+    /// Reports the use of an extension, under `-pedantic`.
+    pub fn pedantic(&self, location: Location, message: impl Into<String>) {
+        if self.extension_depth == 0 && self.wants(Warning::Pedantic, location) {
+            self.violation(Warning::Pedantic, location, message);
+        }
+    }
+
+    /// Reports the use of a feature that came with a later standard, under `-pedantic`.
+    #[inline]
+    pub fn since(&self, standard: Standard, location: Location, feature: &str) {
+        if !self.is_at_least(standard) && self.wants(Warning::Pedantic, location) {
+            let message = match standard {
+                Standard::C23 => format!("ISO C does not support {feature} before C2X"),
+                _ if self.is_at_least(Standard::C99) => format!("ISO C99 does not support {feature}"),
+                _ => format!("ISO C90 does not support {feature}"),
+            };
+            self.pedantic(location, message);
+        }
+    }
+}
