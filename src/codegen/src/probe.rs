@@ -69,7 +69,7 @@ pub fn is_supported(machine: &TargetMachine, code: Code, mode: Mode, operand_mod
 }
 
 /// The cheapest insn that does the operation with the leaves as its arguments, in that order, and has one result.
-/// An integer leaf must fit an immediate slot.
+/// A constant leaf must fit an immediate slot.
 pub fn find_insn(machine: &TargetMachine, code: Code, mode: Mode, leaves: &[Leaf]) -> Option<InsnCode> {
     let probe = Probe { code, mode, leaves };
     let mut best: Option<InsnCode> = None;
@@ -80,7 +80,7 @@ pub fn find_insn(machine: &TargetMachine, code: Code, mode: Mode, leaves: &[Leaf
             && machine.arguments(insn).len() == leaves.len()
             && machine.arguments(insn).iter().zip(leaves).all(|(slot, &leaf)| {
                 operands[slot.operand as usize] == Node::Leaf(leaf)
-                    && slot.kind.can_be_register() != matches!(leaf, Leaf::Integer(_))
+                    && slot.kind.can_be_register() != matches!(leaf, Leaf::Integer(_) | Leaf::Float(..))
             })
             && best.is_none_or(|best| machine[insn].cost < machine[best].cost)
         {

@@ -152,7 +152,10 @@ impl Execution<'_> {
             }
         }
         if built.succeeded() && plan.action >= Action::Link {
-            let command = self.runner.linker.command(&job.target, &job.options, &objects, PROGRAM)?;
+            let mut options = job.options.clone();
+            // The simulator, which runs what QEMU cannot, has no dynamic linker.
+            options.extend((!self.descriptions().is_empty()).then(|| "-static".into()));
+            let command = self.runner.linker.command(&job.target, &options, &objects, PROGRAM)?;
             let mut step = self.run_command(command)?;
             if step.succeeded() {
                 // The C library warns of functions such as `tmpnam`, which says nothing about the compiler.
