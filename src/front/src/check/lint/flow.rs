@@ -1,0 +1,163 @@
+//! Warnings about the flow of control: missing returns, and switches that miss enumerators.
+//!
+//! Whether the end of a function can be reached is found by walking its statements, taking constant conditions and
+//! calls that do not return into account. A named label counts as reached if a reached `goto` names it, so the walk is
+//! repeated until no more are.
+
+use rcc_base::{Location, Warning};
+use rustc_hash::FxHashSet;
+
+use crate::check::Checker;
+use crate::{Builtin, Case, ExpressionFlags, ExpressionId, ExpressionKind, FunctionId, LabelId, Linkage, List, StatementId, StatementKind, Switch, TranslationUnit, Type, TypeKind};
+
+/// After this many walks, labels that are still not reached are taken not to be.
+const WALK_LIMIT: usize = 8;
+
+struct Walk<'a> {
+    unit: &'a TranslationUnit,
+    reached: FxHashSet<LabelId>,
+    /// Whether the innermost loop or switch has a reached `break`, and the innermost loop a `continue`.
+    breaks: bool,
+    continues: bool,
+}
+
+/// Each method takes whether its construct is reached from above, and yields whether control flows out of its end.
+impl Walk<'_> {
+    fn statements(&mut self, list: List<StatementId>, is_live: bool) -> bool {
+        self.unit[list].iter().fold(is_live, |is_live, &statement| self.statement(statement, is_live))
+    }
+
+    fn may_be(&self, condition: Option<ExpressionId>, truth: bool) -> bool {
+        condition.map_or(Some(1), |condition| self.unit.constant(condition)).is_none_or(|bits| (bits != 0) == truth)
+    }
+
+    fn statement(&mut self, statement: StatementId, is_live: bool) -> bool {
+        let unit = self.unit;
+        match unit[statement].kind {
+            _ if !is_live && !unit[statement].has_label => return false,
+            StatementKind::Empty | StatementKind::Declare(_) => return is_live,
+            StatementKind::Expression(value) => return self.expression(value, is_live),
+            StatementKind::Block(list) => return self.statements(list, is_live),
+            StatementKind::Label(label) => return is_live || self.reached.contains(&label),
+            StatementKind::If { condition, then, otherwise } => {
+                let is_live = self.expression(condition, is_live);
+                let [if_true, if_false] = [true, false].map(|truth| is_live && self.may_be(Some(condition), truth));
+                return self.statement(then, if_true) | otherwise.map_or(if_false, |it| self.statement(it, if_false));
+            }
+            StatementKind::Loop { condition, body, .. } => {
+                let (repeats, breaks) = self.loop_body(body, is_live && self.may_be(condition, true));
+                return breaks || (is_live || repeats) && self.may_be(condition, false);
+            }
+            StatementKind::DoWhile { body, condition } => {
+                let (repeats, breaks) = self.loop_body(body, is_live);
+                return breaks || repeats && self.may_be(Some(condition), false);
+            }
+            StatementKind::Switch(switch) => return self.switch(&unit[switch], is_live),
+            StatementKind::Asm(asm) => {
+                self.reached.extend(&unit[asm].labels);
+                return is_live;
+            }
+            StatementKind::Goto(label) => self.reached.extend([label]),
+            StatementKind::Break => self.breaks = true,
+            StatementKind::Continue => self.continues = true,
+            StatementKind::ComputedGoto(_) | StatementKind::Return(_) => {}
+        }
+        false
+    }
+
+    /// Whether the body leads back to the condition, and whether it breaks out.
+    fn loop_body(&mut self, body: StatementId, is_live: bool) -> (bool, bool) {
+        let outer = (std::mem::take(&mut self.breaks), std::mem::take(&mut self.continues));
+        let result = (self.statement(body, is_live) || self.continues, self.breaks);
+        (self.breaks, self.continues) = outer;
+        result
+    }
+
+    fn switch(&mut self, switch: &Switch, is_live: bool) -> bool {
+        // With a constant or a `_Bool`, GCC may see that some case is always taken.
+        let narrow = if let ExpressionKind::Convert(inner) = self.unit[switch.value].kind { inner } else { switch.value };
+        let is_plain = self.unit.constant(narrow).is_none() && self.unit.types.size(self.unit[narrow].ty) > 1;
+        if is_live && self.unit.constant(narrow).is_none() {
+            self.reached.extend(switch.cases.iter().map(|case| case.label).chain(switch.default));
+        }
+        let outer = std::mem::take(&mut self.breaks);
+        let ends = self.statement(switch.body, false);
+        std::mem::replace(&mut self.breaks, outer) || ends || is_live && is_plain && switch.default.is_none()
+    }
+
+    fn expression(&mut self, value: ExpressionId, is_live: bool) -> bool {
+        let unit = self.unit;
+        match unit[value].kind {
+            _ if !unit[value].flags.has(ExpressionFlags::SIDE_EFFECTS) => is_live,
+            // The type of a pointer does not remember `noreturn`, so an indirect call of a procedure may not return.
+            ExpressionKind::Call { callee, .. } => {
+                let may_not_return = unit.direct_callee(callee).map_or(unit.types.is_void(unit[value].ty), |it| unit[it].attributes.noreturn);
+                is_live && !may_not_return
+            }
+            ExpressionKind::Builtin { builtin: Builtin::Unreachable | Builtin::Trap | Builtin::Longjmp, .. } => false,
+            ExpressionKind::Discard(inner) | ExpressionKind::Convert(inner) | ExpressionKind::Assign { value: inner, .. } => self.expression(inner, is_live),
+            ExpressionKind::Comma(left, right) => self.expression(left, is_live) && self.expression(right, is_live),
+            ExpressionKind::Conditional { then, otherwise, .. } => self.expression(then, is_live) | self.expression(otherwise, is_live),
+            ExpressionKind::Statements { statements, value } => {
+                let is_live = self.statements(statements, is_live);
+                value.map_or(is_live, |value| self.expression(value, is_live))
+            }
+            _ => is_live,
+        }
+    }
+}
+
+impl Checker<'_> {
+    fn reaches_end(&self, block: StatementId) -> bool {
+        let mut walk = Walk { unit: &self.unit, reached: FxHashSet::default(), breaks: false, continues: false };
+        for _ in 0..WALK_LIMIT {
+            let known = walk.reached.len();
+            if walk.statement(block, true) {
+                return true;
+            } else if walk.reached.len() == known {
+                break;
+            }
+        }
+        false
+    }
+
+    pub(in crate::check) fn lint_end_of_function(&self, function: FunctionId, block: StatementId, end: Location) {
+        let (function, result) = (&self.unit[function], self.body.result);
+        if self.types().is_void(result) || self.types().is_error(result) || function.attributes.noreturn || function.attributes.naked {
+            return;
+        }
+        if !self.wants(Warning::ReturnType, end) || self.diagnostics.has_errors() || !self.reaches_end(block) {
+            return;
+        }
+        if !self.body.has_return && function.symbol.linkage == Linkage::Internal {
+            self.warn(Warning::ReturnType, end, "no return statement in function returning non-void");
+        } else if !function.is_inline {
+            self.warn(Warning::ReturnType, end, "control reaches end of non-void function");
+        }
+    }
+
+    /// `ty` is that of the controlling expression, before promotion.
+    pub(in crate::check) fn lint_switch(&self, switch: &Switch, ty: Type, location: Location) {
+        if switch.default.is_none() {
+            self.warn(Warning::SwitchDefault, location, "switch missing default case");
+        }
+        let TypeKind::Enum(id) = self.types().kind(ty) else { return };
+        let warning = if switch.default.is_none() && self.wants(Warning::Switch, location) { Warning::Switch } else { Warning::SwitchEnum };
+        if self.unit.constant(switch.value).is_some() || !(self.wants(warning, location) || self.wants(Warning::Switch, location)) {
+            return;
+        }
+        let key = |bits| self.case_key(bits, self.type_of(switch.value));
+        let mut is_named = vec![false; switch.cases.len()];
+        for &(name, value) in &self.types().enums[id].enumerators {
+            let index = switch.cases.partition_point(|case| key(case.high) < key(value));
+            match switch.cases.get(index) {
+                Some(case) if key(case.low) <= key(value) => is_named[index] = true,
+                _ => self.warn(warning, location, format!("enumeration value '{name}' not handled in switch")),
+            }
+        }
+        for (&Case { low, label, .. }, _) in switch.cases.iter().zip(is_named).filter(|&(_, is_named)| !is_named) {
+            let message = format!("case value '{}' not in enumerated type {}", low as i128, self.quoted(ty));
+            self.warn(Warning::Switch, self.unit[label].location, message);
+        }
+    }
+}
