@@ -27,7 +27,8 @@ impl Session<'_> {
         if !options.only_passes.is_empty() {
             return Ok(pipeline::run_only(&mut module, machine, &options, diagnostics).into_bytes());
         }
-        let direct = self.integrated_assembler()?.filter(|_| settings.stage != Stage::Compile && !settings.saves_temporaries);
+        let direct =
+            self.integrated_assembler()?.filter(|_| settings.stage != Stage::Compile && !settings.saves_temporaries);
         let mut stream: Box<dyn Stream> = match &direct {
             Some((machine, options)) => Box::new(ObjectWriter::new(machine, options, diagnostics)),
             None => Box::new(TextWriter::new(machine, &self.assembler_options())),
@@ -53,7 +54,18 @@ impl Session<'_> {
             self.save_temporary(source, "i", &text)?;
         }
         let mut preprocessor = Preprocessor::new(source.name(), bytes, &preprocessing, diagnostics);
-let described: Vec<_> = self.machine.described_builtins.iter().map(|builtin| &self.machine[builtin.prototype]).collect(); let unit = rcc_front::parse(&mut preprocessor, &self.settings.dialect, self.target(), &described, diagnostics); flush(diagnostics)?; self.write_dependencies(source, preprocessor.dependencies())?; drop(preprocessor); if self.settings.stage == Stage::Check { return Ok(None); } let mut module = rcc_lower::lower(&unit, &self.settings.dialect, &self.target_machine, options, diagnostics); module.source_name = source.name(); Ok(Some(module))
+        let described: Vec<_> =
+            self.machine.described_builtins.iter().map(|builtin| &self.machine[builtin.prototype]).collect();
+        let unit = rcc_front::parse(&mut preprocessor, &self.settings.dialect, self.target(), &described, diagnostics);
+        flush(diagnostics)?;
+        self.write_dependencies(source, preprocessor.dependencies())?;
+        drop(preprocessor);
+        if self.settings.stage == Stage::Check {
+            return Ok(None);
+        }
+        let mut module = rcc_lower::lower(&unit, &unit.dialect, &self.target_machine, options, diagnostics);
+        module.source_name = source.name();
+        Ok(Some(module))
     }
 
     fn read_rtl(&self, source: &Source, diagnostics: &Diagnostics) -> Result<Module> {

@@ -285,7 +285,10 @@ impl Checker<'_> {
                 let size = self.size_expression(element, location);
                 self.compute(BinaryOperator::Multiply, length, size)
             }
-            _ => self.size_constant(self.types().size(ty), location),
+            _ => {
+                let variable = self.types().record(ty).and_then(|record| record.variable_size);
+                variable.unwrap_or_else(|| self.size_constant(self.types().size(ty), location))
+            }
         }
     }
 

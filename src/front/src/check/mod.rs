@@ -15,6 +15,7 @@ mod jump;
 mod lint;
 pub mod scope;
 pub mod statement;
+mod variable_record;
 
 use cranelift_entity::SecondaryMap;
 use rcc_base::{Diagnostic, Diagnostics, Dialect, Location, Name, Severity, Standard, Warning};
@@ -76,7 +77,7 @@ impl<'a> Checker<'a> {
         diagnostics: &'a Diagnostics,
     ) -> Self {
         let mut checker = Checker {
-            unit: TranslationUnit::new(Types::new(target, dialect)),
+            unit: TranslationUnit::new(Types::new(target, dialect), dialect.clone()),
             dialect,
             target,
             diagnostics,

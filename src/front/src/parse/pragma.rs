@@ -40,9 +40,10 @@ impl Parser<'_> {
                 let text: String = words.iter().filter_map(|word| word.strip_prefix('"')?.strip_suffix('"')).collect();
                 return self.check.diagnostics.note(location, &format!("'#pragma message: {text}'"));
             }
-            [] | ["GCC", "optimize" | "push_options" | "pop_options" | "reset_options" | "unroll" | "ivdep", ..] => {
-                true
+            ["GCC", "optimize", ..] => {
+                return words.iter().for_each(|word| self.check.optimize(word.trim_matches('"'), location));
             }
+            [] | ["GCC", "push_options" | "pop_options" | "reset_options" | "unroll" | "ivdep", ..] => true,
             _ => {
                 let start = words[..words.len().min(2)].join(" ");
                 return self.check.warn(Warning::UnknownPragmas, location, format!("ignoring '#pragma {start}'"));

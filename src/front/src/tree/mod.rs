@@ -13,7 +13,7 @@ use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
 
 use cranelift_entity::PrimaryMap;
-use rcc_base::{Location, Name};
+use rcc_base::{Dialect, Location, Name};
 
 pub use self::{builtin::*, declaration::*, expression::*, initializer::*, statement::*};
 use crate::Types;
@@ -71,6 +71,8 @@ macro_rules! translation_unit {
     (arenas { $($arena:ident: $id:ident => $entity:ty,)* } pools { $($pool:ident: $item:ty,)* }) => {
         pub struct TranslationUnit {
             pub types: Types,
+            /// The dialect to compile by: that of the command line, with what `optimize` asks for anywhere in the unit.
+            pub dialect: Dialect,
             /// In source order and once each: every function and object of static or thread storage duration whose
             /// [`Emission`] is not `Never` (block-scope and unnamed ones too), and every file-scope asm.
             pub items: Vec<Item>,
@@ -79,8 +81,9 @@ macro_rules! translation_unit {
         }
 
         impl TranslationUnit {
-            pub fn new(types: Types) -> TranslationUnit {
-                TranslationUnit { types, items: Vec::new(), $($arena: PrimaryMap::new(),)* $($pool: Vec::new(),)* }
+            pub fn new(types: Types, dialect: Dialect) -> TranslationUnit {
+                let items = Vec::new();
+                TranslationUnit { types, dialect, items, $($arena: PrimaryMap::new(),)* $($pool: Vec::new(),)* }
             }
         }
 

@@ -56,7 +56,16 @@ impl Types {
             let shift = (start % 8) as u8;
             let bit_field = member.width.map(|width| BitField { shift, width, bytes_before: 0, bytes_from: 0 });
             let Member { name, ty, location, .. } = *member;
-            self.fields.push(Field { name, ty, location, record: id, offset: bytes(start), alignment, bit_field });
+            self.fields.push(Field {
+                name,
+                ty,
+                location,
+                record: id,
+                offset: bytes(start),
+                alignment,
+                bit_field,
+                variable_offset: None,
+            });
         }
         let elements = members.iter().map(|member| self.innermost_element(member.ty));
         let (has_const_member, has_volatile_member) = elements.fold((false, false), |(constant, volatile), ty| {

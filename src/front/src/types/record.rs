@@ -5,7 +5,7 @@ use std::ops::Range;
 use cranelift_entity::{EntityRef, entity_impl};
 use rcc_base::{Location, Name};
 
-use crate::Type;
+use crate::{ExpressionId, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct RecordId(u32);
@@ -33,6 +33,8 @@ pub struct Record {
     pub has_volatile_member: bool,
     pub size: u64,
     pub alignment: u32,
+    /// If it has a member of variable size. Then no `Member` node refers to it, and `size` is 0.
+    pub variable_size: Option<ExpressionId>,
     pub(crate) field_range: Range<u32>,
 }
 
@@ -55,6 +57,8 @@ pub struct Field {
     /// In bytes. It is less than the type's if the field is packed.
     pub alignment: u32,
     pub bit_field: Option<BitField>,
+    /// Stands for `offset` in a record of variable size.
+    pub variable_offset: Option<ExpressionId>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -43,6 +43,7 @@ impl Types {
         match self.kind(ty) {
             TypeKind::Array { length: ArrayLength::Variable(_) | ArrayLength::Unspecified, .. } => true,
             TypeKind::Array { element, .. } => self.has_variable_size(element),
+            TypeKind::Record(id) => self.records[id].variable_size.is_some(),
             _ => false,
         }
     }
@@ -52,7 +53,7 @@ impl Types {
             TypeKind::Array { length: ArrayLength::Variable(_) | ArrayLength::Unspecified, .. } => true,
             TypeKind::Array { element: inner, .. } | TypeKind::Pointer(inner) => self.is_variably_modified(inner),
             TypeKind::Function(signature) => self.is_variably_modified(self.signatures[signature].result),
-            _ => false,
+            _ => self.has_variable_size(ty),
         }
     }
 

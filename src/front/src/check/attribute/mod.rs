@@ -224,8 +224,10 @@ impl Checker<'_> {
             self.error(location, format!("wrong number of arguments specified for '{}' attribute", shown()));
             return None;
         }
-        if kind == AttributeKind::Optimize {
-            self.check_optimize(arguments, location);
+        for &argument in arguments.iter().filter(|_| kind == AttributeKind::Optimize) {
+            if let Argument::Text(options) = argument {
+                self.optimize(options.as_str(), location);
+            }
         }
         let mut attribute = Attribute { kind, name, location, numbers: [None; 2], word: None };
         let mut count = 0;
@@ -258,24 +260,18 @@ impl Checker<'_> {
         Some(attribute)
     }
 
-    /// `optimize` is a hint, except where it would change the language.
-    fn check_optimize(&self, arguments: &[Argument], location: Location) {
-        let dialect = self.dialect;
-        for &argument in arguments {
-            let Argument::Text(text) = argument else { continue };
-            for option in text.as_str().split(',') {
-                let changes_meaning = match option.trim_start_matches("-f") {
-                    "wrapv" | "no-strict-overflow" => !dialect.wrapping_overflow,
-                    "no-strict-aliasing" => dialect.strict_aliasing,
-                    "rounding-math" => !dialect.rounding_math,
-                    _ => false,
-                };
-                if changes_meaning && dialect.optimizing {
-                    self.error(
-                        location,
-                        format!("'optimize (\"{option}\")' is not supported; give the option for the whole file"),
-                    );
+    /// A string of the `optimize` attribute or pragma. Levels and tuning are hints. An option that gives more programs a
+    /// meaning is safe for all code, so it is turned on for the whole unit.
+    pub fn optimize(&mut self, options: &str, location: Location) {
+        let dialect = &mut self.unit.dialect;
+        for option in options.split([',', ' ']) {
+            match option.trim_start_matches("-f") {
+                "wrapv" | "no-strict-overflow" => dialect.wrapping_overflow = true,
+                "no-strict-aliasing" | "0" | "O0" | "-O0" => dialect.strict_aliasing = false,
+                "rounding-math" if !dialect.rounding_math => {
+                    self.diagnostics.error(location, "'-frounding-math' is supported only on the command line");
                 }
+                _ => {}
             }
         }
     }

@@ -34,7 +34,7 @@ struct Call<'a> {
 
 /// Whether `__has_builtin` holds for a name that is not a keyword.
 pub fn has_builtin(name: &str, dialect: &Dialect) -> bool {
-    table::find(name).is_some()
+    table::find(name).is_some_and(|(action, ..)| action != Action::Unsupported)
         || name.strip_prefix("__builtin_").is_some_and(|rest| library::find(rest).is_some())
         || library::is_known(name, dialect)
 }
@@ -120,6 +120,7 @@ impl Checker<'_> {
             Action::TypeGenericMath => self.type_generic_math(call),
             Action::Atomic(operation, size) => self.atomic(operation, size, call),
             Action::LockFree { is_always } => self.lock_free(is_always, call),
+            Action::Unsupported => self.builtin_error(call, "is not supported"),
             Action::VaStart | Action::VaCopy | Action::VaEnd => None,
         }
     }
@@ -237,6 +238,10 @@ impl Checker<'_> {
             self.root_object(list).filter(|&object| std::mem::take(&mut self.objects[object].is_register));
         let address = self.address_of(list);
         was_register.into_iter().for_each(|object| self.objects[object].is_register = true);
+        if self.is_variable_record(ty) {
+            let copy = self.builtin_node(Builtin::VaArg, &[address], Type::VOID_POINTER, location);
+            return self.record_at(copy, ty, location);
+        }
         let value = self.builtin_node(Builtin::VaArg, &[address], passed, location);
         self.convert(value, ty)
     }

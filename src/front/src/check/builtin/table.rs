@@ -43,6 +43,8 @@ pub enum Action {
     LockFree {
         is_always: bool,
     },
+    /// GCC has it, and calling it is an error.
+    Unsupported,
 }
 
 impl Action {
@@ -58,6 +60,7 @@ impl Action {
             Action::Shuffle => 2..=3,
             Action::ShuffleVector | Action::TypeGenericMath => 3..=usize::MAX,
             Action::Atomic(operation, _) => operation.argument_counts(),
+            Action::Unsupported => 0..=usize::MAX,
             _ => 1..=1,
         }
     }
@@ -126,6 +129,10 @@ fn plain(name: &str) -> Option<(Action, &'static str)> {
         "va_copy" => (Action::VaCopy, ""),
         "va_end" => (Action::VaEnd, ""),
         "va_start" => (Action::VaStart, ""),
+        "apply" | "apply_args" | "return" | "call_with_static_chain" | "clear_padding" => (Action::Unsupported, ""),
+        "dwarf_cfa" | "dwarf_sp_column" | "eh_return" | "eh_return_data_regno" => (Action::Unsupported, ""),
+        "has_attribute" | "init_dwarf_reg_size_table" | "next_arg" | "saveregs" => (Action::Unsupported, ""),
+        "stack_restore" | "stack_save" => (Action::Unsupported, ""),
         _ => return bit_count(name),
     })
 }

@@ -57,6 +57,8 @@ impl Checker<'_> {
         if !self.types().is_complete(ty) {
             self.error(location, format!("parameter {} ('{name}') has incomplete type", index + 1));
             self.unit[object].ty = Type::ERROR;
+        } else if self.is_variable_record(ty) {
+            self.error(location, "a parameter of variable size is not supported");
         }
         self.lay_out(object);
         while let Some(inner) = self.types().target(ty) {

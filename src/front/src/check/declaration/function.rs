@@ -4,6 +4,7 @@ use rcc_base::{Location, Name, Standard, Warning};
 
 use super::{Declarator, Specifiers, StorageClass};
 use crate::check::Checker;
+use crate::check::attribute::{self, AttributeKind};
 use crate::check::facts::FunctionFacts;
 use crate::check::scope::{Entity, Meaning};
 use crate::{Function, FunctionAttributes, FunctionId, Linkage, SignatureForm, Symbol, Type};
@@ -182,7 +183,10 @@ impl Checker<'_> {
             return false;
         }
         let is_external = self.unit[function].symbol.linkage == Linkage::External;
-        if is_external && self.is_gnu_inline_only(function) && (is_definition || is_static) {
+        if is_external
+            && self.is_gnu_inline_only(function)
+            && (is_definition || is_static || attribute::has(&declarator.attributes, AttributeKind::Alias))
+        {
             self.forget_inline_definition(function, is_static);
         } else if is_external && is_static {
             self.report_conflict(

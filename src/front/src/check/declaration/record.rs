@@ -128,9 +128,6 @@ impl Checker<'_> {
             types if !types.is_complete(ty) && !types.is_array(ty) => {
                 Some(format!("field '{name}' has incomplete type"))
             }
-            types if types.has_variable_size(ty) => {
-                Some(format!("field '{name}' has a variable size, which is not supported"))
-            }
             _ if specifiers.has_alignas && width.is_some() => {
                 Some(format!("alignment specified for {}", declarator.described("bit-field")))
             }
@@ -195,7 +192,11 @@ impl Checker<'_> {
             alignment: attribute::requested_alignment(attributes),
             member_alignment_limit: self.pragmas.pack,
         };
-        self.unit.types.complete_record(id, &members.list, packing);
+        if members.list.iter().any(|member| self.types().has_variable_size(member.ty)) {
+            self.lay_out_variable_record(id, &members.list, packing, location);
+        } else {
+            self.unit.types.complete_record(id, &members.list, packing);
+        }
         if self.types().size(ty) > self.types().size_limit() {
             self.error(location, format!("type {} is too large", self.quoted(ty)));
             self.unit.types.complete_record(id, &[], packing);

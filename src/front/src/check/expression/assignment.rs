@@ -86,6 +86,9 @@ impl Checker<'_> {
             return self.update(operator, target, source, false, location);
         }
         let value = self.convert_for(Purpose::Assignment, source, self.type_of(target), location);
+        if self.is_variable_record(self.type_of(value)) {
+            return self.assign_variable_record(target, value, location);
+        }
         self.store(target, value, location)
     }
 

@@ -39,6 +39,9 @@ impl Checker<'_> {
         if !self.types().is_void(result) && !self.types().is_complete(result) {
             return self.reject(location, format!("invalid use of undefined type {}", self.quoted(result)));
         }
+        if self.is_variable_record(result) {
+            return self.reject(location, "returning a record of variable size is not supported");
+        }
         if let Some(function) = function {
             self.body.calls_returns_twice |= self.unit[function].attributes.returns_twice;
             self.lint_format(function, &arguments);
@@ -92,10 +95,11 @@ impl Checker<'_> {
         self.check_argument_count(function, arguments, count..=most, location)?;
         let mut converted = Arguments::new();
         for (index, &argument) in arguments.iter().enumerate() {
-            converted.push(match self.types().parameters(signature).get(index) {
+            let value = match self.types().parameters(signature).get(index) {
                 Some(&parameter) => self.argument(argument, parameter, index + 1, function),
                 None => self.promoted_argument(argument),
-            });
+            };
+            converted.push(self.passed_by_reference_if_variable(value));
         }
         converted.iter().all(|&argument| !self.is_error(argument)).then_some(converted)
     }

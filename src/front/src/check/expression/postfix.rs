@@ -3,7 +3,7 @@
 use rcc_base::{Location, Name, Standard, Warning};
 
 use crate::check::Checker;
-use crate::{ExpressionId, ExpressionKind, Qualifiers, TypeKind};
+use crate::{ExpressionId, ExpressionKind, Field, Qualifiers, TypeKind};
 
 impl Checker<'_> {
     pub fn subscript(&mut self, base: ExpressionId, index: ExpressionId, location: Location) -> ExpressionId {
@@ -78,7 +78,11 @@ impl Checker<'_> {
         }
         path.into_iter().rev().fold(base, |base, field| {
             let qualifiers = self.type_of(base).qualifiers().without(Qualifiers::ATOMIC);
-            self.node(ExpressionKind::Member { base, field }, self.types().fields[field].ty.with(qualifiers), location)
+            let Field { ty, variable_offset, .. } = self.types().fields[field];
+            match variable_offset {
+                Some(bytes) => self.variable_member(base, field, bytes, ty.with(qualifiers), location),
+                None => self.node(ExpressionKind::Member { base, field }, ty.with(qualifiers), location),
+            }
         })
     }
 

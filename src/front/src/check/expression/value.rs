@@ -127,9 +127,7 @@ impl Checker<'_> {
                     return self.folded(bits, pointer, &[], location);
                 }
             }
-            ExpressionKind::Function(function)
-                if self.functions[function].builtin.is_some() && self.unit[function].library.is_none() =>
-            {
+            ExpressionKind::Function(function) if self.functions[function].builtin.is_some() => {
                 let name = self.unit[function].name;
                 return self.reject(location, format!("built-in function '{name}' must be directly called"));
             }

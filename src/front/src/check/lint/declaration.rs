@@ -11,10 +11,12 @@ impl Checker<'_> {
     /// Before a name is bound.
     pub(in crate::check) fn lint_shadowing(&self, name: Name, meaning: Meaning, location: Location) {
         let Some(hidden) = self.scopes.ordinary(name).filter(|hidden| hidden.meaning != meaning) else { return };
-        if !self.is_in_function() || self.scopes.ordinary_here(name).is_some() || !self.wants(Warning::Shadow, location) {
+        if !self.is_in_function() || self.scopes.ordinary_here(name).is_some() || !self.wants(Warning::Shadow, location)
+        {
             return;
         }
-        let is_callable = matches!(meaning, Meaning::Object(object) if self.types().signature(self.unit[object].ty).is_some());
+        let is_callable =
+            matches!(meaning, Meaning::Object(object) if self.types().signature(self.unit[object].ty).is_some());
         let what = match hidden.meaning {
             Meaning::Undeclared => return,
             Meaning::Function(_) if !is_callable => return,
@@ -29,7 +31,10 @@ impl Checker<'_> {
     /// The form of the earlier declaration of a function.
     fn declared_form(&self, name: Name) -> Option<SignatureForm> {
         let Entity::Function(function) = self.scopes.linked(name)? else { return None };
-        self.types().signature(self.unit[function].ty).filter(|_| !self.functions[function].is_implicit).map(|it| it.form)
+        self.types()
+            .signature(self.unit[function].ty)
+            .filter(|_| !self.functions[function].is_implicit)
+            .map(|it| it.form)
     }
 
     /// A function declarator without parameter types.
@@ -41,7 +46,12 @@ impl Checker<'_> {
     }
 
     /// Before a function is defined.
-    pub(in crate::check) fn lint_definition(&self, specifiers: &Specifiers, declarator: &Declarator, form: SignatureForm) {
+    pub(in crate::check) fn lint_definition(
+        &self,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        form: SignatureForm,
+    ) {
         let Declarator { name, location, .. } = *declarator;
         if form == SignatureForm::Unprototyped {
             self.warn(Warning::OldStyleDefinition, location, "old-style function definition");

@@ -8,7 +8,10 @@ use rcc_base::{Location, Warning};
 use rustc_hash::FxHashSet;
 
 use crate::check::Checker;
-use crate::{Builtin, Case, ExpressionFlags, ExpressionId, ExpressionKind, FunctionId, LabelId, Linkage, List, StatementId, StatementKind, Switch, TranslationUnit, Type, TypeKind};
+use crate::{
+    Builtin, Case, ExpressionFlags, ExpressionId, ExpressionKind, FunctionId, LabelId, Linkage, List, StatementId,
+    StatementKind, Switch, TranslationUnit, Type, TypeKind,
+};
 
 /// After this many walks, labels that are still not reached are taken not to be.
 const WALK_LIMIT: usize = 8;
@@ -75,7 +78,8 @@ impl Walk<'_> {
 
     fn switch(&mut self, switch: &Switch, is_live: bool) -> bool {
         // With a constant or a `_Bool`, GCC may see that some case is always taken.
-        let narrow = if let ExpressionKind::Convert(inner) = self.unit[switch.value].kind { inner } else { switch.value };
+        let narrow =
+            if let ExpressionKind::Convert(inner) = self.unit[switch.value].kind { inner } else { switch.value };
         let is_plain = self.unit.constant(narrow).is_none() && self.unit.types.size(self.unit[narrow].ty) > 1;
         if is_live && self.unit.constant(narrow).is_none() {
             self.reached.extend(switch.cases.iter().map(|case| case.label).chain(switch.default));
@@ -91,13 +95,19 @@ impl Walk<'_> {
             _ if !unit[value].flags.has(ExpressionFlags::SIDE_EFFECTS) => is_live,
             // The type of a pointer does not remember `noreturn`, so an indirect call of a procedure may not return.
             ExpressionKind::Call { callee, .. } => {
-                let may_not_return = unit.direct_callee(callee).map_or(unit.types.is_void(unit[value].ty), |it| unit[it].attributes.noreturn);
+                let may_not_return = unit
+                    .direct_callee(callee)
+                    .map_or(unit.types.is_void(unit[value].ty), |it| unit[it].attributes.noreturn);
                 is_live && !may_not_return
             }
             ExpressionKind::Builtin { builtin: Builtin::Unreachable | Builtin::Trap | Builtin::Longjmp, .. } => false,
-            ExpressionKind::Discard(inner) | ExpressionKind::Convert(inner) | ExpressionKind::Assign { value: inner, .. } => self.expression(inner, is_live),
+            ExpressionKind::Discard(inner)
+            | ExpressionKind::Convert(inner)
+            | ExpressionKind::Assign { value: inner, .. } => self.expression(inner, is_live),
             ExpressionKind::Comma(left, right) => self.expression(left, is_live) && self.expression(right, is_live),
-            ExpressionKind::Conditional { then, otherwise, .. } => self.expression(then, is_live) | self.expression(otherwise, is_live),
+            ExpressionKind::Conditional { then, otherwise, .. } => {
+                self.expression(then, is_live) | self.expression(otherwise, is_live)
+            }
             ExpressionKind::Statements { statements, value } => {
                 let is_live = self.statements(statements, is_live);
                 value.map_or(is_live, |value| self.expression(value, is_live))
@@ -123,7 +133,11 @@ impl Checker<'_> {
 
     pub(in crate::check) fn lint_end_of_function(&self, function: FunctionId, block: StatementId, end: Location) {
         let (function, result) = (&self.unit[function], self.body.result);
-        if self.types().is_void(result) || self.types().is_error(result) || function.attributes.noreturn || function.attributes.naked {
+        if self.types().is_void(result)
+            || self.types().is_error(result)
+            || function.attributes.noreturn
+            || function.attributes.naked
+        {
             return;
         }
         if !self.wants(Warning::ReturnType, end) || self.diagnostics.has_errors() || !self.reaches_end(block) {
@@ -142,8 +156,14 @@ impl Checker<'_> {
             self.warn(Warning::SwitchDefault, location, "switch missing default case");
         }
         let TypeKind::Enum(id) = self.types().kind(ty) else { return };
-        let warning = if switch.default.is_none() && self.wants(Warning::Switch, location) { Warning::Switch } else { Warning::SwitchEnum };
-        if self.unit.constant(switch.value).is_some() || !(self.wants(warning, location) || self.wants(Warning::Switch, location)) {
+        let warning = if switch.default.is_none() && self.wants(Warning::Switch, location) {
+            Warning::Switch
+        } else {
+            Warning::SwitchEnum
+        };
+        if self.unit.constant(switch.value).is_some()
+            || !(self.wants(warning, location) || self.wants(Warning::Switch, location))
+        {
             return;
         }
         let key = |bits| self.case_key(bits, self.type_of(switch.value));

@@ -20,7 +20,8 @@ struct Conversion<'a> {
 
 /// Reads what follows a `%`, and moves past it. Yields nothing at the end of the text.
 fn read_conversion<'a>(text: &mut &'a [u8], is_scanf: bool) -> Option<Conversion<'a>> {
-    let mut take = |set: &[u8]| text.split_off(..text.iter().take_while(|byte| set.contains(byte)).count()).unwrap_or_default();
+    let mut take =
+        |set: &[u8]| text.split_off(..text.iter().take_while(|byte| set.contains(byte)).count()).unwrap_or_default();
     let prefix = take(if is_scanf { b"*'I0123456789m" } else { b"-+ #'I0123456789.*" });
     let (stars, length) = (prefix.iter().filter(|&&byte| byte == b'*').count(), take(b"hlLqjzZt"));
     let letter = *text.split_off_first()?;
@@ -29,7 +30,13 @@ fn read_conversion<'a>(text: &mut &'a [u8], is_scanf: bool) -> Option<Conversion
         *text = &text[start + text.get(start..)?.iter().position(|&byte| byte == b']')? + 1..];
     }
     Some(match is_scanf {
-        true => Conversion { is_suppressed: stars > 0, allocates: prefix.contains(&b'm'), length, letter, ..Conversion::default() },
+        true => Conversion {
+            is_suppressed: stars > 0,
+            allocates: prefix.contains(&b'm'),
+            length,
+            letter,
+            ..Conversion::default()
+        },
         false => Conversion { stars, length, letter, ..Conversion::default() },
     })
 }
@@ -39,17 +46,28 @@ impl Checker<'_> {
         let Some(Format { is_scanf, string, first_argument }) = self.functions[function].format else { return };
         let Some(&format) = arguments.get(usize::from(string) - 1) else { return };
         let (location, first) = (self.location_of(format), usize::from(first_argument).wrapping_sub(1));
-        let is_forwarded = |&last: &ExpressionId| matches!(self.kind_of(last), ExpressionKind::Builtin { builtin: Builtin::VaArgPack, .. });
-        if first > arguments.len() || arguments.last().is_some_and(is_forwarded) || !self.wants(Warning::Format, location) {
+        let is_forwarded = |&last: &ExpressionId| {
+            matches!(self.kind_of(last), ExpressionKind::Builtin { builtin: Builtin::VaArgPack, .. })
+        };
+        if first > arguments.len()
+            || arguments.last().is_some_and(is_forwarded)
+            || !self.wants(Warning::Format, location)
+        {
             return;
         }
-        let Some(text) = self.literal_text(format).filter(|text| !text.contains(&b'$')).map(<[u8]>::to_vec) else { return };
+        let Some(text) = self.literal_text(format).filter(|text| !text.contains(&b'$')).map(<[u8]>::to_vec) else {
+            return;
+        };
         let (mut rest, mut next) = (&text[..], first);
         while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
             let whole = &rest[start..];
             rest = &whole[1..];
             let Some(conversion) = read_conversion(&mut rest, is_scanf) else {
-                return self.warn(Warning::Format, location, "incomplete conversion specification at the end of format");
+                return self.warn(
+                    Warning::Format,
+                    location,
+                    "incomplete conversion specification at the end of format",
+                );
             };
             let spelling = String::from_utf8_lossy(&whole[..whole.len() - rest.len()]);
             let Some(wanted) = self.format_argument_type(&conversion, is_scanf, location) else { return };
@@ -68,7 +86,13 @@ impl Checker<'_> {
     fn format_argument_type(&mut self, conversion: &Conversion, is_scanf: bool, location: Location) -> Option<Type> {
         let types = self.types();
         let integer = |is_signed| {
-            let rank_of = |ty| if let TypeKind::Integer { rank, .. } = types.kind(ty) { Some(Type::integer(rank, is_signed)) } else { None };
+            let rank_of = |ty| {
+                if let TypeKind::Integer { rank, .. } = types.kind(ty) {
+                    Some(Type::integer(rank, is_signed))
+                } else {
+                    None
+                }
+            };
             rank_of(match conversion.length {
                 b"hh" => Type::SIGNED_CHAR,
                 b"h" => Type::SHORT,
@@ -96,7 +120,11 @@ impl Checker<'_> {
             (b'p', _) => (Type::VOID, 1),
             (b'C' | b'S' | b'H' | b'D' | b'%' | b'm', _) => return None,
             (letter, _) => {
-                self.warn(Warning::Format, location, format!("unknown conversion type character '{}' in format", letter.escape_ascii()));
+                self.warn(
+                    Warning::Format,
+                    location,
+                    format!("unknown conversion type character '{}' in format", letter.escape_ascii()),
+                );
                 return None;
             }
         };
@@ -118,13 +146,22 @@ impl Checker<'_> {
         }
     }
 
-    fn check_format_argument(&self, spelling: &str, wanted: Type, argument: Option<ExpressionId>, position: usize, location: Location) {
+    fn check_format_argument(
+        &self,
+        spelling: &str,
+        wanted: Type,
+        argument: Option<ExpressionId>,
+        position: usize,
+        location: Location,
+    ) {
         let message = match argument.map(|argument| self.type_of(argument)) {
             None => format!("format '{spelling}' expects a matching {} argument", self.quoted(wanted)),
             Some(given) if self.suits_format(wanted, given) => return,
             Some(given) => {
                 let (wanted, given) = (self.quoted(wanted), self.quoted(given));
-                format!("format '{spelling}' expects argument of type {wanted}, but argument {position} has type {given}")
+                format!(
+                    "format '{spelling}' expects argument of type {wanted}, but argument {position} has type {given}"
+                )
             }
         };
         self.warn(Warning::Format, location, message);

@@ -19,7 +19,8 @@ fn precedence_trap(outer: Operator, inner: Operator) -> Option<String> {
         (Operator::Or, Operator::And) => "'&&' within '||'".to_owned(),
         (Arithmetic(shift), Arithmetic(Add | Subtract)) if shift.is_shift() => format!("'{inside}' inside '{outside}'"),
         (Arithmetic(And), Arithmetic(Add | Subtract)) => format!("'{inside}' in operand of '&'"),
-        (Arithmetic(Or), Arithmetic(And | Xor | Add | Subtract)) | (Arithmetic(Xor), Arithmetic(And | Add | Subtract)) => {
+        (Arithmetic(Or), Arithmetic(And | Xor | Add | Subtract))
+        | (Arithmetic(Xor), Arithmetic(And | Add | Subtract)) => {
             format!("arithmetic in operand of '{outside}'")
         }
         (Compare(comparison), Compare(_)) if !comparison.is_equality() => {
@@ -47,12 +48,19 @@ impl Checker<'_> {
             && !self.has_flag(value, deliberate)
             && !self.types().is_bool(self.type_of(target))
         {
-            self.warn(Warning::Parentheses, self.location_of(target), "suggest parentheses around assignment used as truth value");
+            self.warn(
+                Warning::Parentheses,
+                self.location_of(target),
+                "suggest parentheses around assignment used as truth value",
+            );
         }
     }
 
     pub(in crate::check) fn lint_subscript(&self, index: ExpressionId, location: Location) {
-        if self.types().kind(self.type_of(index)) == TypeKind::Char && self.unit.constant(index).is_none() && self.bit_field_width(index).is_none() {
+        if self.types().kind(self.type_of(index)) == TypeKind::Char
+            && self.unit.constant(index).is_none()
+            && self.bit_field_width(index).is_none()
+        {
             self.warn(Warning::CharSubscripts, location, "array subscript has type 'char'");
         }
     }
@@ -62,7 +70,11 @@ impl Checker<'_> {
             && self.objects[object].was_array
         {
             let (name, ty) = (self.unit[object].name, self.quoted(self.type_of(operand)));
-            self.warn(Warning::SizeofArrayArgument, location, format!("'sizeof' on array function parameter '{name}' will return size of {ty}"));
+            self.warn(
+                Warning::SizeofArrayArgument,
+                location,
+                format!("'sizeof' on array function parameter '{name}' will return size of {ty}"),
+            );
         }
     }
 
@@ -73,15 +85,32 @@ impl Checker<'_> {
     }
 
     /// The operands are promoted.
-    pub(in crate::check) fn lint_shift(&self, operator: BinaryOperator, left: ExpressionId, right: ExpressionId, location: Location) {
+    pub(in crate::check) fn lint_shift(
+        &self,
+        operator: BinaryOperator,
+        left: ExpressionId,
+        right: ExpressionId,
+        location: Location,
+    ) {
         let ty = self.type_of(left);
         let (Some(count), Some(format)) = (self.known_number(right), self.types().integer_format(ty)) else { return };
         let direction = if operator == BinaryOperator::ShiftLeft { "left" } else { "right" };
-        let may_overflow = operator == BinaryOperator::ShiftLeft && format.is_signed && self.is_at_least(Standard::C99) && !self.dialect.wrapping_overflow;
+        let may_overflow = operator == BinaryOperator::ShiftLeft
+            && format.is_signed
+            && self.is_at_least(Standard::C99)
+            && !self.dialect.wrapping_overflow;
         if count < 0 {
-            self.warn_if_evaluated(Warning::ShiftCountNegative, location, format!("{direction} shift count is negative"));
+            self.warn_if_evaluated(
+                Warning::ShiftCountNegative,
+                location,
+                format!("{direction} shift count is negative"),
+            );
         } else if count >= format.width.into() {
-            self.warn_if_evaluated(Warning::ShiftCountOverflow, location, format!("{direction} shift count >= width of type"));
+            self.warn_if_evaluated(
+                Warning::ShiftCountOverflow,
+                location,
+                format!("{direction} shift count >= width of type"),
+            );
         } else if let Some(value) = self.known_number(left).filter(|_| may_overflow) {
             // A one may be shifted into the sign bit, but not past it.
             let needed = i128::from(129 - value.leading_zeros().max(value.leading_ones())) + count;
@@ -89,7 +118,9 @@ impl Checker<'_> {
                 self.warn_if_evaluated(Warning::ShiftNegativeValue, location, "left shift of negative value");
             } else if needed > i128::from(format.width) + 1 {
                 let (ty, width) = (self.quoted(ty), format.width);
-                let message = format!("result of '{value} << {count}' requires {needed} bits to represent, but {ty} only has {width} bits");
+                let message = format!(
+                    "result of '{value} << {count}' requires {needed} bits to represent, but {ty} only has {width} bits"
+                );
                 self.warn_if_evaluated(Warning::ShiftOverflow, location, message);
             }
         }
@@ -105,13 +136,30 @@ impl Checker<'_> {
             return;
         }
         let (before, after) = (self.number_of(bits, from), self.number_of(format.wrap(bits), to));
-        let kind = if format.is_signed { "overflow in conversion" } else if source.is_signed { "unsigned conversion" } else { "conversion" };
-        let message = format!("{kind} from {} to {} changes value from '{before}' to '{after}'", self.quoted(from), self.quoted(to));
+        let kind = if format.is_signed {
+            "overflow in conversion"
+        } else if source.is_signed {
+            "unsigned conversion"
+        } else {
+            "conversion"
+        };
+        let message = format!(
+            "{kind} from {} to {} changes value from '{before}' to '{after}'",
+            self.quoted(from),
+            self.quoted(to)
+        );
         self.warn_if_evaluated(Warning::Overflow, self.location_of(value), message);
     }
 
     /// A comparison of two arithmetic values in their common type.
-    pub(in crate::check) fn lint_comparison(&self, comparison: Comparison, left: ExpressionId, right: ExpressionId, common: Type, location: Location) {
+    pub(in crate::check) fn lint_comparison(
+        &self,
+        comparison: Comparison,
+        left: ExpressionId,
+        right: ExpressionId,
+        common: Type,
+        location: Location,
+    ) {
         let types = self.types();
         let (left_type, right_type) = (self.type_of(left), self.type_of(right));
         let Some(format) = types.integer_format(common).filter(|format| !format.is_signed) else { return };
@@ -124,7 +172,11 @@ impl Checker<'_> {
             None => self.is_widened(value, format.width),
         };
         if !(self.seems_non_negative(signed, 0) || comparison.is_equality() && is_small(unsigned)) {
-            let message = format!("comparison of integer expressions of different signedness: {} and {}", self.quoted(left_type), self.quoted(right_type));
+            let message = format!(
+                "comparison of integer expressions of different signedness: {} and {}",
+                self.quoted(left_type),
+                self.quoted(right_type)
+            );
             self.warn_if_evaluated(Warning::SignCompare, location, message);
         }
     }
@@ -132,9 +184,15 @@ impl Checker<'_> {
     /// Whether a value comes from one of fewer bits than `width`, or may.
     fn is_widened(&self, value: ExpressionId, width: u32) -> bool {
         match self.kind_of(value) {
-            _ if self.bit_field_width(value).is_some() || 8 * self.types().size(self.type_of(value)) < width.into() => true,
-            ExpressionKind::Convert(inner) => self.types().is_integer(self.type_of(inner)) && self.is_widened(inner, width),
-            ExpressionKind::Binary(BinaryOperator::And, left, right) => self.is_widened(left, width) || self.is_widened(right, width),
+            _ if self.bit_field_width(value).is_some() || 8 * self.types().size(self.type_of(value)) < width.into() => {
+                true
+            }
+            ExpressionKind::Convert(inner) => {
+                self.types().is_integer(self.type_of(inner)) && self.is_widened(inner, width)
+            }
+            ExpressionKind::Binary(BinaryOperator::And, left, right) => {
+                self.is_widened(left, width) || self.is_widened(right, width)
+            }
             _ => false,
         }
     }
@@ -148,15 +206,22 @@ impl Checker<'_> {
             _ if depth == SIGN_SEARCH_DEPTH || !types.is_signed(ty) && types.is_integer(ty) => true,
             Constant(bits) => bits.get() as i128 >= 0,
             Compare(..) | Not(_) | And(..) | Or(..) | Builtin { .. } | Statements { .. } => true,
-            Convert(inner) => types.size(self.type_of(inner)) < types.size(ty) && holds(inner) || types.is_signed(self.type_of(inner)) && holds(inner),
+            Convert(inner) => {
+                types.size(self.type_of(inner)) < types.size(ty) && holds(inner)
+                    || types.is_signed(self.type_of(inner)) && holds(inner)
+            }
             Binary(BinaryOperator::And, left, right) => holds(left) || holds(right),
             Binary(BinaryOperator::Remainder | BinaryOperator::ShiftRight, left, _) => holds(left),
             Binary(BinaryOperator::Multiply, ..) => true,
             Binary(BinaryOperator::Subtract | BinaryOperator::ShiftLeft | BinaryOperator::ExactDivide, ..) => false,
             Binary(_, left, right) | Conditional { then: left, otherwise: right, .. } => holds(left) && holds(right),
             Comma(_, inner) | Assign { value: inner, .. } => holds(inner),
-            Call { callee, .. } => self.unit.direct_callee(callee).is_some_and(|function| self.unit[function].library.is_some()),
-            Load(place) => self.dialect.optimizing && self.type_of(place).is_const() && self.root_object(place).is_some(),
+            Call { callee, .. } => {
+                self.unit.direct_callee(callee).is_some_and(|function| self.unit[function].library.is_some())
+            }
+            Load(place) => {
+                self.dialect.optimizing && self.type_of(place).is_const() && self.root_object(place).is_some()
+            }
             _ => false,
         }
     }

@@ -11,9 +11,17 @@ impl Checker<'_> {
     pub(in crate::check) fn lint_unused_bindings(&self) {
         for binding in self.scopes.current() {
             match binding.meaning {
-                Meaning::Object(object) if self.unit[object].symbol.linkage == Linkage::None => self.lint_unused_local(object),
-                Meaning::Typedef(_) if !binding.is_used && self.wants(Warning::UnusedLocalTypedefs, binding.location) => {
-                    self.warn(Warning::UnusedLocalTypedefs, binding.location, format!("typedef '{}' locally defined but not used", binding.name));
+                Meaning::Object(object) if self.unit[object].symbol.linkage == Linkage::None => {
+                    self.lint_unused_local(object)
+                }
+                Meaning::Typedef(_)
+                    if !binding.is_used && self.wants(Warning::UnusedLocalTypedefs, binding.location) =>
+                {
+                    self.warn(
+                        Warning::UnusedLocalTypedefs,
+                        binding.location,
+                        format!("typedef '{}' locally defined but not used", binding.name),
+                    );
                 }
                 _ => {}
             }
@@ -22,7 +30,11 @@ impl Checker<'_> {
 
     fn lint_unused_local(&self, id: ObjectId) {
         let (object, facts) = (&self.unit[id], &self.objects[id]);
-        if facts.entity.references > facts.assignments || facts.entity.may_be_unused || object.symbol.is_used || self.types().is_error(object.ty) {
+        if facts.entity.references > facts.assignments
+            || facts.entity.may_be_unused
+            || object.symbol.is_used
+            || self.types().is_error(object.ty)
+        {
             return;
         }
         let (warning, before, after) = match (facts.is_parameter, facts.assignments) {
@@ -39,7 +51,12 @@ impl Checker<'_> {
     /// At the end of the unit.
     pub(in crate::check) fn lint_unused_entity(&self, entity: Entity) {
         let (symbol, facts) = (self.symbol(entity), self.entity_facts(entity));
-        if symbol.linkage != Linkage::Internal || facts.references > 0 || facts.may_be_unused || symbol.is_used || symbol.alias.is_some() {
+        if symbol.linkage != Linkage::Internal
+            || facts.references > 0
+            || facts.may_be_unused
+            || symbol.is_used
+            || symbol.alias.is_some()
+        {
             return;
         }
         let warning = match entity {
@@ -68,7 +85,8 @@ impl Checker<'_> {
             }
             ExpressionKind::Call { .. } => self.lint_ignored_result(value, false),
             ExpressionKind::Discard(inner) => self.lint_ignored_result(inner, true),
-            _ if self.has_flag(value, ExpressionFlags::SIDE_EFFECTS.with(ExpressionFlags::CHOSEN)) || location.is_in_macro() => {}
+            _ if self.has_flag(value, ExpressionFlags::SIDE_EFFECTS.with(ExpressionFlags::CHOSEN))
+                || location.is_in_macro() => {}
             ExpressionKind::Error | ExpressionKind::Comma(..) | ExpressionKind::Builtin { .. } => {}
             // A folded call has no side effects left, but was written as a call.
             ExpressionKind::Constant(_) if self.has_flag(value, ExpressionFlags::IMPURE) => {}
@@ -86,7 +104,8 @@ impl Checker<'_> {
             facts if facts.is_nodiscard && !is_cast_to_void => "nodiscard",
             _ => return,
         };
-        let message = format!("ignoring return value of '{}' declared with attribute '{attribute}'", self.unit[function].name);
+        let message =
+            format!("ignoring return value of '{}' declared with attribute '{attribute}'", self.unit[function].name);
         self.warn_if_evaluated(Warning::UnusedResult, self.location_of(value), message);
     }
 }
