@@ -1,5 +1,6 @@
-//! Runs `testsuite/` and a few Csmith programs through rcc, in the standard matrix, with the verifier on.
+//! Runs `testsuite/`, a few Csmith programs and one seed of the ABI check through rcc, with the verifier on.
 
+use std::process::Command;
 use std::sync::LazyLock;
 
 use libtest_mimic::{Completion, Failed, Trial};
@@ -19,6 +20,7 @@ pub fn trials() -> Vec<Trial> {
     let files = jobs.map(|job| Trial::ignorable_test(format!("testsuite/{}", job.name), move || run(&job)));
     files
         .chain(CSMITH_SEEDS.map(|seed| Trial::ignorable_test(format!("csmith/{seed}"), move || compare(seed))))
+        .chain([Trial::ignorable_test("abi-check", check_abi)])
         .collect()
 }
 
@@ -38,4 +40,17 @@ fn compare(seed: u64) -> Result<Completion, Failed> {
     let trial = csmith::Trial::run(&RUNNER, seed, &split_options(csmith::DEFAULT_OPTIONS))?;
     assert!(trial.comparisons > 0, "GCC's build gave no reference");
     if trial.failures.is_empty() { Ok(Completion::Completed) } else { Err(trial.describe().into()) }
+}
+
+/// Calls between rcc's code and GCC's, both ways round, on every ABI.
+fn check_abi() -> Result<Completion, Failed> {
+    let tools = ["python3", "riscv64-unknown-elf-gcc", "qemu-riscv32", "qemu-riscv64"];
+    if let Some(tool) = tools.into_iter().find(|tool| Command::new(tool).arg("--version").output().is_err()) {
+        return skip_for_lack_of(tool);
+    }
+    let compiler = format!("'{}' -fverify-rtl", binary("rcc").display());
+    let output =
+        Command::new(project("testsuite/checks/abi-check")).args(["--cc", &compiler, "--count", "8"]).output()?;
+    let log = [output.stdout, output.stderr].concat();
+    if output.status.success() { Ok(Completion::Completed) } else { Err(String::from_utf8_lossy(&log).into()) }
 }

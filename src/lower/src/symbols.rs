@@ -220,6 +220,9 @@ impl<'a> Symbols<'a> {
             Definition::Function(function) => {
                 data.alignment = self.input.unit[function].attributes.alignment.unwrap_or(1).into();
                 data.attributes = self.function_attributes(function);
+                if declared.emission == Emission::InlineOnly {
+                    data.attributes.inlining = Inlining::Default;
+                }
             }
         }
         data

@@ -1,8 +1,8 @@
 //! Calls of the C library that can be done in line, or by a simpler function.
 
-use rcc_front::{Emission, Function, Type, UnaryOperator};
+use rcc_front::{Emission, Function, Type};
 use rcc_machine::{Code, Mode};
-use rcc_rtl::{Data, Piece, SymbolKind, Value, ValueKind};
+use rcc_rtl::{Data, Op, Piece, SymbolKind, Value, ValueKind};
 use smallvec::SmallVec;
 
 use crate::abi::Argument;
@@ -24,26 +24,19 @@ impl Lowering<'_, '_> {
         if callee.symbol.emission == Emission::InlineOnly && callee.attributes.always_inline {
             return None;
         }
-        if let [Argument { value: Rvalue::Complex(parts), .. }] = *arguments {
-            return match name {
-                "creal" | "crealf" | "creall" => Some(Rvalue::Scalar(parts[0])),
-                "cimag" | "cimagf" | "cimagl" => Some(Rvalue::Scalar(parts[1])),
-                "conj" | "conjf" | "conjl" => {
-                    Some(Rvalue::Complex(self.complex_unary(UnaryOperator::Complement, ty, parts)))
-                }
-                _ => None,
-            };
+        if !is_used && self.is_optimizing() && self.simpler_output(name, arguments).is_some() {
+            return Some(Rvalue::Void);
         }
         let values = arguments.iter().map(|argument| match argument.value {
             Rvalue::Scalar(value) => Some(value),
             _ => None,
         });
         let values: SmallVec<[Value; 4]> = values.collect::<Option<_>>()?;
-        if !is_used && self.is_optimizing() && self.simpler_output(name, &values, arguments).is_some() {
-            return Some(Rvalue::Void);
-        }
-        let value = self.mathematics(name, &values, ty).or_else(|| self.memory_function(name, &values));
-        value.or_else(|| self.string_function(name, &values)).map(Rvalue::Scalar)
+        self.mathematics(name, &values, ty)
+            .or_else(|| self.narrower_rounding(name, &values, ty))
+            .or_else(|| self.memory_function(name, &values))
+            .or_else(|| self.string_copy(name, &values))
+            .map(Rvalue::Scalar)
     }
 
     fn mathematics(&mut self, name: &str, values: &[Value], ty: Type) -> Option<Value> {
@@ -97,55 +90,34 @@ impl Lowering<'_, '_> {
         Some(destination)
     }
 
-    fn string_function(&mut self, name: &str, values: &[Value]) -> Option<Value> {
-        match (name, values) {
-            ("strlen", &[string]) => Some(self.word_constant(self.known_string(string)?.len() as u64)),
-            ("strcmp", &[left, right]) => {
-                let order = self.known_string(left)?.cmp(self.known_string(right)?);
-                Some(self.int_constant(order as i64))
-            }
-            ("strcpy", &[destination, source]) if self.is_optimizing() && !self.input.options.for_size => {
-                let size = self.word_constant(self.known_string(source)?.len() as u64 + 1);
-                self.copy(self.bytes_at(destination), self.bytes_at(source), size);
-                Some(destination)
-            }
-            _ => None,
-        }
+    fn string_copy(&mut self, name: &str, values: &[Value]) -> Option<Value> {
+        let ("strcpy", &[destination, source]) = (name, values) else { return None };
+        let length = self.known_string(source).filter(|_| self.is_optimizing() && !self.input.options.for_size)?.len();
+        let size = self.word_constant(length as u64 + 1);
+        self.copy(self.bytes_at(destination), self.bytes_at(source), size);
+        Some(destination)
     }
 
-    /// Makes an output call whose format needs no interpreting, and whose result nothing wants.
-    fn simpler_output(&mut self, name: &str, values: &[Value], arguments: &[Argument]) -> Option<()> {
-        let (stream, format, rest) = match (name, values) {
-            ("printf", [format, ..]) => (None, *format, &arguments[1..]),
-            ("fprintf", [_, format, ..]) => (Some(arguments[0]), *format, &arguments[2..]),
-            _ => return None,
+    /// Rounds a `float` to an integer as a `float`, which is exact, rather than as the `double` that it was made.
+    fn narrower_rounding(&mut self, name: &str, values: &[Value], ty: Type) -> Option<Value> {
+        let ("ceil" | "floor" | "nearbyint" | "rint" | "round" | "trunc", &[wide]) = (name, values) else {
+            return None;
         };
-        let text = self.known_string(format)?.to_vec();
-        let is_plain = !text.contains(&b'%');
-        let (simpler, argument) = match (&text[..], rest, stream) {
-            (b"%s\n", &[string], None) if self.types.is_pointer(string.ty) => ("puts", string),
-            (b"%s", &[string], Some(_)) if self.types.is_pointer(string.ty) => ("fputs", string),
-            (b"%c", &[character], _) if self.types.canonical(character.ty) == Type::INT => {
-                (if stream.is_some() { "fputc" } else { "putchar" }, character)
-            }
-            (&[byte], [], _) if is_plain => {
-                let character = Argument::scalar(Type::INT, self.int_constant(byte.into()));
-                (if stream.is_some() { "fputc" } else { "putchar" }, character)
-            }
-            ([line @ .., b'\n'], [], None) if is_plain => {
-                let literal = self.symbols.module.literal([line, &[0]].concat(), 1);
-                ("puts", Argument::pointer(self.rtl.symbol_address(literal, 0)))
-            }
-            (_, [], Some(_)) if is_plain => ("fputs", Argument::pointer(format)),
-            _ => return None,
-        };
-        // The simpler function may be the very one being defined, or have been denied its standard meaning.
-        let is_ours = self.symbols.module[self.rtl.symbol].name.as_bytes() == simpler.as_bytes();
-        if is_ours || self.input.dialect.not_builtin.iter().any(|name| name == simpler) {
+        let extension = self.rtl.definition(wide).filter(|insn| insn.op == Op::Pure(Code::FloatExtend))?;
+        let (narrow, name) = (extension.argument(0), format!("{name}f"));
+        if self.rtl.mode(narrow) != Mode::SF || !self.is_optimizing() || !self.may_substitute(&name) {
             return None;
         }
-        self.call_library(simpler, &[&[argument], stream.as_slice()].concat(), Type::INT);
-        Some(())
+        let rounded = self.call_library(&name, &[Argument::scalar(Type::FLOAT, narrow)], Type::FLOAT).scalar();
+        Some(self.convert_scalar(rounded, Type::FLOAT, ty))
+    }
+
+    /// Whether a library function may be called in another's place. It may be the very one being defined, or have been
+    /// denied its standard meaning.
+    pub fn may_substitute(&self, name: &str) -> bool {
+        let dialect = self.input.dialect;
+        let is_ours = self.symbols.module[self.rtl.symbol].name.as_bytes() == name.as_bytes();
+        dialect.builtins && !is_ours && !dialect.not_builtin.iter().any(|other| other == name)
     }
 
     /// The bytes at a pointer. Its type is no promise of alignment here, since `memcpy` is how C reads misaligned data.
@@ -161,7 +133,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The characters of the string literal that a pointer points into.
-    fn known_string(&self, pointer: Value) -> Option<&[u8]> {
+    pub fn known_string(&self, pointer: Value) -> Option<&[u8]> {
         let ValueKind::Symbol(symbol, offset) = self.rtl.kind(pointer) else { return None };
         let symbol = &self.symbols.module[symbol];
         let (SymbolKind::Literal, Some(Data { pieces })) = (symbol.kind, &symbol.data) else { return None };

@@ -5,6 +5,7 @@ mod float;
 mod integer;
 mod jump_buffer;
 mod library;
+mod output;
 
 use rcc_front::{Builtin, ExpressionId, Type};
 use rcc_machine::{Code, Mode, Register, System};

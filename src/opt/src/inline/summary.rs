@@ -35,13 +35,14 @@ impl Summaries {
 
     pub fn record(&mut self, function: &Function) {
         let mut ops = function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| function[insn].op);
-        let uses_frame = ops.any(|op| matches!(op, Op::StackAllocate | Op::FrameAddress | Op::ReturnAddress));
+        let uses_frame =
+            ops.any(|op| matches!(op, Op::StackAllocate | Op::FrameAddress | Op::ReturnAddress | Op::IndirectJump));
         self.0[function.symbol] = Some(Summary {
             size: size::of_function(function),
             frame_bytes: frame_bytes(function),
             order: ControlFlow::new(function).order,
             is_recursive: direct_calls(function).any(|(_, callee)| callee == function.symbol),
-            needs_own_frame: uses_frame || !function.labels.is_empty(),
+            needs_own_frame: uses_frame,
         });
     }
 }

@@ -89,10 +89,27 @@ impl Simplifier<'_> {
         })
     }
 
+    /// The outcome of a comparison with a constant, if the other side's extremes, a NaN and the constant all agree.
+    fn inevitable_outcome(&self, Comparison { code, left, right }: Comparison) -> Option<bool> {
+        use rcc_machine::evaluate::evaluate;
+        let (mode, constant) = (self.mode(left), self.bits(right)?);
+        let (nan, infinity) = (mode.mask() >> 1, evaluate(Div, mode, mode, &[1, 0])?.bits);
+        let possible = if self.unary_of(left, Abs).is_some() { mode.mask() >> 1 } else { mode.mask() };
+        let holds = |sample: u128| Some(evaluate(code, Mode::SI, mode, &[sample & possible, constant])?.bits != 0);
+        let outcome = holds(nan)?;
+        [infinity, infinity | !nan, 0, constant]
+            .into_iter()
+            .all(|sample| holds(sample) == Some(outcome))
+            .then_some(outcome)
+    }
+
     pub(super) fn float_comparison(&mut self, comparison: Comparison) -> Option<Comparison> {
         let Comparison { code, left, right } = comparison;
         if let Some(outcome) = self.fold(code, Mode::SI, &[left, right]) {
             let holds = self.integer(outcome) != Some(0);
+            return Some(self.settled(holds));
+        }
+        if let Some(holds) = self.inevitable_outcome(comparison) {
             return Some(self.settled(holds));
         }
         if let Some((x, y)) = self.unary_of(left, Neg).zip(self.unary_of(right, Neg)) {

@@ -46,6 +46,8 @@ pub struct Operand {
 pub struct Interface {
     pub operands: Vec<Operand>,
     pub clobbers: RegisterSet,
+    /// The second registers of the pairs that have a value at the start.
+    pub high_inputs: RegisterSet,
     pub clobbers_memory: bool,
     pub is_volatile: bool,
     pub text: Vec<u8>,
@@ -74,6 +76,11 @@ impl Interface {
             asm.operands[operands.len()..].iter().filter(|word| matches!(word.kind, AsmOperandKind::Output { .. }));
         let mut interface = Interface {
             clobbers: asm.clobbers | high_words.filter_map(|word| word.pinned).collect(),
+            high_inputs: asm.operands[operands.len()..]
+                .iter()
+                .filter(|word| !matches!(word.kind, AsmOperandKind::Output { initial: None, .. }))
+                .filter_map(|word| word.pinned)
+                .collect(),
             operands,
             clobbers_memory: asm.clobbers_memory,
             is_volatile: asm.is_volatile,

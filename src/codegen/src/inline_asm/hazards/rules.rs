@@ -105,7 +105,7 @@ pub fn findings(program: &Program, interface: &Interface, context: &Context) -> 
             | interface.clobbers,
         caller_saved: scalar - machine.callee_saved_registers(),
     };
-    let start = State::new((scalar - operands - always_valid) | without_value);
+    let start = State::new((scalar - operands - always_valid - interface.high_inputs) | without_value);
     let undeclared = (allocated | vector_state) - operands - interface.clobbers;
     let mut judge = Judge { program, interface, undeclared, findings: Default::default() };
     for (index, (instruction, state)) in

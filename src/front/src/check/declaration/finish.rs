@@ -158,8 +158,7 @@ impl Checker<'_> {
         let function = &mut self.unit[id];
         let Some(library) = function.library else { return };
         if function.symbol.emission == Emission::Always {
-            // The program's own function of this name need not do what the library's does.
-            function.library = None;
+            // As in GCC, a call may still be expanded. One that is made reaches a body that may do anything.
             function.attributes =
                 FunctionAttributes { is_const: false, pure: false, malloc: false, ..function.attributes };
         } else if self.functions[id].is_predeclared
