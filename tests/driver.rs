@@ -24,6 +24,7 @@ const CASES: &[Case] = &[
     ("refusals", &[], faulty_options_are_refused),
     ("probes", &[], builds_can_probe_the_compiler),
     ("response-files", &[], response_files_are_split_as_by_gcc),
+    ("dependencies", &[], rules_go_beside_the_output),
     ("outputs", &[], a_failure_leaves_no_output),
     ("file-forms", &[], files_are_read_as_people_save_them),
     ("limits", &[], runaway_inputs_meet_a_limit),
@@ -52,6 +53,10 @@ struct Folder(TempDir);
 impl Folder {
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Option<String> {
+        fs::read_to_string(self.0.path().join(name)).ok()
     }
 
     fn command(&self, program: &Path, arguments: &str) -> Command {
@@ -143,6 +148,15 @@ fn response_files_are_split_as_by_gcc(folder: &Folder) {
     assert_eq!(folder.prints("@outer"), r#""a b" "it's" C"#);
     folder.write("loop", "@loop");
     folder.refuses("@loop", "name itself");
+}
+
+fn rules_go_beside_the_output(folder: &Folder) {
+    folder.write("t.c", "#include \"a $.h\"\n#include <stddef.h>\n");
+    folder.write("a $.h", "");
+    folder.prints("-S -MMD -MP t.c -o out.s");
+    assert_eq!(folder.read("out.d").unwrap(), "out.s: t.c a\\ $$.h\na\\ $$.h:\n");
+    folder.prints("-fsyntax-only -Wp,-MMD,other.d t.c");
+    assert_eq!(folder.read("other.d").unwrap(), "t.o: t.c a\\ $$.h\n");
 }
 
 fn a_failure_leaves_no_output(folder: &Folder) {

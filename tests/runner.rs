@@ -25,18 +25,18 @@ pub fn trials() -> Vec<Trial> {
             trials.push(Trial::ignorable_test(trial_name(&path), move || fixture(&path, compiler, &expected)));
         }
     }
-    let sessions: [(&str, SessionTest); _] = [
+    let in_folders: [(&str, FolderTest); _] = [
         ("matrix", own_options_narrow_the_matrix),
         ("comparison", comparison_fails_only_on_regressions),
         ("line-ends", byte_order_mark_and_crlf_are_read),
         ("wording", wording_may_be_ignored),
         ("missing-tools", missing_tools_are_unsupported_unless_required),
-        ("discovery", helpers_and_marked_folders_are_no_tests),
+        ("discovery", extra_sources_and_marked_folders_are_no_tests),
         ("torture-script", scripts_beside_tests_are_heeded),
     ];
-    trials.extend(sessions.map(|(name, test)| {
+    trials.extend(in_folders.map(|(name, test)| {
         Trial::test(format!("runner/{name}"), move || {
-            test(&Session(tempfile::tempdir()?));
+            test(&Folder(tempfile::tempdir()?));
             Ok(())
         })
     }));
@@ -56,11 +56,11 @@ fn fixture(path: &Path, compiler: Compiler, expected: &str) -> Result<Completion
 }
 
 /// A folder in which `rcc-test` is run with the fake compiler.
-struct Session(TempDir);
+struct Folder(TempDir);
 
-type SessionTest = fn(&Session);
+type FolderTest = fn(&Folder);
 
-impl Session {
+impl Folder {
     fn write(&self, name: &str, text: &str) {
         let path = self.0.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -90,11 +90,11 @@ impl Session {
     }
 }
 
-fn own_options_narrow_the_matrix(session: &Session) {
-    session.write("arch.c", r#"{ dg-options "-march=rv32imafc" }"#);
-    session.write("both.c", r#"{ dg-options "-mabi=lp64 -O1" }"#);
-    session.write("level.c", r#"{ dg-additional-options "-O3" }"#);
-    assert_eq!(session.run(&["--target=rv64gc,rv32imac", "-O0,2"]).0, 0);
+fn own_options_narrow_the_matrix(folder: &Folder) {
+    folder.write("arch.c", r#"{ dg-options "-march=rv32imafc" }"#);
+    folder.write("both.c", r#"{ dg-options "-mabi=lp64 -O1" }"#);
+    folder.write("level.c", r#"{ dg-additional-options "-O3" }"#);
+    assert_eq!(folder.run(&["--target=rv64gc,rv32imac", "-O0,2"]).0, 0);
     let expected = [
         "PASS: arch.c rv32imafc -O0",
         "PASS: arch.c rv32imafc -O2",
@@ -102,64 +102,63 @@ fn own_options_narrow_the_matrix(session: &Session) {
         "PASS: level.c rv64gc -O3",
         "PASS: level.c rv32imac -O3",
     ];
-    assert_eq!(session.results(), expected);
+    assert_eq!(folder.results(), expected);
 }
 
-fn comparison_fails_only_on_regressions(session: &Session) {
-    session.write("a.c", "say: error: old");
-    session.write("b.c", "");
-    assert_eq!(session.run(&[]).0, 1);
-    assert_eq!(session.run(&["--compare=rcc.sum"]).0, 0);
-    session.write("a.c", "");
-    session.write("b.c", "say: error: new");
-    let (status, printed) = session.run(&["--compare=rcc.sum"]);
+fn comparison_fails_only_on_regressions(folder: &Folder) {
+    folder.write("a.c", "say: error: old");
+    folder.write("b.c", "");
+    assert_eq!(folder.run(&[]).0, 1);
+    assert_eq!(folder.run(&["--compare=rcc.sum"]).0, 0);
+    folder.write("a.c", "");
+    folder.write("b.c", "say: error: new");
+    let (status, printed) = folder.run(&["--compare=rcc.sum"]);
     assert_eq!(status, 1);
     assert!(printed.contains("Regressions: 1\n  PASS -> FAIL: b.c"), "{printed}");
     assert!(printed.contains("Fixed: 1\n  FAIL -> PASS: a.c"), "{printed}");
-    assert_eq!(session.run(&["--compare=absent.sum"]).0, 2);
+    assert_eq!(folder.run(&["--compare=absent.sum"]).0, 2);
 }
 
-fn byte_order_mark_and_crlf_are_read(session: &Session) {
-    session
-        .write("a.c", "\u{feff}// { dg-warning \"late\" \"\" { target *-*-* } .+1 }\r\n/* say: warning: late */\r\n");
-    session.run(&[]);
-    assert_eq!(session.results(), ["PASS: a.c rv64gc (test for warnings, line 2)", "PASS: a.c rv64gc"]);
+fn byte_order_mark_and_crlf_are_read(folder: &Folder) {
+    folder.write("a.c", "\u{feff}// { dg-warning \"late\" \"\" { target *-*-* } .+1 }\r\n/* say: warning: late */\r\n");
+    folder.run(&[]);
+    assert_eq!(folder.results(), ["PASS: a.c rv64gc (test for warnings, line 2)", "PASS: a.c rv64gc"]);
 }
 
-fn wording_may_be_ignored(session: &Session) {
-    session.write("a.c", r#"/* say: error: ours */ { dg-error "9:theirs" } { dg-message "a note" }"#);
-    assert_eq!(session.run(&[]).0, 1);
-    assert_eq!(session.run(&["--ignore-wording"]).0, 0);
-    session.write("a.c", r#"/* say: warning: same */ { dg-error "same" }"#);
-    assert_eq!(session.run(&["--ignore-wording"]).0, 1);
+fn wording_may_be_ignored(folder: &Folder) {
+    folder.write("a.c", r#"/* say: error: ours */ { dg-error "9:theirs" } { dg-message "a note" }"#);
+    assert_eq!(folder.run(&[]).0, 1);
+    assert_eq!(folder.run(&["--ignore-wording"]).0, 0);
+    folder.write("a.c", r#"/* say: warning: same */ { dg-error "same" }"#);
+    assert_eq!(folder.run(&["--ignore-wording"]).0, 1);
 }
 
-fn missing_tools_are_unsupported_unless_required(session: &Session) {
-    session.write("a.c", "");
+fn missing_tools_are_unsupported_unless_required(folder: &Folder) {
+    folder.write("a.c", "");
     for (arguments, code, status) in [(&[][..], 0, "UNSUPPORTED"), (&["--require-tools"], 1, "FAIL")] {
         let output =
-            session.command(arguments).arg("--default-action=run").env("PATH", session.0.path()).output().unwrap();
+            folder.command(arguments).arg("--default-action=run").env("PATH", folder.0.path()).output().unwrap();
         assert_eq!(output.status.code(), Some(code));
-        assert_eq!(session.results(), [format!("{status}: a.c rv64gc (needs gcc-riscv64-linux-gnu)")]);
+        assert_eq!(folder.results(), [format!("{status}: a.c rv64gc (needs gcc-riscv64-linux-gnu)")]);
     }
 }
 
-fn helpers_and_marked_folders_are_no_tests(session: &Session) {
-    assert_eq!(session.run(&[]).0, 2);
-    session.write("deep/a.c", r#"{ dg-additional-sources "helper.c" }"#);
-    session.write("deep/helper.c", "");
-    session.write("other/.no-tests", "");
-    session.write("other/b.c", "");
-    session.run(&[]);
-    assert_eq!(session.results(), ["PASS: deep/a.c rv64gc"]);
+fn extra_sources_and_marked_folders_are_no_tests(folder: &Folder) {
+    assert_eq!(folder.run(&[]).0, 2);
+    folder.write("deep/a.c", r#"{ dg-additional-sources "extra.c" }"#);
+    folder.write("deep/extra.c", "");
+    folder.write("other/.no-tests", "");
+    folder.write("other/b.c", "");
+    folder.run(&[]);
+    assert_eq!(folder.results(), ["PASS: deep/a.c rv64gc"]);
 }
 
-fn scripts_beside_tests_are_heeded(session: &Session) {
-    session.write("a.c", "");
-    session.write(
+fn scripts_beside_tests_are_heeded(folder: &Folder) {
+    folder.write("a.c", "");
+    folder.write(
         "a.x",
         "# Not here.\nif { [istarget \"*-linux*\"] && ![check_effective_target_ilp32] } {\n return 1\n}\n",
     );
-    session.run(&["--target=rv64gc,rv32imac"]);
-    assert_eq!(session.results(), ["UNSUPPORTED: a.c rv64gc (skipped by its .x file)", "PASS: a.c rv32imac"]);
+    folder.run(&["--target=rv64gc,rv32imac"]);
+    assert_eq!(folder.results(), ["UNSUPPORTED: a.c rv64gc (skipped by its .x file)", "PASS: a.c rv32imac"]);
 }

@@ -10,18 +10,29 @@ use rcc_machine::{Abi, PositionIndependence, TargetMachine};
 
 use super::input::{Kind, Source};
 use super::output::{self, failure};
-use super::{Result, Session};
+use super::{Invocation, Result};
 
 /// The beginnings of GNU as's options that change nothing which is loaded.
 const IMMATERIAL_OPTIONS: [&str; 11] = [
-    "-g", "--gdwarf", "-misa-spec=", "-mpriv-spec=", "-mcsr-check", "-mno-csr-check", "-mlittle-endian", "--warn",
-    "--traditional-format", "--compress-debug-sections", "--nocompress-debug-sections",
+    "-g",
+    "--gdwarf",
+    "-misa-spec=",
+    "-mpriv-spec=",
+    "-mcsr-check",
+    "-mno-csr-check",
+    "-mlittle-endian",
+    "--warn",
+    "--traditional-format",
+    "--compress-debug-sections",
+    "--nocompress-debug-sections",
 ];
 
-impl<'m> Session<'m> {
+impl<'m> Invocation<'m> {
     pub fn assemble(&self, source: &Source, text: Vec<u8>, diagnostics: &Diagnostics) -> Result<Vec<u8>> {
         match self.integrated_assembler()? {
-            Some((machine, options)) => Ok(rcc_asm::assemble(&machine, &options, source.name(), text.into(), diagnostics)),
+            Some((machine, options)) => {
+                Ok(rcc_asm::assemble(&machine, &options, source.name(), text.into(), diagnostics))
+            }
             None => self.run_gnu_assembler(source, &text),
         }
     }
@@ -31,7 +42,12 @@ impl<'m> Session<'m> {
         Options {
             relax: settings.code.linker_relaxation,
             attributes: !settings.omits_attributes,
-            include_directories: settings.directories.angled.iter().map(|path| OsStr::from_bytes(path).into()).collect(),
+            include_directories: settings
+                .directories
+                .angled
+                .iter()
+                .map(|path| OsStr::from_bytes(path).into())
+                .collect(),
             ..Options::default()
         }
     }
@@ -42,13 +58,17 @@ impl<'m> Session<'m> {
         if self.settings.uses_external_assembler {
             return Ok(None);
         }
-        let (machine, mut target, mut options) = (self.target_machine.machine, self.target().clone(), self.assembler_options());
+        let (machine, mut target, mut options) =
+            (self.target_machine.machine, self.target().clone(), self.assembler_options());
         let mut words = self.settings.assembler_arguments.iter().map(|word| word.to_string_lossy());
         while let Some(word) = words.next() {
             let (name, joined) = word.split_once('=').map_or((&*word, None), |(name, value)| (name, Some(value)));
-            let mut value = || joined.map(str::to_owned).or_else(|| words.next().map(Cow::into_owned)).unwrap_or_default();
+            let mut value =
+                || joined.map(str::to_owned).or_else(|| words.next().map(Cow::into_owned)).unwrap_or_default();
             match name {
-                "-march" => target.isa = machine.parse_arch(&value()).map_err(|error| format!("-Wa,{word}: {error}"))?,
+                "-march" => {
+                    target.isa = machine.parse_arch(&value()).map_err(|error| format!("-Wa,{word}: {error}"))?
+                }
                 "-mabi" => target.abi = Abi::from_name(&value()).ok_or_else(|| format!("-Wa,{word}: unknown ABI"))?,
                 "-mrelax" | "-mno-relax" => options.relax = name == "-mrelax",
                 "-march-attr" | "-mno-arch-attr" => options.attributes = name == "-march-attr",
@@ -57,7 +77,9 @@ impl<'m> Session<'m> {
                 "--execstack" | "--noexecstack" => options.executable_stack = Some(name == "--execstack"),
                 "-W" | "--no-warn" => options.hides_warnings = true,
                 "--fatal-warnings" => options.rejects_warnings = true,
-                "--defsym" | "-defsym" => options.definitions.push(definition(&value()).ok_or("-Wa,--defsym needs NAME=NUMBER")?),
+                "--defsym" | "-defsym" => {
+                    options.definitions.push(definition(&value()).ok_or("-Wa,--defsym needs NAME=NUMBER")?)
+                }
                 "-I" => options.include_directories.push(value().into()),
                 _ if word.starts_with("-I") => options.include_directories.push(word[2..].into()),
                 _ if IMMATERIAL_OPTIONS.iter().any(|start| word.starts_with(start)) => {}
@@ -65,7 +87,10 @@ impl<'m> Session<'m> {
             }
         }
         let is_unchanged = target == *self.target();
-        Ok(Some((if is_unchanged { self.target_machine.clone() } else { TargetMachine::new(machine, target) }, options)))
+        Ok(Some((
+            if is_unchanged { self.target_machine.clone() } else { TargetMachine::new(machine, target) },
+            options,
+        )))
     }
 
     fn run_gnu_assembler(&self, source: &Source, text: &[u8]) -> Result<Vec<u8>> {

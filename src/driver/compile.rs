@@ -8,10 +8,10 @@ use rcc_rtl::{Module, TlsModel};
 
 use super::input::{Kind, Source};
 use super::options::Stage;
-use super::{Error, Result, Session, flush};
+use super::{Error, Invocation, Result, flush};
 use crate::pipeline;
 
-impl Session<'_> {
+impl Invocation<'_> {
     /// The contents of the output file for `source`. Errors may be left in `diagnostics`.
     pub fn compile(&self, source: &Source, diagnostics: &Diagnostics) -> Result<Vec<u8>> {
         let (settings, machine) = (&self.settings, &self.target_machine);
@@ -44,7 +44,12 @@ impl Session<'_> {
     }
 
     /// Parses and checks a file, and lowers it unless that is all that was asked.
-    fn read_c(&self, source: &Source, options: &rcc_rtl::Options, diagnostics: &Diagnostics) -> Result<Option<Module>> {
+    pub fn read_c(
+        &self,
+        source: &Source,
+        options: &rcc_rtl::Options,
+        diagnostics: &Diagnostics,
+    ) -> Result<Option<Module>> {
         let (preprocessing, bytes) = (self.preprocessor_options(source)?, source.read()?);
         if self.settings.saves_temporaries {
             // The second reading gives the same messages, so those of this one are dropped.

@@ -7,7 +7,7 @@ use rcc_preprocess::Dependency;
 
 use super::input::Source;
 use super::options::Stage;
-use super::{Result, Session, output};
+use super::{Invocation, Result, output};
 
 const LINE_WIDTH: usize = 76;
 
@@ -41,7 +41,7 @@ pub fn escaped(name: &[u8]) -> Vec<u8> {
     text
 }
 
-impl Session<'_> {
+impl Invocation<'_> {
     /// Writes the rule for `source`, if one was asked for.
     pub fn write_dependencies(&self, source: &Source, headers: &[Dependency]) -> Result {
         let (options, named_output) = (&self.settings.dependencies, self.settings.output.as_deref());

@@ -43,6 +43,10 @@ impl Kind {
     }
 }
 
+pub fn path_of(name: Name) -> &'static Path {
+    Path::new(OsStr::from_bytes(name.as_bytes()))
+}
+
 #[derive(Clone, Debug)]
 pub enum Input {
     Source(Source),

@@ -8,7 +8,7 @@ use rcc_machine::System;
 
 use super::options::Switch;
 use super::toolchain::{Multilib, SpecContext, Specs};
-use super::{Result, Session};
+use super::{Invocation, Result};
 
 fn glued(option: &str, value: impl AsRef<OsStr>) -> OsString {
     [OsStr::new(option), value.as_ref()].into_iter().collect()
@@ -20,7 +20,7 @@ fn names_script(word: &OsString) -> bool {
     starts("--script") || (starts("-T") && !["-Ttext", "-Tdata", "-Tbss"].into_iter().any(starts))
 }
 
-impl Session<'_> {
+impl Invocation<'_> {
     /// Links `inputs`, which are files and options in their order.
     pub fn link(&self, mut inputs: Vec<OsString>, output: &Path) -> Result {
         let (settings, target) = (&self.settings, self.target());

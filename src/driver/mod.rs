@@ -3,15 +3,18 @@
 //! Everything up to the object file happens in this process. Only the linker, and on request GNU `as`, are run.
 
 mod assemble;
+mod check_asm;
 mod compile;
 mod dependencies;
 mod input;
+mod invocation;
 mod link;
 mod options;
 mod output;
 mod preprocessing;
 mod query;
-mod session;
+mod run;
+mod sarif;
 mod target;
 mod tool;
 mod toolchain;
@@ -21,10 +24,10 @@ use std::panic::PanicHookInfo;
 use std::process::ExitCode;
 
 pub use options::manual as options_manual;
-use rcc_base::{Diagnostics, Location};
+use rcc_base::{Diagnostics, Journal, Location};
 
+use self::invocation::Invocation;
 use self::options::Settings;
-use self::session::Session;
 
 /// Only the pages that deep nesting touches are ever given memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -61,11 +64,16 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
         prepare_heap();
         let mut settings = Settings::default();
         let outcome = run(&mut settings, arguments);
-        report(&settings, outcome).is_ok()
+        let status = report(&settings, outcome).unwrap_or(1);
+        // A check that ran to its end has written its own log.
+        let records = settings.journal.as_ref().map(Journal::take);
+        if let Some(records) = records.filter(|records| !settings.checks_asm || !records.is_empty()) {
+            output::print_error(&sarif::log(&records));
+        }
+        status
     });
     match thread.map(|thread| thread.join()) {
-        Ok(Ok(true)) => ExitCode::SUCCESS,
-        Ok(Ok(false)) => ExitCode::FAILURE,
+        Ok(Ok(status)) => ExitCode::from(status),
         Ok(Err(_)) => ExitCode::from(INTERNAL_ERROR),
         Err(error) => {
             output::print_error(&format!("rcc: error: cannot make a stack of {} MiB: {error}\n", STACK_BYTES >> 20));
@@ -82,8 +90,21 @@ fn prepare_heap() {
     }
 }
 
-fn run(settings: &mut Settings, arguments: Vec<OsString>) -> Result {
+/// Returns the exit status.
+fn run(settings: &mut Settings, arguments: Vec<OsString>) -> Result<u8> {
     options::parse_command_line(settings, arguments)?;
+    if settings.database.is_some() && !settings.checks_asm {
+        return Err("'-p' names a project for --check-asm; profiling is not supported".into());
+    } else if !settings.program_arguments.is_empty() && !settings.runs {
+        return Err("the words after '--' are for a program that -run starts".into());
+    } else if settings.checks_asm && settings.queries.is_empty() {
+        return check_asm::run(settings);
+    }
+    with_invocation(settings, |invocation| if query::answer(invocation)? { Ok(0) } else { invocation.run() })
+}
+
+/// Loads the machine and finds the toolchain that the settings call for.
+fn with_invocation<T>(settings: &Settings, action: impl FnOnce(&Invocation) -> Result<T>) -> Result<T> {
     let diagnostics = settings.diagnostics();
     let loaded = crate::machine_tables::load(&settings.descriptions, &diagnostics);
     flush(&diagnostics)?;
@@ -93,10 +114,10 @@ fn run(settings: &mut Settings, arguments: Vec<OsString>) -> Result {
         settings.target.arch.as_deref().unwrap_or_default(),
         &diagnostics,
     );
-    let session = Session::new(settings.clone(), &machine, description.files.clone())?;
-    rcc_gen::check_overlaps(&session.target_machine, &description, &diagnostics);
+    let invocation = Invocation::new(settings.clone(), &machine, description.files.clone())?;
+    rcc_gen::check_overlaps(&invocation.target_machine, &description, &diagnostics);
     flush(&diagnostics)?;
-    if query::answer(&session)? { Ok(()) } else { session.run() }
+    action(&invocation)
 }
 
 /// Prints what has been diagnosed so far, and fails if that holds an error.

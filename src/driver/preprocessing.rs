@@ -9,7 +9,7 @@ use rcc_preprocess::{
 };
 
 use super::input::{Kind, Source};
-use super::{Result, Session, output};
+use super::{Invocation, Result, output};
 
 /// The end of the year 9999.
 const LATEST_TIME: u64 = 253_402_300_799;
@@ -30,7 +30,7 @@ fn directories_in(variable: &str) -> Vec<Vec<u8>> {
         .collect()
 }
 
-impl Session<'_> {
+impl Invocation<'_> {
     pub fn preprocessor_options(&self, source: &Source) -> Result<Options> {
         let (settings, target) = (&self.settings, self.target());
         let language = match source.kind {

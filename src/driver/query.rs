@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rcc_machine::System;
 use rcc_preprocess::{EMBEDDED_DIRECTORY, GCC_VERSION};
 
-use super::{Result, Session, options, output};
+use super::{Invocation, Result, options, output};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -25,22 +25,22 @@ pub enum Query {
 }
 
 /// Answers what was asked, and says whether that is all there is to do.
-pub fn answer(session: &Session) -> Result<bool> {
-    let settings = &session.settings;
+pub fn answer(invocation: &Invocation) -> Result<bool> {
+    let settings = &invocation.settings;
     if settings.is_verbose {
-        let threads = if session.target().system == System::Linux { "posix" } else { "single" };
-        let triple = session.triple();
+        let threads = if invocation.target().system == System::Linux { "posix" } else { "single" };
+        let triple = invocation.triple();
         output::print_error(&format!(
             "Target: {triple}\nThread model: {threads}\ngcc version {GCC_VERSION} (rcc {VERSION})\n"
         ));
     }
     for query in &settings.queries {
-        output::print(format!("{}\n", session.reply(query)?.trim_end()).as_bytes())?;
+        output::print(format!("{}\n", invocation.reply(query)?.trim_end()).as_bytes())?;
     }
     Ok(!settings.queries.is_empty() || (settings.is_verbose && settings.inputs.is_empty()))
 }
 
-impl Session<'_> {
+impl Invocation<'_> {
     fn triple(&self) -> String {
         let system = if self.target().system == System::Linux { "linux-gnu" } else { "unknown-elf" };
         self.settings.target.triple.clone().unwrap_or_else(|| format!("riscv{}-{system}", self.target().isa.xlen))

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::output::{self, failure};
-use super::{Result, Session};
+use super::{Invocation, Result};
 
 /// Arguments longer than this in all go into a response file.
 const LONGEST_COMMAND: usize = 100 << 10;
@@ -22,7 +22,7 @@ fn quoted(word: &OsStr) -> Vec<u8> {
     [b'"'].into_iter().chain(escaped).chain([b'"']).collect()
 }
 
-impl Session<'_> {
+impl Invocation<'_> {
     pub fn run_tool(&self, program: &Path, arguments: &[OsString]) -> Result {
         let line = arguments.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(&b' ');
         if self.settings.is_verbose {

@@ -12,7 +12,7 @@ use std::cell::Cell;
 use rcc_asm::{Directive, OptionChange, Stream};
 use rcc_base::{Diagnostics, Name};
 use rcc_machine::TargetMachine;
-use rcc_rtl::{Context, Function, Level, Module, Options, text};
+use rcc_rtl::{AsmVerdict, Context, Function, Level, Module, Options, text};
 
 use observer::Observer;
 use passes::PASSES;
@@ -81,6 +81,18 @@ pub fn compile(
 ) {
     let passes: Vec<&Pass> = PASSES.iter().filter(|pass| pass.is_enabled(options)).collect();
     run(&passes, &mut Context::new(module, machine, options, diagnostics), Some(stream));
+}
+
+/// Runs the passes up to the last one that checks asm, or up to the first if that leaves nothing unknown.
+pub fn check_asm(module: &mut Module, machine: &TargetMachine, options: &Options, diagnostics: &Diagnostics) {
+    let passes: Vec<&Pass> = PASSES.iter().filter(|pass| pass.is_enabled(options)).collect();
+    let is_check = |pass: &&Pass| pass.name == "check-asm";
+    for stretch in passes.split_inclusive(is_check).filter(|stretch| stretch.last().is_some_and(is_check)) {
+        run(stretch, &mut Context::new(module, machine, options, diagnostics), None);
+        if module.asm_verdicts.values().all(|&verdict| verdict != AsmVerdict::Unknown) {
+            break;
+        }
+    }
 }
 
 /// Runs just the passes of `-frun-rtl-NAME`, and returns the RTL that they leave.

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::render::{Label, Renderer};
-use crate::{Appearance, Location, SourceMap, Warning, WarningPolicy, WarningRequest};
+use crate::{Appearance, Journal, Location, Record, SourceMap, Warning, WarningPolicy, WarningRequest};
 
 /// How many errors end a compilation, unless `-fmax-errors` says otherwise.
 pub const DEFAULT_ERROR_LIMIT: u32 = 1000;
@@ -89,6 +89,7 @@ pub struct Diagnostics {
     sources: RefCell<SourceMap>,
     policies: RefCell<Policies>,
     renderer: RefCell<Renderer>,
+    journal: Option<Journal>,
     error_count: Cell<u32>,
     error_limit: u32,
     has_stopped: Cell<bool>,
@@ -108,10 +109,16 @@ impl Diagnostics {
             sources: RefCell::default(),
             policies: RefCell::new(Policies { all: vec![policy], current: 0, pushed: Vec::new(), regions, tokens }),
             renderer: RefCell::new(Renderer::new(appearance)),
+            journal: None,
             error_count: Cell::new(0),
             error_limit,
             has_stopped: Cell::new(false),
         }
+    }
+
+    /// With a journal, diagnostics go there, and leave no output.
+    pub fn with_journal(self, journal: Option<Journal>) -> Diagnostics {
+        Diagnostics { journal, ..self }
     }
 
     #[inline]
@@ -139,12 +146,12 @@ impl Diagnostics {
 
     /// A note that stands alone.
     pub fn note(&self, location: Location, message: &str) {
-        self.render(Label::Note, location, message, "");
+        self.show(Label::Note, Diagnostic::error(location, message), "");
     }
 
     /// An error after which nothing more is reported, and the preprocessor yields no more.
     pub fn fatal(&self, location: Location, message: impl Into<String>) {
-        self.render(Label::FatalError, location, &message.into(), "");
+        self.show(Label::FatalError, Diagnostic::error(location, message), "");
         self.error_count.set(self.error_count.get() + 1);
         self.has_stopped.set(true);
     }
@@ -184,14 +191,7 @@ impl Diagnostics {
                 (label, option)
             }
         };
-        self.render(label, diagnostic.location, &diagnostic.message, &option);
-        for note in &diagnostic.notes {
-            self.note(note.location, &note.message);
-        }
-        if let Some(fix) = &diagnostic.fix {
-            let verb = if fix.length == 0 { "insert" } else { "replace this with" };
-            self.note(fix.location, &format!("fix-it: {verb} '{}'", fix.replacement));
-        }
+        self.show(label, diagnostic, &option);
         if label == Label::Error {
             self.error_count.set(self.error_count.get().saturating_add(1));
             if self.error_count.get() == self.error_limit {
@@ -219,9 +219,21 @@ impl Diagnostics {
         std::mem::take(&mut self.renderer.borrow_mut().output)
     }
 
-    fn render(&self, label: Label, location: Location, message: &str, option: &str) {
-        if !self.has_stopped() {
-            self.renderer.borrow_mut().message(&self.sources(), label, location, message, option);
+    fn show(&self, label: Label, diagnostic: Diagnostic, option: &str) {
+        if self.has_stopped() {
+            return;
+        }
+        let (sources, mut renderer) = (self.sources(), self.renderer.borrow_mut());
+        renderer.message(&sources, label, diagnostic.location, &diagnostic.message, option);
+        for note in &diagnostic.notes {
+            renderer.message(&sources, Label::Note, note.location, &note.message, "");
+        }
+        if let Some(fix) = &diagnostic.fix {
+            let verb = if fix.length == 0 { "insert" } else { "replace this with" };
+            renderer.message(&sources, Label::Note, fix.location, &format!("fix-it: {verb} '{}'", fix.replacement), "");
+        }
+        if let Some(journal) = &self.journal {
+            journal.add(Record::new(label, diagnostic, std::mem::take(&mut renderer.output), &sources));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod dialect;
+mod journal;
 pub mod literal;
 mod name;
 mod policy;
@@ -12,9 +13,10 @@ mod warning;
 
 pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Fix, Note, Severity};
 pub use dialect::{Dialect, Standard};
+pub use journal::{Journal, Record, Span};
 pub use name::Name;
 pub use policy::{WarningPolicy, WarningRequest};
-pub use render::Appearance;
+pub use render::{Appearance, Label};
 pub use source::{LineMark, Location, Position, SourceMap};
 pub use spelling::{closest_spelling, describe_io_error};
 pub use warning::Warning;

@@ -46,6 +46,8 @@ pub struct WarningPolicy {
     pub required_are_errors: bool,
     /// `-Wsystem-headers`.
     pub in_system_headers: bool,
+    /// `--check-asm`.
+    pub only_asm: bool,
     settings: Vec<Setting>,
 }
 
@@ -55,7 +57,7 @@ impl Default for WarningPolicy {
             is_shown: warning.is_on_by_default(),
             shown_by: Closeness::Default,
             // GCC has no warnings about asm, and a build with `-Werror` that it passes must pass here.
-            is_error: warning.flag().starts_with("asm-").then_some(false),
+            is_error: warning.is_about_asm().then_some(false),
             error_by: Closeness::Default,
         };
         WarningPolicy {
@@ -63,6 +65,7 @@ impl Default for WarningPolicy {
             all_are_errors: false,
             required_are_errors: false,
             in_system_headers: false,
+            only_asm: false,
             settings: Warning::all().map(setting).collect(),
         }
     }
@@ -98,7 +101,7 @@ impl WarningPolicy {
     }
 
     pub(crate) fn is_shown(&self, warning: Warning) -> bool {
-        self.settings[warning as usize].is_shown
+        self.settings[warning as usize].is_shown && (!self.only_asm || warning.is_about_asm())
     }
 
     /// What `-Werror=NAME` or `-Wno-error=NAME` said, if either did.

@@ -22,8 +22,8 @@ impl Default for Appearance {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Label {
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Label {
     FatalError,
     Error,
     Warning,

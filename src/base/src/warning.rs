@@ -91,6 +91,10 @@ warnings! {
 }
 
 impl Warning {
+    pub(crate) fn is_about_asm(self) -> bool {
+        self.flag().starts_with("asm-")
+    }
+
     pub fn all() -> impl Iterator<Item = Warning> {
         TABLE.iter().map(|row| row.0)
     }

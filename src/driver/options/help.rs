@@ -15,7 +15,7 @@ fn forms(row: &Row) -> impl Iterator<Item = String> {
         Form::Flag => name.to_owned(),
         Form::Toggle => format!("{}[no-]{}", &name[..2], &name[2..]),
         Form::Valued if name.starts_with("--") => format!("{name}={}", row.placeholder),
-        Form::Valued => format!("{name} {}", row.placeholder),
+        Form::Valued | Form::Separate => format!("{name} {}", row.placeholder),
         Form::Joined => format!("{name}{}", row.placeholder),
     })
 }

@@ -28,6 +28,8 @@ enum Form {
     Joined,
     /// The value is in the same word or the next; for a name with two dashes, after `=` or in the next.
     Valued,
+    /// The value is the next word.
+    Separate,
 }
 
 struct Row {
@@ -126,36 +128,52 @@ pub fn parse_command_line(settings: &mut Settings, mut words: Vec<OsString>) -> 
     Ok(())
 }
 
-/// Applies options and inputs in order. Where two options fit a word, the one with the longer name has it.
+/// Applies options and inputs in order.
 pub fn parse(settings: &mut Settings, words: Vec<OsString>) -> Result {
     let spellings: Vec<_> = spellings().collect();
     let mut words = words.into_iter();
     while let Some(word) = words.next() {
-        if word == "-" || !word.as_bytes().starts_with(b"-") {
-            settings.inputs.push(Input::new(&word, settings.kind)?);
-            continue;
-        }
-        let spelling = &word.as_bytes()[usize::from(word.as_bytes().starts_with(b"--print-"))..];
-        let candidates = spellings.iter().filter_map(|&(name, row)| Some((matched(spelling, name, row.form)?, row)));
-        let Some((mut value, row)) = candidates.min_by_key(|(value, _)| value.raw.len()) else {
-            accepted::check_other_option(&word.to_string_lossy())?;
-            continue;
-        };
-        let next = if row.form == Form::Valued && word == value.name { words.next() } else { None };
-        value.raw = next.as_deref().unwrap_or(value.raw);
-        if value.raw.is_empty() && next.is_none() && !row.placeholder.is_empty() && !row.placeholder.starts_with('[') {
-            return Err(format!("missing argument to '{}'", value.name).into());
-        }
-        if value.on {
-            settings.switches.push(Switch { name: &value.name[1..], value: value.raw.to_string_lossy().into_owned() });
-        }
-        (row.action)(settings, value).map_err(|error| match error {
-            Error::Message(reason) if !reason.starts_with(accepted::UNRECOGNIZED) => {
-                let separate = next.iter().map(|next| format!(" {}", next.display())).collect::<String>();
-                format!("'{}{separate}': {reason}", word.display()).into()
+        let outcome = match word.as_bytes() {
+            b"--" if settings.skips_faulty_options => Ok(()),
+            b"--" => {
+                settings.program_arguments.extend(words);
+                break;
             }
-            other => other,
-        })?;
+            [b'-', _, ..] => apply(settings, &word, &mut words, &spellings),
+            _ => Input::new(&word, settings.kind).map(|input| settings.inputs.push(input)),
+        };
+        if !settings.skips_faulty_options {
+            outcome?;
+        }
     }
     Ok(())
+}
+
+/// Where two options fit a word, the one with the longer name has it.
+fn apply(
+    settings: &mut Settings,
+    word: &OsStr,
+    rest: &mut impl Iterator<Item = OsString>,
+    spellings: &[(&'static str, &Row)],
+) -> Result {
+    let spelling = &word.as_bytes()[usize::from(word.as_bytes().starts_with(b"--print-"))..];
+    let candidates = spellings.iter().filter_map(|&(name, row)| Some((matched(spelling, name, row.form)?, row)));
+    let Some((mut value, row)) = candidates.min_by_key(|(value, _)| value.raw.len()) else {
+        return accepted::check_other_option(&word.to_string_lossy());
+    };
+    let next = if matches!(row.form, Form::Valued | Form::Separate) && word == value.name { rest.next() } else { None };
+    value.raw = next.as_deref().unwrap_or(value.raw);
+    if value.raw.is_empty() && next.is_none() && !row.placeholder.is_empty() && !row.placeholder.starts_with('[') {
+        return Err(format!("missing argument to '{}'", value.name).into());
+    }
+    if value.on {
+        settings.switches.push(Switch { name: &value.name[1..], value: value.raw.to_string_lossy().into_owned() });
+    }
+    (row.action)(settings, value).map_err(|error| match error {
+        Error::Message(reason) if !reason.starts_with(accepted::UNRECOGNIZED) => {
+            let separate = next.iter().map(|next| format!(" {}", next.display())).collect::<String>();
+            format!("'{}{separate}': {reason}", word.display()).into()
+        }
+        other => other,
+    })
 }

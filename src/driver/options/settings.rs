@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use rcc_base::{Appearance, Diagnostics, Dialect, Standard, WarningPolicy};
+use rcc_base::{Appearance, Diagnostics, Dialect, Journal, Standard, WarningPolicy};
 use rcc_machine::{Abi, CodeModel, PositionIndependence, Target};
 use rcc_preprocess::PrintOptions;
 use rcc_rtl::{Level, TlsModel};
@@ -73,11 +73,21 @@ pub struct Settings {
     pub is_verbose: bool,
     pub is_dry_run: bool,
     pub saves_temporaries: bool,
+    pub runs: bool,
+    /// The words after `--`.
+    pub program_arguments: Vec<OsString>,
+    pub checks_asm: bool,
+    /// `-p`.
+    pub database: Option<PathBuf>,
+    /// The command was written for another compiler.
+    pub skips_faulty_options: bool,
 
     pub warnings: WarningPolicy,
     pub appearance: Appearance,
     pub color: Option<bool>,
     pub error_limit: Option<u32>,
+    /// Where diagnostics go if they are not printed at once.
+    pub journal: Option<Journal>,
 
     /// Its dialect, search path and predefined macros are filled in for each file.
     pub preprocessor: rcc_preprocess::Options,
@@ -127,6 +137,7 @@ impl Settings {
             self.color.unwrap_or_else(|| !is_set("NO_COLOR") && is_capable() && std::io::stderr().is_terminal());
         let error_limit = self.error_limit.unwrap_or(rcc_base::DEFAULT_ERROR_LIMIT);
         Diagnostics::new(self.warnings.clone(), Appearance { color, ..self.appearance }, error_limit)
+            .with_journal(self.journal.clone())
     }
 
     /// Settles the choices that were left to GCC's defaults.

@@ -43,6 +43,10 @@ options! { |s, v|
              `none` goes by their extensions again." => s.kind = Kind::from_name(v.text()?)?;
         Flag "-save-temps --save-temps -save-temps=obj": "Keep `.i`, `.s` and `.o` files beside the output."
             => s.saves_temporaries = true;
+        Flag "-run": "Link statically, and run the program in the simulator with the words after `--`." => s.runs = true;
+        Flag "--check-asm": "Only check the inline asm, even in unused functions, and sum up." => s.checks_asm = true;
+        Separate "-p" <"PATH">: "Check the files of this `compile_commands.json`, or of the one in this folder."
+            => s.database = Some(v.path());
         Flag "-v --verbose": "Show the version, the search path and each program that is run." => s.is_verbose = true;
         Flag "-###": "Like `-v`, but do nothing." => (s.is_verbose, s.is_dry_run) = (true, true);
     }
@@ -163,6 +167,8 @@ options! { |s, v|
         Toggle "-Wsystem-headers": "Warn in system headers too." => s.warnings.in_system_headers = v.on;
         Joined "-fmax-errors=" <"N">: "Stop after this many errors; 0 is no limit." => s.error_limit = Some(v.number()?);
         Flag "-Wfatal-errors": "Stop after one." => s.error_limit = Some(1);
+        Joined "-fdiagnostics-format=" <"FORMAT">: "`text` (the default), or `sarif` for SARIF 2.1 with fixes."
+            => s.journal = v.choice(&[("text", false), ("sarif", true), ("sarif-stderr", true)])?.then(Default::default);
         Toggle "-fdiagnostics-color": "Use colour." => s.color = Some(v.on);
         Joined "-fdiagnostics-color=" <"WHEN">: "`always`, `never` or `auto`, which heeds `NO_COLOR`."
             => s.color = v.choice(&[("always", Some(true)), ("never", Some(false)), ("auto", None)])?;

@@ -62,12 +62,17 @@ impl<'a> Symbols<'a> {
             {
                 input.diagnostics.error(location, format!("the symbol '{}' is defined twice", declared.name));
             }
-            if declared.emission == Emission::Always {
+            if declared.emission == Emission::Always
+                || input.options.lowers_unused && matches!(definition, Definition::Function(_))
+            {
                 roots.push(definition);
             }
         }
         for root in roots {
-            symbols.named(root);
+            match root {
+                Definition::Function(function) => symbols.callee(function),
+                Definition::Object(object) => symbols.object(object),
+            };
         }
         symbols.reserve_registers();
         symbols
@@ -98,7 +103,8 @@ impl<'a> Symbols<'a> {
         }
         let function = &self.input.unit[id];
         let mut symbol = self.function(id);
-        let may_inline = function.attributes.always_inline || self.input.options.is_optimizing();
+        let may_inline =
+            function.attributes.always_inline || self.input.options.is_optimizing() || self.input.options.lowers_unused;
         if function.symbol.emission == Emission::InlineOnly && may_inline && !self.module[symbol].is_defined {
             let mut data = self.module[symbol].clone();
             data.attributes = FunctionAttributes { inline_only: true, ..self.function_attributes(id) };

@@ -218,7 +218,7 @@ pub struct Module {
     pub asms: Vec<(Name, Location)>,
     /// The registers of global register variables.
     pub reserved_registers: RegisterSet,
-    /// By the location of each statement's template.
+    /// By the location of each statement.
     pub asm_verdicts: FxHashMap<Location, AsmVerdict>,
     by_name: FxHashMap<Name, Symbol>,
 }

@@ -59,6 +59,8 @@ pub struct Options {
     /// The names after `-frun-rtl-`. With any, only those passes run, and the output is RTL.
     pub only_passes: Vec<String>,
     pub time_report: bool,
+    /// `--check-asm`: even the functions that nothing refers to are lowered.
+    pub lowers_unused: bool,
 }
 
 impl Default for Options {
@@ -92,6 +94,7 @@ impl Default for Options {
             disabled_passes: Vec::new(),
             only_passes: Vec::new(),
             time_report: false,
+            lowers_unused: false,
         }
     }
 }

@@ -51,11 +51,11 @@ pub enum Pointee {
     Volatile,
 }
 
-/// What the checker has made of a statement, from best to worst.
+/// What the checker has made of a statement. Of several copies, the greatest verdict counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum AsmVerdict {
-    Clean,
     Unknown,
+    Clean,
     Faulty,
 }
 

@@ -44,12 +44,12 @@ pub fn run(context: &mut Context) {
     {
         for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
             let Op::Asm(asm) = function[insn].op else { continue };
-            let location = function[asm].template_location;
+            let (location, template) = (function[insn].location, function[asm].template_location);
             let is_open =
                 context.module.asm_verdicts.get(&location).is_none_or(|&verdict| verdict == AsmVerdict::Unknown);
             if location != Location::NONE
                 && is_open
-                && WARNINGS.iter().any(|&warning| context.diagnostics.is_enabled(warning, location))
+                && WARNINGS.iter().any(|&warning| context.diagnostics.is_enabled(warning, template))
             {
                 let verdict = checker.check(function, insn);
                 verdicts.entry(location).and_modify(|known| *known = verdict.max(*known)).or_insert(verdict);
@@ -64,7 +64,7 @@ struct Checker<'c, 'a> {
     tracer: Option<Tracer<'a>>,
     /// The statements that are clean whatever surrounds them. A macro makes the same one many times.
     harmless: FxHashSet<Interface>,
-    /// By where the template is spelled.
+    /// By where the statement is spelled.
     reported: FxHashSet<(Location, Warning)>,
 }
 
@@ -95,8 +95,11 @@ impl Checker<'_, '_> {
             self.harmless.insert(interface);
             return AsmVerdict::Clean;
         }
-        findings.retain(|finding| surroundings::matters(finding, statement));
-        let spelling = context.diagnostics.sources().spelling(statement.asm.template_location);
+        findings.retain(|finding| {
+            context.diagnostics.is_enabled(finding.warning(), statement.asm.template_location)
+                && surroundings::matters(finding, statement)
+        });
+        let spelling = context.diagnostics.sources().spelling(function[insn].location);
         for finding in findings.iter().filter(|finding| self.reported.insert((spelling, finding.warning()))) {
             context.diagnostics.report(report::diagnostic(finding, &findings, statement, &interface, context));
         }

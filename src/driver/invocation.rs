@@ -15,7 +15,7 @@ use super::output::{self, failure};
 use super::toolchain::Toolchain;
 use super::{Error, Result, flush, report, target};
 
-pub struct Session<'m> {
+pub struct Invocation<'m> {
     pub settings: Settings,
     pub machine: &'m Machine,
     pub target_machine: TargetMachine<'m>,
@@ -26,19 +26,26 @@ pub struct Session<'m> {
     scratch_files: Cell<usize>,
 }
 
-impl<'m> Session<'m> {
-    pub fn new(mut settings: Settings, machine: &'m Machine, description_files: Vec<PathBuf>) -> Result<Session<'m>> {
+impl<'m> Invocation<'m> {
+    pub fn new(
+        mut settings: Settings,
+        machine: &'m Machine,
+        description_files: Vec<PathBuf>,
+    ) -> Result<Invocation<'m>> {
         let target_machine = target::choose(&mut settings, machine)?;
         let toolchain = Toolchain::find(&settings, &target_machine.target);
         let (scratch, scratch_files) = Default::default();
-        let mut session =
-            Session { settings, machine, target_machine, description_files, toolchain, scratch, scratch_files };
-        if !session.settings.spec_files.is_empty() {
-            let words = session.options_from_specs()?;
-            options::parse(&mut session.settings, words)?;
+        let mut invocation =
+            Invocation { settings, machine, target_machine, description_files, toolchain, scratch, scratch_files };
+        if invocation.settings.runs {
+            invocation.prepare_to_run()?;
         }
-        session.settings.apply_defaults(&session.target_machine.target);
-        Ok(session)
+        if !invocation.settings.spec_files.is_empty() {
+            let words = invocation.options_from_specs()?;
+            options::parse(&mut invocation.settings, words)?;
+        }
+        invocation.settings.apply_defaults(&invocation.target_machine.target);
+        Ok(invocation)
     }
 
     fn options_from_specs(&self) -> Result<Vec<OsString>> {
@@ -52,7 +59,8 @@ impl<'m> Session<'m> {
         &self.target_machine.target
     }
 
-    pub fn run(&self) -> Result {
+    /// Returns the exit status.
+    pub fn run(&self) -> Result<u8> {
         let settings = &self.settings;
         let sources = settings.inputs.iter().filter(|input| matches!(input, Input::Source(_))).count();
         if settings.inputs.is_empty() {
@@ -66,9 +74,12 @@ impl<'m> Session<'m> {
         if settings.stage == Stage::Link {
             let program = settings.output.as_deref().unwrap_or(Path::new("a.out"));
             self.refuse_overwriting(program)?;
+            if settings.runs {
+                return self.link_and_simulate(linker_inputs);
+            }
             self.link(linker_inputs, program)?;
         }
-        Ok(())
+        Ok(0)
     }
 
     /// Takes an input as far as was asked, short of linking, and returns what stands for it on the linker's line.
@@ -180,7 +191,7 @@ impl<'m> Session<'m> {
         self.scratch_file(source.product(extension))
     }
 
-    /// A new path that ends with `name`, in a directory that goes when the session does.
+    /// A new path that ends with `name`, in a directory that goes when the invocation does.
     pub fn scratch_file(&self, name: impl AsRef<Path>) -> Result<PathBuf> {
         let directory = match self.scratch.get() {
             Some(directory) => directory,

@@ -1,0 +1,157 @@
+//! `--check-asm`: checks the inline asm of some files, or of a whole project, and builds nothing.
+
+mod database;
+mod tally;
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use rcc_base::{Journal, Span};
+use rcc_machine::Machine;
+use rcc_rtl::AsmVerdict;
+
+use self::tally::Tally;
+use super::input::{Input, Kind, Source};
+use super::options::{Settings, Stage};
+use super::output::{self, failure};
+use super::{Invocation, Result, flush, report, sarif, with_invocation};
+use crate::{machine_tables, pipeline};
+
+/// Returns the exit status: 1 if a statement is faulty, or a file could not be checked.
+pub fn run(given: &Settings) -> Result<u8> {
+    let home = std::env::current_dir().map_err(|error| failure(Path::new("."), &error))?;
+    let mut common = Settings { journal: Some(Journal::default()), ..given.clone() };
+    common.warnings.only_asm = true;
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}");
+    let progress = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let mut checker = Checker { tally: Tally::new(&home), common, progress, as_sarif: given.journal.is_some() };
+    match &given.database {
+        Some(database) => checker.project(database, &home)?,
+        None => checker.files(&home)?,
+    }
+    let Checker { mut tally, progress, .. } = checker;
+    progress.finish_and_clear();
+    if checker.as_sarif {
+        let path = given.output.as_deref().unwrap_or(Path::new("-"));
+        if given.inputs.iter().filter_map(Input::path).any(|input| output::is_same_file(input, path)) {
+            return Err(format!("input file '{}' is the same as output file", path.display()).into());
+        }
+        output::write(path, sarif::log(&tally.take_records()).as_bytes())?;
+    }
+    output::print_error(&tally.summary(given.is_verbose));
+    Ok(u8::from(tally.has_faults()))
+}
+
+struct Checker {
+    /// What holds for every file.
+    common: Settings,
+    tally: Tally,
+    progress: ProgressBar,
+    as_sarif: bool,
+}
+
+impl Checker {
+    fn files(&mut self, home: &Path) -> Result {
+        let inputs = std::mem::take(&mut self.common.inputs);
+        if inputs.is_empty() {
+            return Err("no input files; name some, or a compile_commands.json after -p".into());
+        }
+        self.progress.set_length(inputs.len() as u64);
+        for input in inputs {
+            match input {
+                Input::Source(source) if matches!(source.kind, Kind::C | Kind::Header | Kind::PreprocessedC) => {
+                    self.file(home, Ok((self.common.clone(), source)));
+                }
+                Input::Object(path) if !path.is_file() => {
+                    self.file(home, Err(format!("{}: there is no such file", path.display()).into()));
+                }
+                _ => self.tally.skipped_files += 1,
+            }
+            self.progress.inc(1);
+        }
+        Ok(())
+    }
+
+    /// Checks the entries for the files on the command line, or all if it has none.
+    fn project(&mut self, database: &Path, home: &Path) -> Result {
+        let mut entries = database::read(database)?;
+        let chosen: Vec<_> = self.common.inputs.iter().filter_map(Input::path).collect();
+        let is_for =
+            |entry: &database::Entry, path: &Path| output::is_same_file(&entry.directory.join(&entry.file), path);
+        if let Some(absent) = chosen.iter().find(|path| !entries.iter().any(|entry| is_for(entry, path))) {
+            return Err(format!("{} has no entry for {}", database.display(), absent.display()).into());
+        }
+        entries.retain(|entry| chosen.is_empty() || chosen.iter().any(|path| is_for(entry, path)));
+        anchor_paths(&mut self.common, home);
+        self.progress.set_length(entries.len() as u64);
+        for entry in &entries {
+            let entered =
+                std::env::set_current_dir(&entry.directory).map_err(|error| failure(&entry.directory, &error));
+            match entered.and_then(|()| entry.settings(&self.common)).transpose() {
+                Some(job) => self.file(&entry.directory, job),
+                None => self.tally.skipped_files += 1,
+            }
+            self.progress.inc(1);
+        }
+        std::env::set_current_dir(home).map_err(|error| failure(home, &error))
+    }
+
+    fn file(&mut self, directory: &Path, job: Result<(Settings, Source)>) {
+        let verdicts = job.and_then(|(settings, source)| {
+            self.progress.set_message(source.path.display().to_string());
+            with_invocation(&without_outputs(settings), |invocation| invocation.asm_verdicts(&source))
+        });
+        self.tally.add_file(report(&self.common, verdicts).ok());
+        let text = self.tally.add_records(self.common.journal.iter().flat_map(Journal::take), directory);
+        if !self.as_sarif && !text.is_empty() {
+            self.progress.suspend(|| output::print_error(&text));
+        }
+    }
+}
+
+/// Keeps the command line's paths true in other directories.
+fn anchor_paths(settings: &mut Settings, home: &Path) {
+    let anchor = |path: &mut PathBuf| *path = home.join(&*path);
+    settings.descriptions.iter_mut().chain(&mut settings.sysroot).for_each(anchor);
+    let directories = &mut settings.directories;
+    let forced =
+        settings.preprocessor.forced_includes.iter_mut().filter(|path| Path::new(OsStr::from_bytes(path)).exists());
+    let lists = [&mut directories.quoted, &mut directories.angled, &mut directories.system, &mut directories.last];
+    for path in lists.into_iter().flatten().chain(forced) {
+        *path = home.join(OsStr::from_bytes(path)).into_os_string().into_vec();
+    }
+}
+
+/// The project's own options must write no file and print nothing.
+fn without_outputs(mut settings: Settings) -> Settings {
+    settings.code.dumps.clear();
+    settings.code.lowers_unused = true;
+    settings.target.arch = settings.target.arch.map(|arch| known_part(&arch));
+    let dependencies = Default::default();
+    Settings { stage: Stage::Compile, dependencies, saves_temporaries: false, is_verbose: false, ..settings }
+}
+
+/// A statement that uses an extension which rcc lacks is merely unknown, so the extension is left out.
+fn known_part(arch: &str) -> String {
+    let mut machine = std::borrow::Cow::<Machine>::Borrowed(&machine_tables::MACHINE);
+    machine_tables::load_vendors(&mut machine, arch, &Default::default());
+    let mut parts = arch.split('_');
+    let base = parts.next().unwrap_or_default();
+    let known = parts.filter(|part| machine.parse_arch(&format!("{base}_{part}")).is_ok());
+    std::iter::once(base).chain(known).collect::<Vec<_>>().join("_")
+}
+
+impl Invocation<'_> {
+    fn asm_verdicts(&self, source: &Source) -> Result<Vec<(Span, AsmVerdict)>> {
+        let (diagnostics, options) = (self.settings.diagnostics(), &self.settings.code);
+        let module = self.read_c(source, options, &diagnostics)?;
+        flush(&diagnostics)?;
+        let Some(mut module) = module else { return Ok(Vec::new()) };
+        pipeline::check_asm(&mut module, &self.target_machine, options, &diagnostics);
+        let sources = diagnostics.sources();
+        let spelled = |(&location, &verdict)| Some((sources.span(location, 0)?, verdict));
+        Ok(module.asm_verdicts.iter().filter_map(spelled).collect())
+    }
+}
