@@ -80,7 +80,8 @@ impl<'f, 'c, 'a> Lowering<'f, 'c, 'a> {
         cases.iter().for_each(|case| counts[case.edge as usize] += 1.0);
         let case_weights =
             edges.iter().zip(counts).map(|(edge, count)| edge.probability.max(1e-4) / count.max(1.0)).collect();
-        let default_is_impossible = builder[builder[edges[0].target].insns[0]].op == Op::Unreachable;
+        let default_is_impossible =
+            builder[edges[0].target].insns.first().is_some_and(|&first| builder[first].op == Op::Unreachable);
         Lowering { builder, context, value, edges, case_weights, default_is_impossible }
     }
 

@@ -33,7 +33,7 @@ use choose::{Choice, Method};
 use graph::Node;
 
 /// Expanders that lead back to each other would never end.
-const MOST_STEPS_PER_INSN: usize = 2000;
+const MOST_STEPS_PER_OPERAND: usize = 1000;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     calls::load_stack_parameters(function);
@@ -102,7 +102,9 @@ impl Selector<'_, '_, '_> {
                 }
             }
         }
-        let mut budget = self.builder[block].insns.len() * MOST_STEPS_PER_INSN;
+        let operands: usize = self.builder[block].insns.iter().map(|&insn| 1 + self.builder[insn].operands.len()).sum();
+        let passed: usize = self.builder[block].edges.iter().map(|edge| edge.arguments.len()).sum();
+        let mut budget = (operands + passed) * MOST_STEPS_PER_OPERAND;
         while let Some(insn) = self.builder[block].insns.pop() {
             let choice = self.choices.pop_if(|(labelled, _)| *labelled == insn).map(|(_, choice)| choice);
             self.builder.locate_at(insn);
@@ -255,7 +257,11 @@ impl Selector<'_, '_, '_> {
             let mut inputs = Operands::new();
             for &input in &machine[step.inputs] {
                 inputs.push(match input {
-                    StepInput::Operand(number) => self.value_of(nodes[number as usize]),
+                    StepInput::Operand(number) => {
+                        // An address would fold the steps back into what they were to replace.
+                        let value = self.value_of(nodes[number as usize]);
+                        if self.builder.constancy(value) == 1 { self.in_register(value) } else { value }
+                    }
                     StepInput::Step(index) => results[index as usize],
                     StepInput::Constant { mode, value } => {
                         let integer = machine.evaluate(value, &self.graph(insn), nodes);
