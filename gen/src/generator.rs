@@ -64,6 +64,7 @@ const FORMS: &[(&str, Phase, Handler)] = &[
     ("define_automaton", Phase::Patterns, skip),
     ("define_cpu_unit", Phase::Patterns, skip),
     ("define_reservation", Phase::Patterns, skip),
+    ("define_bypass", Phase::Patterns, skip),
 ];
 
 fn skip(_: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {

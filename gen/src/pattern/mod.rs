@@ -51,7 +51,11 @@ pub fn define_insn(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result
 /// `(define_expand "NAME" [SET] "CONDITION" [SETS])`
 pub fn define_expand(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
     let mut parts = named_parts(generator, form)?;
-    parts.replacement = Some(form.take("a vector of the operations to emit")?);
+    parts.replacement = form.optional().filter(|last| !last.string().is_ok_and(|text| text.trim().is_empty()));
+    // GCC's plainest expander emits its own pattern, which is what the selector does unasked.
+    if parts.replacement.is_none() {
+        return read_source(generator, &parts).map(drop);
+    }
     define(generator, &parts, |generator, source, _| genemit::steps(generator, source).map(Action::Expand))
 }
 

@@ -7,7 +7,9 @@
 use std::cell::RefCell;
 
 use cranelift_entity::SecondaryMap;
-use rcc_machine::{Code, InsnCode, Leaf, Mode, OpcodeId, Recipe, Supply, TargetMachine, TemplateLine, Term, TermKind};
+use rcc_machine::{
+    Code, InsnCode, Leaf, Mode, OpcodeId, Recipe, RegisterSet, Supply, TargetMachine, TemplateLine, Term, TermKind,
+};
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Context, Function, Insn, Op, Value, ValueKind};
 use rustc_hash::FxHashMap;
@@ -170,6 +172,10 @@ fn opcode_readings(machine: &TargetMachine, opcode: OpcodeId, operand: u8, readi
                 }
                 _ => term_readings(machine, effect, operand, readings),
             }
+        }
+        // Any operands fit this variant, so the later ones are never used.
+        if machine[opcode.operands].iter().all(|operand| machine[operand.field].registers == RegisterSet::INTEGER) {
+            break;
         }
     }
 }
