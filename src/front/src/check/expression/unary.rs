@@ -112,7 +112,9 @@ impl Checker<'_> {
             return self.reject(location, format!("'{operator}' applied to a bit-field"));
         }
         let alignment = match (measure, self.kind_of(operand)) {
-            (Measure::Alignment, ExpressionKind::Object(object)) => self.unit[object].alignment,
+            (Measure::Alignment, ExpressionKind::Object(object)) => {
+                self.unit[object].alignment.max(self.types().alignment(ty))
+            }
             (Measure::Alignment, ExpressionKind::Member { field, .. }) => self.types().fields[field].alignment,
             (Measure::Alignment, ExpressionKind::Function(function)) => {
                 let least = if self.target.isa.has("c") { 2 } else { 4 };

@@ -68,7 +68,9 @@ impl Checker<'_> {
     /// The alignment that a place is known to have.
     fn place_alignment(&self, place: ExpressionId) -> u32 {
         match self.kind_of(place) {
-            ExpressionKind::Object(object) => self.unit[object].alignment,
+            ExpressionKind::Object(object) => {
+                self.unit[object].alignment.max(self.types().alignment(self.unit[object].ty))
+            }
             ExpressionKind::Member { base, field } => {
                 self.types().fields[field].alignment.min(self.place_alignment(base))
             }
