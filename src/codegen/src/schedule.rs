@@ -6,7 +6,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{ArgumentKind, TargetMachine};
-use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, SlotKind, Stage, Value, ValueKind};
+use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, SlotKind, Value, ValueKind};
 use smallvec::SmallVec;
 
 /// A set of the insns of a window, by their present order.
@@ -39,8 +39,8 @@ struct Scheduler<'a> {
     machine: &'a TargetMachine<'a>,
     histories: SecondaryMap<Value, History>,
     window: u32,
-    /// Before allocation: the parameter that a value is passed to, whose register it should be able to share.
-    heirs: SecondaryMap<Value, Option<Value>>,
+    /// Before allocation: the parameter that a value is likeliest to be passed to, whose register it should share.
+    heirs: SecondaryMap<Value, Option<(Value, f32)>>,
     nodes: Vec<Node>,
 }
 
@@ -50,7 +50,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
         Scheduler { machine: context.machine, histories, window: 0, heirs: SecondaryMap::new(), nodes: Vec::new() };
     for edge in function.layout.iter().flat_map(|&block| &function[block].edges) {
         for (&argument, &parameter) in edge.arguments.iter().zip(&function[edge.target].parameters) {
-            scheduler.heirs[argument] = Some(parameter);
+            if scheduler.heirs[argument].is_none_or(|(_, probability)| probability < edge.probability) {
+                scheduler.heirs[argument] = Some((parameter, edge.probability));
+            }
         }
     }
     for position in 0..function.layout.len() {
@@ -146,10 +148,14 @@ impl Scheduler<'_> {
                 node.inputs |= self.history(argument).writer;
             }
             for &result in data.results() {
-                let overwritten =
-                    if function.stage == Stage::Allocated { result } else { self.heirs[result].unwrap_or(result) };
-                let history = self.history(overwritten);
-                node.after |= history.writer | history.readers;
+                // The parameter may be reached only through others, and is then most likely the first argument.
+                let heir = self.heirs[result].map(|(parameter, _)| parameter);
+                let stepped =
+                    data.arguments().first().copied().filter(|&first| heir.is_some() && function.is_variable(first));
+                for overwritten in [result].into_iter().chain(heir).chain(stepped) {
+                    let history = self.history(overwritten);
+                    node.after |= history.writer | history.readers;
+                }
             }
             data.arguments().iter().for_each(|&argument| self.history(argument).readers |= 1 << index);
             for &result in data.results() {

@@ -90,6 +90,11 @@ impl Resolver<'_> {
             (Op::Store, _, Some(from)) => Route::Store(from),
             _ => return false,
         };
+        if matches!(route, Route::Copy { to, from: Register::ZERO } if to.is_integer()) {
+            let zero = function.constant(function.word_mode(), 0);
+            function[insn].rewrite(machine_op(self.context.machine, self.transfers.hooks.small_constant), &[zero]);
+            return true;
+        }
         let Some(code) = self.transfers.find(route, function[insn].access.mode) else { return false };
         let (op, zero) = (machine_op(self.context.machine, code), function.constant(function.word_mode(), 0));
         match route {

@@ -6,7 +6,7 @@ use rcc_rtl::{Block, Context, Function, Insn, Op};
 use super::Frequencies;
 use crate::output::is_vast;
 
-const DISPATCHER_LIMIT: usize = 12;
+const DISPATCHER_LIMIT: usize = 14;
 /// The most insns that are copied to end a function, or to go on elsewhere.
 const EXIT_LIMIT: usize = 10;
 const ONWARD_LIMIT: usize = 6;
@@ -45,6 +45,7 @@ pub fn run(function: &mut Function, frequencies: &mut Frequencies, context: &Con
             let (pays, is_charged) = match function[function.terminator(target)].op {
                 Op::Return | Op::Trap if size == 1 => (true, false),
                 Op::IndirectJump => (size <= DISPATCHER_LIMIT && !context.options.for_size, false),
+                Op::TableJump(_) => (is_hot && size <= DISPATCHER_LIMIT, true),
                 Op::Return | Op::TailCall(_) => (is_hot && size <= EXIT_LIMIT, true),
                 Op::Jump | Op::Machine(..) => (is_hot && size <= ONWARD_LIMIT, true),
                 _ => (false, false),

@@ -244,8 +244,13 @@ impl Body<'_> {
 
 pub fn write_tables(function: &Function, first_label: Label, context: &Context, stream: &mut dyn Stream) {
     const ENTRY_SIZE: u8 = 4;
+    // Copies of a table jump share its table.
+    let mut is_written = SecondaryMap::new();
     for &block in &function.layout {
         let Op::TableJump(switch) = function[function.terminator(block)].op else { continue };
+        if std::mem::replace(&mut is_written[switch], true) {
+            continue;
+        }
         let switch = &function[switch];
         let base = context.module[switch.table.expect("a table jump has a table")].name.into();
         stream.directive(Directive::Section(sections::of_tables(&context.module[function.symbol], context)));

@@ -4,10 +4,13 @@ mod hoist;
 mod propagate;
 mod sink;
 
-use rcc_machine::RegisterSet;
+use std::cell::RefCell;
+
+use rcc_machine::{InsnCode, RegisterSet};
 use rcc_regalloc::FrameRegisters;
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Context, Effects, Function, Insn, Op};
+use rcc_rtl::{Context, Effects, Function, Insn, Op, Value};
+use rustc_hash::FxHashMap;
 
 use crate::liveness::{self, Liveness};
 
@@ -17,11 +20,13 @@ struct Cleaner<'a> {
     flow: ControlFlow,
     /// The other registers may change, or be read, behind the function's back.
     allocatable: RegisterSet,
+    /// The serial number of each insn and argument that make a constant, and of zero.
+    constants: RefCell<FxHashMap<Option<(InsnCode, Value)>, u32>>,
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let allocatable = FrameRegisters::of(function, context).allocatable(context);
-    let cleaner = Cleaner { context, flow: ControlFlow::new(function), allocatable };
+    let cleaner = Cleaner { context, flow: ControlFlow::new(function), allocatable, constants: RefCell::default() };
     cleaner.propagate(function);
     let mut liveness = Liveness::new(function, &cleaner.flow);
     cleaner.remove_dead(function, &mut liveness);

@@ -1,11 +1,12 @@
 //! Copy propagation by value numbers.
 //!
 //! Every x and f register, and a few spill slots, carry the number of the value that they hold. A move or a reload of
-//! what is already there goes, a reload of what some register holds becomes a move, and an insn reads the register that
+//! what is already there goes, as does a constant that is made again;
+//! a reload of what some register holds becomes a move, and an insn reads the register that
 //! first had the value, which often leaves the copy dead. Numbers are kept where all paths agree, but not round loops.
 
 use rcc_machine::{ArgumentKind, Register, RegisterSet};
-use rcc_rtl::{Block, Function, Insn, Op, Value};
+use rcc_rtl::{Access, Block, Effects, Function, Insn, Op, Value, ValueKind};
 use smallvec::SmallVec;
 
 use super::Cleaner;
@@ -14,7 +15,7 @@ use crate::liveness::{self, register_of};
 const TRACKED: usize = 64;
 const SLOT_LIMIT: usize = 12;
 
-/// The insn that made a value, and the register that it made it in.
+/// The insn that made a value, and the register that it made it in. A constant's serial counts down from the top.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Number {
     serial: u32,
@@ -98,7 +99,9 @@ impl Cleaner<'_> {
     /// Returns whether the insn is still needed.
     fn visit(&self, function: &mut Function, insn: Insn, contents: &mut Contents, serial: u32) -> bool {
         let op = function[insn].op;
-        if !matches!(op, Op::Copy | Op::Load | Op::Store) {
+        if let Some((register, number)) = self.constant(function, insn) {
+            return self.visit_constant(function, insn, register, number, contents);
+        } else if !matches!(op, Op::Copy | Op::Load | Op::Store) {
             self.read_originals(function, insn, contents);
             let changed = match op {
                 Op::Call(call) if function[call].returns_twice => self.allocatable,
@@ -143,6 +146,52 @@ impl Cleaner<'_> {
         if let Some(holder) = is_original.then_some(number.origin).or_else(other) {
             let holder = function.register(holder);
             function[insn].rewrite(Op::Copy, &[holder]);
+        }
+        contents.registers[register.index()] = number;
+        true
+    }
+
+    /// If the insn puts an integer or an address in an x register, that register and the constant's number.
+    fn constant(&self, function: &Function, insn: Insn) -> Option<(Register, Number)> {
+        let data = &function[insn];
+        let (&[result], &[argument]) = (data.results(), data.arguments()) else { return None };
+        let register = self.tracked(function, result).filter(|register| register.is_integer())?;
+        let key = match (data.op, function.kind(argument)) {
+            (Op::Copy, ValueKind::Integer(0)) => None,
+            (Op::Machine(code, Effects::NONE), ValueKind::Integer(_) | ValueKind::Symbol(..))
+                if self.is_movable(function, insn) =>
+            {
+                Some((code, argument))
+            }
+            _ => return None,
+        };
+        let mut constants = self.constants.borrow_mut();
+        let serial = u32::MAX - constants.len() as u32;
+        Some((register, Number { serial: *constants.entry(key).or_insert(serial), origin: Register::ZERO }))
+    }
+
+    fn visit_constant(
+        &self,
+        function: &mut Function,
+        insn: Insn,
+        register: Register,
+        number: Number,
+        contents: &mut Contents,
+    ) -> bool {
+        if contents.registers[register.index()] == number {
+            return false;
+        }
+        let is_long = match function[insn].op {
+            Op::Machine(code, _) if self.context.machine[code].length > 4 => true,
+            _ => {
+                self.context.options.for_size
+                    && function.integer(function[insn].argument(0)).is_none_or(|integer| !(-32..32).contains(&integer))
+            }
+        };
+        if let Some(holder) = contents.registers.iter().position(|&held| is_long && held == number) {
+            let holder = function.register(Register(holder as u8));
+            function[insn].rewrite(Op::Copy, &[holder]);
+            function[insn].access = Access::new(function.word_mode());
         }
         contents.registers[register.index()] = number;
         true

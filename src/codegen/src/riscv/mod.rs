@@ -32,7 +32,7 @@ pub struct Hooks {
     pub and_immediate: InsnCode,
     shift_left: InsnCode,
     shift_right: InsnCode,
-    small_constant: InsnCode,
+    pub small_constant: InsnCode,
     high: InsnCode,
     absolute_address: InsnCode,
     relative_address: InsnCode,

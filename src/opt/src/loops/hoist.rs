@@ -237,7 +237,13 @@ impl Hoister<'_, '_> {
             let is_dear = self.invariants[number].cost >= DEARER_THAN_A_RELOAD;
             // Generic operations mostly take the place of an operand.
             let may_crowd = function.stage == Stage::Generic && !self.context.options.for_size;
-            if (is_dear || may_crowd || pressure.has_room(mode)) && self.context.spend_fuel() {
+            // Where registers run short, the allocator makes a constant again, in the cheapest places that it can.
+            let definition = &function[self.invariants[number].insns[0]];
+            let is_constant = matches!(definition.op, Op::Machine(_, rcc_rtl::Effects::NONE))
+                && !definition.arguments().iter().any(|&argument| function.is_variable(argument));
+            if is_constant && !self.context.options.for_size {
+                self.invariants[number].is_chosen = self.context.spend_fuel();
+            } else if (is_dear || may_crowd || pressure.has_room(mode)) && self.context.spend_fuel() {
                 pressure.take(mode);
                 self.invariants[number].is_chosen = true;
             }

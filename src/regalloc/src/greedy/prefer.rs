@@ -6,9 +6,9 @@
 use rcc_machine::Register;
 use smallvec::SmallVec;
 
-use super::assign::{Assigner, PieceId, uses_within};
+use super::assign::{Assigner, PieceId, Standing, uses_within};
 use super::ranges::{Point, READ, WRITE, floor};
-use super::webs::{Hint, Use, UseKind};
+use super::webs::{Hint, Use, UseKind, WebId};
 use crate::constraints::{Operand, Role};
 use crate::registers::{Bank, Mask, bit};
 use rcc_rtl::Value;
@@ -154,6 +154,7 @@ impl Assigner<'_> {
     }
 
     pub fn improve(&mut self) {
+        self.webs.webs.keys().for_each(|web| self.reunite(web));
         self.rename_callee_saved();
         let mut order: Vec<PieceId> =
             self.pieces.iter().filter(|(_, piece)| piece.register.is_some()).map(|(id, _)| id).collect();
@@ -161,6 +162,33 @@ impl Assigner<'_> {
         for _ in 0..if self.program.for_size { 3 } else { 1 } {
             if order.iter().filter(|&&id| self.improve_piece(id)).count() == 0 {
                 break;
+            }
+        }
+    }
+
+    /// Undoes the splitting of a web, if what it was split around has since gone elsewhere.
+    fn reunite(&mut self, id: WebId) {
+        if self.pieces_of[id].len() < 2 {
+            return;
+        }
+        let (web, callee_saved) = (&self.webs.webs[id], self.rules.registers.callee_saved);
+        let held: Vec<_> =
+            self.pieces_of[id].iter().filter_map(|&piece| Some((piece, self.pieces[piece].register?))).collect();
+        let is_spreading = !self.program.for_size && !held.iter().any(|&(_, register)| callee_saved.contains(register));
+        let barred = web.bank.mask(if is_spreading { &callee_saved } else { &self.untouched });
+        let allowed =
+            web.uses.iter().fold(self.rules.whole(web.bank) & !barred, |allowed, used| allowed & used.allowed);
+        // A constant may have been split just to be made in a better place.
+        if web.recipe.is_some() || self.reserved[web.bank.index()].free(&web.ranges, allowed) == 0 {
+            return;
+        }
+        held.iter().for_each(|&(piece, _)| self.displace(piece));
+        match self.taken[web.bank.index()].free(&web.ranges, allowed) {
+            0 => held.into_iter().for_each(|(piece, register)| self.place(piece, register)),
+            free => {
+                self.pieces_of[id].clear();
+                let whole = self.add_piece(id, web.ranges.clone(), Standing::Whole, 0);
+                self.place(whole, self.choose(whole, free).expect("one is free"));
             }
         }
     }
