@@ -23,18 +23,6 @@ pub fn arguments() -> impl Iterator<Item = OsString> {
     })
 }
 
-/// A target for the programs that need only an instruction set.
-pub fn bare_target(isa: Isa) -> Target {
-    Target {
-        abi: if isa.xlen == 64 { Abi::Lp64 } else { Abi::Ilp32 },
-        isa,
-        system: System::BareMetal,
-        code_model: CodeModel::Medlow,
-        position_independence: PositionIndependence::None,
-        strict_alignment: true,
-    }
-}
-
 /// Adds the vendors' descriptions that an architecture string names, unless the user has defined those extensions.
 pub fn load_vendors(machine: &mut Cow<Machine>, arch: &str, diagnostics: &Diagnostics) {
     let named = |&&(name, _): &&(&str, &str)| {

@@ -5,10 +5,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rcc_base::Diagnostics;
-use rcc_machine::{Decoded, Isa, Machine, Register, TargetMachine};
+use rcc_machine::{Decoded, Isa, Machine, Register, Target, TargetMachine};
 use rcc_simulator::{Hart, Program, Settings, Simulator, Stop, Trap};
 
-use crate::machine_tables::{bare_target, load_vendors};
+use crate::machine_tables::load_vendors;
 
 /// Programs often switch these on for a few instructions, which their attributes then do not mention.
 const ALWAYS_SIMULATED: &str = "+zicsr,+zifencei,+zba,+zbb,+zbc,+zbs,+zicond";
@@ -52,7 +52,7 @@ pub fn run(machine: &Machine, path: &Path, arguments: &[String], options: &Optio
     load_vendors(&mut described, arch, &Diagnostics::default());
     let machine = &*described;
     let mut machine =
-        TargetMachine::new(machine, bare_target(instruction_set(machine, &program, options).map_err(cannot_run)?));
+        TargetMachine::new(machine, Target::bare(instruction_set(machine, &program, options).map_err(cannot_run)?));
     if let Some(core) = options.mtune.as_ref().filter(|core| !machine.set_tune(core)) {
         return Err(format!("unknown core '{core}'"));
     }

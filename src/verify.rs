@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use rcc_machine::{Isa, Machine, TargetMachine};
+use rcc_machine::{Isa, Machine, Target, TargetMachine};
 use rcc_simulator::verify::{Solver, Verdict, Verifier, claims};
 
-use crate::machine_tables::bare_target;
+
 
 /// Some patterns are for the lack of an extension, so each XLEN is tried bare, general, and with all that will go in.
 fn instruction_sets(machine: &Machine) -> Vec<Isa> {
@@ -24,7 +24,7 @@ pub fn verify(machine: &Machine, first: usize, only: Option<Isa>, is_verbose: bo
     let mut solver = Solver::start();
     let mut verdicts = BTreeMap::new();
     for isa in only.map_or_else(|| instruction_sets(machine), |isa| vec![isa]) {
-        let (xlen, target) = (isa.xlen, TargetMachine::new(machine, bare_target(isa)));
+        let (xlen, target) = (isa.xlen, TargetMachine::new(machine, Target::bare(isa)));
         let mut verifier = Verifier::new(&target);
         for claim in claims(&target, first) {
             verdicts

@@ -2,10 +2,10 @@
 //! symbolic checker on, and with more and more registers taken away.
 
 use libtest_mimic::{Failed, Trial};
-use rcc::machine_tables::{MACHINE, bare_target};
+use rcc::machine_tables::MACHINE;
 use rcc_asm::TextWriter;
 use rcc_base::{Diagnostics, Name};
-use rcc_machine::{Abi, Code, Mode, Register, TargetMachine};
+use rcc_machine::{Abi, Code, Mode, Register, Target, TargetMachine};
 use rcc_rtl::{
     Access, Block, Builder, CallData, Edge, Function, Level, Module, Op, Options, Signature, Symbol, SymbolKind, Value,
 };
@@ -25,7 +25,7 @@ pub fn trials() -> Vec<Trial> {
 fn compile(seed: u64, level: Level, for_size: bool) -> Result<(), Failed> {
     let mut random = Random(seed);
     let (arch, abi) = random.pick(&[("rv64gc", Abi::Lp64d), ("rv64gc", Abi::Lp64f), ("rv32gc", Abi::Ilp32d)]);
-    let machine = TargetMachine::new(&MACHINE, rcc_machine::Target { abi, ..bare_target(MACHINE.parse_arch(arch)?) });
+    let machine = TargetMachine::new(&MACHINE, Target { abi, ..Target::bare(MACHINE.parse_arch(arch)?) });
     let taken_away = random.below(15) as u8;
     let fixed_registers =
         (32 - taken_away..32).flat_map(|number| [Register::integer(number), Register::float(number)]).collect();

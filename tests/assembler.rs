@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use libtest_mimic::{Completion, Failed, Trial};
-use rcc::machine_tables::{MACHINE, bare_target};
+use rcc::machine_tables::MACHINE;
 use rcc_asm::{Event, Operand, Options, Tracer};
 use rcc_base::Diagnostics;
-use rcc_machine::{RegisterSet, TargetMachine};
+use rcc_machine::{RegisterSet, Target, TargetMachine};
 
 use crate::support::{binary, files_under, project, skip_for_lack_of, trial_name};
 
@@ -50,7 +50,7 @@ fn sources() -> Vec<PathBuf> {
 }
 
 fn target(arch: &str) -> TargetMachine<'static> {
-    TargetMachine::new(&MACHINE, bare_target(MACHINE.parse_arch(arch).unwrap()))
+    TargetMachine::new(&MACHINE, Target::bare(MACHINE.parse_arch(arch).unwrap()))
 }
 
 fn run(command: &mut Command) -> Result<(), Failed> {

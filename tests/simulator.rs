@@ -6,8 +6,8 @@ use std::process::{Command, Output};
 
 use fastrand::Rng;
 use libtest_mimic::{Completion, Failed, Trial};
-use rcc::machine_tables::{MACHINE, bare_target};
-use rcc_machine::{Decoded, Decoder, FieldKind, Flow, OpcodeId, Register, TargetMachine};
+use rcc::machine_tables::MACHINE;
+use rcc_machine::{Decoded, Decoder, FieldKind, Flow, OpcodeId, Register, Target, TargetMachine};
 
 use crate::support::{binary, project, skip_for_lack_of};
 
@@ -146,7 +146,7 @@ fn case(machine: &TargetMachine, random: &mut Rng, word: u64, decoded: &Decoded)
 
 fn opcodes_agree_with_qemu(folder: &Path, xlen: u32) -> Result<(), Failed> {
     let arch = format!("rv{xlen}{EXTENSIONS}");
-    let machine = TargetMachine::new(&MACHINE, bare_target(MACHINE.parse_arch(&arch)?));
+    let machine = TargetMachine::new(&MACHINE, Target::bare(MACHINE.parse_arch(&arch)?));
     let decoder = Decoder::new(&machine);
     let mut random = Rng::with_seed(xlen.into());
     let (mut text, mut cases) = (String::new(), Vec::new());

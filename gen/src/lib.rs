@@ -49,12 +49,14 @@ pub fn load(machine: &mut Machine, path: &Path, diagnostics: &Diagnostics) -> De
 }
 
 /// As [`load`], for a description that is in no file.
-pub fn load_text(machine: &mut Machine, name: &str, text: &str, diagnostics: &Diagnostics) {
+pub fn load_text(machine: &mut Machine, name: &str, text: &str, diagnostics: &Diagnostics) -> Description {
     let mut reader = Reader::new(machine, diagnostics);
     match reader.read_text(machine, name, text) {
+        Ok(()) if diagnostics.has_errors() => {}
         Ok(()) => Generator::new(machine, &reader, diagnostics).run(),
         Err(error) => diagnostics.report(error),
     }
+    reader.description
 }
 
 fn read_file<'a>(machine: &mut Machine, path: &Path, diagnostics: &'a Diagnostics) -> Reader<'a> {

@@ -10,7 +10,7 @@ use object::{Object, ObjectSection};
 use rcc::machine_tables;
 use rcc_asm::{ListingOptions, list_object};
 use rcc_base::{Diagnostics, describe_io_error};
-use rcc_machine::{Machine, TargetMachine, arch_attribute};
+use rcc_machine::{Machine, Target, TargetMachine, arch_attribute};
 
 #[derive(Parser)]
 #[command(version, about = "Disassembles RISC-V objects, archives and programs, with any instructions that a description adds")]
@@ -93,5 +93,5 @@ fn list(out: &mut dyn Write, name: &str, data: &[u8], machine: &Machine, options
     let stated = || arch_attribute(object::File::parse(data).ok()?.section_by_name(".riscv.attributes")?.data().ok()?);
     let mut machine = std::borrow::Cow::Borrowed(machine);
     machine_tables::load_vendors(&mut machine, options.arch.as_deref().or_else(stated).unwrap_or_default(), &Diagnostics::default());
-    list_object(out, (name, data), &machine, |isa| TargetMachine::new(&machine, machine_tables::bare_target(isa)), options)
+    list_object(out, (name, data), &machine, |isa| TargetMachine::new(&machine, Target::bare(isa)), options)
 }

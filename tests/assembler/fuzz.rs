@@ -6,10 +6,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 use libtest_mimic::Failed;
-use rcc::machine_tables::{MACHINE, bare_target};
+use rcc::machine_tables::MACHINE;
 use rcc_asm::{ListingOptions, Options, Tracer, list_object};
 use rcc_base::{Diagnostics, Name};
-use rcc_machine::TargetMachine;
+use rcc_machine::{Target, TargetMachine};
 
 use super::{sources, target};
 
@@ -78,7 +78,7 @@ fn exercise(machine: &TargetMachine<'_>, text: &[u8], random: &mut Rng) -> bool 
         let at = random.usize(..object.len());
         object[at] = random.u8(..);
         let options = ListingOptions { shows_relocations: true, all_sections: random.bool(), ..ListingOptions::default() };
-        let _ = list_object(&mut std::io::sink(), ("damaged.o", &object), &MACHINE, |isa| TargetMachine::new(&MACHINE, bare_target(isa)), &options);
+        let _ = list_object(&mut std::io::sink(), ("damaged.o", &object), &MACHINE, |isa| TargetMachine::new(&MACHINE, Target::bare(isa)), &options);
     }
     true
 }

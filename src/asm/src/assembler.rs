@@ -178,7 +178,7 @@ impl Settings<'_> {
             let is_fixed = piece.short.is_none() && machine[opcode.effects].flow != Flow::Branch;
             match is_fixed {
                 true => object.fix(FixupKind::Target(encoded), value, site),
-                false => object.fragment(FragmentKind::Branch(Branch { long: encoded, short: piece.short, target: value }), site),
+                false => object.fragment(FragmentKind::Branch(Branch::new(machine, encoded, piece.short, value)), site),
             }
             return is_fixed;
         };

@@ -4,7 +4,7 @@
 //! form is then tried, and an alias or a macro is expanded and its lines treated in the same way.
 
 use rcc_machine::{
-    AddressPart, BitRun, FieldKind, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, OpcodeOperand, PositionIndependence,
+    AddressPart, BitRun, Field, FieldKind, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, OpcodeOperand, PositionIndependence,
     Register, RegisterSet, Role, Span, Supply, TargetMachine,
 };
 
@@ -85,19 +85,26 @@ impl<'m> Encoder<'m> {
         context: Context,
         emit: &mut impl FnMut(Piece<'_>),
     ) -> Result<(), Misfit> {
+        let has_address = || operands.iter().any(|operand| matches!(operand, Operand::Address(_)));
+        let may_compress = |row: &Opcode| row.compression.is_some() && context.short.is_none() && !self.expands_compressed;
+        // Most instructions are compressed, and then the long form need not be encoded at all.
+        let first = &self.machine[opcode];
+        let is_tried = may_compress(first) && self.machine.holds(first.guard) && first.operands.len() == operands.len();
+        let first_short = if is_tried { self.compress(first, operands) } else { None };
+        if let Some(encoded) = first_short.filter(|_| !has_address()) {
+            emit(Piece { encoded, operands: &[], short: None });
+            return Ok(());
+        }
         let encoded = self.choose(opcode, operands).filter(|_| context.depth < DEPTH_LIMIT).ok_or(Misfit)?;
         let row = &self.machine[encoded.opcode];
         let is_compressed = row.size != 0 && !row.expansion.is_empty();
         let short = match context.short {
-            _ if self.expands_compressed => None,
-            None if is_compressed => Some(Some(encoded)),
-            None if row.compression.is_some() => Some(self.compress(row, operands)),
+            None if is_compressed && !self.expands_compressed => Some(Some(encoded)),
+            None if may_compress(row) => Some(if encoded.opcode == opcode { first_short } else { self.compress(row, operands) }),
             decided => decided,
         };
         match short.flatten() {
-            Some(encoded) if !operands.iter().any(|operand| matches!(operand, Operand::Address(_))) => {
-                emit(Piece { encoded, operands: &[], short: None });
-            }
+            Some(encoded) if !has_address() => emit(Piece { encoded, operands: &[], short: None }),
             short if row.size != 0 && !is_compressed => emit(Piece { encoded, operands, short }),
             _ => self.expand(row, operands, Context { depth: context.depth + 1, short }, emit)?,
         }
@@ -183,18 +190,22 @@ impl<'m> Encoder<'m> {
         Some(Encoded { opcode: id, word })
     }
 
-    /// What is stored for an operand, if it fits.
     #[inline]
+    fn may_stand_in(&self, field: &Field, register: Register) -> bool {
+        let possible = register.index().checked_sub(self.machine.registers.len()).and_then(|index| self.stand_ins.get(index));
+        possible.is_some_and(|&possible| !(possible & self.machine.field_registers(field)).is_empty())
+    }
+
+    /// What is stored for an operand, if it fits.
+    #[inline(always)]
     pub(crate) fn store(&self, opcode: &Opcode, place: &OpcodeOperand, operand: &Operand) -> Option<i64> {
         let (machine, field) = (&self.machine, &self.machine[place.field]);
         match (*operand, field.kind) {
             (Operand::Register(register), FieldKind::Register) => {
-                let registers = machine.field_registers(field);
-                if registers.contains(register) {
+                if machine.field_takes(field, register) {
                     return Some(machine.store_register(field, register));
                 }
-                let possible = self.stand_ins.get(register.index().checked_sub(machine.registers.len())?)?;
-                (!(*possible & registers).is_empty()).then_some(0)
+                self.may_stand_in(field, register).then_some(0)
             }
             (Operand::Integer(value), FieldKind::Integer | FieldKind::PcRelative) => field.store(value, machine.target.isa.xlen),
             (Operand::Integer(value), FieldKind::Keyword) => machine.is_keyword(field, value).then_some(value),

@@ -63,6 +63,8 @@ impl<'m> ObjectWriter<'m> {
             Directive::Section(section) => {
                 let part = object.part_of(section);
                 assembler.switch_to(part);
+                // Constants and variables may be put in one section by name, and asm may have named it first.
+                assembler.object.widen_permissions(section);
             }
             Directive::Align(bytes) => object.align(bytes.next_power_of_two(), None, u64::MAX, assembler.settings.relaxes),
             Directive::Bytes(bytes) => object.data(bytes),

@@ -211,6 +211,8 @@ impl Machine {
     pub fn store_register(&self, field: &Field, register: Register) -> i64 {
         if field.is_indexed {
             self[field.class].registers.count_below(register) as i64
+        } else if register.is_integer() || register.is_float() {
+            i64::from(register.0 % 32)
         } else {
             i64::from(self.register_number(register))
         }
@@ -234,11 +236,22 @@ impl TargetMachine<'_> {
     /// The registers that a field takes on this target.
     #[inline]
     pub fn field_registers(&self, field: &Field) -> RegisterSet {
-        let registers = match field.substitute {
-            Some((guard, registers)) if self.holds(guard) => registers,
-            _ => field.registers,
-        };
-        registers & self.present_registers()
+        *self.field_class(field) & self.present_registers()
+    }
+
+    /// Whether `register` is among [`TargetMachine::field_registers`].
+    #[inline]
+    pub fn field_takes(&self, field: &Field, register: Register) -> bool {
+        self.field_class(field).contains(register) && self.is_present(register)
+    }
+
+    /// The registers that a field would take, if the target had them all.
+    #[inline]
+    pub fn field_class<'f>(&self, field: &'f Field) -> &'f RegisterSet {
+        match &field.substitute {
+            Some((guard, registers)) if self.holds(*guard) => registers,
+            _ => &field.registers,
+        }
     }
 
     /// What a field's bits stand for, unless they are reserved.

@@ -113,6 +113,18 @@ pub struct Target {
 }
 
 impl Target {
+    /// A target for the programs that need only an instruction set.
+    pub fn bare(isa: Isa) -> Target {
+        Target {
+            abi: if isa.xlen == 64 { Abi::Lp64 } else { Abi::Ilp32 },
+            isa,
+            system: System::BareMetal,
+            code_model: CodeModel::Medlow,
+            position_independence: PositionIndependence::None,
+            strict_alignment: true,
+        }
+    }
+
     #[inline]
     pub fn is_64_bit(&self) -> bool {
         self.isa.xlen == 64

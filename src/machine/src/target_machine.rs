@@ -120,6 +120,11 @@ impl<'m> TargetMachine<'m> {
     }
 
     #[inline]
+    pub fn is_present(&self, register: Register) -> bool {
+        self.present.contains(register)
+    }
+
+    #[inline]
     pub fn fixed_registers(&self) -> RegisterSet {
         self.fixed
     }

@@ -6,7 +6,7 @@ use rcc_machine::{BitRun, Id, OpcodeOperand, RelocationType};
 
 use super::layout::{Opposites, target_operand};
 use super::{
-    Branch, Definition, Fixup, FixupKind, Fragment, FragmentKind, Knowledge, Object, Place, Site, SymbolId, Value,
+    Definition, Fixup, FixupKind, Fragment, FragmentKind, Knowledge, Object, Place, Site, SymbolId, Value,
     push_padded_leb128,
 };
 use crate::encoder::Encoded;
@@ -109,8 +109,7 @@ impl Object<'_> {
             FragmentKind::Leb128 { value, is_signed } => return self.write_leb128(image, value, is_signed, size),
             FragmentKind::Branch(branch) => {
                 let single = branch.short.into_iter().chain([branch.long]).find(|form| form.size(machine) == size);
-                let far = Branch { short: branch.short.filter(|_| size % 4 != 0), ..branch };
-                let steps = single.map_or_else(|| self.far_branch(&far, opposites), |form| [form].into_iter().collect());
+                let steps = single.map_or_else(|| self.far_branch(&branch, branch.local.is_some(), opposites), |form| [form].into_iter().collect());
                 steps.iter().for_each(|step| image.push(step.word, step.size(machine)));
                 let last = steps[steps.len() - 1];
                 return self.aim(image, here, image.bytes.len() as u64 - last.size(machine), last, branch.target);

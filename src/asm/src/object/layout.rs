@@ -10,7 +10,7 @@ use rcc_machine::{BitRun, FieldKind, Flow, Machine, OpcodeId, OpcodeOperand};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Branch, FragmentKind, Knowledge, Object, Pattern, Place, SIZE_LIMIT, Value, leb128_size};
+use super::{FragmentKind, Knowledge, Object, Pattern, Place, SIZE_LIMIT, Value, leb128_size};
 use crate::Binding;
 use crate::encoder::Encoded;
 
@@ -24,18 +24,37 @@ const FRAGMENT_LIMIT: i64 = 1 << 40;
 /// The branch that is taken when another is not, for those that have been asked about.
 pub(super) type Opposites = FxHashMap<OpcodeId, Option<OpcodeId>>;
 
+/// A branch or jump that has more than one size.
+#[derive(Clone, Copy)]
+pub(crate) struct Branch {
+    pub(super) long: Encoded,
+    pub(super) short: Option<Encoded>,
+    pub(super) target: Value,
+    /// The size of each form, and how far back it reaches. The short one is first, and reaches nowhere if it is absent.
+    reaches: [(u8, u32); 2],
+    /// The target and an addend, once it is known to be in the same section and to stay there.
+    pub(super) local: Option<(Place, i64)>,
+}
+
+impl Branch {
+    pub fn new(machine: &Machine, long: Encoded, short: Option<Encoded>, target: Value) -> Branch {
+        let reach = |form: Encoded| {
+            let field = &machine[target_operand(machine, form.opcode)?.field];
+            Some((machine[form.opcode].size, u32::try_from(field.maximum).unwrap_or(u32::MAX).saturating_add(1)))
+        };
+        Branch { long, short, target, reaches: [short, Some(long)].map(|form| form.and_then(reach).unwrap_or_default()), local: None }
+    }
+}
+
+#[inline]
 pub(super) fn target_operand(machine: &Machine, opcode: OpcodeId) -> Option<&OpcodeOperand> {
     machine[machine[opcode].operands].iter().find(|operand| machine[operand.field].kind == FieldKind::PcRelative)
 }
 
 impl Encoded {
+    #[inline]
     pub(super) fn size(self, machine: &Machine) -> u64 {
         machine[self.opcode].size.into()
-    }
-
-    fn reaches(self, machine: &Machine, distance: i64) -> bool {
-        let field = target_operand(machine, self.opcode).map(|operand| &machine[operand.field]);
-        field.is_some_and(|field| (field.minimum..=field.maximum).contains(&distance))
     }
 
     pub(super) fn aimed(self, machine: &Machine, distance: i64) -> Encoded {
@@ -75,6 +94,7 @@ impl Object<'_> {
 
     pub(super) fn lay_out(&mut self, sections: impl Iterator<Item = usize> + Clone, diagnostics: &Diagnostics) {
         let mut opposites = Opposites::default();
+        sections.clone().for_each(|section| self.find_branch_targets(section));
         let is_settled = (0..PASS_LIMIT).any(|pass| {
             let changes = sections.clone().filter(|&section| self.size_section(section, pass, &mut opposites)).count();
             changes == 0 && pass > 0
@@ -88,6 +108,19 @@ impl Object<'_> {
             diagnostics.error(Location::NONE, format!("the object would be larger than {} MiB", SIZE_LIMIT >> 20));
         } else if !self.is_64_bit && largest > u32::MAX.into() {
             diagnostics.error(Location::NONE, "a section is larger than the address space");
+        }
+    }
+
+    fn find_branch_targets(&mut self, section: usize) {
+        for (_, part) in self.sections[section].parts.clone() {
+            for number in 0..self.parts[part as usize].fragments.len() {
+                let FragmentKind::Branch(Branch { target, .. }) = self.parts[part as usize].fragments[number].kind else { continue };
+                let is_weak = target.plus.is_some_and(|id| self.symbols[id].binding == Some(Binding::Weak));
+                let local = self.target_in(section, target, Knowledge::SO_FAR).filter(|_| !is_weak);
+                if let FragmentKind::Branch(branch) = &mut self.parts[part as usize].fragments[number].kind {
+                    branch.local = local;
+                }
+            }
         }
     }
 
@@ -148,25 +181,25 @@ impl Object<'_> {
     /// The place that a value names and its offset from there, if it is in the same section as `here`.
     #[inline]
     pub(super) fn local_target(&self, value: Value, here: Place) -> Option<(Place, i64)> {
-        let flat = self.evaluate(value, Knowledge::LAYOUT).filter(|flat| flat.minus.is_none())?;
-        let place = self.place_of(flat.plus?).filter(|&place| self.section_of(place) == self.section_of(here))?;
-        Some((place, flat.constant))
+        self.target_in(self.section_of(here), value, Knowledge::LAYOUT)
     }
 
+    #[inline]
+    fn target_in(&self, section: usize, value: Value, knowledge: Knowledge) -> Option<(Place, i64)> {
+        let flat = self.evaluate(value, knowledge).filter(|flat| flat.minus.is_none())?;
+        Some((self.place_of(flat.plus?).filter(|&place| self.section_of(place) == section)?, flat.constant))
+    }
+
+    #[inline]
     fn branch_size(&self, branch: &Branch, here: Place, is_first_pass: bool, opposites: &mut Opposites) -> u64 {
-        let machine = self.machine;
-        let is_weak = branch.target.plus.is_some_and(|id| self.symbols[id].binding == Some(Binding::Weak));
-        let distance = self.local_target(branch.target, here).filter(|_| !is_weak).map(|(place, addend)| {
+        let distance = branch.local.map(|(place, addend)| {
             let address = if is_first_pass && place > here { self.first_guess(place) } else { self.address(place) };
             addend.wrapping_add_unsigned(address).wrapping_sub_unsigned(self.address(here))
         });
-        let reaching = |form: &Encoded| distance.is_some_and(|distance| form.reaches(machine, distance));
-        match branch.short.filter(reaching).or(Some(branch.long).filter(reaching)) {
-            Some(form) => form.size(machine),
-            None => {
-                let steps = self.far_branch(&Branch { short: distance.and(branch.short), ..*branch }, opposites);
-                steps.iter().map(|step| step.size(machine)).sum()
-            }
+        let reaches = |reach: u32| distance.is_some_and(|distance| (-i64::from(reach)..reach.into()).contains(&distance));
+        match branch.reaches.iter().find(|form| reaches(form.1)) {
+            Some(&(size, _)) => size.into(),
+            None => self.far_branch(branch, distance.is_some(), opposites).iter().map(|step| step.size(self.machine)).sum(),
         }
     }
 
@@ -180,7 +213,7 @@ impl Object<'_> {
     }
 
     /// The instructions for a target that is out of reach, or unknown. The last of them goes to the target.
-    pub(super) fn far_branch(&self, branch: &Branch, opposites: &mut Opposites) -> SmallVec<[Encoded; 3]> {
+    pub(super) fn far_branch(&self, branch: &Branch, is_local: bool, opposites: &mut Opposites) -> SmallVec<[Encoded; 3]> {
         let (machine, long) = (self.machine, branch.long);
         let is_conditional = machine[machine[long.opcode].effects].flow == Flow::Branch;
         let Some(jump) = self.fillers.jump.filter(|_| is_conditional) else { return [long].into_iter().collect() };
@@ -188,7 +221,7 @@ impl Object<'_> {
         let Some(opposite) = *opposites.entry(long.opcode).or_insert_with(|| machine.opposite_branch(long.opcode)) else {
             return [over_jump(long), over_jump(jump), jump].into();
         };
-        let short_opposite = branch.short.and_then(|short| {
+        let short_opposite = branch.short.filter(|_| is_local).and_then(|short| {
             let mut candidates = machine.compressions(&machine[opposite]).map(|compression| compression.short);
             candidates.find(|&id| machine[id].operands == machine[short.opcode].operands).map(|id| short.changed_to(machine, id))
         });

@@ -23,6 +23,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use attributes::{ARCH_TAG, AttributeValue, Attributes, TAGS};
 pub(crate) use frames::{Frames, Pointer, Procedure};
+pub(crate) use layout::Branch;
 pub(crate) use lines::Lines;
 pub(crate) use symbols::{Definition, Entry, SymbolId, Symbols};
 pub(crate) use value::{BinaryOperator, Knowledge, Value};
@@ -115,14 +116,6 @@ pub(crate) enum FragmentKind {
     Leb128 { value: Value, is_signed: bool },
 }
 
-/// A branch or jump that has more than one size.
-#[derive(Clone, Copy)]
-pub(crate) struct Branch {
-    pub long: Encoded,
-    pub short: Option<Encoded>,
-    pub target: Value,
-}
-
 struct Fixup {
     place: Place,
     kind: FixupKind,
@@ -206,6 +199,13 @@ impl<'m> Object<'m> {
             self.sections.len() as u32 - 1
         });
         self.subsection_of(section, 0)
+    }
+
+    /// Lets the current section be written or run, if `header` says that it may be.
+    pub fn widen_permissions(&mut self, header: Section) {
+        let section = self.part().section as usize;
+        self.sections[section].header.flags |= header.flags & (elf::SHF_ALLOC | elf::SHF_WRITE | elf::SHF_EXECINSTR);
+        self.part_mut().is_code |= header.is_code();
     }
 
     /// Another part of the current section.
@@ -403,6 +403,13 @@ impl<'m> Object<'m> {
     pub fn explicit_relocation(&mut self, offset: Value, kind: u32, value: Value, site: Site) {
         let start = Place { part: self.sections[self.part().section as usize].parts[0].1, offset: 0, fragments: 0 };
         let offset = if offset.plus.is_none() { Value { plus: Some(self.mark(start)), ..offset } } else { offset };
+        // Relaxation that is asked for by hand moves code like any other.
+        if matches!(kind, elf::R_RISCV_RELAX | elf::R_RISCV_ALIGN) {
+            let known = self.evaluate(offset, Knowledge::SO_FAR).and_then(|offset| self.place_of(offset.plus?));
+            let place = known.unwrap_or(self.here());
+            let barriers = &mut self.parts[place.part as usize].barriers;
+            barriers.insert(barriers.partition_point(|&barrier| barrier <= place), place);
+        }
         self.explicit_relocations.push((offset, kind, value, site));
     }
 

@@ -16,6 +16,7 @@ impl SymbolId {
         SymbolId(NonZeroU32::MIN.saturating_add(index as u32))
     }
 
+    #[inline]
     pub(super) fn index(self) -> usize {
         self.0.get() as usize - 1
     }
@@ -58,6 +59,7 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    #[inline]
     pub fn is_defined(&self) -> bool {
         !matches!(self.definition, Definition::Undefined)
     }
@@ -117,7 +119,7 @@ impl Symbols {
     pub fn named(&mut self, name: Name) -> SymbolId {
         self.find(name).unwrap_or_else(|| {
             // Inline asm knows the compiler's labels by the names that they would have in text.
-            let number = name.as_str().strip_prefix(".L").filter(|digits| !digits.starts_with(['0', '+']));
+            let number = if self.by_label.is_empty() { "" } else { name.as_str() }.strip_prefix(".L").filter(|digits| !digits.starts_with(['0', '+']));
             let id = match number.and_then(|digits| digits.parse::<u32>().ok()) {
                 Some(number) if (number as usize) < self.by_label.len() => self.labelled(Label(number)),
                 _ => self.add(name, Definition::Undefined),

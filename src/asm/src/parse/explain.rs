@@ -5,7 +5,7 @@ use std::ops::Range;
 use rcc_base::closest_spelling;
 use rcc_machine::{Field, FieldKind, Notation, Opcode, OpcodeId, OpcodeKind, Register, RegisterSet};
 
-use super::instruction::{Mismatch, Reading};
+use super::instruction::{Mismatch, Reading, is_displacement};
 use super::{Fault, Parser, fault_at, lossy};
 use crate::{Address, Operand};
 
@@ -82,6 +82,9 @@ impl Parser<'_, '_> {
     }
 
     fn mismatch(&mut self, id: OpcodeId, mismatch: Mismatch, index: usize) -> Box<Fault> {
+        if let Mismatch::Fault(fault) = &mismatch {
+            self.cursor.position = fault.offset;
+        }
         let (machine, position) = (self.machine, self.cursor.position);
         let (mnemonic, form) = (&machine[machine[id].mnemonic], machine.opcode_syntax(id));
         let word = self.next_token();
@@ -98,6 +101,10 @@ impl Parser<'_, '_> {
                 Some(row) => format!("{} (\"{}\") has an offset, and {mnemonic} takes none; use the constraint \"A\"", row.name, row.constraint),
                 None => format!("{mnemonic} takes an address with no offset"),
             },
+            Mismatch::Operand if self.register_named(word).is_some() && is_displacement(machine, &machine[id], index) => {
+                let name = self.substitution(&span).map_or(lossy(word), |row| row.name.as_str().into());
+                format!("{name} is a register, and {mnemonic} needs an address, such as 0({name})")
+            }
             Mismatch::Operand => self.wrong_kind(mnemonic, &machine[machine[machine[id].operands][index].field], span),
         };
         fault_at(position, message)
@@ -174,7 +181,7 @@ impl Parser<'_, '_> {
     }
 
     fn wanted_registers(&self, field: &Field) -> RegisterSet {
-        field.substitute.filter(|&(guard, _)| self.assembler.machine().holds(guard)).map_or(field.registers, |row| row.1)
+        *self.assembler.machine().field_class(field)
     }
 
     /// `%1 is a floating-point register ("f")`, or `fa0 is a floating-point register`.

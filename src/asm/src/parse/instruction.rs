@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rcc_base::Name;
-use rcc_machine::{Field, FieldKind, Id, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, Register, Relocation, instruction_length};
+use rcc_machine::{Field, FieldKind, Id, Machine, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, Register, Relocation, instruction_length};
 use rustc_apfloat::ieee::Double;
 
 use super::cursor::is_blank;
@@ -13,7 +13,7 @@ use super::explain::unknown;
 use super::{Fault, Parser, Result, fault_at, lossy};
 use crate::object::{Definition, Site, Value};
 use crate::trace::STAND_IN_PREFIX;
-use crate::{Address, Operand, Operands, Substitution};
+use crate::{Address, Operand, Operands};
 
 /// The operands that have been read, and where each was.
 #[derive(Default)]
@@ -40,6 +40,12 @@ impl From<Box<Fault>> for Mismatch {
 }
 
 type Match<T> = std::result::Result<T, Mismatch>;
+
+/// Whether an operand is the `imm` of `imm(rs1)`.
+#[inline]
+pub(super) fn is_displacement(machine: &Machine, opcode: &Opcode, index: usize) -> bool {
+    machine[opcode.operands].get(index + 1).is_some_and(|next| machine.is_text(next.prefix, "("))
+}
 
 impl Parser<'_, '_> {
     pub(super) fn opcodes_named(&mut self, mnemonic: &[u8]) -> Rc<[OpcodeId]> {
@@ -100,10 +106,9 @@ impl Parser<'_, '_> {
         for (index, place) in places.iter().enumerate() {
             let (field, (prefix, comma)) = (&machine[place.field], machine.split_prefix(place));
             self.punctuation(prefix.as_bytes(), index == 0 || prefix.len() > 1)?;
-            let is_displacement = places.get(index + 1).is_some_and(|next| machine.is_text(next.prefix, "("));
             let (before, punctuated) = (self.cursor, self.punctuation(comma.as_bytes(), false));
             let start = self.cursor.position;
-            let operand = match (punctuated.and_then(|()| self.operand(field, is_displacement)), field.default) {
+            let operand = match (punctuated.and_then(|()| self.operand(field, is_displacement(machine, opcode, index))), field.default) {
                 (Ok(operand), _) => operand,
                 // An optional operand is taken to be absent, unless it is the last and something is there.
                 (Err(_), Some(default)) if index + 1 < places.len() || before.peek() != Some(b',') => {
@@ -208,8 +213,9 @@ impl Parser<'_, '_> {
 
     fn address_operand(&mut self, field: &Field) -> Match<Operand> {
         // A symbol may have a register's name, but not if the compiler put that name here.
-        let is_register = |row: &Substitution| row.constraint.contains(['r', 'f']) && self.register_named(self.cursor.peek_word()).is_some();
-        if self.substitution(&(self.cursor.position..self.cursor.position)).is_some_and(is_register) {
+        let substitution = self.substitution(&(self.cursor.position..self.cursor.position));
+        let is_operand = substitution.is_some_and(|row| row.constraint.contains(['r', 'f'])) || self.cursor.rest().starts_with(STAND_IN_PREFIX.as_bytes());
+        if is_operand && self.register_named(self.cursor.peek_word()).is_some() {
             return Err(Mismatch::Operand);
         }
         let (operator, value) = self.small_expression()?;

@@ -1,0 +1,25 @@
+//! What the fuzz targets share.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use rcc_base::Diagnostics;
+use rcc_machine::{Machine, Target, TargetMachine};
+
+/// The built-in description. It is generated here, so that a target builds only the crates that it tests.
+pub static MACHINE: LazyLock<Machine> = LazyLock::new(|| {
+    let (mut machine, diagnostics) = (Machine::default(), Diagnostics::default());
+    rcc_gen::load(&mut machine, &Path::new(env!("CARGO_MANIFEST_DIR")).join("../md/riscv.md"), &diagnostics);
+    assert!(!diagnostics.has_errors(), "{}", diagnostics.take_output());
+    machine
+});
+
+pub fn target<'m>(machine: &'m Machine, arch: &str) -> Option<TargetMachine<'m>> {
+    Some(TargetMachine::new(machine, Target::bare(machine.parse_arch(arch).ok()?)))
+}
+
+/// Whether the text might read a file, which would make a run depend on more than its input.
+pub fn may_read_files(text: &[u8]) -> bool {
+    let has = |word: &[u8]| text.windows(word.len()).any(|window| window.eq_ignore_ascii_case(word));
+    has(b"include") || has(b"incbin")
+}

@@ -1,0 +1,28 @@
+//! Any text gives an error, or tables that can be checked, shown and decoded with.
+#![no_main]
+
+use std::sync::LazyLock;
+
+use rcc_base::Diagnostics;
+use rcc_fuzz::{MACHINE, may_read_files, target};
+use rcc_gen::report;
+use rcc_machine::Decoder;
+
+libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&MACHINE); }, |text: &str| {
+    if may_read_files(text.as_bytes()) {
+        return;
+    }
+    let (mut machine, diagnostics) = (MACHINE.clone(), Diagnostics::default());
+    let description = rcc_gen::load_text(&mut machine, "input.md", text, &diagnostics);
+    if diagnostics.has_errors() {
+        return;
+    }
+    let Some(target) = target(&machine, ["rv32gc", "rv64gcv"][text.len() % 2]) else { return };
+    rcc_gen::check_overlaps(&target, &description, &diagnostics);
+    report::check(&target, MACHINE.patterns.len());
+    let added = &machine.opcodes[MACHINE.opcodes.len()..];
+    if let Some(opcode) = added.last() {
+        let _ = report::show(&target, &machine[opcode.mnemonic]);
+        Decoder::new(&target).decode(opcode.bits | !opcode.mask).map(|decoded| decoded.expanded(&machine).text(&machine));
+    }
+});
