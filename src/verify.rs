@@ -6,8 +6,6 @@ use std::fmt::Write;
 use rcc_machine::{Isa, Machine, Target, TargetMachine};
 use rcc_simulator::verify::{Solver, Verdict, Verifier, claims};
 
-
-
 /// Some patterns are for the lack of an extension, so each XLEN is tried bare, general, and with all that will go in.
 fn instruction_sets(machine: &Machine) -> Vec<Isa> {
     let starts = ["rv32i", "rv32gc", "rv32imac_zfinx", "rv64i", "rv64gc", "rv64imac_zdinx"];

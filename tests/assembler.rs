@@ -29,7 +29,9 @@ pub fn trials() -> Vec<Trial> {
         needing(GCC, "assembler/compiled-programs".into(), compiled_programs_match_gnu_as),
     ];
     for set in opcodes::SETS {
-        trials.push(needing(opcodes::LLVM_MC, format!("assembler/opcodes/{}", set.name), move |folder| set.check(folder)));
+        trials.push(needing(opcodes::LLVM_MC, format!("assembler/opcodes/{}", set.name), move |folder| {
+            set.check(folder)
+        }));
     }
     for (source, linker) in sources().into_iter().flat_map(|source| [(source.clone(), GNU_LD), (source, LLD)]) {
         let name = format!("{}/{}", trial_name(&source), if linker == LLD { "lld" } else { "ld" });
@@ -93,10 +95,14 @@ fn templates_are_traced() -> Result<(), Failed> {
     let mut tracer = Tracer::new(&machine, &Options::default(), &diagnostics);
     let (operand, stand_in) = (Tracer::stand_in_name(0), tracer.stand_in(0).map(Operand::Register));
     assert!(tracer.trace(b".macro twice r; .rept 2; c.addi \\r, 1; .endr; .endm", &[]).is_some());
-    let text = format!("1: twice {operand}; .pushsection .x; .word 1b; .popsection; .insn r 0x33, 0, 32, {operand}, a0, a1; bnez {operand}, 1b");
+    let text = format!(
+        "1: twice {operand}; .pushsection .x; .word 1b; .popsection; .insn r 0x33, 0, 32, {operand}, a0, a1; bnez {operand}, 1b"
+    );
     let steps = tracer.trace(text.as_bytes(), &[RegisterSet::INTEGER]).unwrap();
     let summary = steps.iter().map(|step| match &step.event {
-        Event::Instruction { opcode, operands } if operands.first().copied() == stand_in => &machine[machine[*opcode].mnemonic],
+        Event::Instruction { opcode, operands } if operands.first().copied() == stand_in => {
+            &machine[machine[*opcode].mnemonic]
+        }
         Event::Instruction { .. } => "another instruction",
         Event::Label(_) => "label",
         Event::Section { section, .. } => section.name.as_str(),

@@ -13,7 +13,10 @@ use rcc_base::{Diagnostics, describe_io_error};
 use rcc_machine::{Machine, Target, TargetMachine, arch_attribute};
 
 #[derive(Parser)]
-#[command(version, about = "Disassembles RISC-V objects, archives and programs, with any instructions that a description adds")]
+#[command(
+    version,
+    about = "Disassembles RISC-V objects, archives and programs, with any instructions that a description adds"
+)]
 #[command(group(ArgGroup::new("action").required(true).multiple(true)))]
 struct Arguments {
     /// Disassemble the sections that hold code
@@ -79,10 +82,13 @@ fn main() -> ExitCode {
 
 fn list_file(out: &mut dyn Write, path: &Path, machine: &Machine, options: &ListingOptions) -> io::Result<()> {
     let data = std::fs::read(path)?;
-    let Ok(archive) = ArchiveFile::parse(&*data) else { return list(out, &path.to_string_lossy(), &data, machine, options) };
+    let Ok(archive) = ArchiveFile::parse(&*data) else {
+        return list(out, &path.to_string_lossy(), &data, machine, options);
+    };
     writeln!(out, "In archive {}:", path.display())?;
     for member in archive.members() {
-        let (name, data) = member.and_then(|member| Ok((member.name(), member.data(&*data)?))).map_err(io::Error::other)?;
+        let (name, data) =
+            member.and_then(|member| Ok((member.name(), member.data(&*data)?))).map_err(io::Error::other)?;
         list(out, &String::from_utf8_lossy(name), data, machine, options)?;
     }
     Ok(())
@@ -92,6 +98,10 @@ fn list_file(out: &mut dyn Write, path: &Path, machine: &Machine, options: &List
 fn list(out: &mut dyn Write, name: &str, data: &[u8], machine: &Machine, options: &ListingOptions) -> io::Result<()> {
     let stated = || arch_attribute(object::File::parse(data).ok()?.section_by_name(".riscv.attributes")?.data().ok()?);
     let mut machine = std::borrow::Cow::Borrowed(machine);
-    machine_tables::load_vendors(&mut machine, options.arch.as_deref().or_else(stated).unwrap_or_default(), &Diagnostics::default());
+    machine_tables::load_vendors(
+        &mut machine,
+        options.arch.as_deref().or_else(stated).unwrap_or_default(),
+        &Diagnostics::default(),
+    );
     list_object(out, (name, data), &machine, |isa| TargetMachine::new(&machine, Target::bare(isa)), options)
 }

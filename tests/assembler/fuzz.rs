@@ -14,8 +14,38 @@ use rcc_machine::{Target, TargetMachine};
 use super::{sources, target};
 
 const WORDS: [&str; 32] = [
-    "0", "1", "-1", "2047", "4097", "0x7fffffff", "0x8000000000000000", "0x7fffffffffffffff", ".", "1b", "1f", "_start",
-    "-", "+", "*", "/", "<<", "(", ")", ",", "\"", "'", "\\", "%", ";", ":", "=", "<", "\n", " ", "v0.t", "\0",
+    "0",
+    "1",
+    "-1",
+    "2047",
+    "4097",
+    "0x7fffffff",
+    "0x8000000000000000",
+    "0x7fffffffffffffff",
+    ".",
+    "1b",
+    "1f",
+    "_start",
+    "-",
+    "+",
+    "*",
+    "/",
+    "<<",
+    "(",
+    ")",
+    ",",
+    "\"",
+    "'",
+    "\\",
+    "%",
+    ";",
+    ":",
+    "=",
+    "<",
+    "\n",
+    " ",
+    "v0.t",
+    "\0",
 ];
 
 pub fn damaged_sources_do_no_harm() -> Result<(), Failed> {
@@ -29,7 +59,8 @@ pub fn damaged_sources_do_no_harm() -> Result<(), Failed> {
         let mut random = Rng::with_seed(seed);
         let (machine, text) = (&machines[random.usize(..5) / 2], damaged(&sources, &mut random));
         let outcome = catch_unwind(AssertUnwindSafe(|| exercise(machine, &text, &mut random)));
-        assembled += u32::from(outcome.map_err(|_| format!("seed {seed} panics on:\n{}", String::from_utf8_lossy(&text)))?);
+        assembled +=
+            u32::from(outcome.map_err(|_| format!("seed {seed} panics on:\n{}", String::from_utf8_lossy(&text)))?);
     }
     // Layout and output are tested only by the cases that get that far.
     assert!(assembled > 0);
@@ -38,7 +69,8 @@ pub fn damaged_sources_do_no_harm() -> Result<(), Failed> {
 
 /// A whole source or a few of its lines, with a few changes.
 fn damaged(sources: &[Vec<&str>], random: &mut Rng) -> Vec<u8> {
-    let any_line = |random: &mut Rng| random.choice(sources).and_then(|lines| random.choice(lines)).unwrap().as_bytes().to_vec();
+    let any_line =
+        |random: &mut Rng| random.choice(sources).and_then(|lines| random.choice(lines)).unwrap().as_bytes().to_vec();
     let source = random.choice(sources).unwrap();
     let start = random.usize(..source.len());
     let kept = if random.bool() { &source[..] } else { &source[start..source.len().min(start + random.usize(1..12))] };
@@ -67,7 +99,8 @@ fn damaged(sources: &[Vec<&str>], random: &mut Rng) -> Vec<u8> {
 fn exercise(machine: &TargetMachine<'_>, text: &[u8], random: &mut Rng) -> bool {
     const LISTED_LIMIT: usize = 8 << 10;
     let definitions = vec![("XLEN".into(), machine.target.isa.xlen.into()), ("COMPRESSED".into(), 1)];
-    let (options, diagnostics) = (Options { definitions, relax: random.bool(), ..Options::default() }, Diagnostics::default());
+    let (options, diagnostics) =
+        (Options { definitions, relax: random.bool(), ..Options::default() }, Diagnostics::default());
     Tracer::new(machine, &options, &diagnostics).trace(text, &[]);
     let mut object = rcc_asm::assemble(machine, &options, Name::new("damaged.s"), text.into(), &diagnostics);
     if diagnostics.has_errors() {
@@ -77,8 +110,15 @@ fn exercise(machine: &TargetMachine<'_>, text: &[u8], random: &mut Rng) -> bool 
     if object.len() < LISTED_LIMIT {
         let at = random.usize(..object.len());
         object[at] = random.u8(..);
-        let options = ListingOptions { shows_relocations: true, all_sections: random.bool(), ..ListingOptions::default() };
-        let _ = list_object(&mut std::io::sink(), ("damaged.o", &object), &MACHINE, |isa| TargetMachine::new(&MACHINE, Target::bare(isa)), &options);
+        let options =
+            ListingOptions { shows_relocations: true, all_sections: random.bool(), ..ListingOptions::default() };
+        let _ = list_object(
+            &mut std::io::sink(),
+            ("damaged.o", &object),
+            &MACHINE,
+            |isa| TargetMachine::new(&MACHINE, Target::bare(isa)),
+            &options,
+        );
     }
     true
 }

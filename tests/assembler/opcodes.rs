@@ -54,7 +54,11 @@ impl Set {
     pub fn check(&self, folder: &Path) -> Result<(), Failed> {
         let targets: Vec<_> = SETS.iter().flat_map(|set| [32, 64].map(|xlen| (set, target(&set.arch(xlen))))).collect();
         for (id, opcode) in MACHINE.rows::<Opcode>().filter(|(_, opcode)| opcode.kind == OpcodeKind::Instruction) {
-            assert!(targets.iter().any(|(set, machine)| set.covers(machine, id)), "no set has {}", &MACHINE[opcode.mnemonic]);
+            assert!(
+                targets.iter().any(|(set, machine)| set.covers(machine, id)),
+                "no set has {}",
+                &MACHINE[opcode.mnemonic]
+            );
         }
         [32, 64].into_iter().try_for_each(|xlen| self.check_width(folder, xlen))
     }
@@ -62,7 +66,10 @@ impl Set {
     fn check_width(&self, folder: &Path, xlen: u32) -> Result<(), Failed> {
         let machine = target(&self.arch(xlen));
         let mut cases = self.cases(&machine);
-        let features = format!("-mattr=+{}", [COMMON, self.extensions].join("_").replace('_', ",+").replace("zacas", "experimental-zacas"));
+        let features = format!(
+            "-mattr=+{}",
+            [COMMON, self.extensions].join("_").replace('_', ",+").replace("zacas", "experimental-zacas")
+        );
         let llvm = |cases: &[(OpcodeId, String)]| {
             std::fs::write(folder.join("cases.s"), source(cases.iter().map(|case| &case.1)))?;
             let arguments = [&format!("-triple=riscv{xlen}"), &features, "-filetype=obj", "cases.s", "-o", "cases.o"];
@@ -82,7 +89,8 @@ impl Set {
             let line = |((id, text), slot): (&(OpcodeId, String), &[u8])| match machine[*id].kind {
                 OpcodeKind::Macro => text.clone(),
                 _ => {
-                    let found = disassembler.disassemble(u64::from_le_bytes(slot[..8].try_into().unwrap()), with_aliases);
+                    let found =
+                        disassembler.disassemble(u64::from_le_bytes(slot[..8].try_into().unwrap()), with_aliases);
                     let (opcode, operands) = found.unwrap_or_else(|| panic!("{text} does not disassemble"));
                     instruction_text(&machine, opcode, &operands)
                 }
@@ -105,7 +113,8 @@ impl Set {
                 continue;
             }
             for _ in 0..CASES_PER_OPCODE {
-                let operands: Vec<Operand> = machine.opcode_fields(id).map(|field| operand(machine, field, &mut random)).collect();
+                let operands: Vec<Operand> =
+                    machine.opcode_fields(id).map(|field| operand(machine, field, &mut random)).collect();
                 let writes_twice = machine[opcode.effects].written_operands == 0b11 && operands[0] == operands[1];
                 if !writes_twice && encoder.size(id, &operands).is_some() {
                     cases.push((id, instruction_text(machine, id, &operands)));
@@ -114,7 +123,9 @@ impl Set {
         }
         let read = machine.opcodes_named("csrr").filter(|_| !self.is_compressed);
         for (id, field) in read.filter_map(|id| Some((id, machine.opcode_fields(id).last()?))) {
-            cases.extend(machine[field.keywords].iter().map(|keyword| (id, format!("csrr a0,{}", &machine[keyword.name]))));
+            cases.extend(
+                machine[field.keywords].iter().map(|keyword| (id, format!("csrr a0,{}", &machine[keyword.name]))),
+            );
         }
         cases
     }
@@ -129,7 +140,9 @@ fn is_excused(machine: &TargetMachine<'_>, id: OpcodeId, line: &str, complaint: 
         // CSRs that only RV32 has, and those that it does not know by name.
         [b'c', b's', b'r', ..] => says(&["system register"]),
         // Under Zfinx: some aliases, and odd pairs.
-        [b'f', ..] if machine.target.isa.has("zfinx") => machine[id].kind != OpcodeKind::Instruction || (line.contains(".d") && !machine.target.is_64_bit()),
+        [b'f', ..] if machine.target.isa.has("zfinx") => {
+            machine[id].kind != OpcodeKind::Instruction || (line.contains(".d") && !machine.target.is_64_bit())
+        }
         _ => false,
     }
 }
@@ -143,7 +156,8 @@ fn operand(machine: &TargetMachine<'_>, field: &Field, random: &mut Rng) -> Oper
             Operand::Register(random.choice(registers.collect::<Vec<_>>()).unwrap())
         }
         FieldKind::Keyword => {
-            let values: Vec<i64> = machine[field.keywords].iter().map(|keyword| keyword.value).chain(field.default).collect();
+            let values: Vec<i64> =
+                machine[field.keywords].iter().map(|keyword| keyword.value).chain(field.default).collect();
             Operand::Integer(random.choice(values).unwrap())
         }
         _ => loop {
@@ -170,10 +184,14 @@ fn code_of(object: &[u8]) -> Vec<u8> {
 
 fn compare<'l>(machine: &TargetMachine<'_>, lines: impl Iterator<Item = &'l String> + Clone, expected: &[u8]) {
     let (diagnostics, text) = (Diagnostics::default(), source(lines.clone()));
-    let object = rcc_asm::assemble(machine, &Options::default(), Name::new("cases.s"), text.as_bytes().into(), &diagnostics);
+    let object =
+        rcc_asm::assemble(machine, &Options::default(), Name::new("cases.s"), text.as_bytes().into(), &diagnostics);
     assert!(!diagnostics.has_errors(), "{}", diagnostics.take_output());
     let ours = code_of(&object);
     let slots = lines.zip(ours.chunks(SLOT).zip(expected.chunks(SLOT)));
-    let wrong: Vec<_> = slots.filter(|(_, (ours, theirs))| ours != theirs).map(|(line, (ours, theirs))| format!("{line}: {:02x?}, not {:02x?}", &ours[..8], &theirs[..8])).collect();
+    let wrong: Vec<_> = slots
+        .filter(|(_, (ours, theirs))| ours != theirs)
+        .map(|(line, (ours, theirs))| format!("{line}: {:02x?}, not {:02x?}", &ours[..8], &theirs[..8]))
+        .collect();
     assert!(wrong.is_empty() && ours.len() == expected.len(), "{}", wrong.join("\n"));
 }

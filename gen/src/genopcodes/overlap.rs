@@ -11,8 +11,11 @@ pub fn check_overlaps(machine: &TargetMachine<'_>, description: &Description, di
     if description.definitions.is_empty() {
         return;
     }
-    let enabled: Vec<&Opcode> =
-        machine.opcodes.iter().filter(|opcode| opcode.kind == OpcodeKind::Instruction && machine.holds(opcode.guard)).collect();
+    let enabled: Vec<&Opcode> = machine
+        .opcodes
+        .iter()
+        .filter(|opcode| opcode.kind == OpcodeKind::Instruction && machine.holds(opcode.guard))
+        .collect();
     for definition in description.definitions.iter().filter(|definition| definition.head() == "define_opcode") {
         let line = diagnostics.sources().position(definition.location).map(|position| position.line);
         let is_defined = |opcode: &&Opcode| {

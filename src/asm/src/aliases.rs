@@ -32,7 +32,12 @@ impl Aliases {
     }
 
     #[inline]
-    pub fn prefer(&self, encoder: &Encoder<'_>, opcode: OpcodeId, operands: &[Operand]) -> Option<(OpcodeId, Operands)> {
+    pub fn prefer(
+        &self,
+        encoder: &Encoder<'_>,
+        opcode: OpcodeId,
+        operands: &[Operand],
+    ) -> Option<(OpcodeId, Operands)> {
         if self.has_alias[opcode.index()] { self.search(encoder, opcode, operands) } else { None }
     }
 
@@ -45,7 +50,8 @@ impl Aliases {
         let (alias, own) = pairs.iter().take_while(|pair| pair.0 == opcode).find_map(|&(_, alias)| {
             let sources = encoder.bind(machine[machine[alias].expansion][0].operands, operands)?;
             let sources = &sources[..machine[alias].operands.len()];
-            let own: Operands = sources.iter().map(|&source| operands.get(usize::from(source)).copied()).collect::<Option<_>>()?;
+            let own: Operands =
+                sources.iter().map(|&source| operands.get(usize::from(source)).copied()).collect::<Option<_>>()?;
             encoder.encode(alias, |index| &own[index]).map(|_| (alias, own))
         })?;
         self.prefer(encoder, alias, &own).or(Some((alias, own)))

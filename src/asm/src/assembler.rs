@@ -5,7 +5,9 @@ use rcc_base::{Diagnostics, Name};
 use rcc_machine::{Abi, Flow, Isa, OpcodeId, Role, Target, TargetMachine};
 
 use crate::encoder::{Misfit, Piece};
-use crate::object::{ARCH_TAG, AttributeValue, Branch, Definition, FixupKind, FragmentKind, Object, Place, Site, SymbolId, Value};
+use crate::object::{
+    ARCH_TAG, AttributeValue, Branch, Definition, FixupKind, FragmentKind, Object, Place, Site, SymbolId, Value,
+};
 use crate::parse::Reader;
 use crate::trace::Trace;
 use crate::{Address, Encoder, Operand, OptionChange, Options, Symbol};
@@ -37,7 +39,8 @@ impl<'m> Assembler<'m> {
     const PUSH_LIMIT: usize = 1000;
 
     pub fn new(machine: &TargetMachine<'m>, options: &Options, diagnostics: &'m Diagnostics) -> Assembler<'m> {
-        let settings = Settings { encoder: Encoder::new(machine.clone()), relaxes: options.relax, mapping: Name::EMPTY };
+        let settings =
+            Settings { encoder: Encoder::new(machine.clone()), relaxes: options.relax, mapping: Name::EMPTY };
         let mut assembler = Assembler {
             diagnostics,
             options: options.clone(),
@@ -84,7 +87,8 @@ impl<'m> Assembler<'m> {
     fn adopt_architecture(&mut self) {
         let encoder = &mut self.settings.encoder;
         let fillers = &mut self.object.fillers;
-        let (nop, jump) = (encoder.machine.opcode_with_role(Role::NoOperation), encoder.machine.opcode_with_role(Role::Jump));
+        let (nop, jump) =
+            (encoder.machine.opcode_with_role(Role::NoOperation), encoder.machine.opcode_with_role(Role::Jump));
         for compresses in [false, true] {
             encoder.compresses = compresses;
             let _ = nop.map(|nop| {
@@ -109,14 +113,17 @@ impl<'m> Assembler<'m> {
             }
             OptionChange::Push => self.saved_settings.push(self.settings.clone()),
             OptionChange::Pop => self.settings = self.saved_settings.pop().ok_or(".option pop has no .option push")?,
-            OptionChange::Compress(true) if !self.machine().target.isa.has("c") && !self.machine().target.isa.has("zca") => {
+            OptionChange::Compress(true)
+                if !self.machine().target.isa.has("c") && !self.machine().target.isa.has("zca") =>
+            {
                 return self.change_option(OptionChange::Arch("+c"));
             }
             OptionChange::Compress(is_on) => self.settings.encoder.compresses = is_on,
             OptionChange::Relax(is_on) => self.settings.relaxes = is_on,
             OptionChange::Pic(is_on) => self.settings.encoder.is_pic = is_on,
             OptionChange::Arch(changes) => {
-                let compresses = self.settings.encoder.compresses || changes.split(',').any(|change| change.trim() == "+c");
+                let compresses =
+                    self.settings.encoder.compresses || changes.split(',').any(|change| change.trim() == "+c");
                 self.set_architecture(self.machine().modify_arch(&self.machine().target.isa, changes)?)?;
                 self.settings.encoder.compresses = compresses;
             }
@@ -158,19 +165,34 @@ impl<'m> Assembler<'m> {
     pub fn finish(mut self) -> Vec<u8> {
         self.check_closed();
         if self.object.frames.is_open() {
-            self.diagnostics.error(self.reader.procedure_site.location(self.diagnostics), "this .cfi_startproc has no .cfi_endproc");
+            self.diagnostics.error(
+                self.reader.procedure_site.location(self.diagnostics),
+                "this .cfi_startproc has no .cfi_endproc",
+            );
         }
         if let Some(is_executable) = self.options.executable_stack {
             let note = crate::Section::named(Name::new(".note.GNU-stack"));
             self.object.part_of(crate::Section { flags: if is_executable { elf::SHF_EXECINSTR } else { 0 }, ..note });
         }
-        if self.diagnostics.has_errors() { Vec::new() } else { self.object.finish(self.settings.relaxes, self.diagnostics) }
+        if self.diagnostics.has_errors() {
+            Vec::new()
+        } else {
+            self.object.finish(self.settings.relaxes, self.diagnostics)
+        }
     }
 }
 
 impl Settings<'_> {
     /// Records an instruction's use of an address. Returns whether its size is fixed, so that it is still to be written.
-    fn refer(&self, object: &mut Object<'_>, piece: &Piece<'_>, index: usize, address: Address, start: Place, site: Site) -> bool {
+    fn refer(
+        &self,
+        object: &mut Object<'_>,
+        piece: &Piece<'_>,
+        index: usize,
+        address: Address,
+        start: Place,
+        site: Site,
+    ) -> bool {
         let (machine, encoded) = (&self.encoder.machine, piece.encoded);
         let value = Value::symbol(object.symbol(address.symbol, start), address.addend);
         let opcode = &machine[encoded.opcode];

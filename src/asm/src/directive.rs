@@ -26,26 +26,53 @@ pub enum Directive<'a> {
     /// `.size name, .-name`
     SizeToHere(Name),
     /// A symbol that was made [`Binding::Local`] first is allocated in `.bss`.
-    Common { name: Name, size: u64, alignment: u64 },
+    Common {
+        name: Name,
+        size: u64,
+        alignment: u64,
+    },
     Set(Symbol, Address),
-    Weakref { alias: Name, target: Name },
+    Weakref {
+        alias: Name,
+        target: Name,
+    },
 
     /// Text shows these as a string.
     Bytes(&'a [u8]),
     Zeros(u64),
     /// Of 1, 2, 4 or 8 bytes, as the next two are.
-    Integer { size: u8, value: i64 },
-    Address { size: u8, address: Address },
+    Integer {
+        size: u8,
+        value: i64,
+    },
+    Address {
+        size: u8,
+        address: Address,
+    },
     /// `address - base`. Linker relaxation keeps it right.
-    Difference { size: u8, address: Address, base: Symbol },
+    Difference {
+        size: u8,
+        address: Address,
+        base: Symbol,
+    },
     /// The offset of a thread-local symbol within its module, for debuggers.
-    ThreadOffset { size: u8, address: Address },
+    ThreadOffset {
+        size: u8,
+        address: Address,
+    },
 
     Cfi(Cfi),
     /// Whether frame information goes to `.eh_frame`, as it does by default, and whether to `.debug_frame`.
-    CfiSections { eh_frame: bool, debug_frame: bool },
+    CfiSections {
+        eh_frame: bool,
+        debug_frame: bool,
+    },
     /// Numbers a file for [`Directive::Line`]. File 0, which has the working directory, asks for DWARF 5.
-    DebugFile { number: u32, directory: &'a [u8], name: &'a [u8] },
+    DebugFile {
+        number: u32,
+        directory: &'a [u8],
+        name: &'a [u8],
+    },
     Line(Line),
 }
 
@@ -219,14 +246,26 @@ fn convention(name: Name) -> Option<(u32, Contents)> {
 pub enum Cfi {
     StartProcedure,
     EndProcedure,
-    DefineCfa { register: u32, offset: i64 },
+    DefineCfa {
+        register: u32,
+        offset: i64,
+    },
     DefineCfaRegister(u32),
     DefineCfaOffset(i64),
     /// The register is saved at this offset from the CFA.
-    Offset { register: u32, offset: i64 },
+    Offset {
+        register: u32,
+        offset: i64,
+    },
     /// The register's value is the CFA plus this offset.
-    ValueOffset { register: u32, offset: i64 },
-    HeldIn { register: u32, holder: u32 },
+    ValueOffset {
+        register: u32,
+        offset: i64,
+    },
+    HeldIn {
+        register: u32,
+        holder: u32,
+    },
     SameValue(u32),
     Restore(u32),
     Undefined(u32),

@@ -4,8 +4,8 @@
 //! form is then tried, and an alias or a macro is expanded and its lines treated in the same way.
 
 use rcc_machine::{
-    AddressPart, BitRun, Field, FieldKind, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, OpcodeOperand, PositionIndependence,
-    Register, RegisterSet, Role, Span, Supply, TargetMachine,
+    AddressPart, BitRun, Field, FieldKind, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, OpcodeOperand,
+    PositionIndependence, Register, RegisterSet, Role, Span, Supply, TargetMachine,
 };
 
 use crate::operand::Operands;
@@ -67,7 +67,12 @@ impl<'m> Encoder<'m> {
     }
 
     #[inline]
-    pub(crate) fn lower(&self, opcode: OpcodeId, operands: &[Operand], emit: &mut impl FnMut(Piece<'_>)) -> Result<(), Misfit> {
+    pub(crate) fn lower(
+        &self,
+        opcode: OpcodeId,
+        operands: &[Operand],
+        emit: &mut impl FnMut(Piece<'_>),
+    ) -> Result<(), Misfit> {
         self.lower_within(opcode, operands, Context::default(), emit)
     }
 
@@ -86,7 +91,8 @@ impl<'m> Encoder<'m> {
         emit: &mut impl FnMut(Piece<'_>),
     ) -> Result<(), Misfit> {
         let has_address = || operands.iter().any(|operand| matches!(operand, Operand::Address(_)));
-        let may_compress = |row: &Opcode| row.compression.is_some() && context.short.is_none() && !self.expands_compressed;
+        let may_compress =
+            |row: &Opcode| row.compression.is_some() && context.short.is_none() && !self.expands_compressed;
         // Most instructions are compressed, and then the long form need not be encoded at all.
         let first = &self.machine[opcode];
         let is_tried = may_compress(first) && self.machine.holds(first.guard) && first.operands.len() == operands.len();
@@ -100,7 +106,9 @@ impl<'m> Encoder<'m> {
         let is_compressed = row.size != 0 && !row.expansion.is_empty();
         let short = match context.short {
             None if is_compressed && !self.expands_compressed => Some(Some(encoded)),
-            None if may_compress(row) => Some(if encoded.opcode == opcode { first_short } else { self.compress(row, operands) }),
+            None if may_compress(row) => {
+                Some(if encoded.opcode == opcode { first_short } else { self.compress(row, operands) })
+            }
             decided => decided,
         };
         match short.flatten() {
@@ -111,21 +119,34 @@ impl<'m> Encoder<'m> {
         Ok(())
     }
 
-    fn expand(&self, opcode: &Opcode, operands: &[Operand], context: Context, emit: &mut impl FnMut(Piece<'_>)) -> Result<(), Misfit> {
+    fn expand(
+        &self,
+        opcode: &Opcode,
+        operands: &[Operand],
+        context: Context,
+        emit: &mut impl FnMut(Piece<'_>),
+    ) -> Result<(), Misfit> {
         let pic_lines = self.machine[opcode.notes].pic_expansion;
         let lines = if self.is_pic && !pic_lines.is_empty() { pic_lines } else { opcode.expansion };
         if let (true, &[Operand::Register(register), Operand::Integer(value)]) = (lines.is_empty(), operands) {
             return self.load_constant(register, value, context, emit);
         }
         for line in &self.machine[lines] {
-            let supplied: Operands = self.machine[line.operands].iter().map(|supply| supplied(supply, operands)).collect();
+            let supplied: Operands =
+                self.machine[line.operands].iter().map(|supply| supplied(supply, operands)).collect();
             self.lower_within(line.opcode, &supplied, context, emit)?;
         }
         if lines.is_empty() { Err(Misfit) } else { Ok(()) }
     }
 
     /// `li`, in the steps that GNU as takes: the upper 32 bits or fewer, then a shift and an addition for each 12 more.
-    fn load_constant(&self, register: Register, value: i64, context: Context, emit: &mut impl FnMut(Piece<'_>)) -> Result<(), Misfit> {
+    fn load_constant(
+        &self,
+        register: Register,
+        value: i64,
+        context: Context,
+        emit: &mut impl FnMut(Piece<'_>),
+    ) -> Result<(), Misfit> {
         let step = |role, operands: &[Operand], emit: &mut _| {
             self.lower_within(self.machine.opcode_with_role(role).ok_or(Misfit)?, operands, context, emit)
         };
@@ -192,7 +213,8 @@ impl<'m> Encoder<'m> {
 
     #[inline]
     fn may_stand_in(&self, field: &Field, register: Register) -> bool {
-        let possible = register.index().checked_sub(self.machine.registers.len()).and_then(|index| self.stand_ins.get(index));
+        let possible =
+            register.index().checked_sub(self.machine.registers.len()).and_then(|index| self.stand_ins.get(index));
         possible.is_some_and(|&possible| !(possible & self.machine.field_registers(field)).is_empty())
     }
 
@@ -207,12 +229,16 @@ impl<'m> Encoder<'m> {
                 }
                 self.may_stand_in(field, register).then_some(0)
             }
-            (Operand::Integer(value), FieldKind::Integer | FieldKind::PcRelative) => field.store(value, machine.target.isa.xlen),
+            (Operand::Integer(value), FieldKind::Integer | FieldKind::PcRelative) => {
+                field.store(value, machine.target.isa.xlen)
+            }
             (Operand::Integer(value), FieldKind::Keyword) => machine.is_keyword(field, value).then_some(value),
             (Operand::Address(Address { operator, .. }), kind) => {
                 let fits = match (kind, opcode.kind) {
                     (FieldKind::PcRelative, _) => operator.is_none(),
-                    (_, OpcodeKind::Instruction | OpcodeKind::Format) => machine[place.relocations].iter().any(|&id| machine[id].operator == operator),
+                    (_, OpcodeKind::Instruction | OpcodeKind::Format) => {
+                        machine[place.relocations].iter().any(|&id| machine[id].operator == operator)
+                    }
                     (FieldKind::Symbol, _) => operator.is_none(),
                     _ => kind == FieldKind::Integer && field.bits < 64 && operator.is_some(),
                 };

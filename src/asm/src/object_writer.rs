@@ -11,7 +11,13 @@ use crate::object::{AttributeValue, Attributes, Definition, Pattern, Site, Value
 use crate::{Address, Directive, InlineAsm, Label, Operand, Options, Stream, Symbol, instruction_text, text_writer};
 
 /// Assembles a file of assembly. The result means nothing if an error has been reported.
-pub fn assemble(machine: &TargetMachine<'_>, options: &Options, name: Name, text: Rc<[u8]>, diagnostics: &Diagnostics) -> Vec<u8> {
+pub fn assemble(
+    machine: &TargetMachine<'_>,
+    options: &Options,
+    name: Name,
+    text: Rc<[u8]>,
+    diagnostics: &Diagnostics,
+) -> Vec<u8> {
     let mut assembler = Assembler::new(machine, options, diagnostics);
     assembler.read_file(name, text);
     assembler.finish()
@@ -66,7 +72,9 @@ impl<'m> ObjectWriter<'m> {
                 // Constants and variables may be put in one section by name, and asm may have named it first.
                 assembler.object.widen_permissions(section);
             }
-            Directive::Align(bytes) => object.align(bytes.next_power_of_two(), None, u64::MAX, assembler.settings.relaxes),
+            Directive::Align(bytes) => {
+                object.align(bytes.next_power_of_two(), None, u64::MAX, assembler.settings.relaxes)
+            }
             Directive::Bytes(bytes) => object.data(bytes),
             Directive::Zeros(count) => object.fill(Value::constant(count as i64), Pattern::ZERO, site),
             Directive::Integer { size, value } => object.datum(size, Value::constant(value), site),
@@ -93,10 +101,13 @@ impl<'m> ObjectWriter<'m> {
             Directive::Type(name, kind) => object.symbols.entry(name).kind = kind,
             Directive::Size(name, size) => object.symbols.set_size(name, Value::constant(size as i64), site),
             Directive::SizeToHere(name) => {
-                let size = Value { minus: Some(object.symbols.named(name)), ..object.value(Address::new(Symbol::Here, 0)) };
+                let size =
+                    Value { minus: Some(object.symbols.named(name)), ..object.value(Address::new(Symbol::Here, 0)) };
                 object.symbols.set_size(name, size, site);
             }
-            Directive::Common { name, size, alignment } => object.symbols.common(name, size, alignment.next_power_of_two())?,
+            Directive::Common { name, size, alignment } => {
+                object.symbols.common(name, size, alignment.next_power_of_two())?
+            }
             Directive::Set(symbol, address) => {
                 let (id, value) = (object.symbol(symbol, object.here()), object.value(address));
                 object.symbols.define(id, Definition::Equal(value), true)?;

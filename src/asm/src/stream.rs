@@ -65,6 +65,14 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Options {
-        Options { relax: true, attributes: true, include_directories: Vec::new(), definitions: Vec::new(), executable_stack: None, hides_warnings: false, rejects_warnings: false }
+        Options {
+            relax: true,
+            attributes: true,
+            include_directories: Vec::new(),
+            definitions: Vec::new(),
+            executable_stack: None,
+            hides_warnings: false,
+            rejects_warnings: false,
+        }
     }
 }

@@ -58,7 +58,8 @@ fn shortest_arch(machine: &TargetMachine<'_>) -> String {
         let mut enabled = machine.rows::<ExtensionDefinition>().filter(|&(id, _)| machine.has_extension(id));
         enabled.any(|(_, row)| machine[row.implies].iter().any(|&implied| machine.is_text(implied, name)))
     };
-    isa.extensions.retain(|extension| extension.name.len() == 1 || extension.name == "zicsr" || !is_implied(&extension.name));
+    isa.extensions
+        .retain(|extension| extension.name.len() == 1 || extension.name == "zicsr" || !is_implied(&extension.name));
     isa.arch_string()
 }
 
@@ -83,7 +84,10 @@ impl Stream for TextWriter<'_> {
 
     fn directive(&mut self, directive: Directive<'_>) {
         let text = &mut self.text;
-        if matches!(directive, Directive::Visibility(_, Visibility::Default) | Directive::Bytes([]) | Directive::Zeros(0)) {
+        if matches!(
+            directive,
+            Directive::Visibility(_, Visibility::Default) | Directive::Bytes([]) | Directive::Zeros(0)
+        ) {
             return;
         }
         text.push(b'\t');
@@ -120,7 +124,9 @@ impl Stream for TextWriter<'_> {
                 put!(text, ".cfi_sections\t", names.join(", ").as_str());
             }
             Directive::DebugFile { number, directory: [], name } => put!(text, ".file ", number, " ", Quoted(name)),
-            Directive::DebugFile { number, directory, name } => put!(text, ".file ", number, " ", Quoted(directory), " ", Quoted(name)),
+            Directive::DebugFile { number, directory, name } => {
+                put!(text, ".file ", number, " ", Quoted(directory), " ", Quoted(name))
+            }
             Directive::Line(line) => self.line(line),
         }
         self.text.push(b'\n');

@@ -101,7 +101,8 @@ impl Assembler<'_> {
         let (encoder, object) = (&self.settings.encoder, &mut self.object);
         encoder.lower(opcode, &operands, &mut |piece| {
             object.put(piece.encoded.word, encoder.machine[piece.encoded.opcode].size);
-            let (opcode, operands) = decoded_format(&encoder.machine, &piece).unwrap_or((piece.encoded.opcode, piece.operands.into()));
+            let (opcode, operands) =
+                decoded_format(&encoder.machine, &piece).unwrap_or((piece.encoded.opcode, piece.operands.into()));
             events.push(Event::Instruction { opcode, operands });
         })?;
         self.trace.iter_mut().for_each(|trace| events.drain(..).for_each(|event| trace.push(event)));
@@ -112,7 +113,9 @@ impl Assembler<'_> {
 /// The instruction that an `.insn` spells out, if all that is not yet known lies in operands of that instruction.
 fn decoded_format(machine: &TargetMachine<'_>, piece: &Piece<'_>) -> Option<(OpcodeId, Operands)> {
     let format = Some(&machine[piece.encoded.opcode]).filter(|opcode| opcode.kind == OpcodeKind::Format)?;
-    let decoded = Decoder::new(machine).decode(piece.encoded.word).filter(|decoded| machine[decoded.opcode].expansion.is_empty())?;
+    let decoded = Decoder::new(machine)
+        .decode(piece.encoded.word)
+        .filter(|decoded| machine[decoded.opcode].expansion.is_empty())?;
     let places = &machine[machine[decoded.opcode].operands];
     let mut operands = operands_of(machine, decoded);
     for (written, &operand) in machine[format.operands].iter().zip(piece.operands) {

@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use crate::{BitRun, FieldKind, FieldValue, Machine, OPERAND_LIMIT, OpcodeId, OpcodeKind, Register, Supply, TargetMachine};
+use crate::{
+    BitRun, FieldKind, FieldValue, Machine, OPERAND_LIMIT, OpcodeId, OpcodeKind, Register, Supply, TargetMachine,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Decoded {

@@ -149,7 +149,10 @@ impl Machine {
     #[inline]
     pub fn split_prefix(&self, operand: &OpcodeOperand) -> (&str, &str) {
         let prefix = &self[operand.prefix];
-        prefix.strip_suffix(',').filter(|_| self[operand.field].default.is_some()).map_or((prefix, ""), |before| (before, ","))
+        prefix
+            .strip_suffix(',')
+            .filter(|_| self[operand.field].default.is_some())
+            .map_or((prefix, ""), |before| (before, ","))
     }
 
     /// How the opcode is written: `lw rd,imm(rs1)`.

@@ -2,12 +2,15 @@
 
 use std::io::{self, Write};
 
-use ::object::{Architecture, File, Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, RelocationFlags, RelocationTarget, SectionKind, SymbolKind, elf};
+use ::object::{
+    Architecture, File, Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, RelocationFlags, RelocationTarget,
+    SectionKind, SymbolKind, elf,
+};
 use indexmap::IndexSet;
 use rcc_base::Name;
 use rcc_machine::{
-    AddressPart, FieldKind, Isa, Machine, OpcodeId, OpcodeOperand, Register, Role, Span, TargetMachine, Term,
-    TermKind, arch_attribute, instruction_length,
+    AddressPart, FieldKind, Isa, Machine, OpcodeId, OpcodeOperand, Register, Role, Span, TargetMachine, Term, TermKind,
+    arch_attribute, instruction_length,
 };
 
 use super::{Disassembler, operands_of};
@@ -43,13 +46,32 @@ impl<'d> Symbols<'d> {
             global_pointer = global_pointer.or((name == "__global_pointer$").then_some(address));
             let Some(section) = symbol.section_index().map(|index| index.0) else { continue };
             if name.starts_with("$x") || name == "$d" || name.starts_with("$d.") {
-                mappings.push((section, address, name.strip_prefix("$x").map(|arch| if arch.starts_with("rv") { arch } else { "" })));
-            } else if !name.is_empty() && name != ".L0 " && !matches!(symbol.kind(), SymbolKind::Section | SymbolKind::Tls) {
+                mappings.push((
+                    section,
+                    address,
+                    name.strip_prefix("$x").map(|arch| if arch.starts_with("rv") { arch } else { "" }),
+                ));
+            } else if !name.is_empty()
+                && name != ".L0 "
+                && !matches!(symbol.kind(), SymbolKind::Section | SymbolKind::Tls)
+            {
                 // Of several at one address, a function is the best name, and then a global.
-                ranked.push((section, address, symbol.kind() != SymbolKind::Text, symbol.is_local(), name.starts_with(".L"), name));
+                ranked.push((
+                    section,
+                    address,
+                    symbol.kind() != SymbolKind::Text,
+                    symbol.is_local(),
+                    name.starts_with(".L"),
+                    name,
+                ));
             }
         }
-        ranked.extend(linkage_stubs(file).unwrap_or_default().into_iter().map(|(section, address, name)| (section, address, false, false, false, name)));
+        ranked.extend(
+            linkage_stubs(file)
+                .unwrap_or_default()
+                .into_iter()
+                .map(|(section, address, name)| (section, address, false, false, false, name)),
+        );
         ranked.sort_unstable();
         ranked.dedup_by_key(|row| (row.0, row.1));
         mappings.sort_by_key(|row| (row.0, row.1));
@@ -62,7 +84,9 @@ fn linkage_stubs(file: &File<'_>) -> Option<Vec<(usize, u64, &'static str)>> {
     const HEADER_SIZE: u64 = 32;
     const ENTRY_SIZE: u64 = 16;
     let (table, symbols) = (file.section_by_name(".plt")?, file.dynamic_symbol_table()?);
-    let slots = file.dynamic_relocations()?.filter(|(_, relocation)| relocation.flags() == RelocationFlags::Elf { r_type: elf::R_RISCV_JUMP_SLOT });
+    let slots = file
+        .dynamic_relocations()?
+        .filter(|(_, relocation)| relocation.flags() == RelocationFlags::Elf { r_type: elf::R_RISCV_JUMP_SLOT });
     let stub = |(number, (_, relocation)): (u64, (u64, ::object::Relocation))| {
         let RelocationTarget::Symbol(index) = relocation.target() else { return None };
         let name = Name::new(&format!("{}@plt", symbols.symbol_by_index(index).ok()?.name().ok()?));
@@ -99,15 +123,22 @@ pub fn list_object<'m>(
         Some(given) => machine.parse_arch(given).map_err(|fault| format!("'{given}': {fault}")),
         None => known_part(machine, Some(*arch).filter(|arch| !arch.is_empty()).or(stated), xlen),
     };
-    let targets = arches.iter().map(|arch| isa(arch).map(&target_for)).collect::<Result<Vec<_>, _>>().map_err(io::Error::other)?;
+    let targets = arches
+        .iter()
+        .map(|arch| isa(arch).map(&target_for))
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(io::Error::other)?;
     let disassemblers = targets.iter().map(Disassembler::new).collect();
-    let mut listing = Listing { out, file: &file, machine, options, symbols, arches, disassemblers, upper_parts: [None; 32] };
+    let mut listing =
+        Listing { out, file: &file, machine, options, symbols, arches, disassemblers, upper_parts: [None; 32] };
 
     writeln!(listing.out, "\n{name}:     file format elf{xlen}-littleriscv\n")?;
     for section in file.sections() {
         let (name, bytes) = (section.name().unwrap_or_default(), section.data().unwrap_or_default());
         let is_wanted = match options.sections.is_empty() {
-            true => section.kind() == SectionKind::Text || (options.all_sections && section.kind() != SectionKind::Metadata),
+            true => {
+                section.kind() == SectionKind::Text || (options.all_sections && section.kind() != SectionKind::Metadata)
+            }
             false => options.sections.iter().any(|wanted| wanted == name),
         };
         if is_wanted && !bytes.is_empty() {
@@ -121,7 +152,8 @@ pub fn list_object<'m>(
 /// An architecture less the extensions that are not described, whose instructions are then shown as numbers.
 fn known_part(machine: &Machine, arch: Option<&str>, xlen: u32) -> Result<Isa, String> {
     let mut words = arch.unwrap_or_default().split('_');
-    let base = machine.parse_arch(words.next().unwrap_or_default()).or_else(|_| machine.parse_arch(&format!("rv{xlen}gc")))?;
+    let base =
+        machine.parse_arch(words.next().unwrap_or_default()).or_else(|_| machine.parse_arch(&format!("rv{xlen}gc")))?;
     Ok(words.fold(base, |isa, word| machine.modify_arch(&isa, &format!("+{word}")).unwrap_or(isa)))
 }
 
@@ -149,7 +181,8 @@ impl<'d> Listing<'_, 'd> {
         let mut offset = 0;
         while offset < bytes.len() {
             let address = start.wrapping_add(offset as u64);
-            let ([symbol, next_symbol], [mapping, next_mapping]) = (around(&self.symbols.names, index, address), around(&self.symbols.mappings, index, address));
+            let ([symbol, next_symbol], [mapping, next_mapping]) =
+                (around(&self.symbols.names, index, address), around(&self.symbols.mappings, index, address));
             let heading = symbol.filter(|row| row.1 == address).map(|row| row.2);
             if let Some(name) = heading.or(section.name().ok().filter(|_| offset == 0)) {
                 writeln!(self.out, "\n{address:0full_width$x} <{name}>:")?;
@@ -186,7 +219,14 @@ impl<'d> Listing<'_, 'd> {
             (None, _) => format!(".word\t{word:#010x}"),
         };
         let shown = format!("{word:0digits$x}");
-        (size, if self.options.hides_bytes { text } else { format!("{shown:0$}\t{text}", if size == 2 { 20 } else { 18 }) })
+        (
+            size,
+            if self.options.hides_bytes {
+                text
+            } else {
+                format!("{shown:0$}\t{text}", if size == 2 { 20 } else { 18 })
+            },
+        )
     }
 
     fn instruction(&mut self, which: usize, word: u64, (section, address): (usize, u64)) -> Option<String> {
@@ -207,8 +247,11 @@ impl<'d> Listing<'_, 'd> {
     /// Pairs an instruction that makes the upper part of an address with the one that adds the rest.
     fn follow_address(&mut self, opcode: OpcodeId, operands: &[Operand], address: u64) -> Option<u64> {
         let (machine, row) = (self.machine, &self.machine[opcode]);
-        let part = |place: &OpcodeOperand| machine[place.relocations].iter().find_map(|&id| machine[machine[id].operator?].part);
-        let (index, part) = machine[row.operands].iter().enumerate().find_map(|(index, place)| Some((index, part(place)?)))?;
+        let part = |place: &OpcodeOperand| {
+            machine[place.relocations].iter().find_map(|&id| machine[machine[id].operator?].part)
+        };
+        let (index, part) =
+            machine[row.operands].iter().enumerate().find_map(|(index, place)| Some((index, part(place)?)))?;
         let Operand::Integer(value) = operands[index] else { return None };
         let register = |index: usize| match operands.get(index)? {
             Operand::Register(register) => Some(*register).filter(|register| register.is_integer()),
@@ -222,20 +265,31 @@ impl<'d> Listing<'_, 'd> {
         // The base follows an offset, and precedes an addend.
         let is_addition = Some(opcode) == machine.opcode_with_role(Role::AddImmediate);
         let base = register(if is_addition { index - 1 } else { index + 1 })?;
-        let known = self.upper_parts[base.index()].take().or(self.symbols.global_pointer.filter(|_| base == Register::GLOBAL_POINTER));
+        let known = self.upper_parts[base.index()]
+            .take()
+            .or(self.symbols.global_pointer.filter(|_| base == Register::GLOBAL_POINTER));
         Some(known?.wrapping_add_signed(value))
     }
 
     /// `101b8 <f+0x60>`. In an object, whose sections all start at zero, an address is taken to be in `section`.
     fn describe(&self, section: usize, address: u64) -> String {
         let address = if self.file.is_64() { address } else { address & u64::from(u32::MAX) };
-        let holds = |other: &::object::Section<'_, '_>| other.address() != 0 && address.wrapping_sub(other.address()) < other.size();
-        let home = self.file.sections().find(holds).or_else(|| self.file.section_by_index(::object::SectionIndex(section)).ok());
+        let holds = |other: &::object::Section<'_, '_>| {
+            other.address() != 0 && address.wrapping_sub(other.address()) < other.size()
+        };
+        let home = self
+            .file
+            .sections()
+            .find(holds)
+            .or_else(|| self.file.section_by_index(::object::SectionIndex(section)).ok());
         let named = home.and_then(|home| {
             let symbol = around(&self.symbols.names, home.index().0, address)[0].map(|row| (row.2, row.1));
             symbol.or(home.name().ok().map(|name| (name, home.address())))
         });
-        named.map_or_else(|| format!("{address:x}"), |(name, start)| format!("{address:x} <{name}{}>", offset_text(address.wrapping_sub(start) as i64)))
+        named.map_or_else(
+            || format!("{address:x}"),
+            |(name, start)| format!("{address:x} <{name}{}>", offset_text(address.wrapping_sub(start) as i64)),
+        )
     }
 
     fn relocation(&self, relocation: &::object::Relocation) -> String {

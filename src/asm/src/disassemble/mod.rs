@@ -17,7 +17,11 @@ pub struct Disassembler<'m> {
 
 impl<'m> Disassembler<'m> {
     pub fn new(machine: &'m TargetMachine<'m>) -> Disassembler<'m> {
-        Disassembler { decoder: Decoder::new(machine), encoder: Encoder::new(machine.clone()), aliases: Aliases::all(machine) }
+        Disassembler {
+            decoder: Decoder::new(machine),
+            encoder: Encoder::new(machine.clone()),
+            aliases: Aliases::all(machine),
+        }
     }
 
     /// The instruction as it is encoded or, `with_aliases`, as it is best known. A target is given by its distance.
@@ -34,5 +38,13 @@ impl<'m> Disassembler<'m> {
 
 pub(crate) fn operands_of(machine: &Machine, decoded: Decoded) -> Operands {
     let fields = machine.opcode_fields(decoded.opcode).zip(decoded.operands);
-    fields.map(|(field, value)| if field.kind == FieldKind::Register { Operand::Register(Register(value as u8)) } else { Operand::Integer(value) }).collect()
+    fields
+        .map(|(field, value)| {
+            if field.kind == FieldKind::Register {
+                Operand::Register(Register(value as u8))
+            } else {
+                Operand::Integer(value)
+            }
+        })
+        .collect()
 }

@@ -1,8 +1,8 @@
 //! Writes the relocatable ELF file.
 
-use indexmap::IndexMap;
 use ::object::write::elf::{FileHeader, Rel, SectionHeader, SectionIndex, Sym, Writer};
 use ::object::{Endianness, elf};
+use indexmap::IndexMap;
 use rcc_base::{Diagnostics, Location, Name};
 
 use super::image::Image;
@@ -47,7 +47,13 @@ impl Object<'_> {
     pub(super) fn write_elf(mut self, mut images: Vec<Image>, diagnostics: &Diagnostics) -> Vec<u8> {
         if let Some(bytes) = self.attributes.encode() {
             let header = Section { kind: elf::SHT_RISCV_ATTRIBUTES, ..Section::named(Name::new(".riscv.attributes")) };
-            self.sections.push(SectionData { header, link: None, alignment: 1, parts: Vec::new(), size: bytes.len() as u64 });
+            self.sections.push(SectionData {
+                header,
+                link: None,
+                alignment: 1,
+                parts: Vec::new(),
+                size: bytes.len() as u64,
+            });
             images.push(Image { bytes, relocations: Vec::new() });
         }
         let groups = self.groups();
@@ -64,7 +70,8 @@ impl Object<'_> {
     /// The members of each group, by its signature. A signature that is nothing else is defined in the first member.
     fn groups(&mut self) -> IndexMap<SymbolId, Vec<usize>> {
         let mut groups: IndexMap<SymbolId, Vec<usize>> = IndexMap::new();
-        for (index, section) in self.sections.iter().enumerate().filter(|(_, section)| !section.header.group.is_empty()) {
+        for (index, section) in self.sections.iter().enumerate().filter(|(_, section)| !section.header.group.is_empty())
+        {
             let id = self.symbols.named(section.header.group);
             let signature = &mut self.symbols[id];
             if !signature.is_defined() && !signature.is_used && signature.binding.is_none() {
@@ -82,7 +89,10 @@ impl Object<'_> {
         for &(id, size, site) in &self.symbols.sizes {
             match self.evaluate(size, Knowledge::LAYOUT).and_then(Value::as_constant) {
                 Some(size) => sizes[id.index()] = size as u64,
-                None => diagnostics.error(site.location(diagnostics), format!("the size of '{}' is not a constant", self.symbols[id].name)),
+                None => diagnostics.error(
+                    site.location(diagnostics),
+                    format!("the size of '{}' is not a constant", self.symbols[id].name),
+                ),
             }
         }
         let file = self.file_name.map(|name| OutputSymbol {
@@ -102,7 +112,8 @@ impl Object<'_> {
             entry.is_used || entry.is_used_weakly || is_exported || (entry.is_defined() && is_shown())
         };
         let mut symbols: Vec<OutputSymbol> = file.into_iter().collect();
-        symbols.extend(self.symbol_ids().filter(is_wanted).filter_map(|id| self.output_symbol(id, &sizes, diagnostics)));
+        symbols
+            .extend(self.symbol_ids().filter(is_wanted).filter_map(|id| self.output_symbol(id, &sizes, diagnostics)));
         self.add_versions(&mut symbols);
         symbols.sort_by_key(|symbol| symbol.binding != elf::STB_LOCAL);
         symbols
@@ -110,7 +121,8 @@ impl Object<'_> {
 
     fn output_symbol(&self, id: SymbolId, sizes: &[u64], diagnostics: &Diagnostics) -> Option<OutputSymbol> {
         let entry = &self.symbols[id];
-        let (mut size, mut kind, mut binding) = (sizes[id.index()], entry.kind, entry.binding.unwrap_or(Binding::Local));
+        let (mut size, mut kind, mut binding) =
+            (sizes[id.index()], entry.kind, entry.binding.unwrap_or(Binding::Local));
         let (home, value) = match entry.definition {
             Definition::Weakref(_) => return None,
             Definition::Undefined => {
@@ -132,7 +144,10 @@ impl Object<'_> {
                     (Home::Section(self.section_of(place)), self.address(place).wrapping_add_signed(constant))
                 }
                 _ => {
-                    diagnostics.error(Location::NONE, format!("the value of '{}' is circular, or is not an address", entry.name));
+                    diagnostics.error(
+                        Location::NONE,
+                        format!("the value of '{}' is circular, or is not an address", entry.name),
+                    );
                     return None;
                 }
             },
@@ -141,7 +156,16 @@ impl Object<'_> {
             kind = SymbolType::ThreadLocal;
         }
         let name = if entry.name.is_empty() { TEMPORARY_NAME } else { entry.name.as_bytes() };
-        Some(OutputSymbol { id: Some(id), name, home, value, size, binding: binding_number(binding), kind: type_number(kind), other: entry.other })
+        Some(OutputSymbol {
+            id: Some(id),
+            name,
+            home,
+            value,
+            size,
+            binding: binding_number(binding),
+            kind: type_number(kind),
+            other: entry.other,
+        })
     }
 
     /// A version renames a reference, and gives a definition one more name. `@@@` means `@@` for a definition only.
@@ -169,9 +193,15 @@ impl Object<'_> {
         writer.reserve_null_section_index();
         let group_name = (!groups.is_empty()).then(|| writer.add_section_name(b".group"));
         groups.iter().for_each(|_| _ = writer.reserve_section_index());
-        let mut placements: Vec<Placement> = self.sections.iter().zip(images).map(|(section, image)| reserve_section(&mut writer, section, image)).collect();
+        let mut placements: Vec<Placement> = self
+            .sections
+            .iter()
+            .zip(images)
+            .map(|(section, image)| reserve_section(&mut writer, section, image))
+            .collect();
         let members = |sections: &[usize], placements: &[Placement]| -> Vec<SectionIndex> {
-            let indices = |&section: &usize| [Some(placements[section].index), placements[section].relocations.map(|row| row.0)];
+            let indices =
+                |&section: &usize| [Some(placements[section].index), placements[section].relocations.map(|row| row.0)];
             sections.iter().flat_map(indices).flatten().collect()
         };
         let group_members: Vec<_> = groups.values().map(|sections| members(sections, &placements)).collect();
@@ -189,9 +219,18 @@ impl Object<'_> {
             let index = writer.reserve_symbol_index(section);
             symbol.id.into_iter().for_each(|id| indices[id.index()] = index.0);
             let text = symbol.name.split(|&byte| byte == 0).next().unwrap_or_default();
-            let name = (!text.is_empty()).then(|| if text == TEMPORARY_NAME { temporary_name } else { writer.add_string(text) });
+            let name = (!text.is_empty())
+                .then(|| if text == TEMPORARY_NAME { temporary_name } else { writer.add_string(text) });
             let (st_info, st_other) = (symbol.binding << 4 | symbol.kind, symbol.other);
-            entries.push(Sym { name, section, st_info, st_other, st_shndx, st_value: symbol.value, st_size: symbol.size });
+            entries.push(Sym {
+                name,
+                section,
+                st_info,
+                st_other,
+                st_shndx,
+                st_value: symbol.value,
+                st_size: symbol.size,
+            });
         }
         let symbol_table = reserve_tables(&mut writer);
         for (placement, image) in placements.iter_mut().zip(images) {
@@ -216,12 +255,16 @@ impl Object<'_> {
         writer.write_null_section_header();
         for (((signature, _), members), offset) in groups.iter().zip(&group_members).zip(group_offsets) {
             let signature = object::write::elf::SymbolIndex(indices[signature.index()]);
-            group_name.into_iter().for_each(|name| writer.write_comdat_section_header(name, symbol_table, signature, offset, members.len()));
+            group_name.into_iter().for_each(|name| {
+                writer.write_comdat_section_header(name, symbol_table, signature, offset, members.len())
+            });
         }
         for (index, image) in images.iter().enumerate() {
             self.write_section_headers(&mut writer, index, &placements, image, symbol_table);
         }
-        writer.write_symtab_section_header(1 + symbols.iter().take_while(|symbol| symbol.binding == elf::STB_LOCAL).count() as u32);
+        writer.write_symtab_section_header(
+            1 + symbols.iter().take_while(|symbol| symbol.binding == elf::STB_LOCAL).count() as u32,
+        );
         writer.write_symtab_shndx_section_header();
         writer.write_strtab_section_header();
         writer.write_shstrtab_section_header();
@@ -232,12 +275,27 @@ impl Object<'_> {
         let needs_gnu = symbols.iter().any(|symbol| symbol.kind == elf::STT_GNU_IFUNC)
             || self.sections.iter().any(|section| section.header.flags & RETAIN_FLAG != 0);
         let os_abi = if needs_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE };
-        FileHeader { os_abi, abi_version: 0, e_type: elf::ET_REL, e_machine: elf::EM_RISCV, e_entry: 0, e_flags: self.flags }
+        FileHeader {
+            os_abi,
+            abi_version: 0,
+            e_type: elf::ET_REL,
+            e_machine: elf::EM_RISCV,
+            e_entry: 0,
+            e_flags: self.flags,
+        }
     }
 
-    fn write_section_headers(&self, writer: &mut Writer<'_>, index: usize, placements: &[Placement], image: &Image, symbol_table: SectionIndex) {
+    fn write_section_headers(
+        &self,
+        writer: &mut Writer<'_>,
+        index: usize,
+        placements: &[Placement],
+        image: &Image,
+        symbol_table: SectionIndex,
+    ) {
         let (section, placement) = (&self.sections[index], &placements[index]);
-        let linked = section.link.and_then(|id| self.place_of(self.evaluate(Value::symbol(id, 0), Knowledge::LAYOUT)?.plus?));
+        let linked =
+            section.link.and_then(|id| self.place_of(self.evaluate(Value::symbol(id, 0), Knowledge::LAYOUT)?.plus?));
         let header = SectionHeader {
             name: Some(placement.name),
             sh_type: section.header.kind,
@@ -248,7 +306,11 @@ impl Object<'_> {
             sh_link: linked.map_or(0, |place| placements[self.section_of(place)].index.0),
             sh_info: 0,
             sh_addralign: section.alignment,
-            sh_entsize: if section.header.is_array() { self.word_size().into() } else { section.header.entry_size.into() },
+            sh_entsize: if section.header.is_array() {
+                self.word_size().into()
+            } else {
+                section.header.entry_size.into()
+            },
         };
         writer.write_section_header(&header);
         if let Some((_, name, offset)) = placement.relocations {
@@ -307,7 +369,10 @@ fn write_tables(writer: &mut Writer<'_>, symbols: &[Sym], images: &[Image], indi
         writer.write_align_relocation();
         for relocation in &image.relocations {
             let r_sym = relocation.symbol.map_or(0, |id| indices[id.index()]);
-            writer.write_relocation(true, &Rel { r_offset: relocation.offset, r_sym, r_type: relocation.kind, r_addend: relocation.addend });
+            writer.write_relocation(
+                true,
+                &Rel { r_offset: relocation.offset, r_sym, r_type: relocation.kind, r_addend: relocation.addend },
+            );
         }
     }
 }

@@ -102,10 +102,17 @@ impl Frames {
     /// Starts a procedure of which nothing is assumed.
     pub fn start(&mut self, here: Place) -> Outcome {
         let return_column = dwarf_number(Register::RETURN_ADDRESS);
-        let common = Common { return_column, is_signal_frame: false, personality: None, data_encoding: None, operations: Vec::new() };
+        let common = Common {
+            return_column,
+            is_signal_frame: false,
+            personality: None,
+            data_encoding: None,
+            operations: Vec::new(),
+        };
         self.cfa_offset = 0;
         self.remembered.clear();
-        let previous = self.open.replace(Procedure { common, language_data: None, code: here..here, steps: Vec::new() });
+        let previous =
+            self.open.replace(Procedure { common, language_data: None, code: here..here, steps: Vec::new() });
         previous.map_or(Ok(()), |_| Err("the last .cfi_startproc has no .cfi_endproc"))
     }
 
@@ -122,17 +129,24 @@ impl Frames {
                 self.finished.extend(self.open.take());
                 Ok(())
             }
-            Cfi::DefineCfa { register, offset } => self.define_cfa(here, [DEFINE_CFA, DEFINE_CFA_SIGNED], Some(register), offset),
-            Cfi::DefineCfaOffset(offset) => self.define_cfa(here, [DEFINE_CFA_OFFSET, DEFINE_CFA_OFFSET_SIGNED], None, offset),
+            Cfi::DefineCfa { register, offset } => {
+                self.define_cfa(here, [DEFINE_CFA, DEFINE_CFA_SIGNED], Some(register), offset)
+            }
+            Cfi::DefineCfaOffset(offset) => {
+                self.define_cfa(here, [DEFINE_CFA_OFFSET, DEFINE_CFA_OFFSET_SIGNED], None, offset)
+            }
             Cfi::DefineCfaRegister(register) => self.encode(here, DEFINE_CFA_REGISTER, Some(register), None),
             Cfi::Offset { register, offset } => match factored(offset)? {
                 offset @ ..0 => self.encode(here, OFFSET_SIGNED, Some(register), Some(offset)),
                 offset if register < 64 => self.encode(here, OFFSET | register as u8, None, Some(offset)),
                 offset => self.encode(here, OFFSET_EXTENDED, Some(register), Some(offset)),
             },
-            Cfi::ValueOffset { register, offset } => {
-                self.encode(here, if offset > 0 { VALUE_OFFSET_SIGNED } else { VALUE_OFFSET }, Some(register), Some(factored(offset)?))
-            }
+            Cfi::ValueOffset { register, offset } => self.encode(
+                here,
+                if offset > 0 { VALUE_OFFSET_SIGNED } else { VALUE_OFFSET },
+                Some(register),
+                Some(factored(offset)?),
+            ),
             Cfi::HeldIn { register, holder } => self.encode(here, REGISTER, Some(register), Some(holder.into())),
             Cfi::SameValue(register) => self.encode(here, SAME_VALUE, Some(register), None),
             Cfi::Restore(register @ ..64) => self.encode(here, RESTORE | register as u8, None, None),
@@ -206,7 +220,8 @@ impl Object<'_> {
         if !is_wanted || self.frames.finished.is_empty() {
             return None;
         }
-        let (name, contents) = if is_eh { (".eh_frame", Contents::ReadOnly) } else { (".debug_frame", Contents::Unloaded) };
+        let (name, contents) =
+            if is_eh { (".eh_frame", Contents::ReadOnly) } else { (".debug_frame", Contents::Unloaded) };
         self.current = self.part_of(Section::new(Name::new(name), contents));
         let word = self.word_size();
         self.align(word.into(), None, u64::MAX, false);
@@ -224,7 +239,9 @@ impl Object<'_> {
                 place
             });
             let alignment = if index + 1 == frames.finished.len() { word } else { alignment };
-            self.record(origin, alignment, |object| object.write_procedure(procedure, &frames.operations, shared, is_eh));
+            self.record(origin, alignment, |object| {
+                object.write_procedure(procedure, &frames.operations, shared, is_eh)
+            });
         }
         self.frames = frames;
         Some(self.section_of(self.here()))

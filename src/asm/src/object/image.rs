@@ -70,7 +70,10 @@ impl Object<'_> {
                 image.bytes.extend(&self.parts[part as usize].bytes[copied..offset as usize]);
                 copied = offset as usize;
                 let end = image.bytes.len() + size as usize;
-                report(site, self.write_fragment(&mut image, Place { part, offset, fragments: number as u32 }, &mut opposites));
+                report(
+                    site,
+                    self.write_fragment(&mut image, Place { part, offset, fragments: number as u32 }, &mut opposites),
+                );
                 image.bytes.resize(end, 0);
             }
             image.bytes.extend(&self.parts[part as usize].bytes[copied..]);
@@ -109,7 +112,10 @@ impl Object<'_> {
             FragmentKind::Leb128 { value, is_signed } => return self.write_leb128(image, value, is_signed, size),
             FragmentKind::Branch(branch) => {
                 let single = branch.short.into_iter().chain([branch.long]).find(|form| form.size(machine) == size);
-                let steps = single.map_or_else(|| self.far_branch(&branch, branch.local.is_some(), opposites), |form| [form].into_iter().collect());
+                let steps = single.map_or_else(
+                    || self.far_branch(&branch, branch.local.is_some(), opposites),
+                    |form| [form].into_iter().collect(),
+                );
                 steps.iter().for_each(|step| image.push(step.word, step.size(machine)));
                 let last = steps[steps.len() - 1];
                 return self.aim(image, here, image.bytes.len() as u64 - last.size(machine), last, branch.target);
@@ -140,9 +146,13 @@ impl Object<'_> {
         if flat.plus.into_iter().chain(flat.minus).any(is_missing) {
             return Err("this refers to a local label that is never defined".into());
         }
-        let (Some(written), Some(found), None, None) = (value.plus, flat.plus, value.minus, flat.minus) else { return Ok(flat) };
+        let (Some(written), Some(found), None, None) = (value.plus, flat.plus, value.minus, flat.minus) else {
+            return Ok(flat);
+        };
         match self.symbols[written].definition {
-            Definition::Equal(_) if !self.symbols[written].name.is_empty() && self.place_of(found).is_some() => Ok(value),
+            Definition::Equal(_) if !self.symbols[written].name.is_empty() && self.place_of(found).is_some() => {
+                Ok(value)
+            }
             Definition::Weakref(_) => Ok(value),
             _ => Ok(flat),
         }
@@ -151,7 +161,8 @@ impl Object<'_> {
     fn relocate(&mut self, image: &mut Image, offset: u64, kind: u32, mut symbol: Option<SymbolId>, mut addend: i64) {
         if let Some(id) = symbol {
             if let Definition::Weakref(_) = self.symbols[id].definition
-                && let Some(Value { plus: Some(target), constant, .. }) = self.evaluate(Value::symbol(id, addend), Knowledge::FINAL)
+                && let Some(Value { plus: Some(target), constant, .. }) =
+                    self.evaluate(Value::symbol(id, addend), Knowledge::FINAL)
             {
                 (symbol, addend) = (Some(target), constant);
                 self.symbols[target].is_used_weakly = true;
@@ -164,7 +175,8 @@ impl Object<'_> {
 
     fn resolve_address(&mut self, value: Value) -> Outcome<Value> {
         let flat = self.resolve(value)?;
-        flat.minus.map_or(Ok(flat), |_| Err("this difference is not known until link time, and cannot be used here".into()))
+        flat.minus
+            .map_or(Ok(flat), |_| Err("this difference is not known until link time, and cannot be used here".into()))
     }
 
     fn apply(&mut self, image: &mut Image, fixup: &Fixup) -> Outcome {
@@ -180,12 +192,19 @@ impl Object<'_> {
                 let operand = &machine[machine[encoded.opcode].operands][usize::from(index)];
                 let value = self.resolve_address(fixup.value)?;
                 if let (Some(constant), Some(part)) = (value.as_constant(), machine[operator].part) {
-                    image.patch(address, encoded.size(machine), BitRun::scatter(&machine[operand.runs], part.of(constant)));
+                    image.patch(
+                        address,
+                        encoded.size(machine),
+                        BitRun::scatter(&machine[operand.runs], part.of(constant)),
+                    );
                     return Ok(());
                 }
-                let kind = self.relocation_type(operand, Some(operator)).ok_or("this operand takes no such operator")?;
+                let kind =
+                    self.relocation_type(operand, Some(operator)).ok_or("this operand takes no such operator")?;
                 self.relocate(image, address, kind.number, value.plus, value.constant);
-                if let Some(id) = image.relocations[image.relocations.len() - 1].symbol.filter(|_| machine[operator].is_thread_local) {
+                if let Some(id) =
+                    image.relocations[image.relocations.len() - 1].symbol.filter(|_| machine[operator].is_thread_local)
+                {
                     self.symbols[id].kind = SymbolType::ThreadLocal;
                 }
                 if relaxes {
@@ -196,7 +215,11 @@ impl Object<'_> {
         Ok(())
     }
 
-    pub fn relocation_type(&self, operand: &OpcodeOperand, operator: Option<Id<rcc_machine::Relocation>>) -> Option<RelocationType> {
+    pub fn relocation_type(
+        &self,
+        operand: &OpcodeOperand,
+        operator: Option<Id<rcc_machine::Relocation>>,
+    ) -> Option<RelocationType> {
         self.machine[operand.relocations].iter().map(|&id| self.machine[id]).find(|kind| kind.operator == operator)
     }
 
@@ -244,7 +267,8 @@ impl Object<'_> {
             }
             image.patch(address, jump.size(machine), jump.aimed(machine, distance).word);
             // With an addend, what lies between is not known by place, so any barrier in the part counts.
-            let may_move = self.has_barrier(here, place) || (addend != 0 && !self.parts[here.part as usize].barriers.is_empty());
+            let may_move =
+                self.has_barrier(here, place) || (addend != 0 && !self.parts[here.part as usize].barriers.is_empty());
             if (!may_move && binding == Binding::Local) || (kind.is_none() && !self.has_barrier(here, place)) {
                 return Ok(());
             }

@@ -42,7 +42,13 @@ impl Branch {
             let field = &machine[target_operand(machine, form.opcode)?.field];
             Some((machine[form.opcode].size, u32::try_from(field.maximum).unwrap_or(u32::MAX).saturating_add(1)))
         };
-        Branch { long, short, target, reaches: [short, Some(long)].map(|form| form.and_then(reach).unwrap_or_default()), local: None }
+        Branch {
+            long,
+            short,
+            target,
+            reaches: [short, Some(long)].map(|form| form.and_then(reach).unwrap_or_default()),
+            local: None,
+        }
     }
 }
 
@@ -58,7 +64,8 @@ impl Encoded {
     }
 
     pub(super) fn aimed(self, machine: &Machine, distance: i64) -> Encoded {
-        let bits = target_operand(machine, self.opcode).map_or(0, |operand| BitRun::scatter(&machine[operand.runs], distance));
+        let bits =
+            target_operand(machine, self.opcode).map_or(0, |operand| BitRun::scatter(&machine[operand.runs], distance));
         Encoded { word: self.word | bits, ..self }
     }
 
@@ -114,7 +121,10 @@ impl Object<'_> {
     fn find_branch_targets(&mut self, section: usize) {
         for (_, part) in self.sections[section].parts.clone() {
             for number in 0..self.parts[part as usize].fragments.len() {
-                let FragmentKind::Branch(Branch { target, .. }) = self.parts[part as usize].fragments[number].kind else { continue };
+                let FragmentKind::Branch(Branch { target, .. }) = self.parts[part as usize].fragments[number].kind
+                else {
+                    continue;
+                };
                 let is_weak = target.plus.is_some_and(|id| self.symbols[id].binding == Some(Binding::Weak));
                 let local = self.target_in(section, target, Knowledge::SO_FAR).filter(|_| !is_weak);
                 if let FragmentKind::Branch(branch) = &mut self.parts[part as usize].fragments[number].kind {
@@ -162,7 +172,8 @@ impl Object<'_> {
                 return Ok(if size <= limit { size } else { 0 });
             }
             FragmentKind::Leb128 { value, is_signed } => {
-                let value = constant(value).ok_or("a LEB128 value must be a constant or a distance within a section")?;
+                let value =
+                    constant(value).ok_or("a LEB128 value must be a constant or a distance within a section")?;
                 return Ok(leb128_size(value, is_signed).max(old_size));
             }
             FragmentKind::Fill { count, pattern } => {
@@ -170,8 +181,12 @@ impl Object<'_> {
                 if count < 0 { Err("this size is negative") } else { Ok(count.saturating_mul(pattern.width.into())) }
             }
             FragmentKind::Origin { target, .. } => {
-                let target = constant(target).or_else(|| self.local_target(target, here).map(|(place, addend)| addend.wrapping_add_unsigned(self.address(place))));
-                let size = target.ok_or(".org needs a place in this section")?.wrapping_sub_unsigned(self.address(here));
+                let target = constant(target).or_else(|| {
+                    self.local_target(target, here)
+                        .map(|(place, addend)| addend.wrapping_add_unsigned(self.address(place)))
+                });
+                let size =
+                    target.ok_or(".org needs a place in this section")?.wrapping_sub_unsigned(self.address(here));
                 if size < 0 { Err(".org cannot move backwards") } else { Ok(size) }
             }
         }?;
@@ -196,10 +211,13 @@ impl Object<'_> {
             let address = if is_first_pass && place > here { self.first_guess(place) } else { self.address(place) };
             addend.wrapping_add_unsigned(address).wrapping_sub_unsigned(self.address(here))
         });
-        let reaches = |reach: u32| distance.is_some_and(|distance| (-i64::from(reach)..reach.into()).contains(&distance));
+        let reaches =
+            |reach: u32| distance.is_some_and(|distance| (-i64::from(reach)..reach.into()).contains(&distance));
         match branch.reaches.iter().find(|form| reaches(form.1)) {
             Some(&(size, _)) => size.into(),
-            None => self.far_branch(branch, distance.is_some(), opposites).iter().map(|step| step.size(self.machine)).sum(),
+            None => {
+                self.far_branch(branch, distance.is_some(), opposites).iter().map(|step| step.size(self.machine)).sum()
+            }
         }
     }
 
@@ -213,17 +231,25 @@ impl Object<'_> {
     }
 
     /// The instructions for a target that is out of reach, or unknown. The last of them goes to the target.
-    pub(super) fn far_branch(&self, branch: &Branch, is_local: bool, opposites: &mut Opposites) -> SmallVec<[Encoded; 3]> {
+    pub(super) fn far_branch(
+        &self,
+        branch: &Branch,
+        is_local: bool,
+        opposites: &mut Opposites,
+    ) -> SmallVec<[Encoded; 3]> {
         let (machine, long) = (self.machine, branch.long);
         let is_conditional = machine[machine[long.opcode].effects].flow == Flow::Branch;
         let Some(jump) = self.fillers.jump.filter(|_| is_conditional) else { return [long].into_iter().collect() };
         let over_jump = |form: Encoded| form.aimed(machine, (form.size(machine) + jump.size(machine)) as i64);
-        let Some(opposite) = *opposites.entry(long.opcode).or_insert_with(|| machine.opposite_branch(long.opcode)) else {
+        let Some(opposite) = *opposites.entry(long.opcode).or_insert_with(|| machine.opposite_branch(long.opcode))
+        else {
             return [over_jump(long), over_jump(jump), jump].into();
         };
         let short_opposite = branch.short.filter(|_| is_local).and_then(|short| {
             let mut candidates = machine.compressions(&machine[opposite]).map(|compression| compression.short);
-            candidates.find(|&id| machine[id].operands == machine[short.opcode].operands).map(|id| short.changed_to(machine, id))
+            candidates
+                .find(|&id| machine[id].operands == machine[short.opcode].operands)
+                .map(|id| short.changed_to(machine, id))
         });
         [over_jump(short_opposite.unwrap_or(long.changed_to(machine, opposite))), jump].into_iter().collect()
     }

@@ -45,7 +45,9 @@ impl Lines {
             return Err(format!("a file's number may be at most {}", Lines::FILE_LIMIT));
         }
         match self.files.insert(number, (directory.to_vec(), name.to_vec())) {
-            Some((_, old)) if old != name => Err(format!("file {number} is already '{}'", String::from_utf8_lossy(&old))),
+            Some((_, old)) if old != name => {
+                Err(format!("file {number} is already '{}'", String::from_utf8_lossy(&old)))
+            }
             _ => Ok(()),
         }
     }
@@ -106,7 +108,8 @@ impl Object<'_> {
             return None;
         }
         lines.rows.sort_by_key(|&(place, _)| (self.section_of(place), self.address(place)));
-        let sequences: Vec<_> = lines.rows.chunk_by(|one, other| self.section_of(one.0) == self.section_of(other.0)).collect();
+        let sequences: Vec<_> =
+            lines.rows.chunk_by(|one, other| self.section_of(one.0) == self.section_of(other.0)).collect();
         self.record(0, 1, |object| {
             let is_version_5 = lines.files.contains_key(&0);
             match is_version_5 {

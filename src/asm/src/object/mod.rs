@@ -110,10 +110,23 @@ impl Pattern {
 pub(crate) enum FragmentKind {
     Branch(Branch),
     /// With no pattern, the padding is instructions that do nothing.
-    Align { alignment: u64, limit: u64, pattern: Option<Pattern> },
-    Fill { count: Value, pattern: Pattern },
-    Origin { target: Value, pattern: Pattern },
-    Leb128 { value: Value, is_signed: bool },
+    Align {
+        alignment: u64,
+        limit: u64,
+        pattern: Option<Pattern>,
+    },
+    Fill {
+        count: Value,
+        pattern: Pattern,
+    },
+    Origin {
+        target: Value,
+        pattern: Pattern,
+    },
+    Leb128 {
+        value: Value,
+        is_signed: bool,
+    },
 }
 
 struct Fixup {
@@ -125,10 +138,17 @@ struct Fixup {
 
 #[derive(Clone, Copy)]
 pub(crate) enum FixupKind {
-    Data { size: u8 },
+    Data {
+        size: u8,
+    },
     /// The target of a jump.
     Target(Encoded),
-    Operand { encoded: Encoded, index: u8, operator: Id<Relocation>, relaxes: bool },
+    Operand {
+        encoded: Encoded,
+        index: u8,
+        operator: Id<Relocation>,
+        relaxes: bool,
+    },
     /// A relocation of this ELF type, to be written as it is.
     Relocation(u32),
 }
@@ -247,7 +267,8 @@ impl<'m> Object<'m> {
     /// What has been written to the current part since `start`, if all of it is known.
     pub fn bytes_since(&self, start: Place) -> Option<&[u8]> {
         let part = self.part();
-        let is_known = part.fragments.len() as u32 == start.fragments && part.fixups.last().is_none_or(|fixup| fixup.place < start);
+        let is_known = part.fragments.len() as u32 == start.fragments
+            && part.fixups.last().is_none_or(|fixup| fixup.place < start);
         part.bytes.get(start.offset as usize..).filter(|_| is_known)
     }
 
@@ -333,7 +354,9 @@ impl<'m> Object<'m> {
         const DIRECT_LIMIT: i64 = 256;
         self.begin_data();
         match count.as_constant() {
-            Some(count @ 0..=DIRECT_LIMIT) => pattern.write(&mut self.part_mut().bytes, count as usize * usize::from(pattern.width)),
+            Some(count @ 0..=DIRECT_LIMIT) => {
+                pattern.write(&mut self.part_mut().bytes, count as usize * usize::from(pattern.width))
+            }
             _ => self.fragment(FragmentKind::Fill { count, pattern }, site),
         }
     }
@@ -370,7 +393,9 @@ impl<'m> Object<'m> {
         let is_known = part.fragments.is_empty() && self.sections[part.section as usize].parts[0].1 == self.current;
         match pattern {
             _ if alignment == 1 => {}
-            Some(pattern) if is_known && size <= limit.min(256) => pattern.write(&mut self.part_mut().bytes, size as usize),
+            Some(pattern) if is_known && size <= limit.min(256) => {
+                pattern.write(&mut self.part_mut().bytes, size as usize)
+            }
             _ => self.fragment(FragmentKind::Align { alignment, limit, pattern }, Site::default()),
         }
     }

@@ -35,7 +35,10 @@ pub(crate) enum Definition {
     Equal(Value),
     /// An expression that is more than a sum. Only a nameless symbol has one.
     Operation(Box<(BinaryOperator, Value, Value)>),
-    Common { size: u64, alignment: u64 },
+    Common {
+        size: u64,
+        alignment: u64,
+    },
     /// `.weakref`: using this symbol uses the other, weakly.
     Weakref(SymbolId),
 }
@@ -119,7 +122,9 @@ impl Symbols {
     pub fn named(&mut self, name: Name) -> SymbolId {
         self.find(name).unwrap_or_else(|| {
             // Inline asm knows the compiler's labels by the names that they would have in text.
-            let number = if self.by_label.is_empty() { "" } else { name.as_str() }.strip_prefix(".L").filter(|digits| !digits.starts_with(['0', '+']));
+            let number = if self.by_label.is_empty() { "" } else { name.as_str() }
+                .strip_prefix(".L")
+                .filter(|digits| !digits.starts_with(['0', '+']));
             let id = match number.and_then(|digits| digits.parse::<u32>().ok()) {
                 Some(number) if (number as usize) < self.by_label.len() => self.labelled(Label(number)),
                 _ => self.add(name, Definition::Undefined),

@@ -140,7 +140,8 @@ impl Object<'_> {
     }
 
     fn flatten(&self, value: Value, knowledge: Knowledge, steps: &mut u32) -> Option<Value> {
-        let mut expand = |symbol: Option<SymbolId>| symbol.map_or(Some(Value::default()), |id| self.expand(id, knowledge, steps));
+        let mut expand =
+            |symbol: Option<SymbolId>| symbol.map_or(Some(Value::default()), |id| self.expand(id, knowledge, steps));
         let (mut plus, minus) = (expand(value.plus)?, expand(value.minus)?);
         plus.constant = plus.constant.wrapping_add(value.constant);
         self.sum(plus, minus.negated(), knowledge)
@@ -162,7 +163,9 @@ impl Object<'_> {
             (_, Some((left, right))) => operator.apply(left, right),
             (BinaryOperator::Add, _) => return self.sum(left, right, knowledge),
             (BinaryOperator::Subtract, _) => return self.sum(left, right.negated(), knowledge),
-            _ if operator.is_comparison() => operator.apply(self.sum(left, right.negated(), knowledge)?.as_constant()?, 0),
+            _ if operator.is_comparison() => {
+                operator.apply(self.sum(left, right.negated(), knowledge)?.as_constant()?, 0)
+            }
             _ => None,
         };
         result.map(Value::constant)
@@ -212,7 +215,9 @@ impl Object<'_> {
         }
         let between = &self.parts[from.part as usize].fragments[from.fragments as usize..to.fragments as usize];
         between.iter().try_fold(i64::from(to.offset - from.offset), |sum, fragment| match fragment.kind {
-            FragmentKind::Fill { count, pattern } => sum.checked_add(count.as_constant()?.checked_mul(pattern.width.into())?),
+            FragmentKind::Fill { count, pattern } => {
+                sum.checked_add(count.as_constant()?.checked_mul(pattern.width.into())?)
+            }
             _ => None,
         })
     }

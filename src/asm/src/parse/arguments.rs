@@ -38,7 +38,9 @@ impl Parser<'_, '_> {
                 _ => 1,
             };
             if !is_blank(byte) {
-                depth = depth.saturating_add_signed(i32::from(matches!(byte, b'(' | b'[')) - i32::from(matches!(byte, b')' | b']')));
+                depth = depth.saturating_add_signed(
+                    i32::from(matches!(byte, b'(' | b'[')) - i32::from(matches!(byte, b')' | b']')),
+                );
                 argument.extend(&rest[position..position + length]);
             } else if self.separates(argument.last(), rest.get(position + length)) {
                 if depth == 0 {

@@ -72,7 +72,8 @@ pub fn without_block_comments(text: &[u8]) -> Cow<'_, [u8]> {
             b'"' | b'\'' => quotation_end(text, position),
             b'#' => line_end(text, position),
             b'/' if text.get(position + 1) == Some(&b'*') => {
-                let end = memchr::memmem::find(&text[position + 2..], b"*/").map_or(text.len(), |offset| position + offset + 4);
+                let end = memchr::memmem::find(&text[position + 2..], b"*/")
+                    .map_or(text.len(), |offset| position + offset + 4);
                 result.to_mut()[position..end].fill(b' ');
                 end
             }

@@ -33,7 +33,9 @@ impl Parser<'_, '_> {
     pub(super) fn integers(&mut self, size: u8) -> Result {
         self.list(|parser| {
             let (start, value) = (parser.cursor.position, parser.expression()?);
-            if let Some(constant) = value.as_constant().filter(|constant| size < 8 && !matches!(constant >> (8 * size), 0 | -1)) {
+            if let Some(constant) =
+                value.as_constant().filter(|constant| size < 8 && !matches!(constant >> (8 * size), 0 | -1))
+            {
                 parser.warn(start, format!("{constant:#x} is truncated to {} bits", 8 * size))?;
             }
             let site = parser.site(start);
@@ -76,7 +78,8 @@ impl Parser<'_, '_> {
                 [b'0', b'f' | b'F' | b'd' | b'D' | b'r' | b'R', digits @ ..] => digits,
                 text => text,
             };
-            let number = parse_float::<F>(text).ok_or_else(|| fault_at(start, format!("'{}' is not a floating-point number", lossy(text))))?;
+            let number = parse_float::<F>(text)
+                .ok_or_else(|| fault_at(start, format!("'{}' is not a floating-point number", lossy(text))))?;
             parser.assembler.object.data(&number.to_bits().to_le_bytes()[..F::BITS / 8]);
             Ok(())
         })
@@ -91,7 +94,8 @@ impl Parser<'_, '_> {
             }
             bytes.extend(is_terminated.then_some(0));
             if width > 1 {
-                bytes = bytes.into_iter().flat_map(|byte| u64::from(byte).to_le_bytes().into_iter().take(width)).collect();
+                bytes =
+                    bytes.into_iter().flat_map(|byte| u64::from(byte).to_le_bytes().into_iter().take(width)).collect();
             }
             parser.assembler.object.data(&bytes);
             Ok(())
@@ -189,7 +193,8 @@ impl Parser<'_, '_> {
         self.expect(b',')?;
         let (start, name) = (self.cursor.position, lossy(self.cursor.word()).replace("BFD_RELOC_", "R_RISCV_"));
         let kind = self.machine.find::<RelocationType>(&name);
-        let kind = kind.ok_or_else(|| fault_at(start, unknown("relocation", &name, "", self.machine.names::<RelocationType>())))?;
+        let kind = kind
+            .ok_or_else(|| fault_at(start, unknown("relocation", &name, "", self.machine.names::<RelocationType>())))?;
         let value = if self.cursor.eat(b',') { self.expression()? } else { Value::default() };
         let site = self.site(self.start);
         self.assembler.object.explicit_relocation(offset, self.machine[kind].number, value, site);

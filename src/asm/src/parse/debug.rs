@@ -14,7 +14,8 @@ impl Parser<'_, '_> {
             return Ok(());
         }
         let (number, first) = (self.unsigned()?, self.string()?);
-        let (directory, name) = if self.cursor.peek() == Some(b'"') { (first, self.string()?) } else { (Vec::new(), first) };
+        let (directory, name) =
+            if self.cursor.peek() == Some(b'"') { (first, self.string()?) } else { (Vec::new(), first) };
         if self.cursor.eat_word(b"md5") {
             self.cursor.word();
         }
@@ -74,7 +75,9 @@ impl Parser<'_, '_> {
             "def_cfa_offset" => self.define_cfa_offset(0),
             "adjust_cfa_offset" => self.define_cfa_offset(cfa_offset),
             "offset" => self.with_offset(|register, offset| Cfi::Offset { register, offset }),
-            "rel_offset" => self.with_offset(|register, offset| Cfi::Offset { register, offset: offset.wrapping_sub(cfa_offset) }),
+            "rel_offset" => {
+                self.with_offset(|register, offset| Cfi::Offset { register, offset: offset.wrapping_sub(cfa_offset) })
+            }
             "val_offset" => self.with_offset(|register, offset| Cfi::ValueOffset { register, offset }),
             "restore" => self.for_registers(Cfi::Restore),
             "undefined" => self.for_registers(Cfi::Undefined),

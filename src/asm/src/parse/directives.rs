@@ -122,7 +122,10 @@ directives! { parser;
 impl Parser<'_, '_> {
     pub(super) fn directive(&mut self, word: &[u8]) -> Result {
         let name = std::str::from_utf8(&word[1..]).unwrap_or_default();
-        if let Some(outcome) = dispatch(self, name).or_else(|| self.frame_directive(name.strip_prefix("cfi_")?)).or_else(|| self.conditional(name)) {
+        if let Some(outcome) = dispatch(self, name)
+            .or_else(|| self.frame_directive(name.strip_prefix("cfi_")?))
+            .or_else(|| self.conditional(name))
+        {
             return outcome;
         } else if word.iter().any(u8::is_ascii_uppercase) {
             return self.directive(&word.to_ascii_lowercase());
@@ -143,11 +146,16 @@ impl Parser<'_, '_> {
     }
 
     fn message(&mut self) -> Result<String> {
-        Ok(if self.cursor.is_at_end() { "the source asks for this message".into() } else { lossy(&self.string()?).into_owned() })
+        Ok(if self.cursor.is_at_end() {
+            "the source asks for this message".into()
+        } else {
+            lossy(&self.string()?).into_owned()
+        })
     }
 
     fn option(&mut self) -> Result {
-        let (start, word) = (self.cursor.position, self.cursor.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'-'));
+        let (start, word) =
+            (self.cursor.position, self.cursor.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'-'));
         let changes;
         let change = match word {
             b"push" => OptionChange::Push,
@@ -186,7 +194,11 @@ impl Parser<'_, '_> {
             isa.and_then(|isa| self.assembler.set_architecture(isa)).map_err(|message| fault_at(start, message))?;
             self.assembler.record_architecture();
         } else {
-            let value = if tag % 2 == 1 { AttributeValue::String(self.string()?) } else { AttributeValue::Number(self.unsigned()?) };
+            let value = if tag % 2 == 1 {
+                AttributeValue::String(self.string()?)
+            } else {
+                AttributeValue::Number(self.unsigned()?)
+            };
             self.assembler.object.attributes.0.insert(tag, value);
         }
         Ok(())
@@ -206,7 +218,10 @@ impl Parser<'_, '_> {
         self.spend(1024)?;
         let name = Path::new(OsStr::from_bytes(&name));
         let elsewhere = self.assembler.options.include_directories.iter().map(|directory| directory.join(name));
-        let path = std::iter::once(name.to_owned()).chain(elsewhere).find(|path| path.exists()).unwrap_or_else(|| name.to_owned());
+        let path = std::iter::once(name.to_owned())
+            .chain(elsewhere)
+            .find(|path| path.exists())
+            .unwrap_or_else(|| name.to_owned());
         let mut bytes = Vec::new();
         let failure = match std::fs::File::open(&path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)) {
             Ok(size) if size as u64 <= limit => return Ok((path, bytes)),

@@ -32,7 +32,9 @@ impl Parser<'_, '_> {
         let mut best: Option<(Nearness, Box<Fault>)> = None;
         // The forms that mark an instruction for the linker are meant only if there is an operator.
         let machine = self.machine;
-        let is_marked = |id: OpcodeId| machine[id].size > 0 && machine.opcode_fields(id).any(|field| field.kind == FieldKind::Symbol);
+        let is_marked = |id: OpcodeId| {
+            machine[id].size > 0 && machine.opcode_fields(id).any(|field| field.kind == FieldKind::Symbol)
+        };
         for &id in candidates.iter().filter(|&&id| !is_marked(id) || operands.rest().contains(&b'%')) {
             self.cursor = operands;
             let (nearness, fault) = self.objection(id);
@@ -52,7 +54,8 @@ impl Parser<'_, '_> {
         let mismatch = self.read_operands(opcode, &mut reading).err();
         let misfit = (0..reading.operands.len()).find_map(|index| self.misfit(id, index, &reading, is_on));
         let is_only_off = mismatch.is_none() && misfit.is_none();
-        let nearness = Nearness { is_only_off, is_read_through: mismatch.is_none(), position: self.cursor.position, is_on };
+        let nearness =
+            Nearness { is_only_off, is_read_through: mismatch.is_none(), position: self.cursor.position, is_on };
         let fault = misfit.or_else(|| mismatch.map(|mismatch| self.mismatch(id, mismatch, reading.operands.len())));
         (nearness, fault.filter(|_| is_on).unwrap_or_else(|| self.fault(self.lack(opcode))))
     }
@@ -91,17 +94,28 @@ impl Parser<'_, '_> {
         let span = position..position + word.len();
         let message = match mismatch {
             // Two lines of a template with nothing between them leave a mnemonic stuck to an operand.
-            _ if word.len() > 1 && self.ends_in_mnemonic(word) => format!("unexpected '{}'; is a newline or ';' missing?", lossy(word)),
+            _ if word.len() > 1 && self.ends_in_mnemonic(word) => {
+                format!("unexpected '{}'; is a newline or ';' missing?", lossy(word))
+            }
             Mismatch::Fault(fault) => return fault,
-            Mismatch::Punctuation(b',') | Mismatch::Operand if word.is_empty() => format!("too few operands for '{form}'"),
+            Mismatch::Punctuation(b',') | Mismatch::Operand if word.is_empty() => {
+                format!("too few operands for '{form}'")
+            }
             Mismatch::Surplus if word == b"," => format!("too many operands for '{form}'"),
             Mismatch::Surplus => self.expected("the end of the instruction").message,
-            Mismatch::Punctuation(byte) => format!("{}; the form is '{form}'", self.expected(&format!("'{}'", char::from(byte))).message),
+            Mismatch::Punctuation(byte) => {
+                format!("{}; the form is '{form}'", self.expected(&format!("'{}'", char::from(byte))).message)
+            }
             Mismatch::Offset => match self.substitution(&span) {
-                Some(row) => format!("{} (\"{}\") has an offset, and {mnemonic} takes none; use the constraint \"A\"", row.name, row.constraint),
+                Some(row) => format!(
+                    "{} (\"{}\") has an offset, and {mnemonic} takes none; use the constraint \"A\"",
+                    row.name, row.constraint
+                ),
                 None => format!("{mnemonic} takes an address with no offset"),
             },
-            Mismatch::Operand if self.register_named(word).is_some() && is_displacement(machine, &machine[id], index) => {
+            Mismatch::Operand
+                if self.register_named(word).is_some() && is_displacement(machine, &machine[id], index) =>
+            {
                 let name = self.substitution(&span).map_or(lossy(word), |row| row.name.as_str().into());
                 format!("{name} is a register, and {mnemonic} needs an address, such as 0({name})")
             }
@@ -161,7 +175,9 @@ impl Parser<'_, '_> {
             Operand::Address(Address { operator: Some(operator), .. }) => {
                 format!("{mnemonic} cannot take %{} here", &machine[machine[operator].name])
             }
-            Operand::Address(_) if opcode.kind == OpcodeKind::Instruction => format!("{mnemonic} needs an operator here"),
+            Operand::Address(_) if opcode.kind == OpcodeKind::Instruction => {
+                format!("{mnemonic} needs an operator here")
+            }
             Operand::Address(_) => format!("{mnemonic} cannot take a symbol here"),
         };
         Some(fault_at(span.start, message))
@@ -174,7 +190,9 @@ impl Parser<'_, '_> {
         let (one, other) = (field.written(field.minimum as u64), field.written(maximum as u64));
         match field.notation {
             _ if value == 0 && field.is_nonzero => "0 is not allowed here".into(),
-            Notation::Wrapped(_) => format!("{value} is outside 0 to {other} and {one:#x} to {:#x}", field.written(u64::MAX)),
+            Notation::Wrapped(_) => {
+                format!("{value} is outside 0 to {other} and {one:#x} to {:#x}", field.written(u64::MAX))
+            }
             _ if (one.min(other)..=one.max(other)).contains(&value) => format!("{value} is not a multiple of {step}"),
             _ => format!("{value} is outside {} to {}", one.min(other), one.max(other)),
         }
@@ -199,7 +217,9 @@ impl Parser<'_, '_> {
     fn describe_registers(&self, registers: RegisterSet) -> String {
         let machine = self.machine;
         let file = machine.register_file(registers.first().unwrap_or(Register::ZERO));
-        let names = |set: RegisterSet, joint| set.iter().map(|register| machine.register_name(register)).collect::<Vec<_>>().join(joint);
+        let names = |set: RegisterSet, joint| {
+            set.iter().map(|register| machine.register_name(register)).collect::<Vec<_>>().join(joint)
+        };
         let kind = match &machine[file.name] {
             "x" => "an integer register".into(),
             "f" => "a floating-point register".into(),

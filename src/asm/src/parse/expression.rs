@@ -47,16 +47,23 @@ pub(super) fn parse_number(word: &[u8]) -> Option<u128> {
     let length = digits.iter().rposition(|byte| !matches!(byte, b'u' | b'U' | b'l' | b'L'))? + 1;
     let digit = |&byte: &u8| char::from(byte).to_digit(radix);
     if length < 16 {
-        return digits[..length].iter().try_fold(0, |value, byte| Some(value * u64::from(radix) + u64::from(digit(byte)?))).map(u128::from);
+        return digits[..length]
+            .iter()
+            .try_fold(0, |value, byte| Some(value * u64::from(radix) + u64::from(digit(byte)?)))
+            .map(u128::from);
     }
-    digits[..length].iter().try_fold(0u128, |value, byte| value.checked_mul(radix.into())?.checked_add(digit(byte)?.into()))
+    digits[..length]
+        .iter()
+        .try_fold(0u128, |value, byte| value.checked_mul(radix.into())?.checked_add(digit(byte)?.into()))
 }
 
 /// The byte that the text after a backslash stands for, and the length of that text.
 fn escape(text: &[u8]) -> (u8, usize) {
     let number = |digits: &[u8], radix: u32, limit: usize| {
         let digits = digits.iter().take(limit).map_while(|&byte| char::from(byte).to_digit(radix));
-        digits.fold((0u8, 0), |(value, length), digit| (value.wrapping_mul(radix as u8).wrapping_add(digit as u8), length + 1))
+        digits.fold((0u8, 0), |(value, length), digit| {
+            (value.wrapping_mul(radix as u8).wrapping_add(digit as u8), length + 1)
+        })
     };
     match text {
         [b'0'..=b'7', ..] => number(text, 8, 3),
@@ -110,7 +117,11 @@ impl Parser<'_, '_> {
             let position = self.cursor.position;
             self.cursor.advance(length);
             let right = self.binary(own, depth + 1)?;
-            left = self.assembler.object.combine(operator, left, right).ok_or_else(|| fault_at(position, "division by zero"))?;
+            left = self
+                .assembler
+                .object
+                .combine(operator, left, right)
+                .ok_or_else(|| fault_at(position, "division by zero"))?;
         }
         Ok(left)
     }
@@ -132,7 +143,9 @@ impl Parser<'_, '_> {
                 return self.expect(if open == b'(' { b')' } else { b']' }).map(|()| value);
             }
             Some(b'\'') => return Ok(Value::constant(self.character().into())),
-            _ if self.cursor.peek_word().is_empty() && self.cursor.peek() != Some(b'"') => return Err(self.expected("an expression")),
+            _ if self.cursor.peek_word().is_empty() && self.cursor.peek() != Some(b'"') => {
+                return Err(self.expected("an expression"));
+            }
             _ => return self.symbol_name().map(|name| self.symbol_value(name)),
         };
         self.cursor.advance(1);

@@ -4,7 +4,10 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rcc_base::Name;
-use rcc_machine::{Field, FieldKind, Id, Machine, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, Register, Relocation, instruction_length};
+use rcc_machine::{
+    Field, FieldKind, Id, Machine, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, Register, Relocation,
+    instruction_length,
+};
 use rustc_apfloat::ieee::Double;
 
 use super::cursor::is_blank;
@@ -83,11 +86,19 @@ impl Parser<'_, '_> {
         let effects = &machine[opcode.effects];
         if opcode.kind == OpcodeKind::Instruction && effects.written_operands.count_ones() > 1 {
             let written = || (0..operands.len()).filter(|&index| effects.writes_operand(index));
-            if let Some(index) = written().find(|&index| written().any(|other| other < index && operands[other] == operands[index])) {
-                return Err(fault_at(reading.spans[index].start, format!("the registers that {mnemonic} writes must differ")));
+            if let Some(index) =
+                written().find(|&index| written().any(|other| other < index && operands[other] == operands[index]))
+            {
+                return Err(fault_at(
+                    reading.spans[index].start,
+                    format!("the registers that {mnemonic} writes must differ"),
+                ));
             }
         } else if opcode.kind == OpcodeKind::Format && instruction_length(word as u16) != opcode.size {
-            return Err(fault_at(reading.spans[0].start, format!("this is not the opcode of a {}-byte instruction", opcode.size)));
+            return Err(fault_at(
+                reading.spans[0].start,
+                format!("this is not the opcode of a {}-byte instruction", opcode.size),
+            ));
         }
         let address = operands.iter().position(|operand| matches!(operand, Operand::Address(_)));
         let site = address.map_or(Site::default(), |index| self.site(reading.spans[index].start));
@@ -108,7 +119,10 @@ impl Parser<'_, '_> {
             self.punctuation(prefix.as_bytes(), index == 0 || prefix.len() > 1)?;
             let (before, punctuated) = (self.cursor, self.punctuation(comma.as_bytes(), false));
             let start = self.cursor.position;
-            let operand = match (punctuated.and_then(|()| self.operand(field, is_displacement(machine, opcode, index))), field.default) {
+            let operand = match (
+                punctuated.and_then(|()| self.operand(field, is_displacement(machine, opcode, index))),
+                field.default,
+            ) {
                 (Ok(operand), _) => operand,
                 // An optional operand is taken to be absent, unless it is the last and something is there.
                 (Err(_), Some(default)) if index + 1 < places.len() || before.peek() != Some(b',') => {
@@ -116,7 +130,8 @@ impl Parser<'_, '_> {
                     Operand::Integer(default)
                 }
                 (Err(mismatch), _) => {
-                    self.cursor.position = if matches!(mismatch, Mismatch::Operand) { start } else { self.cursor.position };
+                    self.cursor.position =
+                        if matches!(mismatch, Mismatch::Operand) { start } else { self.cursor.position };
                     return Err(mismatch);
                 }
             };
@@ -205,7 +220,9 @@ impl Parser<'_, '_> {
                 let number = self.known(value).ok_or(Mismatch::Operand)?;
                 // On RV32, 0xffffffff is -1.
                 let wraps = field.is_signed() && !self.assembler.object.is_64_bit;
-                Ok(Operand::Integer(u32::try_from(number).ok().filter(|_| wraps).map_or(number, |word| i64::from(word as i32))))
+                Ok(Operand::Integer(
+                    u32::try_from(number).ok().filter(|_| wraps).map_or(number, |word| i64::from(word as i32)),
+                ))
             }
             (operator, value) => Ok(self.address(operator, value)),
         }
@@ -214,7 +231,8 @@ impl Parser<'_, '_> {
     fn address_operand(&mut self, field: &Field) -> Match<Operand> {
         // A symbol may have a register's name, but not if the compiler put that name here.
         let substitution = self.substitution(&(self.cursor.position..self.cursor.position));
-        let is_operand = substitution.is_some_and(|row| row.constraint.contains(['r', 'f'])) || self.cursor.rest().starts_with(STAND_IN_PREFIX.as_bytes());
+        let is_operand = substitution.is_some_and(|row| row.constraint.contains(['r', 'f']))
+            || self.cursor.rest().starts_with(STAND_IN_PREFIX.as_bytes());
         if is_operand && self.register_named(self.cursor.peek_word()).is_some() {
             return Err(Mismatch::Operand);
         }
@@ -248,7 +266,8 @@ impl Parser<'_, '_> {
         let (machine, name) = (self.machine, cursor.word());
         let mut operators = machine.rows::<Relocation>();
         let operator = operators.find(|(_, row)| machine[row.name].as_bytes().eq_ignore_ascii_case(name));
-        let (operator, _) = operator.ok_or_else(|| fault_at(start, unknown("operator", &lossy(name), "%", machine.names::<Relocation>())))?;
+        let (operator, _) = operator
+            .ok_or_else(|| fault_at(start, unknown("operator", &lossy(name), "%", machine.names::<Relocation>())))?;
         self.cursor = cursor;
         let value = self.expression()?;
         (0..parentheses).try_for_each(|_| self.expect(b')'))?;

@@ -60,7 +60,10 @@ enum Purpose {
     /// `None` if its heading had an error.
     Macro(Option<Macro>),
     Repeat(u64),
-    Iterate { parameter: Vec<u8>, values: Vec<Vec<u8>> },
+    Iterate {
+        parameter: Vec<u8>,
+        values: Vec<Vec<u8>>,
+    },
 }
 
 impl Recording {
@@ -73,7 +76,8 @@ impl<'a> Parser<'a, '_> {
     /// Starts to record. If the heading has an error, the body is still passed over.
     fn begin(&mut self, purpose: Result<Purpose>, otherwise: Purpose) -> Result {
         let (purpose, outcome) = purpose.map_or_else(|fault| (otherwise, Err(fault)), |purpose| (purpose, Ok(())));
-        self.assembler.reader.recording = Some(Recording { purpose, site: self.site(self.start), depth: 0, body: Vec::new() });
+        self.assembler.reader.recording =
+            Some(Recording { purpose, site: self.site(self.start), depth: 0, body: Vec::new() });
         outcome
     }
 
@@ -131,7 +135,9 @@ impl<'a> Parser<'a, '_> {
         if is_by_character {
             let text = self.cursor.take_rest();
             let is_quoted = text.starts_with(b"\"");
-            values.extend(text.iter().filter(|&&byte| byte != b'"' && (is_quoted || !is_blank(byte))).map(|&byte| vec![byte]));
+            values.extend(
+                text.iter().filter(|&&byte| byte != b'"' && (is_quoted || !is_blank(byte))).map(|&byte| vec![byte]),
+            );
         }
         while !self.cursor.is_at_end() {
             values.push(self.argument()?);
@@ -157,7 +163,9 @@ impl<'a> Parser<'a, '_> {
         }
         let mut cursor = Cursor::new(statement, 0);
         match &mut recording.purpose {
-            Purpose::Macro(Some(definition)) if is_alternate && recording.depth == 0 && cursor.word().eq_ignore_ascii_case(b"local") => {
+            Purpose::Macro(Some(definition))
+                if is_alternate && recording.depth == 0 && cursor.word().eq_ignore_ascii_case(b"local") =>
+            {
                 let names = cursor.rest().split(|&byte| byte == b',' || is_blank(byte)).filter(|name| !name.is_empty());
                 definition.locals.extend(names.take(PARAMETER_LIMIT - definition.locals.len()).map(<[u8]>::to_vec));
             }
@@ -170,11 +178,15 @@ impl<'a> Parser<'a, '_> {
     fn finish_recording(&mut self, Recording { purpose, site, body, .. }: Recording) -> Result {
         let (errors, is_alternate) = (self.assembler.reader.error_count, self.assembler.reader.macros.is_alternate);
         // Each further round would most likely give the same error again.
-        let goes_on = |parser: &Self| parser.assembler.reader.unwinding.is_none() && parser.assembler.reader.error_count == errors;
+        let goes_on = |parser: &Self| {
+            parser.assembler.reader.unwinding.is_none() && parser.assembler.reader.error_count == errors
+        };
         match purpose {
             Purpose::Macro(definition) => {
                 let definitions = &mut self.assembler.reader.macros.definitions;
-                definitions.extend(definition.map(|definition| (definition.name.clone(), Rc::new(Macro { body, ..definition }))));
+                definitions.extend(
+                    definition.map(|definition| (definition.name.clone(), Rc::new(Macro { body, ..definition }))),
+                );
             }
             Purpose::Repeat(mut count) => {
                 while count > 0 && goes_on(self) {
@@ -186,7 +198,10 @@ impl<'a> Parser<'a, '_> {
                 let mut values = values.into_iter();
                 while let Some(value) = values.next().filter(|_| goes_on(self)) {
                     self.spend(body.len())?;
-                    self.read_nested(&substitute(&body, &[(&parameter, value)], None, is_alternate), Origin::Expansion(site))?;
+                    self.read_nested(
+                        &substitute(&body, &[(&parameter, value)], None, is_alternate),
+                        Origin::Expansion(site),
+                    )?;
                 }
             }
         }
@@ -204,7 +219,13 @@ impl<'a> Parser<'a, '_> {
         let macros = &mut self.assembler.reader.macros;
         let count = macros.invocation_count;
         macros.invocation_count += 1;
-        bindings.extend(definition.locals.iter().enumerate().map(|(index, name)| (&name[..], format!(".LL{count}_{index}").into_bytes())));
+        bindings.extend(
+            definition
+                .locals
+                .iter()
+                .enumerate()
+                .map(|(index, name)| (&name[..], format!(".LL{count}_{index}").into_bytes())),
+        );
         let text = substitute(&definition.body, &bindings, Some(count), macros.is_alternate);
         self.spend(definition.body.len() + bindings.len())?;
 
@@ -222,18 +243,26 @@ impl<'a> Parser<'a, '_> {
     /// Reads the arguments, which are given in order or as `NAME=VALUE`.
     fn bind<'d>(&mut self, definition: &'d Macro) -> Result<Vec<Binding<'d>>> {
         let parameters = &definition.parameters;
-        let mut bindings: Vec<Binding<'d>> = parameters.iter().map(|parameter| (&parameter.name[..], Vec::new())).collect();
+        let mut bindings: Vec<Binding<'d>> =
+            parameters.iter().map(|parameter| (&parameter.name[..], Vec::new())).collect();
         let mut positions = 0..parameters.len();
         while !self.cursor.is_at_end() {
             let mut after = self.cursor;
             let word = after.word();
             let is_named = after.eat(b'=') && after.peek() != Some(b'=');
-            let named = parameters.iter().position(|parameter| is_named && parameter.name == word).inspect(|_| self.cursor = after);
-            let too_many = || fault_at(self.cursor.position, format!("too many arguments for macro '{}'", definition.name));
+            let named = parameters
+                .iter()
+                .position(|parameter| is_named && parameter.name == word)
+                .inspect(|_| self.cursor = after);
+            let too_many =
+                || fault_at(self.cursor.position, format!("too many arguments for macro '{}'", definition.name));
             let index = named.or_else(|| positions.next()).ok_or_else(too_many)?;
-            bindings[index].1 = if parameters[index].takes_rest { self.cursor.take_rest().to_vec() } else { self.argument()? };
+            bindings[index].1 =
+                if parameters[index].takes_rest { self.cursor.take_rest().to_vec() } else { self.argument()? };
         }
-        for (parameter, (name, argument)) in parameters.iter().zip(&mut bindings).filter(|(_, binding)| binding.1.is_empty()) {
+        for (parameter, (name, argument)) in
+            parameters.iter().zip(&mut bindings).filter(|(_, binding)| binding.1.is_empty())
+        {
             if parameter.is_required {
                 return Err(self.fault(format!("macro '{}' needs a value for '{}'", definition.name, lossy(name))));
             }

@@ -96,14 +96,20 @@ impl Assembler<'_> {
     }
 
     pub fn read_inline(&mut self, asm: &InlineAsm<'_>) {
-        self.read(asm.text, if asm.location == Location::NONE { Origin::Expansion(Site::default()) } else { Origin::Template(asm) }, 0);
+        self.read(
+            asm.text,
+            if asm.location == Location::NONE { Origin::Expansion(Site::default()) } else { Origin::Template(asm) },
+            0,
+        );
         self.reader.unwinding = None;
     }
 
     fn read(&mut self, text: &[u8], origin: Origin<'_>, depth: u32) {
         let machine = self.machine().machine;
         if self.reader.registers.is_empty() {
-            self.reader.registers.extend(machine.register_names.iter().map(|row| (machine[row.name].as_bytes(), row.register)));
+            self.reader
+                .registers
+                .extend(machine.register_names.iter().map(|row| (machine[row.name].as_bytes(), row.register)));
         }
         let text = cursor::without_block_comments(text);
         Parser { assembler: self, machine, origin, depth, cursor: Cursor::new(&[], 0), start: 0 }.run(&text);
@@ -119,7 +125,8 @@ impl Assembler<'_> {
 
     #[cold]
     fn report_unclosed(&mut self) {
-        let conditional = self.reader.conditionals.drain(..).next_back().map(|conditional| (conditional.site, ".endif"));
+        let conditional =
+            self.reader.conditionals.drain(..).next_back().map(|conditional| (conditional.site, ".endif"));
         let recording = self.reader.recording.take().map(|recording| (recording.site, recording.terminator()));
         if let Some((site, terminator)) = recording.or(conditional).filter(|_| self.reader.unwinding.is_none()) {
             self.report(Diagnostic::error(site.location(self.diagnostics), format!("this has no {terminator}")));
@@ -149,7 +156,9 @@ impl<'a> Parser<'a, '_> {
                 if let Err(fault) = self.statement() {
                     self.report(Diagnostic::error(self.location(fault.offset), fault.message));
                 }
-            } else if let (Origin::File(start), Some([b'#', comment @ ..])) = (self.origin, text.get(position..next - 1)) {
+            } else if let (Origin::File(start), Some([b'#', comment @ ..])) =
+                (self.origin, text.get(position..next - 1))
+            {
                 self.line_marker(comment, start.advanced(next.min(text.len())));
             }
             position = next;
@@ -171,7 +180,13 @@ impl<'a> Parser<'a, '_> {
         if let Some(line) = lossy(self.cursor.word()).parse().ok().filter(|&line| line < 1 << 31)
             && let Ok(name) = self.string()
         {
-            let mark = LineMark { start: next_line, file: Name::from_bytes(&name), line, is_system: false, included_from: Location::NONE };
+            let mark = LineMark {
+                start: next_line,
+                file: Name::from_bytes(&name),
+                line,
+                is_system: false,
+                included_from: Location::NONE,
+            };
             self.assembler.diagnostics.sources_mut().add_line_mark(mark);
         }
     }
@@ -256,7 +271,9 @@ impl<'a> Parser<'a, '_> {
         let spent = &mut self.assembler.reader.expanded_size;
         *spent = spent.saturating_add(size);
         if *spent > EXPANSION_LIMIT {
-            return Err(self.stop(format!("macros and repeats have produced more than {} MiB of text", EXPANSION_LIMIT >> 20)));
+            return Err(
+                self.stop(format!("macros and repeats have produced more than {} MiB of text", EXPANSION_LIMIT >> 20))
+            );
         }
         Ok(())
     }
@@ -324,10 +341,11 @@ impl<'a> Parser<'a, '_> {
             Origin::File(start) => Site { location: start.advanced(offset), string_offset: None },
             Origin::Expansion(site) => site,
             Origin::Template(asm) => {
-                let in_template = last_substitution(asm, offset).map_or(offset, |last| match offset.checked_sub(last.text.end) {
-                    Some(beyond) => last.template.end + beyond,
-                    None => last.template.start,
-                });
+                let in_template =
+                    last_substitution(asm, offset).map_or(offset, |last| match offset.checked_sub(last.text.end) {
+                        Some(beyond) => last.template.end + beyond,
+                        None => last.template.start,
+                    });
                 Site { location: asm.location, string_offset: Some(in_template as u32) }
             }
         }
@@ -340,7 +358,8 @@ impl<'a> Parser<'a, '_> {
     /// The operand of the asm statement that this text came from, if it came from one.
     fn substitution(&self, text: &Range<usize>) -> Option<&'a Substitution> {
         let Origin::Template(asm) = self.origin else { return None };
-        last_substitution(asm, text.start).filter(|row| !row.name.is_empty() && text.start < row.text.end && text.end <= row.text.end)
+        last_substitution(asm, text.start)
+            .filter(|row| !row.name.is_empty() && text.start < row.text.end && text.end <= row.text.end)
     }
 }
 

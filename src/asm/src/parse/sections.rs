@@ -39,7 +39,8 @@ impl Parser<'_, '_> {
 
     pub(super) fn pop_section(&mut self) -> Result {
         let saved = self.assembler.reader.section_stack.pop();
-        (self.assembler.object.current, self.assembler.previous_part) = saved.ok_or_else(|| self.fault("this has no .pushsection"))?;
+        (self.assembler.object.current, self.assembler.previous_part) =
+            saved.ok_or_else(|| self.fault("this has no .pushsection"))?;
         Ok(())
     }
 
@@ -121,7 +122,12 @@ impl Parser<'_, '_> {
         let kind = match SECTION_KINDS.iter().find(|row| self.cursor.eat_word(row.0.as_bytes())) {
             Some(&(_, kind)) => kind,
             None if after.peek().is_some_and(|byte| byte.is_ascii_digit()) => self.unsigned()?,
-            None => return Err(fault_at(after.position, unknown("section type", &lossy(after.word()), "", SECTION_KINDS.map(|row| row.0)))),
+            None => {
+                return Err(fault_at(
+                    after.position,
+                    unknown("section type", &lossy(after.word()), "", SECTION_KINDS.map(|row| row.0)),
+                ));
+            }
         };
         // Older compilers call the arrays of constructors `@progbits`.
         header.kind = if header.is_array() { header.kind } else { kind };

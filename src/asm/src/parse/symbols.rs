@@ -33,7 +33,9 @@ impl Parser<'_, '_> {
         let id = match label_number(name) {
             Some(number) => {
                 let label = self.assembler.reader.numeric_labels.entry(number).or_default();
-                *label.backward.insert(label.forward.take().unwrap_or_else(|| symbols.add(Name::EMPTY, Definition::Undefined)))
+                *label
+                    .backward
+                    .insert(label.forward.take().unwrap_or_else(|| symbols.add(Name::EMPTY, Definition::Undefined)))
             }
             None => symbols.named(Name::from_bytes(name)),
         };
@@ -57,7 +59,8 @@ impl Parser<'_, '_> {
         let (digits, direction) = word.split_at(word.len() - 1);
         let number = label_number(digits).filter(|_| matches!(direction, b"b" | b"f"));
         let number = number.ok_or_else(|| format!("'{}' is not a number", lossy(word)))?;
-        let (label, symbols) = (self.assembler.reader.numeric_labels.entry(number).or_default(), &mut self.assembler.object.symbols);
+        let (label, symbols) =
+            (self.assembler.reader.numeric_labels.entry(number).or_default(), &mut self.assembler.object.symbols);
         match direction {
             b"b" => label.backward.ok_or_else(|| format!("there is no label '{number}:' before this")),
             _ => Ok(*label.forward.get_or_insert_with(|| symbols.add(Name::EMPTY, Definition::Undefined))),
@@ -73,7 +76,11 @@ impl Parser<'_, '_> {
         }
         let id = object.symbols.named(name);
         match object.symbols[id].definition {
-            Definition::Equal(value) if value.as_constant().is_some() && object.symbols[id].binding != Some(Binding::Weak) => value,
+            Definition::Equal(value)
+                if value.as_constant().is_some() && object.symbols[id].binding != Some(Binding::Weak) =>
+            {
+                value
+            }
             _ => Value::symbol(id, 0),
         }
     }
@@ -116,7 +123,9 @@ impl Parser<'_, '_> {
             return Err(self.redefinition(name));
         }
         // Working out what can be known now keeps `.set next, next + 4` from making a chain.
-        let flat = object.evaluate(value, Knowledge::CERTAIN).filter(|flat| flat.as_constant().is_some() || value.plus == Some(id));
+        let flat = object
+            .evaluate(value, Knowledge::CERTAIN)
+            .filter(|flat| flat.as_constant().is_some() || value.plus == Some(id));
         let outcome = object.symbols.define(id, Definition::Equal(flat.unwrap_or(value)), is_variable);
         self.check(outcome)
     }

@@ -52,7 +52,8 @@ pub fn run(context: &mut Context) {
 }
 
 fn become_jump(function: &mut Function, original: Symbol) {
-    let in_registers = function.signature.parameters.iter().all(|passed| matches!(passed.place, Place::Register(_) | Place::Pair(..)));
+    let in_registers =
+        function.signature.parameters.iter().all(|passed| matches!(passed.place, Place::Register(_) | Place::Pair(..)));
     if !in_registers || size::of_function(function) <= JUMP_SIZE {
         return;
     }
@@ -78,10 +79,19 @@ fn tokens(function: &Function) -> Option<Vec<Token>> {
     let mut token = |&value: &Value| match function.bits(value) {
         Some(bits) => Token::Constant(function.mode(value), bits),
         None if !function.is_variable(value) => Token::Address(function.kind(value)),
-        None => Token::Variable(function.mode(value), *numbers[value].get_or_insert_with(|| count.next().unwrap_or_default())),
+        None => Token::Variable(
+            function.mode(value),
+            *numbers[value].get_or_insert_with(|| count.next().unwrap_or_default()),
+        ),
     };
     let mut tokens = vec![Token::Signature(function.signature.clone())];
-    tokens.extend(function.slots.iter().filter(|(_, data)| data.size > 0).flat_map(|(slot, data)| [slot.as_u32().into(), data.size, data.alignment].map(Token::Number)));
+    tokens.extend(
+        function
+            .slots
+            .iter()
+            .filter(|(_, data)| data.size > 0)
+            .flat_map(|(slot, data)| [slot.as_u32().into(), data.size, data.alignment].map(Token::Number)),
+    );
     for &block in &flow.order {
         tokens.extend(function[block].parameters.iter().map(&mut token));
         for data in function[block].insns.iter().map(|&insn| &function[insn]) {
@@ -89,11 +99,17 @@ fn tokens(function: &Function) -> Option<Vec<Token>> {
                 Op::Asm(_) | Op::ReturnAddress => return None,
                 Op::Call(call) | Op::TailCall(call) => {
                     tokens.push(Token::Signature(function[call].signature.clone()));
-                    if data.op == Op::Call(call) { Op::Call(Default::default()) } else { Op::TailCall(Default::default()) }
+                    if data.op == Op::Call(call) {
+                        Op::Call(Default::default())
+                    } else {
+                        Op::TailCall(Default::default())
+                    }
                 }
                 Op::Switch(switch) => {
                     let cases = function[switch].cases.iter();
-                    tokens.extend(cases.flat_map(|case| [case.low as u64, case.high as u64, case.edge.into()].map(Token::Number)));
+                    tokens.extend(
+                        cases.flat_map(|case| [case.low as u64, case.high as u64, case.edge.into()].map(Token::Number)),
+                    );
                     Op::Switch(Default::default())
                 }
                 op => op,

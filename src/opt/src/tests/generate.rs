@@ -109,7 +109,10 @@ pub fn random_function(module: &mut Module, abi: Abi, shape: Shape, random: Rand
         generator.statements(3);
         (0..2).for_each(|_| generator.load());
     }
-    let results = [SI, DI].map(|mode| { let depth = generator.random.pick(&[2, 3, 4]); generator.expression(mode, depth) });
+    let results = [SI, DI].map(|mode| {
+        let depth = generator.random.pick(&[2, 3, 4]);
+        generator.expression(mode, depth)
+    });
     generator.builder.terminate(Op::Return, &results, Vec::new());
     function
 }
