@@ -302,6 +302,16 @@ impl Selector<'_, '_, '_> {
             return self.select_by_branch(insn);
         }
         let mode = self.builder.mode(data.result());
+        // Without the optimizer, operands may have become constants since the insn was put in canonical form.
+        if let Some(folded) = self.builder.fold(code, mode, data.arguments()) {
+            return self.define_as(insn, folded);
+        } else if let &[left, right] = data.arguments()
+            && (code.is_commutative() || code.is_comparison())
+            && self.builder.constancy(left) > self.builder.constancy(right)
+        {
+            self.builder[insn].rewrite(Op::Pure(code.swapped()), &[right, left]);
+            return self.insn(insn, None);
+        }
         let value = library::operation(&mut self.builder, self.context, code, mode, data.arguments());
         self.define_as(insn, value.unwrap_or_else(|| panic!("no pattern matches '{code}:{mode}'")));
     }
