@@ -8,8 +8,22 @@ use rcc_rtl::{Module, TlsModel};
 
 use super::input::{Kind, Source};
 use super::options::Stage;
-use super::{Error, Invocation, Result, flush};
+use super::{Error, Invocation, Result, flush, output};
 use crate::pipeline;
+
+/// The text of a `.su` file: a line for each function that was written out, in the order of the source.
+fn stack_usage(module: &Module, diagnostics: &Diagnostics) -> String {
+    let sources = diagnostics.sources();
+    let mut functions: Vec<_> =
+        module.symbols.values().filter_map(|symbol| Some((symbol, symbol.stack_usage?))).collect();
+    functions.sort_by_key(|(symbol, _)| sources.expansion_point(symbol.location));
+    let lines = functions.into_iter().map(|(symbol, usage)| {
+        let position = sources.position(sources.expansion_point(symbol.location));
+        let place = position.map(|it| format!("{}:{}:{}:", it.file, it.line, it.column)).unwrap_or_default();
+        format!("{place}{}\t{}\t{}\n", symbol.name, usage.bytes, if usage.is_dynamic { "dynamic" } else { "static" })
+    });
+    lines.collect()
+}
 
 impl Invocation<'_> {
     /// The contents of the output file for `source`. Errors may be left in `diagnostics`.
@@ -35,6 +49,9 @@ impl Invocation<'_> {
         };
         pipeline::compile(&mut module, machine, &options, diagnostics, &mut *stream);
         let text = stream.finish();
+        if settings.lists_stack_usage && !diagnostics.has_errors() {
+            output::write(&self.auxiliary(source, "su"), stack_usage(&module, diagnostics).as_bytes())?;
+        }
         if settings.stage == Stage::Compile || direct.is_some() {
             return Ok(text);
         }

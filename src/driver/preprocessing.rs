@@ -7,6 +7,7 @@ use rcc_machine::{PositionIndependence, System};
 use rcc_preprocess::{
     EMBEDDED_DIRECTORY, Language, Options, Preprocessor, PrintOptions, SearchPath, predefined_macros,
 };
+use rcc_rtl::StackProtector;
 
 use super::input::{Kind, Source};
 use super::{Invocation, Result, output};
@@ -64,6 +65,7 @@ impl Invocation<'_> {
         let (independence, level) = settings.position_independence();
         let is_executable = independence == PositionIndependence::Executable;
         let conformance = if self.target().isa.flen() == 64 && !settings.fast_math { 2 } else { 0 };
+        let protector = settings.code.stack_protector;
         let macros = [
             ("__OPTIMIZE_SIZE__", 1, settings.code.for_size),
             ("__NO_INLINE__", 1, !settings.code.is_optimizing() || !settings.code.inline),
@@ -75,6 +77,10 @@ impl Invocation<'_> {
             ("__PIC__", level, level > 0),
             ("__pie__", level, is_executable),
             ("__PIE__", level, is_executable),
+            ("__SSP__", 1, protector == StackProtector::Buffers),
+            ("__SSP_ALL__", 2, protector == StackProtector::All),
+            ("__SSP_STRONG__", 3, protector == StackProtector::Strong),
+            ("__SSP_EXPLICIT__", 4, protector == StackProtector::Explicit),
             ("_REENTRANT", 1, settings.has_switch("pthread")),
         ];
         macros.into_iter().filter(|&(_, _, is_defined)| is_defined).map(|(name, value, _)| (name, value))

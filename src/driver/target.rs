@@ -1,9 +1,9 @@
 //! From `--target`, `-march`, `-mabi` and their kin to one target.
 
-use rcc_machine::{Abi, CodeModel, Isa, Machine, PositionIndependence, System, Target, TargetMachine};
+use rcc_machine::{Abi, CodeModel, Isa, Machine, PositionIndependence, Register, System, Target, TargetMachine};
 
 use super::Result;
-use super::options::Settings;
+use super::options::{Settings, TargetOptions};
 
 /// The cores that `-mcpu` knows, by their instruction sets.
 const CORES: [(&str, &[&str]); 7] = [
@@ -117,5 +117,21 @@ pub fn choose<'m>(settings: &mut Settings, machine: &'m Machine) -> Result<Targe
         target_machine.fix_register(register);
         settings.code.fixed_registers.insert(register);
     }
+    settings.code.stack_guard = stack_guard(&settings.target, &target_machine)?;
     Ok(target_machine)
+}
+
+fn stack_guard(options: &TargetOptions, machine: &TargetMachine) -> Result<Option<(Register, i64)>> {
+    match (options.has_thread_guard, &options.guard_register, options.guard_offset) {
+        (false, None, None) => Ok(None),
+        (false, ..) => Err("the stack guard has a register or an offset only with -mstack-protector-guard=tls".into()),
+        (true, Some(name), Some(offset)) => {
+            let is_stable = |register: &Register| register.is_integer() && machine.fixed_registers().contains(*register);
+            let register = machine.machine.lookup_register(name).filter(is_stable).ok_or_else(|| {
+                format!("'-mstack-protector-guard-reg={name}': the register must be tp, gp or one named by -ffixed")
+            })?;
+            Ok(Some((register, offset)))
+        }
+        _ => Err("-mstack-protector-guard=tls needs -mstack-protector-guard-reg and -mstack-protector-guard-offset".into()),
+    }
 }

@@ -24,7 +24,6 @@ pub(super) const PASSES: &[Pass] = &[
     pass("file",            Required,       ModuleOutput(codegen::output::start)),
 
     // Each function alone, so that the passes across calls see its real size and its constant arguments.
-    pass("jumps",           Required,       Function(cfg::run_cheaply)),
     pass("sroa",            From(O1),       Function(sroa::run)),
     pass("gvn",             From(O1),       Function(gvn::run)),
     pass("conditions",      From(O1),       Function(conditions::run)),
@@ -35,7 +34,6 @@ pub(super) const PASSES: &[Pass] = &[
 
     pass("inline",          From(O1),       Function(inline::run)),
     pass("always-inline",   Required,       Function(inline::run_required)),
-    pass("dead-stores",     From(O1),       Function(dead_stores::run)),
     pass("summarize",       From(O1),       Function(inline::summarize)),
     pass("unreferenced",    Required,       Module(unreferenced::run_after_inlining)),
     pass("check-asm",       Required,       Module(codegen::inline_asm::hazards::run)),
@@ -43,9 +41,10 @@ pub(super) const PASSES: &[Pass] = &[
     pass("arguments",       From(O2),       Module(arguments::run)),
 
     // Each function in its final shape.
+    pass("jumps",           Required,       Function(cfg::run_cheaply)),
     pass("queries",         Required,       Function(queries::run)),
     pass("sroa",            From(O1),       Function(sroa::run)),
-    pass("gvn",             From(O1),       Function(gvn::run)),
+    pass("gvn",             From(O1),       Function(gvn::run_thorough)),
     pass("assumptions",     From(O1),       Function(cfg::drop_assumptions)),
 
     // Loops and branches.
@@ -60,13 +59,13 @@ pub(super) const PASSES: &[Pass] = &[
     pass("loop-replace",    From(O1),       Function(replace::run)),
     pass("unroll-fully",    From(O1),       Function(full_unroll::run)),
     pass("induction",       From(O1),       Function(induction::run)),
-    pass("thread",          From(O2),       Function(threading::run_late)),
+    pass("thread",          ForSpeed(O2),   Function(threading::run_on_state_machines)),
     // After induction, which shows how little a turn does and turns its addresses into offsets.
     pass("unroll",          ForSpeed(O2),   Function(unroll::run)),
 
     pass("division",        From(O1),       Function(division::run)),
     pass("narrow",          From(O1),       Function(narrow::run)),
-    pass("gvn",             From(O1),       Function(gvn::run)),
+    pass("gvn",             From(O1),       Function(gvn::run_thorough)),
     pass("dead-stores",     From(O1),       Function(dead_stores::run)),
     pass("merge-stores",    From(O2),       Function(merge_stores::run)),
     pass("contract",        From(O2),       Function(contract::run)),
@@ -76,6 +75,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("unreferenced",    From(O1),       Module(unreferenced::run)),
 
     // From generic operations to the machine's.
+    pass("instrument",      Required,       Function(codegen::instrument::run)),
     pass("switches",        Required,       Function(codegen::switches::run)),
     pass("select-early",    From(O1),       Function(codegen::select::early::run)),
     pass("legalize",        Required,       Function(codegen::legalize::run)),

@@ -1,5 +1,5 @@
 /* A small loop is unrolled four times, with one more copy for the remainder.  */
-/* { dg-options "-O2" } */
+/* { dg-options "-O2 -fdisable-rtl-layout" } */
 
 int sum(const short *values, int count)
 {

@@ -2,7 +2,7 @@
 
 use ::object::elf;
 use rcc_base::{Diagnostics, Name};
-use rcc_machine::{Abi, Flow, Isa, OpcodeId, Role, Target, TargetMachine};
+use rcc_machine::{Abi, Flow, Isa, OpcodeId, RegisterSet, Role, Target, TargetMachine};
 
 use crate::encoder::{Misfit, Piece};
 use crate::object::{
@@ -129,6 +129,13 @@ impl<'m> Assembler<'m> {
             }
         }
         Ok(())
+    }
+
+    /// The stand-ins belong to the template that is being traced, whichever options it pops.
+    pub fn set_stand_ins(&mut self, stand_ins: &[RegisterSet]) {
+        for settings in self.saved_settings.iter_mut().chain([&mut self.settings]) {
+            stand_ins.clone_into(&mut settings.encoder.stand_ins);
+        }
     }
 
     pub fn switch_to(&mut self, part: u32) {

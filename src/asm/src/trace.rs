@@ -31,7 +31,7 @@ pub enum Event {
     Label(Symbol),
     /// What follows is in another section or subsection. The template starts in `part` 0.
     Section { section: Section, part: u32 },
-    /// `None` if the bytes are not all known.
+    /// `None` if the bytes are not all known, or are a string.
     Data(Option<Vec<u8>>),
 }
 
@@ -49,13 +49,15 @@ impl Trace {
     }
 }
 
-/// Macros and symbols last from one template to the next, so file-scope asm should be traced first.
+/// Macros, symbols and options last from one template to the next, so file-scope asm should be traced first.
 pub struct Tracer<'m>(Assembler<'m>);
 
 impl<'m> Tracer<'m> {
     /// Nothing is reported to `diagnostics`.
     pub fn new(machine: &TargetMachine<'m>, options: &Options, diagnostics: &'m Diagnostics) -> Tracer<'m> {
-        Tracer(Assembler::new(machine, options, diagnostics))
+        let mut assembler = Assembler::new(machine, options, diagnostics);
+        assembler.settings.encoder.expands_compressed = true;
+        Tracer(assembler)
     }
 
     pub fn stand_in_name(index: usize) -> String {
@@ -70,14 +72,11 @@ impl<'m> Tracer<'m> {
     /// `stand_ins` has the registers that each operand may be given. `None` if the text has an error.
     pub fn trace(&mut self, text: &[u8], stand_ins: &[RegisterSet]) -> Option<Vec<Step>> {
         let assembler = &mut self.0;
-        let settings = assembler.settings.clone();
-        assembler.settings.encoder.expands_compressed = true;
-        assembler.settings.encoder.stand_ins = stand_ins.to_vec();
+        assembler.set_stand_ins(stand_ins);
         assembler.object.current = 0;
         assembler.trace = Some(Trace::default());
         assembler.read_inline(&InlineAsm { text, location: Location::NONE, substitutions: &[] });
         assembler.check_closed();
-        assembler.settings = settings;
         assembler.trace.take().filter(|trace| !trace.has_failed).map(|trace| trace.steps)
     }
 }
@@ -113,9 +112,7 @@ impl Assembler<'_> {
 /// The instruction that an `.insn` spells out, if all that is not yet known lies in operands of that instruction.
 fn decoded_format(machine: &TargetMachine<'_>, piece: &Piece<'_>) -> Option<(OpcodeId, Operands)> {
     let format = Some(&machine[piece.encoded.opcode]).filter(|opcode| opcode.kind == OpcodeKind::Format)?;
-    let decoded = Decoder::new(machine)
-        .decode(piece.encoded.word)
-        .filter(|decoded| machine[decoded.opcode].expansion.is_empty())?;
+    let decoded = Decoder::decode_once(machine, piece.encoded.word).filter(|decoded| machine[decoded.opcode].expansion.is_empty())?;
     let places = &machine[machine[decoded.opcode].operands];
     let mut operands = operands_of(machine, decoded);
     for (written, &operand) in machine[format.operands].iter().zip(piece.operands) {

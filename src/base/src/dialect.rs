@@ -28,6 +28,13 @@ pub struct Dialect {
     pub signed_char: bool,
     pub short_enums: bool,
     pub short_wchar: bool,
+    /// `-fsingle-precision-constant`.
+    pub float_constants: bool,
+    /// `-fms-extensions`: a structure that has a name may be an anonymous member too.
+    pub named_anonymous_members: bool,
+    /// `-fkeep-static-functions` and `-fkeep-inline-functions`.
+    pub keeps_static_functions: bool,
+    pub keeps_inline_functions: bool,
     /// `-fwrapv`.
     pub wrapping_overflow: bool,
     pub strict_aliasing: bool,
@@ -52,6 +59,10 @@ impl Default for Dialect {
             signed_char: false,
             short_enums: false,
             short_wchar: false,
+            float_constants: false,
+            named_anonymous_members: false,
+            keeps_static_functions: false,
+            keeps_inline_functions: false,
             wrapping_overflow: false,
             strict_aliasing: true,
             math_errno: true,

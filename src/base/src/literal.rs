@@ -1,6 +1,6 @@
 //! Escape sequences, and finding a byte of a string literal in the source.
 
-use crate::{Location, SourceMap};
+use crate::{Location, Name, SourceMap};
 
 /// What an escape sequence stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -41,17 +41,31 @@ pub fn splice_length(text: &[u8]) -> Option<usize> {
 }
 
 impl SourceMap {
-    /// Where byte `index` of a narrow string is written, given the location of its first literal. It follows the
-    /// literals that are written side by side; a byte that a macro supplies is placed at the first one.
-    pub fn location_in_string(&self, first: Location, index: usize) -> Location {
-        let offset = self.text_around(first).and_then(|(text, start)| offset_in_string(&text[start..], index));
+    /// Records the place and spelling of each literal of one string, since macros may have brought them together.
+    pub fn add_joined_string(&mut self, literals: Vec<(Location, Name)>) {
+        let Some(&(first, _)) = literals.first() else { return };
+        // One argument of a macro may start several strings, and then nothing tells them apart.
+        self.joined_strings.entry(first).and_modify(Vec::clear).or_insert(literals);
+    }
+
+    /// Where byte `index` of a narrow string is written, given the location of its first literal.
+    pub fn location_in_string(&self, mut first: Location, mut index: usize) -> Location {
+        for &(location, spelling) in self.joined_strings.get(&first).into_iter().flatten() {
+            first = location;
+            match offset_in_string(spelling.as_bytes(), index) {
+                Ok(_) => break,
+                Err(length) => index -= length,
+            }
+        }
+        let offset = self.text_around(first).and_then(|(text, start)| offset_in_string(&text[start..], index).ok());
         let found = offset.map_or(first, |offset| first.advanced(offset));
         // The text after a macro's body is no part of its expansion.
         if self.invocation(found) == self.invocation(first) { found } else { first }
     }
 }
 
-fn offset_in_string(text: &[u8], index: usize) -> Option<usize> {
+/// Follows literals that are written side by side. If they end first, the error is how many bytes they hold.
+fn offset_in_string(text: &[u8], index: usize) -> Result<usize, usize> {
     let (mut offset, mut produced, mut is_inside) = (0, 0, false);
     loop {
         let rest = &text[offset..];
@@ -63,17 +77,17 @@ fn offset_in_string(text: &[u8], index: usize) -> Option<usize> {
             }
             (_, [b'\\', ..]) if is_inside => match read_escape(rest) {
                 (Escape::Unit(_), length) => (length, 1),
-                (Escape::CodePoint(value), length) => (length, char::from_u32(value)?.len_utf8()),
+                (Escape::CodePoint(value), length) => (length, char::from_u32(value).ok_or(produced)?.len_utf8()),
             },
             (_, [_, ..]) if is_inside => (1, 1),
-            (_, [b'/', b'*', comment @ ..]) => (memchr::memmem::find(comment, b"*/")? + 4, 0),
-            (_, [b'/', b'/', ..]) => (memchr::memchr(b'\n', rest)?, 0),
+            (_, [b'/', b'*', comment @ ..]) => (memchr::memmem::find(comment, b"*/").ok_or(produced)? + 4, 0),
+            (_, [b'/', b'/', ..]) => (memchr::memchr(b'\n', rest).ok_or(produced)?, 0),
             (_, [byte, ..]) if byte.is_ascii_whitespace() => (1, 0),
-            _ => return None,
+            _ => return Err(produced),
         };
         produced += bytes;
         if produced > index {
-            return Some(offset);
+            return Ok(offset);
         }
         offset += length;
     }
@@ -87,6 +101,6 @@ mod tests {
     fn a_byte_is_found_past_escapes_comments_and_splices() {
         let text = b"\"a\\n\\x41\" /* \"no\" */\n \"b\\\nc\" MACRO \"d\"";
         let found: Vec<_> = (0..6).map(|index| offset_in_string(text, index)).collect();
-        assert_eq!(found, [Some(1), Some(2), Some(4), Some(23), Some(26), None]);
+        assert_eq!(found, [Ok(1), Ok(2), Ok(4), Ok(23), Ok(26), Err(5)]);
     }
 }

@@ -8,6 +8,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use crate::Name;
 
 /// A byte of some source file, or of a macro's expansion.
@@ -102,6 +104,8 @@ pub struct SourceMap {
     files: Vec<File>,
     expansions: Vec<Expansion>,
     expansion_bytes: u32,
+    /// The literals that make up each asm template, by the location of the first.
+    pub(crate) joined_strings: FxHashMap<Location, Vec<(Location, Name)>>,
 }
 
 impl SourceMap {

@@ -7,6 +7,7 @@ pub mod emit;
 pub mod expand;
 pub mod frame;
 pub mod inline_asm;
+pub mod instrument;
 pub mod layout;
 pub mod legalize;
 mod library;

@@ -14,17 +14,10 @@ use rcc_rtl::{Block, Context, Function, Op, Slot, SlotKind, Value, ValueKind};
 const MOST_SHARED_SLOTS: usize = 512;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let mut is_used = SecondaryMap::new();
+    let is_used = used_slots(function);
     let (mut marks, mut asms) = (Vec::new(), Vec::new());
     for &block in &function.layout {
-        let mut note = |value: &Value| {
-            if let ValueKind::Frame(slot, _) = function.kind(*value) {
-                is_used[slot] = true;
-            }
-        };
-        function[block].edges.iter().flat_map(|edge| &edge.arguments).for_each(&mut note);
         for &insn in &function[block].insns {
-            function[insn].arguments().iter().for_each(&mut note);
             match function[insn].op {
                 Op::LifetimeStart(slot) | Op::LifetimeEnd(slot) => marks.push((insn, slot)),
                 Op::Asm(_) => asms.push(insn),
@@ -34,7 +27,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
     let is_local = |&slot: &Slot| function[slot].kind == SlotKind::Local;
     let mut locals: Vec<Slot> = function.slots.keys().filter(is_local).filter(|&slot| is_used[slot]).collect();
-    locals.sort_by_key(|&slot| function[slot].size);
+    locals.sort_by_key(|&slot| (function[slot].risk, function[slot].size));
 
     let mut marked: Vec<Slot> = marks.iter().map(|&(_, slot)| slot).filter(|&slot| is_used[slot]).collect();
     marked.sort_by_key(|&slot| (std::cmp::Reverse(function[slot].size), slot));
@@ -50,6 +43,21 @@ pub fn run(function: &mut Function, context: &mut Context) {
     for insn in asms {
         crate::inline_asm::check_asm_operands(function, insn, context);
     }
+}
+
+/// The slots whose addresses are operands.
+pub(crate) fn used_slots(function: &Function) -> SecondaryMap<Slot, bool> {
+    let mut is_used = SecondaryMap::new();
+    let mut note = |value: &Value| {
+        if let ValueKind::Frame(slot, _) = function.kind(*value) {
+            is_used[slot] = true;
+        }
+    };
+    for &block in &function.layout {
+        function[block].edges.iter().flat_map(|edge| &edge.arguments).for_each(&mut note);
+        function[block].insns.iter().flat_map(|&insn| function[insn].arguments()).for_each(&mut note);
+    }
+    is_used
 }
 
 /// Gives each slot that has no host its own bytes in a new area, and each other its host's.
@@ -80,7 +88,9 @@ fn share(function: &mut Function, slots: &[Slot]) -> SecondaryMap<Slot, Option<S
     let conflicts = conflicts(function, slots);
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for (index, &slot) in slots.iter().enumerate() {
-        let is_apart = |&other: &usize| !conflicts[index][other] && !conflicts[other][index];
+        let is_apart = |&other: &usize| {
+            function[slot].risk == function[slots[other]].risk && !conflicts[index][other] && !conflicts[other][index]
+        };
         match groups.iter_mut().find(|group| group.iter().all(is_apart)) {
             Some(group) => {
                 let host = slots[group[0]];

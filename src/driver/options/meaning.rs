@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use rcc_base::{Standard, WarningRequest};
 use rcc_machine::PositionIndependence;
-use rcc_rtl::Level;
+use rcc_rtl::{Level, StackProtector};
 
 use super::{Settings, Stage, Switch, Value, accepted};
 use crate::driver::Result;
@@ -58,6 +58,24 @@ impl Settings {
             self.target.position_independence =
                 Some(if value.on { (kind, level) } else { (PositionIndependence::None, 0) });
         }
+    }
+
+    pub(super) fn set_parameter(&mut self, value: Value) -> Result {
+        if let Some(size) = value.text()?.strip_prefix("ssp-buffer-size=") {
+            self.code.least_buffer = Value { raw: size.as_ref(), ..value }.number()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn protect_stack(&mut self, level: StackProtector, value: Value) {
+        self.code.stack_protector = if value.on { level } else { StackProtector::Off };
+    }
+
+    /// GCC's further numbers, after colons, only limit the padding.
+    pub(super) fn align_functions(&mut self, value: Value) -> Result {
+        let first = value.text()?.split(':').next().unwrap_or_default();
+        self.code.function_alignment = u64::from(Value { raw: first.as_ref(), ..value }.number::<u16>()?).next_power_of_two();
+        Ok(())
     }
 
     pub(super) fn add_include_directory(&mut self, directory: Vec<u8>) -> Result {
@@ -127,6 +145,12 @@ impl Settings {
 pub(super) fn pass_name(value: Value) -> Result<String> {
     let name = value.text()?;
     if crate::pipeline::is_pass(name) { Ok(name.to_owned()) } else { Err(format!("there is no pass '{name}'").into()) }
+}
+
+pub(super) fn patch_area(value: Value) -> Result<(u16, u16)> {
+    let (all, before) = value.text()?.split_once(',').unwrap_or((value.text()?, "0"));
+    let counts = all.parse().ok().zip(before.parse().ok()).filter(|(all, before)| before <= all);
+    counts.ok_or_else(|| "the value must be N or N,M, with M at most N and N at most 65535".into())
 }
 
 pub(super) fn prefix_mapping(value: Value) -> Result<(Vec<u8>, Vec<u8>)> {

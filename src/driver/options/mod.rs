@@ -12,7 +12,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 pub use help::{manual, usage};
-pub use settings::{Settings, Stage, Switch};
+pub use settings::{Settings, Stage, Switch, TargetOptions};
 
 use self::table::GROUPS;
 use super::input::{Input, Kind};

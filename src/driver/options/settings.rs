@@ -59,6 +59,10 @@ pub struct TargetOptions {
     /// `-misa-spec=2.2`, in which the base ISA holds the CSR instructions and `fence.i`.
     pub has_old_base: bool,
     pub fixed_registers: Vec<String>,
+    /// `-mstack-protector-guard=tls`.
+    pub has_thread_guard: bool,
+    pub guard_register: Option<String>,
+    pub guard_offset: Option<i64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -108,6 +112,7 @@ pub struct Settings {
     pub code: rcc_rtl::Options,
     pub fuse_multiply_add: Option<bool>,
     pub sibling_calls: Option<bool>,
+    pub lists_stack_usage: bool,
     pub small_data_limit: Option<u64>,
     pub tls_model: Option<TlsModel>,
 
@@ -148,6 +153,7 @@ impl Settings {
         dialect.gnu89_inline = self.gnu89_inline.unwrap_or(dialect.standard < Standard::C99);
         dialect.strict_aliasing = self.strict_aliasing.unwrap_or(code.level >= Level::O2);
         code.arch = self.target.arch.clone();
+        code.unwind_tables |= code.exceptions;
         code.builtins = dialect.builtins;
         code.rounding_math = dialect.rounding_math;
         code.fuse_multiply_add = self.fuse_multiply_add.unwrap_or(dialect.gnu);

@@ -3,11 +3,12 @@
 //! A row whose action is `{}` is read later, by a spec, among the switches.
 
 use rcc_base::WarningRequest;
+use rcc_gen::syntax::parse_integer;
 use rcc_machine::{Abi, CodeModel, PositionIndependence};
 use rcc_preprocess::{MacroListing, MacroOption};
-use rcc_rtl::{TlsModel, Visibility};
+use rcc_rtl::{StackProtector, TlsModel, Visibility};
 
-use super::meaning::{pass_name, prefix_mapping};
+use super::meaning::{pass_name, patch_area, prefix_mapping};
 use super::{Form, Group, Row, Stage};
 use crate::driver::dependencies::escaped;
 use crate::driver::input::{Input, Kind};
@@ -108,6 +109,10 @@ options! { |s, v|
         Toggle "-funsigned-char": "Make `char` unsigned (the default)." => s.dialect.signed_char = !v.on;
         Toggle "-fshort-enums": "Give an enumeration the smallest type that holds it." => s.dialect.short_enums = v.on;
         Toggle "-fshort-wchar": "Make `wchar_t` an `unsigned short`." => s.dialect.short_wchar = v.on;
+        Toggle "-fsingle-precision-constant": "A floating constant with no suffix is a `float`."
+            => s.dialect.float_constants = v.on;
+        Toggle "-fms-extensions": "A tag or a typedef name alone declares an anonymous member."
+            => s.dialect.named_anonymous_members = v.on;
         Toggle "-fwrapv": "Signed overflow wraps." => s.dialect.wrapping_overflow = v.on;
         Toggle "-fstrict-overflow": "The opposite of `-fwrapv`." => s.dialect.wrapping_overflow = !v.on;
         Toggle "-fstrict-aliasing": "Accesses of different types are to different objects (from `-O2`)."
@@ -182,7 +187,7 @@ options! { |s, v|
     "Code" {
         Joined "-O" <"[LEVEL]">: "`0` (the default), `1`, `2` or `3`; `s` or `z` for size; `g` is `1`; `fast` is `3` with \
             `-ffast-math`." => s.set_level(v.text()?)?;
-        Valued "--param" <"NAME=VALUE">: "Accepted, and without effect." => {};
+        Valued "--param" <"NAME=VALUE">: "Only `ssp-buffer-size` has an effect." => s.set_parameter(v)?;
         Toggle "-finline": "Inline functions that are not `always_inline` (the default)." => s.code.inline = v.on;
         Toggle "-foptimize-sibling-calls": "Make tail calls (from `-O2`)." => s.sibling_calls = Some(v.on);
         Toggle "-fjump-tables": "Use tables for `switch` (the default)." => s.code.jump_tables = v.on;
@@ -192,6 +197,14 @@ options! { |s, v|
         Toggle "-ffunction-sections": "Give each function its own section." => s.code.function_sections = v.on;
         Toggle "-fdata-sections": "Give each object its own section." => s.code.data_sections = v.on;
         Toggle "-funwind-tables -fasynchronous-unwind-tables": "Describe frames for the unwinder." => s.code.unwind_tables = v.on;
+        Toggle "-fexceptions": "The same, for code that C++ exceptions pass through. The `cleanup` attribute is then an error."
+            => s.code.exceptions = v.on;
+        Joined "-falign-functions=" <"BYTES">: "Start functions on such a boundary." => s.align_functions(v)?;
+        Toggle "-fzero-initialized-in-bss": "Put objects that are initialized to zero in `.bss` (the default)."
+            => s.code.zeros_in_bss = v.on;
+        Toggle "-fkeep-static-functions": "Write out unused `static` functions." => s.dialect.keeps_static_functions = v.on;
+        Toggle "-fkeep-inline-functions": "Write out unused `static inline` functions."
+            => s.dialect.keeps_inline_functions = v.on;
         Joined "-fvisibility=" <"KIND">: "For definitions that do not say: `default`, `protected`, `hidden` or `internal`."
             => s.code.visibility = v.choice(&[
                 ("default", Visibility::Default), ("protected", Visibility::Protected),
@@ -202,6 +215,27 @@ options! { |s, v|
                 ("global-dynamic", TlsModel::GlobalDynamic), ("local-dynamic", TlsModel::GlobalDynamic),
                 ("initial-exec", TlsModel::InitialExec), ("local-exec", TlsModel::LocalExec),
             ])?);
+    }
+    "Hardening and instrumentation" {
+        Toggle "-fstack-protector": "Guard the frames that have `alloca` or a character array of 8 bytes or more."
+            => s.protect_stack(StackProtector::Buffers, v);
+        Toggle "-fstack-protector-strong": "Also those with any array, or a local whose address is taken."
+            => s.protect_stack(StackProtector::Strong, v);
+        Toggle "-fstack-protector-all": "Guard every frame." => s.protect_stack(StackProtector::All, v);
+        Toggle "-fstack-protector-explicit": "Guard only the functions with the `stack_protect` attribute."
+            => s.protect_stack(StackProtector::Explicit, v);
+        Joined "-mstack-protector-guard=" <"PLACE">: "The secret is `global`, in `__stack_chk_guard` (the default), or `tls`."
+            => s.target.has_thread_guard = v.choice(&[("global", false), ("tls", true)])?;
+        Joined "-mstack-protector-guard-reg=" <"REGISTER">: "With `tls`, it is addressed from this register."
+            => s.target.guard_register = Some(v.string()?);
+        Joined "-mstack-protector-guard-offset=" <"BYTES">: "At this offset."
+            => s.target.guard_offset = Some(parse_integer(v.text()?).ok_or("the value must be an integer")?);
+        Joined "-ftrivial-auto-var-init=" <"VALUE">: "Locals start `uninitialized` (the default), or as `zero`."
+            => s.code.clears_locals = v.choice(&[("uninitialized", false), ("zero", true)])?;
+        Toggle "-fstack-usage": "List each function's frame size in a `.su` file." => s.lists_stack_usage = v.on;
+        Joined "-fpatchable-function-entry=" <"N[,M]">: "Leave N `nop`s at each function, M of them before its entry, and \
+            list them in the section `__patchable_function_entries`." => s.code.patchable_entry = patch_area(v)?;
+        Flag "-pg": "Call `_mcount` on entering a function, and link for `gprof`." => s.code.profile = true;
     }
     "Looking inside" {
         Joined "-fdump-rtl-" <"PASS">: "Write the RTL after a pass, or after `all`." => s.code.dumps.push(pass_name(v)?);

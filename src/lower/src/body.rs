@@ -100,9 +100,6 @@ pub fn register_mode(mode: Mode) -> Mode {
 impl Lowering<'_, '_> {
     fn function_body(&mut self, declared: &rcc_front::Function) {
         self.rtl.location = declared.location;
-        if declared.attributes.patchable_entry.is_some_and(|(count, _)| count > 0) {
-            self.error(declared.location, "the 'patchable_function_entry' attribute is not supported");
-        }
         // A naked function has no frame to keep its parameters in, and its asm does the returning.
         if !declared.attributes.naked {
             self.receive_parameters();

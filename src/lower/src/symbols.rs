@@ -7,7 +7,7 @@ use rcc_base::{Location, Name};
 use rcc_front::{self as front, Emission, FunctionId, Item, LabelId, Linkage, ObjectId, Storage, StringId};
 use rcc_machine::{Mode, PositionIndependence, Register, System};
 use rcc_rtl::{
-    Binding, FunctionAttributes, Inlining, Interrupt, Module, Symbol, SymbolData, SymbolKind, TlsModel, Visibility,
+    Binding, FunctionAttributes, Inlining, Interrupt, Module, StackProtector, Symbol, SymbolData, SymbolKind, TlsModel, Visibility,
 };
 use rustc_hash::FxHashMap;
 
@@ -240,6 +240,9 @@ impl<'a> Symbols<'a> {
         data.size = object.size;
         data.alignment = object.alignment.into();
         data.read_only = object.is_read_only;
+        if !options.zeros_in_bss && matches!(object.initializer, front::Initializer::Static(_)) {
+            data.has_written_zeros = true;
+        }
         data.common = object.is_common && data.is_defined;
         // As in GCC, aggregates start on a word, to be copied by words. Those that the user places stay close packed.
         let is_placed = data.section.is_some() || object.symbol.alias.is_some();
@@ -262,7 +265,7 @@ impl<'a> Symbols<'a> {
 
     fn function_attributes(&self, id: FunctionId) -> FunctionAttributes {
         let function = &self.input.unit[id];
-        let written = &function.attributes;
+        let (written, options) = (&function.attributes, self.input.options);
         let is_unique = function.body.as_ref().is_some_and(|body| body.has_static_label_address);
         FunctionAttributes {
             inlining: match () {
@@ -285,6 +288,13 @@ impl<'a> Symbols<'a> {
             error: written.error,
             warning: written.warning,
             target: written.target,
+            stack_protector: match options.stack_protector {
+                _ if written.no_stack_protector => StackProtector::Off,
+                level if written.stack_protect && level != StackProtector::Off => StackProtector::All,
+                level => level,
+            },
+            is_profiled: options.profile && !written.no_instrument_function,
+            patchable_entry: written.patchable_entry.unwrap_or(options.patchable_entry),
         }
     }
 

@@ -70,15 +70,7 @@ pub struct Decoder<'m> {
 
 impl<'m> Decoder<'m> {
     pub fn new(machine: &'m TargetMachine<'m>) -> Decoder<'m> {
-        let is_real = |id: &OpcodeId| {
-            let opcode = &machine[*id];
-            opcode.kind == OpcodeKind::Instruction
-                && opcode.size > 0
-                && machine.holds(opcode.guard)
-                && machine.opcode_fields(*id).all(|field| field.kind != FieldKind::Symbol)
-        };
-        let mut opcodes: Vec<OpcodeId> = (0..machine.opcodes.len()).map(OpcodeId::new).filter(is_real).collect();
-        opcodes.sort_by_key(|&id| Reverse(machine[id].mask.count_ones()));
+        let opcodes = Decoder::candidates(machine, 0, 0);
         let bucket = |low: u64| {
             let may_fit = |&id: &OpcodeId| (low ^ machine[id].bits) & machine[id].mask & INDEX_MASK == 0;
             opcodes.iter().copied().filter(may_fit).collect()
@@ -86,11 +78,35 @@ impl<'m> Decoder<'m> {
         Decoder { machine, buckets: (0..=INDEX_MASK).map(bucket).collect() }
     }
 
+    /// The instructions that agree with `word` in the bits of `mask`, in the order in which they are tried.
+    fn candidates(machine: &TargetMachine, word: u64, mask: u64) -> Vec<OpcodeId> {
+        let is_wanted = |id: &OpcodeId| {
+            let opcode = &machine[*id];
+            (word ^ opcode.bits) & opcode.mask & mask == 0
+                && opcode.kind == OpcodeKind::Instruction
+                && opcode.size > 0
+                && machine.holds(opcode.guard)
+                && machine.opcode_fields(*id).all(|field| field.kind != FieldKind::Symbol)
+        };
+        let mut opcodes: Vec<OpcodeId> = (0..machine.opcodes.len()).map(OpcodeId::new).filter(is_wanted).collect();
+        opcodes.sort_by_key(|&id| Reverse(machine[id].mask.count_ones()));
+        opcodes
+    }
+
+    /// Decodes a single word by a scan, which costs far less than making a decoder.
+    pub fn decode_once(machine: &'m TargetMachine<'m>, word: u64) -> Option<Decoded> {
+        Decoder { machine, buckets: Vec::new() }.first_fit(&Decoder::candidates(machine, word, u64::MAX), word)
+    }
+
     /// Bits of `word` beyond the instruction's length are ignored.
     pub fn decode(&self, word: u64) -> Option<Decoded> {
+        self.first_fit(&self.buckets[(word & INDEX_MASK) as usize], word)
+    }
+
+    #[inline]
+    fn first_fit(&self, candidates: &[OpcodeId], word: u64) -> Option<Decoded> {
         let length = instruction_length(word as u16);
-        let mut candidates = self.buckets[(word & INDEX_MASK) as usize].iter().copied();
-        candidates.find_map(|id| {
+        candidates.iter().find_map(|&id| {
             let opcode = &self.machine[id];
             (word & opcode.mask == opcode.bits && opcode.size == length).then(|| self.operands(id, word))?
         })

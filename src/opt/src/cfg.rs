@@ -18,13 +18,16 @@ pub fn run(function: &mut Function, _context: &mut Context) {
 }
 
 /// The little that `-O0` needs: code under a constant condition goes, and so do jumps to jumps.
-pub fn run_cheaply(function: &mut Function, _context: &mut Context) {
-    shorten_edges(function);
-    remove_unreachable(function);
+pub fn run_cheaply(function: &mut Function, context: &mut Context) {
+    if !context.options.is_optimizing() {
+        shorten_edges(function);
+        remove_unreachable(function);
+    }
 }
 
 /// Forgets the edges to `__builtin_unreachable ()`, once their conditions have told all that they can.
 pub fn drop_assumptions(function: &mut Function, _context: &mut Context) {
+    let mut is_changed = false;
     for index in (0..function.layout.len()).rev() {
         let block = function.layout[index];
         let is_dead_end = |target: Block| function[function[target].insns[0]].op == Op::Unreachable;
@@ -32,13 +35,21 @@ pub fn drop_assumptions(function: &mut Function, _context: &mut Context) {
             && let Some(dead) = function[block].edges.iter().position(|edge| is_dead_end(edge.target))
         {
             keep_only_edge(function, block, 1 - dead);
+            is_changed = true;
         }
     }
-    clean(function);
+    if is_changed {
+        clean(function);
+    }
 }
 
 pub fn clean(function: &mut Function) {
     function.tidy();
+    clean_tidied(function);
+}
+
+/// As [`clean`], for a function that is tidy already.
+pub fn clean_tidied(function: &mut Function) {
     for round in 0..MOST_ROUNDS {
         if !shorten_edges(function) && round > 0 {
             break;

@@ -20,3 +20,4 @@ pub mod ssa;
 
 #[cfg(test)]
 mod tests;
+pub fn tune(n: &str, d: u32) -> u32 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) } // TUNE

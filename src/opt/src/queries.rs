@@ -3,12 +3,21 @@
 use rcc_rtl::{Context, Function, Insn, Op, SlotKind, Value};
 
 use crate::analysis::{Base, split_address};
-use crate::{cfg, dce};
+use crate::memory::sroa;
+use crate::{cfg, dce, gvn};
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let is_query = |&insn: &Insn| matches!(function[insn].op, Op::IsConstant | Op::ObjectSize(_));
-    let queries: Vec<Insn> =
-        function.layout.iter().flat_map(|&block| &function[block].insns).copied().filter(is_query).collect();
+    // Without optimization, lowering has answered them.
+    if !context.options.is_optimizing() {
+        return;
+    }
+    if queries(function).next().is_none() {
+        return;
+    }
+    // Linux compiles only if every constant has been found by now.
+    sroa::run(function, context);
+    gvn::run_thorough(function, context);
+    let queries: Vec<Insn> = queries(function).collect();
     for &query in &queries {
         let (operand, result) = (function.resolve(function[query].argument(0)), function[query].result());
         let answer = match function[query].op {
@@ -26,6 +35,11 @@ pub fn run(function: &mut Function, context: &mut Context) {
         cfg::clean(function);
         dce::sweep(function);
     }
+}
+
+fn queries(function: &Function) -> impl Iterator<Item = Insn> + '_ {
+    let insns = function.layout.iter().flat_map(|&block| &function[block].insns).copied();
+    insns.filter(|&insn| matches!(function[insn].op, Op::IsConstant | Op::ObjectSize(_)))
 }
 
 fn bytes_left(function: &Function, context: &Context, address: Value) -> Option<i64> {

@@ -52,7 +52,7 @@ pub fn narrower(first: Mode, second: Mode) -> Mode {
 
 pub fn new_spill_slot(function: &mut Function, mode: Mode) -> Slot {
     let size = u64::from(mode.bytes().max(function.word_mode().bytes()));
-    function.slots.push(SlotData { kind: SlotKind::Spill, size, alignment: size.min(8) })
+    function.slots.push(SlotData::new(SlotKind::Spill, size, size.min(8)))
 }
 
 pub struct Mover<'a> {

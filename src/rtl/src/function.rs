@@ -69,11 +69,31 @@ pub enum SlotKind {
     Spill,
 }
 
+/// How likely a local is to be overrun. Under a stack protector, locals are laid out in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+pub enum Risk {
+    #[default]
+    None,
+    Addressed,
+    Array,
+    /// It is or holds an array of characters that is not tiny.
+    Buffer,
+    /// The protector's own word.
+    Guard,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct SlotData {
+    pub risk: Risk,
     pub kind: SlotKind,
     pub size: u64,
     pub alignment: u64,
+}
+
+impl SlotData {
+    pub fn new(kind: SlotKind, size: u64, alignment: u64) -> SlotData {
+        SlotData { kind, size, alignment, risk: Risk::None }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -433,7 +453,7 @@ impl Function {
     // The frame.
 
     pub fn new_local(&mut self, size: u64, alignment: u64) -> Slot {
-        self.slots.push(SlotData { kind: SlotKind::Local, size, alignment })
+        self.slots.push(SlotData::new(SlotKind::Local, size, alignment))
     }
 
     /// Moves each slot for which `new_place` gives one to an offset within another.
@@ -452,7 +472,7 @@ impl Function {
     pub fn argument_area(&mut self, kind: SlotKind) -> Slot {
         let existing = self.slots.iter().rev().find(|(_, slot)| slot.kind == kind).map(|(slot, _)| slot);
         existing
-            .unwrap_or_else(|| self.slots.push(SlotData { kind, size: 0, alignment: self.word_mode.bytes().into() }))
+            .unwrap_or_else(|| self.slots.push(SlotData::new(kind, 0, self.word_mode.bytes().into())))
     }
 }
 

@@ -31,11 +31,11 @@ pub use asm::{
 pub use builder::Builder;
 pub use context::Context;
 pub use entities::{AsmId, Block, CallId, Insn, Scope, Slot, SwitchId, Symbol, Value};
-pub use function::{BlockData, Edge, Function, InlineScope, SlotData, SlotKind, Stage, UnwindNote, ValueKind};
+pub use function::{BlockData, Edge, Function, InlineScope, Risk, SlotData, SlotKind, Stage, UnwindNote, ValueKind};
 pub use insn::{Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SwitchData};
 pub use module::{
-    Binding, Data, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, SymbolData, SymbolKind, TlsModel,
+    Binding, Data, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, StackUsage, SymbolData, SymbolKind, TlsModel,
     Usage, Visibility,
 };
-pub use options::{Level, Options};
+pub use options::{Level, Options, StackProtector};
 pub use verify::verify;

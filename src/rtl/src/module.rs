@@ -7,7 +7,7 @@ use rcc_base::{Location, Name};
 use rcc_machine::{PositionIndependence, RegisterSet, Target};
 use rustc_hash::FxHashMap;
 
-use crate::{AsmVerdict, Function, Symbol};
+use crate::{AsmVerdict, Function, StackProtector, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum SymbolKind {
@@ -92,6 +92,19 @@ pub struct FunctionAttributes {
     pub warning: Option<Name>,
     /// The string of the `target` attribute.
     pub target: Option<Name>,
+    pub stack_protector: StackProtector,
+    /// It calls the profiler on entry.
+    pub is_profiled: bool,
+    /// The no-operations left for patching: how many in all, and how many of those come before the entry.
+    pub patchable_entry: (u16, u16),
+}
+
+/// The stack that a function takes for itself.
+#[derive(Clone, Copy, Debug)]
+pub struct StackUsage {
+    pub bytes: u64,
+    /// It takes more by `alloca` or for an array of variable length.
+    pub is_dynamic: bool,
 }
 
 /// A part of an initial value.
@@ -142,6 +155,8 @@ pub struct SymbolData {
     /// Nothing writes it while the program runs.
     pub read_only: bool,
     pub common: bool,
+    /// It stays out of `.bss` even if it is all zeros.
+    pub has_written_zeros: bool,
     /// It may be used in ways that the compiler cannot see.
     pub used: bool,
     /// This unit defines it, as a function, as data or as an alias.
@@ -159,6 +174,8 @@ pub struct SymbolData {
     pub usage: Usage,
     /// The registers that a call changes, once the function has been compiled and if that is known.
     pub clobbers: Option<RegisterSet>,
+    /// Known once the function has its frame.
+    pub stack_usage: Option<StackUsage>,
 }
 
 impl SymbolData {
@@ -176,6 +193,7 @@ impl SymbolData {
             alignment: 1,
             read_only: false,
             common: false,
+            has_written_zeros: false,
             used: false,
             is_defined: false,
             alias_of: None,
@@ -186,6 +204,7 @@ impl SymbolData {
             attributes: FunctionAttributes::default(),
             usage: Usage::default(),
             clobbers: None,
+            stack_usage: None,
         }
     }
 

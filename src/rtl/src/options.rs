@@ -1,6 +1,6 @@
 //! The options that steer optimization and code generation.
 
-use rcc_machine::RegisterSet;
+use rcc_machine::{Register, RegisterSet};
 
 use crate::Visibility;
 
@@ -11,6 +11,20 @@ pub enum Level {
     O1,
     O2,
     O3,
+}
+
+/// Which functions get a stack guard.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub enum StackProtector {
+    #[default]
+    Off,
+    /// Only those with the `stack_protect` attribute.
+    Explicit,
+    /// Those with a character buffer or with `alloca`.
+    Buffers,
+    /// Also those with any array, or a local whose address is taken.
+    Strong,
+    All,
 }
 
 #[derive(Clone, Debug)]
@@ -43,6 +57,23 @@ pub struct Options {
     /// Objects of at most this size go into the small data sections.
     pub small_data_limit: u64,
     pub unwind_tables: bool,
+    /// `-fexceptions`: the stack may be unwound through this code.
+    pub exceptions: bool,
+    /// `-falign-functions=N`.
+    pub function_alignment: u64,
+    /// `-fzero-initialized-in-bss`.
+    pub zeros_in_bss: bool,
+    pub stack_protector: StackProtector,
+    /// The register and offset that address the protector's secret, if it is not in `__stack_chk_guard`.
+    pub stack_guard: Option<(Register, i64)>,
+    /// `--param ssp-buffer-size`.
+    pub least_buffer: u64,
+    /// `-ftrivial-auto-var-init=zero`.
+    pub clears_locals: bool,
+    /// `-pg`.
+    pub profile: bool,
+    /// For the functions that have no such attribute.
+    pub patchable_entry: (u16, u16),
     /// `-dp`.
     pub name_patterns: bool,
     /// `-fopt-info-md`.
@@ -85,6 +116,15 @@ impl Default for Options {
             data_sections: false,
             small_data_limit: 8,
             unwind_tables: false,
+            exceptions: false,
+            function_alignment: 1,
+            zeros_in_bss: true,
+            stack_protector: StackProtector::Off,
+            stack_guard: None,
+            least_buffer: 8,
+            clears_locals: false,
+            profile: false,
+            patchable_entry: (0, 0),
             name_patterns: false,
             report_patterns: false,
             verify: false,

@@ -244,7 +244,8 @@ impl<'a> Parser<'a, '_> {
             if object.current != part {
                 trace.push(Event::Section { section: object.section(), part: object.current });
             } else if object.here() != before {
-                trace.push(Event::Data(object.bytes_since(before).map(<[u8]>::to_vec)));
+                let is_text = word.starts_with(b".asci") || word.starts_with(b".string");
+                trace.push(Event::Data(object.bytes_since(before).filter(|_| !is_text).map(<[u8]>::to_vec)));
             }
         }
         let is_zero = || object.bytes_since(before).is_none_or(|bytes| bytes.iter().all(|&byte| byte == 0));

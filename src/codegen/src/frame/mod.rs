@@ -10,7 +10,7 @@ mod transfer;
 use rcc_base::Diagnostic;
 use rcc_machine::{Register, RegisterSet};
 use rcc_regalloc::FrameRegisters;
-use rcc_rtl::{Context, Function, Op};
+use rcc_rtl::{Context, Function, Op, StackUsage};
 
 use plan::Frame;
 
@@ -23,6 +23,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
         Ok(frame) => frame,
         Err(diagnostic) => return context.diagnostics.report(diagnostic),
     };
+    let slack = if registers.is_realigned { frame.alignment } else { 0 };
+    let usage = StackUsage { bytes: (frame.size + slack) as u64, is_dynamic: registers.is_dynamic };
+    context.module[function.symbol].stack_usage = Some(usage);
     let regions = shrink_wrap::regions(function, &frame, context);
     resolve::run(function, &frame, context);
     prologue::insert(function, &frame, &regions, context);

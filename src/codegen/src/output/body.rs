@@ -7,7 +7,7 @@ use rcc_machine::{InsnCode, TargetMachine};
 use rcc_rtl::{AsmData, Block, Context, Function, Insn, Interrupt, Op, Symbol, Value, ValueKind};
 
 use super::instructions::Instructions;
-use super::sections;
+use super::{patch_area, sections};
 use super::unwind::Unwinder;
 use crate::emit::standard_insn;
 use crate::inline_asm;
@@ -70,6 +70,7 @@ pub fn write(
     let controls = context.cached(|| Controls::new(context.machine));
     let first_label = stream.new_labels(function.blocks.len());
     let mut unwinder = context.options.unwind_tables.then(|| Unwinder::start(function, stream));
+    patch_area::after_entry(&context.module[function.symbol], context, stream);
     if !function.labels.is_empty() {
         let placed: rustc_hash::FxHashSet<Symbol> =
             function.layout.iter().filter_map(|&block| function[block].label).collect();

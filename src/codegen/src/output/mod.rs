@@ -3,6 +3,7 @@
 mod body;
 mod data;
 mod instructions;
+mod patch_area;
 mod sections;
 mod unwind;
 
@@ -56,7 +57,9 @@ pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn
         stream.directive(Directive::Option(OptionChange::Arch(arch)));
     }
     let is_compressed = context.target.isa.has("c") || context.target.isa.has("zca");
-    stream.directive(Directive::Align(symbol.alignment.max(if is_compressed { 2 } else { 4 })));
+    let least = context.options.function_alignment.max(if is_compressed { 2 } else { 4 });
+    stream.directive(Directive::Align(symbol.alignment.max(least)));
+    patch_area::before_entry(symbol, context, stream);
     declare(symbol, stream);
     stream.directive(Directive::Type(symbol.name, SymbolType::Function));
     stream.label(symbol.name.into());
@@ -96,6 +99,7 @@ fn known_clobbers(function: &Function, context: &Context) -> Option<RegisterSet>
         && symbol.is_definitive(context.target)
         && !symbol.attributes.opaque
         && !symbol.attributes.naked
+        && symbol.attributes.patchable_entry.0 == 0
         && function.asms.is_empty();
     is_reliable.then(|| {
         let insns = function.layout.iter().flat_map(|&block| &function[block].insns);

@@ -60,7 +60,7 @@ pub fn of_object(symbol: &SymbolData, context: &Context) -> Section {
         return section;
     }
     let by_size = |small, large| if is_small { small } else { large };
-    let (stem, contents) = match (symbol.tls.is_some(), is_zero(symbol)) {
+    let (stem, contents) = match (symbol.tls.is_some(), is_zero(symbol) && !symbol.has_written_zeros) {
         (true, true) => (".tbss", Contents::ThreadLocal),
         (true, false) => (".tdata", Contents::ThreadLocal),
         _ if !is_written(symbol, context) => (by_size(".srodata", ".rodata"), Contents::ReadOnly),

@@ -328,6 +328,7 @@ impl Checker<'_> {
             is_address_taken: false,
             is_common: false,
             is_read_only: ty.is_const() && !ty.is_volatile(),
+            stays_uninitialized: false,
         })
     }
 

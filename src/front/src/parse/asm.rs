@@ -12,7 +12,7 @@ impl Parser<'_> {
     pub(super) fn file_scope_asm(&mut self) -> Parsed<()> {
         self.advance();
         let location = self.peek(1).location;
-        let text = self.parenthesized(Self::string_text)?;
+        let text = self.parenthesized(Self::template)?;
         self.check.file_scope_asm(text, location);
         self.expect(TokenKind::Semicolon)
     }
@@ -22,9 +22,10 @@ impl Parser<'_> {
     pub(super) fn asm_statement(&mut self, location: Location) -> Parsed<()> {
         let mut asm = Asm::default();
         self.asm_qualifiers(&mut asm);
+        let location = self.level_with(location, self.token.location);
         self.expect(TokenKind::LeftParenthesis)?;
         asm.template_location = self.token.location;
-        asm.template = self.string_text()?;
+        asm.template = self.template()?;
         asm.is_basic = !self.at(TokenKind::Colon);
         self.asm_section(|parser| parser.asm_operand().map(|operand| asm.outputs.push(operand)))?;
         self.asm_section(|parser| parser.asm_operand().map(|operand| asm.inputs.push(operand)))?;
@@ -41,6 +42,22 @@ impl Parser<'_> {
         self.expect(TokenKind::RightParenthesis)?;
         self.check.asm_statement(asm, location);
         Ok(())
+    }
+
+    /// Where the keyword stands beside its parenthesis, though it may come from a macro such as `#define asm __asm__`.
+    fn level_with(&self, keyword: Location, parenthesis: Location) -> Location {
+        let sources = self.check.diagnostics.sources();
+        let mut trail = std::iter::successors(Some(keyword), |&inner| Some(sources.invocation(inner)?.1));
+        trail.find(|&place| sources.invocation(place) == sources.invocation(parenthesis)).unwrap_or(keyword)
+    }
+
+    fn template(&mut self) -> Parsed<Name> {
+        let tokens = self.string_tokens()?;
+        if tokens.len() > 1 {
+            let literals = tokens.iter().map(|token| (token.location, token.text)).collect();
+            self.check.diagnostics.sources_mut().add_joined_string(literals);
+        }
+        Ok(self.check.string_text(&tokens))
     }
 
     fn asm_qualifiers(&mut self, asm: &mut Asm) {

@@ -97,6 +97,8 @@ pub struct Object {
     pub is_common: bool,
     /// It is `const` and not `volatile`, so a static one can go in read-only memory.
     pub is_read_only: bool,
+    /// The `uninitialized` attribute exempts it from `-ftrivial-auto-var-init`.
+    pub stays_uninitialized: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -158,7 +160,9 @@ pub struct FunctionAttributes {
     pub cold: bool,
     pub hot: bool,
     pub naked: bool,
+    pub no_instrument_function: bool,
     pub no_stack_protector: bool,
+    pub stack_protect: bool,
     pub interrupt: Option<Interrupt>,
     /// The priority, which is 65535 if none is given.
     pub constructor: Option<u16>,

@@ -90,8 +90,13 @@ impl Lowering<'_, '_> {
             }
         }
         for (operand, written) in statement.operands.iter_mut().zip(&written) {
-            let pointee = |ty: Type| if ty.is_volatile() { Pointee::Volatile } else { Pointee::Plain };
-            operand.pointee = self.types.pointee(self.unit[written.expression].ty).map_or(Pointee::None, pointee);
+            let ty = self.unit[written.expression].ty;
+            let is_memory = matches!(operand.kind, AsmOperandKind::Memory { .. });
+            operand.pointee = match if is_memory { Some(ty) } else { self.types.pointee(ty) } {
+                Some(object) if object.is_volatile() => Pointee::Volatile,
+                Some(object) if !self.types.is_function(object) => Pointee::Plain,
+                _ => Pointee::None,
+            };
         }
         statement.operands.append(&mut statement.high_words);
         let (clobbers, clobbers_memory) = syntax::clobbers(self.input, asm);

@@ -74,9 +74,15 @@ impl Lowering<'_, '_> {
             }
         }
         if self.is_reachable() {
+            if self.input.options.clears_locals {
+                self.clear_local(id);
+            }
             self.initialize(id);
         }
         if let Some(call) = object.cleanup {
+            if self.input.options.exceptions {
+                self.error(object.location, "'cleanup' is not supported with -fexceptions: unwinding would skip it");
+            }
             self.scopes.guards.push(Guard { object: id, release: Release::Cleanup(call) });
         }
     }

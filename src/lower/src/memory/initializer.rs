@@ -1,6 +1,7 @@
 //! The initializers of automatic objects.
 
-use rcc_front::{Initializer, ObjectId, Store};
+use rcc_front::{Initializer, ObjectId, Storage, Store};
+use rcc_machine::Mode;
 
 use super::{Destination, Exposure, Memory, Place};
 use crate::body::Lowering;
@@ -30,12 +31,7 @@ impl Lowering<'_, '_> {
             return self.copy(memory, source, size);
         }
         if clear_first {
-            let size = match object.variable_size {
-                Some(size) => self.scalar(size),
-                None => self.word_constant(object.size),
-            };
-            let zero = self.int_constant(0);
-            self.fill(memory, zero, size);
+            self.clear(memory, id);
         }
         let exposure = match () {
             _ if !object.is_address_taken => Exposure::Private,
@@ -53,6 +49,36 @@ impl Lowering<'_, '_> {
                 }
             }
         }
+    }
+
+    /// Zeroes whatever the object's initializer might leave unset, padding included.
+    pub fn clear_local(&mut self, id: ObjectId) {
+        let object = &self.unit[id];
+        let is_set = match object.initializer {
+            Initializer::Automatic { clear_first, .. } => clear_first || !self.is_aggregate(object.ty),
+            _ => object.storage != Storage::Automatic,
+        };
+        if is_set || object.stays_uninitialized || object.register.is_some() {
+            return;
+        }
+        let memory = self.automatic(id);
+        if self.types.mode(object.ty) == Mode::BLK {
+            self.clear(memory, id);
+        } else {
+            let mode = self.mode(object.ty);
+            let zero = self.rtl.constant(mode, 0);
+            self.store_scalar(memory, object.ty, zero);
+        }
+    }
+
+    fn clear(&mut self, memory: Memory, id: ObjectId) {
+        let object = &self.unit[id];
+        let size = match object.variable_size {
+            Some(size) => self.scalar(size),
+            None => self.word_constant(object.size),
+        };
+        let zero = self.int_constant(0);
+        self.fill(memory, zero, size);
     }
 
     /// The bytes of an object, if they are all known and are better copied than stored.

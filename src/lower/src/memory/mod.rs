@@ -6,6 +6,7 @@ mod atomic;
 mod bit_field;
 mod initializer;
 mod place;
+mod risk;
 
 use rcc_front::{FieldId, ObjectId};
 use rcc_machine::{Mode, Register};

@@ -110,12 +110,19 @@ impl Lowering<'_, '_> {
             Some(_) => self.temporary(Type::VOID_POINTER).base,
             None => self.new_slot(object.size, self.local_alignment(object)).base,
         };
+        if object.variable_size.is_none() {
+            self.assess(address, object.ty, object.is_address_taken);
+        }
         self.locals.insert(id, address);
         address
     }
 
     pub fn temporary(&mut self, ty: Type) -> Memory {
-        self.new_slot(self.types.size(ty), self.slot_alignment(ty, self.types.alignment(ty)))
+        let size = self.types.size(ty);
+        let memory = self.new_slot(size, self.slot_alignment(ty, self.types.alignment(ty)));
+        // What is larger than two words is passed and returned by its address.
+        self.assess(memory.base, ty, size > 2 * u64::from(self.word.bytes()));
+        memory
     }
 
     pub fn new_slot(&mut self, size: u64, alignment: u32) -> Memory {

@@ -16,13 +16,13 @@ use rustc_hash::FxHashMap;
 use super::{Known, Orderings, is_tracked};
 
 /// After this many sweeps, nothing is known of the parameters of loops.
-const MOST_SWEEPS: u32 = 10;
+const MOST_SWEEPS: u32 = 6;
 /// How far a condition is followed back through the definitions of its operands.
 const ASSUMPTION_DEPTH: u32 = 3;
 
 enum Undo {
     Value(Value, Option<Known>),
-    Relation((Value, Value), Orderings),
+    Relation((Value, Value), Option<Orderings>),
 }
 
 pub struct Facts<'a> {
@@ -204,7 +204,8 @@ impl<'a> Facts<'a> {
         for undo in self.undo.drain(mark..).rev() {
             match undo {
                 Undo::Value(value, known) => self.values[value.index()] = known,
-                Undo::Relation(pair, orderings) => _ = self.relations.insert(pair, orderings),
+                Undo::Relation(pair, Some(orderings)) => _ = self.relations.insert(pair, orderings),
+                Undo::Relation(pair, None) => _ = self.relations.remove(&pair),
             }
         }
     }
@@ -233,9 +234,12 @@ impl<'a> Facts<'a> {
         let mode = function.mode(left);
         let holding = Orderings::of(code, mode);
         let pair = (left.min(right), left.max(right));
-        let recorded = self.relations.entry(pair).or_insert(Orderings::all(mode));
-        self.undo.push(Undo::Relation(pair, *recorded));
-        *recorded = *recorded & if left <= right { holding } else { holding.swapped() };
+        let holding = if left <= right { holding } else { holding.swapped() };
+        let earlier = self.relations.insert(pair, holding);
+        if let Some(earlier) = earlier {
+            self.relations.insert(pair, earlier & holding);
+        }
+        self.undo.push(Undo::Relation(pair, earlier));
         if !is_tracked(mode) {
             return;
         }

@@ -6,11 +6,11 @@
 
 use rcc_machine::{Code, Machine, Mode, Pattern, Rtx, TargetMachine};
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Block, Builder, Context, Edge, Function, Insn, Op, Operands, Value};
+use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Operands, Value};
 use smallvec::SmallVec;
 
 use crate::analysis::{is_tracked, size};
-use crate::gvn;
+use crate::{cfg, gvn};
 
 /// Each round takes one level of nested choices.
 const MOST_ROUNDS: u32 = 3;
@@ -57,21 +57,25 @@ fn has_select(machine: &Machine, rtx: &Rtx) -> bool {
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
+    let abilities = context.cached(|| Abilities::of(context.machine));
     for _ in 0..MOST_ROUNDS {
-        if function.layout.len() < 2 || !convert_all(function, context) {
+        if function.layout.len() < 2 || !convert_all(function, context, &abilities) {
             break;
+        }
+        // Only a machine with such instructions gains from a choice among choices.
+        if !(abilities.selects || abilities.clamps || abilities.extension_selects) {
+            return cfg::clean(function);
         }
         gvn::run(function, context);
     }
 }
 
-fn convert_all(function: &mut Function, context: &Context) -> bool {
-    let abilities = context.cached(|| Abilities::of(context.machine));
+fn convert_all(function: &mut Function, context: &Context, abilities: &Abilities) -> bool {
     let flow = ControlFlow::new(function);
     let mut is_changed = false;
     for &block in &flow.order {
         if let Some(diamond) = Diamond::at(function, &flow, block)
-            && let Some(form) = diamond.form(function, &abilities)
+            && let Some(form) = diamond.form(function, abilities)
             && context.spend_fuel()
         {
             diamond.convert(function, form);
@@ -87,8 +91,10 @@ struct Diamond {
     operands: [Value; 2],
     /// What the arms compute.
     insns: SmallVec<[Insn; 4]>,
-    /// The edges by which they reach the join.
-    ends: [Edge; 2],
+    /// Where they meet, or `None` if both return.
+    join: Option<Block>,
+    /// What each takes there.
+    ends: [Operands; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -118,28 +124,22 @@ impl Diamond {
             let arm = &function[edge.target];
             let (&last, body) = arm.insns.split_last()?;
             let is_arm = flow.predecessors(edge.target).len() == 1 && arm.parameters.is_empty() && arm.label.is_none();
-            if is_arm
-                && function[last].op == Op::Jump
-                && body.len() <= 4
-                && body.iter().all(|&insn| is_cheap(function, insn))
-            {
-                insns.extend_from_slice(body);
-                return Some(&arm.edges[0]);
-            }
-            Some(edge)
+            let is_small = is_arm && body.len() <= 4 && body.iter().all(|&insn| is_cheap(function, insn));
+            let end = match function[last].op {
+                Op::Jump if is_small => (Some(arm.edges[0].target), &arm.edges[0].arguments[..]),
+                Op::Return if is_small => (None, function[last].arguments()),
+                _ => return Some((Some(edge.target), &edge.arguments[..])),
+            };
+            insns.extend_from_slice(body);
+            Some(end)
         });
-        let (then, otherwise) = ends[0].zip(ends[1]).filter(|(then, otherwise)| then.target == otherwise.target)?;
-        Some(Diamond {
-            head,
-            code,
-            operands: [test.argument(0), test.argument(1)],
-            insns,
-            ends: [then.clone(), otherwise.clone()],
-        })
+        let (then, otherwise) = ends[0].zip(ends[1]).filter(|(then, otherwise)| then.0 == otherwise.0)?;
+        let (operands, ends) = ([test.argument(0), test.argument(1)], [then.1, otherwise.1].map(Operands::from_slice));
+        Some(Diamond { head, code, operands, insns, join: then.0, ends })
     }
 
     fn form(&self, function: &Function, abilities: &Abilities) -> Option<Form> {
-        let pairs = self.ends[0].arguments.iter().copied().zip(self.ends[1].arguments.iter().copied());
+        let pairs = self.ends[0].iter().copied().zip(self.ends[1].iter().copied());
         let choices: SmallVec<[(Value, Value); 4]> = pairs.filter(|(then, otherwise)| then != otherwise).collect();
         let &[(then, otherwise)] = &choices[..] else { return None };
         let (mode, compared) = (function.mode(then), function.mode(self.operands[0]));
@@ -240,6 +240,11 @@ impl Diamond {
         self.insns.iter().for_each(|&insn| builder.keep(insn));
         let chosen = |(&then, &otherwise): (&Value, &Value)| match form {
             _ if then == otherwise => then,
+            // `x < 0` alone would become a shift, which hides what the select is.
+            Form::Select if self.code == Code::Lt && builder.integer(self.operands[1]) == Some(0) => {
+                let condition = builder.pure(Code::Ge, Mode::SI, &self.operands);
+                builder.select(condition, otherwise, then)
+            }
             Form::Select => {
                 let condition = builder.pure(self.code, Mode::SI, &self.operands);
                 builder.select(condition, then, otherwise)
@@ -251,8 +256,11 @@ impl Diamond {
             }
             Form::Clamp { code, inner, bound } => builder.binary(code, inner, bound),
         };
-        let arguments: Operands = self.ends[0].arguments.iter().zip(&self.ends[1].arguments).map(chosen).collect();
-        builder.jump(self.ends[0].target, &arguments);
+        let arguments: Operands = self.ends[0].iter().zip(&self.ends[1]).map(chosen).collect();
+        match self.join {
+            Some(join) => builder.jump(join, &arguments),
+            None => builder.terminate(Op::Return, &arguments, Vec::new()),
+        };
     }
 }
 

@@ -17,35 +17,34 @@ use smallvec::SmallVec;
 
 use crate::analysis::{Facts, Known, is_tracked, size};
 use crate::duplicate::{Duplicator, is_copyable};
-use crate::{cfg, gvn};
+use crate::cfg;
 
 const MOST_ROUNDS: u32 = 2;
 const MOST_BLOCKS: usize = 6;
 /// In instructions: how much one path may copy, and how large a block may be before what folds is taken off.
-const LONGEST_PATH: u32 = 8;
+const LONGEST_PATH: u32 = 6;
 const LONGEST_STATE_PATH: u32 = 24;
 const LARGEST_BLOCK: u32 = 24;
 /// How many branches that it cannot decide the path of a state machine may pass.
 const MOST_FORKS: u32 = 2;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    thread_repeatedly(function, context, false);
+    for _ in 0..MOST_ROUNDS {
+        if !thread(function, context, false) {
+            break;
+        }
+    }
 }
 
 /// As [`run`], and through the switches of state machines too. Their loops then have several entries.
-pub fn run_late(function: &mut Function, context: &mut Context) {
-    thread_repeatedly(function, context, !context.options.for_size);
-}
-
-fn thread_repeatedly(function: &mut Function, context: &mut Context, threads_states: bool) {
-    for round in 0..MOST_ROUNDS {
-        if function.layout.len() < 3
-            || function.calls_returns_twice
-            || !thread(function, context, threads_states && round == 0)
-        {
-            break;
-        }
-        gvn::run(function, context);
+pub fn run_on_state_machines(function: &mut Function, context: &mut Context) {
+    let is_on_state = |&block: &Block| {
+        let last = &function[function.terminator(block)];
+        matches!(last.op, Op::Switch(_))
+            && matches!(function.kind(last.argument(0)), ValueKind::Parameter(home) if home != function.entry())
+    };
+    if function.layout.iter().any(is_on_state) {
+        thread(function, context, true);
     }
 }
 
@@ -58,8 +57,11 @@ struct Step {
 
 type Path = SmallVec<[Step; 4]>;
 
-fn thread(function: &mut Function, context: &Context, threads_states: bool) -> bool {
-    let paths = find_paths(function, context, threads_states);
+fn thread(function: &mut Function, context: &Context, has_state_machine: bool) -> bool {
+    if function.layout.len() < 3 || function.calls_returns_twice {
+        return false;
+    }
+    let paths = find_paths(function, context, has_state_machine);
     let mut budget = if paths.is_empty() { 0 } else { 100 + size::of_function(function) / 2 };
     let mut duplicator = Duplicator::default();
     for (path, (cost, entries)) in paths {
@@ -81,18 +83,22 @@ fn thread(function: &mut Function, context: &Context, threads_states: bool) -> b
             function[entry.block].edges[entry.edge as usize].target = duplicator.block(path[0].block);
         }
     }
-    duplicator.finish(function)
+    let is_changed = duplicator.finish(function);
+    if is_changed {
+        cfg::clean(function);
+    }
+    is_changed
 }
 
 /// Each path, with what copying it costs and the edges that lead down it.
 fn find_paths(
     function: &Function,
     context: &Context,
-    threads_states: bool,
+    has_state_machine: bool,
 ) -> IndexMap<Path, (u32, Vec<Predecessor>), FxBuildHasher> {
     let flow = ControlFlow::new(function);
     let dominators = Dominators::new(&flow);
-    let graph = Graph::new(function, &flow, threads_states);
+    let graph = Graph::new(function, &flow, has_state_machine);
     let mut facts = Facts::new(function, context);
     let mut paths = IndexMap::<_, (_, Vec<_>), _>::default();
     for &block in &dominators.order {
@@ -135,17 +141,15 @@ struct Graph<'g> {
 }
 
 impl<'g> Graph<'g> {
-    fn new(function: &Function, flow: &'g ControlFlow, threads_states: bool) -> Graph<'g> {
+    fn new(function: &Function, flow: &'g ControlFlow, has_state_machine: bool) -> Graph<'g> {
         let mut graph =
-            Graph { flow, is_passable: SecondaryMap::new(), is_header: SecondaryMap::new(), has_state_machine: false };
+            Graph { flow, is_passable: SecondaryMap::new(), is_header: SecondaryMap::new(), has_state_machine };
         for &block in &flow.order {
             let last = &function[function.terminator(block)];
             graph.is_passable[block] = matches!(last.op, Op::Jump | Op::Branch(_) | Op::Switch(_))
                 && function[block].insns.len() as u32 <= LARGEST_BLOCK
                 && is_copyable(function, block);
             graph.is_header[block] = flow.predecessors(block).iter().any(|from| graph.is_backward(from.block, block));
-            graph.has_state_machine |=
-                threads_states && matches!(last.op, Op::Switch(_)) && function.definition(last.argument(0)).is_none();
         }
         graph
     }

@@ -3,6 +3,7 @@
 use rcc_rtl::{Insn, Op, Value};
 
 use super::Walk;
+use crate::memory::constant;
 
 /// No instruction gains from an alignment greater than this power of two.
 const GREATEST_ALIGNMENT_LOG2: u32 = 4;
@@ -17,7 +18,9 @@ impl Walk<'_> {
             _ if !access.is_plain() && data.op != Op::Store => false,
             (Op::Load, _) => {
                 return self.rewrite(0, |walk| {
-                    walk.forwarder.value_of(&mut walk.simplifier.builder, insn, &|edge| walk.paths.is_live(edge))
+                    let builder = &mut walk.simplifier.builder;
+                    constant::value_of(builder, walk.context, insn)
+                        .or_else(|| walk.forwarder.as_mut()?.value_of(builder, insn, &|edge| walk.paths.is_live(edge)))
                 });
             }
             (Op::Store, &[address, value]) => {
@@ -26,7 +29,8 @@ impl Walk<'_> {
                 if stored != value && self.simplifier.is_single_use(value) && self.context.spend_fuel() {
                     self.simplifier.set_arguments(insn, Op::Store, &[address, stored]);
                 }
-                access.is_plain() && self.forwarder.is_redundant(&self.simplifier, self.simplifier.block, insn)
+                let forwarder = self.forwarder.as_mut().filter(|_| access.is_plain());
+ forwarder.is_some_and(|forwarder| forwarder.is_redundant(&self.simplifier, self.simplifier.block, insn))
             }
             (op, &[destination, source, size]) => {
                 self.simplifier.integer(size) == Some(0) || op == Op::BlockCopy && destination == source

@@ -27,44 +27,57 @@ use crate::{cfg, dce};
 /// What rewrites have built this many times over is left as it is.
 const MOST_REWRITES: u32 = 10;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effort {
+    Light,
+    Thorough,
+    Legalized,
+}
+
+/// Cleans up after another pass. It knows nothing of what loops carry, and of memory only what is constant.
 pub fn run(function: &mut Function, context: &mut Context) {
-    number_values(function, context, false);
+    number_values(function, context, Effort::Light);
 }
 
-/// As [`run`], after legalization: it builds only operations that every machine has.
+pub fn run_thorough(function: &mut Function, context: &mut Context) {
+    number_values(function, context, Effort::Thorough);
+}
+
+/// Cleans up after double words have been split. It builds only operations that every machine has.
 pub fn run_legalized(function: &mut Function, context: &mut Context) {
-    if !std::mem::take(&mut function.has_new_expansions) {
-        return;
+    let (word, float_bits) = (function.word_mode(), context.target.isa.flen());
+    if function.modes().any(|mode| if mode.is_float() { mode.bits() > float_bits } else { mode > word }) {
+        number_values(function, context, Effort::Legalized);
     }
-    number_values(function, context, true);
 }
 
-fn number_values(function: &mut Function, context: &Context, is_legalized: bool) {
+fn number_values(function: &mut Function, context: &Context, effort: Effort) {
     let flow = cfg::remove_unreachable(function);
     let dominators = Dominators::new(&flow);
     let carries_values = |&block: &Block| {
         let is_backward = |from: &rcc_rtl::analysis::Predecessor| flow.position(from.block) >= flow.position(block);
         !function[block].parameters.is_empty() && flow.predecessors(block).iter().any(is_backward)
     };
-    let facts = if flow.order.iter().any(carries_values) {
+    let facts = if effort == Effort::Thorough && flow.order.iter().any(carries_values) {
         Facts::analyze(function, context, &flow, &dominators)
     } else {
         Facts::new(function, context)
     };
     let mut walk = Walk {
         context,
-        is_legalized,
+        is_legalized: effort == Effort::Legalized,
         dominators: &dominators,
         table: Table::with_capacity(flow.order.iter().map(|&block| function[block].insns.len() / 2).sum()),
+        spare: Vec::new(),
         paths: Paths::new(function, &flow, &dominators),
-        forwarder: Forwarder::new(function, context, &flow),
+        forwarder: (effort == Effort::Thorough).then(|| Forwarder::new(function, context, &flow)),
         simplifier: Simplifier::new(function, context, &flow, facts),
     };
     dominators.order.iter().for_each(|&block| walk.visit_block(block));
     let Walk { paths, mut simplifier, .. } = walk;
     paths.apply(&mut simplifier);
     dce::sweep(function);
-    cfg::clean(function);
+    cfg::clean_tidied(function);
 }
 
 struct Walk<'a> {
@@ -72,8 +85,10 @@ struct Walk<'a> {
     is_legalized: bool,
     dominators: &'a Dominators,
     table: Table,
+    /// Holds the insns of the block being walked, so that the block keeps its own allocation.
+    spare: Vec<Insn>,
     paths: Paths<'a>,
-    forwarder: Forwarder<'a>,
+    forwarder: Option<Forwarder<'a>>,
     simplifier: Simplifier<'a>,
 }
 
@@ -83,7 +98,7 @@ impl Walk<'_> {
         if !self.paths.enter(builder, facts, block) {
             return;
         }
-        self.forwarder.enter(block);
+        self.forwarder.iter_mut().for_each(|forwarder| forwarder.enter(block));
         for index in 0..self.simplifier[block].parameters.len() {
             let parameter = self.simplifier[block].parameters[index];
             let equal = self.paths.only_argument(&self.simplifier, block, index);
@@ -92,11 +107,15 @@ impl Walk<'_> {
                 self.simplifier.substitute(parameter, equal);
             }
         }
-        for insn in self.simplifier.rebuild(block) {
+        self.simplifier.block = block;
+        let mut insns = std::mem::take(&mut self.spare);
+        insns.append(&mut self.simplifier[block].insns);
+        for insn in insns.drain(..) {
             self.simplifier.begin(insn);
             self.visit(insn, 0);
-            self.forwarder.pass(&self.simplifier, insn);
+            self.forwarder.iter_mut().for_each(|forwarder| forwarder.pass(&self.simplifier, insn));
         }
+        self.spare = insns;
         let Simplifier { builder, facts, .. } = &mut self.simplifier;
         builder.resolve_edge_arguments(block);
         let only = facts.certain_edge(builder, block).filter(|_| self.context.spend_fuel());

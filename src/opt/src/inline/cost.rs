@@ -1,13 +1,13 @@
 //! Chooses the calls to inline.
 //!
-//! A call is worth the growth of the caller up to a limit, which is higher in a loop and for a function declared
+//! A call is worth the growth of the caller up to a limit, which is higher for a frequent call and for a function declared
 //! `inline`, and zero where the call is cold or size comes first. The growth is what would be left of the callee once
 //! its constant arguments had been folded, less the call itself.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Mode;
 use rcc_machine::evaluate::evaluate;
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops};
+use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, frequencies};
 use rcc_rtl::{Block, Context, Function, Inlining, Insn, InsnData, Level, Op, Symbol, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -18,14 +18,17 @@ use crate::analysis::size;
 use crate::interprocedural::{direct_calls, is_transparent};
 
 // Limits on the growth for one call, in instructions.
-const LIMIT_AT_O1: i32 = 4;
-const LIMIT: i32 = 24;
-const LIMIT_IF_HINTED: i32 = 70;
-const LIMIT_IN_LOOP: i32 = 100;
+const LIMIT_IF_RARE: i32 = 2;
+const LIMIT: i32 = 10;
+const LIMIT_IF_HINTED: i32 = 40;
+const LIMIT_IF_FREQUENT: i32 = 60;
+/// How often a call is made in each run of its caller, if it is rare and if it is frequent.
+const RARE: f32 = 0.2;
+const FREQUENT: f32 = 2.0;
 /// A caller may grow to this size, or by half if it is larger already.
-const LARGE_FUNCTION: u32 = 2500;
+const LARGE_FUNCTION: u32 = 1000;
 /// Inlining the only call of a function adds no code, but the passes are not quite linear.
-const HUGE_FUNCTION: u32 = 6000;
+const HUGE_FUNCTION: u32 = 3000;
 /// A caller's frame may grow by this much, or tenfold.
 const LARGE_FRAME: u64 = 512;
 /// A block is cold if the source says that it is entered less often than this.
@@ -46,13 +49,13 @@ pub fn choose(function: &Function, context: &Context, summaries: &Summaries) -> 
         return calls;
     }
     let flow = ControlFlow::new(function);
-    let loops = Loops::new(&flow, &Dominators::new(&flow));
+    let frequencies = frequencies(function, &flow, &Loops::new(&flow, &Dominators::new(&flow)));
     let judge = Judge {
         function,
         context,
         summaries,
         is_cold: cold_blocks(function, &flow),
-        loops,
+        frequencies,
         frame_bytes: frame_bytes(function),
     };
     let mut candidates: Vec<_> = calls.into_iter().filter_map(|(call, callee)| judge.candidate(call, callee)).collect();
@@ -98,7 +101,7 @@ struct Judge<'a> {
     context: &'a Context<'a>,
     summaries: &'a Summaries,
     is_cold: SecondaryMap<Block, bool>,
-    loops: Loops,
+    frequencies: SecondaryMap<Block, f32>,
     frame_bytes: u64,
 }
 
@@ -139,7 +142,7 @@ impl Judge<'_> {
         let limit = self.limit(call, attributes.inlining, is_cold);
         // If every call is inlined the function itself goes, and each call may claim its share of that.
         let share = if data.usage.is_private { (summary.size + 2) / data.usage.calls.max(1) } else { 0 };
-        let allowance = limit.max(share.min(LIMIT as u32 * 4) as i32);
+        let allowance = limit.max(share.min(LIMIT_IF_FREQUENT as u32) as i32);
         let body = data.function.as_deref()?;
         let growth = folded_size(function, call, body, summary, (allowance + call_size) as u32)? as i32 - call_size;
         Some(Candidate { call, callee, growth, price: Some(100 * growth / allowance.max(1)) })
@@ -147,11 +150,13 @@ impl Judge<'_> {
 
     fn limit(&self, call: Insn, inlining: Inlining, is_cold: bool) -> i32 {
         let options = self.context.options;
+        let frequency = self.frequencies[self.function[call].block];
         let limit = match inlining {
             _ if is_cold || options.for_size => return 0,
-            _ if options.level == Level::O1 => return if inlining == Inlining::Hinted { LIMIT } else { LIMIT_AT_O1 },
-            _ if self.loops.depth(self.function[call].block) > 0 => LIMIT_IN_LOOP,
+            _ if options.level == Level::O1 => return if inlining == Inlining::Hinted { LIMIT } else { LIMIT_IF_RARE },
+            _ if frequency >= FREQUENT => LIMIT_IF_FREQUENT,
             Inlining::Hinted => LIMIT_IF_HINTED,
+            _ if frequency < RARE => LIMIT_IF_RARE,
             _ => LIMIT,
         };
         if options.level == Level::O3 { 2 * limit } else { limit }

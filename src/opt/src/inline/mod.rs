@@ -1,38 +1,62 @@
 //! Inlining. Callees have been through this pass first, so a body is judged and copied as it is once optimized.
 //!
-//! A round chooses among the function's calls, the best bargains first, and splices them all in. The function is then
-//! simplified, which may make more calls direct or more arguments constant, and another round follows.
+//! A round chooses among the function's calls, the best bargains first, and splices them all in. If that may have made
+//! an indirect call direct, the function is simplified and another round follows.
 
 mod cost;
 mod splice;
 mod summary;
 
 use rcc_base::Diagnostic;
-use rcc_rtl::{Context, Function, Inlining, Insn, Op, Scope, Symbol};
+use rcc_rtl::{Context, Function, Inlining, Insn, Op, Scope, Symbol, SymbolKind, ValueKind};
 
 use self::summary::Summaries;
+use crate::analysis::size;
 use crate::interprocedural::{agrees, direct_calls, effects};
 use crate::memory::sroa;
 use crate::{cfg, gvn};
 
 const MOST_ROUNDS: u32 = 3;
+/// A larger function is seldom inlined in its turn, so simplifying it can wait for the later passes.
+const GREATEST_SIMPLIFIED: u32 = 150;
 /// Functions that must be inlined can multiply one another without end.
 const MOST_INSNS: usize = 8_000_000;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let summaries = Summaries::shared(context);
-    let mut is_changed = effects::apply(function, context);
+    effects::apply(function, context);
     for _ in 0..MOST_ROUNDS {
         let calls = cost::choose(function, context, &summaries.borrow());
-        if calls.is_empty() && !is_changed {
+        if calls.is_empty() {
             break;
         }
-        is_changed = false;
+        let may_expose_call = |&(_, callee): &(Insn, Symbol)| summaries.borrow().of(callee).is_none_or(|callee| callee.calls_indirectly);
+        let may_expose_calls = calls.iter().any(may_expose_call) && calls.iter().any(|&(call, _)| passes_function(function, context, call));
         splice::inline_calls(function, context, &calls);
-        cfg::clean(function);
-        sroa::run(function, context);
-        gvn::run(function, context);
+        if may_expose_calls || size::of_function(function) <= GREATEST_SIMPLIFIED {
+            sroa::run(function, context);
+            gvn::run(function, context);
+        } else {
+            cfg::clean_tidied(function);
+        }
+        if !may_expose_calls {
+            break;
+        }
     }
+}
+
+/// Whether an argument is the address of a function, or of something that may hold one.
+fn passes_function(function: &Function, context: &Context, call: Insn) -> bool {
+    function[call].arguments()[1..].iter().any(|&argument| match function.kind(argument) {
+        ValueKind::Symbol(symbol, _) => context.module[symbol].kind != SymbolKind::Literal,
+        kind => matches!(kind, ValueKind::Frame(..)),
+    })
+}
+
+/// Whether the unit has an `always_inline` function.
+pub(crate) fn is_any_required(context: &Context) -> bool {
+    struct Answer(bool);
+    context.cached(|| Answer(context.module.symbols.values().any(|data| data.attributes.inlining == Inlining::Always))).0
 }
 
 /// Notes what the callers of a finished function need to know of it.
@@ -43,7 +67,7 @@ pub fn summarize(function: &mut Function, context: &mut Context) {
 
 /// Inlines the calls of `always_inline` functions that are left, and reports those that cannot be.
 pub fn run_required(function: &mut Function, context: &mut Context) {
-    loop {
+    while is_any_required(context) {
         let is_required =
             |&(_, callee): &(Insn, Symbol)| context.module[callee].attributes.inlining == Inlining::Always;
         let calls: Vec<_> = direct_calls(function).filter(is_required).collect();

@@ -17,6 +17,7 @@ pub struct Summary {
     /// Its blocks, in reverse postorder.
     pub order: Vec<Block>,
     pub is_recursive: bool,
+    pub calls_indirectly: bool,
     /// It would behave differently in another's frame, or burden it: it is inlined only if it must be.
     pub needs_own_frame: bool,
 }
@@ -34,14 +35,14 @@ impl Summaries {
     }
 
     pub fn record(&mut self, function: &Function) {
-        let mut ops = function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| function[insn].op);
-        let uses_frame =
-            ops.any(|op| matches!(op, Op::StackAllocate | Op::FrameAddress | Op::ReturnAddress | Op::IndirectJump));
+        let insns = || function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]);
+        let uses_frame = insns().any(|data| matches!(data.op, Op::StackAllocate | Op::FrameAddress | Op::ReturnAddress));
         self.0[function.symbol] = Some(Summary {
             size: size::of_function(function),
             frame_bytes: frame_bytes(function),
             order: ControlFlow::new(function).order,
             is_recursive: direct_calls(function).any(|(_, callee)| callee == function.symbol),
+            calls_indirectly: insns().any(|data| matches!(data.op, Op::Call(_)) && function.is_variable(data.argument(0))),
             needs_own_frame: uses_frame,
         });
     }

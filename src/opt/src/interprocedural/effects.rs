@@ -7,10 +7,10 @@ use super::{direct_calls, is_transparent};
 use crate::analysis::{Aliases, Object, Origin, Reference, is_barrier};
 use crate::cfg;
 
-/// Gives each direct call what is known of its callee. Returns whether that changed anything.
-pub fn apply(function: &mut Function, context: &Context) -> bool {
+/// Gives each direct call what is known of its callee.
+pub fn apply(function: &mut Function, context: &Context) {
     let calls: Vec<_> = direct_calls(function).filter(|&(_, callee)| is_transparent(context, callee)).collect();
-    let (mut is_changed, mut is_cut) = (false, false);
+    let mut is_cut = false;
     // Backwards, since cutting a block short drops the calls that follow.
     for (insn, callee) in calls.into_iter().rev() {
         let (Op::Call(call), block) = (function[insn].op, function[insn].block) else { continue };
@@ -26,13 +26,11 @@ pub fn apply(function: &mut Function, context: &Context) -> bool {
             }
         } else if attributes.purity > function[call].purity && is_fixed(context, callee) && context.spend_fuel() {
             function[call].purity = attributes.purity;
-            is_changed = true;
         }
     }
     if is_cut {
         cfg::remove_unreachable(function);
     }
-    is_changed || is_cut
 }
 
 /// A variadic function may be passed aggregates in memory, whatever it promises.

@@ -30,7 +30,7 @@ pub fn run(context: &mut Context) {
     for (symbol, data) in context.module.symbols.iter() {
         let is_ordinary = is_transparent(context, symbol) && data.attributes.target.is_none();
         if let Some(tokens) = data.function.as_deref().filter(|_| is_ordinary).and_then(tokens) {
-            let original = *originals.entry((data.section, tokens)).or_insert(symbol);
+            let original = *originals.entry((data.section, data.attributes.stack_protector, tokens)).or_insert(symbol);
             if original != symbol && context.spend_fuel() {
                 twins[symbol] = Some(original);
             }

@@ -38,6 +38,9 @@ pub fn run(context: &mut Context) {
 
 /// As [`run`], once inlining is over: what is left of the calls of a body for inlining goes to the real function.
 pub fn run_after_inlining(context: &mut Context) {
+    if !context.options.is_optimizing() && !crate::inline::is_any_required(context) {
+        return;
+    }
     for data in context.module.symbols.values_mut().filter(|data| data.attributes.inline_only) {
         data.function = None;
     }

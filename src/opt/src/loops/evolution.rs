@@ -92,6 +92,9 @@ impl<'e> Evolutions<'e> {
             found: FxHashMap::default(),
             depth: 0,
         };
+        if function[shape.header].parameters.iter().all(|&parameter| evolutions.of(parameter).is_none()) {
+            return evolutions;
+        }
         evolutions.find_guards();
         evolutions.counts = shape.exits.iter().filter_map(|&exit| evolutions.count(exit)).collect();
         // The counts show more extensions to be safe.

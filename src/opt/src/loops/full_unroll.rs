@@ -27,18 +27,21 @@ const GREATEST_GROWTH: u32 = 1200;
 const LARGEST_COPY: u64 = 2000;
 /// A loop that is entered in a smaller share of calls than this is not worth any growth.
 const RARELY: f32 = 0.01;
+/// One that is entered this often in a call is within another, and worth the most.
+const OFTEN: f32 = 1.5;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let mut budget = GREATEST_GROWTH * scale(context);
+    let mut budget = crate::tune("FG", 500) * scale(context);
+    let mut opens_memory = false;
     for _ in 0..MOST_ROUNDS {
-        if !unroll_innermost(function, context, &mut budget) {
+        if !unroll_innermost(function, context, &mut budget, &mut opens_memory) {
             break;
         }
+        cfg::clean(function);
+    }
+    if opens_memory {
         gvn::run(function, context);
-        if function.slots.values().any(|slot| slot.size > 0) {
-            sroa::run(function, context);
-            gvn::run(function, context);
-        }
+        sroa::run(function, context);
     }
 }
 
@@ -52,11 +55,10 @@ pub(super) fn scale(context: &Context) -> u32 {
     }
 }
 
-fn unroll_innermost(function: &mut Function, context: &Context, budget: &mut u32) -> bool {
+fn unroll_innermost(function: &mut Function, context: &Context, budget: &mut u32, opens_memory: &mut bool) -> bool {
     let Some(nest) = Nest::prepare(function) else { return false };
     let (facts, frequencies) = (Facts::new(function, context), nest.frequencies(function));
     let mut duplicator = Duplicator::default();
-    let mut is_changed = false;
     for shape in nest.innermost_shapes(function) {
         let mut evolutions = Evolutions::new(function, &shape, &facts);
         let constant_counts =
@@ -73,11 +75,12 @@ fn unroll_innermost(function: &mut Function, context: &Context, budget: &mut u32
         let limit = match () {
             () if frequencies[shape.preheader] < RARELY => 0,
             () if shape.has_calls(function) => LARGEST_RESULT / 4,
+            () if frequencies[shape.preheader] < OFTEN => LARGEST_RESULT / crate::tune("COLD", 3),
             () if estimate.opens_memory => LARGEST_RESULT * 2,
             () if shape.blocks.len() > 1 => LARGEST_RESULT / 2,
             () => LARGEST_RESULT,
         };
-        let is_small = growth == 0 || after <= limit * scale(context) && growth <= *budget;
+        let is_small = growth == 0 || after <= limit * crate::tune("FULL", 100) / 160 * scale(context) && growth <= *budget;
         if is_small
             && u64::from(before) * count.most <= LARGEST_COPY
             && shape.is_copyable(function)
@@ -85,11 +88,10 @@ fn unroll_innermost(function: &mut Function, context: &Context, budget: &mut u32
         {
             *budget -= growth;
             unroll(function, &mut duplicator, &shape, &count);
-            is_changed = true;
+            *opens_memory |= estimate.opens_memory;
         }
     }
-    duplicator.finish(function);
-    is_changed
+    duplicator.finish(function)
 }
 
 /// What will be left of one turn.

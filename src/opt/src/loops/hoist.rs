@@ -15,7 +15,7 @@ use super::memory::{Accesses, Certainty};
 use super::nest::{Nest, Shape, at_end};
 use super::pressure::Pressure;
 use crate::analysis::{Aliases, size};
-use crate::cfg;
+use crate::{cfg, gvn};
 use crate::simplify::is_small;
 
 /// Work that costs this much is better fetched from the frame than done again.
@@ -27,6 +27,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let Some(nest) = Nest::prepare(function) else { return };
     let frequencies = nest.frequencies(function);
     let aliases = (function.stage == Stage::Generic).then(|| Aliases::new(function, context, &nest.flow));
+    let mut has_moved_bound = false;
     for shape in nest.shapes(function) {
         let mut hoister = Hoister {
             context,
@@ -41,12 +42,16 @@ pub fn run(function: &mut Function, context: &mut Context) {
         hoister.find(function);
         if hoister.invariants.iter().any(|invariant| invariant.is_root) {
             hoister.choose(function);
+            has_moved_bound |= hoister.moves_bound(function);
             hoister.move_chosen(function);
         }
     }
     function.tidy();
     if function.stage == Stage::Selected {
         cfg::clean(function);
+    } else if has_moved_bound {
+        // A trip count depends on seeing that the loop's guard tested the same value.
+        gvn::run(function, context);
     }
 }
 
@@ -223,7 +228,7 @@ impl Hoister<'_, '_> {
     fn choose(&mut self, function: &Function) {
         self.look_through_free_roots(function);
         let mut pressure = Pressure::new(function, self.context, self.shape, self.frequencies);
-        let saving = if pressure.crosses_calls { SAVE_AND_RESTORE } else { 0.0 };
+        let saving = if pressure.crosses_calls { SAVE_AND_RESTORE } else { 0.0 } + if self.context.options.for_size { crate::tune("HS", 0) as f32 / 10.0 } else { 0.0 };
         let once = self.weight(self.shape.preheader);
         let gain = |invariant: &Invariant| (invariant.frequency - once) * invariant.cost - invariant.copies - saving;
         let is_worthwhile = |&number: &usize| {
@@ -270,6 +275,13 @@ impl Hoister<'_, '_> {
                 self.invariants[number].is_root = false;
             }
         }
+    }
+
+    /// Whether an operand of the test that ends a turn is to move.
+    fn moves_bound(&self, function: &Function) -> bool {
+        let test = &function[function.terminator(self.shape.latch.block)];
+        let is_chosen = |operand| self.numbers.get(operand).is_some_and(|&number| self.invariants[number].is_chosen);
+        matches!(test.op, Op::Branch(_)) && test.arguments().iter().any(is_chosen)
     }
 
     fn move_chosen(&self, function: &mut Function) {

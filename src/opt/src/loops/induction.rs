@@ -26,7 +26,7 @@ use super::trip_count::TripCount;
 use crate::analysis::Facts;
 use crate::duplicate::uses_in;
 use crate::simplify::is_small;
-use crate::{dce, gvn};
+use crate::dce;
 
 /// Further out than this, a loop's own arithmetic is too small a share of its time.
 const GREATEST_HEIGHT: u32 = 2;
@@ -36,10 +36,10 @@ const GROUP_REACH: u64 = 1020;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let Some(nest) = Nest::prepare(function) else { return };
-    let facts = Facts::analyze(function, context, &nest.flow, &nest.dominators);
+    let mut facts = Facts::new(function, context);
+    nest.flow.order.iter().flat_map(|&block| &function[block].insns).for_each(|&insn| facts.learn(function, insn));
     let frequencies = nest.frequencies(function);
     let shapes = nest.shapes(function);
-    let mut is_any_changed = false;
     // What an inner loop now starts from is a use in the loop around it, and what it has dropped is not.
     for level in (0..=GREATEST_HEIGHT).take_while(|&level| shapes.iter().any(|shape| shape.height == level)) {
         let use_counts = use_counts(function);
@@ -54,11 +54,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         }
         if is_changed {
             dce::sweep(function);
-            is_any_changed = true;
         }
-    }
-    if is_any_changed {
-        gvn::run(function, context);
     }
 }
 
@@ -382,14 +378,17 @@ impl Plan {
     fn apply(&self, function: &mut Function, shape: &Shape) {
         for (index, group) in self.groups.iter().enumerate().filter(|(_, group)| group.is_chosen) {
             let column = group.home.unwrap_or_else(|| self.add_variable(function, shape, &group.evolution));
-            let (variable, [_, next]) = (function[shape.header].parameters[column], shape.arguments(function, column));
+            let (variable, [start, next]) = (function[shape.header].parameters[column], shape.arguments(function, column));
             for member in
                 group.members.iter().filter(|member| member.sources != 1 << column.min(63) || group.home.is_none())
             {
                 redefine(function, member.value, variable, member.constant.wrapping_sub(group.evolution.base.constant));
             }
             if let Some(NewTest { count, end, .. }) = self.test.as_ref().filter(|test| test.group == index) {
-                let end = at_end(function, shape.preheader, |builder| self.terms.emit(builder, end));
+                let end = at_end(function, shape.preheader, |builder| match end.beyond(&group.evolution.base) {
+                    Some(distance) => builder.offset(start, distance),
+                    None => self.terms.emit(builder, end),
+                });
                 let tested = if count.exit.block == shape.latch.block { next } else { variable };
                 let terminator = function.terminator(count.exit.block);
                 function[terminator]
@@ -411,9 +410,13 @@ impl Plan {
     }
 }
 
-/// Makes the insn that computes `value` take it from a variable. Value numbering later drops an offset of zero.
+/// Makes `value` come from a variable.
 fn redefine(function: &mut Function, value: Value, variable: Value, offset: i64) {
-    if let ValueKind::Result(insn) = function.kind(value) {
+    let ValueKind::Result(insn) = function.kind(value) else { return };
+    if offset == 0 {
+        function.replace(value, variable);
+        function.remove(insn);
+    } else {
         let offset = function.constant(function.mode(value), offset);
         function[insn].rewrite(Op::Pure(Code::Plus), &[variable, offset]);
     }

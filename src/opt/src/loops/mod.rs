@@ -1,7 +1,7 @@
 //! The loop optimizations. They work on natural loops, and leave a cycle with several entries as it is.
 //!
-//! Each pass starts from [`nest::Nest::prepare`], which costs next to nothing in a function without loops. A pass that
-//! copies blocks runs value numbering on the result. The others may leave empty blocks and dead insns for its next round.
+//! Each pass starts from [`nest::Nest::prepare`], which costs next to nothing in a function without loops. Value
+//! numbering costs more than any of them, so they leave what it will fold until after the last.
 
 mod evolution;
 pub mod full_unroll;

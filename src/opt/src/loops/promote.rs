@@ -15,8 +15,7 @@ use super::memory::{Accesses, Certainty};
 use super::nest::{Nest, Shape, at_end};
 use super::pressure::Pressure;
 use crate::analysis::{Aliases, Base, Reference};
-use crate::cfg::EdgeBlocks;
-use crate::gvn;
+use crate::cfg;
 use crate::ssa::{SsaUpdater, Variable};
 
 /// The accesses of a loop to one address.
@@ -68,7 +67,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
             exit_stores.extend(shape.exits.iter().map(|&exit| (exit, variable, scalar.clone())));
         }
     }
-    let mut exit_blocks = EdgeBlocks::default();
+    let mut exit_blocks = cfg::EdgeBlocks::default();
     for (exit, variable, scalar) in exit_stores {
         let block = exit_blocks.on(function, exit);
         let value = updater.value_on_entry(function, variable, block);
@@ -79,7 +78,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
     if is_changed {
         updater.finish(function);
-        gvn::run(function, context);
+        cfg::clean(function);
     }
 }
 

@@ -13,7 +13,7 @@ use super::nest::{Nest, Shape, at_end, edge, edge_mut};
 use super::trip_count::TripCount;
 use crate::analysis::{Aliases, Facts};
 use crate::duplicate::uses_in;
-use crate::gvn;
+use crate::{cfg, dce};
 
 /// Each round takes one level of a nest.
 const MOST_ROUNDS: u32 = 4;
@@ -48,7 +48,8 @@ pub fn run(function: &mut Function, context: &mut Context) {
         if !replace_innermost(function, context) {
             break;
         }
-        gvn::run(function, context);
+        dce::sweep(function);
+        cfg::clean(function);
     }
 }
 

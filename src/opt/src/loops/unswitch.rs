@@ -5,7 +5,7 @@ use rcc_rtl::{Block, Context, Edge, Function, Op};
 use super::full_unroll::scale;
 use super::nest::{Nest, Shape, edge};
 use crate::duplicate::Duplicator;
-use crate::{cfg, gvn};
+use crate::cfg;
 
 /// Each round may double a loop.
 const MOST_ROUNDS: u32 = 2;
@@ -21,7 +21,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         if !unswitch_innermost(function, context, &mut budget) {
             break;
         }
-        gvn::run(function, context);
+        cfg::clean(function);
     }
 }
 

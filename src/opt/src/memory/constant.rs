@@ -1,9 +1,9 @@
 //! Reads the initial values of objects that never change.
 
 use rcc_machine::Mode;
-use rcc_rtl::{Context, Function, Piece, Symbol, Value};
+use rcc_rtl::{Builder, Context, Function, Insn, Piece, Symbol, Value, ValueKind};
 
-use super::bytes::raw_mode;
+use super::bytes::{extend, raw_mode};
 
 /// The search for an offset is linear, so it gives up in a table with very many pointers.
 const MOST_PIECES: usize = 4096;
@@ -13,6 +13,15 @@ fn pieces_of<'a>(context: &'a Context, symbol: Symbol) -> Option<&'a [Piece]> {
     // A constant in another library may be interposed, but only by an equal one.
     let is_final = data.is_defined && data.binding != rcc_rtl::Binding::Weak && !data.common;
     data.data.as_ref().filter(|_| data.read_only && is_final).map(|data| &data.pieces[..])
+}
+
+/// Builds the value of a plain load from a constant.
+pub fn value_of(builder: &mut Builder, context: &Context, load: Insn) -> Option<Value> {
+    let data = &builder[load];
+    let ValueKind::Symbol(symbol, offset) = builder.kind(data.argument(0)) else { return None };
+    let (access, mode) = (data.access, builder.mode(data.result()));
+    let raw = read(builder, context, symbol, offset, access.mode)?;
+    Some(extend(builder, raw, access, mode))
 }
 
 /// The raw value of `mode` that lies at `offset` in `symbol`, if that is a constant.

@@ -107,11 +107,6 @@ impl<'a> Forwarder<'a> {
         let data = &builder[load];
         let (access, mode) = (data.access, builder.mode(data.result()));
         let (base, offset) = split_address(builder, data.argument(0));
-        if let Base::Symbol(symbol) = base
-            && let Some(raw) = constant::read(builder, self.context, symbol, offset, access.mode)
-        {
-            return Some(bytes::extend(builder, raw, access, mode));
-        }
         let block = builder.block;
         let is_header = self
             .flow

@@ -20,9 +20,9 @@ type Pass = fn(&mut Function, &mut Context);
 
 const PASSES: &[(&str, Pass)] = &[
     ("sroa", sroa::run),
-    ("gvn", gvn::run),
+    ("gvn", gvn::run_thorough),
     ("dead-stores", dead_stores::run),
-    ("gvn", gvn::run),
+    ("gvn", gvn::run_thorough),
     ("conditions", conditions::run),
     ("merge-stores", merge_stores::run),
     ("division", division::run),

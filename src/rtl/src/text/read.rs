@@ -252,7 +252,7 @@ fn read_function(mut list: List, module: &mut Module, machine: &TargetMachine) -
     for mut slot in list.all("slot") {
         let number = slot.number()?;
         let kind = slot.choice(&[SlotKind::Local, SlotKind::Incoming, SlotKind::Outgoing, SlotKind::Spill])?;
-        let data = SlotData { kind, size: slot.number()?, alignment: read_alignment(&mut slot)? };
+        let data = SlotData::new(kind, slot.number()?, read_alignment(&mut slot)?);
         reader.slots.insert(number, reader.function.slots.push(data));
     }
     list.all("block").into_iter().try_for_each(|block| reader.block(block))?;

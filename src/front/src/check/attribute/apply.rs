@@ -246,12 +246,14 @@ impl Checker<'_> {
             Kind::Noinline if it.always_inline => self.ignore_attribute(attribute),
             Kind::Noinline => it.noinline = true,
             Kind::Noipa => (it.noipa, it.noinline, it.noclone) = (true, !it.always_inline, true),
+            Kind::NoInstrumentFunction => it.no_instrument_function = true,
             Kind::Noreturn => it.noreturn = true,
             Kind::NoStackProtector => it.no_stack_protector = true,
             Kind::PatchableFunctionEntry => it.patchable_entry = Some((count(first), count(second))),
             Kind::Pure => it.pure = true,
             Kind::ReturnsNonnull => it.returns_nonnull = true,
             Kind::ReturnsTwice => it.returns_twice = true,
+            Kind::StackProtect => it.stack_protect = true,
             Kind::Target => it.target = word,
             Kind::Warning => it.warning = word,
             Kind::WarnUnusedResult => facts.warns_of_unused_result = true,
@@ -281,6 +283,7 @@ impl Checker<'_> {
                     self.unit[object].tls_model = self.tls_model(attribute)
                 }
                 AttributeKind::Cleanup | AttributeKind::TlsModel => self.ignore_attribute(attribute),
+                AttributeKind::Uninitialized => self.unit[object].stays_uninitialized = true,
                 AttributeKind::Common => self.objects[object].wants_common = Some(true),
                 AttributeKind::Nocommon => self.objects[object].wants_common = Some(false),
                 _ => {}

@@ -84,6 +84,7 @@ attributes! {
     Nodiscard ["nodiscard"] "?s" LAID_OUT,
     Noinit ["noinit"] "" OBJECT,
     Noinline ["noinline"] "" FUNCTION,
+    NoInstrumentFunction ["no_instrument_function"] "" FUNCTION,
     Noipa ["noipa"] "" FUNCTION,
     Noreturn ["noreturn"] "" TYPED,
     NoStackProtector ["no_stack_protector"] "" FUNCTION,
@@ -96,10 +97,12 @@ attributes! {
     ReturnsNonnull ["returns_nonnull"] "" TYPED,
     ReturnsTwice ["returns_twice"] "" FUNCTION,
     Section ["section"] "s" SYMBOL,
+    StackProtect ["stack_protect"] "" FUNCTION,
     Target ["target"] "s" FUNCTION,
     TlsModel ["tls_model"] "s" OBJECT,
     TransparentUnion ["transparent_union"] "" LAID_OUT,
     Unavailable ["unavailable"] "?s" NAMED,
+    Uninitialized ["uninitialized"] "" OBJECT,
     Unused ["unused"] "" NAMED,
     Used ["used"] "" LAID_OUT,
     VectorSize ["vector_size"] "i" TYPED,
@@ -111,10 +114,10 @@ attributes! {
     // These only inform an optimization, a warning or a tool that rcc lacks.
     Hint [
         "access" "alloc_align" "artificial" "assume_aligned" "designated_init" "format_arg" "gcc_struct" "leaf"
-        "no_address_safety_analysis" "no_icf" "no_instrument_function" "no_profile_instrument_function" "no_reorder"
+        "no_address_safety_analysis" "no_icf" "no_profile_instrument_function" "no_reorder"
         "no_sanitize" "no_sanitize_address" "no_sanitize_coverage" "no_sanitize_thread" "no_sanitize_undefined"
-        "no_split_stack" "no_stack_limit" "nonnull" "nonstring" "noplt" "nothrow" "sentinel" "simd" "stack_protect"
-        "tainted_args" "uninitialized" "warn_if_not_aligned" "warn_unused"
+        "no_split_stack" "no_stack_limit" "nonnull" "nonstring" "noplt" "nothrow" "sentinel" "simd"
+        "tainted_args" "warn_if_not_aligned" "warn_unused"
     ] "*" ANY,
     // These would change what a program means, so they are errors.
     Unsupported ["copy" "scalar_storage_order" "symver" "target_clones" "zero_call_used_regs"] "*" ANY,

@@ -29,7 +29,10 @@ impl Checker<'_> {
         for &entity in &entities {
             self.symbol_mut(entity).emission = match entity {
                 Entity::Object(object) => self.finish_static_object(object),
-                Entity::Function(function) => self.function_emission(function),
+                Entity::Function(function) => {
+                    self.unit[function].symbol.is_used |= self.is_kept_by_option(function);
+                    self.function_emission(function)
+                }
             };
         }
         for object in self.unit.objects.keys() {
@@ -104,6 +107,12 @@ impl Checker<'_> {
         let is_kept = symbol.linkage == Linkage::Internal && !self.dialect.optimizing && !facts.is_constexpr;
         let is_needed = symbol.linkage == Linkage::External || symbol.is_used || symbol.alias.is_some();
         if is_needed || is_kept { Emission::Always } else { Emission::IfReferenced }
+    }
+
+    fn is_kept_by_option(&self, id: FunctionId) -> bool {
+        let (function, dialect) = (&self.unit[id], &self.dialect);
+        let is_kept = if function.is_inline { dialect.keeps_inline_functions } else { dialect.keeps_static_functions };
+        is_kept && function.symbol.linkage == Linkage::Internal && !function.attributes.always_inline
     }
 
     fn function_emission(&self, id: FunctionId) -> Emission {

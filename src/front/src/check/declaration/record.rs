@@ -104,8 +104,10 @@ impl Checker<'_> {
 
     /// A member declaration that has no declarator.
     pub fn anonymous_member(&mut self, members: &mut Members, specifiers: &Specifiers, declarator: &Declarator) {
-        let is_anonymous = self.types().record(specifiers.ty).is_some_and(|record| record.tag.is_empty());
-        if is_anonymous && specifiers.tag_use.is_some() {
+        let is_member = self.types().record(specifiers.ty).is_some_and(|record| {
+            self.dialect.named_anonymous_members || record.tag.is_empty() && specifiers.tag_use.is_some()
+        });
+        if is_member {
             self.since(Standard::C11, declarator.location, "unnamed structs/unions");
             self.add_member(members, specifiers, declarator, None);
         } else {

@@ -132,7 +132,7 @@ impl Checker<'_> {
         if matches!(suffix, "df" | "dd" | "dl" | "DF" | "DD" | "DL") {
             return Some(self.reject(location, "decimal floating-point not supported for this target"));
         }
-        let kind = real_kind(suffix)?;
+        let kind = if suffix.is_empty() && self.dialect.float_constants { RealKind::Float } else { real_kind(suffix)? };
         if spelling.radix == 16 {
             self.since(Standard::C99, location, "hexadecimal floating constants");
         }

@@ -1,0 +1,104 @@
+//! The code that options add to a function once inlining has settled its shape: the profiler's call and the stack guard.
+//!
+//! A guarded function copies a secret word into a slot on entry, and compares the two again on each way out. `vregs`
+//! puts that slot above the other locals, with the arrays next to it, so an overflow reaches it before the saved
+//! registers. Compiler barriers keep the body's accesses between the copy and the comparison.
+
+use rcc_base::Name;
+use rcc_machine::Code;
+use rcc_rtl::{
+    Access, Builder, Context, Edge, Function, MemoryOrder, Op, Purity, Risk, StackProtector, SymbolKind, Value,
+};
+
+use crate::{library, vregs};
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    if context.module[function.symbol].attributes.naked {
+        return;
+    }
+    if needs_guard(function, context) {
+        guard(function, context);
+    }
+    if context.module[function.symbol].attributes.is_profiled {
+        at_entry(function, |builder| {
+            let caller = builder.value(Op::ReturnAddress, context.target.word_mode(), &[]);
+            library::call(builder, context, "_mcount", Purity::Impure, None, &[caller]);
+        });
+    }
+}
+
+fn needs_guard(function: &Function, context: &Context) -> bool {
+    let least = match context.module[function.symbol].attributes.stack_protector {
+        StackProtector::Off | StackProtector::Explicit => return false,
+        StackProtector::Buffers => Risk::Buffer,
+        StackProtector::Strong => Risk::Addressed,
+        StackProtector::All => return true,
+    };
+    let is_used = vregs::used_slots(function);
+    let mut insns = function.layout.iter().flat_map(|&block| &function[block].insns);
+    function.slots.iter().any(|(slot, data)| is_used[slot] && data.risk >= least)
+        || insns.any(|&insn| function[insn].op == Op::StackAllocate)
+}
+
+fn guard(function: &mut Function, context: &mut Context) {
+    let word = function.word_mode();
+    let access = Access { volatile: true, ..Access::new(word) };
+    let slot = function.new_local(word.bytes().into(), word.bytes().into());
+    function[slot].risk = Risk::Guard;
+    let copy = function.frame_address(slot, 0);
+    at_entry(function, |builder| {
+        let secret = load_secret(builder, access, context);
+        builder.store(copy, secret, access);
+        barrier(builder);
+    });
+
+    let is_exit = |&block: &_| matches!(function[function.terminator(block)].op, Op::Return | Op::TailCall(_));
+    let exits: Vec<_> = function.layout.iter().copied().filter(is_exit).collect();
+    if exits.is_empty() {
+        return;
+    }
+    let failure = function.append_block();
+    let mut builder = Builder::new(function, failure);
+    let mut followers = Vec::new();
+    for &block in &exits {
+        let (exit, rest) = (builder.terminator(block), builder.new_block());
+        builder.block = block;
+        builder.locate_at(exit);
+        builder[block].insns.pop();
+        barrier(&mut builder);
+        let (found, secret) = (builder.load(word, copy, access), load_secret(&mut builder, access, context));
+        builder.branch(Code::Ne, found, secret, Edge::new(failure, &[], 0.001), Edge::new(rest, &[], 0.999));
+        builder.block = rest;
+        builder.keep(exit);
+        followers.push((block, rest));
+    }
+    builder.block = failure;
+    library::call(&mut builder, context, "__stack_chk_fail", Purity::Impure, None, &[]);
+    builder.terminate(Op::Unreachable, &[], Vec::new());
+    function.place_after(&followers);
+}
+
+fn load_secret(builder: &mut Builder, access: Access, context: &mut Context) -> Value {
+    let address = match context.options.stack_guard {
+        Some((register, offset)) => {
+            let base = builder.value(Op::ReadRegister(register), access.mode, &[]);
+            builder.offset(base, offset)
+        }
+        None => builder.symbol_address(context.module.declare(Name::new("__stack_chk_guard"), SymbolKind::Object), 0),
+    };
+    builder.load(access.mode, address, access)
+}
+
+fn barrier(builder: &mut Builder) {
+    let fence = builder.insn(Op::Fence, &[], &[]);
+    builder[fence].access.order = MemoryOrder::Relaxed;
+}
+
+fn at_entry(function: &mut Function, add: impl FnOnce(&mut Builder)) {
+    let entry = function.entry();
+    let mut builder = Builder::new(function, entry);
+    let body = builder.rebuild(entry);
+    builder.locate_at(body[0]);
+    add(&mut builder);
+    builder[entry].insns.extend(body);
+}
