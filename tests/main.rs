@@ -2,6 +2,7 @@
 
 mod allocation;
 mod assembler;
+mod debug;
 mod description;
 mod driver;
 mod golden;
@@ -19,6 +20,7 @@ fn main() -> ExitCode {
         description::trials,
         allocation::trials,
         assembler::trials,
+        debug::trials,
         driver::trials,
         golden::trials,
         runner::trials,

@@ -2,6 +2,7 @@
 
 use rcc_asm::{ObjectWriter, Stream, TextWriter};
 use rcc_base::Diagnostics;
+use rcc_front::TranslationUnit;
 use rcc_machine::{PositionIndependence, System};
 use rcc_preprocess::{Preprocessor, PrintOptions};
 use rcc_rtl::{Module, TlsModel};
@@ -31,10 +32,12 @@ impl Invocation<'_> {
         let (settings, machine) = (&self.settings, &self.target_machine);
         let dump_stem = self.auxiliary(source, "").to_string_lossy().into_owned();
         let options = rcc_rtl::Options { dump_stem, ..settings.code.clone() };
-        let module = match source.kind {
-            Kind::Rtl => Some(self.read_rtl(source, diagnostics)?),
-            _ => self.read_c(source, &options, diagnostics)?,
+        let (unit, module) = match source.kind {
+            Kind::Rtl => (None, Some(self.read_rtl(source, diagnostics)?)),
+            _ => self.read_c(source, &options, diagnostics)?.unzip(),
         };
+        // Only the debugging information needs the tree from here on.
+        let unit = unit.filter(|_| options.debug.level > 0);
         flush(diagnostics)?;
         let Some(mut module) = module.filter(|_| settings.stage != Stage::Check) else { return Ok(Vec::new()) };
         self.choose_tls_models(&mut module);
@@ -48,6 +51,9 @@ impl Invocation<'_> {
             None => Box::new(TextWriter::new(machine, &self.assembler_options())),
         };
         pipeline::compile(&mut module, machine, &options, diagnostics, &mut *stream);
+        if let Some(unit) = unit.filter(|_| !diagnostics.has_errors()) {
+            rcc_debug::describe(&unit, &mut module, self.target(), &options.debug, diagnostics, &mut *stream);
+        }
         let text = stream.finish();
         if settings.lists_stack_usage && !diagnostics.has_errors() {
             output::write(&self.auxiliary(source, "su"), stack_usage(&module, diagnostics).as_bytes())?;
@@ -66,7 +72,7 @@ impl Invocation<'_> {
         source: &Source,
         options: &rcc_rtl::Options,
         diagnostics: &Diagnostics,
-    ) -> Result<Option<Module>> {
+    ) -> Result<Option<(TranslationUnit, Module)>> {
         let (preprocessing, bytes) = (self.preprocessor_options(source)?, source.read()?);
         if self.settings.saves_temporaries {
             // The second reading gives the same messages, so those of this one are dropped.
@@ -87,7 +93,7 @@ impl Invocation<'_> {
         }
         let mut module = rcc_lower::lower(&unit, &unit.dialect, &self.target_machine, options, diagnostics);
         module.source_name = source.name();
-        Ok(Some(module))
+        Ok(Some((unit, module)))
     }
 
     fn read_rtl(&self, source: &Source, diagnostics: &Diagnostics) -> Result<Module> {

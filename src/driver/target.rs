@@ -126,12 +126,16 @@ fn stack_guard(options: &TargetOptions, machine: &TargetMachine) -> Result<Optio
         (false, None, None) => Ok(None),
         (false, ..) => Err("the stack guard has a register or an offset only with -mstack-protector-guard=tls".into()),
         (true, Some(name), Some(offset)) => {
-            let is_stable = |register: &Register| register.is_integer() && machine.fixed_registers().contains(*register);
+            let is_stable =
+                |register: &Register| register.is_integer() && machine.fixed_registers().contains(*register);
             let register = machine.machine.lookup_register(name).filter(is_stable).ok_or_else(|| {
                 format!("'-mstack-protector-guard-reg={name}': the register must be tp, gp or one named by -ffixed")
             })?;
             Ok(Some((register, offset)))
         }
-        _ => Err("-mstack-protector-guard=tls needs -mstack-protector-guard-reg and -mstack-protector-guard-offset".into()),
+        _ => {
+            Err("-mstack-protector-guard=tls needs -mstack-protector-guard-reg and -mstack-protector-guard-offset"
+                .into())
+        }
     }
 }

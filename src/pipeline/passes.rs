@@ -95,6 +95,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("schedule-early",  ForSpeed(O2),   Function(codegen::schedule::run)),
     pass("allocate",        Required,       Function(codegen::allocate::run)),
     pass("peephole",        From(O1),       Function(codegen::peephole::run)),
+    pass("debug-notes",     Required,       Function(codegen::debug::take_notes)),
     pass("rewrite",         Required,       Function(codegen::rewrite::run)),
     // Before the frame, while a spill slot can still be told from all other memory.
     pass("schedule",        ForSpeed(O2),   Function(codegen::schedule::run)),

@@ -21,6 +21,7 @@ mod trace;
 pub use directive::*;
 pub use disassemble::{Disassembler, ListingOptions, list_object};
 pub use encoder::Encoder;
+pub use object::push_leb128;
 pub use object_writer::{ObjectWriter, assemble};
 pub use operand::{Address, Label, Operand, Operands, Symbol};
 pub use print::instruction_text;

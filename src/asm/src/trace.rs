@@ -112,7 +112,8 @@ impl Assembler<'_> {
 /// The instruction that an `.insn` spells out, if all that is not yet known lies in operands of that instruction.
 fn decoded_format(machine: &TargetMachine<'_>, piece: &Piece<'_>) -> Option<(OpcodeId, Operands)> {
     let format = Some(&machine[piece.encoded.opcode]).filter(|opcode| opcode.kind == OpcodeKind::Format)?;
-    let decoded = Decoder::decode_once(machine, piece.encoded.word).filter(|decoded| machine[decoded.opcode].expansion.is_empty())?;
+    let decoded = Decoder::decode_once(machine, piece.encoded.word)
+        .filter(|decoded| machine[decoded.opcode].expansion.is_empty())?;
     let places = &machine[machine[decoded.opcode].operands];
     let mut operands = operands_of(machine, decoded);
     for (written, &operand) in machine[format.operands].iter().zip(piece.operands) {

@@ -3,6 +3,7 @@
 
 pub mod allocate;
 pub mod combine;
+pub mod debug;
 pub mod emit;
 pub mod expand;
 pub mod frame;

@@ -148,7 +148,7 @@ impl Invocation<'_> {
         let (diagnostics, options) = (self.settings.diagnostics(), &self.settings.code);
         let module = self.read_c(source, options, &diagnostics)?;
         flush(&diagnostics)?;
-        let Some(mut module) = module else { return Ok(Vec::new()) };
+        let Some((_, mut module)) = module else { return Ok(Vec::new()) };
         pipeline::check_asm(&mut module, &self.target_machine, options, &diagnostics);
         let sources = diagnostics.sources();
         let spelled = |(&location, &verdict)| Some((sources.span(location, 0)?, verdict));

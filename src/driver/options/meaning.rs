@@ -67,6 +67,19 @@ impl Settings {
         Ok(())
     }
 
+    pub(super) fn set_dwarf_version(&mut self, value: Value) -> Result {
+        let debug = &mut self.code.debug;
+        debug.version = value.choice(&[("2", 4), ("3", 4), ("4", 4), ("5", 5)])?;
+        debug.level = if debug.level == 0 { 2 } else { debug.level };
+        Ok(())
+    }
+
+    pub(super) fn map_all_paths(&mut self, value: Value) -> Result {
+        self.preprocessor.prefix_map.0.push(prefix_mapping(value)?);
+        self.code.debug.prefix_map.0.push(prefix_mapping(value)?);
+        Ok(())
+    }
+
     pub(super) fn protect_stack(&mut self, level: StackProtector, value: Value) {
         self.code.stack_protector = if value.on { level } else { StackProtector::Off };
     }
@@ -74,7 +87,8 @@ impl Settings {
     /// GCC's further numbers, after colons, only limit the padding.
     pub(super) fn align_functions(&mut self, value: Value) -> Result {
         let first = value.text()?.split(':').next().unwrap_or_default();
-        self.code.function_alignment = u64::from(Value { raw: first.as_ref(), ..value }.number::<u16>()?).next_power_of_two();
+        self.code.function_alignment =
+            u64::from(Value { raw: first.as_ref(), ..value }.number::<u16>()?).next_power_of_two();
         Ok(())
     }
 

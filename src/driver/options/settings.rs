@@ -154,6 +154,9 @@ impl Settings {
         dialect.strict_aliasing = self.strict_aliasing.unwrap_or(code.level >= Level::O2);
         code.arch = self.target.arch.clone();
         code.unwind_tables |= code.exceptions;
+        if code.debug.level > 0 {
+            code.debug.directory = working_directory().into_os_string().into_encoded_bytes();
+        }
         code.builtins = dialect.builtins;
         code.rounding_math = dialect.rounding_math;
         code.fuse_multiply_add = self.fuse_multiply_add.unwrap_or(dialect.gnu);
@@ -161,4 +164,11 @@ impl Settings {
         code.small_data_limit =
             if is_position_independent { 0 } else { self.small_data_limit.unwrap_or(code.small_data_limit) };
     }
+}
+
+/// As the user's shell spells it, links and all, since that is what a prefix map is written against.
+fn working_directory() -> PathBuf {
+    let real = std::env::current_dir().unwrap_or_else(|_| ".".into());
+    let spelled = std::env::var_os("PWD").map(PathBuf::from);
+    spelled.filter(|path| path.is_absolute() && path.canonicalize().is_ok_and(|path| path == real)).unwrap_or(real)
 }

@@ -155,7 +155,7 @@ options! { |s, v|
         Toggle "-fdollars-in-identifiers": "Allow `$` in names (the default in C)." => s.preprocessor.dollars = Some(v.on);
         Toggle "-fpreprocessed": "The input has been preprocessed." => s.is_preprocessed = v.on;
         Joined "-fmax-include-depth=" <"N">: "Limit the nesting of `#include`." => s.preprocessor.include_depth = v.number()?;
-        Joined "-fmacro-prefix-map= -ffile-prefix-map=" <"OLD=NEW">: "Change the start of `__FILE__`."
+        Joined "-fmacro-prefix-map=" <"OLD=NEW">: "Change the start of `__FILE__`."
             => s.preprocessor.prefix_map.0.push(prefix_mapping(v)?);
         Joined "-Wp," <"OPTIONS">: "Preprocessor options, parted by commas." => s.add_preprocessor_options(v.list())?;
         Valued "-Xpreprocessor" <"OPTION">: "One preprocessor option." => s.add_preprocessor_options([v.raw.into()])?;
@@ -215,6 +215,16 @@ options! { |s, v|
                 ("global-dynamic", TlsModel::GlobalDynamic), ("local-dynamic", TlsModel::GlobalDynamic),
                 ("initial-exec", TlsModel::InitialExec), ("local-exec", TlsModel::LocalExec),
             ])?);
+    }
+    "Debugging" {
+        Flag "-g -g2 -g3 -ggdb -ggdb2 -ggdb3 -gdwarf": "Describe lines, frames, types and variables. Macros are not described."
+            => s.code.debug.level = 2;
+        Flag "-g1 -ggdb1 -gline-tables-only": "Describe only lines, frames and functions." => s.code.debug.level = 1;
+        Flag "-g0 -ggdb0": "Describe nothing (the default)." => s.code.debug.level = 0;
+        Joined "-gdwarf-" <"VERSION">: "`-g`, in DWARF `5` (the default) or `4`; `2` and `3` give 4." => s.set_dwarf_version(v)?;
+        Joined "-fdebug-prefix-map=" <"OLD=NEW">: "Change the start of the paths that are described."
+            => s.code.debug.prefix_map.0.push(prefix_mapping(v)?);
+        Joined "-ffile-prefix-map=" <"OLD=NEW">: "That, and `-fmacro-prefix-map`." => s.map_all_paths(v)?;
     }
     "Hardening and instrumentation" {
         Toggle "-fstack-protector": "Guard the frames that have `alloca` or a character array of 8 bytes or more."

@@ -17,6 +17,7 @@ use crate::abi::{Convention, Expansion};
 use crate::control::{Jumps, Scopes};
 use crate::operation::Rvalue;
 use crate::symbols::Symbols;
+use crate::uninitialized::Unset;
 
 pub struct Lowering<'a, 'f> {
     pub input: Input<'a>,
@@ -31,10 +32,13 @@ pub struct Lowering<'a, 'f> {
     pub convention: &'f Convention,
     /// The address of each automatic object that has been met. For one of variable size, it is where that is kept.
     pub locals: FxHashMap<ObjectId, Value>,
+    /// Without optimization, where the address of each parameter that came by reference is kept for the debugger.
+    pub parameter_addresses: Vec<(ObjectId, Value)>,
     /// The object whose initializer is running, until that mentions it.
     pub unmentioned: Option<ObjectId>,
     /// What `OldValue` and `Operand` stand for.
     pub update: [Rvalue; 2],
+    pub unset: Unset,
     pub scopes: Scopes,
     pub jumps: Jumps,
     /// The calls that are being expanded in place, innermost last.
@@ -61,6 +65,7 @@ pub fn lower_function<'a>(
     let word = machine.target.word_mode();
     let mut function = Function::new(symbol, convention.signature.clone(), word);
     function.calls_returns_twice = body.calls_returns_twice;
+    function.end = body.end;
     let (entry, limbo) = (function.entry(), function.new_block());
     let mut lowering = Lowering {
         input,
@@ -73,8 +78,10 @@ pub fn lower_function<'a>(
         body,
         convention: &convention,
         locals: FxHashMap::with_capacity_and_hasher(body.parameters.len() + body.locals.len(), Default::default()),
+        parameter_addresses: Vec::new(),
         unmentioned: None,
         update: [Rvalue::Void; 2],
+        unset: Unset::default(),
         scopes: Scopes::default(),
         jumps: Jumps::default(),
         expansions: Vec::new(),
@@ -83,6 +90,7 @@ pub fn lower_function<'a>(
         predecessors: SecondaryMap::new(),
         has_orphans: false,
     };
+    lowering.open_outermost_block(id);
     lowering.function_body(declared);
     match lowering.stray_argument_pack {
         None => return Some(function),
@@ -103,6 +111,7 @@ impl Lowering<'_, '_> {
         // A naked function has no frame to keep its parameters in, and its asm does the returning.
         if !declared.attributes.naked {
             self.receive_parameters();
+            self.bind_parameters();
         }
         self.statement(self.body.block);
         self.rtl.location = self.body.end;

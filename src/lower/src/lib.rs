@@ -7,7 +7,7 @@
 //! - [`memory`]: places, bit-fields, atomics and initializers;
 //! - [`operation`]: expressions of scalar, complex and vector types;
 //! - [`abi`]: calls, parameters and results;
-//! - [`builtin`] and [`asm`].
+//! - [`builtin`], [`asm`] and [`debug`].
 //!
 //! Every local is a stack slot, which the optimizer promotes. An integer narrower than its mode is always extended as
 //! its C type says.
@@ -18,9 +18,11 @@ mod body;
 mod builtin;
 mod control;
 mod data;
+mod debug;
 mod memory;
 mod operation;
 mod symbols;
+mod uninitialized;
 
 use rcc_base::{Diagnostics, Dialect};
 use rcc_front::TranslationUnit;

@@ -7,7 +7,8 @@ use rcc_base::{Location, Name};
 use rcc_front::{self as front, Emission, FunctionId, Item, LabelId, Linkage, ObjectId, Storage, StringId};
 use rcc_machine::{Mode, PositionIndependence, Register, System};
 use rcc_rtl::{
-    Binding, FunctionAttributes, Inlining, Interrupt, Module, StackProtector, Symbol, SymbolData, SymbolKind, TlsModel, Visibility,
+    Binding, FunctionAttributes, Inlining, Interrupt, Module, StackProtector, Symbol, SymbolData, SymbolKind, TlsModel,
+    Visibility,
 };
 use rustc_hash::FxHashMap;
 

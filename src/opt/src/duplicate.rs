@@ -3,7 +3,6 @@
 //! Any number of copies may be made and wired in before [`Duplicator::finish`] restores SSA form once for them all.
 //! A copy keeps its own parameters, even where it has one predecessor: cleaning up removes those.
 
-use cranelift_entity::SecondaryMap;
 use rcc_rtl::{Block, Function, Insn, Op, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
@@ -102,17 +101,10 @@ impl Duplicator {
 
     /// Gives every use the definition that reaches it. It leaves the function tidy, without unreachable blocks.
     /// Returns whether anything was copied.
-    pub fn finish(mut self, function: &mut Function) -> bool {
+    pub fn finish(self, function: &mut Function) -> bool {
         if self.blocks.is_empty() {
             return false;
         }
-        let mut is_used_elsewhere = SecondaryMap::with_capacity(function.value_count());
-        for &block in &function.layout {
-            for value in uses_in(function, block).map(|value| function.resolve(value)) {
-                is_used_elsewhere[value] |= function.defining_block(value) != Some(block);
-            }
-        }
-        self.copies.retain(|&(original, ..)| is_used_elsewhere[original]);
         ssa::repair(function, &self.copies);
         true
     }

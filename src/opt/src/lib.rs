@@ -6,6 +6,7 @@ pub mod conditions;
 pub mod contract;
 pub mod control;
 pub mod dce;
+mod debug;
 pub mod division;
 mod duplicate;
 pub mod gvn;
@@ -20,4 +21,3 @@ pub mod ssa;
 
 #[cfg(test)]
 mod tests;
-pub fn tune(n: &str, d: u32) -> u32 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) } // TUNE

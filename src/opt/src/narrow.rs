@@ -12,7 +12,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let flow = cfg::remove_unreachable(function);
     let mut demanded = demanded_bits(function, &flow);
     let insns: Vec<Insn> = flow.order.iter().flat_map(|&block| &function[block].insns).copied().collect();
-    let mut is_changed = false;
+    let mut altered = Vec::new();
+    function.settle_bindings();
+    let first_demanded = function.has_bindings().then(|| demanded.clone());
     for &insn in &insns {
         let Op::Pure(code) = function[insn].op else { continue };
         let result = function[insn].result();
@@ -24,15 +26,43 @@ pub fn run(function: &mut Function, context: &mut Context) {
         function[insn].no_signed_wrap &= bits >> (mode.bits() - 1) != 0;
         if code == Code::ZeroExtend && mode == function.word_mode() && bits >> 32 == 0 && context.spend_fuel() {
             function[insn].op = Op::Pure(Code::SignExtend);
+            altered.push(result);
         } else if let Some(equal) = simpler(function, context, insn, code, &mut demanded) {
             function.replace(result, equal);
             function.remove(insn);
-            is_changed = true;
+            altered.push(result);
+            altered.extend(function.definition(equal).filter(|data| data.op == Op::Load).map(|_| equal));
         }
     }
-    if is_changed {
+    if let Some(demanded) = first_demanded.filter(|_| !altered.is_empty()) {
+        unbind_altered(function, &altered, &demanded);
+    }
+    if altered.iter().any(|&value| !function.is_variable(value)) {
         dce::sweep(function);
     }
+}
+
+/// The debugger must not show the bits that nothing reads, of the altered values or of what is made from them.
+fn unbind_altered(function: &mut Function, altered: &[Value], demanded: &SecondaryMap<Value, u64>) {
+    let mut users = SecondaryMap::<Value, Vec<Value>>::new();
+    for &block in &function.layout {
+        for data in function[block].insns.iter().map(|&insn| &function[insn]) {
+            if let Op::Pure(_) = data.op {
+                data.arguments().iter().for_each(|&argument| users[argument].push(data.result()));
+            }
+        }
+        for edge in &function[block].edges {
+            edge.arguments.iter().zip(&function[edge.target].parameters).for_each(|(&from, &to)| users[from].push(to));
+        }
+    }
+    let is_partial = |value: Value, bits: u32| demanded[value].trailing_ones() < bits.min(64);
+    let (mut is_altered, mut pending) = (SecondaryMap::new(), altered.to_vec());
+    while let Some(value) = pending.pop() {
+        if is_partial(value, function.mode(value).bits()) && !std::mem::replace(&mut is_altered[value], true) {
+            pending.extend(&users[value]);
+        }
+    }
+    function.unbind(|value, bits| is_altered[value] && is_partial(value, bits));
 }
 
 /// An earlier value that agrees with the result of `insn` in the bits demanded, or that has been made to.
@@ -89,6 +119,8 @@ pub fn widen_loads(function: &mut Function, context: &mut Context) {
         if is_foldable && function.mode(wide) == Mode::DI && uses[narrow] == 1 && context.spend_fuel() {
             function.remove(insn);
             function.redefine(wide, ValueKind::Result(load));
+            // Only the debugger still wants the narrow value, and it reads the low bytes of the wide one.
+            function.redefine(narrow, ValueKind::Alias(wide));
             (function[load].operands[0], function[load].access.signed) = (wide, signed);
         }
     }

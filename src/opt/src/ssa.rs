@@ -11,6 +11,8 @@ use rcc_rtl::{Block, Function, Value, ValueKind};
 use smallvec::SmallVec;
 
 use crate::cfg;
+use crate::debug::Families;
+use crate::duplicate::uses_in;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Variable(u32);
@@ -47,8 +49,9 @@ impl SsaUpdater {
         value
     }
 
-    /// Resolves the placeholders. It drops unreachable blocks and leaves the function tidy.
-    pub fn finish(mut self, function: &mut Function) {
+    /// Resolves the placeholders. It drops unreachable blocks and leaves the function tidy. Returns the parameters that
+    /// it added.
+    pub fn finish(mut self, function: &mut Function) -> Vec<(Variable, Block, Value)> {
         let flow = cfg::remove_unreachable(function);
         let dominators = Dominators::new(&flow);
         self.mentions.retain(|mention| flow.is_reachable(mention.block));
@@ -60,11 +63,13 @@ impl SsaUpdater {
             dominators: &dominators,
             stamp: 0,
             pending: Vec::new(),
+            added: Vec::new(),
         };
         for mentions in self.mentions.chunk_by(|first, second| first.variable == second.variable) {
             placer.place(function, self.modes[mentions[0].variable], mentions);
         }
         function.tidy();
+        placer.added
     }
 }
 
@@ -72,13 +77,21 @@ impl SsaUpdater {
 /// on, `copy` stands for `original`. The uses within the copied blocks must have been renamed already. Every use of an
 /// original outside the block that defines it gets the definition that reaches it.
 pub fn repair(function: &mut Function, copies: &[(Value, Block, Value)]) {
-    let mut updater = SsaUpdater::default();
+    let families = function.has_bindings().then(|| Families::new(function, copies));
+    let mut is_used_elsewhere = SecondaryMap::with_capacity(function.value_count());
+    for &block in &function.layout {
+        for value in uses_in(function, block).map(|value| function.resolve(value)) {
+            is_used_elsewhere[value] |= function.defining_block(value) != Some(block);
+        }
+    }
+    let (mut updater, mut originals) = (SsaUpdater::default(), Vec::new());
     let mut variables = SecondaryMap::<Value, Option<(Variable, Block)>>::new();
-    for &(original, block, copy) in copies {
+    for &(original, block, copy) in copies.iter().filter(|copy| is_used_elsewhere[copy.0]) {
         let Some(home) = function.defining_block(original) else { continue };
         let (variable, _) = *variables[original].get_or_insert_with(|| {
             let variable = updater.variable(function.mode(original));
             updater.define(variable, home, original);
+            originals.push(original);
             (variable, home)
         });
         updater.define(variable, block, copy);
@@ -101,7 +114,11 @@ pub fn repair(function: &mut Function, copies: &[(Value, Block, Value)]) {
         }
         function[block].edges = edges;
     }
-    updater.finish(function);
+    let added = updater.finish(function);
+    if let Some(families) = families {
+        let added = added.into_iter().map(|(variable, block, value)| (originals[variable.index()], block, value));
+        families.rebind(function, added);
+    }
 }
 
 fn dominance_frontiers(flow: &ControlFlow, dominators: &Dominators) -> SecondaryMap<Block, SmallVec<[Block; 4]>> {
@@ -134,6 +151,7 @@ struct Placer<'a> {
     states: Vec<BlockState>,
     stamp: u32,
     pending: Vec<Block>,
+    added: Vec<(Variable, Block, Value)>,
 }
 
 impl Placer<'_> {
@@ -153,6 +171,7 @@ impl Placer<'_> {
         }
         self.mark_live(uses().map(|user| user.block));
         for join in self.add_parameters(function, mode, definitions().map(|definition| definition.block)) {
+            self.added.push((mentions[0].variable, join, self.states[join.index()].on_entry.1));
             for from in self.flow.predecessors(join) {
                 let value = self.on_exit(from.block).unwrap_or_else(|| self.on_entry(function, mode, from.block));
                 function[from.block].edges[from.edge as usize].arguments.push(value);

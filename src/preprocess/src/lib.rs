@@ -27,7 +27,7 @@ mod text;
 mod token;
 
 pub use files::{Dependency, EMBEDDED_DIRECTORY, SearchPath};
-pub use options::{Feature, Language, MacroOption, Options, PrefixMap};
+pub use options::{Feature, Language, MacroOption, Options};
 pub use predefined::{GCC_VERSION, predefined_macros};
 pub use preprocessor::Preprocessor;
 pub use print::{MacroListing, PrintOptions};

@@ -1,6 +1,6 @@
 //! What the command line says to the preprocessor.
 
-use rcc_base::{Dialect, Standard};
+use rcc_base::{Dialect, PrefixMap, Standard};
 
 use crate::{SearchPath, limits};
 
@@ -26,17 +26,6 @@ pub enum Feature {
     Attribute,
     StandardAttribute,
     Builtin,
-}
-
-/// Replacements for the starts of file names. The last that fits is taken.
-#[derive(Clone, Debug, Default)]
-pub struct PrefixMap(pub Vec<(Vec<u8>, Vec<u8>)>);
-
-impl PrefixMap {
-    pub fn apply(&self, path: &[u8]) -> Vec<u8> {
-        let mapped = self.0.iter().rev().find_map(|(old, new)| Some([new, path.strip_prefix(&old[..])?].concat()));
-        mapped.unwrap_or_else(|| path.to_vec())
-    }
 }
 
 #[derive(Clone, Debug)]

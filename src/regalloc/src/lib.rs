@@ -9,6 +9,7 @@
 
 mod checker;
 mod constraints;
+mod debug;
 mod greedy;
 mod local;
 mod moves;
@@ -38,6 +39,9 @@ pub fn allocate(function: &mut Function, context: &Context, short_form: ShortFor
     let registers = Registers::new(function, context);
     let mut rules = Rules::new(&registers, context);
     prepare::run(function, &mut rules);
+    if function.has_bindings() {
+        debug::note_definitions(function);
+    }
     let original = context.options.verify.then(|| function.clone());
     let outcome = if context.options.is_optimizing() && greedy::allocate(function, &rules, short_form) {
         Ok(())

@@ -20,8 +20,11 @@ entities! {
     Slot "slot",
     /// A function, object or label that has an address. It belongs to the module.
     Symbol "symbol",
-    /// The function's own body, which is the default, or one inlined into it.
+    /// A place in the function's own body, which is the default, or in one inlined into it.
     Scope "scope",
+    /// A block of the source, and a variable that is declared in one. They belong to the module.
+    Lexical "lexical",
+    Variable "variable",
     CallId "call",
     SwitchId "switch",
     AsmId "asm",

@@ -8,6 +8,7 @@ use rcc_machine::{Mode, Register};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::debug::{FunctionDebug, ScopeData};
 use crate::{
     AsmData, AsmId, Block, CallData, CallId, Effects, Insn, InsnData, MemoryOrder, Op, Purity, Scope, Signature, Slot,
     SwitchData, SwitchId, Symbol, Value,
@@ -96,14 +97,6 @@ impl SlotData {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct InlineScope {
-    pub function: Symbol,
-    /// The call that was inlined, and the scope that it stood in.
-    pub call: Location,
-    pub parent: Scope,
-}
-
 /// A change in how to find the caller's state. Offsets are from the caller's stack pointer.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum UnwindNote {
@@ -147,7 +140,10 @@ pub struct Function {
     pub asms: PrimaryMap<AsmId, AsmData>,
     /// What holds after each insn of the prologue and epilogues. Empty unless unwinding tables are wanted.
     pub unwind_notes: FxHashMap<Insn, Vec<UnwindNote>>,
-    pub scopes: PrimaryMap<Scope, InlineScope>,
+    pub scopes: PrimaryMap<Scope, ScopeData>,
+    /// Of the closing brace.
+    pub end: Location,
+    pub debug: Option<Box<FunctionDebug>>,
     kinds: PrimaryMap<Value, ValueKind>,
     modes: PrimaryMap<Value, Mode>,
     wide_bits: indexmap::IndexSet<u128, rustc_hash::FxBuildHasher>,
@@ -175,13 +171,15 @@ impl Function {
             asms: PrimaryMap::new(),
             unwind_notes: FxHashMap::default(),
             scopes: PrimaryMap::new(),
+            end: Location::NONE,
+            debug: None,
             kinds: PrimaryMap::new(),
             modes: PrimaryMap::new(),
             wide_bits: Default::default(),
             interned: FxHashMap::default(),
             word_mode,
         };
-        function.scopes.push(InlineScope { function: symbol, call: Location::NONE, parent: Scope::default() });
+        function.scopes.push(ScopeData::new(symbol, Scope::default(), None, Default::default()));
         let entry = function.append_block();
         for index in 0..function.signature.parameters.len() {
             function.add_parameter(entry, function.signature.parameters[index].mode);
@@ -466,13 +464,13 @@ impl Function {
                 self.interned.entry((*kind, self.word_mode)).or_insert(value);
             }
         }
+        self.move_homes(new_place);
     }
 
     /// The function's one `Incoming` or `Outgoing` slot.
     pub fn argument_area(&mut self, kind: SlotKind) -> Slot {
         let existing = self.slots.iter().rev().find(|(_, slot)| slot.kind == kind).map(|(slot, _)| slot);
-        existing
-            .unwrap_or_else(|| self.slots.push(SlotData::new(kind, 0, self.word_mode.bytes().into())))
+        existing.unwrap_or_else(|| self.slots.push(SlotData::new(kind, 0, self.word_mode.bytes().into())))
     }
 }
 

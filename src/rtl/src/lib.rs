@@ -16,6 +16,7 @@ pub mod analysis;
 mod asm;
 mod builder;
 mod context;
+pub mod debug;
 mod entities;
 mod function;
 mod insn;
@@ -30,12 +31,12 @@ pub use asm::{
 };
 pub use builder::Builder;
 pub use context::Context;
-pub use entities::{AsmId, Block, CallId, Insn, Scope, Slot, SwitchId, Symbol, Value};
-pub use function::{BlockData, Edge, Function, InlineScope, Risk, SlotData, SlotKind, Stage, UnwindNote, ValueKind};
+pub use entities::{AsmId, Block, CallId, Insn, Lexical, Scope, Slot, SwitchId, Symbol, Value, Variable};
+pub use function::{BlockData, Edge, Function, Risk, SlotData, SlotKind, Stage, UnwindNote, ValueKind};
 pub use insn::{Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SwitchData};
 pub use module::{
-    Binding, Data, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, StackUsage, SymbolData, SymbolKind, TlsModel,
-    Usage, Visibility,
+    Binding, Data, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, StackUsage, SymbolData, SymbolKind,
+    TlsModel, Usage, Visibility,
 };
-pub use options::{Level, Options, StackProtector};
+pub use options::{DebugOptions, Level, Options, StackProtector};
 pub use verify::verify;

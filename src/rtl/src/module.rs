@@ -7,6 +7,7 @@ use rcc_base::{Location, Name};
 use rcc_machine::{PositionIndependence, RegisterSet, Target};
 use rustc_hash::FxHashMap;
 
+use crate::debug::ModuleDebug;
 use crate::{AsmVerdict, Function, StackProtector, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -239,6 +240,7 @@ pub struct Module {
     pub reserved_registers: RegisterSet,
     /// By the location of each statement.
     pub asm_verdicts: FxHashMap<Location, AsmVerdict>,
+    pub debug: ModuleDebug,
     by_name: FxHashMap<Name, Symbol>,
 }
 

@@ -1,5 +1,6 @@
 //! The options that steer optimization and code generation.
 
+use rcc_base::PrefixMap;
 use rcc_machine::{Register, RegisterSet};
 
 use crate::Visibility;
@@ -25,6 +26,17 @@ pub enum StackProtector {
     /// Also those with any array, or a local whose address is taken.
     Strong,
     All,
+}
+
+#[derive(Clone, Debug)]
+pub struct DebugOptions {
+    /// As in `-g1`: 0 gives nothing, 1 lines and functions, and 2 types and variables too.
+    pub level: u8,
+    /// Of DWARF: 4 or 5.
+    pub version: u16,
+    /// Where the compiler ran.
+    pub directory: Vec<u8>,
+    pub prefix_map: PrefixMap,
 }
 
 #[derive(Clone, Debug)]
@@ -57,6 +69,7 @@ pub struct Options {
     /// Objects of at most this size go into the small data sections.
     pub small_data_limit: u64,
     pub unwind_tables: bool,
+    pub debug: DebugOptions,
     /// `-fexceptions`: the stack may be unwound through this code.
     pub exceptions: bool,
     /// `-falign-functions=N`.
@@ -116,6 +129,7 @@ impl Default for Options {
             data_sections: false,
             small_data_limit: 8,
             unwind_tables: false,
+            debug: DebugOptions { level: 0, version: 5, directory: Vec::new(), prefix_map: PrefixMap::default() },
             exceptions: false,
             function_alignment: 1,
             zeros_in_bss: true,
@@ -140,6 +154,11 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Whether frames are described, for the unwinder or for the debugger.
+    pub fn describes_frames(&self) -> bool {
+        self.unwind_tables || self.debug.level > 0
+    }
+
     pub fn is_optimizing(&self) -> bool {
         self.level > Level::O0
     }

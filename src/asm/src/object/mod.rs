@@ -470,7 +470,7 @@ impl Fillers {
     }
 }
 
-pub(crate) fn push_leb128(bytes: &mut Vec<u8>, value: i64, is_signed: bool) {
+pub fn push_leb128(bytes: &mut Vec<u8>, value: i64, is_signed: bool) {
     push_padded_leb128(bytes, value, is_signed, leb128_size(value, is_signed));
 }
 

@@ -74,6 +74,11 @@ pub fn remove_needless(function: &mut Function, context: &Context, flow: &Contro
             function[insn].op = Op::Copy;
         }
     }
+    if function.has_bindings() {
+        function.settle_bindings();
+        let received = function[function.entry()].parameters.clone();
+        function.unbind(|value, size| size > 32 && u32::from(bits[value]) < size && !received.contains(&value));
+    }
 }
 
 struct Demand<'a> {

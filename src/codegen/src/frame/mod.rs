@@ -26,6 +26,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let slack = if registers.is_realigned { frame.alignment } else { 0 };
     let usage = StackUsage { bytes: (frame.size + slack) as u64, is_dynamic: registers.is_dynamic };
     context.module[function.symbol].stack_usage = Some(usage);
+    if let Some(mut debug) = function.debug.take() {
+        function.slots.keys().for_each(|slot| debug.slot_addresses[slot] = frame.lasting_address(function, slot));
+        function.debug = Some(debug);
+    }
     let regions = shrink_wrap::regions(function, &frame, context);
     resolve::run(function, &frame, context);
     prologue::insert(function, &frame, &regions, context);

@@ -17,6 +17,7 @@ use cranelift_entity::SecondaryMap;
 use rcc_base::Diagnostic;
 use rcc_machine::{Mode, Register, RegisterSet};
 use rcc_regalloc::FrameRegisters;
+use rcc_rtl::debug::FrameAddress;
 use rcc_rtl::{Context, Function, Op, Slot, SlotKind, ValueKind};
 
 use crate::liveness;
@@ -59,6 +60,7 @@ pub struct Frame {
     pub temporaries: RegisterSet,
     /// From the stack pointer after the prologue.
     offsets: SecondaryMap<Slot, i64>,
+    is_used: SecondaryMap<Slot, bool>,
 }
 
 /// What the body does that bears on the frame.
@@ -116,11 +118,13 @@ impl Frame {
             temporaries: (registers.allocatable(context) & RegisterSet::INTEGER)
                 - context.machine.callee_saved_registers(),
             offsets: SecondaryMap::new(),
+            is_used: SecondaryMap::new(),
         };
         let objects =
             frame.place_slots(function, &is_used, stack_alignment).filter(|&size| size < 1 << (8 * word - 1).min(62));
         let objects =
             objects.ok_or_else(|| Diagnostic::error(symbol.location, "total size of local objects is too large"))?;
+        frame.is_used = is_used;
         if symbol.attributes.naked {
             return Ok(frame);
         }
@@ -240,7 +244,17 @@ impl Frame {
         }
     }
 
-    /// The same for an address measured from the caller's stack pointer.
+    /// How a debugger finds a slot anywhere in the body, if it has been given room.
+    pub fn lasting_address(&self, function: &Function, slot: Slot) -> Option<FrameAddress> {
+        match function[slot].kind {
+            SlotKind::Incoming => Some((None, 0)),
+            _ if !self.is_used[slot] => None,
+            _ if self.registers.is_realigned => Some((Some(self.address(function, slot, 0).0), self.offsets[slot])),
+            _ => Some((None, self.offsets[slot] - self.size)),
+        }
+    }
+
+    /// The register and displacement of an address that is measured from the caller's stack pointer.
     pub fn address_from_top(&self, offset: i64) -> (Register, i64) {
         let from_stack = offset.wrapping_add(self.size);
         let FrameRegisters { has_frame_pointer, is_dynamic, is_realigned } = self.registers;

@@ -4,7 +4,9 @@ use cranelift_entity::SecondaryMap;
 use rcc_base::Name;
 use rcc_machine::{Code, Leaf, Register, RegisterSet};
 use rcc_regalloc::FrameRegisters;
-use rcc_rtl::{ArgumentAssigner, Block, Builder, CallData, Context, Function, Insn, Op, SymbolKind, UnwindNote, Value};
+use rcc_rtl::{
+    ArgumentAssigner, Block, Builder, CallData, Context, Function, Insn, Op, Scope, SymbolKind, UnwindNote, Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::plan::{Frame, Save};
@@ -36,7 +38,7 @@ pub fn insert(function: &mut Function, frame: &Frame, regions: &[Region], contex
             function.symbol_address(context.module.declare(name, SymbolKind::Function), 0)
         })
     });
-    let takes_notes = context.options.unwind_tables;
+    let takes_notes = context.options.describes_frames();
     let transfers = Transfers::new(context);
     let mut writer = Writer { frame, transfers, saves: Vec::new(), makes_frame: true, millicode, takes_notes };
     let mut owners: SecondaryMap<Block, usize> = SecondaryMap::with_default(usize::MAX);
@@ -58,11 +60,14 @@ pub fn insert(function: &mut Function, frame: &Frame, regions: &[Region], contex
         added.extend(function.layout[count..].iter().map(|&block| (block, head)));
         let mut builder = Builder::new(function, head);
         let body = builder.rebuild(head);
-        if region.makes_frame {
+        if head == builder.entry() {
             builder.location = context.module[builder.symbol].location;
-            writer.prologue(&mut builder);
         } else {
             builder.locate_at(body[0]);
+        }
+        if region.makes_frame {
+            writer.prologue(&mut builder);
+        } else {
             writer.save(&mut builder, None);
         }
         builder[head].insns.extend(body);
@@ -84,6 +89,8 @@ impl Writer<'_> {
                     builder.locate_at(terminator);
                     builder[block].insns.pop();
                     builder.jump(shared, &[]);
+                    let exit = builder.terminator(shared);
+                    builder[exit].scope = builder.function.common_scope(builder.function[exit].scope, builder.scope);
                 }
                 (Op::Return, None) => last_return = Some(block),
                 (Op::TailCall(_), _) => self.add_epilogue(function, block),
@@ -108,6 +115,12 @@ impl Writer<'_> {
 
     fn add_epilogue(&self, function: &mut Function, block: Block) {
         let terminator = function.terminator(block);
+        // The epilogue may serve several returns, so it belongs to the closing brace.
+        if function[terminator].op == Op::Return {
+            let bindings = function.scopes[function[terminator].scope].bindings().to_vec();
+            function[terminator].scope = function.scope_with(Scope::default(), &bindings);
+            function[terminator].location = function.end;
+        }
         let mut builder = Builder::new(function, block);
         builder.locate_at(terminator);
         builder[block].insns.pop();

@@ -103,6 +103,10 @@ fn share_tail(function: &mut Function, members: &[Block]) -> bool {
             builder.block = shared;
             builder[shared].edges = edges;
             tail.into_iter().for_each(|insn| builder.keep(insn));
+        } else if function.has_bindings() {
+            for (insn, twin) in function[shared].insns.clone().into_iter().zip(tail) {
+                function[insn].scope = function.common_scope(function[insn].scope, function[twin].scope);
+            }
         }
     }
     true

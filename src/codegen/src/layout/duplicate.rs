@@ -78,6 +78,11 @@ fn append_copy(function: &mut Function, block: Block, original: Block) {
         if let Some(notes) = function.unwind_notes.get(&insn).cloned() {
             function.unwind_notes.insert(copy, notes);
         }
+        if let Some(debug) = &mut function.debug {
+            let mut note = debug.notes.get(&insn).cloned().unwrap_or_default();
+            note.before.extend(debug.arrivals[original].iter().copied().filter(|_| index == 0));
+            debug.notes.insert(copy, note);
+        }
     }
     function[block].edges = function[original].edges.clone();
 }

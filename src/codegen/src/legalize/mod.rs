@@ -13,7 +13,9 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::analysis::ControlFlow;
+use rcc_rtl::debug::{Binding, Held};
 use rcc_rtl::{Access, Block, Builder, Context, Function, Insn, Op, Operands, Value, ValueKind};
+use smallvec::SmallVec;
 
 use crate::library;
 use crate::riscv::Hooks;
@@ -52,10 +54,27 @@ pub fn run(function: &mut Function, context: &mut Context) {
         }
     }
     legalizer.finish_signature();
-    let followers = legalizer.followers;
+    let Legalizer { followers, parts, .. } = legalizer;
+    function.rebind(|function, binding| split_binding(function, binding, &parts));
     function.place_after(&followers);
     function.tidy();
     function.has_new_expansions = true;
+}
+
+fn split_binding(function: &Function, binding: Binding, parts: &SecondaryMap<Value, Parts>) -> SmallVec<[Binding; 2]> {
+    match function.settled(binding) {
+        Some(Binding { held: Held::Value(value), .. }) if !parts[value].is_empty() => {
+            let step = function.mode(parts[value][0]).bytes() as u8;
+            let piece = |(&part, start): (&Value, u8)| Binding {
+                offset: binding.offset + u32::from(start),
+                size: step.min(binding.size - start),
+                held: Held::Value(part),
+                ..binding
+            };
+            parts[value].iter().zip((0..binding.size).step_by(step.into())).map(piece).collect()
+        }
+        whole => whole.into_iter().collect(),
+    }
 }
 
 struct Legalizer<'f, 'c, 'a> {

@@ -4,11 +4,13 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rcc_asm::{Address, Directive, InlineAsm, Label, Stream};
 use rcc_base::Warning;
 use rcc_machine::{InsnCode, TargetMachine};
+use rcc_rtl::debug::ModuleDebug;
 use rcc_rtl::{AsmData, Block, Context, Function, Insn, Interrupt, Op, Symbol, Value, ValueKind};
 
 use super::instructions::Instructions;
-use super::{patch_area, sections};
 use super::unwind::Unwinder;
+use super::{patch_area, sections};
+use crate::debug::Recorder;
 use crate::emit::standard_insn;
 use crate::inline_asm;
 
@@ -66,10 +68,12 @@ pub fn write(
     context: &Context,
     stream: &mut dyn Stream,
     is_referenced: &mut SecondaryMap<Symbol, bool>,
+    debug: &mut ModuleDebug,
 ) -> Label {
     let controls = context.cached(|| Controls::new(context.machine));
     let first_label = stream.new_labels(function.blocks.len());
-    let mut unwinder = context.options.unwind_tables.then(|| Unwinder::start(function, stream));
+    let mut recorder = Recorder::start(function, debug, context, stream);
+    let mut unwinder = context.options.describes_frames().then(|| Unwinder::start(function, stream));
     patch_area::after_entry(&context.module[function.symbol], context, stream);
     if !function.labels.is_empty() {
         let placed: rustc_hash::FxHashSet<Symbol> =
@@ -91,12 +95,18 @@ pub fn write(
         }
         unwinder.iter_mut().for_each(|unwinder| unwinder.enter(block, body.out.stream));
         let next = function.layout.get(position + 1).copied();
+        recorder.iter_mut().for_each(|recorder| recorder.enter(block));
         for &insn in &function[block].insns {
+            if let Some(recorder) = &mut recorder {
+                let falls_through = function[insn].op == Op::Jump && Some(function[block].edges[0].target) == next;
+                recorder.pass(insn, !falls_through && function[insn].op != Op::Unreachable, body.out.stream);
+            }
             body.insn(block, insn, next);
             unwinder.iter_mut().for_each(|unwinder| unwinder.pass(insn, body.out.stream));
         }
     }
     unwinder.into_iter().for_each(|unwinder| unwinder.finish(body.out.stream));
+    recorder.into_iter().for_each(|recorder| recorder.finish(body.out.stream));
     first_label
 }
 

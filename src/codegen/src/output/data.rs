@@ -34,6 +34,7 @@ pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
     if context.target.system == System::Linux {
         writer.enter(Section::named(Name::new(".note.GNU-stack")));
     }
+    context.module.debug.is_in_output = is_referenced;
 }
 
 /// Whether this unit gives the symbol storage.

@@ -40,6 +40,9 @@ impl Written {
 pub fn start(context: &mut Context, stream: &mut dyn Stream) {
     let name = context.module.source_name.as_bytes();
     stream.directive(Directive::File(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)));
+    if context.options.debug.level > 0 {
+        crate::debug::start_file(context, stream);
+    }
     for &(text, location) in &context.module.asms {
         stream.inline_asm(&InlineAsm { text: text.as_bytes(), location, substitutions: &[] });
     }
@@ -65,8 +68,10 @@ pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn
     stream.label(symbol.name.into());
     let written = Written::of(context);
     written.borrow_mut().functions.push(function.symbol);
-    let first_label = body::write(function, context, stream, &mut written.borrow_mut().is_referenced);
-    stream.directive(Directive::SizeToHere(symbol.name));
+    let (name, mut debug) = (symbol.name, std::mem::take(&mut context.module.debug));
+    let first_label = body::write(function, context, stream, &mut written.borrow_mut().is_referenced, &mut debug);
+    context.module.debug = debug;
+    stream.directive(Directive::SizeToHere(name));
     if arch.is_some() {
         stream.directive(Directive::Option(OptionChange::Pop));
     }

@@ -19,7 +19,7 @@ pub enum StatementKind {
     Expression(ExpressionId),
     /// Reaches the declaration of an automatic object: allocates it if its size is variable, and runs its initializer.
     /// The object lives until the innermost `Block` or statement expression is left. A jump may bypass this, unless the
-    /// size is variable.
+    /// size is variable. For a static object it does nothing, and only shows the scope.
     Declare(ObjectId),
     Block(List<StatementId>),
     If {

@@ -102,6 +102,11 @@ impl Types {
         self.entry(ty).canonical
     }
 
+    /// Every type that has been made, without qualifiers.
+    pub fn all(&self) -> impl Iterator<Item = Type> + use<> {
+        (0..self.entries.len()).map(Type::at)
+    }
+
     pub fn variant(&self, ty: Type) -> Option<&Variant> {
         self.entry(ty).variant.as_ref()
     }

@@ -1,6 +1,6 @@
 //! The callee's end: receiving parameters and returning.
 
-use rcc_front::ExpressionId;
+use rcc_front::{ExpressionId, Type};
 use rcc_rtl::Op;
 
 use super::Argument;
@@ -22,6 +22,11 @@ impl Lowering<'_, '_> {
             if matches!(passing, Passing::Reference) && self.is_aggregate(object.ty) && is_aligned {
                 // The caller's copy is ours to change.
                 self.locals.insert(id, scalars[0]);
+                if !self.is_optimizing() {
+                    let kept = self.temporary(Type::VOID_POINTER);
+                    self.store_scalar(kept, Type::VOID_POINTER, scalars[0]);
+                    self.parameter_addresses.push((id, kept.base));
+                }
             } else {
                 let memory = Memory { is_volatile: object.ty.is_volatile(), ..self.automatic(id) };
                 self.put_together(memory, object.ty, passing, scalars);
@@ -33,7 +38,7 @@ impl Lowering<'_, '_> {
         if !self.expansions.is_empty() {
             return self.return_from_expansion(value);
         }
-        let convention = self.convention;
+        let (convention, location) = (self.convention, self.rtl.location);
         let mut scalars = Scalars::new();
         match (value, &convention.result) {
             (Some(value), Passing::Reference) => {
@@ -51,6 +56,7 @@ impl Lowering<'_, '_> {
             }
         }
         self.run_cleanups();
+        self.rtl.location = location;
         self.terminate(Op::Return, &scalars, Vec::new());
     }
 }

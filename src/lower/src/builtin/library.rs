@@ -36,6 +36,7 @@ impl Lowering<'_, '_> {
             .or_else(|| self.narrower_rounding(name, &values, ty))
             .or_else(|| self.memory_function(name, &values))
             .or_else(|| self.string_copy(name, &values))
+            .or_else(|| self.character_function(name, &values))
             .map(Rvalue::Scalar)
     }
 
@@ -88,6 +89,21 @@ impl Lowering<'_, '_> {
             _ => return None,
         }
         Some(destination)
+    }
+
+    /// Those that no locale affects. Freestanding programs use them as builtins, and have no definitions.
+    fn character_function(&mut self, name: &str, values: &[Value]) -> Option<Value> {
+        let &[character] = values else { return None };
+        match name {
+            _ if self.rtl.mode(character) != Mode::SI => None,
+            "isdigit" => {
+                let digit = self.rtl.offset(character, -i64::from(b'0'));
+                Some(self.compare_constant(Code::Leu, digit, 9))
+            }
+            "isascii" => Some(self.compare_constant(Code::Leu, character, 0x7f)),
+            "toascii" => Some(self.rtl.binary_constant(Code::And, character, 0x7f)),
+            _ => None,
+        }
     }
 
     fn string_copy(&mut self, name: &str, values: &[Value]) -> Option<Value> {

@@ -1,6 +1,6 @@
 //! Block scopes, and what must be done on leaving them.
 
-use rcc_front::{ExpressionId, List, ObjectId, StatementId, Type};
+use rcc_front::{ExpressionId, List, ObjectId, StatementId, Storage, Type};
 use rcc_machine::{Code, Mode};
 use rcc_rtl::{Op, Slot, Value, ValueKind};
 
@@ -50,18 +50,23 @@ impl Lowering<'_, '_> {
         let has_label = statements.iter().any(|&statement| self.unit[statement].has_label);
         let outer_has_label = std::mem::replace(&mut self.scopes.has_label, has_label);
         let depth = self.scopes.depth();
+        let outer_scope = self.open_block(statements, self.scopes.nesting == 0);
         self.scopes.nesting += 1;
         statements.iter().for_each(|&statement| self.statement(statement));
         let result = last(self);
         self.release_to(depth);
         self.scopes.guards.truncate(depth);
         self.scopes.nesting -= 1;
+        outer_scope.into_iter().for_each(|scope| self.close_block(scope));
         self.scopes.has_label = outer_has_label;
         result
     }
 
     pub fn declare(&mut self, id: ObjectId) {
         let object = &self.unit[id];
+        if object.storage != Storage::Automatic {
+            return;
+        }
         let is_in_memory = object.is_address_taken || self.types.mode(object.ty) == Mode::BLK;
         let is_brief = self.scopes.nesting > 1 && !self.scopes.has_label && !self.body.calls_returns_twice;
         if let Some(size) = object.variable_size {
@@ -78,6 +83,7 @@ impl Lowering<'_, '_> {
                 self.clear_local(id);
             }
             self.initialize(id);
+            self.note_declaration(id);
         }
         if let Some(call) = object.cleanup {
             if self.input.options.exceptions {

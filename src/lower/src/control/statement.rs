@@ -49,16 +49,19 @@ impl Lowering<'_, '_> {
     fn while_statement(&mut self, condition: Option<ExpressionId>, step: Option<ExpressionId>, body: StatementId) {
         let (header, next, end) = (self.rtl.new_block(), self.rtl.new_block(), self.rtl.new_block());
         self.start_open(header);
+        self.unset.loop_bodies.push(header);
         if let Some(condition) = condition {
             let body_block = self.rtl.new_block();
             self.branch_on(condition, body_block, end);
             self.start(body_block);
+            self.unset.loop_bodies.last_mut().into_iter().for_each(|first| *first = self.rtl.block);
         }
         self.loop_body(body, self.exit_to(next), self.exit_to(end));
         self.start(next);
         if let Some(step) = step {
             self.discard(step);
         }
+        self.unset.loop_bodies.pop();
         self.jump(header, &[]);
         self.start(end);
     }
@@ -68,11 +71,13 @@ impl Lowering<'_, '_> {
         let repeats = self.unit.constant(condition) != Some(0);
         if repeats {
             self.start_open(header);
+            self.unset.loop_bodies.push(header);
         }
         self.loop_body(body, self.exit_to(next), self.exit_to(end));
         self.start(next);
         if repeats {
             self.branch_on(condition, header, end);
+            self.unset.loop_bodies.pop();
         }
         self.start(end);
     }

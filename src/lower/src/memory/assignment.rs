@@ -35,6 +35,7 @@ impl Lowering<'_, '_> {
     ) -> Rvalue {
         let (ty, location) = (self.unit[target].ty, self.rtl.location);
         let operand = self.value(operand);
+        self.note_read(target);
         let place = self.place(target);
         self.rtl.location = location;
         if let (Place::Memory(memory), true) = (place, ty.is_atomic()) {

@@ -21,7 +21,9 @@ impl Lowering<'_, '_> {
             return record.fields().map(|field| self.risk_of(types.fields[field].ty)).max().unwrap_or_default();
         }
         match types.target(ty).filter(|_| types.is_array(ty)) {
-            Some(element) if types.size(element) == 1 && types.size(ty) >= self.input.options.least_buffer => Risk::Buffer,
+            Some(element) if types.size(element) == 1 && types.size(ty) >= self.input.options.least_buffer => {
+                Risk::Buffer
+            }
             Some(element) => self.risk_of(element).max(Risk::Array),
             None => Risk::None,
         }

@@ -58,7 +58,10 @@ impl Lowering<'_, '_> {
                 let mode = self.mode(ty);
                 self.rtl.constant_bits(mode, bits.get())
             }
-            Load(place) => return self.load_from(place, ty),
+            Load(place) => {
+                self.note_read(place);
+                return self.load_from(place, ty);
+            }
             Object(_)
             | Function(_)
             | String(_)

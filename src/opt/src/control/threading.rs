@@ -16,8 +16,8 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::analysis::{Facts, Known, is_tracked, size};
-use crate::duplicate::{Duplicator, is_copyable};
 use crate::cfg;
+use crate::duplicate::{Duplicator, is_copyable};
 
 const MOST_ROUNDS: u32 = 2;
 const MOST_BLOCKS: usize = 6;

@@ -30,7 +30,7 @@ impl Walk<'_> {
                     self.simplifier.set_arguments(insn, Op::Store, &[address, stored]);
                 }
                 let forwarder = self.forwarder.as_mut().filter(|_| access.is_plain());
- forwarder.is_some_and(|forwarder| forwarder.is_redundant(&self.simplifier, self.simplifier.block, insn))
+                forwarder.is_some_and(|forwarder| forwarder.is_redundant(&self.simplifier, self.simplifier.block, insn))
             }
             (op, &[destination, source, size]) => {
                 self.simplifier.integer(size) == Some(0) || op == Op::BlockCopy && destination == source

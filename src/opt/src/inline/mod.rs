@@ -8,7 +8,7 @@ mod splice;
 mod summary;
 
 use rcc_base::Diagnostic;
-use rcc_rtl::{Context, Function, Inlining, Insn, Op, Scope, Symbol, SymbolKind, ValueKind};
+use rcc_rtl::{Context, Function, Inlining, Insn, Op, Symbol, SymbolKind, ValueKind};
 
 use self::summary::Summaries;
 use crate::analysis::size;
@@ -30,8 +30,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
         if calls.is_empty() {
             break;
         }
-        let may_expose_call = |&(_, callee): &(Insn, Symbol)| summaries.borrow().of(callee).is_none_or(|callee| callee.calls_indirectly);
-        let may_expose_calls = calls.iter().any(may_expose_call) && calls.iter().any(|&(call, _)| passes_function(function, context, call));
+        let may_expose_call =
+            |&(_, callee): &(Insn, Symbol)| summaries.borrow().of(callee).is_none_or(|callee| callee.calls_indirectly);
+        let may_expose_calls = calls.iter().any(may_expose_call)
+            && calls.iter().any(|&(call, _)| passes_function(function, context, call));
         splice::inline_calls(function, context, &calls);
         if may_expose_calls || size::of_function(function) <= GREATEST_SIMPLIFIED {
             sroa::run(function, context);
@@ -56,7 +58,9 @@ fn passes_function(function: &Function, context: &Context, call: Insn) -> bool {
 /// Whether the unit has an `always_inline` function.
 pub(crate) fn is_any_required(context: &Context) -> bool {
     struct Answer(bool);
-    context.cached(|| Answer(context.module.symbols.values().any(|data| data.attributes.inlining == Inlining::Always))).0
+    context
+        .cached(|| Answer(context.module.symbols.values().any(|data| data.attributes.inlining == Inlining::Always)))
+        .0
 }
 
 /// Notes what the callers of a finished function need to know of it.
@@ -96,9 +100,7 @@ pub fn run_required(function: &mut Function, context: &mut Context) {
 /// Why a call cannot be inlined, however much it is wanted.
 fn obstacle(function: &Function, context: &Context, call: Insn, callee: Symbol) -> Option<&'static str> {
     let data = &context.module[callee];
-    let outer = |&scope: &Scope| (scope != Scope::default()).then(|| function.scopes[scope].parent);
-    let mut scopes = std::iter::successors(Some(function[call].scope), outer);
-    if scopes.any(|scope| function.scopes[scope].function == callee) {
+    if function.callers(function[call].scope).any(|scope| scope.function == callee) {
         return Some("it is recursive");
     }
     let (Some(body), Op::Call(id)) = (&data.function, function[call].op) else {

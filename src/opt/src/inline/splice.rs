@@ -1,10 +1,11 @@
 //! Copies a callee's body into its caller.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use rcc_base::Location;
 use rcc_rtl::analysis::ControlFlow;
+use rcc_rtl::debug::{Binding, Held, Home, ScopeData};
 use rcc_rtl::{
-    Block, Builder, Context, Edge, Function, InlineScope, Insn, Op, Operands, Scope, Slot, Symbol, SymbolKind, Value,
-    ValueKind,
+    Block, Builder, Context, Edge, Function, Insn, Op, Operands, Scope, Slot, Symbol, SymbolKind, Value, ValueKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -38,7 +39,7 @@ pub fn inline_calls(function: &mut Function, context: &mut Context, calls: &[(In
 fn inline_call(builder: &mut Builder, context: &mut Context, call: Insn, callee: Symbol) {
     let body = context.module[callee].function.take().expect("a call is chosen only if it has a body");
     let labels = body.labels.iter().map(|&label| (label, context.module.anonymous(SymbolKind::Label))).collect();
-    let first_scope = builder.scopes.len();
+    let site = (builder[call].location, builder[call].scope);
     let values = vec![None; body.value_count()];
     Splicer {
         builder,
@@ -47,7 +48,8 @@ fn inline_call(builder: &mut Builder, context: &mut Context, call: Insn, callee:
         labels,
         slots: SecondaryMap::new(),
         blocks: SecondaryMap::new(),
-        first_scope,
+        scopes: SecondaryMap::new(),
+        site,
     }
     .splice(call);
 
@@ -67,14 +69,15 @@ struct Splicer<'a, 'f> {
     labels: Vec<(Symbol, Symbol)>,
     slots: SecondaryMap<Slot, Option<Slot>>,
     blocks: SecondaryMap<Block, Block>,
-    first_scope: usize,
+    scopes: SecondaryMap<Scope, Option<Scope>>,
+    /// Of the call.
+    site: (Location, Scope),
 }
 
 impl Splicer<'_, '_> {
     fn splice(&mut self, call: Insn) {
         let body = self.body;
         let order = ControlFlow::new(body).order;
-        self.copy_scopes(call);
         self.builder.labels.extend(self.labels.iter().map(|&(_, copy)| copy));
         for (index, parameter) in body[body.entry()].parameters.iter().enumerate() {
             self.values[parameter.index()] = Some(self.builder.resolve(self.builder[call].argument(index + 1)));
@@ -109,19 +112,38 @@ impl Splicer<'_, '_> {
         for (result, value) in results.into_iter().zip(returned) {
             self.builder.replace(result, value);
         }
+        self.copy_variables();
         self.builder.locate_at(call);
         slots.into_iter().for_each(|slot| _ = self.builder.insn(Op::LifetimeEnd(slot), &[], &[]));
     }
 
-    fn copy_scopes(&mut self, call: Insn) {
-        for (scope, &data) in self.body.scopes.iter() {
-            let site = &self.builder[call];
-            let copy = match scope.index() {
-                0 => InlineScope { call: site.location, parent: site.scope, ..data },
-                _ => InlineScope { parent: self.scope(data.parent), ..data },
-            };
-            self.builder.scopes.push(copy);
+    /// Tells the debugger of the callee's variables, once all its values and slots have their copies.
+    fn copy_variables(&mut self) {
+        let (body, Some(debug)) = (self.body, &self.body.debug) else { return };
+        for home in &debug.homes {
+            if let Some((slot, body)) = self.slots[home.slot].zip(self.scopes[home.owner.0]) {
+                let copy = Home { owner: (body, home.owner.1), slot, ..*home };
+                self.builder.debug.iter_mut().for_each(|debug| debug.homes.push(copy));
+            }
         }
+        let mut bindings = self.builder.scopes[self.site.1].bindings().to_vec();
+        let inherited = bindings.len();
+        for (scope, copy) in self.scopes.iter().filter_map(|(scope, &copy)| Some((scope, copy?))) {
+            bindings.truncate(inherited);
+            bindings.extend(body.scopes[scope].bindings().iter().filter_map(|&binding| self.binding(binding)));
+            self.builder.set_bindings(copy, &bindings);
+        }
+    }
+
+    fn binding(&self, binding: Binding) -> Option<Binding> {
+        let Binding { owner: (body, variable), held, .. } = self.body.settled(binding)?;
+        let held = match held {
+            Held::Value(value) => Held::Value(self.values[value.index()]?),
+            Held::Frame(slot, offset) => Held::Frame(self.slots[slot]?, offset),
+            Held::Symbol(symbol, offset) => Held::Symbol(self.symbol(symbol), offset),
+            number => number,
+        };
+        Some(Binding { owner: (self.scopes[body]?, variable), held, ..binding })
     }
 
     /// Gives the caller the callee's slots, and starts the life of those that lived throughout the callee.
@@ -223,7 +245,13 @@ impl Splicer<'_, '_> {
         *self.slots[slot].get_or_insert_with(|| self.builder.slots.push(self.body[slot]))
     }
 
-    fn scope(&self, scope: Scope) -> Scope {
-        Scope::new(self.first_scope + scope.index())
+    fn scope(&mut self, scope: Scope) -> Scope {
+        if let Some(copy) = self.scopes[scope] {
+            return copy;
+        }
+        let ScopeData { function, body, call, block, .. } = self.body.scopes[scope];
+        let call = call.map_or(self.site, |(location, caller)| (location, self.scope(caller)));
+        let body = if body == scope { self.builder.scopes.next_key() } else { self.scope(body) };
+        *self.scopes[scope].insert(self.builder.scopes.push(ScopeData::new(function, body, Some(call), block)))
     }
 }

@@ -36,13 +36,15 @@ impl Summaries {
 
     pub fn record(&mut self, function: &Function) {
         let insns = || function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]);
-        let uses_frame = insns().any(|data| matches!(data.op, Op::StackAllocate | Op::FrameAddress | Op::ReturnAddress));
+        let uses_frame =
+            insns().any(|data| matches!(data.op, Op::StackAllocate | Op::FrameAddress | Op::ReturnAddress));
         self.0[function.symbol] = Some(Summary {
             size: size::of_function(function),
             frame_bytes: frame_bytes(function),
             order: ControlFlow::new(function).order,
             is_recursive: direct_calls(function).any(|(_, callee)| callee == function.symbol),
-            calls_indirectly: insns().any(|data| matches!(data.op, Op::Call(_)) && function.is_variable(data.argument(0))),
+            calls_indirectly: insns()
+                .any(|data| matches!(data.op, Op::Call(_)) && function.is_variable(data.argument(0))),
             needs_own_frame: uses_frame,
         });
     }

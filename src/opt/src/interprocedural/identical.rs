@@ -59,6 +59,9 @@ fn become_jump(function: &mut Function, original: Symbol) {
     }
     let first = function[function.entry()].insns[0];
     let mut jump = Function::new(function.symbol, function.signature.clone(), function.word_mode());
+    if function.debug.is_some() {
+        jump.start_debugging(function.scopes[Default::default()].block);
+    }
     let entry = jump.entry();
     let mut arguments = vec![jump.symbol_address(original, 0)];
     arguments.extend(&jump[entry].parameters);

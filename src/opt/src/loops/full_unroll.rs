@@ -21,8 +21,8 @@ use crate::{cfg, gvn};
 const MOST_ROUNDS: u32 = 3;
 const MOST_TURNS: u64 = 64;
 /// In instructions, at `-O2`: how large one loop may become, and how much the whole function may grow.
-const LARGEST_RESULT: u32 = 160;
-const GREATEST_GROWTH: u32 = 1200;
+const LARGEST_RESULT: u32 = 100;
+const GREATEST_GROWTH: u32 = 500;
 /// Bounds the copying of insns that are all expected to fold.
 const LARGEST_COPY: u64 = 2000;
 /// A loop that is entered in a smaller share of calls than this is not worth any growth.
@@ -31,7 +31,7 @@ const RARELY: f32 = 0.01;
 const OFTEN: f32 = 1.5;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let mut budget = crate::tune("FG", 500) * scale(context);
+    let mut budget = GREATEST_GROWTH * scale(context);
     let mut opens_memory = false;
     for _ in 0..MOST_ROUNDS {
         if !unroll_innermost(function, context, &mut budget, &mut opens_memory) {
@@ -75,12 +75,12 @@ fn unroll_innermost(function: &mut Function, context: &Context, budget: &mut u32
         let limit = match () {
             () if frequencies[shape.preheader] < RARELY => 0,
             () if shape.has_calls(function) => LARGEST_RESULT / 4,
-            () if frequencies[shape.preheader] < OFTEN => LARGEST_RESULT / crate::tune("COLD", 3),
+            () if frequencies[shape.preheader] < OFTEN => LARGEST_RESULT / 3,
             () if estimate.opens_memory => LARGEST_RESULT * 2,
             () if shape.blocks.len() > 1 => LARGEST_RESULT / 2,
             () => LARGEST_RESULT,
         };
-        let is_small = growth == 0 || after <= limit * crate::tune("FULL", 100) / 160 * scale(context) && growth <= *budget;
+        let is_small = growth == 0 || after <= limit * scale(context) && growth <= *budget;
         if is_small
             && u64::from(before) * count.most <= LARGEST_COPY
             && shape.is_copyable(function)

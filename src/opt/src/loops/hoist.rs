@@ -15,8 +15,8 @@ use super::memory::{Accesses, Certainty};
 use super::nest::{Nest, Shape, at_end};
 use super::pressure::Pressure;
 use crate::analysis::{Aliases, size};
-use crate::{cfg, gvn};
 use crate::simplify::is_small;
+use crate::{cfg, gvn};
 
 /// Work that costs this much is better fetched from the frame than done again.
 const DEARER_THAN_A_RELOAD: f32 = 2.5;
@@ -228,7 +228,7 @@ impl Hoister<'_, '_> {
     fn choose(&mut self, function: &Function) {
         self.look_through_free_roots(function);
         let mut pressure = Pressure::new(function, self.context, self.shape, self.frequencies);
-        let saving = if pressure.crosses_calls { SAVE_AND_RESTORE } else { 0.0 } + if self.context.options.for_size { crate::tune("HS", 0) as f32 / 10.0 } else { 0.0 };
+        let saving = if pressure.crosses_calls { SAVE_AND_RESTORE } else { 0.0 };
         let once = self.weight(self.shape.preheader);
         let gain = |invariant: &Invariant| (invariant.frequency - once) * invariant.cost - invariant.copies - saving;
         let is_worthwhile = |&number: &usize| {
@@ -289,6 +289,10 @@ impl Hoister<'_, '_> {
             for invariant in self.invariants.iter().filter(|invariant| invariant.is_chosen) {
                 let leader = invariant.insns[0];
                 builder.keep(leader);
+                // A debugger would otherwise seem to step into the loop before it starts.
+                if builder.debug.is_some() {
+                    (builder[leader].location, builder[leader].scope) = (builder.location, builder.scope);
+                }
                 for &equal in &invariant.insns[1..] {
                     builder[leader].no_signed_wrap &= builder[equal].no_signed_wrap;
                     let (old, new) = (builder[equal].result(), builder[leader].result());

@@ -24,9 +24,9 @@ use super::nest::{Nest, Shape, at_end, edge_mut};
 use super::pressure::Pressure;
 use super::trip_count::TripCount;
 use crate::analysis::Facts;
+use crate::dce;
 use crate::duplicate::uses_in;
 use crate::simplify::is_small;
-use crate::dce;
 
 /// Further out than this, a loop's own arithmetic is too small a share of its time.
 const GREATEST_HEIGHT: u32 = 2;
@@ -378,7 +378,8 @@ impl Plan {
     fn apply(&self, function: &mut Function, shape: &Shape) {
         for (index, group) in self.groups.iter().enumerate().filter(|(_, group)| group.is_chosen) {
             let column = group.home.unwrap_or_else(|| self.add_variable(function, shape, &group.evolution));
-            let (variable, [start, next]) = (function[shape.header].parameters[column], shape.arguments(function, column));
+            let (variable, [start, next]) =
+                (function[shape.header].parameters[column], shape.arguments(function, column));
             for member in
                 group.members.iter().filter(|member| member.sources != 1 << column.min(63) || group.home.is_none())
             {

@@ -185,6 +185,9 @@ fn promote(function: &mut Function, updater: &mut SsaUpdater, shape: &Shape, sca
             let address = scalar.address(builder);
             builder.load(scalar.mode, address, scalar.access)
         });
+        if let (Base::Slot(slot), true) = (scalar.reference.base, scalar.moves_stores) {
+            function.distrust_slot(slot);
+        }
         variables.push(updater.variable(scalar.mode));
         updater.define(variables[index], shape.preheader, initial);
         owners.extend(scalar.insns.iter().map(|&insn| (insn, index)));

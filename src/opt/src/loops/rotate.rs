@@ -7,11 +7,11 @@ use rcc_rtl::{Context, Function, Op, Value};
 
 use super::nest::{Nest, Shape, edge_mut};
 use crate::analysis::size;
-use crate::duplicate::{Duplicator, is_copyable};
 use crate::cfg;
+use crate::duplicate::{Duplicator, is_copyable};
 
 /// In instructions, with the branch.
-const LARGEST_HEADER: u32 = 14;
+const LARGEST_HEADER: u32 = 10;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let Some(nest) = Nest::prepare(function) else { return };
@@ -35,7 +35,7 @@ fn is_worth_rotating(function: &Function, context: &Context, shape: &Shape) -> b
         return false;
     }
     let size = size::of_block(function, shape.header);
-    if context.options.for_size { size <= crate::tune("RS", 1) && (crate::tune("RA", 0) == 1 || guard_is_small(function, shape)) } else { size <= crate::tune("RH", 10) }
+    if context.options.for_size { size == 1 && guard_is_small(function, shape) } else { size <= LARGEST_HEADER }
 }
 
 /// Whether the guard will be decided, or be a test against zero, which is no larger than the jump that goes.
@@ -47,5 +47,5 @@ fn guard_is_small(function: &Function, shape: &Shape) -> bool {
     let test = &function[function.terminator(shape.header)];
     let operands = [0, 1].map(|index| on_entry(test.argument(index)));
     operands.iter().all(|&operand| function.constancy(operand) > 0)
-        || crate::tune("RZ", 1) == 1 && operands.iter().any(|&operand| function.integer(operand) == Some(0))
+        || operands.iter().any(|&operand| function.integer(operand) == Some(0))
 }

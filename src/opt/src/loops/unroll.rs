@@ -21,16 +21,16 @@ use super::linear::{Linear, Terms};
 use super::nest::{Nest, Shape, at_end, edge, edge_mut};
 use super::trip_count::TripCount;
 use crate::analysis::Facts;
-use crate::duplicate::Duplicator;
 use crate::cfg;
+use crate::duplicate::Duplicator;
 
 /// In instructions, at `-O2`: how large the unrolled body may be, and how much the whole function may grow.
-const LARGEST_BODY: u32 = 64;
-const GREATEST_GROWTH: u32 = 500;
+const LARGEST_BODY: u32 = 40;
+const GREATEST_GROWTH: u32 = 100;
 /// A loop is unrolled only if its branch and its steps take this share of its time.
-const LEAST_OVERHEAD: f32 = 0.12;
+const LEAST_OVERHEAD: f32 = 0.25;
 /// And only if it makes this many turns in a call.
-const LEAST_FREQUENCY: f32 = 0.5;
+const LEAST_FREQUENCY: f32 = 2.0;
 
 const ENTERS_UNROLLED: f32 = 0.8;
 const REPEATS_UNROLLED: f32 = 0.85;
@@ -41,14 +41,14 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let (facts, frequencies) = (Facts::new(function, context), nest.frequencies(function));
     let mut shapes = nest.innermost_shapes(function);
     shapes.retain(|shape| {
-        frequencies[shape.header] >= crate::tune("UF", 20) as f32 / 10.0 && !shape.has_calls(function) && shape.is_copyable(function)
+        frequencies[shape.header] >= LEAST_FREQUENCY && !shape.has_calls(function) && shape.is_copyable(function)
     });
     shapes.sort_by(|first, second| frequencies[second.header].total_cmp(&frequencies[first.header]));
-    let mut budget = crate::tune("UG", 100) * scale(context);
+    let mut budget = GREATEST_GROWTH * scale(context);
     let mut duplicator = Duplicator::default();
     for shape in shapes {
         let size = shape.size(function);
-        let largest_factor = (crate::tune("UB", 40) * scale(context)).min(budget) / size.max(1);
+        let largest_factor = (LARGEST_BODY * scale(context)).min(budget) / size.max(1);
         let Some(plan) =
             (largest_factor > 1).then(|| Plan::new(function, &shape, &facts, size, largest_factor)).flatten()
         else {
@@ -87,7 +87,7 @@ impl Plan {
         let is_stepped =
             |&&parameter: &&Value| evolutions.of(parameter).is_some_and(|variable| variable.step.terms.is_empty());
         let overhead = 2 + function[shape.header].parameters.iter().filter(is_stepped).count();
-        if (overhead as f32) < crate::tune("UO", 25) as f32 / 100.0 * size as f32 {
+        if (overhead as f32) < LEAST_OVERHEAD * size as f32 {
             return None;
         }
         let is_constant = count.is_exact && count.last_turn.terms.is_empty();

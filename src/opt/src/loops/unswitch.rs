@@ -4,8 +4,8 @@ use rcc_rtl::{Block, Context, Edge, Function, Op};
 
 use super::full_unroll::scale;
 use super::nest::{Nest, Shape, edge};
-use crate::duplicate::Duplicator;
 use crate::cfg;
+use crate::duplicate::Duplicator;
 
 /// Each round may double a loop.
 const MOST_ROUNDS: u32 = 2;

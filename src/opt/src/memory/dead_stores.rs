@@ -46,6 +46,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
             if (is_never_read || may_be_dead && search.is_dead(function, block, index, written)) && context.spend_fuel()
             {
                 function.remove(event.insn);
+                if let Origin::Object(Object::Slot(slot)) = written.origin {
+                    function.distrust_slot(slot);
+                }
                 is_changed = true;
             }
         }

@@ -3,14 +3,16 @@
 
 use std::ops::Range;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use rcc_machine::Mode;
+use rcc_rtl::debug::{Binding, Held, Home};
 use rcc_rtl::{Access, Block, Builder, Context, Function, Insn, Module, Op, Slot, Value, ValueKind};
 use smallvec::SmallVec;
 
 use super::bytes::{self, Part};
 use super::partition::{Piece, alignment_at, partition};
 use crate::cfg;
+use crate::debug::Promotion;
 use crate::ssa::{SsaUpdater, Variable};
 
 pub fn run(function: &mut Function, context: &mut Context) {
@@ -26,24 +28,49 @@ pub fn run(function: &mut Function, context: &mut Context) {
         if let Some(pieces) = pieces.as_ref().filter(|_| context.spend_fuel()) {
             slots[slot] = Some(cells.len()..cells.len() + pieces.len());
             for &piece in pieces {
-                cells.push(Cell { piece, variable: updater.variable(bytes::raw_mode(piece.mode)), current: None });
+                let variable = updater.variable(bytes::raw_mode(piece.mode));
+                cells.push(Cell { piece, variable, current: None, part: None });
             }
         }
     }
     if slots.is_empty() {
         return;
     }
-    let entry = function.entry();
+    let (entry, promotion) = (function.entry(), take_homes(function, &slots, &mut cells));
     let builder = Builder::new(function, entry);
-    let mut splitter = Splitter { builder, module: context.module, updater, cells, slots, touched: Vec::new() };
+    let mut splitter =
+        Splitter { builder, module: context.module, updater, cells, slots, touched: Vec::new(), promotion };
     for position in 0..splitter.builder.layout.len() {
         splitter.rewrite_block(splitter.builder.layout[position]);
     }
-    let Splitter { updater, slots, .. } = splitter;
+    let Splitter { updater, slots, cells, promotion, .. } = splitter;
     for (slot, _) in slots.iter().filter(|(_, cells)| cells.is_some()) {
         (function[slot].size, function[slot].alignment) = (0, 1);
     }
-    updater.finish(function);
+    let added = updater.finish(function).into_iter();
+    if !promotion.parts.is_empty() {
+        let added: Vec<_> =
+            added.filter_map(|(variable, block, value)| Some((cells[variable.index()].part?, block, value))).collect();
+        promotion.bind(function, &context.module.debug, &added);
+    }
+}
+
+/// Makes parts of the source's variables of the cells that hold them.
+fn take_homes(
+    function: &mut Function,
+    slots: &SecondaryMap<Slot, Option<Range<usize>>>,
+    cells: &mut [Cell],
+) -> Promotion {
+    let mut promotion = Promotion::default();
+    let Some(debug) = &mut function.debug else { return promotion };
+    for Home { owner, slot, is_address, .. } in debug.homes.extract_if(.., |home| slots[home.slot].is_some()) {
+        for cell in &mut cells[slots[slot].clone().unwrap_or_default()] {
+            let (Ok(offset), size) = (u32::try_from(cell.piece.offset), cell.piece.mode.bytes() as u8) else { break };
+            cell.part = Some(promotion.parts.len());
+            promotion.parts.push(Binding { owner, offset, size, is_address, held: Held::Number(0) });
+        }
+    }
+    promotion
 }
 
 /// A piece of a slot, and what it holds in the block being rewritten.
@@ -52,6 +79,8 @@ struct Cell {
     variable: Variable,
     /// The value, and whether this block wrote it.
     current: Option<(Value, bool)>,
+    /// Its number among the parts of variables that the debugger knows.
+    part: Option<usize>,
 }
 
 struct Splitter<'f> {
@@ -61,6 +90,7 @@ struct Splitter<'f> {
     cells: Vec<Cell>,
     slots: SecondaryMap<Slot, Option<Range<usize>>>,
     touched: Vec<usize>,
+    promotion: Promotion,
 }
 
 /// A place in a slot that is being split.
@@ -200,6 +230,10 @@ impl Splitter<'_> {
         for index in self.overlapping(place, size) {
             let piece = self.cells[index].piece;
             let value = content(self, piece.offset - place.offset, piece.mode);
+            if let Some(part) = self.cells[index].part {
+                let block = self.builder.block;
+                self.promotion.stores.push(((part, block, value), self.builder[block].insns.len()));
+            }
             if self.cells[index].current.replace((value, true)).is_none() {
                 self.touched.push(index);
             }

@@ -3,6 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rcc_machine::{Mode, Register, RegisterSet};
+use rcc_rtl::debug::Holder;
 use rcc_rtl::{Builder, Function, Insn, Slot, Value};
 
 use super::assign::Placements;
@@ -44,6 +45,9 @@ pub fn run(function: &mut Function, rules: &Rules, program: &Program, webs: &Web
         stores: Vec::new(),
     };
     rewriter.plan(function);
+    if function.has_bindings() {
+        rewriter.note_arrivals(function);
+    }
     let mut edge_code = EdgeCode::default();
     for (number, stretch) in (0..).zip(program.stretches()) {
         let mut builder = Builder::new(function, stretch.block);
@@ -98,6 +102,25 @@ impl Rewriter<'_> {
         self.edge_moves.sort_unstable();
         self.stores.sort_unstable();
         self.give_slots(function, spilled);
+    }
+
+    /// Tells the debugger where the parameters of blocks are.
+    fn note_arrivals(&self, function: &mut Function) {
+        let is_bound = function.bound_values();
+        for stretch in &self.program.stretches()[1..] {
+            let arrivals = function[stretch.block].parameters.iter().filter_map(|&parameter| {
+                let holder =
+                    match self.location(self.webs.of(parameter).filter(|_| is_bound[parameter])?, stretch.start)? {
+                        Location::Register(register) => Holder::Register(register),
+                        Location::Slot(slot) => Holder::Slot(slot),
+                    };
+                Some((holder, parameter))
+            });
+            let arrivals = arrivals.collect();
+            if let Some(debug) = &mut function.debug {
+                debug.arrivals[stretch.block] = arrivals;
+            }
+        }
     }
 
     fn plan_moves(&mut self, id: WebId) {

@@ -399,7 +399,7 @@ impl Meaning<'_> {
             }
             (TermKind::Operation(Code::Bitcast), [only]) => copy(only, 0),
             (TermKind::Operation(code), [left, right]) => match (code, self.integer(left), self.integer(right)) {
-                (_, Some(_), Some(_)) => Some(Source::Number),
+                (_, Some(_), Some(_)) | (Code::Div | Code::Udiv, _, Some(0)) => Some(Source::Number),
                 (Code::Plus, _, Some(offset)) => copy(left, offset),
                 (Code::Ior | Code::Xor, _, Some(0)) => copy(left, 0),
                 (Code::Plus | Code::Ior, Some(0), _) => copy(right, 0),

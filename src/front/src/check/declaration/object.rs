@@ -211,12 +211,10 @@ impl Checker<'_> {
         if !self.types().is_complete(ty) {
             self.report_incomplete_object(object);
         }
-        if storage == Storage::Automatic {
-            if self.types().has_variable_size(ty) {
-                self.unit[object].variable_size = Some(self.size_expression(ty, location));
-            }
-            self.add_statement(StatementKind::Declare(object), location);
+        if storage == Storage::Automatic && self.types().has_variable_size(ty) {
+            self.unit[object].variable_size = Some(self.size_expression(ty, location));
         }
+        self.add_statement(StatementKind::Declare(object), location);
         let guarded =
             (self.unit[object].variable_size.is_some() || self.unit[object].cleanup.is_some()).then_some(object);
         if self.types().is_variably_modified(ty) {

@@ -1,0 +1,306 @@
+//! What a function carries for the debugger. It all lies beside the code, so no pass behaves differently under `-g`.
+//!
+//! Every insn has a [`Scope`], which says what was true of the source where the insn came from: the inlined call, the
+//! block, and the value of each variable that is not in memory. That stays true wherever the insn moves, and a replaced
+//! value is followed through its alias. So only the passes that copy definitions, or that let a value change in bits
+//! which nothing reads, have anything to keep up. After allocation, [`Note`]s say which registers the values are in.
+
+use std::rc::Rc;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use indexmap::IndexSet;
+use rcc_base::{Location, Name};
+use rcc_machine::Register;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use crate::{Block, Function, Insn, Lexical, Scope, Slot, Symbol, Value, ValueKind, Variable};
+
+/// How many bindings a scope may have, and all the scopes of a function. The variables beyond are optimized out.
+const MOST_BINDINGS: usize = 200;
+const BINDING_BUDGET: usize = 4_000_000;
+
+#[derive(Clone, Debug)]
+pub struct ScopeData {
+    pub function: Symbol,
+    /// The first scope of this copy of that function's body.
+    pub body: Scope,
+    /// The call that was inlined, and the scope that it stood in.
+    pub call: Option<(Location, Scope)>,
+    pub block: Lexical,
+    /// They include those of the callers.
+    bindings: Option<Rc<[Binding]>>,
+}
+
+impl ScopeData {
+    pub fn new(function: Symbol, body: Scope, call: Option<(Location, Scope)>, block: Lexical) -> ScopeData {
+        ScopeData { function, body, call, block, bindings: None }
+    }
+
+    pub fn bindings(&self) -> &[Binding] {
+        self.bindings.as_deref().unwrap_or_default()
+    }
+}
+
+/// A variable in one copy of its function's body.
+pub type Owner = (Scope, Variable);
+
+/// The value of some bytes of a variable.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Binding {
+    pub owner: Owner,
+    pub offset: u32,
+    pub size: u8,
+    /// The value is the address of the whole variable.
+    pub is_address: bool,
+    pub held: Held,
+}
+
+/// Constants are spelled out, since interning one for a binding could change the numbering of the code's values.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Held {
+    Value(Value),
+    Number(u64),
+    Symbol(Symbol, i64),
+    Frame(Slot, i64),
+}
+
+/// A variable that lives in the frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Home {
+    pub owner: Owner,
+    pub slot: Slot,
+    pub offset: i64,
+    /// The slot holds its address.
+    pub is_address: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Holder {
+    Register(Register),
+    Slot(Slot),
+}
+
+pub type Holdings = SmallVec<[(Holder, Value); 1]>;
+
+/// What an allocated insn does to the whereabouts of values, besides overwriting registers.
+#[derive(Clone, Debug, Default)]
+pub struct Note {
+    pub before: Holdings,
+    /// A copy, a spill or a reload: to the first from the second.
+    pub moves: Option<(Holder, Option<Holder>)>,
+    pub after: Holdings,
+}
+
+/// An offset from a register, or else from the caller's stack pointer.
+pub type FrameAddress = (Option<Register>, i64);
+
+#[derive(Clone, Debug, Default)]
+pub struct FunctionDebug {
+    pub homes: Vec<Home>,
+    /// The bound values that insns defined before allocation, each with its position among the results.
+    pub definitions: Vec<(Insn, u8, Value)>,
+    /// Where allocation put each block's parameters.
+    pub arrivals: SecondaryMap<Block, Holdings>,
+    pub notes: FxHashMap<Insn, Note>,
+    pub slot_addresses: SecondaryMap<Slot, Option<FrameAddress>>,
+    binding_count: usize,
+}
+
+impl Function {
+    /// Starts keeping what the debugger needs. `block` is the function's outermost.
+    pub fn start_debugging(&mut self, block: Lexical) {
+        self.debug = Some(Box::default());
+        self.scopes[Scope::default()].block = block;
+    }
+
+    /// A scope, and those of the inlined calls that it lies within.
+    pub fn callers(&self, scope: Scope) -> impl Iterator<Item = &ScopeData> {
+        std::iter::successors(Some(&self.scopes[scope]), |data| data.call.map(|(_, caller)| &self.scopes[caller]))
+    }
+
+    /// Whether some variable may be bound to a value.
+    pub fn has_bindings(&self) -> bool {
+        self.debug.as_ref().is_some_and(|debug| debug.binding_count > 0)
+    }
+
+    pub fn set_bindings(&mut self, scope: Scope, bindings: &[Binding]) {
+        let Some(debug) = &mut self.debug else { return };
+        let kept = &bindings[bindings.len().saturating_sub(MOST_BINDINGS)..];
+        debug.binding_count += kept.len().saturating_sub(self.scopes[scope].bindings().len());
+        self.scopes[scope].bindings = (!kept.is_empty() && debug.binding_count < BINDING_BUDGET).then(|| kept.into());
+    }
+
+    /// A scope that is `model` in all but its bindings.
+    pub fn scope_with(&mut self, model: Scope, bindings: &[Binding]) -> Scope {
+        if self.scopes[model].bindings() == bindings {
+            return model;
+        }
+        let scope = self.scopes.push(ScopeData { bindings: None, ..self.scopes[model] });
+        self.set_bindings(scope, bindings);
+        scope
+    }
+
+    /// The scope of code that stands for code of both.
+    pub fn common_scope(&mut self, first: Scope, second: Scope) -> Scope {
+        let mut bindings = self.scopes[first].bindings().to_vec();
+        bindings.retain(|binding| self.scopes[second].bindings().contains(binding));
+        self.scope_with(first, &bindings)
+    }
+
+    /// Follows a binding's aliases, and spells out its constant. One that is too wide to spell is lost.
+    pub fn settled(&self, binding: Binding) -> Option<Binding> {
+        let Held::Value(value) = binding.held else { return Some(binding) };
+        let value = self.resolve(value);
+        let held = match (self.kind(value), self.bits(value)) {
+            (_, Some(bits)) => Held::Number(u64::try_from(bits).ok().filter(|_| binding.size <= 8)?),
+            (ValueKind::Symbol(symbol, offset), _) => Held::Symbol(symbol, offset),
+            (ValueKind::Frame(slot, offset), _) => Held::Frame(slot, offset),
+            _ => Held::Value(value),
+        };
+        Some(Binding { held, ..binding })
+    }
+
+    /// Replaces every binding with those that `change` gives for it.
+    pub fn rebind<I: IntoIterator<Item = Binding>>(&mut self, mut change: impl FnMut(&Function, Binding) -> I) {
+        if !self.has_bindings() {
+            return;
+        }
+        let mut is_used = SecondaryMap::with_capacity(self.scopes.len());
+        is_used[Scope::default()] = true;
+        self.layout.iter().flat_map(|&block| &self[block].insns).for_each(|&insn| is_used[self[insn].scope] = true);
+        let mut changed = Vec::new();
+        for scope in self.scopes.keys() {
+            changed.clear();
+            if is_used[scope] {
+                changed.extend(self.scopes[scope].bindings().iter().flat_map(|&binding| change(self, binding)));
+            }
+            if changed != self.scopes[scope].bindings() {
+                self.set_bindings(scope, &changed);
+            }
+        }
+    }
+
+    pub fn settle_bindings(&mut self) {
+        self.rebind(Function::settled);
+    }
+
+    /// Drops the bindings to values whose lowest so many bits can no longer be trusted.
+    pub fn unbind(&mut self, is_spoiled: impl Fn(Value, u32) -> bool) {
+        self.rebind(|_, binding| match binding.held {
+            Held::Value(value) if is_spoiled(value, 8 * u32::from(binding.size)) => None,
+            _ => Some(binding),
+        });
+    }
+
+    /// Whether each value is bound to a variable. It settles the bindings.
+    pub fn bound_values(&mut self) -> SecondaryMap<Value, bool> {
+        let mut is_bound = SecondaryMap::new();
+        self.rebind(|function, binding| {
+            function.settled(binding).inspect(|binding| {
+                if let Held::Value(value) = binding.held {
+                    is_bound[value] = true;
+                }
+            })
+        });
+        is_bound
+    }
+
+    /// Gives up the variable in a slot whose stores are no longer made where the source has them.
+    pub fn distrust_slot(&mut self, slot: Slot) {
+        self.debug.iter_mut().for_each(|debug| debug.homes.retain(|home| home.slot != slot));
+    }
+
+    pub(crate) fn move_homes(&mut self, new_place: impl Fn(Slot) -> Option<(Slot, i64)>) {
+        let moved = |slot, offset: i64| {
+            new_place(slot).map_or((slot, offset), |(area, start)| (area, start.wrapping_add(offset)))
+        };
+        for home in self.debug.iter_mut().flat_map(|debug| &mut debug.homes) {
+            (home.slot, home.offset) = moved(home.slot, home.offset);
+        }
+        self.rebind(|_, binding| {
+            let Held::Frame(slot, offset) = binding.held else { return [binding] };
+            let (slot, offset) = moved(slot, offset);
+            [Binding { held: Held::Frame(slot, offset), ..binding }]
+        });
+    }
+}
+
+/// A function's parameters and outermost declarations, or an inner block that declares something.
+#[derive(Clone, Debug)]
+pub struct LexicalData {
+    /// The front end's number for the function.
+    pub function: u32,
+    pub parent: Option<Lexical>,
+    pub children: Vec<Lexical>,
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct VariableData {
+    /// The front end's number for it.
+    pub object: u32,
+    pub block: Lexical,
+    pub is_parameter: bool,
+}
+
+/// A place in the output: the number of a label, and an offset from that.
+pub type Mark = (u32, u8);
+
+/// Where some bytes of a variable are to be found.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Fragment {
+    pub offset: u32,
+    /// 0 for the whole variable.
+    pub size: u8,
+    /// What is found there is the variable's address.
+    pub is_address: bool,
+    pub place: Whereabouts,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Whereabouts {
+    Register(Register),
+    Memory(FrameAddress),
+    Number(u64),
+    SymbolAddress(Symbol, i64),
+    FrameAddress(FrameAddress),
+}
+
+/// Where a variable is over a stretch of code. Its fragments are in order.
+#[derive(Clone, Debug)]
+pub struct Residence {
+    /// `None` if that holds throughout.
+    pub range: Option<(Mark, Mark)>,
+    pub fragments: SmallVec<[Fragment; 1]>,
+}
+
+/// The code of a block in one copy of a body.
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub body: Scope,
+    pub block: Lexical,
+    /// Only for the outermost block of an inlined body.
+    pub call: Option<Location>,
+    pub children: Vec<usize>,
+    pub ranges: Vec<(Mark, Mark)>,
+}
+
+/// A function that has been written out. Its first region is the whole of it.
+#[derive(Clone, Debug)]
+pub struct FunctionRecord {
+    pub symbol: Symbol,
+    pub regions: Vec<Region>,
+    pub residences: FxHashMap<Owner, Vec<Residence>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ModuleDebug {
+    pub blocks: PrimaryMap<Lexical, LexicalData>,
+    pub variables: PrimaryMap<Variable, VariableData>,
+    /// The source files that the line table has been told of, which it numbers from 1.
+    pub files: IndexSet<Name, FxBuildHasher>,
+    pub functions: Vec<FunctionRecord>,
+    /// The symbols that the output defines or refers to.
+    pub is_in_output: SecondaryMap<Symbol, bool>,
+}
