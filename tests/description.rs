@@ -1,19 +1,34 @@
 //! The machine description as a library: architecture strings, what each target has, and damaged files.
 
 use std::path::Path;
+use std::process::Command;
 
 use libtest_mimic::{Failed, Trial};
 use rcc::machine_tables::{self, MACHINE};
 use rcc_base::Diagnostics;
 
-use crate::support::{files_under, project};
+use crate::support::{binary, files_under, project};
 
 pub fn trials() -> Vec<Trial> {
     vec![
         Trial::test("description/architecture-strings", architecture_strings),
         Trial::test("description/bad-architecture-strings", bad_architecture_strings),
         Trial::test("description/damaged-files", damaged_files),
+        Trial::test("description/verify", patterns_do_what_they_say),
     ]
+}
+
+fn patterns_do_what_they_say() -> Result<(), Failed> {
+    let vendors = files_under(&project("md/vendor"));
+    for files in std::iter::once(&[][..]).chain(vendors.chunks(1)) {
+        let output = Command::new(binary("rcc-md")).arg("verify").args(files).output()?;
+        if !output.status.success() {
+            return Err(
+                format!("{files:?}: {}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat())).into()
+            );
+        }
+    }
+    Ok(())
 }
 
 /// The expected strings are what GCC 12 writes for the same extensions in canonical order, but for two things that

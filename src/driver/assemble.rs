@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
-use rcc_asm::Options;
+use rcc_asm::{Options, SourcePaths};
 use rcc_base::Diagnostics;
 use rcc_machine::{Abi, PositionIndependence, TargetMachine};
 
@@ -30,7 +30,12 @@ const IMMATERIAL_OPTIONS: [&str; 11] = [
 impl<'m> Invocation<'m> {
     pub fn assemble(&self, source: &Source, text: Vec<u8>, diagnostics: &Diagnostics) -> Result<Vec<u8>> {
         match self.integrated_assembler()? {
-            Some((machine, options)) => {
+            Some((machine, mut options)) => {
+                let debug = &self.settings.code.debug;
+                if debug.level > 0 {
+                    let (directory, prefix_map) = (debug.directory.clone(), debug.prefix_map.clone());
+                    options.source_lines = Some(SourcePaths { directory, prefix_map });
+                }
                 Ok(rcc_asm::assemble(&machine, &options, source.name(), text.into(), diagnostics))
             }
             None => self.run_gnu_assembler(source, &text),
@@ -48,6 +53,8 @@ impl<'m> Invocation<'m> {
                 .iter()
                 .map(|path| OsStr::from_bytes(path).into())
                 .collect(),
+            first_spelled_opcode: (settings.spells_added_instructions || settings.uses_external_assembler)
+                .then_some(crate::machine_tables::MACHINE.opcodes.len()),
             ..Options::default()
         }
     }
@@ -109,6 +116,8 @@ impl<'m> Invocation<'m> {
         words.extend((target.position_independence != PositionIndependence::None).then(|| "-fpic".into()));
         words.extend((!settings.code.linker_relaxation).then(|| "-mno-relax".into()));
         words.extend(settings.omits_attributes.then(|| "-mno-arch-attr".into()));
+        let is_assembly = matches!(source.kind, Kind::Assembly | Kind::AssemblyWithMacros);
+        words.extend((is_assembly && settings.code.debug.level > 0).then(|| "-g".into()));
         words.extend(settings.warnings.hide_all.then(|| "-W".into()));
         words.extend(settings.directories.angled.iter().flat_map(|path| ["-I".into(), OsStr::from_bytes(path).into()]));
         words.extend(settings.assembler_arguments.iter().cloned());

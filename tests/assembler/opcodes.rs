@@ -1,5 +1,6 @@
 //! Every opcode, with random operands, must encode as llvm-mc encodes it, and disassemble to something that does too.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::path::Path;
 use std::process::Command;
@@ -7,10 +8,10 @@ use std::process::Command;
 use fastrand::Rng;
 use libtest_mimic::Failed;
 use object::{Object, ObjectSection};
-use rcc::machine_tables::MACHINE;
+use rcc::machine_tables::{MACHINE, load_vendors};
 use rcc_asm::{Disassembler, Encoder, Operand, Options, instruction_text};
 use rcc_base::{Diagnostics, Name};
-use rcc_machine::{Field, FieldKind, Opcode, OpcodeId, OpcodeKind, TargetMachine};
+use rcc_machine::{Field, FieldKind, Opcode, OpcodeId, OpcodeKind, Target, TargetMachine};
 
 use super::target;
 
@@ -33,13 +34,20 @@ pub struct Set {
     extensions: &'static str,
     /// Only compressed instructions are compared, since the two assemblers need not compress the same ones.
     is_compressed: bool,
+    widths: &'static [u32],
 }
 
-pub const SETS: [Set; 4] = [
-    Set { name: "float-and-vector", extensions: "f_d_zfh_zfa_v", is_compressed: false },
-    Set { name: "float-in-integer", extensions: "zfinx_zdinx_zhinx", is_compressed: false },
-    Set { name: "compressed", extensions: "f_d_c_zcb", is_compressed: true },
-    Set { name: "push-and-pop", extensions: "zca_zcmp", is_compressed: true },
+const T_HEAD: &str = "f_d_xtheadba_xtheadbb_xtheadbs_xtheadcmo_xtheadcondmov_xtheadfmemidx_xtheadmac_xtheadmemidx_\
+                      xtheadmempair_xtheadsync";
+
+pub const SETS: [Set; 7] = [
+    Set { name: "t-head", extensions: T_HEAD, is_compressed: false, widths: &[32, 64] },
+    Set { name: "core-v", extensions: "xcvalu_xcvbi_xcvmac_xcvmem", is_compressed: false, widths: &[32] },
+    Set { name: "ventana", extensions: "xventanacondops", is_compressed: false, widths: &[64] },
+    Set { name: "float-and-vector", extensions: "f_d_zfh_zfa_v", is_compressed: false, widths: &[32, 64] },
+    Set { name: "float-in-integer", extensions: "zfinx_zdinx_zhinx", is_compressed: false, widths: &[32, 64] },
+    Set { name: "compressed", extensions: "f_d_c_zcb", is_compressed: true, widths: &[32, 64] },
+    Set { name: "push-and-pop", extensions: "zca_zcmp", is_compressed: true, widths: &[32, 64] },
 ];
 
 impl Set {
@@ -48,11 +56,19 @@ impl Set {
     }
 
     fn covers(&self, machine: &TargetMachine<'_>, id: OpcodeId) -> bool {
-        machine.holds(machine[id].guard) && (machine[id].size == 2) == self.is_compressed
+        let is_vendors = id.index() >= MACHINE.opcodes.len();
+        machine.holds(machine[id].guard)
+            && (machine[id].size == 2) == self.is_compressed
+            && is_vendors == self.is_vendors()
+    }
+
+    fn is_vendors(&self) -> bool {
+        self.extensions.split('_').any(|name| name.starts_with('x'))
     }
 
     pub fn check(&self, folder: &Path) -> Result<(), Failed> {
-        let targets: Vec<_> = SETS.iter().flat_map(|set| [32, 64].map(|xlen| (set, target(&set.arch(xlen))))).collect();
+        let standard = SETS.iter().filter(|set| !set.is_vendors());
+        let targets: Vec<_> = standard.flat_map(|set| [32, 64].map(|xlen| (set, target(&set.arch(xlen))))).collect();
         for (id, opcode) in MACHINE.rows::<Opcode>().filter(|(_, opcode)| opcode.kind == OpcodeKind::Instruction) {
             assert!(
                 targets.iter().any(|(set, machine)| set.covers(machine, id)),
@@ -60,11 +76,13 @@ impl Set {
                 &MACHINE[opcode.mnemonic]
             );
         }
-        [32, 64].into_iter().try_for_each(|xlen| self.check_width(folder, xlen))
+        self.widths.iter().try_for_each(|&xlen| self.check_width(folder, xlen))
     }
 
     fn check_width(&self, folder: &Path, xlen: u32) -> Result<(), Failed> {
-        let machine = target(&self.arch(xlen));
+        let mut tables = Cow::Borrowed(&MACHINE);
+        load_vendors(&mut tables, self.extensions, &Diagnostics::default());
+        let machine = TargetMachine::new(&tables, Target::bare(tables.parse_arch(&self.arch(xlen))?));
         let mut cases = self.cases(&machine);
         let features = format!(
             "-mattr=+{}",
@@ -137,6 +155,10 @@ fn is_excused(machine: &TargetMachine<'_>, id: OpcodeId, line: &str, complaint: 
     match line.as_bytes() {
         // Groups that overlap, and wide indices on RV32.
         [b'v', ..] => says(&["overlap", "cannot be", "same as", "RV64I"]),
+        // The newer names of `cv.slet` and `cv.sletu`.
+        [b'c', b'v', b'.', ..] => line.starts_with("cv.sle") && says(&["unrecognized"]),
+        // Operands that the vendor's manual says must differ.
+        [b't', b'h', b'.', ..] => says(&["must be different", "cannot overlap"]),
         // CSRs that only RV32 has, and those that it does not know by name.
         [b'c', b's', b'r', ..] => says(&["system register"]),
         // Under Zfinx: some aliases, and odd pairs.

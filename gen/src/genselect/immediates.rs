@@ -25,6 +25,10 @@ pub struct Solver<'m> {
 impl Solver<'_> {
     /// Finds the fields, and returns the conditions under which they are right.
     pub fn solve(&mut self, equations: &[Equation], fields: &[Field]) -> Option<Vec<String>> {
+        // A field that stands alone needs no guess.
+        for equation in equations.iter().filter(|equation| matches!(equation.term.kind, TermKind::Operand(_))) {
+            self.guess(&equation.term, equation.value.clone(), fields);
+        }
         for _ in equations {
             equations.iter().for_each(|equation| _ = self.guess(&equation.term, equation.value.clone(), fields));
         }

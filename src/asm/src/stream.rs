@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use rcc_base::Location;
+use rcc_base::{Location, PrefixMap};
 use rcc_machine::OpcodeId;
 
 use crate::{Directive, Label, Operand, Symbol};
@@ -61,6 +61,17 @@ pub struct Options {
     pub hides_warnings: bool,
     /// `--fatal-warnings`.
     pub rejects_warnings: bool,
+    /// `-g` for an assembly source: describe its own lines.
+    pub source_lines: Option<SourcePaths>,
+    /// In text, the opcodes from this number on are spelled as `.insn`.
+    pub first_spelled_opcode: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourcePaths {
+    /// Where the assembler ran.
+    pub directory: Vec<u8>,
+    pub prefix_map: PrefixMap,
 }
 
 impl Default for Options {
@@ -73,6 +84,8 @@ impl Default for Options {
             executable_stack: None,
             hides_warnings: false,
             rejects_warnings: false,
+            source_lines: None,
+            first_spelled_opcode: None,
         }
     }
 }

@@ -6,6 +6,7 @@ use rcc_machine::{ExtensionDefinition, OpcodeId, TargetMachine};
 use crate::aliases::Aliases;
 use crate::directive::{SECTION_FLAGS, SECTION_KINDS};
 use crate::print::{self, Quoted, put};
+use crate::spelling::Speller;
 use crate::{
     Binding, Cfi, Directive, Encoder, InlineAsm, Label, Line, Operand, OptionChange, Options, Section, Stream, Symbol,
     SymbolType, Visibility,
@@ -15,6 +16,7 @@ pub struct TextWriter<'m> {
     text: Vec<u8>,
     encoder: Encoder<'m>,
     aliases: Aliases,
+    speller: Option<Speller>,
     label_count: u32,
     is_statement: bool,
 }
@@ -22,14 +24,20 @@ pub struct TextWriter<'m> {
 impl<'m> TextWriter<'m> {
     pub fn new(machine: &TargetMachine<'m>, options: &Options) -> TextWriter<'m> {
         let (encoder, aliases) = (Encoder::new(machine.clone()), Aliases::all(machine));
-        let mut writer = TextWriter { text: Vec::new(), encoder, aliases, label_count: 1, is_statement: true };
+        let speller = options.first_spelled_opcode.map(|first_added| Speller { first_added });
+        let mut writer = TextWriter { text: Vec::new(), encoder, aliases, speller, label_count: 1, is_statement: true };
         writer.directive(Directive::Option(OptionChange::Pic(writer.encoder.is_pic)));
         if !options.relax {
             writer.directive(Directive::Option(OptionChange::Relax(false)));
         }
         let (text, target) = (&mut writer.text, &machine.target);
         if options.attributes {
-            put!(text, "\t.attribute arch, ", Quoted(shortest_arch(machine).as_bytes()), "\n");
+            put!(
+                text,
+                "\t.attribute arch, ",
+                Quoted(shortest_arch(machine, writer.speller.is_none()).as_bytes()),
+                "\n"
+            );
             put!(text, "\t.attribute unaligned_access, ", u32::from(!target.strict_alignment), "\n");
             put!(text, "\t.attribute stack_align, ", target.abi.stack_alignment(), "\n");
         }
@@ -52,8 +60,9 @@ impl<'m> TextWriter<'m> {
 }
 
 /// Leaves out the longer names that other extensions imply, which an older assembler may not know.
-fn shortest_arch(machine: &TargetMachine<'_>) -> String {
+fn shortest_arch(machine: &TargetMachine<'_>, names_vendors: bool) -> String {
     let mut isa = machine.target.isa.clone();
+    isa.extensions.retain(|extension| names_vendors || !extension.name.starts_with('x'));
     let is_implied = |name: &str| {
         let mut enabled = machine.rows::<ExtensionDefinition>().filter(|&(id, _)| machine.has_extension(id));
         enabled.any(|(_, row)| machine[row.implies].iter().any(|&implied| machine.is_text(implied, name)))
@@ -74,6 +83,13 @@ impl Stream for TextWriter<'_> {
     }
 
     fn instruction(&mut self, opcode: OpcodeId, operands: &[Operand]) {
+        if self
+            .speller
+            .as_ref()
+            .is_some_and(|speller| speller.instruction(&mut self.text, &self.encoder, opcode, operands))
+        {
+            return;
+        }
         let opcode = self.encoder.choose(opcode, operands).map_or(opcode, |encoded| encoded.opcode);
         let alias = self.aliases.prefer(&self.encoder, opcode, operands);
         let (opcode, operands) = alias.as_ref().map_or((opcode, operands), |(alias, operands)| (*alias, operands));
@@ -133,7 +149,8 @@ impl Stream for TextWriter<'_> {
     }
 
     fn inline_asm(&mut self, asm: &InlineAsm<'_>) {
-        put!(&mut self.text, "#APP\n\t", asm.text, "\n#NO_APP\n");
+        let spelled = self.speller.as_ref().map(|speller| speller.template(&self.encoder, asm.text));
+        put!(&mut self.text, "#APP\n\t", spelled.as_deref().unwrap_or(asm.text), "\n#NO_APP\n");
     }
 
     fn finish(self: Box<Self>) -> Vec<u8> {

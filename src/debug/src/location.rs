@@ -14,7 +14,7 @@ impl Describer<'_> {
     /// An object that the output lacks gets no location, and so is said to be optimized out.
     pub fn with_static_location(&self, entry: Entry, id: ObjectId) -> Entry {
         let (object, module) = (&self.unit[id], &self.module);
-        if !module.lookup(object.symbol.name).is_some_and(|it| module[it].is_defined && module.debug.is_in_output[it]) {
+        if !module.lookup(object.symbol.name).is_some_and(|it| module[it].is_defined && module.is_in_output[it]) {
             return entry;
         }
         let (mut expression, size, address) = (Buffer::default(), self.word, Address::new(object.symbol.name, 0));
@@ -71,7 +71,7 @@ impl Describer<'_> {
     fn can_express(&self, fragment: &Fragment) -> bool {
         let Whereabouts::SymbolAddress(symbol, _) = fragment.place else { return true };
         let data = &self.module[symbol];
-        self.module.debug.is_in_output[symbol]
+        self.module.is_in_output[symbol]
             && data.tls.is_none()
             && !data.is_indirect
             && data.kind != rcc_rtl::SymbolKind::Label

@@ -117,6 +117,7 @@ pub struct Settings {
     pub tls_model: Option<TlsModel>,
 
     pub uses_external_assembler: bool,
+    pub spells_added_instructions: bool,
     pub omits_attributes: bool,
     pub assembler_arguments: Vec<OsString>,
     pub linker: Option<String>,

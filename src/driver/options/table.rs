@@ -94,6 +94,8 @@ options! { |s, v|
         Joined "-msmall-data-limit=" <"BYTES">: "Put objects of at most this size in the small data sections."
             => s.small_data_limit = Some(v.number()?);
         Joined "-fmd=" <"FILE">: "Extend the machine description." => s.descriptions.push(v.path());
+        Toggle "-fmd-insn": "Write added and vendors' instructions as `.insn`, as `-fno-integrated-as` does."
+            => s.spells_added_instructions = v.on;
     }
     "Language" {
         Joined "-std= --std=" <"STANDARD">: "`c89` to `c23`, or `gnu89` to `gnu23`. The default is `gnu17`."

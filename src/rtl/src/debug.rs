@@ -301,6 +301,4 @@ pub struct ModuleDebug {
     /// The source files that the line table has been told of, which it numbers from 1.
     pub files: IndexSet<Name, FxBuildHasher>,
     pub functions: Vec<FunctionRecord>,
-    /// The symbols that the output defines or refers to.
-    pub is_in_output: SecondaryMap<Symbol, bool>,
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rcc_base::{Location, Name};
 use rcc_machine::{PositionIndependence, RegisterSet, Target};
 use rustc_hash::FxHashMap;
@@ -240,6 +240,9 @@ pub struct Module {
     pub reserved_registers: RegisterSet,
     /// By the location of each statement.
     pub asm_verdicts: FxHashMap<Location, AsmVerdict>,
+    /// The functions that have been written out, and the symbols that the output so far defines or refers to.
+    pub written_functions: Vec<Symbol>,
+    pub is_in_output: SecondaryMap<Symbol, bool>,
     pub debug: ModuleDebug,
     by_name: FxHashMap<Name, Symbol>,
 }

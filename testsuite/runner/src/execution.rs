@@ -101,7 +101,7 @@ impl Execution<'_> {
                 toolchain::missing_gcc(target).filter(|_| self.runner.settings.compiler.is_cross_gcc())
             }
             Action::Link => to_link(),
-            Action::Run if self.descriptions().is_empty() => to_link().or(toolchain::missing_emulator(target)),
+            Action::Run if !self.needs_simulator() => to_link().or(toolchain::missing_emulator(target)),
             Action::Run => {
                 to_link().or(self.runner.settings.compiler.sibling(SIMULATOR).is_none().then_some(SIMULATOR))
             }
@@ -154,7 +154,7 @@ impl Execution<'_> {
         if built.succeeded() && plan.action >= Action::Link {
             let mut options = job.options.clone();
             // The simulator, which runs what QEMU cannot, has no dynamic linker.
-            options.extend((!self.descriptions().is_empty()).then(|| "-static".into()));
+            options.extend(self.needs_simulator().then(|| "-static".into()));
             let command = self.runner.linker.command(&job.target, &options, &objects, PROGRAM)?;
             let mut step = self.run_command(command)?;
             if step.succeeded() {
@@ -189,14 +189,23 @@ impl Execution<'_> {
         self.check("(test for excess errors)", excess.is_empty(), *compile_xfail);
     }
 
+    /// The `-march` option, if it names a vendor's extension.
+    fn vendor_arch(&self) -> Option<&String> {
+        self.job.options.iter().rfind(|option| option.starts_with("-march=")).filter(|arch| arch.contains("_x"))
+    }
+
+    fn needs_simulator(&self) -> bool {
+        !self.descriptions().is_empty() || self.vendor_arch().is_some()
+    }
+
     fn execute(&mut self) -> io::Result<()> {
         let plan = self.plan;
         let mut command = toolchain::emulator(&self.job.target, Path::new(PROGRAM));
         if let Some(simulator) = self.runner.settings.compiler.sibling(SIMULATOR)
-            && !self.descriptions().is_empty()
+            && self.needs_simulator()
         {
             command = Command::new(simulator);
-            command.args(self.descriptions()).arg(PROGRAM);
+            command.args(self.descriptions()).args(self.vendor_arch().map(|arch| format!("-{arch}"))).arg(PROGRAM);
         }
         command.envs(plan.program_environment.iter().cloned());
         let finished = self.run_command(command)?;

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
-use rcc_base::Name;
+use rcc_base::{Name, Position};
 
 use super::{Knowledge, Object, Place, Site, Value, push_leb128};
-use crate::{Contents, Line, Section};
+use crate::{Line, SourcePaths};
 
 const LINE_BASE: i64 = -5;
 const LINE_RANGE: i64 = 14;
@@ -34,6 +34,9 @@ pub(crate) struct Lines {
     /// Directories and names, by number.
     files: BTreeMap<u32, (Vec<u8>, Vec<u8>)>,
     rows: Vec<(Place, Line)>,
+    /// If the rows are those of the assembly source itself: its files, and where it was assembled.
+    source_files: IndexSet<Name>,
+    source_directory: Vec<u8>,
 }
 
 impl Lines {
@@ -58,6 +61,18 @@ impl Lines {
         }
         self.rows.push((here, line));
         Ok(())
+    }
+
+    pub fn add_source_row(&mut self, here: Place, position: Position, paths: &SourcePaths) {
+        let (index, is_new) = self.source_files.insert_full(position.file);
+        let line = Line { file: index as u32 + 1, line: position.line, is_statement: true, ..Line::default() };
+        if is_new {
+            self.files.insert(line.file, (Vec::new(), paths.prefix_map.apply(position.file.as_bytes())));
+            self.source_directory = paths.prefix_map.apply(&paths.directory);
+        }
+        if self.rows.last().is_none_or(|last| last.1 != line || last.0.part != here.part) {
+            self.rows.push((here, line));
+        }
     }
 
     pub fn last(&self) -> Option<Line> {
@@ -97,15 +112,15 @@ impl Lines {
 }
 
 impl Object<'_> {
-    /// Writes the table, unless the source has no use for one or has written its own, and returns its section.
-    pub(super) fn write_lines(&mut self) -> Option<usize> {
+    /// Writes the table, unless the source has no use for one or has written its own, and returns the new sections.
+    pub(super) fn write_lines(&mut self) -> Vec<usize> {
         let mut lines = std::mem::take(&mut self.lines);
         if lines.files.is_empty() {
-            return None;
+            return Vec::new();
         }
-        self.current = self.part_of(Section::new(Name::new(".debug_line"), Contents::Unloaded));
+        let start = self.start_unloaded(".debug_line");
         if lines.rows.is_empty() && !self.part().bytes.is_empty() {
-            return None;
+            return Vec::new();
         }
         lines.rows.sort_by_key(|&(place, _)| (self.section_of(place), self.address(place)));
         let sequences: Vec<_> =
@@ -122,9 +137,21 @@ impl Object<'_> {
                 object.data(&OPERAND_COUNTS);
                 object.data(&lines.file_tables(is_version_5));
             });
-            sequences.into_iter().for_each(|rows| object.write_sequence(rows));
+            sequences.iter().for_each(|rows| object.write_sequence(rows));
         });
-        Some(self.section_of(self.here()))
+        let mut sections = vec![self.section_of(start)];
+        if !lines.source_files.is_empty() {
+            let code: Vec<_> = sequences.iter().map(|rows| (rows[0].0, self.end_of_section(rows[0].0))).collect();
+            sections.extend(self.write_source_unit([&lines.files[&1].1, &lines.source_directory], start, &code));
+        }
+        sections
+    }
+
+    fn end_of_section(&self, place: Place) -> Place {
+        let parts = &self.sections[self.section_of(place)].parts;
+        let part = parts[parts.len() - 1].1;
+        let last = &self.parts[part as usize];
+        Place { part, offset: last.bytes.len() as u32, fragments: last.fragments.len() as u32 }
     }
 
     fn write_sequence(&mut self, rows: &[(Place, Line)]) {
@@ -153,11 +180,7 @@ impl Object<'_> {
             self.add_line_row(distance, i64::from(line.line) - i64::from(state.line));
             (place, state) = (next_place, line);
         }
-        let parts = &self.sections[self.section_of(place)].parts;
-        let part = parts[parts.len() - 1].1;
-        let last = &self.parts[part as usize];
-        let end = Place { part, offset: last.bytes.len() as u32, fragments: last.fragments.len() as u32 };
-        let distance = self.advance_if_relaxed(place, end);
+        let distance = self.advance_if_relaxed(place, self.end_of_section(place));
         self.line_operation(ADVANCE_PC, distance);
         self.data(&[0, 1, END_SEQUENCE]);
     }
@@ -169,8 +192,7 @@ impl Object<'_> {
 
     fn set_line_address(&mut self, place: Place) {
         self.data(&[0, 1 + self.word_size(), operation::SET_ADDRESS]);
-        let address = Value::symbol(self.mark(place), 0);
-        self.datum(self.word_size(), address, Site::default());
+        self.refer_to(self.word_size(), place);
     }
 
     /// Returns the distance if it is certain. Otherwise advances by way of relocations, and returns zero.

@@ -13,6 +13,7 @@ mod frames;
 mod image;
 mod layout;
 mod lines;
+mod source_unit;
 mod symbols;
 mod value;
 
@@ -452,8 +453,9 @@ impl<'m> Object<'m> {
         self.pad_section_ends(relaxes);
         self.lay_out(0..self.sections.len(), diagnostics);
         // These tables need the distances within code, and change none of them.
-        let tables = [self.write_frames(true), self.write_frames(false), self.write_lines()];
-        self.lay_out(tables.into_iter().flatten(), diagnostics);
+        let frames = [self.write_frames(true), self.write_frames(false)];
+        let lines = self.write_lines();
+        self.lay_out(frames.into_iter().flatten().chain(lines), diagnostics);
         if diagnostics.has_errors() {
             return Vec::new();
         }

@@ -19,8 +19,23 @@ impl Parser<'_, '_> {
         if self.cursor.eat_word(b"md5") {
             self.cursor.word();
         }
+        // A source that describes itself is a compiler's output, and its own lines are of no interest.
+        if self.assembler.options.source_lines.take().is_some() {
+            self.assembler.object.lines = Default::default();
+        }
         let outcome = self.assembler.object.lines.add_file(number, &directory, &name);
         self.check(outcome)
+    }
+
+    /// Under `-g`, gives the instruction that follows the line of the assembly source.
+    #[inline]
+    pub(super) fn note_source_line(&mut self) {
+        if let Some(paths) = &self.assembler.options.source_lines
+            && let Some(position) = self.assembler.diagnostics.sources().position(self.site(self.start).location)
+        {
+            let object = &mut self.assembler.object;
+            object.lines.add_source_row(object.here(), position, paths);
+        }
     }
 
     /// `.loc FILE LINE COLUMN OPTION...`

@@ -6,7 +6,7 @@
 
 mod arguments;
 mod conditionals;
-mod cursor;
+pub(crate) mod cursor;
 mod data;
 mod debug;
 mod directives;
@@ -225,7 +225,10 @@ impl<'a> Parser<'a, '_> {
                 [..] => {
                     return match self.find_macro(word) {
                         Some(definition) => self.invoke(&definition),
-                        None => self.instruction(word),
+                        None => {
+                            self.note_source_line();
+                            self.instruction(word)
+                        }
                     };
                 }
             }

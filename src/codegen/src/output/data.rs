@@ -7,10 +7,11 @@ use rcc_machine::System;
 use rcc_rtl::{Binding, Context, FunctionAttributes, Module, Piece, Symbol, SymbolData, SymbolKind};
 use rustc_hash::FxHashSet;
 
-use super::{Written, declare, sections};
+use super::{declare, sections};
 
 pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
-    let Written { mut is_referenced, mut functions } = Written::of(context).take();
+    let mut is_referenced = std::mem::take(&mut context.module.is_in_output);
+    let mut functions = context.module.written_functions.clone();
     let module = &*context.module;
     mark_wanted(context, &mut is_referenced);
     let mut symbols: Vec<&SymbolData> =
@@ -34,7 +35,7 @@ pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
     if context.target.system == System::Linux {
         writer.enter(Section::named(Name::new(".note.GNU-stack")));
     }
-    context.module.debug.is_in_output = is_referenced;
+    context.module.is_in_output = is_referenced;
 }
 
 /// Whether this unit gives the symbol storage.

@@ -7,13 +7,11 @@ mod patch_area;
 mod sections;
 mod unwind;
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::mem::take;
 
-use cranelift_entity::SecondaryMap;
-use rcc_asm::{Directive, InlineAsm, OptionChange, Stream, SymbolType};
+use rcc_asm::{Directive, InlineAsm, Stream, SymbolType};
 use rcc_machine::{Mode, Register, RegisterSet};
-use rcc_rtl::{Binding, Context, Function, Symbol, SymbolData, Visibility};
+use rcc_rtl::{Binding, Context, Function, SymbolData, Visibility};
 
 pub use body::is_vast;
 pub use data::finish;
@@ -22,19 +20,6 @@ use crate::liveness;
 
 /// A call that the linker cannot shorten goes through t1.
 const CALL_TEMPORARY: Register = Register::integer(6);
-
-/// What the functions written so far mean for the end of the file.
-#[derive(Default)]
-struct Written {
-    is_referenced: SecondaryMap<Symbol, bool>,
-    functions: Vec<Symbol>,
-}
-
-impl Written {
-    fn of(context: &Context) -> Rc<RefCell<Written>> {
-        context.cached(RefCell::default)
-    }
-}
 
 /// Starts the file. The file-scope asms come first, so that every function sees their macros.
 pub fn start(context: &mut Context, stream: &mut dyn Stream) {
@@ -50,15 +35,7 @@ pub fn start(context: &mut Context, stream: &mut dyn Stream) {
 
 pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn Stream) {
     let symbol = &context.module[function.symbol];
-    let arch = symbol
-        .attributes
-        .target
-        .and_then(|target| target.as_str().split(';').find_map(|part| part.strip_prefix("arch=")));
     stream.directive(Directive::Section(sections::of_function(symbol, context)));
-    if let Some(arch) = arch {
-        stream.directive(Directive::Option(OptionChange::Push));
-        stream.directive(Directive::Option(OptionChange::Arch(arch)));
-    }
     let is_compressed = context.target.isa.has("c") || context.target.isa.has("zca");
     let least = context.options.function_alignment.max(if is_compressed { 2 } else { 4 });
     stream.directive(Directive::Align(symbol.alignment.max(least)));
@@ -66,15 +43,12 @@ pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn
     declare(symbol, stream);
     stream.directive(Directive::Type(symbol.name, SymbolType::Function));
     stream.label(symbol.name.into());
-    let written = Written::of(context);
-    written.borrow_mut().functions.push(function.symbol);
-    let (name, mut debug) = (symbol.name, std::mem::take(&mut context.module.debug));
-    let first_label = body::write(function, context, stream, &mut written.borrow_mut().is_referenced, &mut debug);
-    context.module.debug = debug;
+    let name = symbol.name;
+    let (mut is_referenced, mut debug) = (take(&mut context.module.is_in_output), take(&mut context.module.debug));
+    let first_label = body::write(function, context, stream, &mut is_referenced, &mut debug);
+    (context.module.is_in_output, context.module.debug) = (is_referenced, debug);
+    context.module.written_functions.push(function.symbol);
     stream.directive(Directive::SizeToHere(name));
-    if arch.is_some() {
-        stream.directive(Directive::Option(OptionChange::Pop));
-    }
     body::write_tables(function, first_label, context, stream);
     context.module[function.symbol].clobbers = known_clobbers(function, context);
 }

@@ -99,6 +99,16 @@ impl Simplifier<'_> {
                 return Some(first);
             }
         }
+        // A clamp has its lower bound inside.
+        if let Some(opposite) = [(Smax, Smin), (Umax, Umin)].iter().find(|pair| pair.0 == code).map(|pair| pair.1)
+            && let Some((x, high)) = self.binary_of(operation.left, opposite)
+            && self.integer(high).and(operation.constant).is_some()
+            && self.facts.decide(self, wins, high, right) == Some(true)
+            && self.is_single_use(operation.left)
+        {
+            let raised = self.binary(code, x, right);
+            return Some(self.binary(opposite, raised, high));
+        }
         let (x, bound) = self
             .binary_of(operation.left, code)
             .filter(|&(_, bound)| self.integer(bound).and(operation.constant).is_some())?;
