@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use rcc_machine::System;
 
+use super::input::Input;
 use super::options::Switch;
 use super::toolchain::{Multilib, SpecContext, Specs};
 use super::{Invocation, Result};
@@ -103,7 +104,12 @@ impl Invocation<'_> {
             None => ("ld".to_owned(), self.toolchain.packages().binutils),
         };
         let is_universal = matches!(package, "lld" | "mold");
-        let found = self.toolchain.find_program(&name);
+        let is_dynamic = |word: &OsStr| ["-pie", "--pie", "-shared", "--shared"].map(OsStr::new).contains(&word);
+        let asks_linker = |input: &Input| matches!(input, Input::LinkerArgument(word) if is_dynamic(word));
+        let found = match self.settings.inputs.iter().any(asks_linker) || self.settings.has_switch("shared") {
+            true => self.toolchain.find_dynamic_linker(&name),
+            false => self.toolchain.find_program(&name),
+        };
         let found = found.or_else(|| is_universal.then(|| self.toolchain.find_universal_program(&name)).flatten());
         found.ok_or_else(|| format!("cannot find the linker '{name}' for RISC-V; on Debian, install {package}").into())
     }

@@ -237,7 +237,8 @@ impl Inference<'_> {
             TermKind::Operation(Code::Mem) => self.effects.loads = true,
             TermKind::Operation(Code::If) => flow = Flow::Branch,
             TermKind::Operation(Code::Set | Code::Clobber) => {
-                let chooses = operands.get(1).is_some_and(|value| value.kind == TermKind::Operation(Code::IfThenElse));
+                let chooses = operands[0].kind == TermKind::Pc
+                    && operands.get(1).is_some_and(|value| value.kind == TermKind::Operation(Code::IfThenElse));
                 self.write(&operands[0], if chooses { Flow::Branch } else { flow });
                 operands = &operands[1..];
             }

@@ -181,13 +181,22 @@ impl Toolchain {
 
     /// Finds one of binutils' programs. Those of any RISC-V toolchain will do, since each handles every target.
     pub fn find_program(&self, name: &str) -> Option<PathBuf> {
+        self.find_program_of(&self.triple, name)
+    }
+
+    /// The exception is the bare-metal linker, which makes neither shared objects nor position-independent programs.
+    pub fn find_dynamic_linker(&self, name: &str) -> Option<PathBuf> {
+        self.find_program_of(if self.triple.contains("linux") { &self.triple } else { LINUX_TRIPLES[0] }, name)
+    }
+
+    fn find_program_of(&self, triple: &str, name: &str) -> Option<PathBuf> {
         let glued = |prefix: &PathBuf| {
             PathBuf::from([prefix.as_os_str(), name.as_ref()].into_iter().collect::<std::ffi::OsString>())
         };
         let chosen = self.tool_prefixes.iter().flat_map(|prefix| [prefix.join(name), glued(prefix)]);
         let mut directories = path_directories();
         directories.insert(0, self.prefix.join("bin"));
-        let triples = [self.triple.as_str()].into_iter().chain(LINUX_TRIPLES).chain(BARE_METAL_TRIPLES);
+        let triples = [triple].into_iter().chain(LINUX_TRIPLES).chain(BARE_METAL_TRIPLES);
         let usual = triples.flat_map(|triple| directories.iter().map(move |bin| bin.join(format!("{triple}-{name}"))));
         chosen.chain(usual).find(|path| path.is_file())
     }

@@ -3,7 +3,7 @@
 //! Two insns of a block that share an operand are shown to the recognizer as one `parallel`. If a pattern matches, it
 //! takes the place of the *anchor*, and the *partner*, which is pure, moves there.
 
-use rcc_machine::{Action, Code, InsnCode, Mode, Subject};
+use rcc_machine::{Action, ArgumentKind, Code, InsnArgument, InsnCode, Mode, Subject};
 use rcc_rtl::{Insn, Op, Value, ValueKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -99,12 +99,35 @@ impl Selector<'_, '_, '_> {
                 .filter(|&partner| partner != anchor && !taken.contains_key(&partner))
                 .filter(|&partner| matches!(self.builder[partner].op, Op::Pure(_)) && can_move(partner))
                 .find_map(|partner| self.match_pair(anchor, partner));
+            let address = self.builder.kind(data.argument(0));
+            let pair = pair.or_else(|| {
+                let ValueKind::Result(step) = address else { return None };
+                let is_stepped = matches!(self.builder[anchor].op, Op::Load | Op::Store)
+                    && matches!(self.builder[step].op, Op::Pure(_))
+                    && positions.contains_key(&step)
+                    && !taken.contains_key(&step)
+                    && users[&self.builder[step].result()][0] == anchor;
+                if is_stepped { self.match_stepped_access(anchor, step) } else { None }
+            });
             if let Some(pair) = pair {
                 taken.extend([(anchor, false), (pair.partner, true)]);
                 self.pairs.insert(anchor, pair);
             }
         }
         self.builder[block].insns.retain(|insn| taken.get(insn) != Some(&true));
+    }
+
+    /// An access whose address is also kept, as in `*++p`. The pattern has to spell that address out in both effects.
+    fn match_stepped_access(&mut self, access: Insn, step: Insn) -> Option<Pair> {
+        let address = self.builder[step].result();
+        self.is_visible[address] = true;
+        let pair = self.match_pair(access, step).filter(|_| self.uses[address] > 1);
+        self.is_visible[address] = false;
+        pair.filter(|pair| {
+            let needs_address = |slot: &InsnArgument| slot.kind == ArgumentKind::Base;
+            pair.operands.iter().all(|operand| operand.1 != Node::Value(address))
+                && !self.context.machine.arguments(pair.code).iter().any(needs_address)
+        })
     }
 
     fn match_pair(&self, anchor: Insn, partner: Insn) -> Option<Pair> {
