@@ -35,7 +35,6 @@ pub fn run(function: &mut Function, context: &mut Context) {
         builder.locate_at(terminator);
         Lowering::new(builder, context, value, edges, &cases).lower(&cases);
     }
-    function.has_new_expansions = true;
     // A full table or an exhaustive tree leaves the default behind.
     let flow = rcc_rtl::analysis::ControlFlow::new(function);
     function.layout.retain(|&block| flow.is_reachable(block));

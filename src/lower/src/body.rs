@@ -65,7 +65,7 @@ pub fn lower_function<'a>(
     let word = machine.target.word_mode();
     let mut function = Function::new(symbol, convention.signature.clone(), word);
     function.calls_returns_twice = body.calls_returns_twice;
-    function.end = body.end;
+    (function.end, function.for_size) = (body.end, input.options.for_size);
     let (entry, limbo) = (function.entry(), function.new_block());
     let mut lowering = Lowering {
         input,

@@ -125,9 +125,8 @@ pub struct Function {
     pub variadic_from: Option<u8>,
     /// It calls `setjmp` or the like, so its locals stay in memory.
     pub calls_returns_twice: bool,
+    pub for_size: bool,
     pub stage: Stage,
-    /// Legalization or expansion has made insns that the optimizer has not seen.
-    pub has_new_expansions: bool,
     /// The blocks that exist, in order. The first is the entry, which no edge targets.
     pub layout: Vec<Block>,
     /// Every `&&label` of the function. One whose block has gone is placed at the function's start.
@@ -159,8 +158,8 @@ impl Function {
             signature,
             variadic_from: None,
             calls_returns_twice: false,
+            for_size: false,
             stage: Stage::Generic,
-            has_new_expansions: false,
             layout: Vec::new(),
             labels: Vec::new(),
             blocks: PrimaryMap::new(),

@@ -37,7 +37,6 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
     if has_changed {
         function.tidy();
-        function.has_new_expansions = true;
     }
 }
 

@@ -58,7 +58,6 @@ pub fn run(function: &mut Function, context: &mut Context) {
     function.rebind(|function, binding| split_binding(function, binding, &parts));
     function.place_after(&followers);
     function.tidy();
-    function.has_new_expansions = true;
 }
 
 fn split_binding(function: &Function, binding: Binding, parts: &SecondaryMap<Value, Parts>) -> SmallVec<[Binding; 2]> {

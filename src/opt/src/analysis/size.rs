@@ -38,7 +38,16 @@ pub fn of_insn(function: &Function, insn: Insn) -> u32 {
         if mode.is_integer() { mode.bytes().div_ceil(function.word_mode().bytes()) } else { 1 }
     };
     let is_symbol = |value: Value| u32::from(matches!(function.kind(value), ValueKind::Symbol(..)));
+    // An access that may be misaligned is made piece by piece. That is no reason to keep it out of line for speed: its
+    // place may prove to be aligned, or its bytes constant.
+    let more_pieces = || {
+        let unit = data.access.alignment() as u32;
+        if unit < function.word_mode().bytes() { (data.access.mode.bytes() / unit).saturating_sub(1) } else { 0 }
+    };
+    let is_computed = |address: Value| function.for_size && function.is_variable(address);
     match data.op {
+        Op::Load if more_pieces() > 0 && is_computed(data.argument(0)) => 1 + 3 * more_pieces(),
+        Op::Store if more_pieces() > 0 && is_computed(data.argument(0)) => 1 + 2 * more_pieces(),
         Op::Nop | Op::LifetimeStart(_) | Op::LifetimeEnd(_) | Op::IsConstant | Op::ObjectSize(_) => 0,
         Op::Jump | Op::Unreachable => 0,
         Op::Pure(Code::SignExtend) if function.word_mode() == Mode::DI => 0,
