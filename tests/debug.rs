@@ -22,8 +22,11 @@ const BUILDS: [(&str, f64); 7] = [
 ];
 const OPTIMIZED_OUT: &str = "<optimized out>";
 
+/// A test, given a folder of its own.
+type Test = Box<dyn FnOnce(&Path) -> Result<(), Failed> + Send>;
+
 pub fn trials() -> Vec<Trial> {
-    let needing_tools = |name: String, test: Box<dyn FnOnce(&Path) -> Result<(), Failed> + Send>| {
+    let needing_tools = |name: String, test: Test| {
         Trial::ignorable_test(format!("debug/{name}"), move || {
             match TOOLS.into_iter().find(|tool| Command::new(tool).arg("--version").output().is_err()) {
                 Some(tool) => skip_for_lack_of(tool),

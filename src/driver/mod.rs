@@ -149,4 +149,6 @@ fn report_internal_error(panic: &PanicHookInfo) {
         text += &backtrace.to_string();
     }
     output::print_error(&text);
+    // The release build does not unwind.
+    std::process::exit(INTERNAL_ERROR.into());
 }

@@ -1,5 +1,6 @@
 /* { dg-do run } */
 /* { dg-additional-options "-msave-restore -save-temps" } */
+/* { dg-skip-if "unoptimized code saves its own registers" { *-*-* } { "-O0" } } */
 __attribute__((noipa)) long id(long x) { return x; }
 __attribute__((noipa)) double half(double x) { return x / 2; }
 

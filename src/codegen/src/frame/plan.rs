@@ -18,7 +18,7 @@ use rcc_base::Diagnostic;
 use rcc_machine::{Mode, Register, RegisterSet};
 use rcc_regalloc::FrameRegisters;
 use rcc_rtl::debug::FrameAddress;
-use rcc_rtl::{Context, Function, Op, Slot, SlotKind, ValueKind};
+use rcc_rtl::{Context, Function, Level, Op, Slot, SlotKind, ValueKind};
 
 use crate::liveness;
 use crate::output::is_vast;
@@ -201,7 +201,9 @@ impl Frame {
         let is_ordinary = !is_interrupt
             && function.variadic_from.is_none()
             && (sequence - self.registers.allocatable(context) - self.registers.registers()).is_empty();
-        if context.options.save_restore && is_ordinary && saved.contains(Register::RETURN_ADDRESS) {
+        // As in GCC, unoptimized code does without the routines: configure scripts link their probes with no libgcc.
+        let wants_millicode = context.options.save_restore && context.options.level > Level::O0;
+        if wants_millicode && is_ordinary && saved.contains(Register::RETURN_ADDRESS) {
             saved |= sequence.iter().take(count).collect();
             // With the embedded ABI there is one routine under three names.
             let words = 1 + if sequence.len() == 2 { 2 } else { count as i64 };

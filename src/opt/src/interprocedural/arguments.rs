@@ -1,13 +1,13 @@
 //! Changes the interface of each function whose every call is in sight. A parameter that is always the same constant
 //! becomes that constant; one that is unused goes, and so do results that no caller uses.
 //!
-//! The other parameters keep their registers. It needs [`statics`](super::statics) to have just run.
+//! The other parameters keep their registers. It needs [`statics`] to have just run.
 
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::use_counts;
 use rcc_rtl::{Context, Function, Insn, Module, Op, Symbol, Value, ValueKind};
 
-use super::{agrees, direct_calls, is_transparent};
+use super::{agrees, direct_calls, is_transparent, statics};
 
 /// A constant, free of the function that it stands in.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,10 +37,19 @@ pub fn run(context: &mut Context) {
         }
     }
     // A function gets its symbol when it is first mentioned, so this goes mostly from callers to callees.
+    let mut has_moved_address = false;
     for (symbol, interface) in interfaces.iter() {
         if is_changeable(context, symbol, interface) && context.spend_fuel() {
-            change(context.module, symbol, interface);
+            let indexes = 0..interface.is_used.len();
+            let constants: Vec<_> =
+                indexes.map(|index| constant_argument(context.module, symbol, interface, index)).collect();
+            has_moved_address |= constants.iter().any(|constant| matches!(constant, Some(Constant::Address(..))));
+            change(context.module, symbol, interface, &constants);
         }
+    }
+    // An object that escaped only as such an argument now has every use in sight.
+    if has_moved_address {
+        statics::run(context);
     }
 }
 
@@ -78,9 +87,7 @@ fn constant_argument(module: &Module, symbol: Symbol, interface: &Interface, ind
     arguments.all(|other| other == Some(first)).then_some(first)
 }
 
-fn change(module: &mut Module, symbol: Symbol, interface: &Interface) {
-    let constants: Vec<_> =
-        (0..interface.is_used.len()).map(|index| constant_argument(module, symbol, interface, index)).collect();
+fn change(module: &mut Module, symbol: Symbol, interface: &Interface, constants: &[Option<Constant>]) {
     let is_kept =
         |index: usize| constants.get(index).is_some_and(|constant| constant.is_none() && interface.is_used[index]);
     let function = body_mut(module, symbol);

@@ -34,7 +34,7 @@ impl Pressure {
         let crosses_calls = call_frequency > RARE_CALLS * frequencies[shape.header];
         let mut registers = context.machine.allocatable_registers();
         if crosses_calls {
-            registers = registers & context.machine.callee_saved_registers();
+            registers &= context.machine.callee_saved_registers();
         }
         let free = [RegisterSet::INTEGER, RegisterSet::FLOAT].map(|file| (registers & file).len() as i32);
         let mut pressure =
