@@ -32,6 +32,8 @@ pub struct Dialect {
     pub float_constants: bool,
     /// `-fms-extensions`: a structure that has a name may be an anonymous member too.
     pub named_anonymous_members: bool,
+    /// `-fpack-struct`.
+    pub packs_records: bool,
     /// `-fkeep-static-functions` and `-fkeep-inline-functions`.
     pub keeps_static_functions: bool,
     pub keeps_inline_functions: bool,
@@ -61,6 +63,7 @@ impl Default for Dialect {
             short_wchar: false,
             float_constants: false,
             named_anonymous_members: false,
+            packs_records: false,
             keeps_static_functions: false,
             keeps_inline_functions: false,
             wrapping_overflow: false,

@@ -56,6 +56,8 @@ pub struct Checker<'a> {
     functions: SecondaryMap<FunctionId, FunctionFacts>,
     labels: SecondaryMap<LabelId, LabelFacts>,
     deprecated_fields: FxHashMap<FieldId, Deprecation>,
+    /// Every attribute of a function or an object, for `copy`.
+    written_attributes: Vec<(scope::Entity, attribute::Attribute)>,
     /// Variants of a type with less alignment or `may_alias`.
     relaxed_types: FxHashMap<(Type, u32, bool), Type>,
     body: BodyState,
@@ -88,6 +90,7 @@ impl<'a> Checker<'a> {
             functions: SecondaryMap::new(),
             labels: SecondaryMap::new(),
             deprecated_fields: FxHashMap::default(),
+            written_attributes: Vec::new(),
             relaxed_types: FxHashMap::default(),
             body: BodyState::default(),
             statements: Vec::new(),

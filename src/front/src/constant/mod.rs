@@ -7,5 +7,6 @@
 mod evaluator;
 pub(crate) mod fold;
 mod image;
+pub(crate) mod mathematics;
 
 pub(crate) use evaluator::{Evaluator, Value};

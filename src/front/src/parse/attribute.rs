@@ -95,7 +95,10 @@ impl Parser<'_> {
                     }
                     self.expect(TokenKind::RightParenthesis)?;
                 }
-                attributes.extend(self.check.attribute(kind, name.text, &arguments, name.location));
+                match kind {
+                    AttributeKind::Copy => attributes.extend(self.check.copied_attributes(&arguments, name.location)),
+                    _ => attributes.extend(self.check.attribute(kind, name.text, &arguments, name.location)),
+                }
                 return Ok(());
             }
         }

@@ -107,6 +107,11 @@ impl Types {
         }
     }
 
+    /// Whether pointers to these types may be compared, subtracted or chosen between. `_Atomic` makes another type.
+    pub(crate) fn are_compatible_targets(&self, left: Type, right: Type) -> bool {
+        left.is_atomic() == right.is_atomic() && self.are_compatible_unqualified(left, right)
+    }
+
     fn are_signatures_compatible(&self, left: Signature, right: Signature) -> bool {
         let suits_old_calls = |signature: Signature| {
             signature.form != SignatureForm::Variadic

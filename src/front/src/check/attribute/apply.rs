@@ -158,6 +158,7 @@ impl Checker<'_> {
         let mut symbol = *self.symbol(entity);
         let is_automatic = matches!(entity, Entity::Object(object) if self.unit[object].storage == Storage::Automatic);
         let location = attribute.location;
+        self.written_attributes.push((entity, *attribute));
         match attribute.kind {
             Kind::Unused => self.entity_facts_mut(entity).may_be_unused = true,
             Kind::Section if is_automatic => {

@@ -5,8 +5,9 @@ mod apply;
 use rcc_base::{Location, Name, Warning};
 
 use super::Checker;
-use crate::ExpressionId;
+use super::scope::Entity;
 use crate::types::BIGGEST_ALIGNMENT;
+use crate::{ExpressionId, ExpressionKind};
 
 /// A set of the things that an attribute can belong to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,6 +65,7 @@ attributes! {
     Common ["common"] "" OBJECT,
     Const ["const"] "" TYPED,
     Constructor ["constructor"] "?i" FUNCTION,
+    Copy ["copy"] "*" SYMBOL,
     Deprecated ["deprecated"] "?s" NAMED,
     Destructor ["destructor"] "?i" FUNCTION,
     Error ["error"] "s" FUNCTION,
@@ -120,7 +122,7 @@ attributes! {
         "tainted_args" "warn_if_not_aligned" "warn_unused"
     ] "*" ANY,
     // These would change what a program means, so they are errors.
-    Unsupported ["copy" "scalar_storage_order" "symver" "target_clones" "zero_call_used_regs"] "*" ANY,
+    Unsupported ["scalar_storage_order" "symver" "target_clones" "zero_call_used_regs"] "*" ANY,
 }
 
 /// Strips the underscores of `__name__`.
@@ -261,6 +263,35 @@ impl Checker<'_> {
             }
         }
         Some(attribute)
+    }
+
+    /// What `copy` stands for: the attributes of a function or a variable, but for those that are about one symbol.
+    pub fn copied_attributes(&self, arguments: &[Argument], location: Location) -> Attributes {
+        use AttributeKind::*;
+        let source = match *arguments {
+            [Argument::Expression(expression)] => self.named_entity(expression),
+            _ => None,
+        };
+        if source.is_none() {
+            self.error(location, "the 'copy' attribute is supported only for the name of a function or a variable");
+        }
+        let stays_behind = |kind| {
+            matches!(
+                kind,
+                Alias | AlwaysInline | Deprecated | GnuInline | Ifunc | Noinline | Visibility | Weak | Weakref
+            )
+        };
+        let written = self.written_attributes.iter().filter(|&&(entity, _)| Some(entity) == source);
+        written.map(|&(_, attribute)| attribute).filter(|attribute| !stays_behind(attribute.kind)).collect()
+    }
+
+    fn named_entity(&self, expression: ExpressionId) -> Option<Entity> {
+        match self.kind_of(expression) {
+            ExpressionKind::Function(function) => Some(Entity::Function(function)),
+            ExpressionKind::Object(object) => Some(Entity::Object(object)),
+            ExpressionKind::AddressOf(inner) | ExpressionKind::Load(inner) => self.named_entity(inner),
+            _ => None,
+        }
     }
 
     /// A string of the `optimize` attribute or pragma. Levels and tuning are hints. An option that gives more programs a

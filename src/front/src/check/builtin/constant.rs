@@ -7,7 +7,7 @@ use super::Call;
 use super::prototype::split_real_suffix;
 use super::table::SourcePosition;
 use crate::check::Checker;
-use crate::constant::{Evaluator, Value, fold};
+use crate::constant::{Evaluator, Value, fold, mathematics};
 use crate::types::BIGGEST_ALIGNMENT;
 use crate::{
     Address, BinaryOperator, Builtin, Comparison, ExpressionFlags, ExpressionId, ExpressionKind, Field, IntegerFormat,
@@ -230,9 +230,28 @@ impl Checker<'_> {
             }
             "fabs" => bits(0)? & !sign(),
             "copysign" => bits(0)? & !sign() | bits(1)? & sign(),
-            _ => return None,
+            _ => self.fold_mathematics(stem, arguments, result)?,
         };
         Some(self.folded(folded, result, arguments, location))
+    }
+
+    fn fold_mathematics(&self, stem: &str, arguments: &[ExpressionId], result: Type) -> Option<u128> {
+        let types = self.types();
+        let widen = |&argument: &ExpressionId| {
+            let (bits, ty) = (self.unit.constant(argument)?, self.type_of(argument));
+            (types.is_real(ty) || types.is_integer(ty)).then_some(())?;
+            Some(fold::convert(types, bits, ty, Type::LONG_DOUBLE)?.bits)
+        };
+        let arguments = arguments.iter().map(widen).collect::<Option<Vec<u128>>>()?;
+        let wide = match mathematics::exact(stem, &arguments) {
+            None if !self.dialect.rounding_math => mathematics::rounded(stem, &arguments),
+            exact => exact,
+        }?;
+        let narrow = fold::convert(types, wide, Type::LONG_DOUBLE, result).filter(|narrow| !narrow.exceptional)?.bits;
+        let is_in_range = !types.is_real(result)
+            || !fold::is_nonzero(types, Type::LONG_DOUBLE, wide)
+            || classify(Builtin::IsNormal, narrow, fields(types.mode(result))) == Some(1);
+        is_in_range.then_some(narrow)
     }
 
     /// Whether an operation on two constants overflows a format.

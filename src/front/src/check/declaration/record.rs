@@ -190,9 +190,9 @@ impl Checker<'_> {
         }
         self.check_members(&members.list, is_union, location);
         let packing = Packing {
-            is_packed: attribute::has(attributes, AttributeKind::Packed),
+            is_packed: self.dialect.packs_records || attribute::has(attributes, AttributeKind::Packed),
             alignment: attribute::requested_alignment(attributes),
-            member_alignment_limit: self.pragmas.pack,
+            member_alignment_limit: self.pragmas.pack.filter(|_| !self.dialect.packs_records),
         };
         if members.list.iter().any(|member| self.types().has_variable_size(member.ty)) {
             self.lay_out_variable_record(id, &members.list, packing, location);

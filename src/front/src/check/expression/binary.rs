@@ -159,9 +159,7 @@ impl Checker<'_> {
             (BinaryOperator::Add, None, Some(_)) if types.is_integer(left_type) => {
                 Some(self.pointer_offset(right, left, false, location))
             }
-            (BinaryOperator::Subtract, Some(first), Some(second))
-                if types.are_compatible_unqualified(first, second) =>
-            {
+            (BinaryOperator::Subtract, Some(first), Some(second)) if types.are_compatible_targets(first, second) => {
                 Some(self.pointer_difference(left, right, location))
             }
             _ => None,
@@ -269,7 +267,7 @@ impl Checker<'_> {
             return None;
         }
         match (types.pointee(left_type), types.pointee(right_type)) {
-            (Some(first), Some(second)) if types.are_compatible_unqualified(first, second) => {
+            (Some(first), Some(second)) if types.are_compatible_targets(first, second) => {
                 if types.is_function(first) && !comparison.is_equality() {
                     self.pedantic(location, "ISO C forbids ordered comparisons of pointers to functions");
                 }

@@ -83,7 +83,7 @@ impl Checker<'_> {
     fn common_target(&mut self, first: Type, second: Type, location: Location) -> Type {
         let types = self.types();
         let qualifiers = first.qualifiers() | second.qualifiers();
-        if types.are_compatible_unqualified(first, second) && first.is_atomic() == second.is_atomic() {
+        if types.are_compatible_targets(first, second) {
             return self.unit.types.composite(first, second).with(qualifiers);
         }
         if !types.is_void(first) && !types.is_void(second) {

@@ -395,8 +395,9 @@ impl Checker<'_> {
             }
         };
         let wanted = types.target(slot.ty)?;
-        if !(types.is_character(element) && types.is_character(wanted)
-            || types.are_compatible_unqualified(element, wanted))
+        if wanted.is_atomic()
+            || !(types.is_character(element) && types.is_character(wanted)
+                || types.are_compatible_unqualified(element, wanted))
         {
             let (wanted, element) = (self.quoted(wanted), self.quoted(element));
             self.error(
