@@ -1,15 +1,13 @@
 //! Tests of the command line: what rcc prints, which files it leaves, and what it asks of the linker.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use goldenfile::Mint;
 use libtest_mimic::Trial;
 use tempfile::TempDir;
 
-use crate::support::{binary, project, skip_for_lack_of};
+use crate::support::{binary, skip_for_lack_of};
 
 const LINUX_LIBC: &str = "/usr/riscv64-linux-gnu/lib/crt1.o";
 const PICOLIBC: &str = "/usr/lib/picolibc/riscv64-unknown-elf/picolibc.specs";
@@ -19,7 +17,6 @@ const QEMU: &str = "/usr/bin/qemu-riscv64";
 type Case = (&'static str, &'static [&'static str], fn(&Folder));
 
 const CASES: &[Case] = &[
-    ("manual", &[], manual_lists_the_options),
     ("targets", &[], targets_follow_from_the_options),
     ("refusals", &[], faulty_options_are_refused),
     ("probes", &[], builds_can_probe_the_compiler),
@@ -84,11 +81,6 @@ impl Folder {
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(1) && message.contains(reason), "rcc {arguments}\n{message}");
     }
-}
-
-fn manual_lists_the_options(_: &Folder) {
-    let mut mint = Mint::new(project("docs"));
-    mint.new_goldenfile("options.md").unwrap().write_all(rcc::driver::options_manual().as_bytes()).unwrap();
 }
 
 fn targets_follow_from_the_options(folder: &Folder) {

@@ -51,7 +51,7 @@ fn transcript(output: &Output) -> String {
     text + &format!("--- {}\n", output.status)
 }
 
-fn compare(expected: &Path, actual: &Path) {
+pub fn compare(expected: &Path, actual: &Path) {
     let read = |path| fs::read_to_string(path).unwrap_or_default();
     similar_asserts::assert_eq!(expected: read(expected), actual: read(actual), "UPDATE_GOLDENFILES=1 accepts the change");
 }

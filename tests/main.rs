@@ -6,6 +6,8 @@ mod debug;
 mod description;
 mod driver;
 mod golden;
+mod hazards;
+mod manual;
 mod runner;
 mod simulator;
 mod support;
@@ -23,6 +25,8 @@ fn main() -> ExitCode {
         debug::trials,
         driver::trials,
         golden::trials,
+        hazards::trials,
+        manual::trials,
         runner::trials,
         simulator::trials,
         testsuite::trials,

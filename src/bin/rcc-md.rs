@@ -11,7 +11,7 @@ use rcc_gen::{Description, report};
 use rcc_machine::{Abi, CodeModel, Machine, PositionIndependence, System, Target, TargetMachine};
 
 #[derive(Parser)]
-#[command(version, about = "Reads, checks and explains machine descriptions")]
+#[command(name = "rcc-md", version, about = "Reads, checks and explains machine descriptions")]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -59,7 +59,7 @@ enum Page {
 
 fn main() -> ExitCode {
     // The compiler's spellings have one dash.
-    let arguments = Arguments::parse_from(std::env::args_os().map(|word| match word.to_str() {
+    let arguments: Arguments = rcc::manual::parse(std::env::args_os().map(|word| match word.to_str() {
         Some(text) if text.starts_with("-march=") || text.starts_with("-fmd=") => format!("-{text}").into(),
         _ => word,
     }));

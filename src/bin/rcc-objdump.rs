@@ -14,6 +14,7 @@ use rcc_machine::{Machine, Target, TargetMachine, arch_attribute};
 
 #[derive(Parser)]
 #[command(
+    name = "rcc-objdump",
     version,
     about = "Disassembles RISC-V objects, archives and programs, with any instructions that a description adds"
 )]
@@ -53,7 +54,7 @@ enum Style {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse_from(machine_tables::arguments());
+    let arguments: Arguments = rcc::manual::parse(machine_tables::arguments());
     let diagnostics = Diagnostics::default();
     let loaded = machine_tables::load(&arguments.md, &diagnostics);
     eprint!("{}", diagnostics.take_output());

@@ -8,7 +8,8 @@ use rcc::{machine_tables, simulate};
 use rcc_base::Diagnostics;
 
 #[derive(Parser)]
-#[command(version, about = "Runs a static RV32 or RV64 program, with any instructions that a description adds")]
+#[command(name = "rcc-sim", version)]
+#[command(about = "Runs a static RV32 or RV64 program, with any instructions that a description adds")]
 struct Arguments {
     /// Load a machine description; also spelled -fmd=FILE
     #[arg(long, value_name = "FILE")]
@@ -21,7 +22,7 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Arguments { md, options, command } = Arguments::parse_from(machine_tables::arguments());
+    let Arguments { md, options, command } = rcc::manual::parse(machine_tables::arguments());
     let diagnostics = Diagnostics::default();
     let loaded = machine_tables::load(&md, &diagnostics);
     eprint!("{}", diagnostics.take_output());

@@ -217,7 +217,7 @@ fn run(command_line: CommandLine) -> io::Result<bool> {
 }
 
 fn main() -> ExitCode {
-    match run(CommandLine::parse()) {
+    match run(rcc::manual::parse(std::env::args_os())) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {

@@ -6,12 +6,15 @@ use rcc_machine::System;
 use rcc_preprocess::{EMBEDDED_DIRECTORY, GCC_VERSION};
 
 use super::{Invocation, Result, options, output};
+use crate::manual::Document;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Debug)]
 pub enum Query {
     Help,
+    Document(Document),
+    Completions(String),
     Version,
     GccVersion,
     Triple,
@@ -54,6 +57,8 @@ impl Invocation<'_> {
         let list = |paths: Vec<PathBuf>| paths.iter().map(|path| shown(&path.join(""))).collect::<Vec<_>>().join(":");
         Ok(match query {
             Query::Help => options::usage(),
+            Query::Document(document) => options::document(*document),
+            Query::Completions(start) => options::completions(start),
             // Meson knows a compiler with GCC's options by the name of GCC's publisher.
             Query::Version => format!(
                 "rcc (rcc {VERSION}, compatible with GCC) {GCC_VERSION}\n\

@@ -45,16 +45,22 @@ pub fn check_other_warning(name: &str) -> Result {
     if is_listed(WARNINGS, stem) { Ok(()) } else { Err(unrecognized(&format!("-W{name}")).into()) }
 }
 
-fn unrecognized(option: &str) -> String {
+/// Every option that rcc acts on, without its value.
+pub(super) fn own_options() -> Vec<String> {
     let mut known = Vec::new();
     for (name, row) in spellings() {
         known.push(name.to_owned());
         known.extend((row.form == Form::Toggle).then(|| format!("{}no-{}", &name[..2], &name[2..])));
     }
+    known.extend(Warning::all().map(|warning| format!("-W{}", warning.flag())));
+    known
+}
+
+fn unrecognized(option: &str) -> String {
+    let mut known = own_options();
     for (prefix, list) in [("-f", TUNING), ("-fno-", TUNING), ("", HARMLESS), ("-W", WARNINGS)] {
         known.extend(list.split_ascii_whitespace().map(|word| format!("{prefix}{}", word.trim_end_matches('*'))));
     }
-    known.extend(Warning::all().map(|warning| format!("-W{}", warning.flag())));
     let (name, value) = option.split_at(option.find('=').map_or(option.len(), |equals| equals + 1));
     let advice = closest_spelling(name, known.iter().map(String::as_str))
         .map(|found| format!("; did you mean '{found}{}'?", if found.ends_with('=') { value } else { "" }));

@@ -1,4 +1,4 @@
-//! `--help` and the manual's page of options, both made from the table.
+//! `--help`, the man page, completions and the manual's page of options, all made from the table.
 
 use std::fmt::Write;
 
@@ -6,6 +6,7 @@ use rcc_base::Warning;
 
 use super::table::GROUPS;
 use super::{Form, Row, accepted};
+use crate::manual::Document;
 
 const NAME_WIDTH: usize = 32;
 const PAGE_WIDTH: usize = 120;
@@ -53,12 +54,55 @@ pub fn usage() -> String {
     text
 }
 
+pub fn completions(start: &str) -> String {
+    let mut options = accepted::own_options();
+    options.retain(|option| option.starts_with(start));
+    options.sort();
+    options.dedup();
+    options.join("\n")
+}
+
+/// A shell's completions ask `--completion=` for options, and otherwise offer files.
+pub fn document(document: Document) -> String {
+    let script = match document {
+        Document::Man => return man_page(),
+        Document::Bash => {
+            "_rcc() { if [[ $2 == -* ]]; then mapfile -t COMPREPLY < <(\"$1\" --completion=\"$2\"); fi; }\n\
+             complete -o default -F _rcc rcc"
+        }
+        Document::Fish => "complete -c rcc -n 'string match -q -- \"-*\" (commandline -ct)' -a '(rcc --completion=-)'",
+        Document::Zsh => {
+            "#compdef rcc\n\
+             if [[ $PREFIX == -* ]]; then compadd -- ${(f)\"$($words[1] --completion=-)\"}; else _files; fi"
+        }
+    };
+    script.to_owned()
+}
+
+fn man_page() -> String {
+    let escaped = |text: &str| format!("\\&{}", text.replace('\\', "\\e").replace('-', "\\-").replace('`', ""));
+    let mut text = format!(
+        ".TH RCC 1 \"\" \"rcc {}\"\n.SH NAME\nrcc \\- an optimizing GNU C compiler for RISC\\-V\n\
+         .SH SYNOPSIS\n.B rcc\n[OPTION | FILE | @RESPONSE\\-FILE]...\n.SH OPTIONS\n",
+        env!("CARGO_PKG_VERSION")
+    );
+    for group in GROUPS {
+        let _ = writeln!(text, ".SS\n{}", escaped(group.title));
+        for row in group.rows {
+            let names = escaped(&forms(row).collect::<Vec<_>>().join(", "));
+            let _ = writeln!(text, ".TP\n\\fB{names}\\fR\n{}", escaped(row.help));
+        }
+    }
+    text + ".SH EXIT STATUS\n0, or 1 after an error, or 4 after an internal error.\n\
+            .SH SEE ALSO\nrcc\\-md(1), rcc\\-objdump(1), rcc\\-sim(1), rcc\\-test(1)\n"
+}
+
 /// The text of `docs/options.md`.
 pub fn manual() -> String {
     let mut text = "# Options\n\n\
         rcc takes GCC's command line; [the driver's page](driver.md) explains targets and linking. An option that is not on\n\
         this page is an error. The page is generated from `src/driver/options/`:\n\
-        `UPDATE_GOLDENFILES=1 cargo test --test main driver/manual` rewrites it.\n"
+        `UPDATE_GOLDENFILES=1 cargo test --test main manual/` rewrites it.\n"
         .to_owned();
     for group in GROUPS {
         let _ = writeln!(text, "\n## {}\n\n| option | meaning |\n|---|---|", group.title);
@@ -79,10 +123,7 @@ pub fn manual() -> String {
             "## Accepted without effect\n\nThese only tune GCC's optimizer or its messages. Each follows `-f` or `-fno-`:",
             words(accepted::TUNING),
         ),
-        (
-            "These ask for what rcc does anyway, or for nothing that a program can see. rcc writes no debugging information.",
-            words(accepted::HARMLESS),
-        ),
+        ("These ask for what rcc does anyway, or for nothing that a program can see.", words(accepted::HARMLESS)),
         (
             "## Refused\n\nThese would change a program in a way that rcc lacks, so each is an error. The `-fno-` form of a `-f`\n\
              option is accepted.",

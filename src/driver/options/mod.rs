@@ -11,7 +11,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-pub use help::{manual, usage};
+pub use help::{completions, document, manual, usage};
 pub use settings::{Settings, Stage, Switch, TargetOptions};
 
 use self::table::GROUPS;

@@ -13,6 +13,7 @@ use super::{Form, Group, Row, Stage};
 use crate::driver::dependencies::escaped;
 use crate::driver::input::{Input, Kind};
 use crate::driver::query::Query;
+use crate::manual::Document;
 
 macro_rules! options {
     (|$settings:ident, $value:ident| $($title:literal {
@@ -53,6 +54,12 @@ options! { |s, v|
     }
     "Questions, in which `--print` may stand for `-print`" {
         Flag "--help --target-help": "List the options." => s.queries.push(Query::Help);
+        Valued "--generate" <"KIND">: "Print the `man` page, or completions for `bash`, `fish` or `zsh`."
+            => s.queries.push(Query::Document(v.choice(&[
+                ("man", Document::Man), ("bash", Document::Bash), ("fish", Document::Fish), ("zsh", Document::Zsh),
+            ])?));
+        Joined "--completion=" <"[START]">: "List the options that start so."
+            => s.queries.push(Query::Completions(v.string()?));
         Flag "--version": "Show the version." => s.queries.push(Query::Version);
         Flag "-dumpversion -dumpfullversion": "Show the version of GCC that rcc stands in for."
             => s.queries.push(Query::GccVersion);
@@ -115,6 +122,7 @@ options! { |s, v|
             => s.dialect.float_constants = v.on;
         Toggle "-fms-extensions": "A tag or a typedef name alone declares an anonymous member."
             => s.dialect.named_anonymous_members = v.on;
+        Toggle "-fpack-struct": "Every structure and union is `packed`." => s.dialect.packs_records = v.on;
         Toggle "-fwrapv": "Signed overflow wraps." => s.dialect.wrapping_overflow = v.on;
         Toggle "-fstrict-overflow": "The opposite of `-fwrapv`." => s.dialect.wrapping_overflow = !v.on;
         Toggle "-fstrict-aliasing": "Accesses of different types are to different objects (from `-O2`)."
