@@ -29,6 +29,7 @@ enum When {
     Required,
     From(Level),
     ForSize,
+    ForLeastSize,
     /// From that level, unless optimizing for size.
     ForSpeed(Level),
 }
@@ -48,6 +49,7 @@ impl Pass {
             When::Required => return true,
             When::From(level) => options.level >= level,
             When::ForSize => options.for_size,
+            When::ForLeastSize => options.outlines,
             When::ForSpeed(level) => options.level >= level && !options.for_size,
         };
         is_wanted && !options.disabled_passes.iter().any(|name| name == self.name)

@@ -84,6 +84,8 @@ pub(super) const PASSES: &[Pass] = &[
     pass("sink",            From(O1),       Function(sink::run)),
     // After the last simplification, which would undo it.
     pass("increments",      From(O1),       Function(increments::run)),
+    // After the last pass that needs to know which object an address is in.
+    pass("anchors",         From(O1),       Function(codegen::anchors::run)),
     pass("vregs",           Required,       Function(codegen::vregs::run)),
     pass("select",          Required,       Function(codegen::select::run)),
     pass("hoist-selected",  From(O1),       Function(hoist::run)),
@@ -102,6 +104,8 @@ pub(super) const PASSES: &[Pass] = &[
     pass("frame",           Required,       Function(codegen::frame::run)),
     pass("cross-jump",      ForSize,        Function(codegen::layout::cross_jump::run)),
     pass("layout",          From(O1),       Function(codegen::layout::run)),
+    pass("clobbers",        From(O1),       Function(codegen::output::record_clobbers)),
+    pass("outline",         ForLeastSize,   Module(codegen::outline::run)),
     pass("final",           Required,       Output(codegen::output::function)),
     pass("data",            Required,       ModuleOutput(codegen::output::finish)),
 ];

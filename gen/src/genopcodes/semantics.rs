@@ -23,7 +23,7 @@ fn written_width(node: &Node, name: Option<&str>) -> Result<Option<Width>> {
 }
 
 pub fn compile(generator: &mut Generator<'_>, effects: &[Node], operands: &Operands) -> Result<Span<Term>> {
-    let mut compiler = Compiler { generator, operands };
+    let mut compiler = Compiler { generator, operands, listed: None };
     let terms = effects.iter().map(|effect| compiler.effect(effect)).collect::<Result<Vec<_>>>()?;
     Ok(generator.share(&terms))
 }
@@ -31,6 +31,8 @@ pub fn compile(generator: &mut Generator<'_>, effects: &[Node], operands: &Opera
 struct Compiler<'c, 'g> {
     generator: &'c mut Generator<'g>,
     operands: &'c Operands,
+    /// Within `for_registers`, the values of `each` and `rank`.
+    listed: Option<(Register, i64)>,
 }
 
 impl Compiler<'_, '_> {
@@ -49,6 +51,9 @@ impl Compiler<'_, '_> {
                 let effects = form.take("a vector of effects")?.vector()?;
                 (Code::Parallel, effects.iter().map(|effect| self.effect(effect)).collect::<Result<_>>()?)
             }
+            "for_registers" if self.listed.is_none() => {
+                (Code::Parallel, self.for_registers(form.take("registers")?, form.take("an effect")?)?)
+            }
             "use" => (Code::Use, vec![self.value(form.take("a value")?, WORD)?]),
             "clobber" => (Code::Clobber, vec![self.destination(form.take("a destination")?)?]),
             "unspec" | "unspec_volatile" => return self.primitive(form, VOID),
@@ -56,6 +61,18 @@ impl Compiler<'_, '_> {
         };
         form.finish()?;
         Ok(self.term(TermKind::Operation(code), VOID, &operands))
+    }
+
+    /// A copy of the effect for each register. The last has the rank 1.
+    fn for_registers(&mut self, list: &Node, effect: &Node) -> Result<Vec<Term>> {
+        let registers = register_list(self.generator.machine, list)?;
+        let mut copies = Vec::new();
+        for (index, &register) in registers.iter().enumerate() {
+            self.listed = Some((register, (registers.len() - index) as i64));
+            copies.push(self.effect(effect)?);
+        }
+        self.listed = None;
+        Ok(copies)
     }
 
     fn destination(&mut self, node: &Node) -> Result<Term> {
@@ -95,7 +112,7 @@ impl Compiler<'_, '_> {
         let (name, mode) = split_mode(atom);
         let is_constant = match self.operands.position(self.generator, name) {
             Some(index) => self.operands.fields[index].kind != FieldKind::Register,
-            None => self.generator.number(node).is_ok(),
+            None => self.listed.is_some() && name == "rank" || self.generator.number(node).is_ok(),
         };
         Ok(written_width(node, mode)?.or((!is_constant).then_some(WORD)))
     }
@@ -141,6 +158,11 @@ impl Compiler<'_, '_> {
         let machine = &*self.generator.machine;
         if let Some(index) = self.operands.position(self.generator, name) {
             return Ok(TermKind::Operand(index as u8));
+        }
+        match (name, self.listed) {
+            ("each", Some((register, _))) => return Ok(TermKind::Register(register)),
+            ("rank", Some((_, rank))) => return Ok(TermKind::Integer(rank)),
+            _ => {}
         }
         match (name, machine.lookup_register(name), self.generator.number(node)) {
             ("pc", ..) => Ok(TermKind::Pc),

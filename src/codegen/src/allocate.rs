@@ -45,6 +45,11 @@ pub fn run(function: &mut Function, context: &mut Context) {
     rcc_regalloc::allocate(function, context, &short_form);
 }
 
+/// Whether an allocated insn takes two bytes.
+pub(crate) fn is_compressed(function: &Function, insn: Insn, encoder: &Encoder) -> bool {
+    shapes(function, insn).is_some_and(|(code, shapes)| Probe { encoder, code, shapes }.is_short([0; MOST_OPERANDS]))
+}
+
 fn shapes(function: &Function, insn: Insn) -> Option<(InsnCode, Shapes)> {
     let data = &function[insn];
     let Op::Machine(code, _) = data.op else { return None };

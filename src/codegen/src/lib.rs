@@ -2,6 +2,7 @@
 //! It depends on the RTL, the allocators and the assembler's stream, and knows nothing of C.
 
 pub mod allocate;
+pub mod anchors;
 pub mod combine;
 pub mod debug;
 pub mod emit;
@@ -13,6 +14,7 @@ pub mod layout;
 pub mod legalize;
 mod library;
 mod liveness;
+pub mod outline;
 pub mod output;
 pub mod peephole;
 mod probe;

@@ -40,6 +40,7 @@ impl Settings {
             _ => return Err("the level must be a number, 'g', 's', 'z' or 'fast'".into()),
         };
         self.code.for_size = matches!(name, "s" | "z");
+        self.code.outlines = name == "z";
         if name == "fast" {
             self.set_fast_math(true);
         }

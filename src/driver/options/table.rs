@@ -195,7 +195,7 @@ options! { |s, v|
             => s.preprocessor.track_expansions = v.number::<u8>()? != 0;
     }
     "Code" {
-        Joined "-O" <"[LEVEL]">: "`0` (the default), `1`, `2` or `3`; `s` or `z` for size; `g` is `1`; `fast` is `3` with \
+        Joined "-O" <"[LEVEL]">: "`0` (the default), `1`, `2` or `3`; `s` for size, and `z` also outlines; `g` is `1`; `fast` is `3` with \
             `-ffast-math`." => s.set_level(v.text()?)?;
         Valued "--param" <"NAME=VALUE">: "Only `ssp-buffer-size` has an effect." => s.set_parameter(v)?;
         Toggle "-finline": "Inline functions that are not `always_inline` (the default)." => s.code.inline = v.on;

@@ -137,6 +137,8 @@ pub struct Registers<'a> {
     pub allocatable: RegisterSet,
     /// Using one costs a save and a restore.
     pub callee_saved: RegisterSet,
+    /// One instruction or call saves the integer ones, however many they are.
+    pub saves_in_groups: bool,
     /// Those in which any of this function's values survives any call.
     pub preserved: RegisterSet,
     /// Those that the three-bit fields of compressed instructions can name. Empty without such instructions.
@@ -174,6 +176,7 @@ impl<'a> Registers<'a> {
             machine,
             allocatable,
             callee_saved,
+            saves_in_groups: context.options.save_restore || isa.has("zcmp"),
             preserved: machine.preserved_registers(if has_doubles { Mode::DF } else { Mode::SF }),
             compressible: if isa.has("c") || isa.has("zca") { compressible.collect() } else { RegisterSet::EMPTY },
             order,

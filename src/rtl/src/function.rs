@@ -106,6 +106,17 @@ pub enum UnwindNote {
     Restored(Register),
 }
 
+/// An insn's part in a run that has been outlined.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Outlined {
+    /// The call is written in its place.
+    First {
+        callee: Value,
+        ends_in_call: bool,
+    },
+    Later,
+}
+
 /// How far down the pipeline a function is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum Stage {
@@ -137,8 +148,12 @@ pub struct Function {
     pub calls: PrimaryMap<CallId, CallData>,
     pub switches: PrimaryMap<SwitchId, SwitchData>,
     pub asms: PrimaryMap<AsmId, AsmData>,
-    /// What holds after each insn of the prologue and epilogues. Empty unless unwinding tables are wanted.
+    /// What holds after each insn of the prologue and epilogues. Empty unless unwinding tables or the outliner need it.
     pub unwind_notes: FxHashMap<Insn, Vec<UnwindNote>>,
+
+    /// The insns that a call of a shared routine stands for, and the routines that this function's insns are written as.
+    pub outlined: FxHashMap<Insn, Outlined>,
+    pub routines: Vec<(Symbol, Vec<Insn>)>,
     pub scopes: PrimaryMap<Scope, ScopeData>,
     /// Of the closing brace.
     pub end: Location,
@@ -169,6 +184,9 @@ impl Function {
             switches: PrimaryMap::new(),
             asms: PrimaryMap::new(),
             unwind_notes: FxHashMap::default(),
+
+            outlined: FxHashMap::default(),
+            routines: Vec::new(),
             scopes: PrimaryMap::new(),
             end: Location::NONE,
             debug: None,

@@ -32,11 +32,11 @@ pub use asm::{
 pub use builder::Builder;
 pub use context::Context;
 pub use entities::{AsmId, Block, CallId, Insn, Lexical, Scope, Slot, SwitchId, Symbol, Value, Variable};
-pub use function::{BlockData, Edge, Function, Risk, SlotData, SlotKind, Stage, UnwindNote, ValueKind};
+pub use function::{BlockData, Edge, Function, Outlined, Risk, SlotData, SlotKind, Stage, UnwindNote, ValueKind};
 pub use insn::{Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SwitchData};
 pub use module::{
-    Binding, Data, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, StackUsage, SymbolData, SymbolKind,
-    TlsModel, Usage, Visibility,
+    Anchor, Binding, Data, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, StackUsage, SymbolData,
+    SymbolKind, TlsModel, Usage, Visibility,
 };
 pub use options::{DebugOptions, Level, Options, StackProtector};
 pub use verify::verify;

@@ -177,6 +177,17 @@ pub struct SymbolData {
     pub clobbers: Option<RegisterSet>,
     /// Known once the function has its frame.
     pub stack_usage: Option<StackUsage>,
+    /// The anchor that an object has been placed after, and how far.
+    pub anchor: Option<(Symbol, u64)>,
+}
+
+/// Objects of one section that follow a label, in this order.
+#[derive(Clone, Debug)]
+pub struct Anchor {
+    pub symbol: Symbol,
+    pub section: Name,
+    pub size: u64,
+    pub members: Vec<Symbol>,
 }
 
 impl SymbolData {
@@ -206,6 +217,7 @@ impl SymbolData {
             usage: Usage::default(),
             clobbers: None,
             stack_usage: None,
+            anchor: None,
         }
     }
 
@@ -243,6 +255,7 @@ pub struct Module {
     /// The functions that have been written out, and the symbols that the output so far defines or refers to.
     pub written_functions: Vec<Symbol>,
     pub is_in_output: SecondaryMap<Symbol, bool>,
+    pub anchors: Vec<Anchor>,
     pub debug: ModuleDebug,
     by_name: FxHashMap<Name, Symbol>,
 }

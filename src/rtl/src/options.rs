@@ -44,6 +44,8 @@ pub struct Options {
     /// `-Os` and `-Oz` are `O2` with `for_size`.
     pub level: Level,
     pub for_size: bool,
+    /// `-Oz`.
+    pub outlines: bool,
     /// `-fno-inline` clears it; `always_inline` functions are inlined all the same.
     pub inline: bool,
     pub sibling_calls: bool,
@@ -112,6 +114,7 @@ impl Default for Options {
         Options {
             level: Level::O0,
             for_size: false,
+            outlines: false,
             inline: true,
             sibling_calls: true,
             jump_tables: true,

@@ -189,13 +189,14 @@ impl Execution<'_> {
         self.check("(test for excess errors)", excess.is_empty(), *compile_xfail);
     }
 
-    /// The `-march` option, if it names a vendor's extension.
-    fn vendor_arch(&self) -> Option<&String> {
-        self.job.options.iter().rfind(|option| option.starts_with("-march=")).filter(|arch| arch.contains("_x"))
+    /// The `-march` option, if it names an extension that QEMU lacks: a vendor's, or Zcmp.
+    fn simulated_arch(&self) -> Option<&String> {
+        let arch = self.job.options.iter().rfind(|option| option.starts_with("-march="));
+        arch.filter(|arch| arch.contains("_x") || arch.contains("_zcmp"))
     }
 
     fn needs_simulator(&self) -> bool {
-        !self.descriptions().is_empty() || self.vendor_arch().is_some()
+        !self.descriptions().is_empty() || self.simulated_arch().is_some()
     }
 
     fn execute(&mut self) -> io::Result<()> {
@@ -205,7 +206,7 @@ impl Execution<'_> {
             && self.needs_simulator()
         {
             command = Command::new(simulator);
-            command.args(self.descriptions()).args(self.vendor_arch().map(|arch| format!("-{arch}"))).arg(PROGRAM);
+            command.args(self.descriptions()).args(self.simulated_arch().map(|arch| format!("-{arch}"))).arg(PROGRAM);
         }
         command.envs(plan.program_environment.iter().cloned());
         let finished = self.run_command(command)?;

@@ -3,6 +3,7 @@
 
 mod plan;
 mod prologue;
+mod pushes;
 mod resolve;
 mod shrink_wrap;
 mod transfer;
@@ -13,6 +14,7 @@ use rcc_regalloc::FrameRegisters;
 use rcc_rtl::{Context, Function, Op, StackUsage};
 
 use plan::Frame;
+pub(crate) use pushes::Pushes;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let registers = FrameRegisters::of(function, context);

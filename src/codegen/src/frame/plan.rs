@@ -20,6 +20,7 @@ use rcc_regalloc::FrameRegisters;
 use rcc_rtl::debug::FrameAddress;
 use rcc_rtl::{Context, Function, Level, Op, Slot, SlotKind, ValueKind};
 
+use super::pushes::Pushes;
 use crate::liveness;
 use crate::output::is_vast;
 use crate::riscv::is_small;
@@ -37,11 +38,23 @@ pub struct Save {
     pub offset: i64,
 }
 
-/// The library routines of `-msave-restore`, which handle ra and the first `count` saved registers.
+/// Saves ra and the first `count` saved registers at a stroke, in `size` bytes.
 #[derive(Clone, Copy)]
-pub struct Millicode {
+pub struct SaveGroup {
     pub count: usize,
     pub size: i64,
+    /// By one instruction, rather than by a library routine of `-msave-restore`.
+    pub is_pushed: bool,
+}
+
+/// A push moves the stack pointer in such steps, and by up to three more than its registers need.
+const PUSH_STEP: i64 = 16;
+
+impl SaveGroup {
+    /// How much of the first step it takes.
+    pub fn depth(self, first_step: i64) -> i64 {
+        if self.is_pushed { (first_step & -PUSH_STEP).min(self.size + 3 * PUSH_STEP) } else { self.size }
+    }
 }
 
 pub struct Frame {
@@ -55,7 +68,7 @@ pub struct Frame {
     pub saves: Vec<Save>,
     /// Where an interrupt handler keeps the floating-point flags and rounding mode.
     pub float_state: Option<i64>,
-    pub millicode: Option<Millicode>,
+    pub group: Option<SaveGroup>,
     /// The integer registers that may be overwritten when they are not live.
     pub temporaries: RegisterSet,
     /// From the stack pointer after the prologue.
@@ -114,7 +127,7 @@ impl Frame {
             outgoing_size: 0,
             saves: Vec::new(),
             float_state: None,
-            millicode: None,
+            group: None,
             temporaries: (registers.allocatable(context) & RegisterSet::INTEGER)
                 - context.machine.callee_saved_registers(),
             offsets: SecondaryMap::new(),
@@ -134,7 +147,7 @@ impl Frame {
         let least = align(top, stack_alignment);
         let is_compact = context.options.for_size && frame.saves.len() > 2 && frame.size > COMPRESSED_REACH * word;
         frame.first_step = match frame.size {
-            _ if frame.millicode.is_some() && frame.size > LONGEST_STEP => least,
+            _ if frame.group.is_some() && frame.size > LONGEST_STEP => least,
             size if is_compact && size - least <= LONGEST_STEP => least,
             size if size <= 2 * LONGEST_STEP => size.min(LONGEST_STEP),
             _ => least,
@@ -187,37 +200,51 @@ impl Frame {
         (changed & (kept | link)) | frame_record
     }
 
+    fn choose_group(&self, function: &Function, saved: RegisterSet, context: &Context) -> Option<SaveGroup> {
+        let (machine, target) = (context.machine, context.target);
+        let sequence = machine.callee_saved_registers() & RegisterSet::INTEGER;
+        // As in GCC, unoptimized code does without the routines: configure scripts link their probes with no libgcc.
+        let is_ordinary = context.options.level > Level::O0
+            && context.module[function.symbol].attributes.interrupt.is_none()
+            && function.variadic_from.is_none()
+            && (sequence - self.registers.allocatable(context) - self.registers.registers()).is_empty();
+        let needed = sequence.iter().enumerate().filter(|&(_, register)| saved.contains(register)).last();
+        let (needed, word) = (needed.map_or(0, |(index, _)| index + 1), i64::from(target.word_bytes()));
+        let saves_link = saved.contains(Register::RETURN_ADDRESS);
+        // A push puts ra lowest, which is not where a frame record has it.
+        let can_push = is_ordinary && !self.registers.has_frame_pointer && (saves_link || needed > 0);
+        let pushes = context.cached(|| Pushes::new(machine));
+        if let Some(count) = (needed..=sequence.len()).find(|&count| can_push && pushes.of(count).is_some()) {
+            return Some(SaveGroup { count, size: align((1 + count as i64) * word, PUSH_STEP), is_pushed: true });
+        }
+        // With the embedded ABI there is one routine under three names.
+        let words = 1 + if sequence.len() == 2 { 2 } else { needed as i64 };
+        let size = align(words * word, target.abi.stack_alignment().into());
+        let group = SaveGroup { count: needed, size, is_pushed: false };
+        (context.options.save_restore && is_ordinary && saves_link).then_some(group)
+    }
+
     /// Returns the size of everything above the locals.
     fn place_saves(&mut self, function: &Function, mut saved: RegisterSet, context: &Context) -> i64 {
         let (machine, target) = (context.machine, context.target);
         let is_interrupt = context.module[function.symbol].attributes.interrupt.is_some();
-        let sequence = machine.callee_saved_registers() & RegisterSet::INTEGER;
-        let count = sequence
-            .iter()
-            .enumerate()
-            .filter(|&(_, register)| saved.contains(register))
-            .last()
-            .map_or(0, |(index, _)| index + 1);
-        let is_ordinary = !is_interrupt
-            && function.variadic_from.is_none()
-            && (sequence - self.registers.allocatable(context) - self.registers.registers()).is_empty();
-        // As in GCC, unoptimized code does without the routines: configure scripts link their probes with no libgcc.
-        let wants_millicode = context.options.save_restore && context.options.level > Level::O0;
-        if wants_millicode && is_ordinary && saved.contains(Register::RETURN_ADDRESS) {
-            saved |= sequence.iter().take(count).collect();
-            // With the embedded ABI there is one routine under three names.
-            let words = 1 + if sequence.len() == 2 { 2 } else { count as i64 };
-            let size = align(words * i64::from(target.word_bytes()), target.abi.stack_alignment().into());
-            self.millicode = Some(Millicode { count, size });
+        self.group = self.choose_group(function, saved, context);
+        if let Some(group) = self.group {
+            saved |= (machine.callee_saved_registers() & RegisterSet::INTEGER).iter().take(group.count).collect();
+            saved.insert(Register::RETURN_ADDRESS);
+        }
+        let mut order: Vec<Register> = saved.iter().collect();
+        if let Some(group) = self.group.filter(|group| group.is_pushed) {
+            order[..=group.count].reverse();
         }
         let mut top = self.variadic_size;
-        for register in saved.iter() {
+        for register in order {
             let mode = match register.is_float() {
                 true if !is_interrupt && target.abi.flen() == 32 => Mode::SF,
                 _ => machine.register_mode(register),
             };
             if register.is_float() {
-                top = top.max(self.millicode.map_or(0, |millicode| millicode.size));
+                top = top.max(self.group.map_or(0, |group| group.size));
             }
             top = align(top + i64::from(mode.bytes()), mode.bytes().into());
             self.saves.push(Save { register, mode, offset: -top });
@@ -226,7 +253,7 @@ impl Frame {
             top = align(top + i64::from(target.word_bytes()), target.word_bytes().into());
             self.float_state = Some(-top);
         }
-        top.max(self.millicode.map_or(0, |millicode| millicode.size))
+        top.max(self.group.map_or(0, |group| group.size))
     }
 
     pub fn saved(&self) -> RegisterSet {

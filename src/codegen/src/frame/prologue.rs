@@ -10,6 +10,7 @@ use rcc_rtl::{
 use rustc_hash::FxHashMap;
 
 use super::plan::{Frame, Save};
+use super::pushes::{Push, Pushes};
 use super::shrink_wrap::Region;
 use super::transfer::{Transfers, word};
 use crate::emit::{self, standard_insn};
@@ -28,19 +29,22 @@ struct Writer<'a> {
     makes_frame: bool,
     /// The routines of `-msave-restore`.
     millicode: Option<[Value; 2]>,
+    push: Option<Push>,
     takes_notes: bool,
 }
 
 pub fn insert(function: &mut Function, frame: &Frame, regions: &[Region], context: &mut Context) {
-    let millicode = frame.millicode.map(|millicode| {
+    let pushed = frame.group.filter(|group| group.is_pushed);
+    let push = pushed.and_then(|group| context.cached(|| Pushes::new(context.machine)).of(group.count));
+    let millicode = frame.group.filter(|group| !group.is_pushed).map(|group| {
         ["save", "restore"].map(|verb| {
-            let name = Name::new(&format!("__riscv_{verb}_{}", millicode.count));
+            let name = Name::new(&format!("__riscv_{verb}_{}", group.count));
             function.symbol_address(context.module.declare(name, SymbolKind::Function), 0)
         })
     });
-    let takes_notes = context.options.describes_frames();
+    let takes_notes = context.options.describes_frames() || context.options.outlines;
     let transfers = Transfers::new(context);
-    let mut writer = Writer { frame, transfers, saves: Vec::new(), makes_frame: true, millicode, takes_notes };
+    let mut writer = Writer { frame, transfers, saves: Vec::new(), makes_frame: true, millicode, push, takes_notes };
     let mut owners: SecondaryMap<Block, usize> = SecondaryMap::with_default(usize::MAX);
     // The blocks made for a region's exits, with its head. They belong to every region that the head is in.
     let mut added: Vec<(Block, Block)> = Vec::new();
@@ -160,7 +164,7 @@ impl Writer<'_> {
         (STACK_POINTER, self.frame.first_step + offset)
     }
 
-    /// `saving_call` has saved the integer registers already.
+    /// `saving_call`, which may be a push, has saved the integer registers already.
     fn save(&self, builder: &mut Builder, saving_call: Option<Insn>) {
         for save in &self.saves {
             let insn = saving_call.filter(|_| save.register.is_integer());
@@ -182,19 +186,13 @@ impl Writer<'_> {
 
     fn prologue(&self, builder: &mut Builder) {
         let (frame, transfers, none) = (self.frame, &self.transfers, RegisterSet::EMPTY);
-        let mut depth = 0;
-        let mut saving_call = None;
-        if let (Some([routine, _]), Some(millicode)) = (self.millicode, frame.millicode) {
-            let insn = emit::insn(
-                builder,
-                transfers.machine,
-                standard_insn(transfers.machine, "save_registers"),
-                &[],
-                &[routine],
-            );
-            self.note(builder, insn, UnwindNote::Base(STACK_POINTER, millicode.size));
-            (depth, saving_call) = (millicode.size, Some(insn));
-        }
+        let depth = frame.group.map_or(0, |group| group.depth(frame.first_step));
+        let saver = match (self.push, self.millicode) {
+            (Some(push), _) => Some((push.push, word(builder, -depth))),
+            (None, routines) => routines.map(|[save, _]| (standard_insn(transfers.machine, "private_call"), save)),
+        };
+        let saving_call = saver.map(|(code, operand)| emit::insn(builder, transfers.machine, code, &[], &[operand]));
+        saving_call.into_iter().for_each(|insn| self.note(builder, insn, UnwindNote::Base(STACK_POINTER, depth)));
         self.step(builder, depth, frame.first_step, true, none);
         self.save(builder, saving_call);
         let mode = builder.word_mode();
@@ -250,7 +248,8 @@ impl Writer<'_> {
         let (frame, transfers) = (self.frame, &self.transfers);
         let live = liveness::reads(builder, terminator);
         let FrameRegisters { has_frame_pointer, is_dynamic, is_realigned } = frame.registers;
-        let millicode = self.millicode.zip(frame.millicode).filter(|_| builder[terminator].op == Op::Return);
+        let millicode = self.millicode.filter(|_| builder[terminator].op == Op::Return);
+        let group = frame.group.filter(|_| millicode.is_some() || self.push.is_some());
         if is_dynamic || is_realigned || has_frame_pointer && frame.size != frame.first_step {
             transfers.add(builder, STACK_POINTER, FRAME_POINTER, frame.variadic_size - frame.first_step, || {
                 self.scratch(live)
@@ -269,9 +268,18 @@ impl Writer<'_> {
                 &[scratch],
             );
         }
-        self.restore(builder, |register| millicode.is_none() || register.is_float());
-        self.step(builder, frame.first_step, millicode.map_or(0, |(_, millicode)| millicode.size), true, live);
-        if let Some(([_, routine], _)) = millicode {
+        let depth = group.map_or(0, |group| group.depth(frame.first_step));
+        self.restore(builder, |register| group.is_none() || register.is_float());
+        self.step(builder, frame.first_step, depth, true, live);
+        if let Some(push) = self.push {
+            let depth = word(builder, depth);
+            let insn = emit::insn(builder, transfers.machine, push.pop, &[], &[depth]);
+            self.note(builder, insn, UnwindNote::Base(STACK_POINTER, 0));
+            for save in self.saves.iter().filter(|save| save.register.is_integer()) {
+                self.note(builder, insn, UnwindNote::Restored(save.register));
+            }
+        }
+        if let Some([_, routine]) = millicode {
             builder[terminator].op = Op::TailCall(builder.calls.push(CallData::default()));
             builder[terminator].operands.insert(0, routine);
         }

@@ -49,7 +49,7 @@ pub fn regions(function: &Function, frame: &Frame, context: &Context) -> Vec<Reg
         && !context.options.for_size
         && function.layout.len() > 1
         && frame.size <= 2 * LONGEST_STEP
-        && frame.millicode.is_none()
+        && frame.group.is_none()
         && !frame.registers.has_frame_pointer
         && !function.calls_returns_twice
         && !is_vast(function)

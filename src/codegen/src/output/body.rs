@@ -5,13 +5,14 @@ use rcc_asm::{Address, Directive, InlineAsm, Label, Stream};
 use rcc_base::Warning;
 use rcc_machine::{InsnCode, TargetMachine};
 use rcc_rtl::debug::ModuleDebug;
-use rcc_rtl::{AsmData, Block, Context, Function, Insn, Interrupt, Op, Symbol, Value, ValueKind};
+use rcc_rtl::{AsmData, Block, Context, Function, Insn, Interrupt, Op, Outlined, Symbol, Value, ValueKind};
 
 use super::instructions::Instructions;
 use super::unwind::Unwinder;
 use super::{patch_area, sections};
 use crate::debug::Recorder;
 use crate::emit::standard_insn;
+use crate::frame::Pushes;
 use crate::inline_asm;
 
 /// A plain jump reaches 1 MiB. This leaves room for what the estimate of distances misses.
@@ -33,8 +34,10 @@ struct Controls {
     /// Of a symbol, and through a register.
     calls: [InsnCode; 2],
     tail_calls: [InsnCode; 2],
+    private_call: InsnCode,
     plain_return: InsnCode,
     trap: InsnCode,
+    pushes: Pushes,
 }
 
 impl Controls {
@@ -46,8 +49,10 @@ impl Controls {
             indirect_jump: named("indirect_jump"),
             calls: ["call", "call_indirect"].map(named),
             tail_calls: ["sibcall", "indirect_jump"].map(named),
+            private_call: named("private_call"),
             plain_return: named("return"),
             trap: named("trap"),
+            pushes: Pushes::new(machine),
         }
     }
 }
@@ -96,12 +101,25 @@ pub fn write(
         unwinder.iter_mut().for_each(|unwinder| unwinder.enter(block, body.out.stream));
         let next = function.layout.get(position + 1).copied();
         recorder.iter_mut().for_each(|recorder| recorder.enter(block));
+        let returning_pop = body.returning_pop(block);
         for &insn in &function[block].insns {
+            let outlined = function.outlined.get(&insn);
+            let is_done =
+                returning_pop.is_some() && function[insn].op == Op::Return || outlined == Some(&Outlined::Later);
             if let Some(recorder) = &mut recorder {
                 let falls_through = function[insn].op == Op::Jump && Some(function[block].edges[0].target) == next;
-                recorder.pass(insn, !falls_through && function[insn].op != Op::Unreachable, body.out.stream);
+                let is_empty = is_done || falls_through || function[insn].op == Op::Unreachable;
+                recorder.pass(insn, !is_empty, body.out.stream);
             }
-            body.insn(block, insn, next);
+            match (returning_pop, outlined) {
+                (Some((pop, code)), _) if pop == insn => body.out.write(code, &function[pop].operands, None),
+                (_, Some(&Outlined::First { callee, ends_in_call })) => {
+                    let call = if ends_in_call { controls.calls[0] } else { controls.private_call };
+                    body.out.write(call, &[callee], None)
+                }
+                _ if is_done => {}
+                _ => body.insn(block, insn, next),
+            }
             unwinder.iter_mut().for_each(|unwinder| unwinder.pass(insn, body.out.stream));
         }
     }
@@ -148,6 +166,15 @@ fn extents(function: &Function, context: &Context) -> SecondaryMap<Block, (u64, 
 impl Body<'_> {
     fn label(&self, block: Block) -> Label {
         self.first_label.plus(block.index())
+    }
+
+    /// A pop just before the block's return, and the insn that does both.
+    fn returning_pop(&self, block: Block) -> Option<(Insn, InsnCode)> {
+        let &[.., pop, last] = &self.function[block].insns[..] else { return None };
+        match (self.function[pop].op, self.function[last].op) {
+            (Op::Machine(code, _), Op::Return) => Some((pop, self.controls.pushes.returning(code)?)),
+            _ => None,
+        }
     }
 
     fn is_far(&self, from: Block, to: Block) -> bool {

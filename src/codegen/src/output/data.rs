@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use rcc_asm::{Address, Contents, Directive, Section, Stream, SymbolType};
 use rcc_base::Name;
 use rcc_machine::System;
-use rcc_rtl::{Binding, Context, FunctionAttributes, Module, Piece, Symbol, SymbolData, SymbolKind};
+use rcc_rtl::{Anchor, Binding, Context, FunctionAttributes, Module, Piece, Symbol, SymbolData, SymbolKind};
 use rustc_hash::FxHashSet;
 
 use super::{declare, sections};
@@ -13,6 +13,8 @@ pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
     let mut is_referenced = std::mem::take(&mut context.module.is_in_output);
     let mut functions = context.module.written_functions.clone();
     let module = &*context.module;
+    let anchors: Vec<&Anchor> = module.anchors.iter().filter(|block| is_referenced[block.symbol]).collect();
+    anchors.iter().flat_map(|block| &block.members).for_each(|&member| is_referenced[member] = true);
     mark_wanted(context, &mut is_referenced);
     let mut symbols: Vec<&SymbolData> =
         module.symbols.iter().filter(|&(symbol, _)| is_referenced[symbol]).map(|(_, data)| data).collect();
@@ -20,7 +22,8 @@ pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
     let written_sections = symbols.iter().filter(|symbol| is_object(symbol) && sections::is_written(symbol, context));
     let written_sections = written_sections.filter_map(|symbol| symbol.section).collect();
     let mut writer = Writer { context, stream, section: None, written_sections };
-    for symbol in symbols {
+    anchors.iter().for_each(|block| writer.block(block));
+    for symbol in symbols.into_iter().filter(|symbol| symbol.anchor.is_none_or(|(anchor, _)| !is_referenced[anchor])) {
         match symbol.alias_of {
             Some(target) => writer.alias(symbol, &module[target]),
             None if is_object(symbol) => writer.object(symbol),
@@ -77,6 +80,16 @@ impl Writer<'_> {
         if self.section.replace(section) != Some(section) {
             self.stream.directive(Directive::Section(section));
         }
+    }
+
+    /// Each member's alignment puts it at the offset that it was promised.
+    fn block(&mut self, block: &Anchor) {
+        let module = &*self.context.module;
+        let members = || block.members.iter().map(|&member| &module[member]);
+        self.enter(sections::of_object(&module[block.members[0]], self.context));
+        self.stream.directive(Directive::Align(members().map(|member| member.alignment).max().unwrap_or(1)));
+        self.stream.label(module[block.symbol].name.into());
+        members().for_each(|member| self.object(member));
     }
 
     fn alias(&mut self, symbol: &SymbolData, target: &SymbolData) {

@@ -4,7 +4,8 @@ mod body;
 mod data;
 mod instructions;
 mod patch_area;
-mod sections;
+mod routines;
+pub(crate) mod sections;
 mod unwind;
 
 use std::mem::take;
@@ -16,10 +17,10 @@ use rcc_rtl::{Binding, Context, Function, SymbolData, Visibility};
 pub use body::is_vast;
 pub use data::finish;
 
-use crate::liveness;
+use crate::{liveness, outline};
 
 /// A call that the linker cannot shorten goes through t1.
-const CALL_TEMPORARY: Register = Register::integer(6);
+pub(crate) const CALL_TEMPORARY: Register = Register::integer(6);
 
 /// Starts the file. The file-scope asms come first, so that every function sees their macros.
 pub fn start(context: &mut Context, stream: &mut dyn Stream) {
@@ -36,8 +37,7 @@ pub fn start(context: &mut Context, stream: &mut dyn Stream) {
 pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn Stream) {
     let symbol = &context.module[function.symbol];
     stream.directive(Directive::Section(sections::of_function(symbol, context)));
-    let is_compressed = context.target.isa.has("c") || context.target.isa.has("zca");
-    let least = context.options.function_alignment.max(if is_compressed { 2 } else { 4 });
+    let least = context.options.function_alignment.max(least_alignment(context));
     stream.directive(Directive::Align(symbol.alignment.max(least)));
     patch_area::before_entry(symbol, context, stream);
     declare(symbol, stream);
@@ -46,10 +46,22 @@ pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn
     let name = symbol.name;
     let (mut is_referenced, mut debug) = (take(&mut context.module.is_in_output), take(&mut context.module.debug));
     let first_label = body::write(function, context, stream, &mut is_referenced, &mut debug);
-    (context.module.is_in_output, context.module.debug) = (is_referenced, debug);
+
     context.module.written_functions.push(function.symbol);
     stream.directive(Directive::SizeToHere(name));
     body::write_tables(function, first_label, context, stream);
+    if !function.routines.is_empty() {
+        let link = function.register(outline::LINK);
+        routines::write(function, link, context, stream, &mut is_referenced);
+    }
+    (context.module.is_in_output, context.module.debug) = (is_referenced, debug);
+}
+
+fn least_alignment(context: &Context) -> u64 {
+    if context.target.isa.has("c") || context.target.isa.has("zca") { 2 } else { 4 }
+}
+
+pub fn record_clobbers(function: &mut Function, context: &mut Context) {
     context.module[function.symbol].clobbers = known_clobbers(function, context);
 }
 
@@ -74,15 +86,15 @@ fn declare(symbol: &SymbolData, stream: &mut dyn Stream) {
 /// may call something without saying so.
 fn known_clobbers(function: &Function, context: &Context) -> Option<RegisterSet> {
     let (symbol, machine) = (&context.module[function.symbol], context.machine);
-    let is_reliable = context.options.is_optimizing()
-        && symbol.is_definitive(context.target)
+    let is_reliable = symbol.is_definitive(context.target)
         && !symbol.attributes.opaque
         && !symbol.attributes.naked
         && symbol.attributes.patchable_entry.0 == 0
         && function.asms.is_empty();
     is_reliable.then(|| {
         let insns = function.layout.iter().flat_map(|&block| &function[block].insns);
-        let linkage = [Register::RETURN_ADDRESS, CALL_TEMPORARY].into_iter().collect();
+        let outlining = context.options.outlines.then_some(outline::LINK);
+        let linkage = [Register::RETURN_ADDRESS, CALL_TEMPORARY].into_iter().chain(outlining).collect();
         let changed =
             insns.fold(linkage, |changed: RegisterSet, &insn| changed | liveness::changes(function, insn, context));
         let widest_float = if context.target.isa.flen() == 64 { Mode::DF } else { Mode::SF };

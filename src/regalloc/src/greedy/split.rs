@@ -8,7 +8,7 @@ use super::cost;
 use super::ranges::{PHASES, Ranges};
 use super::region::{Question, benefit};
 use super::webs::UseKind;
-use crate::registers::{Mask, bit};
+use crate::registers::{Bank, Mask, bit};
 
 /// A piece that is this many splits from its web is not split again.
 const GENERATION_LIMIT: u8 = 5;
@@ -36,7 +36,11 @@ impl Assigner<'_> {
         let program = self.program;
         let parts = self.pieces[id].ranges.iter().flat_map(|range| program.parts(range.start, range.end));
         let hottest = parts.map(|(number, ..)| program.stretch(number).frequency).fold(0.0, f32::max);
-        hottest.min(program.stretch(0).frequency) * 2.0 * cost::STORE - self.forgone[self.web(id).bank.index()]
+        let bank = self.web(id).bank;
+        if program.for_size && self.rules.registers.saves_in_groups && bank == Bank::of(Register::RETURN_ADDRESS) {
+            return 0.0;
+        }
+        hottest.min(program.stretch(0).frequency) * 2.0 * cost::STORE - self.forgone[bank.index()]
     }
 
     /// What the piece saves by having a register throughout, hints apart.

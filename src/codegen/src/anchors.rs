@@ -1,0 +1,99 @@
+//! Section anchors. Objects that a function uses together are laid out side by side, so that one base reaches them all.
+//!
+//! An object gets its place the first time that a function wants it. A function then names either every member of a
+//! block by the anchor, or none: alias analysis takes different symbols for different memory.
+
+use indexmap::IndexSet;
+use rcc_base::Name;
+use rcc_rtl::{Anchor, Binding, Context, Function, Op, Symbol, SymbolKind, ValueKind};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::output::sections;
+
+/// How far a load's displacement reaches from the anchor.
+const BLOCK_SIZE: u64 = 2048;
+/// A larger object would leave little room for others, and is mostly indexed.
+const LARGEST_MEMBER: u64 = 256;
+
+/// The symbols that have a second name, which would not be seen to overlap the anchor.
+struct Aliased(FxHashSet<Symbol>);
+
+pub fn run(function: &mut Function, context: &mut Context) {
+    // An asm may spell out the name of its operand.
+    if context.options.data_sections || !function.asms.is_empty() {
+        return;
+    }
+    let accessed = accessed_objects(function, context);
+    if accessed.len() < 2 || !context.spend_fuel() {
+        return;
+    }
+    let mut counts: FxHashMap<Symbol, u32> = FxHashMap::default();
+    for &object in &accessed {
+        let (anchor, _) = context.module[object].anchor.unwrap_or_else(|| place(object, context));
+        *counts.entry(anchor).or_default() += 1;
+    }
+    for position in 0..function.layout.len() {
+        let block = function.layout[position];
+        let anchored = |function: &mut Function, value| {
+            let ValueKind::Symbol(symbol, offset) = function.kind(value) else { return value };
+            match context.module[symbol].anchor.filter(|(anchor, _)| counts.get(anchor) > Some(&1)) {
+                Some((anchor, start)) => function.symbol_address(anchor, offset.wrapping_add(start as i64)),
+                None => value,
+            }
+        };
+        for insn in function[block].insns.clone() {
+            for index in 0..function[insn].operands.len() {
+                function[insn].operands[index] = anchored(function, function[insn].operands[index]);
+            }
+        }
+        for edge in 0..function[block].edges.len() {
+            for index in 0..function[block].edges[edge].arguments.len() {
+                let argument = function[block].edges[edge].arguments[index];
+                function[block].edges[edge].arguments[index] = anchored(function, argument);
+            }
+        }
+    }
+}
+
+/// The objects that may have an anchor, and that are loaded or stored at a constant offset.
+fn accessed_objects(function: &Function, context: &Context) -> IndexSet<Symbol, FxBuildHasher> {
+    let aliased =
+        context.cached(|| Aliased(context.module.symbols.values().filter_map(|data| data.alias_of).collect()));
+    let is_suitable = |&symbol: &Symbol| {
+        let data = &context.module[symbol];
+        // The linker reaches small data from the global pointer, which is better still.
+        (context.options.small_data_limit + 1..=LARGEST_MEMBER).contains(&data.size)
+            && data.kind == SymbolKind::Object
+            && data.is_definitive(context.target)
+            && (data.alias_of, data.section, data.tls) == (None, None, None)
+            && !(data.read_only || data.is_retained)
+            && data.alignment <= LARGEST_MEMBER
+            && !aliased.0.contains(&symbol)
+    };
+    let insns = function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]);
+    let objects = insns.filter(|data| matches!(data.op, Op::Load | Op::Store)).filter_map(|access| {
+        if let ValueKind::Symbol(symbol, _) = function.kind(access.argument(0)) { Some(symbol) } else { None }
+    });
+    objects.filter(is_suitable).collect()
+}
+
+/// Appends the object to the last block of its section, or to a new one if that is full.
+fn place(object: Symbol, context: &mut Context) -> (Symbol, u64) {
+    let data = &context.module[object];
+    let (section, size, alignment) = (sections::of_object(data, context).name, data.size, data.alignment);
+    let module = &mut *context.module;
+    let last = module.anchors.iter().rposition(|block| block.section == section);
+    let has_room = |&index: &usize| module.anchors[index].size.next_multiple_of(alignment) + size <= BLOCK_SIZE;
+    let index = last.filter(has_room).unwrap_or_else(|| {
+        let symbol = module.declare(Name::new(&format!(".LANCHOR{}", module.anchors.len())), SymbolKind::Object);
+        module[symbol].binding = Binding::Local;
+        module.anchors.push(Anchor { symbol, section, size: 0, members: Vec::new() });
+        module.anchors.len() - 1
+    });
+    let block = &mut module.anchors[index];
+    let place = (block.symbol, block.size.next_multiple_of(alignment));
+    block.size = place.1 + size;
+    block.members.push(object);
+    module[object].anchor = Some(place);
+    place
+}
