@@ -22,6 +22,7 @@ const CASES: &[Case] = &[
     ("probes", &[], builds_can_probe_the_compiler),
     ("response-files", &[], response_files_are_split_as_by_gcc),
     ("dependencies", &[], rules_go_beside_the_output),
+    ("caches", &[], preprocessed_text_changes_with_a_description),
     ("outputs", &[], a_failure_leaves_no_output),
     ("file-forms", &[], files_are_read_as_people_save_them),
     ("limits", &[], runaway_inputs_meet_a_limit),
@@ -81,6 +82,17 @@ impl Folder {
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(1) && message.contains(reason), "rcc {arguments}\n{message}");
     }
+}
+
+fn preprocessed_text_changes_with_a_description(folder: &Folder) {
+    folder.write("t.c", "int x;");
+    let [before, after] = ["t0", "t1"].map(|register| {
+        folder.write("my.md", format!("(define_register_class \"MINE\" \"{register}\")"));
+        folder.prints("-E -fmd=my.md t.c")
+    });
+    assert!(before != after && after.contains("# 1 \"my.md\""), "{after}");
+    folder.prints("-E -fmd=my.md t.c -o t.i");
+    assert_eq!(folder.prints("-c -fmd=my.md t.i"), "");
 }
 
 fn targets_follow_from_the_options(folder: &Folder) {

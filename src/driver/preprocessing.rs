@@ -1,16 +1,18 @@
 //! Setting the preprocessor up, and running it alone.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::os::unix::ffi::OsStrExt;
 
 use rcc_base::Diagnostics;
 use rcc_machine::{PositionIndependence, System};
 use rcc_preprocess::{
-    EMBEDDED_DIRECTORY, Language, Options, Preprocessor, PrintOptions, SearchPath, predefined_macros,
+    EMBEDDED_DIRECTORY, Language, MacroListing, Options, Preprocessor, PrintOptions, SearchPath, predefined_macros, quoted,
 };
 use rcc_rtl::StackProtector;
 
 use super::input::{Kind, Source};
-use super::{Invocation, Result, output};
+use super::output::{self, failure};
+use super::{Invocation, Result};
 
 /// The end of the year 9999.
 const LATEST_TIME: u64 = 253_402_300_799;
@@ -120,10 +122,26 @@ impl Invocation<'_> {
     /// The preprocessed text of `source`. Errors are left in `diagnostics`.
     pub fn preprocess(&self, source: &Source, style: PrintOptions, diagnostics: &Diagnostics) -> Result<Vec<u8>> {
         let options = self.preprocessor_options(source)?;
-        let (text, headers) = Preprocessor::print(source.name(), source.read()?, &options, style, diagnostics);
+        let (mut text, headers) = Preprocessor::print(source.name(), source.read()?, &options, style, diagnostics);
+        if !style.omit_line_markers && style.macros != MacroListing::Only {
+            self.mark_descriptions(&mut text)?;
+        }
         if !diagnostics.has_errors() {
             self.write_dependencies(source, &headers)?;
         }
         Ok(text)
+    }
+
+    /// Names each `-fmd` file and its digest in line markers. A compiler cache knows a compilation by this text and the
+    /// files that it names, and would otherwise miss an edit to a description.
+    fn mark_descriptions(&self, text: &mut Vec<u8>) -> Result {
+        for path in &self.description_files {
+            let contents = std::fs::read(path).map_err(|error| failure(path, &error))?;
+            let digest = format!("<description {:016x}>", BuildHasherDefault::<DefaultHasher>::default().hash_one(contents));
+            for name in [path.as_os_str().as_bytes(), digest.as_bytes()] {
+                text.extend([b"# 1 ", &quoted(name)[..], b"\n"].concat());
+            }
+        }
+        Ok(())
     }
 }

@@ -31,4 +31,5 @@ pub use options::{Feature, Language, MacroOption, Options};
 pub use predefined::{GCC_VERSION, predefined_macros};
 pub use preprocessor::Preprocessor;
 pub use print::{MacroListing, PrintOptions};
+pub use text::quoted;
 pub use token::{Token, TokenKind, TokenSource};

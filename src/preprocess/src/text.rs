@@ -49,7 +49,7 @@ pub(crate) fn wide_encoding(text: &[u8]) -> Option<&'static str> {
 }
 
 /// A string literal that stands for `bytes`.
-pub(crate) fn quoted(bytes: &[u8]) -> Vec<u8> {
+pub fn quoted(bytes: &[u8]) -> Vec<u8> {
     let mut literal = vec![b'"'];
     append_escaped(&mut literal, bytes);
     literal.push(b'"');
