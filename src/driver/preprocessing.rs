@@ -6,7 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use rcc_base::Diagnostics;
 use rcc_machine::{PositionIndependence, System};
 use rcc_preprocess::{
-    EMBEDDED_DIRECTORY, Language, MacroListing, Options, Preprocessor, PrintOptions, SearchPath, predefined_macros, quoted,
+    EMBEDDED_DIRECTORY, Language, MacroListing, Options, Preprocessor, PrintOptions, SearchPath, predefined_macros,
+    quoted,
 };
 use rcc_rtl::StackProtector;
 
@@ -72,6 +73,7 @@ impl Invocation<'_> {
             ("__OPTIMIZE_SIZE__", 1, settings.code.for_size),
             ("__NO_INLINE__", 1, !settings.code.is_optimizing() || !settings.code.inline),
             ("__FAST_MATH__", 1, settings.fast_math),
+            ("__SUPPORT_SNAN__", 1, settings.code.signaling_nans),
             ("__FINITE_MATH_ONLY__", settings.fast_math.into(), true),
             ("__GCC_IEC_559", conformance, true),
             ("__GCC_IEC_559_COMPLEX", conformance, true),
@@ -137,7 +139,8 @@ impl Invocation<'_> {
     fn mark_descriptions(&self, text: &mut Vec<u8>) -> Result {
         for path in &self.description_files {
             let contents = std::fs::read(path).map_err(|error| failure(path, &error))?;
-            let digest = format!("<description {:016x}>", BuildHasherDefault::<DefaultHasher>::default().hash_one(contents));
+            let digest =
+                format!("<description {:016x}>", BuildHasherDefault::<DefaultHasher>::default().hash_one(contents));
             for name in [path.as_os_str().as_bytes(), digest.as_bytes()] {
                 text.extend([b"# 1 ", &quoted(name)[..], b"\n"].concat());
             }

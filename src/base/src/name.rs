@@ -17,14 +17,15 @@ pub struct Name(u32);
 const CHUNK_SIZE: usize = 64 << 10;
 
 struct Interner {
-    table: HashTable<u32>,
+    /// Each name's number with part of its hash, so that growing the table reads no text.
+    table: HashTable<(u32, u32)>,
     texts: Vec<&'static [u8]>,
     unused: &'static mut [u8],
 }
 
 thread_local! {
     static INTERNER: RefCell<Interner> = RefCell::new(Interner {
-        table: HashTable::with_capacity(4096),
+        table: HashTable::with_capacity(7000),
         texts: vec![b""],
         unused: &mut [],
     });
@@ -32,8 +33,10 @@ thread_local! {
 
 impl Interner {
     fn intern(&mut self, text: &[u8]) -> Name {
-        let hash = FxBuildHasher.hash_one(text);
-        if let Some(&index) = self.table.find(hash, |&index| self.texts[index as usize] == text) {
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let hash = FxBuildHasher.hash_one(text) as u32;
+        let is_same = |&(index, other): &(u32, u32)| other == hash && self.texts[index as usize] == text;
+        if let Some(&(index, _)) = self.table.find(spread(hash), is_same) {
             return Name(index);
         }
         if self.unused.len() < text.len() {
@@ -44,7 +47,7 @@ impl Interner {
         self.unused = rest;
         let index = self.texts.len() as u32;
         self.texts.push(stored);
-        self.table.insert_unique(hash, index, |&index| FxBuildHasher.hash_one(self.texts[index as usize]));
+        self.table.insert_unique(spread(hash), (index, hash), |&(_, hash)| spread(hash));
         Name(index)
     }
 }
@@ -66,7 +69,8 @@ impl Name {
 
     /// The text up to its first byte that is not UTF-8, which only a literal can hold.
     pub fn as_str(self) -> &'static str {
-        self.as_bytes().utf8_chunks().next().map_or("", |chunk| chunk.valid())
+        let bytes = self.as_bytes();
+        str::from_utf8(bytes).unwrap_or_else(|_| bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid()))
     }
 
     #[inline]

@@ -130,6 +130,7 @@ options! { |s, v|
         Toggle "-fdelete-null-pointer-checks": "No object is at address 0 (the default)." => s.code.null_is_invalid = v.on;
         Toggle "-fmath-errno": "Math functions set `errno` (the default)." => s.dialect.math_errno = v.on;
         Toggle "-frounding-math": "The rounding mode may change." => s.dialect.rounding_math = v.on;
+        Toggle "-fsignaling-nans": "Keep the operations that only make a signaling NaN quiet." => s.code.signaling_nans = v.on;
         Toggle "-ffast-math": "`-fno-math-errno`, and define `__FAST_MATH__`. Arithmetic stays exact." => s.set_fast_math(v.on);
         Joined "-ffp-contract=" <"MODE">: "`fast` fuses multiplies and adds, as GNU dialects do; `on` and `off` do not."
             => s.fuse_multiply_add = Some(v.choice(&[("fast", true), ("on", false), ("off", false)])?);

@@ -152,6 +152,7 @@ pub(crate) fn read(path: &[u8], most: u64) -> io::Result<Option<Vec<u8>>> {
 pub(crate) struct Files {
     pub all: Vec<SourceFile>,
     by_path: FxHashMap<Vec<u8>, Option<usize>>,
+    absent_folders: FxHashMap<Vec<u8>, bool>,
     /// The files that hold `#pragma once`.
     pub once_only: Vec<usize>,
     trigraphs: bool,
@@ -159,7 +160,13 @@ pub(crate) struct Files {
 
 impl Files {
     pub fn new(trigraphs: bool) -> Files {
-        Files { all: Vec::new(), by_path: FxHashMap::default(), once_only: Vec::new(), trigraphs }
+        Files {
+            all: Vec::new(),
+            by_path: FxHashMap::default(),
+            absent_folders: FxHashMap::default(),
+            once_only: Vec::new(),
+            trigraphs,
+        }
     }
 
     pub fn add(&mut self, path: Name, bytes: Vec<u8>, is_listed: bool) -> usize {
@@ -182,6 +189,8 @@ impl Files {
             // Tools that read line markers, such as ccache, do not look for a name in angle brackets.
             let header = EMBEDDED_HEADERS.iter().find(|header| header.0.as_bytes() == name);
             header.map(|&(name, text)| self.add(Name::new(&format!("<rcc/{name}>")), text.into(), true))
+        } else if self.lacks_folder(directory, name) {
+            None
         } else {
             match read(&path, limits::FILE_BYTES)? {
                 Some(bytes) if bytes.len() as u64 == limits::FILE_BYTES => return Err(ErrorKind::FileTooLarge.into()),
@@ -190,6 +199,15 @@ impl Files {
         };
         self.by_path.insert(path, file);
         Ok(file)
+    }
+
+    /// Whether `name` starts with a folder that `directory` lacks. One question then answers for all of `bits/`.
+    fn lacks_folder(&mut self, directory: &[u8], name: &[u8]) -> bool {
+        let Some(length) = name.iter().position(|&byte| byte == b'/').filter(|&length| length > 0) else {
+            return false;
+        };
+        let is_absent = |path: &Vec<u8>| matches!(as_path(path).try_exists(), Ok(false));
+        *self.absent_folders.entry(joined(directory, &name[..length])).or_insert_with_key(is_absent)
     }
 
     /// Whether this file, under any name, has said `#pragma once`.

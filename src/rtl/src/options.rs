@@ -57,6 +57,7 @@ pub struct Options {
     /// `-ffp-contract=fast`.
     pub fuse_multiply_add: bool,
     pub rounding_math: bool,
+    pub signaling_nans: bool,
     pub keep_frame_pointer: bool,
     /// `-ffixed-REG`.
     pub fixed_registers: RegisterSet,
@@ -122,6 +123,7 @@ impl Default for Options {
             null_is_invalid: true,
             fuse_multiply_add: true,
             rounding_math: false,
+            signaling_nans: false,
             keep_frame_pointer: false,
             fixed_registers: RegisterSet::EMPTY,
             visibility: Visibility::Default,

@@ -13,7 +13,7 @@ impl Selector<'_, '_, '_> {
             (code, left, right) = self.cheaper_test(code, left, limit);
             self.builder[insn].rewrite(Op::Branch(code), &[left, right]);
         }
-        if let Some(choice) = self.choose(insn) {
+        if let Some(choice) = self.recall_or_choose(insn) {
             return self.apply(insn, &choice);
         }
         // The outcome is computed and then tested. The machine has the comparisons that fail for a NaN.

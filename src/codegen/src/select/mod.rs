@@ -17,6 +17,7 @@ mod graph;
 mod multiply;
 mod operands;
 mod pairs;
+mod remembered;
 
 use std::rc::Rc;
 
@@ -48,6 +49,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         addresses: operands::AddressUses::new(function, is_optimizing),
         builder: Builder::new(function, entry),
         hooks: Hooks::of(context),
+        remembered: (!is_optimizing).then(|| context.cached(Default::default)),
         context,
         is_visible: SecondaryMap::new(),
         prices: SecondaryMap::new(),
@@ -70,6 +72,7 @@ struct Selector<'f, 'c, 'a> {
     builder: Builder<'f>,
     context: &'c mut Context<'a>,
     hooks: Rc<Hooks>,
+    remembered: Option<Rc<remembered::Remembered>>,
     uses: SecondaryMap<Value, u32>,
     addresses: operands::AddressUses,
     is_needed: SecondaryMap<Value, bool>,
@@ -146,7 +149,7 @@ impl Selector<'_, '_, '_> {
                 self.builder[insn].op = Op::Copy;
                 self.insn(insn, None);
             }
-            Op::Pure(_) | Op::Load | Op::Store => match labelled.unwrap_or_else(|| self.choose(insn)) {
+            Op::Pure(_) | Op::Load | Op::Store => match labelled.unwrap_or_else(|| self.recall_or_choose(insn)) {
                 Some(choice) => self.apply(insn, &choice),
                 None => self.unmatched(insn),
             },

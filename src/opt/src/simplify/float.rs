@@ -1,4 +1,5 @@
 //! Rules for floating point. Each holds for every number, infinity and zero; only which NaN results may change.
+//! Under `-fsignaling-nans`, an operation that would make a NaN quiet stays.
 
 use rcc_machine::Code::{self, *};
 use rcc_machine::Mode;
@@ -17,6 +18,7 @@ impl Simplifier<'_> {
         Some(match (code, self.operation_of(operand)?) {
             (Neg, (Neg, &[x])) => x,
             (Abs, (Neg | Abs | Copysign, &[x, ..])) => self.same_mode(Abs, x),
+            (FloatTruncate, (FloatExtend | Neg | Abs, _)) if self.context.options.signaling_nans => return None,
             // The bits of an SI value above a half float's are unspecified, so they may as well be the old ones.
             (Bitcast, (Bitcast, &[x])) | (FloatTruncate, (FloatExtend, &[x])) if self.mode(x) == mode => x,
             (FloatExtend | Fix | UnsignedFix, (FloatExtend, &[x])) if self.mode(x) != Mode::HF => {
@@ -70,6 +72,7 @@ impl Simplifier<'_> {
         let keeps_zeros = !self.context.options.rounding_math;
         let one = self.float_constant(mode, 1);
         Some(match code {
+            Plus | Minus | Mult | Div if self.context.options.signaling_nans => return None,
             Plus if bits == sign && keeps_zeros => left,
             Minus if bits == 0 && keeps_zeros => left,
             Mult | Div if right == one => left,
