@@ -2,6 +2,8 @@
 //!
 //! The same code runs at two moments. `build.rs` loads `md/riscv.md` into an empty [`Machine`] and writes the tables as
 //! static arrays; `-fmd=FILE` loads a user's file into a copy of those.
+//!
+//! It depends on `rcc-base` and `rcc-machine`.
 
 mod condition;
 mod emit;

@@ -1,6 +1,7 @@
 //! Everything in a stream that is not an instruction or a label.
 
 use ::object::elf;
+pub use rcc_base::{Binding, Visibility};
 use rcc_base::Name;
 use rcc_machine::Register;
 
@@ -85,22 +86,6 @@ pub enum OptionChange<'a> {
     Pic(bool),
     /// A list such as `+zbb,-c`, or a whole architecture string.
     Arch(&'a str),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Binding {
-    Local,
-    Global,
-    Weak,
-}
-
-/// In the order of ELF's numbers.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Visibility {
-    Default,
-    Internal,
-    Hidden,
-    Protected,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

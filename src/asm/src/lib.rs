@@ -3,6 +3,8 @@
 //! The compiler writes structured instructions and directives to a [`Stream`], which is a [`TextWriter`] under `-S` and
 //! an [`ObjectWriter`] otherwise. Only inline asm and assembly files are parsed, and the parser drives the same
 //! assembler. All that is known of instructions comes from the machine's opcode tables.
+//!
+//! It depends on `rcc-base` and `rcc-machine`.
 
 mod aliases;
 mod assembler;

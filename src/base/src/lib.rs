@@ -3,6 +3,7 @@
 mod diagnostics;
 mod dialect;
 mod journal;
+mod linkage;
 pub mod literal;
 mod name;
 mod policy;
@@ -15,6 +16,7 @@ mod warning;
 pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Fix, Note, Severity};
 pub use dialect::{Dialect, Standard};
 pub use journal::{Journal, Record, Span};
+pub use linkage::{Binding, TlsModel, Visibility};
 pub use name::Name;
 pub use policy::{WarningPolicy, WarningRequest};
 pub use prefix_map::PrefixMap;

@@ -217,15 +217,9 @@ options! { |s, v|
         Toggle "-fkeep-inline-functions": "Write out unused `static inline` functions."
             => s.dialect.keeps_inline_functions = v.on;
         Joined "-fvisibility=" <"KIND">: "For definitions that do not say: `default`, `protected`, `hidden` or `internal`."
-            => s.code.visibility = v.choice(&[
-                ("default", Visibility::Default), ("protected", Visibility::Protected),
-                ("hidden", Visibility::Hidden), ("internal", Visibility::Internal),
-            ])?;
+            => s.code.visibility = v.choice(&Visibility::NAMES)?;
         Joined "-ftls-model=" <"MODEL">: "`global-dynamic`, `local-dynamic`, `initial-exec` or `local-exec`."
-            => s.tls_model = Some(v.choice(&[
-                ("global-dynamic", TlsModel::GlobalDynamic), ("local-dynamic", TlsModel::GlobalDynamic),
-                ("initial-exec", TlsModel::InitialExec), ("local-exec", TlsModel::LocalExec),
-            ])?);
+            => s.tls_model = Some(v.choice(&TlsModel::NAMES)?);
     }
     "Debugging" {
         Flag "-g -g2 -g3 -ggdb -ggdb2 -ggdb3 -gdwarf": "Describe lines, frames, types and variables. Macros are not described."

@@ -3,6 +3,8 @@
 //!
 //! It works in one pass. `parse/` holds the grammar, and calls `check/`, which holds the other rules and builds the
 //! tree. `constant/` evaluates constant expressions.
+//!
+//! It depends on `rcc-base`, `rcc-machine` and `rcc-preprocess`.
 
 mod check;
 mod constant;

@@ -11,6 +11,8 @@
 //!
 //! Every local is a stack slot, which the optimizer promotes. An integer narrower than its mode is always extended as
 //! its C type says.
+//!
+//! It depends on `rcc-front` and `rcc-rtl`, and on what they do.
 
 mod abi;
 mod asm;

@@ -206,10 +206,7 @@ impl<'a> Symbols<'a> {
         let visibility = match declared.visibility {
             _ if binding == Binding::Local => Visibility::Default,
             None if is_defined => self.input.options.visibility,
-            None | Some(front::Visibility::Default) => Visibility::Default,
-            Some(front::Visibility::Protected) => Visibility::Protected,
-            Some(front::Visibility::Hidden) => Visibility::Hidden,
-            Some(front::Visibility::Internal) => Visibility::Internal,
+            written => written.unwrap_or(Visibility::Default),
         };
         let mut data = SymbolData {
             binding,
@@ -256,11 +253,7 @@ impl<'a> Symbols<'a> {
                 _ if data.binds_locally(&machine.target) => TlsModel::LocalExec,
                 _ => TlsModel::InitialExec,
             };
-            data.tls = Some(sufficient.max(match object.tls_model {
-                None | Some(front::TlsModel::GlobalDynamic | front::TlsModel::LocalDynamic) => TlsModel::GlobalDynamic,
-                Some(front::TlsModel::InitialExec) => TlsModel::InitialExec,
-                Some(front::TlsModel::LocalExec) => TlsModel::LocalExec,
-            }));
+            data.tls = Some(sufficient.max(object.tls_model.unwrap_or(TlsModel::GlobalDynamic)));
         }
     }
 

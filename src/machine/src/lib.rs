@@ -1,5 +1,5 @@
 //! What is known of the machine: RTL's codes and modes, their meaning, and the tables that `rcc-gen` fills from
-//! the description. It depends on `rcc-base` alone.
+//! the description. It depends on no other crate of rcc.
 
 mod arch;
 mod code;

@@ -1,4 +1,6 @@
 //! The optimization passes of rcc. They work on generic RTL in SSA form, unless they say otherwise.
+//!
+//! It depends on `rcc-rtl`, and on what that does.
 
 pub mod analysis;
 pub mod cfg;

@@ -6,6 +6,8 @@
 //! Afterwards every variable has become a hard register and blocks have no parameters. What the allocators add is a
 //! `Copy` into a register, a `Load` or `Store` at a spill slot's frame address, or a repeat of an insn that makes a
 //! constant. The access's mode gives the size moved. A `Copy` of a register to itself may remain.
+//!
+//! It depends on `rcc-rtl`, and on what that does.
 
 mod checker;
 mod constraints;

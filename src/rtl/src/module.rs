@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+pub use rcc_base::{Binding, TlsModel, Visibility};
 use rcc_base::{Location, Name};
 use rcc_machine::{PositionIndependence, RegisterSet, Target};
 use rustc_hash::FxHashMap;
@@ -18,29 +19,6 @@ pub enum SymbolKind {
     Literal,
     /// `&&label`.
     Label,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Binding {
-    Local,
-    Global,
-    Weak,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Visibility {
-    Default,
-    Protected,
-    Hidden,
-    Internal,
-}
-
-/// From the most general to the fastest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
-pub enum TlsModel {
-    GlobalDynamic,
-    InitialExec,
-    LocalExec,
 }
 
 /// What a call may do, from most to least. A call that may never return is impure.

@@ -2,6 +2,8 @@
 //!
 //! [`discover`] finds test files. [`Runner::jobs`] reads a file's directives once for each target and option set, which
 //! gives a plan for each. [`Runner::run`] carries one out, and its [`Report`] holds a verdict for every expectation.
+//!
+//! It depends on no other crate of rcc.
 
 mod compiler;
 mod conventions;

@@ -70,16 +70,11 @@ fn declare(symbol: &SymbolData, stream: &mut dyn Stream) {
     match symbol.binding {
         Binding::Local => return,
         Binding::Global if !symbol.is_defined || symbol.common => {}
-        Binding::Global => stream.directive(Directive::Binding(symbol.name, rcc_asm::Binding::Global)),
-        Binding::Weak => stream.directive(Directive::Binding(symbol.name, rcc_asm::Binding::Weak)),
+        binding => stream.directive(Directive::Binding(symbol.name, binding)),
     }
-    let visibility = match symbol.visibility {
-        Visibility::Default => return,
-        Visibility::Protected => rcc_asm::Visibility::Protected,
-        Visibility::Hidden => rcc_asm::Visibility::Hidden,
-        Visibility::Internal => rcc_asm::Visibility::Internal,
-    };
-    stream.directive(Directive::Visibility(symbol.name, visibility));
+    if symbol.visibility != Visibility::Default {
+        stream.directive(Directive::Visibility(symbol.name, symbol.visibility));
+    }
 }
 
 /// The registers that a call of the function changes, if callers may rely on this very code. An asm may be patched, or

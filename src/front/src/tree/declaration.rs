@@ -1,5 +1,6 @@
 //! Objects and functions. All declarations of one entity are merged into one record.
 
+pub use rcc_base::{TlsModel, Visibility};
 use rcc_base::{Location, Name};
 
 use crate::{ExpressionId, Initializer, LabelId, List, ObjectId, StatementId, Type};
@@ -21,22 +22,6 @@ pub enum Emission {
     /// Needed only if something that is emitted refers to it.
     IfReferenced,
     Always,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Visibility {
-    Default,
-    Protected,
-    Hidden,
-    Internal,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum TlsModel {
-    GlobalDynamic,
-    LocalDynamic,
-    InitialExec,
-    LocalExec,
 }
 
 /// What the assembler and linker are told of a function, or of an object that is not automatic.

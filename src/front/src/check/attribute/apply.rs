@@ -11,18 +11,6 @@ use crate::{FunctionId, Interrupt, Linkage, ObjectId, RealKind, Storage, TlsMode
 /// The most elements that a vector may have.
 const VECTOR_LENGTH_LIMIT: u64 = 1 << 16;
 
-impl Visibility {
-    pub fn from_name(name: &str) -> Option<Visibility> {
-        Some(match name {
-            "default" => Visibility::Default,
-            "protected" => Visibility::Protected,
-            "hidden" => Visibility::Hidden,
-            "internal" => Visibility::Internal,
-            _ => return None,
-        })
-    }
-}
-
 impl Attribute {
     fn text(&self) -> &'static str {
         self.word.map_or("", Name::as_str)
@@ -295,16 +283,11 @@ impl Checker<'_> {
     }
 
     fn tls_model(&self, attribute: &Attribute) -> Option<TlsModel> {
-        Some(match attribute.text() {
-            "global-dynamic" => TlsModel::GlobalDynamic,
-            "local-dynamic" => TlsModel::LocalDynamic,
-            "initial-exec" => TlsModel::InitialExec,
-            "local-exec" => TlsModel::LocalExec,
-            other => {
-                self.error(attribute.location, format!("'{other}' is not a 'tls_model'"));
-                return None;
-            }
-        })
+        let model = TlsModel::NAMES.iter().find(|entry| entry.0 == attribute.text());
+        if model.is_none() {
+            self.error(attribute.location, format!("'{}' is not a 'tls_model'", attribute.text()));
+        }
+        model.map(|entry| entry.1)
     }
 
     fn apply_cleanup(&mut self, object: ObjectId, attribute: &Attribute) {
