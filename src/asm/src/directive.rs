@@ -1,8 +1,8 @@
 //! Everything in a stream that is not an instruction or a label.
 
 use ::object::elf;
-pub use rcc_base::{Binding, Visibility};
 use rcc_base::Name;
+pub use rcc_base::{Binding, Visibility};
 use rcc_machine::Register;
 
 use crate::{Address, Symbol};

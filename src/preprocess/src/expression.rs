@@ -342,7 +342,11 @@ impl Evaluator<'_, '_> {
             return Ok(Value::new(units.iter().fold(0, |value, unit| value << 8 | unit) as i32 as u64, false));
         }
         if units.len() > 1 {
-            self.required(token, "character constant too long for its type");
+            let message = "character constant too long for its type";
+            match prefix {
+                b"L" => self.preprocessor.diagnostics.warning(Warning::Unnamed, token.location, message),
+                _ => self.required(token, message),
+            }
         }
         let high = u64::from(units[units.len() - 1]) << (64 - width);
         let bits = if is_unsigned { high >> (64 - width) } else { (high as i64 >> (64 - width)) as u64 };

@@ -253,6 +253,11 @@ impl Checker<'_> {
                     "static or extern variable"
                 }
                 Meaning::Typedef(_) | Meaning::Enumerator { .. } | Meaning::Tag(_) => "non-variable",
+                Meaning::Function(function)
+                    if !self.functions[function].is_implicit && !self.functions[function].is_predeclared =>
+                {
+                    "non-variable"
+                }
                 _ => continue,
             };
             self.error(

@@ -1,7 +1,7 @@
 //! Objects and functions. All declarations of one entity are merged into one record.
 
-pub use rcc_base::{TlsModel, Visibility};
 use rcc_base::{Location, Name};
+pub use rcc_base::{TlsModel, Visibility};
 
 use crate::{ExpressionId, Initializer, LabelId, List, ObjectId, StatementId, Type};
 

@@ -107,6 +107,24 @@ impl Types {
         }
     }
 
+    /// Whether two compatible types are the same, as those of a repeated typedef must be.
+    pub(crate) fn are_same(&self, left: Type, right: Type) -> bool {
+        match (self.kind(left), self.kind(right)) {
+            (TypeKind::Pointer(left), TypeKind::Pointer(right)) => self.are_same(left, right),
+            (TypeKind::Array { element: left, length }, TypeKind::Array { element: right, length: other }) => {
+                (length == ArrayLength::Unknown) == (other == ArrayLength::Unknown) && self.are_same(left, right)
+            }
+            (TypeKind::Function(left), TypeKind::Function(right)) => {
+                let (left, right) = (self.signatures[left], self.signatures[right]);
+                let mut pairs = self.parameters(left).iter().zip(self.parameters(right));
+                left.form == right.form
+                    && self.are_same(left.result, right.result)
+                    && pairs.all(|(&a, &b)| self.are_same(a, b))
+            }
+            (left, right) => matches!(left, TypeKind::Enum(_)) == matches!(right, TypeKind::Enum(_)),
+        }
+    }
+
     /// Whether pointers to these types may be compared, subtracted or chosen between. `_Atomic` makes another type.
     pub(crate) fn are_compatible_targets(&self, left: Type, right: Type) -> bool {
         left.is_atomic() == right.is_atomic() && self.are_compatible_unqualified(left, right)

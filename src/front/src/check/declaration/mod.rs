@@ -79,6 +79,9 @@ impl Checker<'_> {
                     );
                 } else if self.types().is_variably_modified(ty) || self.types().is_variably_modified(old) {
                     self.error(location, format!("redefinition of typedef '{name}' with variably modified type"));
+                } else if !self.types().are_same(old, ty) {
+                    let message = format!("redefinition of typedef '{name}' with different type");
+                    self.report_conflict(message, location, name, previous);
                 } else if !self.diagnostics.sources().is_in_system_header(previous) {
                     self.since(Standard::C11, location, "redefinition of a typedef");
                 }

@@ -48,6 +48,17 @@ fn split(text: &str) -> Result<Spelling<'_>, &'static str> {
     Ok(Spelling { radix, body: &text[..end], suffix: &text[end..], is_real })
 }
 
+/// 6.4.4.1: a separator stands between two digits.
+fn has_stray_separator(text: &[u8]) -> bool {
+    let is_hexadecimal = matches!(text, [b'0', b'x' | b'X', ..]);
+    let exponent = text.iter().position(|byte| byte.eq_ignore_ascii_case(&b'p')).unwrap_or(text.len());
+    let is_digit = |index: usize| {
+        let radix = if is_hexadecimal && index < exponent { 16 } else { 10 };
+        text.get(index).is_some_and(|&byte| char::from(byte).is_digit(radix))
+    };
+    (1..text.len()).any(|index| text[index] == b'\'' && !(is_digit(index - 1) && is_digit(index + 1)))
+}
+
 /// Takes the `i` or `j` of an imaginary constant out of a suffix.
 fn without_imaginary(suffix: &str) -> (String, bool) {
     let rest = suffix.replacen(['i', 'I', 'j', 'J'], "", 1);
@@ -102,6 +113,9 @@ impl Checker<'_> {
         if bytes.len() < 10 && (bytes.len() == 1 || bytes[0] != b'0') && bytes.iter().all(u8::is_ascii_digit) {
             let value = bytes.iter().fold(0, |value, digit| 10 * value + u32::from(digit - b'0'));
             return self.constant(value.into(), Type::INT, location);
+        }
+        if has_stray_separator(bytes) {
+            return self.reject(location, "digit separator outside digit sequence");
         }
         let separated = bytes.contains(&b'\'').then(|| text.as_str().replace('\'', ""));
         let spelling = match split(separated.as_deref().unwrap_or(text.as_str())) {
