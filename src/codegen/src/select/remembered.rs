@@ -31,9 +31,11 @@ struct Shape {
     are_arguments_same: bool,
 }
 
-/// With each choice, which argument each of its operands was, if any.
+/// Which argument each of a choice's operands was, if any.
+type Sources = SmallVec<[Option<u8>; 4]>;
+
 #[derive(Default)]
-pub struct Remembered(RefCell<FxHashMap<Shape, (Choice, SmallVec<[Option<u8>; 4]>)>>);
+pub struct Remembered(RefCell<FxHashMap<Shape, (Choice, Sources)>>);
 
 impl Selector<'_, '_, '_> {
     pub(super) fn recall_or_choose(&self, insn: Insn) -> Option<Choice> {
