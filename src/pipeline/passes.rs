@@ -44,7 +44,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("jumps",           Required,       Function(cfg::run_cheaply)),
     pass("queries",         Required,       Function(queries::run)),
     pass("sroa",            From(O1),       Function(sroa::run)),
-    pass("gvn",             From(O1),       Function(gvn::run_thorough)),
+    pass("gvn",             From(O1),       Function(gvn::run_before_loops)),
     pass("assumptions",     From(O1),       Function(cfg::drop_assumptions)),
 
     // Loops and branches.

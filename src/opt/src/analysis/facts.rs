@@ -1,15 +1,18 @@
 //! Known bits and ranges of every integer value, by conditional propagation.
 //!
-//! A sweep visits the dominator tree in preorder. Entering a block through its only edge assumes that edge's
+//! A sweep visits the dominator tree in preorder. Entering a block that has one way in assumes that edge's
 //! condition, and leaving the block's subtree forgets it. Only edges that may be taken carry facts to parameters, and a
 //! loop's parameters start from the edge that enters it, so constants are found as by sparse conditional constant
 //! propagation. Sweeps repeat, widening what keeps changing, until the backward edges bring nothing new.
+//!
+//! The way out of a loop counts as taken from the first sweep. Waiting for each counter to reach its bound would take
+//! more sweeps for every loop in a row or a nest.
 //!
 //! A pass that wants the conditions too drives a sweep of its own with [`Facts::enter`] and [`Facts::learn`].
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rcc_machine::{Code, Mode};
-use rcc_rtl::analysis::{ControlFlow, Dominators, Predecessor};
+use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, Predecessor};
 use rcc_rtl::{Block, Context, Function, Insn, Op, Passed, SymbolKind, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
@@ -54,6 +57,7 @@ impl<'a> Facts<'a> {
             function,
             flow,
             dominators,
+            loops: Loops::new(flow, dominators),
             is_reached: SecondaryMap::new(),
             arriving: vec![None; function.value_count()],
         };
@@ -157,19 +161,15 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// Moves a preorder walk of the dominator tree on to `block`. `only_edge` is the one way into it, if there is one.
-    pub fn enter(
-        &mut self,
-        function: &Function,
-        dominators: &Dominators,
-        block: Block,
-        only_edge: Option<Predecessor>,
-    ) {
+    /// Moves a preorder walk of the dominator tree on to `block`.
+    pub fn enter(&mut self, function: &Function, flow: &ControlFlow, dominators: &Dominators, block: Block) {
         while let Some(&(_, mark)) = self.scopes.last().filter(|scope| !dominators.dominates(scope.0, block)) {
             self.scopes.pop();
             self.forget(mark);
         }
-        if let Some(edge) = only_edge {
+        // A loop cannot change the values that were tested on the way in, so its backward edges do not count.
+        let mut entrances = flow.predecessors(block).iter().filter(|from| !dominators.dominates(block, from.block));
+        if let (Some(&edge), None) = (entrances.next(), entrances.next()) {
             self.scopes.push((block, self.undo.len()));
             self.assume_edge(function, edge);
         } else if block == function.entry() {
@@ -309,6 +309,7 @@ struct Solver<'a, 'f> {
     function: &'f Function,
     flow: &'f ControlFlow,
     dominators: &'f Dominators,
+    loops: Loops,
     is_reached: SecondaryMap<Block, bool>,
     /// For each parameter, the join of the arguments that this sweep has sent to it.
     arriving: Vec<Option<Known>>,
@@ -375,8 +376,7 @@ impl Solver<'_, '_> {
                 skipped.push(block);
                 continue;
             }
-            let predecessors = self.flow.predecessors(block);
-            self.facts.enter(function, self.dominators, block, (predecessors.len() == 1).then(|| predecessors[0]));
+            self.facts.enter(function, self.flow, self.dominators, block);
             for parameter in &function[block].parameters {
                 if let Some(arrived) = self.arriving[parameter.index()] {
                     let assumed = &mut self.facts.values[parameter.index()];
@@ -384,9 +384,13 @@ impl Solver<'_, '_> {
                 }
             }
             function[block].insns.iter().for_each(|&insn| self.facts.learn(function, insn));
-            match self.facts.certain_edge(function, block) {
-                Some(edge) => self.follow(block, edge),
-                None => (0..function[block].edges.len()).for_each(|edge| self.follow(block, edge)),
+            let certain = self.facts.certain_edge(function, block);
+            let around = self.loops.loop_of(block);
+            for (index, edge) in function[block].edges.iter().enumerate() {
+                let leaves_loop = || around.is_some_and(|around| !self.loops.contains(around, edge.target));
+                if certain.is_none_or(|certain| certain == index) || leaves_loop() {
+                    self.follow(block, index);
+                }
             }
         }
         self.facts.scopes.clear();

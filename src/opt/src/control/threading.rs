@@ -102,8 +102,7 @@ fn find_paths(
     let mut facts = Facts::new(function, context);
     let mut paths = IndexMap::<_, (_, Vec<_>), _>::default();
     for &block in &dominators.order {
-        let predecessors = flow.predecessors(block);
-        facts.enter(function, &dominators, block, (predecessors.len() == 1).then(|| predecessors[0]));
+        facts.enter(function, &flow, &dominators, block);
         function[block].insns.iter().for_each(|&insn| facts.learn(function, insn));
         for (target, edge) in function.successors(block).zip(0..) {
             if !graph.is_passable[target] || flow.predecessors(target).len() == 1 {

@@ -14,7 +14,7 @@ mod table;
 
 use rcc_machine::Code;
 use rcc_rtl::analysis::Dominators;
-use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, Value};
+use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, Value, ValueKind};
 pub use selected::{merge_equal_insns, run_selected};
 
 use self::paths::Paths;
@@ -43,6 +43,13 @@ pub fn run_thorough(function: &mut Function, context: &mut Context) {
     number_values(function, context, Effort::Thorough);
 }
 
+/// Walks again if a load turned out to be a constant, since the ranges of what loops carry were found without it.
+pub fn run_before_loops(function: &mut Function, context: &mut Context) {
+    if number_values(function, context, Effort::Thorough) {
+        run_thorough(function, context);
+    }
+}
+
 /// Cleans up after double words have been split. It builds only operations that every machine has.
 pub fn run_legalized(function: &mut Function, context: &mut Context) {
     let (word, float_bits) = (function.word_mode(), context.target.isa.flen());
@@ -51,14 +58,16 @@ pub fn run_legalized(function: &mut Function, context: &mut Context) {
     }
 }
 
-fn number_values(function: &mut Function, context: &Context, effort: Effort) {
+/// Returns whether it solved for the ranges in loops, and then found a loaded integer to be constant.
+fn number_values(function: &mut Function, context: &Context, effort: Effort) -> bool {
     let flow = cfg::remove_unreachable(function);
     let dominators = Dominators::new(&flow);
     let carries_values = |&block: &Block| {
         let is_backward = |from: &rcc_rtl::analysis::Predecessor| flow.position(from.block) >= flow.position(block);
         !function[block].parameters.is_empty() && flow.predecessors(block).iter().any(is_backward)
     };
-    let facts = if effort == Effort::Thorough && flow.order.iter().any(carries_values) {
+    let solves_loops = effort == Effort::Thorough && flow.order.iter().any(carries_values);
+    let facts = if solves_loops {
         Facts::analyze(function, context, &flow, &dominators)
     } else {
         Facts::new(function, context)
@@ -66,6 +75,7 @@ fn number_values(function: &mut Function, context: &Context, effort: Effort) {
     let mut walk = Walk {
         context,
         is_legalized: effort == Effort::Legalized,
+        has_loaded_constant: false,
         dominators: &dominators,
         table: Table::with_capacity(flow.order.iter().map(|&block| function[block].insns.len() / 2).sum()),
         spare: Vec::new(),
@@ -74,15 +84,17 @@ fn number_values(function: &mut Function, context: &Context, effort: Effort) {
         simplifier: Simplifier::new(function, context, &flow, facts),
     };
     dominators.order.iter().for_each(|&block| walk.visit_block(block));
-    let Walk { paths, mut simplifier, .. } = walk;
+    let Walk { paths, mut simplifier, has_loaded_constant, .. } = walk;
     paths.apply(&mut simplifier);
     dce::sweep(function);
     cfg::clean_tidied(function);
+    solves_loops && has_loaded_constant
 }
 
 struct Walk<'a> {
     context: &'a Context<'a>,
     is_legalized: bool,
+    has_loaded_constant: bool,
     dominators: &'a Dominators,
     table: Table,
     /// Holds the insns of the block being walked, so that the block keeps its own allocation.
@@ -129,7 +141,12 @@ impl Walk<'_> {
         let equal = match data.op {
             Op::Nop => return,
             Op::Pure(code) => self.visit_pure(insn, code, depth),
-            Op::Load | Op::Store | Op::BlockCopy | Op::BlockSet => self.visit_access(insn),
+            Op::Load | Op::Store | Op::BlockCopy | Op::BlockSet => {
+                let loaded = self.visit_access(insn);
+                self.has_loaded_constant |=
+                    loaded.is_some_and(|value| matches!(self.simplifier.kind(value), ValueKind::Integer(_)));
+                loaded
+            }
             Op::Call(_) => self.visit_call(insn),
             Op::IsConstant => {
                 let is_constant = self.simplifier.bits(data.argument(0)).is_some();

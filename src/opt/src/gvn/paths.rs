@@ -47,7 +47,7 @@ impl<'a> Paths<'a> {
             self.exits[block] = Exit::Never;
             return false;
         }
-        facts.enter(function, self.dominators, block, (predecessors.len() == 1).then(|| predecessors[0]));
+        facts.enter(function, self.flow, self.dominators, block);
         if predecessors.iter().all(|from| self.exits[from.block] != Exit::NotWalked) {
             for &parameter in &function[block].parameters {
                 if let Some(&Some(known)) = self.arriving.get(parameter.index()) {
