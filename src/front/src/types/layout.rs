@@ -5,9 +5,8 @@
 
 use cranelift_entity::EntityRef;
 use rcc_base::{Location, Name};
-use smallvec::{SmallVec, smallvec};
 
-use crate::{BitField, Field, FieldId, RecordId, Type, TypeKind, Types};
+use crate::{BitField, Field, FieldId, RecordId, Type, Types};
 
 /// A member that has no place yet.
 #[derive(Clone, Copy)]
@@ -138,22 +137,5 @@ impl Types {
             }
             index = after + 1;
         }
-    }
-
-    /// The fields that lead to the member `name`, through any anonymous members, innermost first.
-    pub(crate) fn find_member(&self, id: RecordId, name: Name) -> Option<SmallVec<[FieldId; 4]>> {
-        self.records[id].fields().find_map(|candidate| {
-            let field = &self.fields[candidate];
-            if field.name == name {
-                return Some(smallvec![candidate]);
-            }
-            if !field.name.is_empty() {
-                return None;
-            }
-            let TypeKind::Record(inner) = self.kind(field.ty) else { return None };
-            let mut path = self.find_member(inner, name)?;
-            path.push(candidate);
-            Some(path)
-        })
     }
 }

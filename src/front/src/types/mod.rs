@@ -9,6 +9,7 @@
 mod display;
 mod kind;
 mod layout;
+mod lookup;
 mod query;
 mod record;
 mod relation;
@@ -52,6 +53,7 @@ pub struct Types {
     pub records: PrimaryMap<RecordId, Record>,
     pub fields: PrimaryMap<FieldId, Field>,
     pub enums: PrimaryMap<EnumId, Enum>,
+    member_indexes: std::cell::RefCell<FxHashMap<RecordId, lookup::MemberIndex>>,
     word_bytes: u32,
     is_char_signed: bool,
     /// `size_t`.
@@ -73,6 +75,7 @@ impl Types {
             records: PrimaryMap::new(),
             fields: PrimaryMap::new(),
             enums: PrimaryMap::new(),
+            member_indexes: Default::default(),
             word_bytes: target.word_bytes(),
             is_char_signed: dialect.signed_char,
             size_type: if is_64_bit { Type::UNSIGNED_LONG } else { Type::UNSIGNED_INT },

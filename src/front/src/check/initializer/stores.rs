@@ -1,5 +1,7 @@
 //! The stores of an initializer, ordered by address. A later store replaces those that it covers.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::{Store, TranslationUnit};
@@ -13,40 +15,42 @@ pub fn span(unit: &TranslationUnit, store: Store) -> Range<u128> {
     }
 }
 
+/// A store's first bit and its end, and a serial number that tells apart the stores of no size.
+type Position = (u128, Reverse<u128>, usize);
+
 /// A store that is partly overridden, such as a string, stays and comes before the store that overrides it.
 #[derive(Default)]
 pub struct Stores {
-    list: Vec<Store>,
+    /// The stores up to the last time that a designator went back.
+    sorted: BTreeMap<Position, Store>,
+    serial: usize,
+    /// Those since then, which are all of most initializers.
+    tail: Vec<Store>,
     /// No store reaches past this bit.
     end: u128,
 }
 
 impl Stores {
     pub fn is_empty(&self) -> bool {
-        self.list.is_empty()
+        self.len() == 0
     }
 
     pub fn len(&self) -> usize {
-        self.list.len()
+        self.sorted.len() + self.tail.len()
     }
 
-    pub fn into_vec(self) -> Vec<Store> {
-        self.list
-    }
-
-    /// The positions of the stores that lie wholly within `bits`.
-    fn within(&self, unit: &TranslationUnit, bits: &Range<u128>) -> Range<usize> {
-        let is_before = |old: Range<u128>| old.start < bits.start || old.start == bits.start && old.end > bits.end;
-        let first = self.list.partition_point(|&old| is_before(span(unit, old)));
-        first..first + self.list[first..].iter().take_while(|&&old| span(unit, old).start < bits.end).count()
+    pub fn into_vec(mut self) -> Vec<Store> {
+        self.tail.splice(..0, self.sorted.into_values());
+        self.tail
     }
 
     pub fn insert(&mut self, unit: &TranslationUnit, store: Store) {
         let bits = span(unit, store);
         if bits.start >= self.end {
-            self.list.push(store);
+            self.tail.push(store);
         } else {
-            self.list.splice(self.within(unit, &bits), [store]);
+            self.remove_within(unit, &bits);
+            self.sort_in(unit, store);
         }
         self.end = self.end.max(bits.end);
     }
@@ -54,7 +58,21 @@ impl Stores {
     pub fn discard(&mut self, unit: &TranslationUnit, offset: u64, size: u64) {
         let start = 8 * u128::from(offset);
         if start < self.end {
-            self.list.drain(self.within(unit, &(start..start + 8 * u128::from(size))));
+            self.remove_within(unit, &(start..start + 8 * u128::from(size)));
+        }
+    }
+
+    fn sort_in(&mut self, unit: &TranslationUnit, store: Store) {
+        let bits = span(unit, store);
+        self.serial += 1;
+        self.sorted.insert((bits.start, Reverse(bits.end), self.serial), store);
+    }
+
+    fn remove_within(&mut self, unit: &TranslationUnit, bits: &Range<u128>) {
+        std::mem::take(&mut self.tail).into_iter().for_each(|store| self.sort_in(unit, store));
+        let first = (bits.start, Reverse(bits.end), 0);
+        while let Some((&position, _)) = self.sorted.range(first..).next().filter(|(key, _)| key.0 < bits.end) {
+            self.sorted.remove(&position);
         }
     }
 }
