@@ -6,6 +6,7 @@ mod assemble;
 mod check_asm;
 mod compile;
 mod dependencies;
+mod heap;
 mod input;
 mod invocation;
 mod link;
@@ -61,7 +62,7 @@ type Result<T = ()> = std::result::Result<T, Error>;
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
     std::panic::set_hook(Box::new(report_internal_error));
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
-        prepare_heap();
+        heap::prepare();
         let mut settings = Settings::default();
         let outcome = run(&mut settings, arguments);
         let status = report(&settings, outcome).unwrap_or(1);
@@ -79,14 +80,6 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
             output::print_error(&format!("rcc: error: cannot make a stack of {} MiB: {error}\n", STACK_BYTES >> 20));
             ExitCode::FAILURE
         }
-    }
-}
-
-/// glibc grows a thread's heap a page at a time, with a system call for each, and maps every large block afresh. Freeing
-/// one huge block raises its idea of "large", and the second then grows the heap at a stroke. Neither is ever touched.
-fn prepare_heap() {
-    for mebibytes in [31, 30] {
-        drop(std::hint::black_box(Vec::<u8>::with_capacity(mebibytes << 20)));
     }
 }
 

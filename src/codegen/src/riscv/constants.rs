@@ -3,8 +3,11 @@
 //! Whatever the description can load with one insn is loaded so. A wider constant is a narrower one followed by shifts
 //! and additions: peel off the low twelve bits, or the zeros at either end, and keep the shortest chain.
 
+use std::cell::RefCell;
+
 use rcc_machine::{Code, InsnCode, Leaf, Mode, TargetMachine};
 use rcc_rtl::{Builder, Value};
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Hooks, is_small, low_part};
@@ -13,6 +16,9 @@ use crate::probe::find_insn;
 
 /// Insns with their immediates. Each but the first also takes the result of the one before.
 type Chain = SmallVec<[(InsnCode, i64); 8]>;
+
+/// The chains found so far. Each step of a search asks the recognizer, and programs repeat their wide constants.
+pub(super) type Chains = RefCell<FxHashMap<i64, Chain>>;
 
 fn chain_cost(machine: &TargetMachine, chain: &Chain) -> u32 {
     chain.iter().map(|&(code, _)| u32::from(machine[code].cost)).sum()
@@ -45,6 +51,13 @@ impl Hooks {
     }
 
     fn chain(&self, machine: &TargetMachine, integer: i64) -> Chain {
+        if is_small(integer) {
+            return self.chain_from_top(machine, integer);
+        }
+        self.chains.borrow_mut().entry(integer).or_insert_with(|| self.cheapest_chain(machine, integer)).clone()
+    }
+
+    fn cheapest_chain(&self, machine: &TargetMachine, integer: i64) -> Chain {
         let mut best = self.chain_from_top(machine, integer);
         if best.len() > 1 && integer > 0 {
             // The vacated low bits may be anything, and all ones or all zeros are the cheap choices.

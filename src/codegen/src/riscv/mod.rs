@@ -42,6 +42,7 @@ pub struct Hooks {
     pub has_pair_patterns: bool,
     /// Indexed by mode.
     fits_register: [bool; Mode::ALL.len()],
+    chains: constants::Chains,
 }
 
 impl Hooks {
@@ -73,6 +74,7 @@ impl Hooks {
                 .patterns
                 .iter()
                 .any(|pattern| pattern.is_extension && machine[pattern.rtl].code == Code::Parallel),
+            chains: Default::default(),
             fits_register: Mode::ALL.map(|mode| match mode {
                 Mode::HF => is_supported(machine, Code::FloatExtend, Mode::SF, mode),
                 Mode::SF | Mode::DF | Mode::TF => is_supported(machine, Code::Plus, mode, mode),
