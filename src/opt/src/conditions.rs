@@ -107,7 +107,11 @@ fn join(function: &mut Function, block: Block, Pair { shared, next, next_shared,
     builder.locate_at(branch);
     let mut emptied = std::mem::take(&mut builder[next]);
     emptied.insns.pop();
-    emptied.insns.into_iter().for_each(|insn| builder.keep(insn));
+    for insn in emptied.insns {
+        // The first branch may have been what kept it from overflowing.
+        builder[insn].no_signed_wrap = false;
+        builder.keep(insn);
+    }
     let (code, left, constant) = match either {
         Test::Within(value, interval) => {
             let (addend, code, constant) = interval.test();
