@@ -99,13 +99,14 @@ fn targets_follow_from_the_options(folder: &Folder) {
     folder.write("t.c", "__riscv_xlen __riscv_flen __riscv_float_abi_soft __linux__");
     for (options, expected) in [
         ("", "64 64 __riscv_float_abi_soft 1"),
+        ("-ffreestanding", "64 64 __riscv_float_abi_soft __linux__"),
         ("-mabi=lp64", "64 64 1 __linux__"),
         ("-march=rv32imafc", "32 32 __riscv_float_abi_soft __linux__"),
         ("-mabi=ilp32", "32 __riscv_flen 1 __linux__"),
         ("--target=riscv64-unknown-elf", "64 64 __riscv_float_abi_soft __linux__"),
         ("--target=riscv32-linux-gnu -mabi=ilp32 -march=rv32gc", "32 64 1 1"),
     ] {
-        assert_eq!(folder.prints(&format!("-E -P -ffreestanding t.c {options}")), expected, "{options}");
+        assert_eq!(folder.prints(&format!("-E -P -nostdinc t.c {options}")), expected, "{options}");
     }
     let alias = folder.0.path().join("riscv32-unknown-elf-rcc");
     std::os::unix::fs::symlink(binary("rcc"), &alias).unwrap();

@@ -2,12 +2,16 @@
 
 mod allocation;
 mod assembler;
+mod checkers;
+mod commands;
 mod debug;
 mod description;
 mod driver;
 mod golden;
 mod hazards;
 mod manual;
+mod options;
+mod passes;
 mod runner;
 mod simulator;
 mod support;
@@ -22,11 +26,15 @@ fn main() -> ExitCode {
         description::trials,
         allocation::trials,
         assembler::trials,
+        checkers::trials,
+        commands::trials,
         debug::trials,
         driver::trials,
         golden::trials,
         hazards::trials,
         manual::trials,
+        options::trials,
+        passes::trials,
         runner::trials,
         simulator::trials,
         testsuite::trials,

@@ -1,14 +1,17 @@
-//! Runs `testsuite/`, a few Csmith programs and one seed of the ABI check through rcc, with the verifier on.
+//! Runs `testsuite/`, seeded random programs and one seed of the ABI check through rcc, with the verifier on.
 
 use std::process::Command;
 use std::sync::LazyLock;
 
 use libtest_mimic::{Completion, Failed, Trial};
-use rcc_runner::{Compiler, Job, Runner, Settings, Target, csmith, discover, split_options};
+use rcc_runner::differential::Source;
+use rcc_runner::{Compiler, Job, Runner, Settings, Target, differential, discover, split_options};
 
 use crate::support::{binary, project, skip_for_lack_of};
 
 const CSMITH_SEEDS: [u64; 4] = [1, 2, 3, 4];
+/// About a minute's worth, on one core.
+const OWN_SEEDS: std::ops::Range<u64> = 0..180;
 
 static RUNNER: LazyLock<Runner> = LazyLock::new(|| {
     Runner::new(Settings { flags: split_options("-fverify-rtl"), ..Settings::standard(Compiler::at(binary("rcc"))) })
@@ -19,7 +22,15 @@ pub fn trials() -> Vec<Trial> {
     let jobs = tests.iter().flat_map(|test| RUNNER.jobs(test)).filter(Job::applies);
     let files = jobs.map(|job| Trial::ignorable_test(format!("testsuite/{}", job.name), move || run(&job)));
     files
-        .chain(CSMITH_SEEDS.map(|seed| Trial::ignorable_test(format!("csmith/{seed}"), move || compare(seed))))
+        .chain(
+            CSMITH_SEEDS
+                .map(|seed| comparison("csmith", seed, Source::Csmith(split_options(differential::DEFAULT_OPTIONS)))),
+        )
+        .chain(
+            OWN_SEEDS.map(|seed| {
+                comparison("random", seed, Source::Own { kind: None, has_targets: false, has_options: false })
+            }),
+        )
         .chain([Trial::ignorable_test("abi-check", check_abi)])
         .collect()
 }
@@ -33,11 +44,15 @@ fn run(job: &Job) -> Result<Completion, Failed> {
     }
 }
 
-fn compare(seed: u64) -> Result<Completion, Failed> {
-    if let Some(tool) = csmith::missing_tool(&Target::standard()) {
+fn comparison(group: &str, seed: u64, source: Source) -> Trial {
+    Trial::ignorable_test(format!("{group}/{seed}"), move || compare(seed, &source))
+}
+
+fn compare(seed: u64, source: &Source) -> Result<Completion, Failed> {
+    if let Some(tool) = differential::missing_tool(Some(source), &Target::standard()) {
         return skip_for_lack_of(tool);
     }
-    let trial = csmith::Trial::run(&RUNNER, seed, &split_options(csmith::DEFAULT_OPTIONS))?;
+    let trial = differential::Trial::run(&RUNNER, seed, source)?;
     assert!(trial.comparisons > 0, "GCC's build gave no reference");
     if trial.failures.is_empty() { Ok(Completion::Completed) } else { Err(trial.describe().into()) }
 }

@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&TARGETS); }, |text: &[u8]| 
         let (machine, diagnostics) = (&TARGETS[text.len() % 2], Diagnostics::default());
         let options = Options { dialect: dialect(text.len()), has_feature: rcc_front::has_feature, ..Options::default() };
         let mut preprocessor = Preprocessor::new(Name::new("input.c"), text.to_vec(), &options, &diagnostics);
-        let unit = rcc_front::parse(&mut preprocessor, &options.dialect, &machine.target, &[], &diagnostics);
+        let unit = rcc_front::parse(&mut preprocessor, &options.dialect, machine, &diagnostics);
         if !diagnostics.has_errors() {
             rcc_lower::lower(&unit, &unit.dialect, machine, &Default::default(), &diagnostics);
         }

@@ -77,9 +77,12 @@ pub struct Generator<'a> {
     pub diagnostics: &'a Diagnostics,
     /// The description is a user's, and extends the built-in one.
     pub is_extension: bool,
-    /// How many fields and patterns there were before this description.
+    /// How many fields, patterns and opcodes there were before this description.
     pub(crate) inherited_fields: usize,
     pub(crate) inherited_patterns: usize,
+    pub(crate) inherited_opcodes: usize,
+    /// The opcode whose patterns are being derived.
+    pub(crate) derived_from: Option<Id<rcc_machine::Opcode>>,
     pub(crate) reader: &'a Reader<'a>,
     /// Which definitions have been taken, in their turn or because one before needed them.
     taken: Vec<bool>,
@@ -99,6 +102,8 @@ impl<'a> Generator<'a> {
         let mut generator = Generator {
             is_extension: !machine.expressions.is_empty(),
             inherited_fields: machine.fields.len(),
+            inherited_opcodes: machine.opcodes.len(),
+            derived_from: None,
             inherited_patterns: machine.patterns.len(),
             texts: FxHashMap::default(),
             expressions: machine.rows::<Expression>().map(|(id, &row)| (row, id)).collect(),

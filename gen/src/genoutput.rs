@@ -171,7 +171,7 @@ impl TemplateParser<'_, '_> {
         line.split([',', '(', ')', ' ', '\t'])
             .filter_map(operand_reference)
             .try_for_each(|(_, number)| self.place(number).map(drop))?;
-        let resolved = genopcodes::resolve(self.generator.machine, line, &|word| self.classify(word));
+        let resolved = genopcodes::resolve(self.generator, line, self.template.location, &|word| self.classify(word));
         let (opcodes, arguments) = resolved.map_err(|message| Diagnostic::error(self.location_of(line), message))?;
         let recipes = arguments.iter().map(|argument| self.recipe(argument)).collect::<Result<Vec<_>>>()?;
         for argument in &arguments {

@@ -7,8 +7,10 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
+use rcc_runner::differential::Source;
+use rcc_runner::generate::{self, Kind};
 use rcc_runner::summary::{self, Changes, print};
-use rcc_runner::{Action, Compiler, Report, Runner, Settings, Target, csmith, discover, split_options};
+use rcc_runner::{Action, Compiler, Report, Runner, Settings, Target, differential, discover, split_options};
 
 /// Runs C files that carry DejaGnu's directives through a RISC-V compiler.
 ///
@@ -35,10 +37,30 @@ enum Tool {
         #[arg(long, default_value_t = 20)]
         count: usize,
         /// Options for Csmith
-        #[arg(long, value_name = "OPTIONS", default_value = csmith::DEFAULT_OPTIONS, allow_hyphen_values = true)]
+        #[arg(long, value_name = "OPTIONS", default_value = differential::DEFAULT_OPTIONS, allow_hyphen_values = true)]
         generator_options: String,
         /// Where to keep the programs that fail
         #[arg(long, value_name = "FOLDER", default_value = "csmith-failures")]
+        keep: PathBuf,
+        #[command(flatten)]
+        matrix: Matrix,
+    },
+    /// Compare the compiler with GCC on the project's own random programs, by default with random targets and options
+    Random {
+        /// The first seed
+        #[arg(long, default_value_t = 1)]
+        seed: u64,
+        /// How many programs to try
+        #[arg(long, default_value_t = 100)]
+        count: usize,
+        /// What the programs have most of [default: each kind in turn]
+        #[arg(long)]
+        kind: Option<Kind>,
+        /// Only print the program of the first seed
+        #[arg(long)]
+        print: bool,
+        /// Where to keep the programs that fail
+        #[arg(long, value_name = "FOLDER", default_value = "random-failures")]
         keep: PathBuf,
         #[command(flatten)]
         matrix: Matrix,
@@ -48,7 +70,7 @@ enum Tool {
         file: PathBuf,
         /// Only tell, by exiting with 0, whether the program still has this fault
         #[arg(long, value_name = "FAULT")]
-        check: Option<csmith::Fault>,
+        check: Option<differential::Fault>,
         #[command(flatten)]
         matrix: Matrix,
     },
@@ -124,13 +146,17 @@ impl Matrix {
         if !self.targets.is_empty() {
             settings.targets = self.targets.clone();
         }
-        if !self.option_sets.is_empty() || !self.levels.is_empty() {
+        if self.has_options() {
             let levels = self.levels.iter().map(|level| vec![format!("-O{level}")]);
             settings.option_sets = levels.chain(self.option_sets.iter().map(|set| split_options(set))).collect();
         }
         settings.flags = split_options(&self.flags.join(" "));
         settings.timeout = self.timeout.map_or(settings.timeout, |seconds| Duration::from_secs(seconds.get().into()));
         Ok(settings)
+    }
+
+    fn has_options(&self) -> bool {
+        !self.option_sets.is_empty() || !self.levels.is_empty()
     }
 
     fn threads(&self) -> usize {
@@ -178,17 +204,27 @@ fn run_suite(suite: &Suite, matrix: &Matrix) -> io::Result<bool> {
     Ok(changes.regressions.is_empty())
 }
 
-fn csmith_runner(matrix: &Matrix) -> io::Result<Runner> {
-    let settings = matrix.settings(true)?;
-    match csmith::missing_tool(&settings.targets) {
+fn comparing_runner(source: Option<&Source>, settings: Settings) -> io::Result<Runner> {
+    match differential::missing_tool(source, &settings.targets) {
         Some(package) => Err(io::Error::other(format!("the package {package} is not installed"))),
         None => Ok(Runner::new(settings)),
     }
 }
 
-fn run_csmith(seeds: &[u64], generator_options: &str, keep: &Path, matrix: &Matrix) -> io::Result<bool> {
-    let runner = csmith_runner(matrix)?;
-    let trials = csmith::run_all(&runner, seeds, &split_options(generator_options), keep, matrix.threads())?;
+/// A kept program says where it failed, which holds unless the command line says otherwise.
+fn reducing_runner(file: &Path, matrix: &Matrix) -> io::Result<Runner> {
+    let mut settings = matrix.settings(true)?;
+    if let Some((target, options)) = differential::recorded_configuration(file) {
+        settings.targets = if matrix.targets.is_empty() { vec![target] } else { settings.targets };
+        settings.option_sets = if matrix.has_options() { settings.option_sets } else { vec![options] };
+    }
+    comparing_runner(None, settings)
+}
+
+fn compare(first: u64, count: usize, source: &Source, keep: &Path, matrix: &Matrix) -> io::Result<bool> {
+    let runner = comparing_runner(Some(source), matrix.settings(true)?)?;
+    let seeds: Vec<u64> = (first..=u64::MAX).take(count).collect();
+    let trials = differential::run_all(&runner, &seeds, source, keep, matrix.threads())?;
     let compared = trials.iter().filter(|trial| trial.comparisons > 0).count();
     let failed = trials.iter().filter(|trial| !trial.failures.is_empty()).count();
     let left_out = trials.len() - compared;
@@ -203,13 +239,23 @@ fn run(command_line: CommandLine) -> io::Result<bool> {
     match command_line.tool {
         None => run_suite(&command_line.suite, &command_line.matrix),
         Some(Tool::Csmith { seed, count, generator_options, keep, matrix }) => {
-            run_csmith(&(seed..=u64::MAX).take(count).collect::<Vec<_>>(), &generator_options, &keep, &matrix)
+            compare(seed, count, &Source::Csmith(split_options(&generator_options)), &keep, &matrix)
+        }
+        Some(Tool::Random { seed, kind, print: true, .. }) => {
+            print(&generate::program(seed, kind.unwrap_or(Kind::of_seed(seed)), false));
+            Ok(true)
+        }
+        Some(Tool::Random { seed, count, kind, keep, matrix, .. }) => {
+            let source =
+                Source::Own { kind, has_targets: !matrix.targets.is_empty(), has_options: matrix.has_options() };
+            compare(seed, count, &source, &keep, &matrix)
         }
         Some(Tool::Reduce { file, check: Some(fault), matrix }) => {
-            Ok(csmith::first_failure(&csmith_runner(&matrix)?, &file)?.is_some_and(|failure| failure.fault == fault))
+            Ok(differential::first_failure(&reducing_runner(&file, &matrix)?, &file)?
+                .is_some_and(|failure| failure.fault == fault))
         }
         Some(Tool::Reduce { file, check: None, matrix }) => {
-            let reduced = csmith::reduce(&csmith_runner(&matrix)?, &file, matrix.threads())?;
+            let reduced = differential::reduce(&reducing_runner(&file, &matrix)?, &file, matrix.threads())?;
             print(&format!("The reduced program is {}\n", reduced.display()));
             Ok(true)
         }

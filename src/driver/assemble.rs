@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use rcc_asm::{Options, SourcePaths};
 use rcc_base::Diagnostics;
@@ -10,13 +11,13 @@ use rcc_machine::{Abi, PositionIndependence, TargetMachine};
 
 use super::input::{Kind, Source};
 use super::output::{self, failure};
-use super::{Invocation, Result};
+use super::target::OLD_BASE;
+use super::{Invocation, Result, dependencies, scratch};
 
 /// The beginnings of GNU as's options that change nothing which is loaded.
-const IMMATERIAL_OPTIONS: [&str; 11] = [
+const IMMATERIAL_OPTIONS: [&str; 10] = [
     "-g",
     "--gdwarf",
-    "-misa-spec=",
     "-mpriv-spec=",
     "-mcsr-check",
     "-mno-csr-check",
@@ -28,17 +29,23 @@ const IMMATERIAL_OPTIONS: [&str; 11] = [
 ];
 
 impl<'m> Invocation<'m> {
-    pub fn assemble(&self, source: &Source, text: Vec<u8>, diagnostics: &Diagnostics) -> Result<Vec<u8>> {
+    pub fn assemble(
+        &self,
+        source: &Source,
+        text: Vec<u8>,
+        destination: &Path,
+        diagnostics: &Diagnostics,
+    ) -> Result<Vec<u8>> {
         match self.integrated_assembler()? {
             Some((machine, mut options)) => {
                 let debug = &self.settings.code.debug;
-                if debug.level > 0 {
+                if debug.level > 0 || self.settings.assembler_arguments.iter().any(|word| is_debug_option(word)) {
                     let (directory, prefix_map) = (debug.directory.clone(), debug.prefix_map.clone());
                     options.source_lines = Some(SourcePaths { directory, prefix_map });
                 }
                 Ok(rcc_asm::assemble(&machine, &options, source.name(), text.into(), diagnostics))
             }
-            None => self.run_gnu_assembler(source, &text),
+            None => self.run_gnu_assembler(source, &text, destination),
         }
     }
 
@@ -67,6 +74,7 @@ impl<'m> Invocation<'m> {
         }
         let (machine, mut target, mut options) =
             (self.target_machine.machine, self.target().clone(), self.assembler_options());
+        let mut has_old_base = self.settings.target.has_old_base;
         let mut words = self.settings.assembler_arguments.iter().map(|word| word.to_string_lossy());
         while let Some(word) = words.next() {
             let (name, joined) = word.split_once('=').map_or((&*word, None), |(name, value)| (name, Some(value)));
@@ -77,6 +85,7 @@ impl<'m> Invocation<'m> {
                     target.isa = machine.parse_arch(&value()).map_err(|error| format!("-Wa,{word}: {error}"))?
                 }
                 "-mabi" => target.abi = Abi::from_name(&value()).ok_or_else(|| format!("-Wa,{word}: unknown ABI"))?,
+                "-misa-spec" => has_old_base = value() == "2.2",
                 "-mrelax" | "-mno-relax" => options.relax = name == "-mrelax",
                 "-march-attr" | "-mno-arch-attr" => options.attributes = name == "-march-attr",
                 "-fpic" | "-fPIC" => target.position_independence = PositionIndependence::Library,
@@ -93,6 +102,9 @@ impl<'m> Invocation<'m> {
                 _ => return Ok(None),
             }
         }
+        if has_old_base {
+            target.isa = machine.modify_arch(&target.isa, OLD_BASE)?;
+        }
         let is_unchanged = target == *self.target();
         Ok(Some((
             if is_unchanged { self.target_machine.clone() } else { TargetMachine::new(machine, target) },
@@ -100,17 +112,24 @@ impl<'m> Invocation<'m> {
         )))
     }
 
-    fn run_gnu_assembler(&self, source: &Source, text: &[u8]) -> Result<Vec<u8>> {
+    /// The file that `-Wa,--MD` names.
+    fn assembler_rule_file(&self) -> Option<&Path> {
+        let mut words = self.settings.assembler_arguments.iter().map(|word| word.as_bytes());
+        let rest = words.find_map(|word| word.strip_prefix(b"--MD").or(word.strip_prefix(b"-MD")))?;
+        Some(Path::new(OsStr::from_bytes(rest.strip_prefix(b"=").or_else(|| words.next())?)))
+    }
+
+    fn run_gnu_assembler(&self, source: &Source, text: &[u8], destination: &Path) -> Result<Vec<u8>> {
         let (settings, target) = (&self.settings, self.target());
         let missing =
             || format!("cannot find GNU as for RISC-V; on Debian, install {}", self.toolchain.packages().binutils);
         let program = self.toolchain.find_program("as").ok_or_else(missing)?;
         let mut input = source.path.clone();
         if source.kind != Kind::Assembly || source.is_standard_input() {
-            input = self.scratch_file(source.product("s"))?;
+            input = scratch::file(source.product("s"))?;
             output::write(&input, text)?;
         }
-        let object = self.scratch_file(source.product("o"))?;
+        let object = scratch::file(source.product("o"))?;
         let mut words: Vec<OsString> = vec![format!("-march={}", target.isa.arch_string()).into()];
         words.push(format!("-mabi={}", target.abi.name()).into());
         words.extend((target.position_independence != PositionIndependence::None).then(|| "-fpic".into()));
@@ -118,17 +137,28 @@ impl<'m> Invocation<'m> {
         words.extend(settings.omits_attributes.then(|| "-mno-arch-attr".into()));
         let is_assembly = matches!(source.kind, Kind::Assembly | Kind::AssemblyWithMacros);
         words.extend((is_assembly && settings.code.debug.level > 0).then(|| "-g".into()));
+        // GNU as gives the last mapping that fits, as the compiler does.
+        for (old, new) in &settings.code.debug.prefix_map.0 {
+            words.extend(["--debug-prefix-map".into(), OsStr::from_bytes(&[&old[..], new].join(&b'=')).into()]);
+        }
         words.extend(settings.warnings.hide_all.then(|| "-W".into()));
         words.extend(settings.directories.angled.iter().flat_map(|path| ["-I".into(), OsStr::from_bytes(path).into()]));
         words.extend(settings.assembler_arguments.iter().cloned());
-        words.extend(["-o".into(), object.clone().into(), input.into()]);
+        words.extend(["-o".into(), object.clone().into(), input.clone().into()]);
         self.run_tool(&program, &words)?;
+        if let Some(rule) = self.assembler_rule_file() {
+            dependencies::rename_in_rule(rule, &[(&object, destination), (&input, &source.path)])?;
+        }
         match std::fs::read(&object) {
             // An option such as `--version` makes it write nothing.
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
             read => read.map_err(|error| failure(&object, &error)),
         }
     }
+}
+
+fn is_debug_option(word: &OsStr) -> bool {
+    word == "-g" || word.as_bytes().starts_with(b"--gdwarf") || word.as_bytes().starts_with(b"-gdwarf")
 }
 
 fn definition(text: &str) -> Option<(String, i64)> {

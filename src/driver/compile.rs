@@ -1,5 +1,7 @@
 //! From C or RTL to assembly or an object file.
 
+use std::path::Path;
+
 use rcc_asm::{ObjectWriter, Stream, TextWriter};
 use rcc_base::Diagnostics;
 use rcc_front::TranslationUnit;
@@ -28,14 +30,15 @@ fn stack_usage(module: &Module, diagnostics: &Diagnostics) -> String {
 
 impl Invocation<'_> {
     /// The contents of the output file for `source`. Errors may be left in `diagnostics`.
-    pub fn compile(&self, source: &Source, diagnostics: &Diagnostics) -> Result<Vec<u8>> {
+    pub fn compile(&self, source: &Source, destination: &Path, diagnostics: &Diagnostics) -> Result<Vec<u8>> {
         let (settings, machine) = (&self.settings, &self.target_machine);
         let dump_stem = self.auxiliary(source, "").to_string_lossy().into_owned();
-        let options = rcc_rtl::Options { dump_stem, ..settings.code.clone() };
+        let mut options = rcc_rtl::Options { dump_stem, ..settings.code.clone() };
         let (unit, module) = match source.kind {
             Kind::Rtl => (None, Some(self.read_rtl(source, diagnostics)?)),
             _ => self.read_c(source, &options, diagnostics)?.unzip(),
         };
+        options.keeps_order |= unit.as_ref().is_some_and(|unit| unit.dialect.keeps_order);
         // Only the debugging information needs the tree from here on.
         let unit = unit.filter(|_| options.debug.level > 0);
         flush(diagnostics)?;
@@ -63,7 +66,7 @@ impl Invocation<'_> {
         }
         flush(diagnostics)?;
         self.save_temporary(source, "s", &text)?;
-        self.assemble(source, text, diagnostics)
+        self.assemble(source, text, destination, diagnostics)
     }
 
     /// Parses and checks a file, and lowers it unless that is all that was asked.
@@ -82,9 +85,8 @@ impl Invocation<'_> {
             self.save_temporary(source, "i", &text)?;
         }
         let mut preprocessor = Preprocessor::new(source.name(), bytes, &preprocessing, diagnostics);
-        let described: Vec<_> =
-            self.machine.described_builtins.iter().map(|builtin| &self.machine[builtin.prototype]).collect();
-        let unit = rcc_front::parse(&mut preprocessor, &self.settings.dialect, self.target(), &described, diagnostics);
+
+        let unit = rcc_front::parse(&mut preprocessor, &self.settings.dialect, &self.target_machine, diagnostics);
         flush(diagnostics)?;
         self.write_dependencies(source, preprocessor.dependencies())?;
         drop(preprocessor);

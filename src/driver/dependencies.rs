@@ -1,5 +1,7 @@
 //! The rules for `make` that `-M` and its kin write.
 
+use std::ffi::OsStr;
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -22,6 +24,38 @@ pub struct DependencyOptions {
     pub targets: Vec<Vec<u8>>,
     /// `-MP`.
     pub has_phony_targets: bool,
+    /// The rule was asked for by the environment, and is added to the end of the file.
+    pub is_appended: bool,
+    pub omits_source: bool,
+}
+
+impl DependencyOptions {
+    /// `DEPENDENCIES_OUTPUT` and `SUNPRO_DEPENDENCIES` hold a file and perhaps a target. Options come before them.
+    pub fn read_environment(&mut self) {
+        let values = ["DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"].map(std::env::var_os);
+        let Some(value) = values.iter().flatten().next() else { return };
+        if self.is_wanted {
+            return;
+        }
+        let mut words = value.as_bytes().splitn(2, |&byte| byte == b' ');
+        let file = words.next().map(|name| PathBuf::from(OsStr::from_bytes(name)));
+        self.file = self.file.take().or(file);
+        self.targets.extend(words.map(<[u8]>::to_vec));
+        (self.is_wanted, self.is_appended) = (true, true);
+        (self.omits_system_headers, self.omits_source) = (values[0].is_some(), values[0].is_none());
+    }
+}
+
+/// Gives files their real names in a rule that GNU as wrote while they had scratch ones.
+pub fn rename_in_rule(file: &Path, names: &[(&Path, &Path)]) -> Result {
+    let Ok(mut rule) = std::fs::read(file) else { return Ok(()) };
+    for (old, new) in names {
+        let [old, new] = [old, new].map(|path| escaped(path.as_os_str().as_bytes()));
+        if let Some(start) = rule.windows(old.len()).position(|window| window == old) {
+            rule.splice(start..start + old.len(), new);
+        }
+    }
+    output::write(file, &rule)
 }
 
 /// A file name as `make` reads it back.
@@ -56,11 +90,12 @@ impl Invocation<'_> {
             return Err("a file name with a newline cannot be written in a rule for make".into());
         }
 
-        let object = named_output.filter(|_| self.settings.stage != Stage::Preprocess);
+        let object = if self.settings.stage == Stage::Preprocess || options.is_appended { None } else { named_output };
         let object = escaped(object.unwrap_or(&source.product("o")).as_os_str().as_bytes());
         let mut rule = if options.targets.is_empty() { object } else { options.targets.join(&b' ') };
         rule.push(b':');
-        let main = (!source.is_standard_input()).then(|| prerequisite(source.name().as_bytes()));
+        let main =
+            (!source.is_standard_input() && !options.omits_source).then(|| prerequisite(source.name().as_bytes()));
         let mut line_start = 0;
         for name in main.iter().chain(&others) {
             if rule.len() - line_start + name.len() > LINE_WIDTH {
@@ -82,6 +117,10 @@ impl Invocation<'_> {
             (None, _) => source.product("d"),
         };
         self.refuse_overwriting(&path)?;
+        if options.is_appended {
+            let file = std::fs::File::options().append(true).create(true).open(&path);
+            return file.and_then(|mut file| file.write_all(&rule)).map_err(|error| output::failure(&path, &error));
+        }
         output::write(&path, &rule)
     }
 }

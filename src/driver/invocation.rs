@@ -1,19 +1,17 @@
 //! One run of the driver: which stages each input goes through, and where the results go.
 
-use std::cell::{Cell, OnceCell};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use rcc_base::{Diagnostics, Location, Warning};
 use rcc_machine::{Machine, Target, TargetMachine};
 use rcc_preprocess::PrintOptions;
-use tempfile::TempDir;
 
 use super::input::{Input, Kind, Source};
-use super::options::{self, Settings, Stage};
+use super::options::{Settings, Stage};
 use super::output::{self, failure};
 use super::toolchain::Toolchain;
-use super::{Error, Result, flush, report, target};
+use super::{Error, Result, flush, report, scratch, target};
 
 pub struct Invocation<'m> {
     pub settings: Settings,
@@ -22,8 +20,6 @@ pub struct Invocation<'m> {
     /// The files that `-fmd` has read.
     pub description_files: Vec<PathBuf>,
     pub toolchain: Toolchain,
-    scratch: OnceCell<TempDir>,
-    scratch_files: Cell<usize>,
 }
 
 impl<'m> Invocation<'m> {
@@ -34,25 +30,16 @@ impl<'m> Invocation<'m> {
     ) -> Result<Invocation<'m>> {
         let target_machine = target::choose(&mut settings, machine)?;
         let toolchain = Toolchain::find(&settings, &target_machine.target);
-        let (scratch, scratch_files) = Default::default();
-        let mut invocation =
-            Invocation { settings, machine, target_machine, description_files, toolchain, scratch, scratch_files };
-        if invocation.settings.runs {
-            invocation.prepare_to_run()?;
-        }
-        if !invocation.settings.spec_files.is_empty() {
-            let words = invocation.options_from_specs()?;
-            options::parse(&mut invocation.settings, words)?;
-        }
-        invocation.settings.apply_defaults(&invocation.target_machine.target);
-        Ok(invocation)
-    }
 
-    fn options_from_specs(&self) -> Result<Vec<OsString>> {
-        let (specs, multilib) = (self.link_specs(false)?, self.toolchain.multilib(self.machine, self.target()).ok());
-        let context = self.spec_context(&specs, multilib.as_ref(), &[]);
-        let parts = ["cpp", "cpp_unique_options", "cc1"].iter().map(|name| Ok(context.expand(name)?.words));
-        Ok(parts.collect::<Result<Vec<_>>>()?.concat())
+        let mut invocation = Invocation { settings, machine, target_machine, description_files, toolchain };
+        let awaits_specs = !invocation.settings.spec_files.is_empty() && !invocation.settings.has_read_specs;
+        if !awaits_specs {
+            if invocation.settings.runs {
+                invocation.prepare_to_run()?;
+            }
+            invocation.settings.apply_defaults(&invocation.target_machine.target)?;
+        }
+        Ok(invocation)
     }
 
     pub fn target(&self) -> &Target {
@@ -95,7 +82,13 @@ impl<'m> Invocation<'m> {
                 path.into()
             }),
             Input::Source(source) => self.destination(source).and_then(|path| {
-                self.translate(source, &path, &diagnostics).inspect_err(|_| output::discard(&path))?;
+                // A missing input often means that the names are in the wrong order, and the output is a source.
+                let is_stale = source.is_standard_input() || source.path.is_file();
+                let outcome = self.translate(source, &path, &diagnostics);
+                if outcome.is_err() && is_stale && !is_written_by_hand(&path) {
+                    output::discard(&path);
+                }
+                outcome?;
                 Ok(path.into())
             }),
         };
@@ -126,6 +119,10 @@ impl<'m> Invocation<'m> {
         if settings.is_dry_run {
             return Ok(());
         }
+        if self.would_be_cached_blindly(source) {
+            output::discard(destination);
+            return Ok(());
+        }
         let product = match (source.kind, settings.stage) {
             (Kind::Assembly, stage) if stage < Stage::Assemble => return Ok(()),
             (Kind::Rtl, Stage::Preprocess) => return Ok(()),
@@ -139,21 +136,35 @@ impl<'m> Invocation<'m> {
                 }
                 text
             }
-            (Kind::Assembly, _) => self.assemble(source, source.read()?, diagnostics)?,
+            (Kind::Assembly, _) => self.assemble(source, source.read()?, destination, diagnostics)?,
             (Kind::AssemblyWithMacros, _) => {
                 let text = self.preprocess(source, PrintOptions::default(), diagnostics)?;
                 flush(diagnostics)?;
                 self.save_temporary(source, "s", &text)?;
-                self.assemble(source, text, diagnostics)?
+                self.assemble(source, text, destination, diagnostics)?
             }
-            _ => self.compile(source, diagnostics)?,
+            _ => self.compile(source, destination, diagnostics)?,
         };
         flush(diagnostics)?;
         output::write(destination, &product)
     }
 
+    /// ccache knows a file that needs no preprocessing by its own bytes alone, and would miss an edit to a description.
+    /// When a compiler leaves no output, ccache stores nothing and hands its own process over to that compiler.
+    fn would_be_cached_blindly(&self, source: &Source) -> bool {
+        let parent = || std::fs::read(format!("/proc/{}/comm", std::os::unix::process::parent_id()));
+        !self.description_files.is_empty()
+            && matches!(source.kind, Kind::Assembly | Kind::PreprocessedC)
+            && matches!(self.settings.stage, Stage::Compile | Stage::Assemble)
+            && std::env::var_os("CCACHE_DISABLE").is_some()
+            && parent().is_ok_and(|name| name == b"ccache\n")
+    }
+
     pub fn refuse_overwriting(&self, path: &Path) -> Result {
-        match self.settings.inputs.iter().filter_map(Input::path).find(|input| output::is_same_file(path, input)) {
+        let scripts = self.settings.all_linker_scripts();
+        let others = self.description_files.iter().chain(&self.settings.spec_files).chain(&scripts);
+        let mut inputs = self.settings.inputs.iter().filter_map(Input::path).chain(others.map(PathBuf::as_path));
+        match inputs.find(|input| output::is_same_file(path, input)) {
             Some(input) => Err(Error::Message(format!("input file '{}' is the same as output file", input.display()))),
             None => Ok(()),
         }
@@ -169,13 +180,23 @@ impl<'m> Invocation<'m> {
         }
     }
 
-    pub fn save_temporary(&self, source: &Source, extension: &str, bytes: &[u8]) -> Result {
-        let path = self.auxiliary(source, extension);
-        if self.settings.saves_temporaries && self.refuse_overwriting(&path).is_ok() {
-            output::write(&path, bytes)
-        } else {
-            Ok(())
+    /// Where `-save-temps` keeps a file. If something else has its name, the output's name is put in front, as GCC does.
+    fn kept_temporary(&self, source: &Source, extension: &str) -> Option<PathBuf> {
+        if !self.settings.saves_temporaries {
+            return None;
         }
+        let plain = self.auxiliary(source, extension);
+        let program = self.settings.output.as_deref().and_then(Path::file_stem).unwrap_or("a".as_ref());
+        let prefixed = plain.with_file_name([program, plain.file_name().unwrap_or_default()].join("-".as_ref()));
+        let is_free = |path: &PathBuf| {
+            self.refuse_overwriting(path).is_ok()
+                && std::fs::read(path).ok().is_none_or(|old| is_made_from(&old, source))
+        };
+        [plain, prefixed].into_iter().find(is_free)
+    }
+
+    pub fn save_temporary(&self, source: &Source, extension: &str, bytes: &[u8]) -> Result {
+        self.kept_temporary(source, extension).map_or(Ok(()), |path| output::write(&path, bytes))
     }
 
     /// A place for a product that only a later stage needs.
@@ -185,23 +206,22 @@ impl<'m> Invocation<'m> {
             .inputs
             .iter()
             .filter(|input| input.path().and_then(Path::file_stem) == source.path.file_stem());
-        if self.settings.saves_temporaries && namesakes.count() == 1 {
-            return Ok(self.auxiliary(source, extension));
+        match self.kept_temporary(source, extension) {
+            Some(path) if namesakes.count() == 1 => Ok(path),
+            _ => scratch::file(source.product(extension)),
         }
-        self.scratch_file(source.product(extension))
     }
+}
 
-    /// A new path that ends with `name`, in a directory that goes when the invocation does.
-    pub fn scratch_file(&self, name: impl AsRef<Path>) -> Result<PathBuf> {
-        let directory = match self.scratch.get() {
-            Some(directory) => directory,
-            None => {
-                let made = TempDir::with_prefix("rcc-").map_err(|error| failure(&std::env::temp_dir(), &error))?;
-                self.scratch.get_or_init(|| made)
-            }
-        };
-        let mut file = OsString::from(format!("{}-", self.scratch_files.replace(self.scratch_files.get() + 1)));
-        file.push(name.as_ref());
-        Ok(directory.path().join(file))
-    }
+/// Whether a file is what rcc made of `source`: it has that name, and a first line marker or the compiler's own name.
+fn is_made_from(contents: &[u8], source: &Source) -> bool {
+    let has = |text: &[u8]| contents.windows(text.len().max(1)).any(|window| window == text);
+    let is_preprocessed = contents.starts_with(b"# 0 \"") || contents.starts_with(b"# 1 \"");
+    has(source.path.file_name().unwrap_or_default().as_encoded_bytes())
+        && (is_preprocessed || has(b"\"rcc ") || has(b"\0rcc "))
+}
+
+/// Whether a name is of a kind that no compilation makes.
+fn is_written_by_hand(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["c", "h", "S", "ld", "md"].iter().any(|known| extension == *known))
 }

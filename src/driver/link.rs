@@ -1,7 +1,6 @@
 //! The linker's command line.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use rcc_machine::System;
@@ -15,18 +14,12 @@ fn glued(option: &str, value: impl AsRef<OsStr>) -> OsString {
     [OsStr::new(option), value.as_ref()].into_iter().collect()
 }
 
-/// Whether a linker option names a script, as `-T` does and `-Ttext` does not.
-fn names_script(word: &OsString) -> bool {
-    let starts = |prefix: &str| word.as_bytes().starts_with(prefix.as_bytes());
-    starts("--script") || (starts("-T") && !["-Ttext", "-Tdata", "-Tbss"].into_iter().any(starts))
-}
-
 impl Invocation<'_> {
     /// Links `inputs`, which are files and options in their order.
     pub fn link(&self, mut inputs: Vec<OsString>, output: &Path) -> Result {
         let (settings, target) = (&self.settings, self.target());
         let lacks = |names: [&str; 3]| !names.iter().any(|name| settings.has_switch(name));
-        let has_start_files = lacks(["r", "nostdlib", "nostartfiles"]);
+        let has_start_files = settings.has_start_files();
         let has_libraries = lacks(["r", "nostdlib", "nodefaultlibs"]);
         let linker = self.linker()?;
         let multilib = match self.toolchain.multilib(self.machine, target) {
@@ -40,7 +33,10 @@ impl Invocation<'_> {
         }
 
         let mut switches = settings.switches.clone();
-        switches.extend(inputs.iter().any(names_script).then(|| Switch { name: "T", value: String::new() }));
+        let implied = [("T", !settings.all_linker_scripts().is_empty()), ("pie", settings.implies_pie(target.system))];
+        switches.extend(
+            implied.into_iter().filter(|switch| switch.1).map(|(name, _)| Switch { name, value: String::new() }),
+        );
         let directories = self.toolchain.library_directories(multilib.as_ref());
         let specs = self.link_specs(needs_libc)?;
         let context = SpecContext { switches: &switches, ..self.spec_context(&specs, multilib.as_ref(), &directories) };
@@ -56,10 +52,12 @@ impl Invocation<'_> {
         words.extend((!settings.code.linker_relaxation).then(|| "--no-relax".into()));
         words.extend(settings.library_directories.iter().map(|directory| glued("-L", directory)));
         words.extend(options.words);
+        words.extend(part("link_libgcc", true)?);
         words.extend(directories.iter().map(|directory| glued("-L", directory)));
         words.extend(settings.linker_arguments.iter().cloned());
         words.extend(part("startfile", has_start_files)?);
         words.extend(inputs);
+        words.extend(part("link_ssp", has_libraries)?);
         words.extend(part("link_gcc_c_sequence", has_libraries)?);
         words.extend(part("endfile", has_start_files)?);
         words.extend(settings.linker_scripts.iter().flat_map(|script| ["-T".into(), script.into()]));
@@ -74,6 +72,11 @@ impl Invocation<'_> {
         }
         if needs_libc && self.toolchain.libc.is_picolibc && self.settings.spec_files.is_empty() {
             specs.load(Path::new("picolibc.specs"), &self.toolchain, 0)?;
+            // Nobody asked for that file, so it may neither drop sections nor lead out of the sysroot.
+            specs.replace("--gc-sections", "");
+            if let Some(installed) = &self.toolchain.libc.displaced {
+                specs.replace(&installed.to_string_lossy(), "%R");
+            }
         }
         for file in &self.settings.spec_files {
             specs.load(file, &self.toolchain, 0)?;

@@ -16,6 +16,9 @@ mod preprocessing;
 mod query;
 mod run;
 mod sarif;
+mod scratch;
+mod spec_options;
+mod system;
 mod target;
 mod tool;
 mod toolchain;
@@ -65,11 +68,12 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
         heap::prepare();
         let mut settings = Settings::default();
         let outcome = run(&mut settings, arguments);
+        scratch::remove();
         let status = report(&settings, outcome).unwrap_or(1);
         // A check that ran to its end has written its own log.
         let records = settings.journal.as_ref().map(Journal::take);
         if let Some(records) = records.filter(|records| !settings.checks_asm || !records.is_empty()) {
-            output::print_error(&sarif::log(&records));
+            output::print_error(&sarif::log(&records, status == 0));
         }
         status
     });
@@ -100,14 +104,16 @@ fn run(settings: &mut Settings, arguments: Vec<OsString>) -> Result<u8> {
 fn with_invocation<T>(settings: &Settings, action: impl FnOnce(&Invocation) -> Result<T>) -> Result<T> {
     let diagnostics = settings.diagnostics();
     let loaded = crate::machine_tables::load(&settings.descriptions, &diagnostics);
-    flush(&diagnostics)?;
-    let (mut machine, description) = loaded.ok_or(Error::Reported)?;
+    let Some((mut machine, description)) = loaded else { return flush(&diagnostics).and(Err(Error::Reported)) };
     crate::machine_tables::load_vendors(
         &mut machine,
         settings.target.arch.as_deref().unwrap_or_default(),
         &diagnostics,
     );
     let invocation = Invocation::new(settings.clone(), &machine, description.files.clone())?;
+    if !settings.spec_files.is_empty() && !settings.has_read_specs {
+        return with_invocation(&invocation.settings_with_specs()?, action);
+    }
     rcc_gen::check_overlaps(&invocation.target_machine, &description, &diagnostics);
     flush(&diagnostics)?;
     action(&invocation)
@@ -142,6 +148,7 @@ fn report_internal_error(panic: &PanicHookInfo) {
         text += &backtrace.to_string();
     }
     output::print_error(&text);
+    scratch::remove();
     // The release build does not unwind.
     std::process::exit(INTERNAL_ERROR.into());
 }

@@ -65,16 +65,20 @@ impl Invocation<'_> {
     /// The macros that tell of options which are neither the dialect's nor the target's.
     fn option_macros(&self) -> impl Iterator<Item = (&'static str, u8)> {
         let settings = &self.settings;
-        let (independence, level) = settings.position_independence();
+        let (independence, level) = settings.position_independence(self.target().system);
         let is_executable = independence == PositionIndependence::Executable;
-        let conformance = if self.target().isa.flen() == 64 && !settings.fast_math { 2 } else { 0 };
+        let (code, math) = (&settings.code, settings.math);
+        let is_fast = settings.has_fast_math();
+        let is_finite = math.finite_only.unwrap_or(is_fast);
+        let conformance = if self.target().isa.flen() == 64 && !is_fast && !is_finite { 2 } else { 0 };
         let protector = settings.code.stack_protector;
         let macros = [
             ("__OPTIMIZE_SIZE__", 1, settings.code.for_size),
             ("__NO_INLINE__", 1, !settings.code.is_optimizing() || !settings.code.inline),
-            ("__FAST_MATH__", 1, settings.fast_math),
+            ("__FAST_MATH__", 1, is_fast && is_finite && !code.trapping_math && !settings.dialect.math_errno),
+            ("__NO_TRAPPING_MATH__", 1, !code.trapping_math),
             ("__SUPPORT_SNAN__", 1, settings.code.signaling_nans),
-            ("__FINITE_MATH_ONLY__", settings.fast_math.into(), true),
+            ("__FINITE_MATH_ONLY__", is_finite.into(), true),
             ("__GCC_IEC_559", conformance, true),
             ("__GCC_IEC_559_COMPLEX", conformance, true),
             ("__pic__", level, level > 0),

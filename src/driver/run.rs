@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use rcc_machine::System;
 
 use super::options::{self, Stage};
-use super::{Invocation, Result};
+use super::{Invocation, Result, scratch};
 use crate::simulate;
 
 /// Picolibc's own script is for a small board. This has 16 MiB of code and 256 MiB of data, 8 of them for the stack.
@@ -33,7 +33,7 @@ impl Invocation<'_> {
     /// Returns the program's exit status.
     pub fn link_and_simulate(&self, inputs: Vec<OsString>) -> Result<u8> {
         let settings = &self.settings;
-        let program = settings.output.clone().map_or_else(|| self.scratch_file("a.out"), Ok)?;
+        let program = settings.output.clone().map_or_else(|| scratch::file("a.out"), Ok)?;
         self.link(inputs, &program)?;
         if settings.is_dry_run {
             return Ok(0);

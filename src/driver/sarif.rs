@@ -12,7 +12,7 @@ const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os
 /// Stands for the current directory, from which relative names start.
 const BASE: &str = "PWD";
 
-pub fn log(records: &[Record]) -> String {
+pub fn log(records: &[Record], is_successful: bool) -> String {
     let rules: BTreeSet<_> = records.iter().map(rule).collect();
     let directory = std::env::current_dir().unwrap_or_default().join("");
     let log = json!({
@@ -24,7 +24,7 @@ pub fn log(records: &[Record]) -> String {
                 "version": env!("CARGO_PKG_VERSION"),
                 "rules": rules.iter().map(|id| json!({ "id": id })).collect::<Value>(),
             } },
-            "invocations": [{ "executionSuccessful": records.iter().all(|record| rule(record) != "error") }],
+            "invocations": [{ "executionSuccessful": is_successful }],
             "originalUriBaseIds": { BASE: { "uri": format!("file://{}", encoded(&directory)) } },
             "columnKind": "unicodeCodePoints",
             "results": records.iter().map(result).collect::<Value>(),

@@ -1,6 +1,6 @@
 //! From `--target`, `-march`, `-mabi` and their kin to one target.
 
-use rcc_machine::{Abi, CodeModel, Isa, Machine, PositionIndependence, Register, System, Target, TargetMachine};
+use rcc_machine::{Abi, CodeModel, Isa, Machine, Register, System, Target, TargetMachine};
 
 use super::Result;
 use super::options::{Settings, TargetOptions};
@@ -16,8 +16,8 @@ const CORES: [(&str, &[&str]); 7] = [
     ("rv64gc", &["generic-rv64"]),
 ];
 
-/// The spec files of bare-metal C libraries. Naming one chooses that system.
-const BARE_METAL_SPECS: [&str; 5] = ["picolibc.specs", "nano.specs", "nosys.specs", "semihost.specs", "sim.specs"];
+/// What was part of the base ISA in version 2.2 of the specification.
+pub const OLD_BASE: &str = "+zicsr,+zifencei";
 
 /// What a triple says: the width of the registers, if it does, and the system.
 fn read_triple(triple: &str) -> Result<(Option<u32>, System)> {
@@ -73,18 +73,6 @@ fn check_abi(abi: Abi, isa: &Isa, arch: &str) -> Result {
     Err(format!("-mabi={} {lack}, and the architecture is {arch}", abi.name()).into())
 }
 
-impl Settings {
-    /// The kind of position independence, and the value of `__PIC__`.
-    pub fn position_independence(&self) -> (PositionIndependence, u8) {
-        match self.target.position_independence {
-            Some(chosen) => chosen,
-            None if self.has_switch("shared") => (PositionIndependence::Library, 2),
-            None if self.has_switch("pie") || self.has_switch("static-pie") => (PositionIndependence::Executable, 2),
-            None => (PositionIndependence::None, 0),
-        }
-    }
-}
-
 pub fn choose<'m>(settings: &mut Settings, machine: &'m Machine) -> Result<TargetMachine<'m>> {
     let options = &settings.target;
     let triple = options.triple.as_deref().map(read_triple).transpose()?;
@@ -92,19 +80,17 @@ pub fn choose<'m>(settings: &mut Settings, machine: &'m Machine) -> Result<Targe
     let arch = options.arch.as_deref().unwrap_or(default_arch);
     let mut isa = machine.parse_arch(arch).map_err(|reason| format!("'-march={arch}': {reason}"))?;
     if options.has_old_base {
-        isa = machine.modify_arch(&isa, "+zicsr,+zifencei")?;
+        isa = machine.modify_arch(&isa, OLD_BASE)?;
     }
     let abi = options.abi.unwrap_or_else(|| natural_abi(&isa));
     check_abi(abi, &isa, arch)?;
-    let has_bare_specs =
-        settings.spec_files.iter().any(|path| BARE_METAL_SPECS.iter().any(|name| path.ends_with(name)));
-    let usual_system = if abi == Abi::Lp64d && !has_bare_specs { System::Linux } else { System::BareMetal };
+    let system = triple.map_or_else(|| settings.implied_system(abi), |(_, system)| system);
     let target = Target {
         isa,
         abi,
-        system: triple.map_or(usual_system, |(_, system)| system),
+        system,
         code_model: options.code_model.unwrap_or(CodeModel::Medlow),
-        position_independence: settings.position_independence().0,
+        position_independence: settings.position_independence(system).0,
         strict_alignment: !options.allows_misalignment,
     };
     let mut target_machine = TargetMachine::new(machine, target);

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::output::{self, failure};
-use super::{Invocation, Result};
+use super::{Invocation, Result, scratch};
 
 /// Arguments longer than this in all go into a response file.
 const LONGEST_COMMAND: usize = 100 << 10;
@@ -33,7 +33,7 @@ impl Invocation<'_> {
         }
         let mut command = Command::new(program);
         if line.len() > LONGEST_COMMAND {
-            let file = self.scratch_file("arguments")?;
+            let file = scratch::file("arguments")?;
             output::write(&file, &line)?;
             command.arg([OsStr::new("@"), file.as_os_str()].join(OsStr::new("")));
         } else {

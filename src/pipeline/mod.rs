@@ -91,7 +91,8 @@ pub fn check_asm(module: &mut Module, machine: &TargetMachine, options: &Options
     let is_check = |pass: &&Pass| pass.name == "check-asm";
     for stretch in passes.split_inclusive(is_check).filter(|stretch| stretch.last().is_some_and(is_check)) {
         run(stretch, &mut Context::new(module, machine, options, diagnostics), None);
-        if module.asm_verdicts.values().all(|&verdict| verdict != AsmVerdict::Unknown) {
+        if module.vector_asms.is_empty() && module.asm_verdicts.values().all(|&verdict| verdict != AsmVerdict::Unknown)
+        {
             break;
         }
     }
@@ -105,8 +106,21 @@ pub fn run_only(module: &mut Module, machine: &TargetMachine, options: &Options,
     text::print_module(module, machine)
 }
 
+/// Is called after each pass, with the function that it worked on. That one is missing from the module meanwhile.
+pub type Watcher<'w> = &'w mut dyn FnMut(&'static str, Option<&mut Function>, &Module);
+
+/// Runs the passes that come before the one named `end`.
+pub fn run_before(end: &str, context: &mut Context, watcher: Watcher) {
+    let passes = PASSES.iter().take_while(|pass| pass.name != end).filter(|pass| pass.is_enabled(context.options));
+    run_watched(&passes.collect::<Vec<_>>(), context, None, watcher);
+}
+
 fn run(passes: &[&Pass], context: &mut Context, stream: Option<&mut dyn Stream>) {
-    let mut runner = Runner { observer: Observer::new(context.options), stream };
+    run_watched(passes, context, stream, &mut |_, _, _| {});
+}
+
+fn run_watched(passes: &[&Pass], context: &mut Context, stream: Option<&mut dyn Stream>, watcher: Watcher) {
+    let mut runner = Runner { observer: Observer::new(context.options), stream, watcher };
     for group in passes.chunk_by(|first, second| first.works_on_functions() && second.works_on_functions()) {
         if context.diagnostics.has_errors() {
             break;
@@ -120,12 +134,13 @@ fn run(passes: &[&Pass], context: &mut Context, stream: Option<&mut dyn Stream>)
     runner.observer.finish(context.diagnostics);
 }
 
-struct Runner<'s> {
+struct Runner<'s, 'w> {
+    watcher: Watcher<'w>,
     observer: Observer,
     stream: Option<&'s mut dyn Stream>,
 }
 
-impl Runner<'_> {
+impl Runner<'_, '_> {
     fn run_on_module(&mut self, pass: &Pass, context: &mut Context) {
         CURRENT_WORK.set(Some((pass.name, context.module.source_name)));
         let start = self.observer.start();
@@ -135,6 +150,7 @@ impl Runner<'_> {
             _ => return,
         }
         self.observer.stop(pass.name, start);
+        (self.watcher)(pass.name, None, context.module);
         for function in context.module.symbols.values().filter_map(|symbol| symbol.function.as_deref()) {
             CURRENT_WORK.set(Some((pass.name, context.module[function.symbol].name)));
             self.observer.inspect(pass.name, function, context);
@@ -143,7 +159,7 @@ impl Runner<'_> {
 
     fn run_group(&mut self, group: &[&Pass], context: &mut Context) {
         let writes_out = self.stream.is_some() && group.iter().any(|pass| matches!(pass.action, Action::Output(_)));
-        let keeps_source_order = writes_out && !context.options.is_optimizing();
+        let keeps_source_order = writes_out && context.options.keeps_order;
         let order = if keeps_source_order { call_order::source_order } else { call_order::callees_first };
         for symbol in order(context.module) {
             let Some(mut function) = context.module[symbol].function.take() else { continue };
@@ -175,6 +191,10 @@ impl Runner<'_> {
         };
         change(self, OptionChange::Push);
         change(self, OptionChange::Arch(&arch));
+        // The linker compresses whatever it relaxes, if the object as a whole may have compressed instructions.
+        if context.target.isa.has_compressed() && !machine.target.isa.has_compressed() {
+            change(self, OptionChange::Relax(false));
+        }
         self.run_on_function(
             group,
             function,
@@ -198,6 +218,7 @@ impl Runner<'_> {
                 return;
             }
             self.observer.inspect(pass.name, function, context);
+            (self.watcher)(pass.name, Some(function), context.module);
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use rcc_codegen as codegen;
 use rcc_opt::control::{if_conversion, lookup_tables, probability, sink, threading};
-use rcc_opt::interprocedural::{arguments, identical, statics, tail_calls, unreferenced};
+use rcc_opt::interprocedural::{arguments, hidden_uses, identical, statics, tail_calls, unreferenced};
 use rcc_opt::loops::{full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch};
 use rcc_opt::memory::{dead_stores, merge_stores, sroa};
-use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries};
+use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries, thread_addresses};
 use rcc_rtl::Level::*;
 
 use super::Action::*;
@@ -21,6 +21,7 @@ pub(super) const PASSES: &[Pass] = &[
     // Does nothing, so that what lowering made can be dumped and verified.
     pass("lower",           Required,       Module(|_| {})),
     pass("check-asm",       Required,       Module(codegen::inline_asm::hazards::run)),
+    pass("hidden-uses",     Required,       Module(hidden_uses::run)),
     pass("file",            Required,       ModuleOutput(codegen::output::start)),
 
     // Each function alone, so that the passes across calls see its real size and its constant arguments.
@@ -42,6 +43,8 @@ pub(super) const PASSES: &[Pass] = &[
 
     // Each function in its final shape.
     pass("jumps",           Required,       Function(cfg::run_cheaply)),
+    pass("naked",           Required,       Function(sroa::run_if_naked)),
+    pass("thread-addresses", From(O1),      Function(thread_addresses::run)),
     pass("queries",         Required,       Function(queries::run)),
     pass("sroa",            From(O1),       Function(sroa::run)),
     pass("gvn",             From(O1),       Function(gvn::run_before_loops)),

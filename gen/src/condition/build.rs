@@ -134,6 +134,21 @@ impl Generator<'_> {
         }
     }
 
+    /// The term, made false until each operand whose `REGNO` it asks for has a register. Nothing would hold the allocator
+    /// to an earlier answer.
+    pub fn awaiting_registers(&mut self, term: Term) -> Term {
+        let (mut pending, mut whole) = (vec![term], term);
+        while let Some(part) = pending.pop() {
+            pending.extend(self.machine[part].children());
+            if matches!(self.machine[part], Expression::Query { query: Query::RegisterNumber, .. }) {
+                let none = self.integer(-1);
+                let is_allocated = self.binary(BinaryOperator::Less, none, part);
+                whole = self.and(whole, is_allocated);
+            }
+        }
+        whole
+    }
+
     /// Separates the conjuncts that depend on the target alone from those that look at operands.
     pub fn split_condition(&mut self, term: Term) -> (Term, Term) {
         let (mut target, mut operands) = (Expression::TRUE, Expression::TRUE);

@@ -39,7 +39,7 @@ fn compile_line(
         _ => Some(Placeholder::Value),
     };
     let (mut opcodes, arguments) =
-        resolve(generator.machine, line.string()?, &placeholder).map_err(|text| line.error(text))?;
+        resolve(generator, line.string()?, line.location, &placeholder).map_err(|text| line.error(text))?;
     let operand = |name: &str| match operands.position(generator, name) {
         Some(index) => Ok(index as u8),
         None => Err(line.unknown("operand", name, operands.names(generator))),

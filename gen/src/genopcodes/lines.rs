@@ -1,7 +1,9 @@
 //! Matches a line of assembly that has placeholders, as an output template or an expansion has, to an opcode.
 
+use rcc_base::Location;
 use rcc_machine::{Field, FieldKind, Id, Machine, Opcode, OpcodeKind, OpcodeOperand, Register, Relocation};
 
+use crate::Generator;
 use crate::syntax::parse_integer;
 
 /// What a line gives for one operand of its opcode.
@@ -28,18 +30,33 @@ pub enum Placeholder {
     Memory,
 }
 
-/// Finds the opcode that `line` names, followed by those of its variants that the line also suits, and what the line
-/// gives for each of its operands. `placeholder` classifies a word, or gives `None` if it is to be taken literally.
+/// Finds the opcode that `line` names, followed by its namesakes that the line also suits, and what the line gives for
+/// each of its operands. `placeholder` classifies a word, or gives `None` if it is to be taken literally.
+///
+/// A derived pattern has only the opcode that it was derived from. In a user's description, the opcodes of the file
+/// that `line` is in come first, and then those of the user's other files.
 pub fn resolve<'t>(
-    machine: &Machine,
+    generator: &Generator<'_>,
     line: &'t str,
+    location: Location,
     placeholder: &dyn Fn(&str) -> Option<Placeholder>,
 ) -> Result<(Vec<Id<Opcode>>, Vec<Argument<'t>>), String> {
+    let machine = &*generator.machine;
     let (mnemonic, operands) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
     let arguments = |id| Matcher { machine, placeholder, rest: operands.trim_start() }.arguments(&machine[id]);
-    if let Some((first, found)) = machine.opcodes_named(mnemonic).find_map(|id| Some((id, arguments(id)?))) {
-        let opcodes = machine.variants(first).filter(|&id| arguments(id).as_ref() == Some(&found)).collect();
-        return Ok((opcodes, found));
+    let mut namesakes: Vec<_> = machine.opcodes_named(mnemonic).collect();
+    if let Some(own) = generator.derived_from.filter(|own| namesakes.contains(own)) {
+        namesakes = vec![own];
+    } else if generator.is_extension {
+        let file = generator.diagnostics.sources().position(location).map_or("", |position| position.file.as_str());
+        namesakes
+            .sort_by_key(|&id| (id.index() < generator.inherited_opcodes, &machine[machine[id].origin.file] != file));
+    }
+    if let Some((first, found)) = namesakes.iter().find_map(|&id| Some((id, arguments(id)?))) {
+        let is_variant = |one, other| machine.variants(one).any(|id| id == other);
+        namesakes
+            .retain(|&id| (is_variant(first, id) || is_variant(id, first)) && arguments(id).as_ref() == Some(&found));
+        return Ok((namesakes, found));
     }
     Err(match machine.opcodes_named(mnemonic).next() {
         Some(id) => format!("these operands do not suit '{}'", machine.opcode_syntax(id)),

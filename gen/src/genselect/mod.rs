@@ -38,13 +38,25 @@ pub fn define_opcode(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Resu
     let constraints = fields.iter().map(|field| constraint_for(generator, field)).collect();
     let subject =
         Subject { opcode, mnemonic: items[0].string()?.into(), condition: items[1].string()?, fields, constraints };
+    let outer = generator.derived_from.replace(opcode);
+    let outcome = derive(generator, &subject, selection, clause("builtin"));
+    generator.derived_from = outer;
+    outcome
+}
+
+fn derive(
+    generator: &mut Generator<'_>,
+    subject: &Subject<'_>,
+    selection: Option<&Node>,
+    builtin: Option<&Node>,
+) -> Result<()> {
     if let Some(clause) = selection {
-        let insns = translate::insns(generator, &subject).map_err(|reason| {
+        let insns = translate::insns(generator, subject).map_err(|reason| {
             clause.error(format!("cannot derive a pattern for '{}': {reason}; write a define_insn", subject.mnemonic))
         })?;
         insns.iter().try_for_each(|text| generate(generator, text, clause.location))?;
     }
-    clause("builtin").map_or(Ok(()), |clause| builtin::define(generator, &subject, &clause.items()[1]))
+    builtin.map_or(Ok(()), |clause| builtin::define(generator, subject, &clause.items()[1]))
 }
 
 /// Whether the opcode only copies a value to, from or within a file that the base ISA lacks.

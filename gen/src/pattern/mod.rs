@@ -193,6 +193,8 @@ fn read_source(generator: &mut Generator<'_>, parts: &Parts<'_>) -> Result<Sourc
             operator.predicate.filter(|&id| !genpreds::only_lists_codes(generator, generator.machine[id].test));
     }
     let condition = generator.compile(parts.condition, Scope::Pattern(matched))?;
+    let is_late = matches!(parts.stage, Stage::Split | Stage::Peephole);
+    let condition = if is_late { condition } else { generator.awaiting_registers(condition) };
     let (target_test, condition) = generator.split_condition(condition);
     Ok(Source { rtl, operands, replacement, target_test, condition })
 }

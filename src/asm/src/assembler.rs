@@ -9,6 +9,7 @@ use crate::object::{
     ARCH_TAG, AttributeValue, Branch, Definition, FixupKind, FragmentKind, Object, Place, Site, SymbolId, Value,
 };
 use crate::parse::Reader;
+use crate::slips::Watch;
 use crate::trace::Trace;
 use crate::{Address, Encoder, Operand, OptionChange, Options, Symbol};
 
@@ -17,6 +18,7 @@ use crate::{Address, Encoder, Operand, OptionChange, Options, Symbol};
 pub(crate) struct Settings<'m> {
     pub encoder: Encoder<'m>,
     pub relaxes: bool,
+    pub has_short_instructions: bool,
     /// The mapping symbol of code for this architecture.
     mapping: Name,
 }
@@ -30,6 +32,7 @@ pub(crate) struct Assembler<'m> {
     /// The part that `.previous` returns to.
     pub previous_part: u32,
     pub reader: Reader<'m>,
+    pub watch: Watch,
     /// If there is one, instructions go here and errors are only counted.
     pub trace: Option<Trace>,
 }
@@ -39,8 +42,12 @@ impl<'m> Assembler<'m> {
     const PUSH_LIMIT: usize = 1000;
 
     pub fn new(machine: &TargetMachine<'m>, options: &Options, diagnostics: &'m Diagnostics) -> Assembler<'m> {
-        let settings =
-            Settings { encoder: Encoder::new(machine.clone()), relaxes: options.relax, mapping: Name::EMPTY };
+        let settings = Settings {
+            encoder: Encoder::new(machine.clone()),
+            relaxes: options.relax,
+            has_short_instructions: false,
+            mapping: Name::EMPTY,
+        };
         let mut assembler = Assembler {
             diagnostics,
             options: options.clone(),
@@ -49,6 +56,7 @@ impl<'m> Assembler<'m> {
             object: Object::new(machine.machine, machine.target.is_64_bit()),
             previous_part: 0,
             reader: Reader::default(),
+            watch: Watch::default(),
             trace: None,
         };
         assembler.object.flags = abi_flags(machine.target.abi);
@@ -101,7 +109,12 @@ impl<'m> Assembler<'m> {
         let target = [Operand::Address(Address::new(Symbol::Here, 0))];
         let _ = jump.map(|jump| encoder.lower(jump, &target, &mut |piece| fillers.jump = Some(piece.encoded)));
         let isa = &encoder.machine.target.isa;
-        self.object.flags |= if fillers.short_nop != 0 { elf::EF_RISCV_RVC } else { 0 };
+        self.settings.has_short_instructions = isa.has_compressed();
+        self.object.has_short_instructions |= isa.has_compressed();
+        // The flag lets the linker compress any code in the object, so what is pushed and popped must not set it.
+        if isa.has_compressed() && self.saved_settings.is_empty() {
+            self.object.flags |= elf::EF_RISCV_RVC;
+        }
         self.object.flags |= if isa.has("ztso") { elf::EF_RISCV_TSO } else { 0 };
         self.settings.mapping = Name::new(&format!("$x{}", isa.arch_string()));
     }
@@ -113,9 +126,7 @@ impl<'m> Assembler<'m> {
             }
             OptionChange::Push => self.saved_settings.push(self.settings.clone()),
             OptionChange::Pop => self.settings = self.saved_settings.pop().ok_or(".option pop has no .option push")?,
-            OptionChange::Compress(true)
-                if !self.machine().target.isa.has("c") && !self.machine().target.isa.has("zca") =>
-            {
+            OptionChange::Compress(true) if !self.machine().target.isa.has_compressed() => {
                 return self.change_option(OptionChange::Arch("+c"));
             }
             OptionChange::Compress(is_on) => self.settings.encoder.compresses = is_on,

@@ -235,6 +235,8 @@ pub enum Cfi {
         register: u32,
         offset: i64,
     },
+    /// The register that holds the return address.
+    ReturnColumn(u32),
     DefineCfaRegister(u32),
     DefineCfaOffset(i64),
     /// The register is saved at this offset from the CFA.

@@ -20,6 +20,7 @@ pub fn assemble(
 ) -> Vec<u8> {
     let mut assembler = Assembler::new(machine, options, diagnostics);
     assembler.read_file(name, text);
+    assembler.report_slips();
     assembler.finish()
 }
 
@@ -42,7 +43,7 @@ impl<'m> ObjectWriter<'m> {
 
     fn report(&self, outcome: Result<(), String>) {
         if let Err(message) = outcome {
-            self.assembler.diagnostics.error(Location::NONE, message);
+            self.assembler.diagnostics.error(self.assembler.object.latest_definition.location, message);
         }
     }
 
@@ -53,7 +54,8 @@ impl<'m> ObjectWriter<'m> {
     }
 
     fn apply(&mut self, directive: Directive<'_>) -> Result<(), String> {
-        let (assembler, site) = (&mut self.assembler, Site::default());
+        let site = self.assembler.object.latest_definition;
+        let assembler = &mut self.assembler;
         let object = &mut assembler.object;
         match directive {
             Directive::File(name) => object.file_name = Some(Name::from_bytes(name)),
@@ -121,6 +123,10 @@ impl<'m> ObjectWriter<'m> {
 impl Stream for ObjectWriter<'_> {
     fn new_labels(&mut self, count: usize) -> Label {
         self.assembler.object.symbols.new_labels(count)
+    }
+
+    fn locate(&mut self, location: Location) {
+        self.assembler.object.latest_definition = Site { location, string_offset: None };
     }
 
     fn label(&mut self, symbol: Symbol) {

@@ -13,6 +13,9 @@ pub trait Stream {
     /// Reserves `count` labels and returns the first. Take `%=` from here too, since templates write `.L%=`.
     fn new_labels(&mut self, count: usize) -> Label;
 
+    /// Says which definition of the source is written next, for errors.
+    fn locate(&mut self, _location: Location) {}
+
     fn label(&mut self, symbol: Symbol);
 
     /// There is an operand for each of the opcode's fields. The first of the opcode's variants that is on and that

@@ -3,6 +3,8 @@
 use ::object::elf;
 use rcc_machine::{ExtensionDefinition, OpcodeId, TargetMachine};
 
+use rustc_hash::FxHashMap;
+
 use crate::aliases::Aliases;
 use crate::directive::{SECTION_FLAGS, SECTION_KINDS};
 use crate::print::{self, Quoted, put};
@@ -17,6 +19,8 @@ pub struct TextWriter<'m> {
     encoder: Encoder<'m>,
     aliases: Aliases,
     speller: Option<Speller>,
+    /// For each opcode that has been written, the first that is written in the same way.
+    first_variants: FxHashMap<OpcodeId, OpcodeId>,
     label_count: u32,
     is_statement: bool,
 }
@@ -25,7 +29,15 @@ impl<'m> TextWriter<'m> {
     pub fn new(machine: &TargetMachine<'m>, options: &Options) -> TextWriter<'m> {
         let (encoder, aliases) = (Encoder::new(machine.clone()), Aliases::all(machine));
         let speller = options.first_spelled_opcode.map(|first_added| Speller { first_added });
-        let mut writer = TextWriter { text: Vec::new(), encoder, aliases, speller, label_count: 1, is_statement: true };
+        let mut writer = TextWriter {
+            text: Vec::new(),
+            encoder,
+            aliases,
+            speller,
+            first_variants: FxHashMap::default(),
+            label_count: 1,
+            is_statement: true,
+        };
         writer.directive(Directive::Option(OptionChange::Pic(writer.encoder.is_pic)));
         if !options.relax {
             writer.directive(Directive::Option(OptionChange::Relax(false)));
@@ -43,6 +55,23 @@ impl<'m> TextWriter<'m> {
         }
         put!(text, "\t.text\n");
         writer
+    }
+
+    /// Whether an assembler would read the instruction's text as an earlier one of the same name.
+    fn is_shadowed(&mut self, opcode: OpcodeId, operands: &[Operand]) -> bool {
+        let (encoder, machine) = (&self.encoder, &self.encoder.machine);
+        let first = *self.first_variants.entry(opcode).or_insert_with(|| {
+            let mut namesakes = machine.opcodes_named(&machine[machine[opcode].mnemonic]);
+            namesakes.find(|&other| machine.variants(other).any(|variant| variant == opcode)).unwrap_or(opcode)
+        });
+        let words = |opcode| {
+            let mut words = Vec::new();
+            _ = encoder.lower(opcode, operands, &mut |piece| words.push(piece.encoded.word));
+            words
+        };
+        first != opcode
+            && encoder.choose(first, operands).is_some_and(|read| read.opcode != opcode)
+            && words(first) != words(opcode)
     }
 
     fn line(&mut self, line: Line) {
@@ -91,6 +120,15 @@ impl Stream for TextWriter<'_> {
             return;
         }
         let opcode = self.encoder.choose(opcode, operands).map_or(opcode, |encoded| encoded.opcode);
+        if self.is_shadowed(opcode, operands) {
+            if !(Speller { first_added: 0 }).instruction(&mut self.text, &self.encoder, opcode, operands) {
+                put!(
+                    &mut self.text,
+                    "\t.error \"two instructions have this name, and .insn cannot spell the second\"\n"
+                );
+            }
+            return;
+        }
         let alias = self.aliases.prefer(&self.encoder, opcode, operands);
         let (opcode, operands) = alias.as_ref().map_or((opcode, operands), |(alias, operands)| (*alias, operands));
         self.text.push(b'\t');
@@ -228,6 +266,7 @@ fn cfi_directive(text: &mut Vec<u8>, cfi: Cfi) {
         Cfi::Offset { register, offset } => put!(text, "offset ", register, ", ", offset),
         Cfi::ValueOffset { register, offset } => put!(text, "val_offset ", register, ", ", offset),
         Cfi::HeldIn { register, holder } => put!(text, "register ", register, ", ", holder),
+        Cfi::ReturnColumn(register) => put!(text, "return_column ", register),
         Cfi::SameValue(register) => put!(text, "same_value ", register),
         Cfi::Restore(register) => put!(text, "restore ", register),
         Cfi::Undefined(register) => put!(text, "undefined ", register),

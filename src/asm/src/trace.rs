@@ -11,7 +11,7 @@ use crate::assembler::Assembler;
 use crate::disassemble::operands_of;
 use crate::encoder::{Misfit, Piece};
 use crate::object::SymbolId;
-use crate::{Address, InlineAsm, Operand, Operands, Options, Section, Symbol};
+use crate::{Address, InlineAsm, Operand, Operands, Options, Section, Suspicion, Symbol};
 
 pub(crate) const STAND_IN_PREFIX: &str = "__operand";
 
@@ -74,10 +74,21 @@ impl<'m> Tracer<'m> {
         let assembler = &mut self.0;
         assembler.set_stand_ins(stand_ins);
         assembler.object.current = 0;
+        assembler.watch.begin_text();
         assembler.trace = Some(Trace::default());
         assembler.read_inline(&InlineAsm { text, location: Location::NONE, substitutions: &[] });
         assembler.check_closed();
         assembler.trace.take().filter(|trace| !trace.has_failed).map(|trace| trace.steps)
+    }
+
+    /// What looked wrong in the last text.
+    pub fn suspicions(&self) -> Vec<Suspicion> {
+        self.0.watch.suspicions.clone()
+    }
+
+    /// Whether the texts so far bear a suspicion out. `None` if it is about a symbol that they do not define.
+    pub fn judge(&self, suspicion: &Suspicion) -> Option<bool> {
+        self.0.judge(suspicion)
     }
 }
 

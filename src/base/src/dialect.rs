@@ -44,6 +44,10 @@ pub struct Dialect {
     pub math_errno: bool,
     /// `-frounding-math`.
     pub rounding_math: bool,
+    /// The source has asked that no product be fused with a sum.
+    pub keeps_products: bool,
+    /// The source has asked that some definitions keep their order, so all do.
+    pub keeps_order: bool,
     /// Any level but `-O0`.
     pub optimizing: bool,
 }
@@ -70,6 +74,8 @@ impl Default for Dialect {
             strict_aliasing: true,
             math_errno: true,
             rounding_math: false,
+            keeps_products: false,
+            keeps_order: false,
             optimizing: false,
         }
     }

@@ -1,5 +1,8 @@
 //! Runs register allocation, and tells it which registers would let each insn be compressed. That is found by trying
 //! sample registers on the assembler's encoder, so it holds for whatever the description says.
+//!
+//! It assumes that a call changes only its stated clobbers, and that any call may return a second time as `setjmp`
+//! does, declared so or not.
 
 use std::cell::RefCell;
 

@@ -2,6 +2,9 @@
 //!
 //! An object gets its place the first time that a function wants it. A function then names either every member of a
 //! block by the anchor, or none: alias analysis takes different symbols for different memory.
+//!
+//! It assumes that the linker keeps a block whole, so it takes only objects that this unit defines for good and has not
+//! placed.
 
 use indexmap::IndexSet;
 use rcc_base::Name;
@@ -20,7 +23,7 @@ struct Aliased(FxHashSet<Symbol>);
 
 pub fn run(function: &mut Function, context: &mut Context) {
     // An asm may spell out the name of its operand.
-    if context.options.data_sections || !function.asms.is_empty() {
+    if context.options.data_sections || context.options.keeps_order || !function.asms.is_empty() {
         return;
     }
     let accessed = accessed_objects(function, context);

@@ -3,13 +3,16 @@
 //! A guarded function copies a secret word into a slot on entry, and compares the two again on each way out. `vregs`
 //! puts that slot above the other locals, with the arrays next to it, so an overflow reaches it before the saved
 //! registers. Compiler barriers keep the body's accesses between the copy and the comparison.
+//!
+//! It assumes that no later pass moves an access across a barrier, or adds a way out of the function.
 
 use rcc_base::Name;
 use rcc_machine::Code;
 use rcc_rtl::{
-    Access, Builder, Context, Edge, Function, MemoryOrder, Op, Purity, Risk, StackProtector, SymbolKind, Value,
+    Builder, Context, Edge, Function, Insn, MemoryOrder, Op, Purity, Risk, StackProtector, SymbolKind, Value,
 };
 
+use crate::emit::{self, Operand, standard_pattern};
 use crate::{library, vregs};
 
 pub fn run(function: &mut Function, context: &mut Context) {
@@ -42,13 +45,13 @@ fn needs_guard(function: &Function, context: &Context) -> bool {
 
 fn guard(function: &mut Function, context: &mut Context) {
     let word = function.word_mode();
-    let access = Access { volatile: true, ..Access::new(word) };
+
     let slot = function.new_local(word.bytes().into(), word.bytes().into());
     function[slot].risk = Risk::Guard;
     let copy = function.frame_address(slot, 0);
     at_entry(function, |builder| {
-        let secret = load_secret(builder, access, context);
-        builder.store(copy, secret, access);
+        let secret = secret_address(builder, context);
+        protect(builder, context, "stack_protect_set", &[Operand::Memory(copy), Operand::Memory(secret)]);
         barrier(builder);
     });
 
@@ -66,8 +69,10 @@ fn guard(function: &mut Function, context: &mut Context) {
         builder.locate_at(exit);
         builder[block].insns.pop();
         barrier(&mut builder);
-        let (found, secret) = (builder.load(word, copy, access), load_secret(&mut builder, access, context));
-        builder.branch(Code::Ne, found, secret, Edge::new(failure, &[], 0.001), Edge::new(rest, &[], 0.999));
+        let operands = [Operand::Output, Operand::Memory(copy), Operand::Memory(secret_address(&mut builder, context))];
+        let test = protect(&mut builder, context, "stack_protect_test", &operands);
+        let (difference, zero) = (builder[test].result(), builder.constant(word, 0));
+        builder.branch(Code::Ne, difference, zero, Edge::new(failure, &[], 0.001), Edge::new(rest, &[], 0.999));
         builder.block = rest;
         builder.keep(exit);
         followers.push((block, rest));
@@ -78,15 +83,18 @@ fn guard(function: &mut Function, context: &mut Context) {
     function.place_after(&followers);
 }
 
-fn load_secret(builder: &mut Builder, access: Access, context: &mut Context) -> Value {
-    let address = match context.options.stack_guard {
+fn protect(builder: &mut Builder, context: &Context, name: &str, operands: &[Operand]) -> Insn {
+    emit::pattern(builder, context.machine, standard_pattern(context.machine, name), operands)
+}
+
+fn secret_address(builder: &mut Builder, context: &mut Context) -> Value {
+    match context.options.stack_guard {
         Some((register, offset)) => {
-            let base = builder.value(Op::ReadRegister(register), access.mode, &[]);
+            let base = builder.value(Op::ReadRegister(register), context.target.word_mode(), &[]);
             builder.offset(base, offset)
         }
         None => builder.symbol_address(context.module.declare(Name::new("__stack_chk_guard"), SymbolKind::Object), 0),
-    };
-    builder.load(access.mode, address, access)
+    }
 }
 
 fn barrier(builder: &mut Builder) {

@@ -2,7 +2,9 @@
 
 use rcc_base::Name;
 use rcc_machine::{Code, Mode};
-use rcc_rtl::{Access, Builder, CallData, Context, Insn, Operands, Purity, Signature, SymbolKind, Value};
+use rcc_rtl::{
+    Access, Builder, CallData, Context, Insn, Op, Operands, Purity, Signature, SymbolKind, Value, ValueKind,
+};
 use smallvec::SmallVec;
 
 /// Calls a function of scalars. Those wider than two words go by reference, as the psABI says.
@@ -16,6 +18,7 @@ pub fn call(
 ) -> Option<Value> {
     let is_by_reference = |mode: Mode| mode.bytes() > 2 * context.target.word_bytes();
     let returned = result.filter(|&mode| is_by_reference(mode)).map(|mode| (mode, temporary(builder, mode)));
+    let mut copies: Operands = returned.iter().map(|&(_, address)| address).collect();
     let mut passed: Operands = returned.iter().map(|&(_, address)| address).collect();
     let mut purity = if returned.is_some() { Purity::Impure } else { purity };
     for &argument in arguments {
@@ -25,6 +28,7 @@ pub fn call(
             purity = Purity::Impure;
             let address = temporary(builder, mode);
             builder.store(address, argument, Access::new(mode));
+            copies.push(address);
             address
         } else {
             argument
@@ -33,17 +37,27 @@ pub fn call(
     let modes: SmallVec<[Mode; 4]> = passed.iter().map(|&value| builder.mode(value)).collect();
     let signature = Signature::of_scalars(context.target.abi, &modes, result.filter(|_| returned.is_none()));
     let callee = builder.symbol_address(context.module.declare(Name::new(name), SymbolKind::Function), 0);
-    let insn: Insn = builder.call(CallData { signature, purity, returns_twice: false }, callee, &passed);
-    match returned {
+    let insn: Insn = builder.call(CallData { signature, purity, ..CallData::default() }, callee, &passed);
+    let value = match returned {
         Some((mode, address)) => Some(builder.load(mode, address, Access::new(mode))),
         None => builder[insn].results().first().copied(),
+    };
+    copies.into_iter().for_each(|address| release(builder, address));
+    value
+}
+
+/// Ends the life of a [`temporary`].
+pub fn release(builder: &mut Builder, address: Value) {
+    if let ValueKind::Frame(slot, _) = builder.kind(address) {
+        builder.insn(Op::LifetimeEnd(slot), &[], &[]);
     }
 }
 
-/// The address of a new stack slot for one value.
+/// The address of a new stack slot for one value. There are none after `vregs`.
 pub fn temporary(builder: &mut Builder, mode: Mode) -> Value {
     let alignment = mode.bytes().min(2 * builder.word_mode().bytes());
     let slot = builder.new_local(mode.bytes().into(), alignment.into());
+    builder.insn(Op::LifetimeStart(slot), &[], &[]);
     builder.frame_address(slot, 0)
 }
 
@@ -56,11 +70,11 @@ fn suffix(mode: Mode) -> String {
     mode.name().to_lowercase()
 }
 
-/// Computes a pure operation through the library, if it has a way.
+/// Computes an operation through the library, if it has a way. `is_strict` says that the rounding mode may change.
 pub fn operation(
     builder: &mut Builder,
     context: &mut Context,
-    code: Code,
+    (code, is_strict): (Code, bool),
     mode: Mode,
     arguments: &[Value],
 ) -> Option<Value> {
@@ -98,7 +112,7 @@ pub fn operation(
         Code::Smax => format!("fmax{c_suffix}"),
         _ => return None,
     };
-    let purity = if context.options.rounding_math { Purity::Impure } else { Purity::Const };
+    let purity = if is_strict { Purity::Impure } else { Purity::Const };
     call(builder, context, &name, purity, Some(mode), arguments)
 }
 
@@ -141,6 +155,24 @@ fn float_comparison(
     Some(builder.pure(test, mode, &[order, zero]))
 }
 
+/// The high word of the product of two words, from the routine for double words.
+fn high_product(builder: &mut Builder, context: &mut Context, is_signed: bool, factors: &[Value]) -> Value {
+    let (abi, word) = (context.target.abi, context.target.word_mode());
+    let mut words = Operands::new();
+    for &factor in factors {
+        let sign = i64::from(word.bits()) - 1;
+        let high =
+            if is_signed { builder.binary_constant(Code::Ashiftrt, factor, sign) } else { builder.constant(word, 0) };
+        words.extend([factor, high]);
+    }
+    let mut signature = Signature::of_scalars(abi, &[word; 4], None);
+    signature.results = Signature::of_scalars(abi, &[word; 2], None).parameters.into_iter().collect();
+    let name = Name::new(if word == Mode::SI { "__muldi3" } else { "__multi3" });
+    let callee = builder.symbol_address(context.module.declare(name, SymbolKind::Function), 0);
+    let call = builder.call(CallData { signature, purity: Purity::Const, ..CallData::default() }, callee, &words);
+    builder[call].results()[1]
+}
+
 fn integer_operation(
     builder: &mut Builder,
     context: &mut Context,
@@ -158,7 +190,10 @@ fn integer_operation(
             return Some(builder.unary(Code::Popcount, mode, ones));
         }
         Code::SmulHighpart | Code::UmulHighpart => {
-            let wide = Mode::integer_of_bytes(2 * u64::from(mode.bytes())).filter(|&wide| wide <= word)?;
+            let wide = Mode::integer_of_bytes(2 * u64::from(mode.bytes()))?;
+            if wide > word {
+                return Some(high_product(builder, context, code == Code::SmulHighpart, arguments));
+            }
             let [left, right] = [0, 1].map(|index| builder.resize(arguments[index], wide, code == Code::SmulHighpart));
             let product = builder.binary(Code::Mult, left, right);
             let high = builder.binary_constant(Code::Ashiftrt, product, mode.bits().into());

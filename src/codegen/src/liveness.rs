@@ -69,10 +69,14 @@ impl Liveness {
         while let Some(position) = pending.pop() {
             is_pending[position] = false;
             let block = flow.order[position];
-            let live = liveness.live_in[block] | (liveness.live_out(function, block) - written[position]);
-            if std::mem::replace(&mut liveness.live_in[block], live) != live {
-                let sources = flow.predecessors(block).iter().map(|from| flow.position(from.block) as usize);
-                pending.extend(sources.filter(|&source| !std::mem::replace(&mut is_pending[source], true)));
+            for from in flow.predecessors(block) {
+                let source = flow.position(from.block) as usize;
+                let live = liveness.live_in[from.block] | (liveness.live_in[block] - written[source]);
+                if std::mem::replace(&mut liveness.live_in[from.block], live) != live
+                    && !std::mem::replace(&mut is_pending[source], true)
+                {
+                    pending.push(source);
+                }
             }
         }
         liveness

@@ -6,6 +6,9 @@
 //!
 //! Every window of up to `LONGEST_RUN` insns is hashed. Repeats are then taken in order of the bytes that they save, which
 //! is counted again whenever one comes to the top, since those before it may have taken some of its places.
+//!
+//! It assumes that the routine's section is within reach of a call from each place, and that the link register it takes
+//! is not reserved.
 
 use std::collections::BinaryHeap;
 
@@ -19,7 +22,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::allocate::is_compressed;
 use crate::liveness::{self, Liveness};
-use crate::output::{CALL_TEMPORARY, is_vast};
+use crate::output::is_vast;
 
 /// Holds the return address of a run that ends in no call.
 pub(crate) const LINK: Register = Register::integer(5);
@@ -49,7 +52,8 @@ struct Text {
 }
 
 pub fn run(context: &mut Context) {
-    if !context.machine.allocatable_registers().contains(LINK) || context.module.reserved_registers.contains(LINK) {
+    let free = context.machine.allocatable_registers() - context.set_aside();
+    if !free.contains(LINK) || !free.contains(Register::CALL_TEMPORARY) {
         return;
     }
     let (encoder, mut text) = (Encoder::new(context.machine.clone()), Text::default());
@@ -84,7 +88,7 @@ type Repeat = (usize, Vec<usize>);
 impl Text {
     fn add(&mut self, function: &Function, encoder: &Encoder, context: &Context) {
         let liveness = Liveness::new(function, &ControlFlow::new(function));
-        let linkage: RegisterSet = [LINK, CALL_TEMPORARY].into_iter().collect();
+        let linkage: RegisterSet = [LINK, Register::CALL_TEMPORARY].into_iter().collect();
         for &block in &function.layout {
             let mut live = liveness.live_out(function, block);
             let site = |&insn: &Insn| {

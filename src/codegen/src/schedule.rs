@@ -3,6 +3,8 @@
 //! The order that the insns have is kept except where it stalls. Going forwards, an insn that would wait is passed over
 //! for the first that would not; going backwards the same is done in the mirror. Since an insn moves only as far as some
 //! latency, few more values are live at once than before.
+//!
+//! It assumes that an insn's operands, clobbers and effects are all that tie it to the others.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{ArgumentKind, TargetMachine};

@@ -3,6 +3,8 @@
 //! The sorted cases are first gathered into clusters: dense runs become a table, and runs within one word that have few
 //! destinations become tests of a mask. A search tree, balanced by probability, then leads to the clusters. It knows the
 //! range that the value has at each node, and so leaves out the checks that cannot fail.
+//!
+//! It assumes that the cases are sorted and disjoint.
 
 use rcc_machine::{Code, CodeModel, Mode, PositionIndependence};
 use rcc_rtl::{Access, Block, Builder, Case, Context, Edge, Function, Op, SwitchData, SymbolKind, Value};

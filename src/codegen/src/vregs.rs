@@ -4,14 +4,18 @@
 //! are still used get their offsets in one area. Small ones go first, where short instructions reach them, and two
 //! whose lifetimes never overlap share their bytes. This is also the first point at which an asm is known to have
 //! survived inlining and dead-code removal, and its constants to be as constant as they will get.
+//!
+//! It assumes that a slot is not touched outside its marked lives, and that one with no marks lives throughout.
 
-use bitvec::prelude::{BitVec, bitvec};
+use std::collections::BTreeSet;
+
+use bitvec::prelude::bitvec;
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Context, Function, Op, Slot, SlotKind, Value, ValueKind};
 
-/// Sharing takes time and space quadratic in this.
-const MOST_SHARED_SLOTS: usize = 512;
+/// How many entries the sets of live slots may have in all. Beyond it, the smaller half of the slots goes unshared.
+const SHARING_BUDGET: usize = 4_000_000;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let is_used = used_slots(function);
@@ -32,7 +36,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let mut marked: Vec<Slot> = marks.iter().map(|&(_, slot)| slot).filter(|&slot| is_used[slot]).collect();
     marked.sort_by_key(|&slot| (std::cmp::Reverse(function[slot].size), slot));
     marked.dedup();
-    marked.truncate(if function.calls_returns_twice { 0 } else { MOST_SHARED_SLOTS });
+    if function.calls_returns_twice || !context.options.reuses_stack {
+        marked.clear();
+    }
     let hosts = share(function, &marked);
     gather(function, &locals, &hosts);
 
@@ -85,59 +91,66 @@ fn share(function: &mut Function, slots: &[Slot]) -> SecondaryMap<Slot, Option<S
     if slots.len() < 2 {
         return hosts;
     }
-    let conflicts = conflicts(function, slots);
-    let mut groups: Vec<Vec<usize>> = Vec::new();
+    let Some(conflicts) = conflicts(function, slots) else { return share(function, &slots[..slots.len() / 2]) };
+    // The first slot of each group, and the group of each slot so far.
+    let (mut firsts, mut groups): (Vec<Slot>, Vec<Option<usize>>) = (Vec::new(), vec![None; slots.len()]);
+    let mut is_barred = bitvec![0; slots.len()];
     for (index, &slot) in slots.iter().enumerate() {
-        let is_apart = |&other: &usize| {
-            function[slot].risk == function[slots[other]].risk && !conflicts[index][other] && !conflicts[other][index]
-        };
-        match groups.iter_mut().find(|group| group.iter().all(is_apart)) {
-            Some(group) => {
-                let host = slots[group[0]];
+        let Some(conflicts) = &conflicts[index] else { continue };
+        let barred = || conflicts.iter().filter_map(|&other| groups[other as usize]);
+        barred().for_each(|group| is_barred.set(group, true));
+        let suits = |&group: &usize| function[firsts[group]].risk == function[slot].risk;
+        let group = is_barred[..firsts.len()].iter_zeros().find(suits).unwrap_or(firsts.len());
+        barred().for_each(|group| is_barred.set(group, false));
+        groups[index] = Some(group);
+        match firsts.get(group) {
+            Some(&host) => {
                 function[host].alignment = function[host].alignment.max(function[slot].alignment);
                 hosts[slot] = Some(host);
-                group.push(index);
             }
-            None => groups.push(vec![index]),
+            None => firsts.push(slot),
         }
     }
     hosts
 }
 
-/// For each slot, those that may be alive where its own life starts. One that never starts conflicts with all.
-fn conflicts(function: &Function, slots: &[Slot]) -> Vec<BitVec> {
-    let mut indices: SecondaryMap<Slot, Option<usize>> = SecondaryMap::new();
-    slots.iter().enumerate().for_each(|(index, &slot)| indices[slot] = Some(index));
-    let none = bitvec![0; slots.len()];
-    let mut conflicts: Vec<Option<BitVec>> = vec![None; slots.len()];
-    let mut alive_at: SecondaryMap<Block, BitVec> = SecondaryMap::with_default(none.clone());
+/// For each slot, the indices of the earlier ones whose lives overlap its own, or `None` if it never starts and so lives
+/// throughout. Fails if that is over budget.
+fn conflicts(function: &Function, slots: &[Slot]) -> Option<Vec<Option<Vec<u32>>>> {
+    let mut indices: SecondaryMap<Slot, Option<u32>> = SecondaryMap::new();
+    slots.iter().zip(0..).for_each(|(&slot, index)| indices[slot] = Some(index));
+    let (mut conflicts, mut has_start) = (vec![Vec::new(); slots.len()], vec![false; slots.len()]);
+    // Each set is sorted.
+    let mut alive_at: SecondaryMap<Block, Vec<u32>> = SecondaryMap::new();
     let flow = ControlFlow::new(function);
-    let mut is_stale: SecondaryMap<Block, bool> = SecondaryMap::with_default(true);
-    while flow.order.iter().any(|&block| is_stale[block]) {
-        for &block in &flow.order {
-            if !std::mem::take(&mut is_stale[block]) {
-                continue;
+    let mut stale: BTreeSet<u32> = (0..flow.order.len() as u32).collect();
+    let mut budget = SHARING_BUDGET;
+    while let Some(position) = stale.pop_first() {
+        let block = flow.order[position as usize];
+        let mut alive = alive_at[block].clone();
+        for &insn in &function[block].insns {
+            let (Op::LifetimeStart(slot) | Op::LifetimeEnd(slot)) = function[insn].op else { continue };
+            let Some(index) = indices[slot] else { continue };
+            if let Ok(place) = alive.binary_search(&index) {
+                alive.remove(place);
             }
-            let mut alive = alive_at[block].clone();
-            for &insn in &function[block].insns {
-                let (Op::LifetimeStart(slot) | Op::LifetimeEnd(slot)) = function[insn].op else { continue };
-                let Some(index) = indices[slot] else { continue };
-                let starts = function[insn].op == Op::LifetimeStart(slot);
-                if starts {
-                    include(conflicts[index].get_or_insert_with(|| none.clone()), &alive);
-                }
-                alive.set(index, starts);
+            if function[insn].op == Op::LifetimeStart(slot) {
+                budget = budget.checked_sub(alive.len())?;
+                has_start[index as usize] = true;
+                alive.iter().for_each(|&other| conflicts[index.max(other) as usize].push(index.min(other)));
+                alive.insert(alive.partition_point(|&other| other < index), index);
             }
-            for target in function.successors(block) {
-                is_stale[target] |= include(&mut alive_at[target], &alive);
+        }
+        for target in function.successors(block) {
+            let before = alive_at[target].len();
+            budget = budget.checked_sub(before + alive.len())?;
+            alive_at[target].extend(&alive);
+            alive_at[target].sort();
+            alive_at[target].dedup();
+            if alive_at[target].len() > before {
+                stale.insert(flow.position(target));
             }
         }
     }
-    conflicts.into_iter().map(|conflicts| conflicts.unwrap_or_else(|| !none.clone())).collect()
-}
-
-/// Adds `more` to `set`, and says whether that changed it.
-fn include(set: &mut BitVec, more: &BitVec) -> bool {
-    let words = set.as_raw_mut_slice().iter_mut().zip(more.as_raw_slice());
-    words.fold(false, |has_grown, (word, more)| has_grown | (std::mem::replace(word, *word | more) != *word))
+    Some(conflicts.into_iter().zip(has_start).map(|(conflicts, has_start)| has_start.then_some(conflicts)).collect())
 }

@@ -19,7 +19,7 @@ use super::output::{self, failure};
 use super::{Invocation, Result, flush, report, sarif, with_invocation};
 use crate::{machine_tables, pipeline};
 
-/// Returns the exit status: 1 if a statement is faulty, or a file could not be checked.
+/// Returns the exit status: 1 if a statement is faulty, if a file could not be checked, or if none was.
 pub fn run(given: &Settings) -> Result<u8> {
     let home = std::env::current_dir().map_err(|error| failure(Path::new("."), &error))?;
     let mut common = Settings { journal: Some(Journal::default()), ..given.clone() };
@@ -38,7 +38,7 @@ pub fn run(given: &Settings) -> Result<u8> {
         if given.inputs.iter().filter_map(Input::path).any(|input| output::is_same_file(input, path)) {
             return Err(format!("input file '{}' is the same as output file", path.display()).into());
         }
-        output::write(path, sarif::log(&tally.take_records()).as_bytes())?;
+        output::write(path, sarif::log(&tally.take_records(), tally.has_run_well()).as_bytes())?;
     }
     output::print_error(&tally.summary(given.is_verbose));
     Ok(u8::from(tally.has_faults()))
@@ -128,6 +128,9 @@ fn anchor_paths(settings: &mut Settings, home: &Path) {
 fn without_outputs(mut settings: Settings) -> Settings {
     settings.code.dumps.clear();
     settings.code.lowers_unused = true;
+    settings
+        .overriding_words
+        .retain(|word| !word.as_bytes().starts_with(b"-march=") && !word.as_bytes().starts_with(b"-fdump-"));
     settings.target.arch = settings.target.arch.map(|arch| known_part(&arch));
     let dependencies = Default::default();
     Settings { stage: Stage::Compile, dependencies, saves_temporaries: false, is_verbose: false, ..settings }

@@ -79,8 +79,13 @@ impl Tally {
         self.verdicts.values().filter(|&&verdict| verdict == wanted).count()
     }
 
+    /// Whether there was something to check, and no error stopped that.
+    pub fn has_run_well(&self) -> bool {
+        !self.has_errors && self.failed_files == 0 && self.checked_files > 0
+    }
+
     pub fn has_faults(&self) -> bool {
-        self.has_errors || self.failed_files + self.count(AsmVerdict::Faulty) > 0
+        !self.has_run_well() || self.count(AsmVerdict::Faulty) > 0
     }
 
     pub fn summary(&self, lists_unknown: bool) -> String {
@@ -102,6 +107,9 @@ impl Tally {
             if count > 0 {
                 let _ = writeln!(text, "{} {fate}", counted(count, "file"));
             }
+        }
+        if self.checked_files + self.failed_files == 0 {
+            text += "rcc: error: no file was checked\n";
         }
         text
     }

@@ -1,12 +1,13 @@
 //! The actions that are too long for a row of the table.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use rcc_base::{Standard, WarningRequest};
 use rcc_machine::PositionIndependence;
 use rcc_rtl::{Level, StackProtector};
 
+use super::settings::MathOptions;
 use super::{Settings, Stage, Switch, Value, accepted};
 use crate::driver::Result;
 use crate::driver::input::Input;
@@ -41,24 +42,21 @@ impl Settings {
         };
         self.code.for_size = matches!(name, "s" | "z");
         self.code.outlines = name == "z";
-        if name == "fast" {
-            self.set_fast_math(true);
-        }
+        self.math.has_fast_level = name == "fast";
         Ok(())
     }
 
     pub(super) fn set_fast_math(&mut self, on: bool) {
-        (self.fast_math, self.dialect.math_errno) = (on, !on);
+        self.math = MathOptions { fast: Some(on), has_fast_level: self.math.has_fast_level, ..MathOptions::default() };
+        if on {
+            (self.dialect.rounding_math, self.code.signaling_nans) = (false, false);
+        }
     }
 
     pub(super) fn set_independence(&mut self, kind: PositionIndependence, value: Value) {
         let level = if value.name.starts_with("-fP") { 2 } else { 1 };
-        // `-fno-pie` leaves an earlier `-fpic` standing.
-        let is_library = matches!(self.target.position_independence, Some((PositionIndependence::Library, _)));
-        if value.on || kind == PositionIndependence::Library || !is_library {
-            self.target.position_independence =
-                Some(if value.on { (kind, level) } else { (PositionIndependence::None, 0) });
-        }
+        self.target.position_independence =
+            Some(if value.on { (kind, level) } else { (PositionIndependence::None, 0) });
     }
 
     pub(super) fn set_parameter(&mut self, value: Value) -> Result {
@@ -111,10 +109,17 @@ impl Settings {
         }
     }
 
+    /// `-pie`, `-static-pie` or `-no-pie`. The last one holds.
+    pub(super) fn choose_executable(&mut self, option: &str) {
+        let is_other =
+            |name: &str| ["pie", "static-pie", "no-pie"].contains(&name) && (name == "no-pie") != (option == "-no-pie");
+        self.switches.retain(|switch| !is_other(switch.name));
+    }
+
     /// Among the preprocessor's own options, `-MD` and `-MMD` are followed by a file.
-    pub(super) fn add_preprocessor_options(&mut self, words: impl IntoIterator<Item = OsString>) -> Result {
+    pub(super) fn read_preprocessor_words(&mut self) -> Result {
         let mut expanded = Vec::new();
-        for word in words {
+        for word in std::mem::take(&mut self.preprocessor_words) {
             let takes_file = word == "-MD" || word == "-MMD";
             expanded.push(word);
             expanded.extend(takes_file.then(|| "-MF".into()));

@@ -149,6 +149,22 @@ pub fn parse(settings: &mut Settings, words: Vec<OsString>) -> Result {
     Ok(())
 }
 
+impl Settings {
+    /// Records an option for the conditions of spec files. `-fname` and `-fno-name` cancel each other there too.
+    fn note_switch(&mut self, word: &OsStr, value: Option<Value>) {
+        let word = &word.to_string_lossy()[1..];
+        if let Some((letter @ ("f" | "m" | "W"), name)) = word.split_at_checked(1) {
+            let opposite =
+                name.strip_prefix("no-").map_or(format!("{letter}no-{name}"), |name| format!("{letter}{name}"));
+            self.switches.retain(|switch| opposite.strip_prefix(switch.name) != Some(&switch.value));
+        }
+        self.switches.push(match value {
+            Some(value) => Switch { name: &value.name[1..], value: value.raw.to_string_lossy().into_owned() },
+            None => Switch { name: "", value: word.to_owned() },
+        });
+    }
+}
+
 /// Where two options fit a word, the one with the longer name has it.
 fn apply(
     settings: &mut Settings,
@@ -159,6 +175,7 @@ fn apply(
     let spelling = &word.as_bytes()[usize::from(word.as_bytes().starts_with(b"--print-"))..];
     let candidates = spellings.iter().filter_map(|&(name, row)| Some((matched(spelling, name, row.form)?, row)));
     let Some((mut value, row)) = candidates.min_by_key(|(value, _)| value.raw.len()) else {
+        settings.note_switch(word, None);
         return accepted::check_other_option(&word.to_string_lossy());
     };
     let next = if matches!(row.form, Form::Valued | Form::Separate) && word == value.name { rest.next() } else { None };
@@ -166,8 +183,11 @@ fn apply(
     if value.raw.is_empty() && next.is_none() && !row.placeholder.is_empty() && !row.placeholder.starts_with('[') {
         return Err(format!("missing argument to '{}'", value.name).into());
     }
-    if value.on {
-        settings.switches.push(Switch { name: &value.name[1..], value: value.raw.to_string_lossy().into_owned() });
+    settings.note_switch(word, value.on.then_some(value));
+    if ["-f", "-m", "-O", "-g", "-std=", "-D", "-U"].iter().any(|start| value.name.starts_with(start))
+        && value.name != "-fmd="
+    {
+        settings.overriding_words.extend([word.to_owned()].into_iter().chain(next.clone()));
     }
     (row.action)(settings, value).map_err(|error| match error {
         Error::Message(reason) if !reason.starts_with(accepted::UNRECOGNIZED) => {

@@ -9,6 +9,7 @@ use rcc_machine::{Abi, CodeModel, PositionIndependence, Target};
 use rcc_preprocess::PrintOptions;
 use rcc_rtl::{Level, TlsModel};
 
+use crate::driver::Result;
 use crate::driver::dependencies::DependencyOptions;
 use crate::driver::input::{Input, Kind};
 use crate::driver::query::Query;
@@ -27,7 +28,7 @@ pub enum Stage {
 /// An option as it was given, for the conditions of spec files.
 #[derive(Clone, Debug)]
 pub struct Switch {
-    /// Without its first dash.
+    /// Without its first dash. It is empty for a negated option, or one without effect, whose whole word is the value.
     pub name: &'static str,
     pub value: String,
 }
@@ -65,6 +66,17 @@ pub struct TargetOptions {
     pub guard_offset: Option<i64>,
 }
 
+/// What `-Ofast` and `-ffast-math` choose, unless another option does.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct MathOptions {
+    /// The last level is `-Ofast`.
+    pub has_fast_level: bool,
+    pub fast: Option<bool>,
+    pub errno: Option<bool>,
+    pub trapping: Option<bool>,
+    pub finite_only: Option<bool>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub inputs: Vec<Input>,
@@ -74,6 +86,11 @@ pub struct Settings {
     pub stage: Stage,
     pub queries: Vec<Query>,
     pub switches: Vec<Switch>,
+    /// The options so far that a later one may override, to be said again after a spec file's defaults.
+    pub overriding_words: Vec<OsString>,
+    pub has_read_specs: bool,
+    /// The words of `-Wp,` and `-Xpreprocessor`, which are read after all others.
+    pub preprocessor_words: Vec<OsString>,
     pub is_verbose: bool,
     pub is_dry_run: bool,
     pub saves_temporaries: bool,
@@ -105,13 +122,15 @@ pub struct Settings {
     pub dialect: Dialect,
     pub gnu89_inline: Option<bool>,
     pub strict_aliasing: Option<bool>,
-    pub fast_math: bool,
+    pub math: MathOptions,
 
     pub target: TargetOptions,
     pub descriptions: Vec<PathBuf>,
     pub code: rcc_rtl::Options,
     pub fuse_multiply_add: Option<bool>,
     pub sibling_calls: Option<bool>,
+    pub reorders_definitions: Option<bool>,
+    pub asynchronous_unwind_tables: bool,
     pub lists_stack_usage: bool,
     pub small_data_limit: Option<u64>,
     pub tls_model: Option<TlsModel>,
@@ -146,24 +165,35 @@ impl Settings {
             .with_journal(self.journal.clone())
     }
 
+    pub fn has_fast_math(&self) -> bool {
+        self.math.fast.unwrap_or(self.math.has_fast_level)
+    }
+
     /// Settles the choices that were left to GCC's defaults.
-    pub fn apply_defaults(&mut self, target: &Target) {
+    pub fn apply_defaults(&mut self, target: &Target) -> Result {
+        self.read_preprocessor_words()?;
+        self.dependencies.read_environment();
+        let is_fast = self.has_fast_math();
         let is_position_independent = target.position_independence != PositionIndependence::None;
         let (dialect, code) = (&mut self.dialect, &mut self.code);
         dialect.optimizing = code.is_optimizing();
         dialect.gnu89_inline = self.gnu89_inline.unwrap_or(dialect.standard < Standard::C99);
         dialect.strict_aliasing = self.strict_aliasing.unwrap_or(code.level >= Level::O2);
         code.arch = self.target.arch.clone();
-        code.unwind_tables |= code.exceptions;
-        if code.debug.level > 0 {
+        dialect.math_errno = self.math.errno.unwrap_or(!is_fast);
+        code.trapping_math = self.math.trapping.unwrap_or(!is_fast) || code.signaling_nans;
+        code.keeps_order = !self.reorders_definitions.unwrap_or(code.is_optimizing());
+        code.unwind_tables |= code.exceptions || self.asynchronous_unwind_tables;
+        if code.debug.level > 0 || !self.assembler_arguments.is_empty() {
             code.debug.directory = working_directory().into_os_string().into_encoded_bytes();
         }
         code.builtins = dialect.builtins;
-        code.rounding_math = dialect.rounding_math;
+
         code.fuse_multiply_add = self.fuse_multiply_add.unwrap_or(dialect.gnu);
         code.sibling_calls = self.sibling_calls.unwrap_or(code.level >= Level::O2);
         code.small_data_limit =
             if is_position_independent { 0 } else { self.small_data_limit.unwrap_or(code.small_data_limit) };
+        Ok(())
     }
 }
 

@@ -128,10 +128,16 @@ options! { |s, v|
         Toggle "-fstrict-aliasing": "Accesses of different types are to different objects (from `-O2`)."
             => s.strict_aliasing = Some(v.on);
         Toggle "-fdelete-null-pointer-checks": "No object is at address 0 (the default)." => s.code.null_is_invalid = v.on;
-        Toggle "-fmath-errno": "Math functions set `errno` (the default)." => s.dialect.math_errno = v.on;
+        Toggle "-fmath-errno": "Math functions set `errno` (the default)." => s.math.errno = Some(v.on);
+        Toggle "-ftrapping-math": "Raise no floating-point flag that the source does not (the default)."
+            => s.math.trapping = Some(v.on);
+        Toggle "-ffinite-math-only": "Define `__FINITE_MATH_ONLY__` as 1." => s.math.finite_only = Some(v.on);
+        Toggle "-ffinite-loops": "A loop that has a way out, and does nothing visible, ends."
+            => s.code.finite_loops = v.on;
         Toggle "-frounding-math": "The rounding mode may change." => s.dialect.rounding_math = v.on;
         Toggle "-fsignaling-nans": "Keep the operations that only make a signaling NaN quiet." => s.code.signaling_nans = v.on;
-        Toggle "-ffast-math": "`-fno-math-errno`, and define `__FAST_MATH__`. Arithmetic stays exact." => s.set_fast_math(v.on);
+        Toggle "-ffast-math": "`-fno-math-errno -fno-trapping-math -ffinite-math-only`, and define `__FAST_MATH__`. \
+            Arithmetic stays exact." => s.set_fast_math(v.on);
         Joined "-ffp-contract=" <"MODE">: "`fast` fuses multiplies and adds, as GNU dialects do; `on` and `off` do not."
             => s.fuse_multiply_add = Some(v.choice(&[("fast", true), ("on", false), ("off", false)])?);
     }
@@ -168,8 +174,9 @@ options! { |s, v|
         Joined "-fmax-include-depth=" <"N">: "Limit the nesting of `#include`." => s.preprocessor.include_depth = v.number()?;
         Joined "-fmacro-prefix-map=" <"OLD=NEW">: "Change the start of `__FILE__`."
             => s.preprocessor.prefix_map.0.push(prefix_mapping(v)?);
-        Joined "-Wp," <"OPTIONS">: "Preprocessor options, parted by commas." => s.add_preprocessor_options(v.list())?;
-        Valued "-Xpreprocessor" <"OPTION">: "One preprocessor option." => s.add_preprocessor_options([v.raw.into()])?;
+        Joined "-Wp," <"OPTIONS">: "Preprocessor options, parted by commas. They come after all others."
+            => s.preprocessor_words.extend(v.list());
+        Valued "-Xpreprocessor" <"OPTION">: "One preprocessor option." => s.preprocessor_words.push(v.raw.into());
     }
     "Diagnostics" {
         Flag "-w --no-warnings": "Give no warnings." => s.warnings.hide_all = true;
@@ -202,15 +209,34 @@ options! { |s, v|
         Toggle "-finline": "Inline functions that are not `always_inline` (the default)." => s.code.inline = v.on;
         Toggle "-foptimize-sibling-calls": "Make tail calls (from `-O2`)." => s.sibling_calls = Some(v.on);
         Toggle "-fjump-tables": "Use tables for `switch` (the default)." => s.code.jump_tables = v.on;
+        Toggle "-ftree-switch-conversion": "Turn a `switch` into a table of its results (the default)."
+            => s.code.switch_conversion = v.on;
+        Toggle "-ftree-loop-distribute-patterns": "Turn loops into calls of `memset` and `memcpy` (the default)."
+            => s.code.loop_patterns = v.on;
+        Toggle "-ftoplevel-reorder -funit-at-a-time": "Definitions and asms may leave the source's order (from `-O1`)."
+            => s.reorders_definitions = Some(v.on);
+        Toggle "-fipa-icf -fipa-icf-functions": "Functions with the same code may become one (the default)."
+            => s.code.folds_identical_code = v.on;
+        Toggle "-fipa-ra": "Keep values in registers that a callee is seen to leave alone (the default)."
+            => s.code.knows_clobbers = v.on;
+        Joined "-fstack-reuse=" <"KIND">: "With `all` (the default), objects whose lives are apart share the stack; with \
+            `named_vars` or `none`, they do not."
+            => s.code.reuses_stack = v.choice(&[("all", true), ("named_vars", false), ("none", false)])?;
+        Joined "-malign-data=" <"RULE">: "Arrays and structures start on a word with `xlen` (the default), but not with \
+            `natural`." => s.code.aligns_aggregates = v.choice(&[("xlen", true), ("natural", false)])?;
         Toggle "-fomit-frame-pointer": "Keep a frame pointer only where one is needed (the default)."
             => s.code.keep_frame_pointer = !v.on;
         Joined "-ffixed-" <"REGISTER">: "Leave a register alone." => s.target.fixed_registers.push(v.string()?);
         Toggle "-ffunction-sections": "Give each function its own section." => s.code.function_sections = v.on;
         Toggle "-fdata-sections": "Give each object its own section." => s.code.data_sections = v.on;
-        Toggle "-funwind-tables -fasynchronous-unwind-tables": "Describe frames for the unwinder." => s.code.unwind_tables = v.on;
+        Toggle "-funwind-tables": "Describe frames for the unwinder." => s.code.unwind_tables = v.on;
+        Toggle "-fasynchronous-unwind-tables": "The same; either option is enough."
+            => s.asynchronous_unwind_tables = v.on;
         Toggle "-fexceptions": "The same, for code that C++ exceptions pass through. The `cleanup` attribute is then an error."
             => s.code.exceptions = v.on;
         Joined "-falign-functions=" <"BYTES">: "Start functions on such a boundary." => s.align_functions(v)?;
+        Toggle "-falign-functions": "Give functions only the alignment that the target needs (the default)."
+            => s.code.function_alignment = 1;
         Toggle "-fzero-initialized-in-bss": "Put objects that are initialized to zero in `.bss` (the default)."
             => s.code.zeros_in_bss = v.on;
         Toggle "-fkeep-static-functions": "Write out unused `static` functions." => s.dialect.keeps_static_functions = v.on;
@@ -277,8 +303,9 @@ options! { |s, v|
         Flag "-s -r -N -n -export-dynamic": "Passed to the linker." => s.linker_arguments.push(v.name.into());
         Flag "-static": "Link no shared library." => {};
         Flag "-shared": "Make a shared library. `-fPIC` becomes the default." => {};
-        Flag "-pie -static-pie": "Make a position-independent executable. `-fPIE` becomes the default." => {};
-        Flag "-no-pie": "Do not (the default)." => s.switches.retain(|switch| switch.name != "pie");
+        Flag "-pie -static-pie": "Make a position-independent executable, as is the default for Linux. `-fPIE` becomes \
+            the default." => s.choose_executable(v.name);
+        Flag "-no-pie": "Do not." => s.choose_executable(v.name);
         Flag "-rdynamic": "Export every symbol." => {};
         Flag "-pthread": "Define `_REENTRANT`, and link the thread library." => {};
         Flag "-static-libgcc -shared-libgcc": "Choose a form of libgcc." => {};

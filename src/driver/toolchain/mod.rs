@@ -31,6 +31,8 @@ pub struct Libc {
     pub headers: Vec<PathBuf>,
     libraries: Vec<PathBuf>,
     pub is_picolibc: bool,
+    /// Where the installed one is, if `--sysroot` chose another.
+    pub displaced: Option<PathBuf>,
 }
 
 pub struct Toolchain {
@@ -101,7 +103,7 @@ impl Toolchain {
             libraries: [&format!("lib/{triple}"), &format!("usr/lib/{triple}"), "lib", "usr/lib"]
                 .map(|path| root.join(path))
                 .into(),
-            is_picolibc: false,
+            ..Libc::default()
         };
         let (cross, bundled) = (self.prefix.join(triple), self.prefix.join("sysroot"));
         let multiarch = self.prefix.join("include").join(triple);
@@ -111,7 +113,7 @@ impl Toolchain {
                 // On Debian, other libraries' headers are shared between architectures.
                 headers: vec![cross.join("include"), multiarch, self.prefix.join("include")],
                 libraries: vec![cross.join("lib"), self.prefix.join("lib").join(triple)],
-                is_picolibc: false,
+                ..Libc::default()
             },
             None if bundled.is_dir() => in_root(&bundled),
             None if multiarch.is_dir() => in_root(Path::new("/")),
@@ -126,7 +128,9 @@ impl Toolchain {
             roots.reverse();
         }
         let installed = roots.into_iter().find(|root| root.join("include/stdio.h").exists());
+        let displaced = settings.sysroot.as_ref().and(installed.clone());
         settings.sysroot.clone().or(installed).map_or_else(Libc::default, |root| Libc {
+            displaced,
             is_picolibc: root.join("include/picolibc.h").exists(),
             headers: vec![root.join("include")],
             libraries: vec![root.join("lib"), root],

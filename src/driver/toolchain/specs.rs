@@ -42,6 +42,15 @@ impl Specs {
         self.0.insert(name.to_owned(), body);
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|body| !body.trim().is_empty())
+    }
+
+    /// Replaces some text in every spec.
+    pub fn replace(&mut self, old: &str, new: &str) {
+        self.0.values_mut().for_each(|body| *body = body.replace(old, new));
+    }
+
     pub fn load(&mut self, name: &Path, toolchain: &Toolchain, depth: usize) -> Result {
         let path = toolchain.find_spec_file(name).ok_or_else(|| {
             let package =
@@ -56,7 +65,8 @@ impl Specs {
     }
 
     fn read(&mut self, text: &str, toolchain: &Toolchain, depth: usize) -> Result {
-        let mut lines = text.lines().map(str::trim).filter(|line| !line.starts_with('#'));
+        let mut lines =
+            text.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|line| !line.starts_with('#'));
         while let Some(line) = lines.next() {
             let file = |name: &str| PathBuf::from(name.trim_matches(['<', '>']));
             match line.split_whitespace().collect::<Vec<_>>()[..] {

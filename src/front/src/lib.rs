@@ -13,7 +13,7 @@ mod tree;
 mod types;
 
 use rcc_base::{Diagnostics, Dialect};
-use rcc_machine::Target;
+use rcc_machine::TargetMachine;
 use rcc_preprocess::{Feature, TokenSource};
 
 pub use self::{tree::*, types::*};
@@ -23,11 +23,11 @@ pub use self::{tree::*, types::*};
 pub fn parse(
     tokens: &mut dyn TokenSource,
     dialect: &Dialect,
-    target: &Target,
-    described: &[&str],
+    machine: &TargetMachine,
     diagnostics: &Diagnostics,
 ) -> TranslationUnit {
-    parse::Parser::new(tokens, check::Checker::new(dialect, target, described, diagnostics)).translation_unit()
+    let described: Vec<&str> = machine.described_builtins.iter().map(|builtin| &machine[builtin.prototype]).collect();
+    parse::Parser::new(tokens, check::Checker::new(dialect, machine, &described, diagnostics)).translation_unit()
 }
 
 /// The value of `__has_attribute`, `__has_c_attribute` or `__has_builtin` for a name.

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 use crate::Input;
 use crate::abi::{Convention, Expansion};
-use crate::control::{Jumps, Scopes};
+use crate::control::{Jumps, Lifetimes, Scopes};
 use crate::operation::Rvalue;
 use crate::symbols::Symbols;
 use crate::uninitialized::Unset;
@@ -41,6 +41,7 @@ pub struct Lowering<'a, 'f> {
     pub unset: Unset,
     pub scopes: Scopes,
     pub jumps: Jumps,
+    pub lifetimes: Lifetimes,
     /// The calls that are being expanded in place, innermost last.
     pub expansions: Vec<Expansion>,
     /// Where the function used a caller's variable arguments without having a caller.
@@ -61,7 +62,11 @@ pub fn lower_function<'a>(
     let Input { unit, machine, diagnostics, .. } = input;
     let declared = &unit[id];
     let body = declared.body.as_ref()?;
-    let convention = Convention::of_definition(unit, machine.target.abi, declared.ty, body);
+    let mut convention = Convention::of_definition(unit, machine.target.abi, declared.ty, body);
+    if declared.attributes.naked {
+        // Its asm does the returning.
+        convention.signature.results.clear();
+    }
     let word = machine.target.word_mode();
     let mut function = Function::new(symbol, convention.signature.clone(), word);
     function.calls_returns_twice = body.calls_returns_twice;
@@ -84,6 +89,7 @@ pub fn lower_function<'a>(
         unset: Unset::default(),
         scopes: Scopes::default(),
         jumps: Jumps::default(),
+        lifetimes: Lifetimes::default(),
         expansions: Vec::new(),
         stray_argument_pack: None,
         limbo,
@@ -108,16 +114,11 @@ pub fn register_mode(mode: Mode) -> Mode {
 impl Lowering<'_, '_> {
     fn function_body(&mut self, declared: &rcc_front::Function) {
         self.rtl.location = declared.location;
-        // A naked function has no frame to keep its parameters in, and its asm does the returning.
-        if !declared.attributes.naked {
-            self.receive_parameters();
-            self.bind_parameters();
-        }
+        self.receive_parameters();
+        self.bind_parameters();
         self.statement(self.body.block);
         self.rtl.location = self.body.end;
-        if declared.attributes.naked {
-            self.terminate(Op::Unreachable, &[], Vec::new());
-        } else if self.is_reachable() {
+        if self.is_reachable() {
             self.return_statement(None);
         }
         self.finish_labels();
@@ -125,6 +126,7 @@ impl Lowering<'_, '_> {
         if self.has_orphans {
             self.discard_unreachable_blocks();
         }
+        self.settle_lifetimes();
     }
 
     /// The mode of a scalar type's values.

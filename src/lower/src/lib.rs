@@ -13,6 +13,9 @@
 //! its C type says.
 //!
 //! It depends on `rcc-front` and `rcc-rtl`, and on what they do.
+//!
+//! It assumes that the checker has found no error. It makes a promise only where C leaves overflow undefined, and gives
+//! a volatile object just the accesses that the source has.
 
 mod abi;
 mod asm;

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use cranelift_entity::SecondaryMap;
 use rcc_base::{Location, Name};
 use rcc_front::{self as front, Emission, FunctionId, Item, LabelId, Linkage, ObjectId, Storage, StringId};
-use rcc_machine::{Mode, PositionIndependence, Register, System};
+use rcc_machine::{PositionIndependence, Register, System};
 use rcc_rtl::{
-    Binding, FunctionAttributes, Inlining, Interrupt, Module, StackProtector, Symbol, SymbolData, SymbolKind, TlsModel,
-    Visibility,
+    Binding, FileScopeAsm, FunctionAttributes, Inlining, Interrupt, Module, StackProtector, Symbol, SymbolData,
+    SymbolKind, TlsModel, Visibility,
 };
 use rustc_hash::FxHashMap;
 
@@ -25,6 +25,7 @@ pub struct Symbols<'a> {
     pub module: Module,
     /// Several declarations may share an assembler name. The one that defines it speaks for all.
     definitions: FxHashMap<Name, Definition>,
+    positions: FxHashMap<Name, u32>,
     pending: VecDeque<(Symbol, Definition)>,
     objects: SecondaryMap<ObjectId, Option<Symbol>>,
     callees: SecondaryMap<FunctionId, Option<Symbol>>,
@@ -40,6 +41,7 @@ impl<'a> Symbols<'a> {
             input,
             module: Module::default(),
             definitions: FxHashMap::default(),
+            positions: FxHashMap::default(),
             pending: VecDeque::new(),
             objects: SecondaryMap::new(),
             callees: SecondaryMap::new(),
@@ -48,22 +50,27 @@ impl<'a> Symbols<'a> {
             registers: FxHashMap::default(),
         };
         let mut roots = Vec::new();
-        for &item in &input.unit.items {
+        for (&item, position) in input.unit.items.iter().zip(0..) {
             let definition = match item {
                 Item::Object(object) => Definition::Object(object),
                 Item::Function(function) => Definition::Function(function),
                 Item::Asm { text, location } => {
-                    symbols.module.asms.push((text, location));
+                    symbols.module.asms.push(FileScopeAsm { text, location, position });
                     continue;
                 }
             };
             let (declared, location) = symbols.declaration(definition);
+            symbols.positions.insert(declared.name, position);
             if declared.emission != Emission::InlineOnly
                 && symbols.definitions.insert(declared.name, definition).is_some()
             {
                 input.diagnostics.error(location, format!("the symbol '{}' is defined twice", declared.name));
             }
+            let is_ordered = input.options.keeps_order
+                && declared.emission == Emission::IfReferenced
+                && matches!(definition, Definition::Object(object) if input.unit[object].symbol.linkage == Linkage::Internal);
             if declared.emission == Emission::Always
+                || is_ordered
                 || input.options.lowers_unused && matches!(definition, Definition::Function(_))
             {
                 roots.push(definition);
@@ -213,6 +220,7 @@ impl<'a> Symbols<'a> {
             visibility,
             location,
             is_defined,
+            position: self.positions.get(&declared.name).copied().unwrap_or_default(),
             section: declared.section,
             used: declared.is_used,
             is_indirect: declared.is_ifunc,
@@ -236,15 +244,16 @@ impl<'a> Symbols<'a> {
         let Input { unit, machine, options, .. } = self.input;
         data.kind = SymbolKind::Object;
         data.size = object.size;
-        data.alignment = object.alignment.into();
+        (data.alignment, data.declared_alignment) = (object.alignment.into(), object.alignment.into());
         data.read_only = object.is_read_only;
         if !options.zeros_in_bss && matches!(object.initializer, front::Initializer::Static(_)) {
             data.has_written_zeros = true;
         }
         data.common = object.is_common && data.is_defined;
-        // As in GCC, aggregates start on a word, to be copied by words. Those that the user places stay close packed.
-        let is_placed = data.section.is_some() || object.symbol.alias.is_some();
-        if data.is_defined && !is_placed && !options.for_size && unit.types.mode(object.ty) == Mode::BLK {
+        // As in GCC, aggregates start on a word. Programs count on that when they hand a byte array to a device.
+        let is_aggregate = unit.types.is_array(object.ty) || unit.types.record(object.ty).is_some();
+        let is_free = data.is_defined && !object.has_own_alignment && object.symbol.alias.is_none();
+        if options.aligns_aggregates && is_aggregate && is_free {
             data.alignment = data.alignment.max(machine.target.word_bytes().into());
         }
         if object.storage == Storage::Thread {
@@ -271,6 +280,8 @@ impl<'a> Symbols<'a> {
             purity: abi::purity(&self.input.unit.types, self.input.machine.target.abi, function),
             inline_only: false,
             opaque: written.noipa || written.naked,
+            keeps_interface: written.noclone,
+            keeps_code: written.no_icf,
             flatten: written.flatten,
             noreturn: written.noreturn,
             cold: written.cold,

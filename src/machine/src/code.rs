@@ -184,6 +184,12 @@ impl Code {
         self.class() == CodeClass::Commutative
     }
 
+    /// Whether it is a comparison that raises no flag for a quiet NaN. Any other may raise the invalid flag.
+    #[inline]
+    pub fn is_quiet_comparison(self) -> bool {
+        matches!(self, Code::Eq | Code::Ne | Code::Ordered | Code::Unordered)
+    }
+
     /// Whether it computes a value from other values.
     #[inline]
     pub fn is_operation(self) -> bool {

@@ -2,6 +2,7 @@
 //! the description. It depends on no other crate of rcc.
 
 mod arch;
+mod asm_constraint;
 mod code;
 mod constraint;
 mod decode;
@@ -25,6 +26,7 @@ mod target_machine;
 mod template;
 
 pub use arch::*;
+pub use asm_constraint::{AsmConstraint, Column};
 pub use code::{Code, CodeClass};
 pub use constraint::*;
 pub use decode::{Decoded, Decoder, instruction_length};

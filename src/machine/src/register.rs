@@ -15,6 +15,8 @@ impl Register {
     pub const STACK_POINTER: Register = Register(2);
     pub const GLOBAL_POINTER: Register = Register(3);
     pub const THREAD_POINTER: Register = Register(4);
+    /// A call or a jump that the linker cannot shorten may overwrite it.
+    pub const CALL_TEMPORARY: Register = Register::integer(6);
     pub const FRAME_POINTER: Register = Register(8);
 
     pub const fn integer(number: u8) -> Register {
@@ -48,6 +50,7 @@ impl RegisterSet {
     pub const EMPTY: RegisterSet = RegisterSet([0; 4]);
     pub const INTEGER: RegisterSet = RegisterSet([0xffff_ffff, 0, 0, 0]);
     pub const FLOAT: RegisterSet = RegisterSet([0xffff_ffff << 32, 0, 0, 0]);
+    pub const VECTOR: RegisterSet = RegisterSet([0, 0xffff_ffff, 0, 0]);
 
     #[inline]
     pub fn only(register: Register) -> RegisterSet {

@@ -72,6 +72,11 @@ impl Machine {
         self.find::<RegisterName>(name).map(|id| self[id].register)
     }
 
+    /// Those of the names that are registers'.
+    pub fn registers_named(&self, names: &[&str]) -> RegisterSet {
+        names.iter().filter_map(|name| self.lookup_register(name)).collect()
+    }
+
     #[inline]
     pub fn register_file(&self, register: Register) -> &RegisterFile {
         &self[self.registers[register.index()].file]

@@ -31,8 +31,8 @@ pub trait Subject {
     }
 
     /// The known alignment of a `Mem`, in bytes.
-    fn alignment(&self, node: Self::Node) -> u32 {
-        self.mode(node).bytes()
+    fn alignment(&self, _node: Self::Node) -> u32 {
+        1
     }
 
     /// The register that the value has been given, after allocation.
@@ -63,6 +63,8 @@ pub enum Leaf {
     Label,
     /// Aligned memory, addressed by a register.
     Memory(Mode),
+    /// The same, with its alignment in bytes.
+    AlignedMemory(Mode, u32),
 }
 
 /// The subject whose nodes are [`Leaf`]s.
@@ -78,13 +80,17 @@ impl Subject for Leaves {
             Leaf::Float(..) => Code::ConstDouble,
             Leaf::Symbol => Code::SymbolRef,
             Leaf::Label => Code::LabelRef,
-            Leaf::Memory(_) => Code::Mem,
+            Leaf::Memory(_) | Leaf::AlignedMemory(..) => Code::Mem,
         }
     }
 
     fn mode(&self, leaf: Leaf) -> Mode {
         match leaf {
-            Leaf::Value(mode) | Leaf::Register(mode, _) | Leaf::Float(mode, _) | Leaf::Memory(mode) => mode,
+            Leaf::Value(mode)
+            | Leaf::Register(mode, _)
+            | Leaf::Float(mode, _)
+            | Leaf::Memory(mode)
+            | Leaf::AlignedMemory(mode, _) => mode,
             Leaf::Integer(_) | Leaf::Symbol | Leaf::Label => Mode::Void,
         }
     }
@@ -98,7 +104,11 @@ impl Subject for Leaves {
     }
 
     fn is_value(&self, leaf: Leaf) -> bool {
-        !matches!(leaf, Leaf::Memory(_))
+        self.code(leaf) != Code::Mem
+    }
+
+    fn alignment(&self, leaf: Leaf) -> u32 {
+        if let Leaf::AlignedMemory(_, bytes) = leaf { bytes } else { self.mode(leaf).bytes() }
     }
 
     fn same(&self, left: Leaf, right: Leaf) -> bool {

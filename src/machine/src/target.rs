@@ -33,6 +33,11 @@ impl Isa {
             0
         }
     }
+
+    /// Whether instructions may be two bytes long, and start at any even address.
+    pub fn has_compressed(&self) -> bool {
+        self.has("c") || self.has("zca")
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

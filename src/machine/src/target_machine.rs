@@ -59,7 +59,10 @@ impl<'m> TargetMachine<'m> {
 
     /// Chooses the core whose latencies are used, by a value of the attribute `tune`. Returns whether there is one.
     pub fn set_tune(&mut self, name: &str) -> bool {
-        self.machine.attribute_value("tune", &name.replace('-', "_")).map(|tune| self.tune = tune).is_some()
+        self.machine
+            .attribute_value("tune", &name.trim_end_matches("-series").replace('-', "_"))
+            .map(|tune| self.tune = tune)
+            .is_some()
     }
 
     /// The machine that a `target` attribute such as `arch=+zbb;tune=rocket` asks for.

@@ -1,5 +1,8 @@
 //! Cleans up the control-flow graph: decided branches, blocks that only jump, unreachable blocks, needless block
 //! parameters, and blocks that always follow one another. It works in every stage, and leaves the function tidy.
+//!
+//! It assumes that `Unreachable` is never reached, and that a block whose address is taken has a label. It never
+//! assumes that a cycle ends.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Code, Mode};

@@ -1,9 +1,12 @@
 //! Joins two branches into one where `a || b` or `a && b` is one test of one value: a range, or some bits.
+//!
+//! It assumes that the second test may run where the first had decided, so it joins only integer tests, and what it
+//! builds carries no promise.
 
 use rcc_machine::Code;
 use rcc_rtl::{Block, Builder, Context, Edge, Function, Op, Value};
 
-use crate::analysis::is_tracked;
+use crate::analysis::{is_tracked, speculate};
 use crate::simplify::{Interval, is_small};
 use crate::{cfg, dce};
 
@@ -108,8 +111,7 @@ fn join(function: &mut Function, block: Block, Pair { shared, next, next_shared,
     let mut emptied = std::mem::take(&mut builder[next]);
     emptied.insns.pop();
     for insn in emptied.insns {
-        // The first branch may have been what kept it from overflowing.
-        builder[insn].no_signed_wrap = false;
+        speculate(&mut builder, insn);
         builder.keep(insn);
     }
     let (code, left, constant) = match either {

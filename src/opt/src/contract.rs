@@ -1,4 +1,7 @@
 //! Fuses floating multiplications into the sums that use them, as `-ffp-contract=fast` allows.
+//!
+//! It assumes that the program allows one rounding in place of two. A product that must be rounded has been made opaque
+//! or strict by lowering.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Code, Mode};

@@ -1,5 +1,8 @@
 //! Removes insns and block parameters that nothing with an effect depends on, so dead cycles go too.
 //! It works in every stage before allocation, and leaves the function tidy and without unreachable blocks.
+//!
+//! It assumes that an insn's effects say all that it does. A floating-point flag is no effect, unless the operation is
+//! strict.
 
 use cranelift_entity::EntityRef;
 use rcc_rtl::{Context, Function, Insn, Op, SlotKind, Stage, Value, ValueKind};

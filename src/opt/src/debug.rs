@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::debug::{Binding, Held, ModuleDebug};
+use rcc_rtl::debug::{Binding, Held, MOST_BINDINGS, ModuleDebug};
 use rcc_rtl::{Block, Function, Insn, Lexical, Scope, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -91,19 +91,21 @@ impl Promotion {
         for (number, part) in self.parts.iter().enumerate() {
             declared.entry((part.owner.0, debug.variables[part.owner.1].block)).or_default().push(number);
         }
-        let (mut stored, mut bindings) = (FxHashMap::default(), Vec::new());
+        let (mut stored, mut bindings, mut latest) = (FxHashMap::default(), Vec::new(), 0);
         for &block in &entries.flow.order {
             let (mut stores, mut last) = (stores[block], None);
             stored.clear();
             for position in 0..function[block].insns.len() {
                 while let Some(&((part, _, value), _)) = stores.first().filter(|store| store.1 <= position) {
                     stored.insert(part, value);
-                    (stores, last) = (&stores[1..], None);
+                    (stores, last, latest) = (&stores[1..], None, part);
                 }
                 let insn = function[block].insns[position];
                 rescope(function, insn, &mut last, &mut bindings, |function, scope, bindings| {
                     bindings.extend(function.scopes[scope].bindings());
-                    for &part in enclosing(function, debug, scope).filter_map(|key| declared.get(&key)).flatten() {
+                    let visible =
+                        enclosing(function, debug, scope).take(MOST_BINDINGS).filter_map(|key| declared.get(&key));
+                    for &part in visible.flat_map(|parts| nearest(parts, latest)).take(MOST_BINDINGS) {
                         let value = stored.get(&part).copied().or_else(|| entries.value(part, block));
                         bindings.extend(value.and_then(|value| self.binding(function, part, value)));
                     }
@@ -132,6 +134,12 @@ impl Promotion {
         }
         function.set_bindings(Scope::default(), &bindings);
     }
+}
+
+/// As many of a block's parts as a scope can bind: those that were declared about when `latest` was.
+fn nearest(parts: &[usize], latest: usize) -> &[usize] {
+    let end = (parts.partition_point(|&part| part <= latest) + MOST_BINDINGS / 4).max(MOST_BINDINGS).min(parts.len());
+    &parts[end.saturating_sub(MOST_BINDINGS)..end]
 }
 
 /// The blocks whose variables a scope can see, with those of its callers.

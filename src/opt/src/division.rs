@@ -2,6 +2,8 @@
 //!
 //! With `m = ceil (2^s / d)`, `x / d` is `x * m >> s` as long as the error `(m * d - 2^s) * x` stays below `2^s`. The
 //! least such `s` gives the smallest `m`, and a known bound on `x` often lets the product fit in one word.
+//!
+//! It assumes that the operand is within its known range. It leaves a divisor of zero alone.
 
 use rcc_machine::Code::{self, *};
 use rcc_machine::Mode;

@@ -3,7 +3,7 @@
 //! Any number of copies may be made and wired in before [`Duplicator::finish`] restores SSA form once for them all.
 //! A copy keeps its own parameters, even where it has one predecessor: cleaning up removes those.
 
-use rcc_rtl::{Block, Function, Insn, Op, Value, ValueKind};
+use rcc_rtl::{Block, Edge, Function, Insn, Op, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
 use crate::ssa;
@@ -32,9 +32,14 @@ pub struct Duplicator {
 impl Duplicator {
     /// Copies blocks, each of which comes after those of them that dominate it. The copies' edges lead to the originals.
     pub fn copy_blocks(&mut self, function: &mut Function, blocks: impl IntoIterator<Item = Block>) {
+        self.copy_path(function, blocks.into_iter().map(|block| (block, None)));
+    }
+
+    /// As [`Duplicator::copy_blocks`], but the copy of a block that comes with one of its edges ends with a jump along that.
+    pub fn copy_path(&mut self, function: &mut Function, blocks: impl IntoIterator<Item = (Block, Option<usize>)>) {
         self.values.clear();
         self.blocks.clear();
-        blocks.into_iter().for_each(|block| self.copy_block(function, block));
+        blocks.into_iter().for_each(|(block, only_edge)| self.copy_block(function, block, only_edge));
     }
 
     /// As [`Duplicator::copy_blocks`], but the edges among the blocks lead to the copies.
@@ -57,15 +62,21 @@ impl Duplicator {
         self.values.get(&original).copied().unwrap_or(original)
     }
 
-    fn copy_block(&mut self, function: &mut Function, original: Block) {
+    fn copy_block(&mut self, function: &mut Function, original: Block, only_edge: Option<usize>) {
         let block = function.append_block();
         self.blocks.insert(original, block);
+        let edges = std::mem::take(&mut function[original].edges);
         let mut data = function[original].clone();
+        data.edges =
+            only_edge.map_or_else(|| edges.clone(), |index| vec![Edge { probability: 1.0, ..edges[index].clone() }]);
+        data.is_hinted &= only_edge.is_none();
+        function[original].edges = edges;
+        let decided = only_edge.map(|_| function.terminator(original));
         for parameter in &mut data.parameters {
             self.define(function, parameter, block, ValueKind::Parameter(block));
         }
         for insn in &mut data.insns {
-            *insn = self.copy_insn(function, *insn, block);
+            *insn = self.copy_insn(function, *insn, block, decided == Some(*insn));
         }
         for argument in data.edges.iter_mut().flat_map(|edge| &mut edge.arguments) {
             *argument = self.value(function.resolve(*argument));
@@ -73,8 +84,11 @@ impl Duplicator {
         function[block] = data;
     }
 
-    fn copy_insn(&mut self, function: &mut Function, original: Insn, block: Block) -> Insn {
+    fn copy_insn(&mut self, function: &mut Function, original: Insn, block: Block, becomes_jump: bool) -> Insn {
         let mut data = function[original].clone();
+        if becomes_jump {
+            data.rewrite(Op::Jump, &[]);
+        }
         data.block = block;
         for argument in data.arguments_mut() {
             *argument = self.value(function.resolve(*argument));

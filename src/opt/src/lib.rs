@@ -20,6 +20,4 @@ pub mod narrow;
 pub mod queries;
 mod simplify;
 pub mod ssa;
-
-#[cfg(test)]
-mod tests;
+pub mod thread_addresses;

@@ -1,4 +1,6 @@
 //! Drops the masks and extensions whose effect no use can see, and folds others into the loads that feed them.
+//!
+//! It assumes that no use reads more bits than its operation demands. A volatile or atomic load keeps its width.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Code, Mode};

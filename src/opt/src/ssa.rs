@@ -2,13 +2,15 @@
 //!
 //! The client says what each block leaves in each variable, and asks for the values on entry to blocks. Those are
 //! placeholders until [`SsaUpdater::finish`], which adds a parameter wherever definitions meet (the iterated dominance
-//! frontier) and the variable is live. The work for a variable is proportional to the blocks in which it is live.
+//! frontier) and the variable is live. The work for a variable is proportional to the blocks in which it is live:
+//! the frontier is found as Sreedhar and Gao do, on the part of the dominator tree that those blocks make up.
+
+use std::collections::BinaryHeap;
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use rcc_machine::Mode;
 use rcc_rtl::analysis::{ControlFlow, Dominators};
 use rcc_rtl::{Block, Function, Value, ValueKind};
-use smallvec::SmallVec;
 
 use crate::cfg;
 use crate::debug::Families;
@@ -56,9 +58,14 @@ impl SsaUpdater {
         let dominators = Dominators::new(&flow);
         self.mentions.retain(|mention| flow.is_reachable(mention.block));
         self.mentions.sort_by_key(|mention| mention.variable);
+        let mut states = vec![BlockState::default(); function.blocks.len()];
+        for &block in &flow.order {
+            states[block.index()].depth = dominators.parent(block).map_or(0, |parent| states[parent.index()].depth + 1);
+        }
         let mut placer = Placer {
-            states: vec![BlockState::default(); function.blocks.len()],
-            frontiers: dominance_frontiers(&flow, &dominators),
+            states,
+            links: Vec::new(),
+            roots: BinaryHeap::new(),
             flow: &flow,
             dominators: &dominators,
             stamp: 0,
@@ -121,25 +128,23 @@ pub fn repair(function: &mut Function, copies: &[(Value, Block, Value)]) {
     }
 }
 
-fn dominance_frontiers(flow: &ControlFlow, dominators: &Dominators) -> SecondaryMap<Block, SmallVec<[Block; 4]>> {
-    let mut frontiers = SecondaryMap::<Block, SmallVec<[Block; 4]>>::new();
-    for &join in flow.order.iter().filter(|&&block| flow.predecessors(block).len() > 1) {
-        let top = dominators.parent(join);
-        for from in flow.predecessors(join) {
-            let mut walker = Some(from.block);
-            while let Some(block) = walker.filter(|&block| walker != top && frontiers[block].last() != Some(&join)) {
-                frontiers[block].push(join);
-                walker = dominators.parent(block);
-            }
-        }
-    }
-    frontiers
+/// An entry of a block's list of the live blocks that follow it.
+#[derive(Clone, Copy)]
+struct Link {
+    to: Block,
+    /// It is a child in the dominator tree. Otherwise it is a join that an edge leads to.
+    is_child: bool,
+    next: Option<u32>,
 }
 
 /// A field counts only if its stamp is that of the variable in hand.
 #[derive(Clone, Copy, Default)]
 struct BlockState {
+    /// In the dominator tree. This alone has no stamp.
+    depth: u32,
     is_live: u32,
+    is_visited: u32,
+    first_link: (u32, u32),
     on_entry: (u32, Value),
     on_exit: (u32, Value),
 }
@@ -147,7 +152,9 @@ struct BlockState {
 struct Placer<'a> {
     flow: &'a ControlFlow,
     dominators: &'a Dominators,
-    frontiers: SecondaryMap<Block, SmallVec<[Block; 4]>>,
+    links: Vec<Link>,
+    /// The blocks that define the variable, deepest first.
+    roots: BinaryHeap<(u32, Block)>,
     states: Vec<BlockState>,
     stamp: u32,
     pending: Vec<Block>,
@@ -189,16 +196,33 @@ impl Placer<'_> {
     }
 
     fn mark_live(&mut self, users: impl Iterator<Item = Block>) {
+        self.links.clear();
         self.pending.extend(users);
         while let Some(block) = self.pending.pop() {
-            if std::mem::replace(&mut self.states[block.index()].is_live, self.stamp) != self.stamp {
-                for from in self.flow.predecessors(block) {
-                    if self.on_exit(from.block).is_none() {
-                        self.pending.push(from.block);
-                    }
+            if std::mem::replace(&mut self.states[block.index()].is_live, self.stamp) == self.stamp {
+                continue;
+            }
+            let parent = self.dominators.parent(block);
+            parent.into_iter().for_each(|parent| self.link(parent, block, true));
+            for from in self.flow.predecessors(block) {
+                if Some(from.block) != parent {
+                    self.link(from.block, block, false);
+                }
+                if self.on_exit(from.block).is_none() {
+                    self.pending.push(from.block);
                 }
             }
         }
+    }
+
+    fn link(&mut self, from: Block, to: Block, is_child: bool) {
+        self.links.push(Link { to, is_child, next: self.first_link(from) });
+        self.states[from.index()].first_link = (self.stamp, self.links.len() as u32 - 1);
+    }
+
+    fn first_link(&self, block: Block) -> Option<u32> {
+        let (stamp, link) = self.states[block.index()].first_link;
+        (stamp == self.stamp).then_some(link)
     }
 
     /// Returns the blocks that got one.
@@ -209,15 +233,22 @@ impl Placer<'_> {
         homes: impl Iterator<Item = Block>,
     ) -> Vec<Block> {
         let mut joins = Vec::new();
-        self.pending.extend(homes);
-        self.pending.dedup();
-        while let Some(block) = self.pending.pop() {
-            for &join in &self.frontiers[block] {
-                let state = &mut self.states[join.index()];
-                if state.is_live == self.stamp && state.on_entry.0 != self.stamp {
-                    state.on_entry = (self.stamp, function.add_parameter(join, mode));
-                    joins.push(join);
-                    self.pending.push(join);
+        self.roots.extend(homes.map(|home| (self.states[home.index()].depth, home)));
+        while let Some((depth, root)) = self.roots.pop() {
+            self.pending.push(root);
+            while let Some(block) = self.pending.pop() {
+                let is_new = std::mem::replace(&mut self.states[block.index()].is_visited, self.stamp) != self.stamp;
+                let mut link = if is_new { self.first_link(block) } else { None };
+                while let Some(Link { to, is_child, next }) = link.map(|link| self.links[link as usize]) {
+                    let state = &mut self.states[to.index()];
+                    if is_child {
+                        self.pending.push(to);
+                    } else if state.depth <= depth && state.on_entry.0 != self.stamp {
+                        state.on_entry = (self.stamp, function.add_parameter(to, mode));
+                        joins.push(to);
+                        self.roots.push((state.depth, to));
+                    }
+                    link = next;
                 }
             }
         }

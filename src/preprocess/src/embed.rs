@@ -1,6 +1,6 @@
 //! `#embed` and `__has_embed` (C23 6.10.4).
 
-use rcc_base::{Name, Standard, describe_io_error};
+use rcc_base::{Location, Name, Standard, describe_io_error};
 
 use crate::files::{joined, read};
 use crate::include::HeaderName;
@@ -23,11 +23,50 @@ struct Resource {
     bytes: Vec<u8>,
 }
 
+/// The numbers of an `#embed` after its first. They become tokens one at a time, unless the parser takes them as bytes.
+pub(crate) struct Embedding {
+    bytes: Vec<u8>,
+    position: usize,
+    numbers: [Name; 256],
+    location: Location,
+    suffix: Vec<Token>,
+}
+
+impl Embedding {
+    /// The last number always stays, since what follows it may make it part of a longer expression.
+    pub fn take(&mut self, most: u64) -> Vec<u8> {
+        let start = self.position;
+        self.position += (self.bytes.len() - 1 - start).min(most.try_into().unwrap_or(usize::MAX));
+        self.bytes[start..self.position].to_vec()
+    }
+}
+
 impl Preprocessor<'_> {
+    /// The next number. The comma or the suffix after it is left pending.
+    #[cold]
+    pub(crate) fn embedded_token(&mut self) -> Token {
+        let mut embedding = self.expander.embedding.take().expect("an #embed is being read");
+        let (byte, location) = (embedding.bytes[embedding.position], embedding.location);
+        let number = Token::new(TokenKind::Number, embedding.numbers[usize::from(byte)], location);
+        embedding.position += 1;
+        if embedding.position == embedding.bytes.len() {
+            self.expander.pending.extend(embedding.suffix.iter().rev());
+        } else {
+            self.expander.pending.push(Token::new(TokenKind::Comma, Name::EMPTY, location));
+            self.expander.embedding = Some(embedding);
+        }
+        number
+    }
+
     pub(crate) fn embed(&mut self, directive: Token) {
         self.extension_before(Standard::C23, directive, "#embed before C23 is a GCC extension");
-        let mut tokens = self.embedded_tokens(directive).unwrap_or_default();
+        let (mut tokens, embedding) = self.embedded_tokens(directive).unwrap_or_default();
         self.leave_directive();
+        if embedding.is_some() {
+            self.expander.embedding = embedding;
+            tokens.push(self.embedded_token());
+            tokens.extend(self.expander.pending.drain(..).rev());
+        }
         if let Some(first) = tokens.first_mut() {
             first.set_spacing(Token::STARTS_LINE);
         }
@@ -35,7 +74,8 @@ impl Preprocessor<'_> {
         self.expander.pending = tokens;
     }
 
-    fn embedded_tokens(&mut self, directive: Token) -> Outcome<Vec<Token>> {
+    /// The tokens that come first, and then the numbers.
+    fn embedded_tokens(&mut self, directive: Token) -> Outcome<(Vec<Token>, Option<Box<Embedding>>)> {
         let header = self.header_name("#embed")?;
         let parameters = self.embed_parameters(TokenKind::End)?;
         if let Some(name) = parameters.unknown {
@@ -47,18 +87,19 @@ impl Preprocessor<'_> {
         };
         self.add_dependency(resource.path, resource.is_system);
         if resource.bytes.is_empty() {
-            return Ok(parameters.if_empty);
+            return Ok((parameters.if_empty, None));
         } else if resource.bytes.len() as u64 > limits::EMBEDDED_BYTES {
             return self.fail(directive, format!("#embed may yield at most {} bytes", limits::EMBEDDED_BYTES));
         }
         let numbers: [Name; 256] = std::array::from_fn(|byte| Name::new(&byte.to_string()));
-        let number = |byte: u8| Token::new(TokenKind::Number, numbers[usize::from(byte)], directive.location);
-        let comma = Token::new(TokenKind::Comma, Name::EMPTY, directive.location);
-        let mut tokens = parameters.prefix;
-        tokens.reserve_exact(2 * resource.bytes.len() + parameters.suffix.len());
-        tokens.extend(resource.bytes.iter().flat_map(|&byte| [comma, number(byte)]).skip(1));
-        tokens.extend(parameters.suffix);
-        Ok(tokens)
+        let embedding = Embedding {
+            bytes: resource.bytes,
+            position: 0,
+            numbers,
+            location: directive.location,
+            suffix: parameters.suffix,
+        };
+        Ok((parameters.prefix, Some(Box::new(embedding))))
     }
 
     /// The value of `__has_embed`, whose opening parenthesis has been read: not found, found or empty.

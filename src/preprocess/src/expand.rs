@@ -39,6 +39,8 @@ struct Argument {
 #[derive(Default)]
 pub(crate) struct Expander {
     pub pending: Vec<Token>,
+    /// What comes after the pending tokens, and before the rest of the file.
+    pub embedding: Option<Box<crate::embed::Embedding>>,
     frames: Vec<Frame>,
     pub workspace: Vec<Token>,
     arguments: Vec<Argument>,
@@ -131,6 +133,7 @@ impl Preprocessor<'_> {
 
     pub(crate) fn drop_pending_tokens(&mut self) {
         self.expander.pending.clear();
+        self.expander.embedding = None;
         self.leave_finished_macros();
         self.expander.carried_spacing = 0;
     }

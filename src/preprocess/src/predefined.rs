@@ -329,7 +329,7 @@ impl Definitions {
         self.flags(isa.has("m") || isa.has("zmmul"), "__riscv_mul");
         self.flags(isa.has("m"), "__riscv_div __riscv_muldiv");
         self.flags(isa.has("a"), "__riscv_atomic");
-        self.flags(isa.has("c") || isa.has("zca"), "__riscv_compressed");
+        self.flags(isa.has_compressed(), "__riscv_compressed");
         self.flags(isa.has("e"), if target.is_64_bit() { "__riscv_64e" } else { "__riscv_32e" });
         self.flags(target.abi == Abi::Ilp32e, "__riscv_abi_rve");
         let float_abi = ["soft", "single", "double"][target.abi.flen() as usize / 32];

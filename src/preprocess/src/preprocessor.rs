@@ -115,6 +115,9 @@ impl<'a> Preprocessor<'a> {
     /// The next token from the files, after any directives.
     #[inline]
     pub(crate) fn file_token(&mut self) -> Token {
+        if self.expander.embedding.is_some() {
+            return self.embedded_token();
+        }
         let token = self.source_token();
         let is_plain = !matches!(token.kind, TokenKind::Hash | TokenKind::End) && !self.diagnostics.has_stopped();
         if is_plain { token } else { self.after_directives(token) }
@@ -198,6 +201,14 @@ impl<'a> Preprocessor<'a> {
 }
 
 impl TokenSource for Preprocessor<'_> {
+    fn is_embedding(&self) -> bool {
+        self.expander.embedding.is_some() && self.expander.pending.is_empty()
+    }
+
+    fn take_embedded(&mut self, most: u64) -> Vec<u8> {
+        self.expander.embedding.as_mut().map_or_else(Vec::new, |embedding| embedding.take(most))
+    }
+
     fn next_token(&mut self) -> Token {
         loop {
             let token = self.expanded_token();

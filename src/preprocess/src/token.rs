@@ -82,6 +82,16 @@ pub(crate) fn spell(tokens: &[Token]) -> Vec<u8> {
 /// What the parser reads from. After the end, it yields [`TokenKind::End`] for ever.
 pub trait TokenSource {
     fn next_token(&mut self) -> Token;
+
+    /// Whether the last token was a comma between the numbers of an `#embed`.
+    fn is_embedding(&self) -> bool {
+        false
+    }
+
+    /// Takes up to `most` of the numbers that come next, each with the comma after it.
+    fn take_embedded(&mut self, _most: u64) -> Vec<u8> {
+        Vec::new()
+    }
 }
 
 macro_rules! token_kinds {

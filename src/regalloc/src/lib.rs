@@ -20,7 +20,7 @@ mod registers;
 
 use rcc_rtl::{Context, Function, Insn, Stage};
 
-pub use registers::{FrameRegisters, call_clobbers};
+pub use registers::{FrameRegisters, call_clobbers, saves_vectors};
 
 use crate::constraints::Rules;
 use crate::registers::Registers;
@@ -38,6 +38,16 @@ pub struct ShortForm {
 pub type ShortForms<'a> = &'a dyn Fn(&Function, Insn) -> ShortForm;
 
 pub fn allocate(function: &mut Function, context: &Context, short_form: ShortForms) {
+    allocate_and_alter(function, context, short_form, |_| {});
+}
+
+/// As [`allocate`], but `alter` may change the result before the checker sees it. That is how the checker is tested.
+pub fn allocate_and_alter(
+    function: &mut Function,
+    context: &Context,
+    short_form: ShortForms,
+    alter: impl FnOnce(&mut Function),
+) {
     let registers = Registers::new(function, context);
     let mut rules = Rules::new(&registers, context);
     prepare::run(function, &mut rules);
@@ -45,7 +55,9 @@ pub fn allocate(function: &mut Function, context: &Context, short_form: ShortFor
         debug::note_definitions(function);
     }
     let original = context.options.verify.then(|| function.clone());
-    let outcome = if context.options.is_optimizing() && greedy::allocate(function, &rules, short_form) {
+    // The local allocator keeps values in the frame between blocks, and a naked function has none.
+    let is_thorough = context.options.is_optimizing() || context.module[function.symbol].attributes.naked;
+    let outcome = if is_thorough && greedy::allocate(function, &rules, short_form) {
         Ok(())
     } else {
         local::allocate(function, &rules)
@@ -56,6 +68,7 @@ pub fn allocate(function: &mut Function, context: &Context, short_form: ShortFor
         data.edges.iter_mut().for_each(|edge| edge.arguments.clear());
     }
     function.stage = Stage::Allocated;
+    alter(function);
     match (outcome, original) {
         (Err(diagnostic), _) => context.diagnostics.report(diagnostic),
         (Ok(()), Some(original)) => {

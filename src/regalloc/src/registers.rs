@@ -67,12 +67,11 @@ pub struct FrameRegisters {
     pub is_dynamic: bool,
     /// An object is aligned more strictly than the stack.
     pub is_realigned: bool,
+    /// It addresses the locals when neither the stack pointer nor the frame pointer is a known distance from them.
+    pub base_pointer: Option<Register>,
 }
 
 impl FrameRegisters {
-    /// It addresses the locals when neither the stack pointer nor the frame pointer is a known distance from them.
-    pub const BASE_POINTER: Register = Register::integer(9);
-
     pub fn of(function: &Function, context: &Context) -> FrameRegisters {
         let stack_alignment = u64::from(context.target.abi.stack_alignment());
         let is_realigned =
@@ -85,38 +84,55 @@ impl FrameRegisters {
                 _ => {}
             }
         }
+        is_dynamic |= saves_vectors(function, context);
         // An unoptimized function keeps a frame pointer only as a courtesy, which an asm that wants s0 outweighs.
-        let is_courtesy = !context.options.is_optimizing()
-            && !function.asms.values().any(|asm| {
-                asm.clobbers.contains(Register::FRAME_POINTER)
-                    || asm.operands.iter().any(|operand| operand.pinned == Some(Register::FRAME_POINTER))
-            })
-            && !set_aside(context).contains(Register::FRAME_POINTER);
+        let mut is_taken = context.set_aside();
+        for asm in function.asms.values() {
+            is_taken |= asm.clobbers | asm.operands.iter().filter_map(|operand| operand.pinned).collect();
+        }
+        let is_courtesy = !context.options.is_optimizing() && !is_taken.contains(Register::FRAME_POINTER);
         let is_wanted = is_dynamic || is_realigned || is_asked_for || is_courtesy || context.options.keep_frame_pointer;
         let has_frame_pointer = is_wanted && !context.module[function.symbol].attributes.naked;
-        FrameRegisters { has_frame_pointer, is_dynamic, is_realigned }
-    }
-
-    pub fn has_base_pointer(self) -> bool {
-        self.is_dynamic && self.is_realigned
+        let candidates = (context.machine.callee_saved_registers() & RegisterSet::INTEGER)
+            - RegisterSet::only(Register::FRAME_POINTER);
+        // With none free, the frame's check reports the first.
+        let base_pointer =
+            if is_dynamic && is_realigned { (candidates - is_taken).first().or(candidates.first()) } else { None };
+        FrameRegisters { has_frame_pointer, is_dynamic, is_realigned, base_pointer }
     }
 
     pub fn registers(self) -> RegisterSet {
         let frame_pointer = self.has_frame_pointer.then_some(Register::FRAME_POINTER);
-        frame_pointer.into_iter().chain(self.has_base_pointer().then_some(FrameRegisters::BASE_POINTER)).collect()
+        frame_pointer.into_iter().chain(self.base_pointer).collect()
     }
 
     /// The registers that may hold variables and temporaries.
     pub fn allocatable(self, context: &Context) -> RegisterSet {
         context.machine.allocatable_registers()
-            - set_aside(context)
+            - context.set_aside()
             - self.registers()
             - RegisterSet::only(Register::RETURN_ADDRESS)
     }
 }
 
-fn set_aside(context: &Context) -> RegisterSet {
-    context.module.reserved_registers | context.options.fixed_registers
+/// Whether the function is an interrupt handler that may change the vector unit, which it saves below its frame.
+pub fn saves_vectors(function: &Function, context: &Context) -> bool {
+    let machine = context.machine;
+    if context.module[function.symbol].attributes.interrupt.is_none()
+        || (machine.present_registers() & RegisterSet::VECTOR).is_empty()
+    {
+        return false;
+    }
+    let unit = RegisterSet::VECTOR | machine.registers_named(&["vl", "vtype", "vxrm", "vxsat"]);
+    function.modes().any(|mode| mode == Mode::V16QI)
+        || function.layout.iter().flat_map(|&block| &function[block].insns).any(|&insn| {
+            let changed = match function[insn].op {
+                Op::Call(_) => call_clobbers(function, function[insn].argument(0), context),
+                Op::Asm(asm) => function[asm].clobbers,
+                _ => return false,
+            };
+            !(changed & unit).is_empty()
+        })
 }
 
 /// The registers that a call of `callee` may change. If the ABI preserves only a part of a register, it is among them.
@@ -159,7 +175,7 @@ impl<'a> Registers<'a> {
             && !frame.has_frame_pointer
             && function.asms.is_empty()
             && function.insns.len() < LINK_BORROWING_LIMIT;
-        let borrowed = if may_borrow_link { link - set_aside(context) } else { RegisterSet::EMPTY };
+        let borrowed = if may_borrow_link { link - context.set_aside() } else { RegisterSet::EMPTY };
         let allocatable = frame.allocatable(context) | borrowed;
         let callee_saved = (machine.callee_saved_registers() | link) & allocatable;
         let mut order: [SmallVec<[Register; 32]>; BANKS] = Default::default();
@@ -178,7 +194,7 @@ impl<'a> Registers<'a> {
             callee_saved,
             saves_in_groups: context.options.save_restore || isa.has("zcmp"),
             preserved: machine.preserved_registers(if has_doubles { Mode::DF } else { Mode::SF }),
-            compressible: if isa.has("c") || isa.has("zca") { compressible.collect() } else { RegisterSet::EMPTY },
+            compressible: if isa.has_compressed() { compressible.collect() } else { RegisterSet::EMPTY },
             order,
             float_bits,
             has_half_transfers: float_bits > 0 && machine.load_insn(Mode::HF, Register::float(0)).is_some(),

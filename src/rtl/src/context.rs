@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rcc_base::Diagnostics;
-use rcc_machine::{Target, TargetMachine};
+use rcc_machine::{RegisterSet, Target, TargetMachine};
 
 use crate::{Module, Options};
 
@@ -29,6 +29,11 @@ impl<'a> Context<'a> {
     ) -> Context<'a> {
         let fuel = Cell::new(options.fuel.unwrap_or(u64::MAX));
         Context { module, machine, target: &machine.target, options, diagnostics, fuel, cache: RefCell::default() }
+    }
+
+    /// The registers that the program keeps for itself, by global register variables and by `-ffixed-REG`.
+    pub fn set_aside(&self) -> RegisterSet {
+        self.module.reserved_registers | self.options.fixed_registers
     }
 
     /// Asks leave for one optional rewrite. With `-fopt-fuel=N` only the first N get it, so that bisecting on N finds

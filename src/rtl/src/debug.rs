@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 use crate::{Block, Function, Insn, Lexical, Scope, Slot, Symbol, Value, ValueKind, Variable};
 
 /// How many bindings a scope may have, and all the scopes of a function. The variables beyond are optimized out.
-const MOST_BINDINGS: usize = 200;
+pub const MOST_BINDINGS: usize = 200;
 const BINDING_BUDGET: usize = 4_000_000;
 
 #[derive(Clone, Debug)]

@@ -136,6 +136,8 @@ pub struct Function {
     pub variadic_from: Option<u8>,
     /// It calls `setjmp` or the like, so its locals stay in memory.
     pub calls_returns_twice: bool,
+    /// It makes integers of addresses or addresses of integers, so its arithmetic may lead from one object to another.
+    pub converts_addresses: bool,
     pub for_size: bool,
     pub stage: Stage,
     /// The blocks that exist, in order. The first is the entry, which no edge targets.
@@ -173,6 +175,7 @@ impl Function {
             signature,
             variadic_from: None,
             calls_returns_twice: false,
+            converts_addresses: false,
             for_size: false,
             stage: Stage::Generic,
             layout: Vec::new(),
@@ -381,7 +384,8 @@ impl Function {
         let volatile = Effects::VOLATILE.when(!data.access.is_plain());
         let is_barrier = !matches!(data.access.order, MemoryOrder::NotAtomic | MemoryOrder::Relaxed);
         match data.op {
-            Op::Nop | Op::Pure(_) | Op::IsConstant | Op::ObjectSize(_) => Effects::NONE,
+            Op::Nop | Op::Pure(_) | Op::Opaque | Op::IsConstant | Op::ObjectSize(_) => Effects::NONE,
+            Op::ThreadAddress => Effects::READS,
             Op::FrameAddress | Op::ReturnAddress => Effects::NONE,
             Op::Copy => volatile,
             Op::Load | Op::Store if is_barrier => Effects::ALL,
@@ -393,6 +397,7 @@ impl Function {
             Op::Call(call) => match self.calls[call].purity {
                 Purity::Const => Effects::NONE,
                 Purity::Pure => Effects::READS,
+                Purity::Endless => Effects::READS | Effects::VOLATILE,
                 Purity::Impure => Effects::ALL,
             },
             Op::Asm(asm) => {

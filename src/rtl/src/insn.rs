@@ -19,6 +19,12 @@ pub enum Op {
     Nop,
     /// `value = operands…`: an operation of [`rcc_machine::evaluate`]. None traps. A comparison yields SI or DI.
     Pure(Code),
+    /// As `Pure`, where the program may change the rounding mode or test the flags. It is volatile.
+    Strict(Code),
+    /// `value = source`, through which no rewrite can see.
+    Opaque,
+    /// `address = symbol`: where a thread-local object is for the thread pointer of this moment.
+    ThreadAddress,
     /// `value = source`. From selection on only; earlier passes use aliases. Volatile for a global register.
     Copy,
     /// `value = address`. Extends from the access's mode to the value's.
@@ -56,8 +62,8 @@ pub enum Op {
     LifetimeEnd(Slot),
     /// `SI value = operand`: `__builtin_constant_p`, resolved after inlining.
     IsConstant,
-    /// `size = address`: `__builtin_object_size` of this type, resolved after inlining.
-    ObjectSize(u8),
+    /// `size = address`: `__builtin_object_size`, resolved after inlining.
+    ObjectSize(SizeQuery),
     /// One alternative of a pattern, with operands as the tables lay them out. It may be a terminator.
     Machine(InsnCode, Effects),
 
@@ -68,7 +74,8 @@ pub enum Op {
     Switch(SwitchId),
     /// `= address`: a jump to an entry of this switch's table. Its cases are numbered from 0 without gaps.
     TableJump(SwitchId),
-    /// `= address`: computed goto. Each target has a label, no parameters and no other predecessor.
+    /// `= address`: computed goto. Each target has a label, no parameters and no other predecessor. With no
+    /// targets, it leaves the function as it stands.
     IndirectJump,
     /// `= values…`, one for each result of the function's signature.
     Return,
@@ -97,6 +104,28 @@ pub enum AtomicOperation {
     Ior,
     Xor,
     Nand,
+}
+
+/// What is asked about the bytes that follow an address.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct SizeQuery {
+    /// Up to the end of the innermost member, and not of the whole object.
+    pub is_of_member: bool,
+    /// A lower bound, and not an upper one.
+    pub is_least: bool,
+    /// The answer need not be a constant.
+    pub is_dynamic: bool,
+}
+
+impl SizeQuery {
+    /// From the builtin's second argument, with 4 added for `__builtin_dynamic_object_size`.
+    pub fn from_bits(bits: u8) -> SizeQuery {
+        SizeQuery { is_of_member: bits & 1 != 0, is_least: bits & 2 != 0, is_dynamic: bits & 4 != 0 }
+    }
+
+    pub fn bits(self) -> u8 {
+        u8::from(self.is_of_member) | u8::from(self.is_least) << 1 | u8::from(self.is_dynamic) << 2
+    }
 }
 
 /// What an insn does besides computing its results.
@@ -201,7 +230,7 @@ pub struct InsnData {
     /// The results, then the arguments.
     pub operands: Operands,
     pub result_count: u8,
-    /// If this `plus`, `minus`, `mult`, `neg` or `ashift` overflows as signed, no defined program depends on its result.
+    /// If this `plus`, `minus`, `mult`, `neg` or `ashift` overflows as signed, its result is poison.
     pub no_signed_wrap: bool,
     pub access: Access,
     pub block: Block,
@@ -252,6 +281,8 @@ pub struct CallData {
     pub signature: Signature,
     pub purity: Purity,
     pub returns_twice: bool,
+    /// The arguments whose product is the size of the object returned, if that is known.
+    pub size_arguments: SmallVec<[u8; 2]>,
 }
 
 /// The values `low..=high`, compared as signed, take the block's edge number `edge`.

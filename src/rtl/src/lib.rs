@@ -26,17 +26,17 @@ pub mod text;
 mod verify;
 
 pub use abi::{ArgumentAssigner, Passed, Place, Signature};
-pub use asm::{
-    AsmConstraint, AsmData, AsmOperand, AsmOperandKind, AsmVerdict, Column, Pointee, TemplateError, TemplatePart,
-};
+pub use asm::{AsmData, AsmOperand, AsmOperandKind, AsmVerdict, Pointee, TemplateError, TemplatePart};
 pub use builder::Builder;
 pub use context::Context;
 pub use entities::{AsmId, Block, CallId, Insn, Lexical, Scope, Slot, SwitchId, Symbol, Value, Variable};
 pub use function::{BlockData, Edge, Function, Outlined, Risk, SlotData, SlotKind, Stage, UnwindNote, ValueKind};
-pub use insn::{Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SwitchData};
+pub use insn::{
+    Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SizeQuery, SwitchData,
+};
 pub use module::{
-    Anchor, Binding, Data, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, StackUsage, SymbolData,
-    SymbolKind, TlsModel, Usage, Visibility,
+    Anchor, Binding, Data, FileScopeAsm, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, StackUsage,
+    SymbolData, SymbolKind, TlsModel, Usage, Visibility, is_runtime_routine,
 };
 pub use options::{DebugOptions, Level, Options, StackProtector};
 pub use verify::verify;

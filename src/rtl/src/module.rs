@@ -21,11 +21,13 @@ pub enum SymbolKind {
     Label,
 }
 
-/// What a call may do, from most to least. A call that may never return is impure.
+/// What a call may do, from most to least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub enum Purity {
     #[default]
     Impure,
+    /// It only reads memory, but may never return.
+    Endless,
     /// It only reads memory.
     Pure,
     /// Its results depend on its arguments alone.
@@ -56,6 +58,10 @@ pub struct FunctionAttributes {
     pub inline_only: bool,
     /// `noipa`: callers assume nothing about the body, nor the body about its callers.
     pub opaque: bool,
+    /// `noclone`: its interface stays as it is.
+    pub keeps_interface: bool,
+    /// `no_icf`: it shares its code with no other function.
+    pub keeps_code: bool,
     pub flatten: bool,
     pub noreturn: bool,
     pub cold: bool,
@@ -130,7 +136,12 @@ pub struct SymbolData {
     pub tls: Option<TlsModel>,
     /// 0 where it is unknown.
     pub size: u64,
+    /// What this unit's definition is given. Only [`SymbolData::sure_alignment`] may be relied on.
     pub alignment: u64,
+    /// What its type and attributes promise of any definition.
+    pub declared_alignment: u64,
+    /// Its position among the unit's definitions and file-scope asms.
+    pub position: u32,
     /// Nothing writes it while the program runs.
     pub read_only: bool,
     pub common: bool,
@@ -138,6 +149,8 @@ pub struct SymbolData {
     pub has_written_zeros: bool,
     /// It may be used in ways that the compiler cannot see.
     pub used: bool,
+    /// An asm or a later call of the library may name it, so no pass sees all its uses.
+    pub is_named_unseen: bool,
     /// This unit defines it, as a function, as data or as an alias.
     pub is_defined: bool,
     /// With `is_defined` the `alias` attribute, and without it `weakref`.
@@ -181,6 +194,9 @@ impl SymbolData {
             tls: None,
             size: 0,
             alignment: 1,
+            declared_alignment: 1,
+            position: 0,
+            is_named_unseen: false,
             read_only: false,
             common: false,
             has_written_zeros: false,
@@ -199,7 +215,17 @@ impl SymbolData {
         }
     }
 
-    /// Whether its address may be null.
+    /// The alignment of whichever definition the program will use.
+    pub fn sure_alignment(&self, target: &Target) -> u64 {
+        if self.is_definitive(target) { self.alignment } else { self.declared_alignment }
+    }
+
+    /// Whether its address may be zero. A linker script can give that value to an object that is only declared here.
+    pub fn may_be_null(&self) -> bool {
+        self.may_be_absent() || !self.is_defined && self.kind == SymbolKind::Object
+    }
+
+    /// Whether the program may have no definition of it.
     pub fn may_be_absent(&self) -> bool {
         !self.is_defined && (self.binding == Binding::Weak || self.alias_of.is_some())
     }
@@ -220,12 +246,58 @@ impl SymbolData {
     }
 }
 
+/// Whether code generation may add calls of a function of this name: to move memory, or for an operation that the
+/// machine lacks.
+pub fn is_runtime_routine(name: &[u8]) -> bool {
+    const OPERATIONS: [&[u8]; 22] = [
+        b"add",
+        b"sub",
+        b"mul",
+        b"div",
+        b"udiv",
+        b"mod",
+        b"umod",
+        b"extend",
+        b"trunc",
+        b"float",
+        b"fix",
+        b"eq",
+        b"ne",
+        b"lt",
+        b"le",
+        b"gt",
+        b"ge",
+        b"unord",
+        b"clz",
+        b"popcount",
+        b"bswap",
+        b"stack_chk_",
+    ];
+    let is_operation = |rest: &[u8]| OPERATIONS.iter().any(|operation| rest.starts_with(operation));
+    matches!(name, b"memcpy" | b"memset" | b"_mcount" | b"__tls_get_addr")
+        || name.strip_prefix(b"__").is_some_and(is_operation)
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FileScopeAsm {
+    pub text: Name,
+    pub location: Location,
+    /// As [`SymbolData::position`].
+    pub position: u32,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Module {
+    /// The asm checker has run once.
+    pub has_checked_asms: bool,
+    /// The asm statements that set a trap vector to a value which inlining may yet make known.
+    pub vector_asms: rustc_hash::FxHashSet<Location>,
     pub source_name: Name,
     pub symbols: PrimaryMap<Symbol, SymbolData>,
-    /// The text of each file-scope asm, with its location.
-    pub asms: Vec<(Name, Location)>,
+    /// In order of position.
+    pub asms: Vec<FileScopeAsm>,
+    /// The position before which asms and objects have been written out, where the source's order is kept.
+    pub written_up_to: u32,
     /// The registers of global register variables.
     pub reserved_registers: RegisterSet,
     /// By the location of each statement.

@@ -50,13 +50,30 @@ pub struct Options {
     pub inline: bool,
     pub sibling_calls: bool,
     pub jump_tables: bool,
-    /// Library functions have their standard meaning, and loops may become calls of them.
+    /// `-ftree-switch-conversion`: a switch may become a table of its results.
+    pub switch_conversion: bool,
+    /// `-ftree-loop-distribute-patterns`: a loop may become a call of `memset` or `memcpy`.
+    pub loop_patterns: bool,
+    /// `-ffinite-loops`: a loop that has a way out and does nothing visible is taken to end.
+    pub finite_loops: bool,
+    /// `-fno-toplevel-reorder`, which `-O0` implies: definitions and asms are written out in the source's order.
+    pub keeps_order: bool,
+    /// `-fipa-icf`.
+    pub folds_identical_code: bool,
+    /// `-fipa-ra`: callers keep values in the registers that a callee is seen to leave alone.
+    pub knows_clobbers: bool,
+    /// `-fstack-reuse`: objects whose lives are apart share bytes of the frame.
+    pub reuses_stack: bool,
+    /// `-malign-data=xlen`: arrays and records start on a word.
+    pub aligns_aggregates: bool,
+    /// Library functions have their standard meaning.
     pub builtins: bool,
     /// `-fdelete-null-pointer-checks`.
     pub null_is_invalid: bool,
     /// `-ffp-contract=fast`.
     pub fuse_multiply_add: bool,
-    pub rounding_math: bool,
+    /// `-ftrapping-math`: no floating-point flag is raised that the source would not raise.
+    pub trapping_math: bool,
     pub signaling_nans: bool,
     pub keep_frame_pointer: bool,
     /// `-ffixed-REG`.
@@ -119,10 +136,18 @@ impl Default for Options {
             inline: true,
             sibling_calls: true,
             jump_tables: true,
+            switch_conversion: true,
+            loop_patterns: true,
+            finite_loops: false,
+            keeps_order: false,
+            folds_identical_code: true,
+            knows_clobbers: true,
+            reuses_stack: true,
+            aligns_aggregates: true,
             builtins: true,
             null_is_invalid: true,
             fuse_multiply_add: true,
-            rounding_math: false,
+            trapping_math: true,
             signaling_nans: false,
             keep_frame_pointer: false,
             fixed_registers: RegisterSet::EMPTY,

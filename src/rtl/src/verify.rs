@@ -147,7 +147,8 @@ impl Verifier<'_> {
         let memory = data.access.mode;
         let holds = |value: Mode| value == memory || value.is_integer() && memory.is_integer() && memory < value;
         let fits = match (data.op, modes.as_slice()) {
-            (Op::Pure(code), [result, operands @ ..]) => suits_code(code, *result, operands),
+            (Op::Opaque | Op::ThreadAddress, modes) => matches!(modes, [result, source] if result == source),
+            (Op::Pure(code) | Op::Strict(code), [result, operands @ ..]) => suits_code(code, *result, operands),
             (Op::Load, &[value, address]) | (Op::Store, &[address, value]) => address == word && holds(value),
             (Op::BlockCopy, modes) => modes == [word; 3],
             (Op::BlockSet, modes) => modes == [word, Mode::SI, word],

@@ -25,6 +25,8 @@ soft:	call	near
 near:	call	near
 	.p2align 3
 	bnez	a0, near
+		# After code that may be shortened, rcc keeps these alignments and GNU as does not.
+	.pushsection .text.fixed, "ax", @progbits
 	.option push
 	.option norelax
 	nop
@@ -32,6 +34,7 @@ near:	call	near
 	nop
 	.balign	64, , 8
 	.option pop
+	.popsection
 last:	ret
 
 	.section .text.other, "ax", @progbits

@@ -6,7 +6,7 @@ use crate::Target;
 use crate::pattern::glob_matches;
 
 const ALWAYS: &str = "
-    4byte_wchar_t alias alloca ascii_locale bswap c c99_runtime double64 double64plus elf exceptions float128
+    4byte_wchar_t alias alloca ascii_locale bitint bswap c c99_runtime double64 double64plus elf exceptions float128
     float128_runtime float32 float32_runtime float32x float32x_runtime float64 float64_runtime float64x
     float64x_runtime fpic gas gld global_constructor indirect_calls indirect_jumps inf inff init_priority int32
     int32plus inttypes_types label_values large_double large_long_double le long_double128 longlong64 lra
@@ -16,25 +16,25 @@ const ALWAYS: &str = "
     weak_undefined";
 
 const ON_LINUX: &str = "
-    fenv fenv_exceptions fenv_exceptions_double fenv_exceptions_long_double fileio fstack_protector glibc iconv
-    issignaling libc_has_complex_functions linux mempcpy mmap pie pthread pthread_h shared signal static stpcpy
-    sysconf tgmath_h ucontext_h";
+    fenv fenv_exceptions fenv_exceptions_double fenv_exceptions_long_double fileio fork fstack_protector glibc iconv
+    issignaling libc_has_complex_functions linux mempcpy mmap pie posix_memalign pthread pthread_h shared signal
+    static stpcpy sysconf tgmath_h ucontext_h";
 
 /// Other architectures, other languages, and parts of GCC's own machinery.
 const NEVER: &str = "
-    __float128 aarch64* arm* autoincdec avr* avx* be c++* callee_realigns_stack caller_implicit_probes cet
-    default_packed dfp* divmod* dll fixed_point float128x* float16* fopenacc fopenmp frame_pointer_for_non_leaf
-    freestanding freorder host_local ia32 ifunc int16 keeps_null_pointer_checks linker_plugin llp64 lto* mips*
-    msp430* native newlib_nano_io non_strict_align offload* pie_enabled powerpc* profiling ptr_eq_short
-    run_expensive_tests s390* section_anchors short_enums short_eq_int simulator split_stack sse* stabs stack_check
-    store_merge supports_stack_clash_protection sync_char_short sync_int_128* sync_int_long_stack ti_c67x vect*
-    vmx_hw vxworks* wchar_t_char16_t_compatible wchar_t_char32_t_compatible x32";
+    __float128 aarch64* arm* autoincdec avr* avx* be bitint575 bitint65535 c++* callee_realigns_stack
+    caller_implicit_probes cet default_packed dfp* divmod* dll fixed_point float128x* float16* fopenacc fopenmp
+    frame_pointer_for_non_leaf freestanding freorder host_local ia32 ifunc int16 keeps_null_pointer_checks
+    linker_plugin llp64 lto* mips* msp430* native newlib_nano_io non_strict_align offload* pie_enabled powerpc*
+    profiling ptr_eq_short run_expensive_tests s390* section_anchors short_enums short_eq_int simulator split_stack
+    sse* stabs stack_check store_merge supports_stack_clash_protection sync_char_short sync_int_128*
+    sync_int_long_stack ti_c67x vect* vmx_hw vxworks* wchar_t_char16_t_compatible wchar_t_char32_t_compatible x32";
 
 pub fn holds(keyword: &str, target: &Target) -> Result<bool, String> {
     let listed = |list: &str| list.split_whitespace().any(|pattern| glob_matches(pattern, keyword));
     Ok(match keyword {
         "rv32" | "ilp32" => target.xlen() == 32,
-        "rv64" | "lp64" | "int128" => target.xlen() == 64,
+        "rv64" | "lp64" | "int128" | "bitint128" => target.xlen() == 64,
         "rv32e" => target.has("e"),
         "hard_float" | "sqrt_insn" | "scalar_all_fma" => target.has("d"),
         "sync_int_long" => target.has("a"),

@@ -7,12 +7,13 @@
 
 mod compiler;
 mod conventions;
-pub mod csmith;
 mod diagnostics;
+pub mod differential;
 mod directive;
 mod discover;
 mod effective_target;
 mod execution;
+pub mod generate;
 mod parallel;
 mod pattern;
 mod plan;

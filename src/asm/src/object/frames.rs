@@ -148,6 +148,10 @@ impl Frames {
                 Some(factored(offset)?),
             ),
             Cfi::HeldIn { register, holder } => self.encode(here, REGISTER, Some(register), Some(holder.into())),
+            Cfi::ReturnColumn(column) => {
+                self.procedure()?.common.return_column = column;
+                Ok(())
+            }
             Cfi::SameValue(register) => self.encode(here, SAME_VALUE, Some(register), None),
             Cfi::Restore(register @ ..64) => self.encode(here, RESTORE | register as u8, None, None),
             Cfi::Restore(register) => self.encode(here, RESTORE_EXTENDED, Some(register), None),

@@ -10,7 +10,7 @@ use rcc_machine::{BitRun, FieldKind, Flow, Machine, OpcodeId, OpcodeOperand};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{FragmentKind, Knowledge, Object, Pattern, Place, SIZE_LIMIT, Value, leb128_size};
+use super::{FragmentKind, Knowledge, Object, Pattern, Place, SIZE_LIMIT, SectionData, Value, leb128_size};
 use crate::Binding;
 use crate::encoder::Encoded;
 
@@ -108,13 +108,20 @@ impl Object<'_> {
         });
         let stored = self.sections.iter().filter(|section| !section.header.is_zeroed());
         let largest = self.sections.iter().map(|section| section.size).max().unwrap_or(0);
-        if diagnostics.has_errors() {
-        } else if !is_settled {
-            diagnostics.error(Location::NONE, "the size of a section depends on itself, and never settles");
+        let (message, is_culprit): (String, fn(&SectionData) -> bool) = if !is_settled {
+            ("the size of a section depends on itself, and never settles".into(), |_| true)
         } else if stored.fold(0u64, |sum, section| sum.saturating_add(section.size)) > SIZE_LIMIT {
-            diagnostics.error(Location::NONE, format!("the object would be larger than {} MiB", SIZE_LIMIT >> 20));
+            (format!("the object would be larger than {} MiB", SIZE_LIMIT >> 20), |section| !section.header.is_zeroed())
         } else if !self.is_64_bit && largest > u32::MAX.into() {
-            diagnostics.error(Location::NONE, "a section is larger than the address space");
+            ("a section is larger than the address space".into(), |section| section.size > u32::MAX.into())
+        } else {
+            return;
+        };
+        let parts = self.parts.iter().filter(|part| is_culprit(&self.sections[part.section as usize]));
+        let placed = parts.flat_map(|part| &part.fragments).filter(|fragment| fragment.site.location != Location::NONE);
+        let site = placed.max_by_key(|fragment| fragment.size).map_or(self.latest_definition, |fragment| fragment.site);
+        if !diagnostics.has_errors() {
+            diagnostics.error(site.location(diagnostics), message);
         }
     }
 

@@ -167,6 +167,9 @@ pub(crate) struct Object<'m> {
     pub is_64_bit: bool,
     /// ELF's `e_flags`.
     pub flags: u32,
+    pub has_short_instructions: bool,
+    /// Where the compiler's latest function or object is defined.
+    pub latest_definition: Site,
     pub fillers: Fillers,
     pub symbols: Symbols,
     pub frames: Frames,
@@ -190,6 +193,8 @@ impl<'m> Object<'m> {
             machine,
             is_64_bit,
             flags: 0,
+            has_short_instructions: false,
+            latest_definition: Site::default(),
             fillers: Fillers::default(),
             symbols: Symbols::default(),
             frames: Frames::default(),
@@ -284,7 +289,7 @@ impl<'m> Object<'m> {
 
     /// The size that every instruction is a multiple of.
     pub fn instruction_alignment(&self) -> u64 {
-        if self.flags & elf::EF_RISCV_RVC != 0 { 2 } else { 4 }
+        if self.has_short_instructions { 2 } else { 4 }
     }
 
     /// Says that instructions follow, with the mapping symbol that names their architecture.
@@ -370,7 +375,13 @@ impl<'m> Object<'m> {
     pub fn align(&mut self, alignment: u64, pattern: Option<Pattern>, limit: u64, relaxes: bool) {
         self.raise_alignment(alignment);
         let least = self.instruction_alignment();
-        if pattern.is_some() || !self.part().is_code {
+        // Only the linker can align what follows code that it may shorten, whatever the options are now.
+        let parts = &self.sections[self.part().section as usize].parts;
+        let may_move = alignment > least
+            && limit >= alignment - least
+            && parts.iter().any(|&(_, part)| !self.parts[part as usize].barriers.is_empty());
+        let relaxes = relaxes || may_move;
+        if (pattern.is_some() && !may_move) || !self.part().is_code {
             return self.pad(alignment, Some(pattern.unwrap_or(Pattern::ZERO)), limit);
         }
         if self.part().mapping == self.data_mapping {
@@ -447,10 +458,39 @@ impl<'m> Object<'m> {
         self.current = previous;
     }
 
+    /// Linkers before binutils 2.41 crash on the relocations of a LEB128 distance. If there is one that the linker
+    /// could change, nothing in the object may be shortened, which makes it a constant.
+    fn keep_leb128_distances(&mut self) {
+        let is_unsure = |fragment: &Fragment| match fragment.kind {
+            FragmentKind::Leb128 { value, .. } => {
+                let ends = self
+                    .evaluate(value, Knowledge::CERTAIN)
+                    .and_then(|flat| Some((self.place_of(flat.plus?)?, self.place_of(flat.minus?)?)));
+                ends.is_some_and(|(end, start)| self.has_barrier(start, end))
+            }
+            _ => false,
+        };
+        if !self.parts.iter().flat_map(|part| &part.fragments).any(is_unsure) {
+            return;
+        }
+        for part in &mut self.parts {
+            let mut fixed = Vec::new();
+            for fixup in &mut part.fixups {
+                if let FixupKind::Operand { relaxes, .. } = &mut fixup.kind
+                    && std::mem::take(relaxes)
+                {
+                    fixed.push(fixup.place);
+                }
+            }
+            part.barriers.retain(|barrier| fixed.binary_search(barrier).is_err());
+        }
+    }
+
     /// Lays the object out and writes it, unless there is an error.
     pub fn finish(mut self, relaxes: bool, diagnostics: &Diagnostics) -> Vec<u8> {
         self.allocate_local_commons();
         self.pad_section_ends(relaxes);
+        self.keep_leb128_distances();
         self.lay_out(0..self.sections.len(), diagnostics);
         // These tables need the distances within code, and change none of them.
         let frames = [self.write_frames(true), self.write_frames(false)];

@@ -63,6 +63,17 @@ pub fn statement_end(text: &[u8], start: usize) -> (usize, usize) {
     }
 }
 
+/// The text with a line feed for each carriage return that ends a line alone, and blanks for a byte-order mark, if it
+/// has either. Offsets are unchanged.
+pub fn with_line_feeds(text: &[u8]) -> Option<Vec<u8>> {
+    const MARK: &[u8] = "\u{feff}".as_bytes();
+    let mut changed: Option<Vec<u8>> = text.strip_prefix(MARK).map(|rest| [b"   ", rest].concat());
+    for position in memchr::memchr_iter(b'\r', text).filter(|&position| text.get(position + 1) != Some(&b'\n')) {
+        changed.get_or_insert_with(|| text.to_vec())[position] = b'\n';
+    }
+    changed
+}
+
 /// The text with spaces in place of its `/* */` comments, so that offsets are unchanged.
 pub fn without_block_comments(text: &[u8]) -> Cow<'_, [u8]> {
     let mut result = Cow::Borrowed(text);

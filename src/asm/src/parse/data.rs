@@ -169,6 +169,7 @@ impl Parser<'_, '_> {
         let pattern = self.optional_constant()?.map(|value| Pattern { value: value as u64, width });
         let most = self.optional_constant()?.filter(|&most| most > 0).map_or(u64::MAX, |most| most as u64);
         self.spend(if is_code { alignment as usize / 4 } else { 0 })?;
+        self.assembler.watch.note_alignment(self.assembler.object.current, alignment);
         if self.assembler.trace.is_none() {
             self.assembler.object.align(alignment, pattern, most, self.assembler.settings.relaxes);
         }

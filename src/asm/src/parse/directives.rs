@@ -81,7 +81,8 @@ directives! { parser;
     "variant_cc" => parser.each_symbol(|entry| entry.other |= VARIANT_CALLING_CONVENTION),
     "type" => parser.symbol_type(),
     "size" => parser.symbol_size(),
-    "set" | "equ" | "eqv" => parser.set(true),
+    "set" | "equ" => parser.set(true),
+    "eqv" => parser.subject().and_then(|name| parser.name_formula(name.as_bytes())),
     "equiv" => parser.set(false),
     "comm" | "common" => parser.common(false),
     "lcomm" => parser.common(true),
@@ -206,6 +207,7 @@ impl Parser<'_, '_> {
 
     fn include(&mut self) -> Result {
         let (path, text) = self.read_named_file(super::EXPANSION_LIMIT as u64)?;
+        let text = super::cursor::with_line_feeds(&text).unwrap_or(text);
         self.expect_end()?;
         let (name, from) = (Name::from_bytes(path.as_os_str().as_bytes()), self.location(self.start));
         let start = self.assembler.diagnostics.sources_mut().add_included_file(name, text[..].into(), from, false);

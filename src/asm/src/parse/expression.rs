@@ -111,7 +111,7 @@ impl Parser<'_, '_> {
     }
 
     /// Operands joined by operators that bind more tightly than `precedence`.
-    fn binary(&mut self, precedence: u8, depth: u32) -> Result<Value> {
+    pub(super) fn binary(&mut self, precedence: u8, depth: u32) -> Result<Value> {
         let mut left = self.unary(depth)?;
         while let Some((operator, length, own)) = binary_operator(self.cursor.rest()).filter(|row| row.2 > precedence) {
             let position = self.cursor.position;
@@ -146,7 +146,7 @@ impl Parser<'_, '_> {
             _ if self.cursor.peek_word().is_empty() && self.cursor.peek() != Some(b'"') => {
                 return Err(self.expected("an expression"));
             }
-            _ => return self.symbol_name().map(|name| self.symbol_value(name)),
+            _ => return self.symbol_name().and_then(|name| self.named_value(name, depth)),
         };
         self.cursor.advance(1);
         let operand = self.unary(depth + 1)?;

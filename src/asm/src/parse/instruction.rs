@@ -102,6 +102,8 @@ impl Parser<'_, '_> {
         }
         let address = operands.iter().position(|operand| matches!(operand, Operand::Address(_)));
         let site = address.map_or(Site::default(), |index| self.site(reading.spans[index].start));
+        let statement = self.site(self.start);
+        self.assembler.watch_instruction(id, operands, statement);
         let outcome = match self.assembler.trace {
             Some(_) => self.assembler.trace_instruction(id, operands),
             None => self.assembler.instruction(id, operands, site),

@@ -51,6 +51,8 @@ pub(crate) struct Reader<'m> {
     numeric_labels: FxHashMap<u64, symbols::NumericLabel>,
     /// The symbol that the latest `.` became.
     pub dot: Option<SymbolId>,
+    /// The expressions that `.eqv` has named.
+    formulas: FxHashMap<Name, Rc<[u8]>>,
     macros: macros::Macros,
     recording: Option<macros::Recording>,
     conditionals: Vec<conditionals::Conditional>,
@@ -60,6 +62,12 @@ pub(crate) struct Reader<'m> {
     expanded_size: usize,
     error_count: u32,
     unwinding: Option<Unwinding>,
+}
+
+impl Reader<'_> {
+    pub fn register(&self, name: &[u8]) -> Option<Register> {
+        self.registers.get(name).copied()
+    }
 }
 
 /// Why the rest of a text is not being read.
@@ -91,6 +99,7 @@ struct Parser<'a, 'm> {
 
 impl Assembler<'_> {
     pub fn read_file(&mut self, name: Name, text: Rc<[u8]>) {
+        let text: Rc<[u8]> = cursor::with_line_feeds(&text).map_or(text, Rc::from);
         let start = self.diagnostics.sources_mut().add_file(name, text.clone());
         self.read(&text, Origin::File(start), 0);
     }
@@ -218,8 +227,10 @@ impl<'a> Parser<'a, '_> {
                     self.label(word)?;
                 }
                 [b'=', rest @ ..] => {
-                    self.cursor.advance(1 + usize::from(rest.starts_with(b"=")));
-                    return self.assign(word, true).and_then(|()| self.expect_end());
+                    let is_formula = rest.starts_with(b"=");
+                    self.cursor.advance(1 + usize::from(is_formula));
+                    let outcome = if is_formula { self.name_formula(word) } else { self.assign(word, true) };
+                    return outcome.and_then(|()| self.expect_end());
                 }
                 [..] if word[0] == b'.' => return self.directive_statement(word),
                 [..] => {

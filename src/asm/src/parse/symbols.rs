@@ -2,6 +2,7 @@
 
 use rcc_base::Name;
 
+use super::cursor::Cursor;
 use super::explain::unknown;
 use super::{Origin, Parser, Result, fault_at, lossy};
 use crate::object::{Definition, Entry, Knowledge, Pattern, SymbolId, Value};
@@ -39,6 +40,7 @@ impl Parser<'_, '_> {
             }
             None => symbols.named(Name::from_bytes(name)),
         };
+        self.assembler.watch.note_label(self.assembler.object.current, id);
         let symbol = self.assembler.traced_symbol(id);
         if let Some(trace) = &mut self.assembler.trace {
             trace.push(Event::Label(symbol));
@@ -95,7 +97,7 @@ impl Parser<'_, '_> {
     }
 
     /// A symbol and the comma after it.
-    fn subject(&mut self) -> Result<Name> {
+    pub(super) fn subject(&mut self) -> Result<Name> {
         let name = self.symbol_name()?;
         self.expect(b',').map(|()| name)
     }
@@ -127,6 +129,25 @@ impl Parser<'_, '_> {
             .evaluate(value, Knowledge::CERTAIN)
             .filter(|flat| flat.as_constant().is_some() || value.plus == Some(id));
         let outcome = object.symbols.define(id, Definition::Equal(flat.unwrap_or(value)), is_variable);
+        self.check(outcome)
+    }
+
+    /// Names the expression that comes next, which is then worked out afresh at each use.
+    pub(super) fn name_formula(&mut self, name: &[u8]) -> Result {
+        let text = self.cursor.rest().into();
+        self.assign(name, false)?;
+        self.assembler.reader.formulas.insert(Name::from_bytes(name), text);
+        Ok(())
+    }
+
+    /// The present value of a symbol, or of the expression that it names.
+    pub(super) fn named_value(&mut self, name: Name, depth: u32) -> Result<Value> {
+        let Some(text) = self.assembler.reader.formulas.get(&name).cloned() else { return Ok(self.symbol_value(name)) };
+        self.spend(text.len())?;
+        let (origin, cursor) = (Origin::Expansion(self.site(self.start)), Cursor::new(&text, 0));
+        let mut inner =
+            Parser { assembler: self.assembler, machine: self.machine, origin, depth: self.depth, cursor, start: 0 };
+        let outcome = inner.binary(0, depth + 1).map_err(|fault| fault.message);
         self.check(outcome)
     }
 

@@ -1,4 +1,7 @@
 //! Improves selected insns with what is known of their neighbours, which may be in other blocks.
+//!
+//! It assumes that an opcode's semantics name every bit that it reads, and that no later pass merges values or adds a
+//! use.
 
 mod displacements;
 mod extensions;

@@ -9,6 +9,9 @@ use rcc_rtl::{Block, Context, Function, Insn, Value};
 
 use crate::liveness;
 
+/// Beyond this many, the oldest are forgotten.
+const MOST_HOLDINGS: usize = 200;
+
 /// The oldest are first, so that a variable stays where it is for as long as it can.
 #[derive(Clone, Default, PartialEq)]
 pub struct Holdings(Vec<(Holder, Value)>);
@@ -51,7 +54,12 @@ impl Holdings {
     /// Returns whether anything was lost.
     fn meet(&mut self, other: &Holdings) -> bool {
         let count = self.0.len();
-        self.0.retain(|holding| other.0.contains(holding));
+        // The two are mostly in the same order.
+        let mut next = 0;
+        self.0.retain(|holding| {
+            let found = (next..other.0.len()).chain(0..next).find(|&index| other.0[index] == *holding);
+            found.inspect(|index| next = index + 1).is_some()
+        });
         self.0.len() < count
     }
 
@@ -60,6 +68,7 @@ impl Holdings {
         if !new.is_empty() {
             self.0.retain(|old| new.iter().all(|new| new.1 != old.1));
             self.0.extend_from_slice(new);
+            self.0.drain(..self.0.len().saturating_sub(MOST_HOLDINGS));
         }
     }
 

@@ -29,6 +29,7 @@ pub fn expand(builder: &mut Builder, context: &Context, insn: Insn) {
         if !is_load {
             blocks::copy(builder, address, copy, &pieces, bytes);
         }
+        library::release(builder, copy);
     } else if is_load {
         let result = builder[insn].result();
         let mode = builder.mode(result);

@@ -1,10 +1,13 @@
 //! Expands the generic operations that stand for a sequence rather than an instruction: block moves, misaligned and
 //! atomic accesses, and addresses of thread-local variables. Every value must already fit a register.
+//!
+//! It assumes that each access has the alignment that it states, and that a block copy's two sides are disjoint or the
+//! same.
 
 mod blocks;
 mod misaligned;
 
-use rcc_rtl::{Builder, Context, Function, Insn, MemoryOrder, Op, SlotKind, Value, ValueKind};
+use rcc_rtl::{Builder, Context, Effects, Function, Insn, MemoryOrder, Op, SlotKind, Value, ValueKind};
 
 use crate::riscv::{addresses, atomics};
 
@@ -25,6 +28,12 @@ pub fn run(function: &mut Function, context: &mut Context) {
         for insn in builder.rebuild(block) {
             builder.locate_at(insn);
             builder.resolve_arguments(insn);
+            if builder[insn].op == Op::ThreadAddress {
+                let (result, symbol) = (builder[insn].result(), builder[insn].argument(0));
+                let address = thread_address(&mut builder, context, symbol, Effects::READS);
+                builder.replace(result, address);
+                continue;
+            }
             if has_thread_locals {
                 expand_thread_locals(&mut builder, context, insn);
             }
@@ -72,15 +81,17 @@ fn expand(builder: &mut Builder, context: &mut Context, insn: Insn) {
     }
 }
 
+/// Computes a value if it is a thread-local address, by insns that have these effects.
+fn thread_address(builder: &mut Builder, context: &mut Context, value: Value, effects: Effects) -> Value {
+    let ValueKind::Symbol(symbol, offset) = builder.kind(value) else { return value };
+    let Some(model) = context.module[symbol].tls else { return value };
+    let address = addresses::thread_local(builder, context, symbol, model, effects);
+    builder.offset(address, offset)
+}
+
 /// Computes each thread-local address that the insn uses, or for a terminator, that its edges pass.
 fn expand_thread_locals(builder: &mut Builder, context: &mut Context, insn: Insn) {
-    let mut expanded = |builder: &mut Builder, value: Value| match builder.kind(value) {
-        ValueKind::Symbol(symbol, offset) => context.module[symbol].tls.map_or(value, |model| {
-            let address = addresses::thread_local(builder, context, symbol, model);
-            builder.offset(address, offset)
-        }),
-        _ => value,
-    };
+    let mut expanded = |builder: &mut Builder, value: Value| thread_address(builder, context, value, Effects::NONE);
     for index in 0..builder[insn].operands.len() {
         let operand = builder[insn].operands[index];
         builder[insn].operands[index] = expanded(builder, operand);
@@ -99,7 +110,7 @@ fn expand_thread_locals(builder: &mut Builder, context: &mut Context, insn: Insn
 /// The alignment that an address is sure to have. A local is given a word's, which costs little.
 fn known_alignment(function: &mut Function, context: &Context, address: Value) -> u64 {
     let (alignment, offset) = match function.kind(address) {
-        ValueKind::Symbol(symbol, offset) => (context.module[symbol].alignment, offset),
+        ValueKind::Symbol(symbol, offset) => (context.module[symbol].sure_alignment(context.target), offset),
         ValueKind::Frame(slot, offset) => {
             let slot = &mut function[slot];
             if slot.kind == SlotKind::Local {

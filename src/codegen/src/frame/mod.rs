@@ -1,6 +1,10 @@
 //! The stack frame: lays it out, turns frame addresses and the allocator's moves into instructions, and adds the prologue
 //! and epilogues. Afterwards only jumps, calls, returns, traps and asms are not `Machine` insns.
+//!
+//! It assumes that the stack is aligned as the ABI says on entry, and that nothing may be kept below the stack pointer.
+//! It takes no register that the program has reserved.
 
+mod interrupt;
 mod plan;
 mod prologue;
 mod pushes;
@@ -18,6 +22,11 @@ pub(crate) use pushes::Pushes;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let registers = FrameRegisters::of(function, context);
+    if let Some(register) = (registers.registers() & context.set_aside()).first() {
+        let (name, role) = (context.machine.register_name(register), role(register));
+        let message = format!("this function needs {name} as the {role}, but the program has set it aside");
+        return context.diagnostics.error(context.module[function.symbol].location, message);
+    }
     if let Err(diagnostic) = check_asms(function, registers, context) {
         return context.diagnostics.report(diagnostic);
     }
@@ -37,6 +46,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     prologue::insert(function, &frame, &regions, context);
 }
 
+fn role(register: Register) -> &'static str {
+    if register == Register::FRAME_POINTER { "frame pointer" } else { "base of its aligned objects" }
+}
+
 /// An asm may not overwrite a register through which the frame is addressed.
 fn check_asms(function: &Function, registers: FrameRegisters, context: &Context) -> Result<(), Diagnostic> {
     if function.asms.is_empty() {
@@ -46,9 +59,7 @@ fn check_asms(function: &Function, registers: FrameRegisters, context: &Context)
         let Op::Asm(asm) = function[insn].op else { continue };
         let pinned: RegisterSet = function[asm].operands.iter().filter_map(|operand| operand.pinned).collect();
         if let Some(register) = ((pinned | function[asm].clobbers) & registers.registers()).first() {
-            let role =
-                if register == Register::FRAME_POINTER { "frame pointer" } else { "base of its aligned objects" };
-            let name = context.machine.register_name(register);
+            let (name, role) = (context.machine.register_name(register), role(register));
             let message = format!("{name} cannot be used in 'asm' here: this function needs it as the {role}");
             return Err(Diagnostic::error(function[insn].location, message));
         }

@@ -16,11 +16,14 @@
 use cranelift_entity::SecondaryMap;
 use rcc_base::Diagnostic;
 use rcc_machine::{Mode, Register, RegisterSet};
-use rcc_regalloc::FrameRegisters;
+use rcc_regalloc::{FrameRegisters, saves_vectors};
 use rcc_rtl::debug::FrameAddress;
 use rcc_rtl::{Context, Function, Level, Op, Slot, SlotKind, ValueKind};
 
+use super::interrupt::VECTOR_WORDS;
 use super::pushes::Pushes;
+use super::transfer::Transfers;
+use crate::emit::standard_insn;
 use crate::liveness;
 use crate::output::is_vast;
 use crate::riscv::is_small;
@@ -68,6 +71,8 @@ pub struct Frame {
     pub saves: Vec<Save>,
     /// Where an interrupt handler keeps the floating-point flags and rounding mode.
     pub float_state: Option<i64>,
+    /// Where it keeps the state of the vector unit, and which vector registers it saves.
+    pub vector_state: Option<(i64, RegisterSet)>,
     pub group: Option<SaveGroup>,
     /// The integer registers that may be overwritten when they are not live.
     pub temporaries: RegisterSet,
@@ -107,6 +112,24 @@ pub fn to_be_saved(function: &Function, insn: rcc_rtl::Insn, context: &Context) 
     }
 }
 
+/// Leaves out the registers of a user's file that no instruction can read or write, unless the function itself uses one.
+fn only_savable(function: &Function, saved: RegisterSet, context: &Context) -> Result<RegisterSet, Diagnostic> {
+    let transfers = Transfers::new(context);
+    let added = saved - RegisterSet::INTEGER - RegisterSet::FLOAT;
+    let stuck: RegisterSet = added.iter().filter(|&register| !transfers.can_save(register)).collect();
+    for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
+        if !matches!(function[insn].op, Op::Call(_))
+            && !stuck.is_empty()
+            && let Some(register) = (liveness::changes(function, insn, context) & stuck).first()
+        {
+            let name = context.machine.register_name(register);
+            let message = format!("this function must preserve {name}, and the description has no way to save it");
+            return Err(Diagnostic::error(function[insn].location, message));
+        }
+    }
+    Ok(saved - stuck)
+}
+
 fn align(size: i64, alignment: i64) -> i64 {
     (size + alignment - 1) & -alignment
 }
@@ -127,6 +150,7 @@ impl Frame {
             outgoing_size: 0,
             saves: Vec::new(),
             float_state: None,
+            vector_state: None,
             group: None,
             temporaries: (registers.allocatable(context) & RegisterSet::INTEGER)
                 - context.machine.callee_saved_registers(),
@@ -139,10 +163,18 @@ impl Frame {
             objects.ok_or_else(|| Diagnostic::error(symbol.location, "total size of local objects is too large"))?;
         frame.is_used = is_used;
         if symbol.attributes.naked {
+            if objects > 0 || registers.is_dynamic {
+                let message = format!("'{}' is naked, so it has no frame, and its code needs one", symbol.name);
+                return Err(Diagnostic::error(symbol.location, message));
+            }
             return Ok(frame);
         }
         let saved = frame.choose_saves(function, changed, objects, context);
-        let top = frame.place_saves(function, saved, context);
+        let saved = only_savable(function, saved, context)?;
+        let mut top = frame.place_saves(function, saved, context);
+        if symbol.attributes.interrupt.is_some() {
+            top = frame.place_states(function, top, changed, context);
+        }
         frame.size = align(top + objects, stack_alignment);
         let least = align(top, stack_alignment);
         let is_compact = context.options.for_size && frame.saves.len() > 2 && frame.size > COMPRESSED_REACH * word;
@@ -189,10 +221,14 @@ impl Frame {
         let allocatable = self.registers.allocatable(context);
         let mut kept = context.machine.callee_saved_registers() & allocatable;
         if context.module[function.symbol].attributes.interrupt.is_some() {
-            kept = allocatable & (RegisterSet::INTEGER | RegisterSet::FLOAT);
-            if objects > LONGEST_STEP / 2 || self.registers.is_realigned || !(changed & RegisterSet::FLOAT).is_empty() {
-                changed |= self.temporaries.iter().take(1).collect();
-            }
+            kept = allocatable - RegisterSet::VECTOR;
+            let is_plain = (changed - RegisterSet::INTEGER).is_empty() && !self.registers.is_realigned;
+            let scratches = match () {
+                () if saves_vectors(function, context) => 2,
+                () if objects > LONGEST_STEP / 2 || !is_plain => 1,
+                () => 0,
+            };
+            changed |= self.temporaries.iter().take(scratches).collect();
             self.temporaries &= changed;
         }
         let frame_record =
@@ -221,7 +257,8 @@ impl Frame {
         let words = 1 + if sequence.len() == 2 { 2 } else { needed as i64 };
         let size = align(words * word, target.abi.stack_alignment().into());
         let group = SaveGroup { count: needed, size, is_pushed: false };
-        (context.options.save_restore && is_ordinary && saves_link).then_some(group)
+        let has_linkage = (context.set_aside() & machine.clobbers(standard_insn(machine, "private_call"))).is_empty();
+        (context.options.save_restore && is_ordinary && saves_link && has_linkage).then_some(group)
     }
 
     /// Returns the size of everything above the locals.
@@ -249,11 +286,22 @@ impl Frame {
             top = align(top + i64::from(mode.bytes()), mode.bytes().into());
             self.saves.push(Save { register, mode, offset: -top });
         }
-        if is_interrupt && !(saved & RegisterSet::FLOAT).is_empty() {
-            top = align(top + i64::from(target.word_bytes()), target.word_bytes().into());
+        top.max(self.group.map_or(0, |group| group.size))
+    }
+
+    /// Finds room below `top` for a handler's control registers, and returns the new top.
+    fn place_states(&mut self, function: &Function, mut top: i64, changed: RegisterSet, context: &Context) -> i64 {
+        let (machine, word) = (context.machine, i64::from(context.target.word_bytes()));
+        let floats = RegisterSet::FLOAT | machine.registers_named(&["fflags", "frm"]);
+        if !(changed & floats).is_empty() && machine.named_insn("read_float_state").is_some() {
+            top = align(top + word, word);
             self.float_state = Some(-top);
         }
-        top.max(self.group.map_or(0, |group| group.size))
+        if saves_vectors(function, context) {
+            top = align(top + VECTOR_WORDS * word, word);
+            self.vector_state = Some((-top, changed & RegisterSet::VECTOR));
+        }
+        top
     }
 
     pub fn saved(&self) -> RegisterSet {
@@ -265,10 +313,10 @@ impl Frame {
         match function[slot].kind {
             SlotKind::Incoming => self.address_from_top(offset),
             SlotKind::Outgoing => (Register::STACK_POINTER, offset),
-            _ if self.registers.has_base_pointer() => {
-                (FrameRegisters::BASE_POINTER, self.offsets[slot].wrapping_add(offset))
-            }
-            _ if self.registers.is_realigned => (Register::STACK_POINTER, self.offsets[slot].wrapping_add(offset)),
+            _ if self.registers.is_realigned => (
+                self.registers.base_pointer.unwrap_or(Register::STACK_POINTER),
+                self.offsets[slot].wrapping_add(offset),
+            ),
             _ => self.address_from_top((self.offsets[slot] - self.size).wrapping_add(offset)),
         }
     }
@@ -286,7 +334,7 @@ impl Frame {
     /// The register and displacement of an address that is measured from the caller's stack pointer.
     pub fn address_from_top(&self, offset: i64) -> (Register, i64) {
         let from_stack = offset.wrapping_add(self.size);
-        let FrameRegisters { has_frame_pointer, is_dynamic, is_realigned } = self.registers;
+        let FrameRegisters { has_frame_pointer, is_dynamic, is_realigned, .. } = self.registers;
         if has_frame_pointer && (is_dynamic || is_realigned || !is_small(from_stack)) {
             (Register::FRAME_POINTER, offset.wrapping_add(self.variadic_size))
         } else {

@@ -9,10 +9,11 @@ use rcc_rtl::{
 };
 use rustc_hash::FxHashMap;
 
+use super::interrupt::Handler;
 use super::plan::{Frame, Save};
 use super::pushes::{Push, Pushes};
 use super::shrink_wrap::Region;
-use super::transfer::{Transfers, word};
+use super::transfer::{Route, Transfers, word};
 use crate::emit::{self, standard_insn};
 use crate::liveness;
 use crate::probe::find_insn;
@@ -168,15 +169,41 @@ impl Writer<'_> {
     fn save(&self, builder: &mut Builder, saving_call: Option<Insn>) {
         for save in &self.saves {
             let insn = saving_call.filter(|_| save.register.is_integer());
-            let insn =
-                insn.unwrap_or_else(|| self.transfers.store(builder, self.slot(save.offset), save.register, save.mode));
+            let insn = insn.unwrap_or_else(|| {
+                let middle = self.go_between(save);
+                middle
+                    .into_iter()
+                    .for_each(|middle| _ = self.transfers.copy(builder, middle, save.register, save.mode));
+                self.transfers.store(builder, self.slot(save.offset), middle.unwrap_or(save.register), save.mode)
+            });
             self.note(builder, insn, UnwindNote::Saved(save.register, save.offset));
         }
     }
 
+    /// The integer register through which a register with no loads and stores of its own is saved.
+    fn go_between(&self, save: &Save) -> Option<Register> {
+        let routes = [Route::Load(save.register), Route::Store(save.register)];
+        let is_direct = routes.into_iter().all(|route| self.transfers.find(route, save.mode).is_some());
+        (!is_direct).then(|| self.scratch(RegisterSet::EMPTY))
+    }
+
+    fn handler(&self) -> Handler<'_> {
+        let first = self.scratch(RegisterSet::EMPTY);
+        let second = (self.frame.temporaries - RegisterSet::only(first)).first().unwrap_or(first);
+        Handler { frame: self.frame, transfers: &self.transfers, scratch: [first, second] }
+    }
+
     fn restore(&self, builder: &mut Builder, is_wanted: impl Fn(Register) -> bool) {
-        for save in self.saves.iter().filter(|save| is_wanted(save.register)) {
-            let insn = self.transfers.load(builder, save.register, self.slot(save.offset), save.mode);
+        let mut saves: Vec<&Save> = self.saves.iter().filter(|save| is_wanted(save.register)).collect();
+        // Those that need another register come back before that one does.
+        saves.sort_by_key(|save| self.go_between(save).is_none());
+        for save in saves {
+            let middle = self.go_between(save);
+            let mut insn =
+                self.transfers.load(builder, middle.unwrap_or(save.register), self.slot(save.offset), save.mode);
+            if let Some(middle) = middle {
+                insn = self.transfers.copy(builder, save.register, middle, save.mode);
+            }
             self.note(builder, insn, UnwindNote::Restored(save.register));
             if self.frame.registers.has_frame_pointer && save.register == FRAME_POINTER {
                 self.note(builder, insn, UnwindNote::Base(STACK_POINTER, self.frame.first_step));
@@ -197,15 +224,7 @@ impl Writer<'_> {
         self.save(builder, saving_call);
         let mode = builder.word_mode();
         if let Some(offset) = frame.float_state {
-            let scratch = builder.register(self.scratch(none));
-            emit::insn(
-                builder,
-                transfers.machine,
-                standard_insn(transfers.machine, "read_float_state"),
-                &[scratch],
-                &[],
-            );
-            transfers.store(builder, self.slot(offset), self.scratch(none), mode);
+            self.handler().save_float_state(builder, self.slot(offset));
         }
         let count = transfers.machine.target.abi.integer_argument_registers();
         for index in builder.variadic_from.unwrap_or(count)..count {
@@ -223,8 +242,11 @@ impl Writer<'_> {
         if frame.registers.is_realigned {
             self.realign(builder);
         }
-        if frame.registers.has_base_pointer() {
-            transfers.copy(builder, FrameRegisters::BASE_POINTER, STACK_POINTER, mode);
+        if let Some(base_pointer) = frame.registers.base_pointer {
+            transfers.copy(builder, base_pointer, STACK_POINTER, mode);
+        }
+        if let Some((offset, registers)) = frame.vector_state {
+            self.handler().save_vectors(builder, offset, registers);
         }
     }
 
@@ -247,7 +269,10 @@ impl Writer<'_> {
     fn epilogue(&self, builder: &mut Builder, terminator: Insn) {
         let (frame, transfers) = (self.frame, &self.transfers);
         let live = liveness::reads(builder, terminator);
-        let FrameRegisters { has_frame_pointer, is_dynamic, is_realigned } = frame.registers;
+        let FrameRegisters { has_frame_pointer, is_dynamic, is_realigned, .. } = frame.registers;
+        if let Some((offset, registers)) = frame.vector_state {
+            self.handler().restore_vectors(builder, offset, registers);
+        }
         let millicode = self.millicode.filter(|_| builder[terminator].op == Op::Return);
         let group = frame.group.filter(|_| millicode.is_some() || self.push.is_some());
         if is_dynamic || is_realigned || has_frame_pointer && frame.size != frame.first_step {
@@ -258,18 +283,10 @@ impl Writer<'_> {
             self.step(builder, frame.size, frame.first_step, !has_frame_pointer, live);
         }
         if let Some(offset) = frame.float_state {
-            transfers.load(builder, self.scratch(live), self.slot(offset), builder.word_mode());
-            let scratch = builder.register(self.scratch(live));
-            emit::insn(
-                builder,
-                transfers.machine,
-                standard_insn(transfers.machine, "write_float_state"),
-                &[],
-                &[scratch],
-            );
+            self.handler().restore_float_state(builder, self.slot(offset));
         }
         let depth = group.map_or(0, |group| group.depth(frame.first_step));
-        self.restore(builder, |register| group.is_none() || register.is_float());
+        self.restore(builder, |register| group.is_none() || !register.is_integer());
         self.step(builder, frame.first_step, depth, true, live);
         if let Some(push) = self.push {
             let depth = word(builder, depth);

@@ -125,7 +125,7 @@ impl Resolver<'_> {
             }
             Op::Asm(asm) => function[asm].operands.iter().any(|operand| {
                 matches!(operand.kind, AsmOperandKind::Memory { argument: base, .. } if usize::from(base) == argument)
-                    && !operand.constraint.as_bytes().contains(&b'A')
+                    && operand.may_displace
             }),
             _ => false,
         };

@@ -61,6 +61,15 @@ impl<'a> Transfers<'a> {
         })
     }
 
+    /// Whether the whole of a register can be stored and loaded, directly or through an integer register.
+    pub fn can_save(&self, register: Register) -> bool {
+        let (mode, middle) = (self.machine.register_mode(register), Register::CALL_TEMPORARY);
+        let copies = [Route::Copy { to: middle, from: register }, Route::Copy { to: register, from: middle }];
+        let has_all = |routes: [Route; 2]| routes.into_iter().all(|route| self.find(route, mode).is_some());
+        has_all([Route::Load(register), Route::Store(register)])
+            || mode.bytes() <= self.machine.target.word_bytes() && has_all(copies)
+    }
+
     fn expect(&self, route: Route, mode: Mode) -> InsnCode {
         self.find(route, mode)
             .unwrap_or_else(|| panic!("the description has no insn to move a value of mode {mode} there"))

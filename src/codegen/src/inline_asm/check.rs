@@ -3,9 +3,8 @@
 //! An alternative is a column: the constraints at one position of every operand's list. Among the columns that every
 //! operand fits, the one that loads the fewest constants into registers wins.
 
-use rcc_base::Name;
-use rcc_machine::{Constraint, Id, Leaf, Leaves, RegisterSet, TargetMachine};
-use rcc_rtl::{AsmConstraint, AsmData, AsmOperandKind, Column, Context, Function, Insn, Op};
+use rcc_machine::{AsmConstraint, Column, Constraint, ConstraintType, Id, Leaf, Leaves, RegisterSet, TargetMachine};
+use rcc_rtl::{AsmData, AsmOperandKind, Context, Function, Insn, Op};
 
 use super::{Statement, explain, registers, substitute};
 
@@ -36,16 +35,12 @@ pub fn check_asm_operands(function: &mut Function, insn: Insn, context: &Context
 
 fn bind(function: &mut Function, insn: Insn, asm: &mut AsmData, context: &Context) -> explain::Verdict {
     let machine = context.machine;
-    let operands = asm.written_operands();
-    let names: Vec<Name> = operands.iter().map(|operand| operand.name).collect();
-    let mut constraints = Vec::with_capacity(operands.len());
-    for operand in operands {
-        let constraint = AsmConstraint::parse(machine, operand.constraint.as_str(), &names)
-            .map_err(|reason| explain::impossible(operand, &reason))?;
-        if let Some(letter) = constraint.unknown {
+    let constraints: Vec<AsmConstraint> =
+        asm.written_operands().iter().map(|operand| operand.constraint.clone()).collect();
+    for operand in asm.written_operands() {
+        if let Some(letter) = operand.constraint.unknown {
             return Err(explain::impossible(operand, &explain::unknown_constraint(machine, letter)));
         }
-        constraints.push(constraint);
     }
 
     let mut choice = choose(Statement { function, insn, asm }, &constraints, machine);
@@ -93,7 +88,15 @@ fn fit(statement: Statement, index: usize, column: &Column, machine: &TargetMach
     let operand = &statement.asm.operands[index];
     let is_memory = |index: usize| matches!(statement.asm.operands[index].kind, AsmOperandKind::Memory { .. });
     if is_memory(index) {
-        let is_allowed = column.any(machine, Constraint::allows_memory) || column.tie.is_some_and(is_memory);
+        let passes = |member| {
+            operand.access.is_none_or(|(mode, alignment)| {
+                machine.satisfies(member, &Leaves, Leaf::AlignedMemory(mode, alignment))
+            })
+        };
+        let takes = |&member: &Id<Constraint>| {
+            machine[member].allows_memory() && (machine[member].kind != ConstraintType::Memory || passes(member))
+        };
+        let is_allowed = column.members.iter().any(takes) || column.tie.is_some_and(is_memory);
         return is_allowed.then_some(Fit::AsItIs);
     }
     let leaf = statement.leaf(index);
@@ -141,6 +144,7 @@ fn apply(asm: &mut AsmData, index: usize, fit: Fit, column: &Column, machine: &T
         let operand = &mut asm.operands[word];
         operand.registers = registers;
         operand.early_clobber = column.early_clobber;
+        operand.may_displace = column.any(machine, |member| member.allows_memory() && member.allows_displacement);
         // A register variable that the constraint does not allow is copied to one that it does.
         operand.pinned = operand.pinned.filter(|&register| registers.contains(register));
         if let AsmOperandKind::Input { tied_result, .. } = &mut operand.kind {

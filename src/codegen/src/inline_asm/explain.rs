@@ -1,8 +1,8 @@
 //! Says why an operand does not fit its constraint.
 
 use rcc_base::Diagnostic;
-use rcc_machine::{Code, Constraint, Id, Leaf, Machine};
-use rcc_rtl::{AsmOperand, AsmOperandKind, Column, Context};
+use rcc_machine::{Code, Column, Constraint, Id, Leaf, Machine};
+use rcc_rtl::{AsmOperand, AsmOperandKind, Context};
 
 use super::{Statement, registers};
 

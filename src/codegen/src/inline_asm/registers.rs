@@ -30,7 +30,7 @@ pub fn even(registers: RegisterSet) -> RegisterSet {
 
 /// Checks that pinned operands can have their registers, and pins each double word to a free pair.
 pub fn settle_pins(function: &mut Function, insn: Insn, asm: &mut AsmData, context: &Context) -> Verdict {
-    let mut taken = asm.clobbers | context.module.reserved_registers | context.options.fixed_registers;
+    let mut taken = asm.clobbers | context.set_aside();
     for (index, operand) in asm.operands.iter().enumerate() {
         let Some(register) = operand.pinned else { continue };
         let name = context.machine.register_name(register);

@@ -69,7 +69,7 @@ pub fn substitute(
                 writer.operand(index, modifier);
                 let operand = &asm.operands[index];
                 name = if operand.name.is_empty() { format!("%{index}") } else { format!("%[{}]", operand.name) };
-                constraint = operand.constraint.to_string();
+                constraint = operand.spelling.to_string();
             }
         }
         substitutions.push(Substitution { text: start..writer.text.len(), template, name, constraint });

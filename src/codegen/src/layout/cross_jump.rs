@@ -2,6 +2,8 @@
 //!
 //! Blocks are grouped by how they end. A group's common tail moves to a new block, and since all its members then jump
 //! there, those that agree further back form groups in their turn.
+//!
+//! It assumes that equal insns with equal successors are interchangeable once registers are allocated.
 
 use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Operands};
 use smallvec::SmallVec;

@@ -1,4 +1,6 @@
 //! The order of the blocks, chosen so that few branches are taken and few jumps are run.
+//!
+//! It assumes that the assembler lengthens any branch that cannot reach.
 
 mod chains;
 pub mod cross_jump;

@@ -4,6 +4,8 @@
 //! two or four integer words, lowest first. Blocks are visited in reverse postorder, so that the parts of an operand are
 //! known by the time it is used. An operation is either done on the parts directly, or restated as other generic insns,
 //! such as a call of the library, which are then legalized in their turn.
+//!
+//! It assumes that the library's routines follow the ABI, and touch no memory but what they are given.
 
 mod calls;
 mod double_word;
@@ -111,7 +113,9 @@ impl Legalizer<'_, '_, '_> {
             _ => {
                 let address = library::temporary(&mut self.builder, mode);
                 self.builder.store(address, value, Access::new(mode));
-                self.load_parts(address, Access::new(mode))
+                let parts = self.load_parts(address, Access::new(mode));
+                library::release(&mut self.builder, address);
+                parts
             }
         }
     }
@@ -126,7 +130,9 @@ impl Legalizer<'_, '_, '_> {
             _ => {
                 let address = library::temporary(&mut self.builder, mode);
                 self.store_parts(address, &parts, Access::new(mode));
-                self.builder.load(mode, address, Access::new(mode))
+                let value = self.builder.load(mode, address, Access::new(mode));
+                library::release(&mut self.builder, address);
+                value
             }
         };
         self.builder.replace(result, value);
@@ -165,7 +171,11 @@ impl Legalizer<'_, '_, '_> {
             Op::Call(call) | Op::TailCall(call) => self.call(insn, call),
             Op::Return => self.return_values(insn),
             _ if self.builder[insn].operands.iter().all(|&operand| self.is_legal(operand)) => self.builder.keep(insn),
-            Op::Pure(code) => self.pure(insn, code),
+            Op::Pure(code) | Op::Strict(code) => self.pure(insn, code),
+            Op::Opaque => {
+                let (result, source) = (self.builder[insn].result(), self.builder[insn].argument(0));
+                self.builder.replace(result, source);
+            }
             Op::Load => self.load(insn),
             Op::Store => {
                 let data = &self.builder[insn];
@@ -257,7 +267,8 @@ impl Legalizer<'_, '_, '_> {
         if let Some(parts) = self.on_parts(code, mode, &arguments) {
             return self.define(result, parts);
         }
-        let value = self.restate(|builder, context| library::operation(builder, context, code, mode, &arguments));
+        let operation = (code, self.builder[insn].op == Op::Strict(code));
+        let value = self.restate(|builder, context| library::operation(builder, context, operation, mode, &arguments));
         let value = value.unwrap_or_else(|| panic!("'{code}:{mode}' cannot be legalized"));
         self.builder.replace(result, value);
     }

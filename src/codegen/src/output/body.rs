@@ -76,7 +76,7 @@ pub fn write(
     debug: &mut ModuleDebug,
 ) -> Label {
     let controls = context.cached(|| Controls::new(context.machine));
-    let first_label = stream.new_labels(function.blocks.len());
+    let first_label = stream.new_labels(function.blocks.len() + 1);
     let mut recorder = Recorder::start(function, debug, context, stream);
     let mut unwinder = context.options.describes_frames().then(|| Unwinder::start(function, stream));
     patch_area::after_entry(&context.module[function.symbol], context, stream);
@@ -123,6 +123,9 @@ pub fn write(
             unwinder.iter_mut().for_each(|unwinder| unwinder.pass(insn, body.out.stream));
         }
     }
+    if context.module[function.symbol].attributes.naked {
+        body.out.stream.label(body.end_label().into());
+    }
     unwinder.into_iter().for_each(|unwinder| unwinder.finish(body.out.stream));
     recorder.into_iter().for_each(|recorder| recorder.finish(body.out.stream));
     first_label
@@ -168,6 +171,10 @@ impl Body<'_> {
         self.first_label.plus(block.index())
     }
 
+    fn end_label(&self) -> Label {
+        self.first_label.plus(self.function.blocks.len())
+    }
+
     /// A pop just before the block's return, and the insn that does both.
     fn returning_pop(&self, block: Block) -> Option<(Insn, InsnCode)> {
         let &[.., pop, last] = &self.function[block].insns[..] else { return None };
@@ -192,7 +199,7 @@ impl Body<'_> {
             Op::Call(_) => self.call(insn, controls.calls),
             Op::TailCall(_) => self.call(insn, controls.tail_calls),
             Op::TableJump(_) | Op::IndirectJump => self.out.write(controls.indirect_jump, &data.operands, None),
-            Op::Return => self.leave(),
+            Op::Return => self.leave(next),
             Op::Trap => self.out.write(controls.trap, &[], None),
             Op::Unreachable => {}
             Op::Asm(asm) => {
@@ -249,10 +256,12 @@ impl Body<'_> {
         self.out.write(direct, callee, None);
     }
 
-    fn leave(&mut self) {
+    fn leave(&mut self, next: Option<Block>) {
         let attributes = &self.context.module[self.function.symbol].attributes;
         let code = match attributes.interrupt {
-            _ if attributes.naked => return,
+            // It goes on to whatever the linker puts after it.
+            _ if attributes.naked && next.is_none() => return,
+            _ if attributes.naked => return self.out.write(self.controls.jump, &[], Some(self.end_label())),
             Some(Interrupt::Machine) => standard_insn(self.context.machine, "machine_return"),
             Some(Interrupt::Supervisor) => standard_insn(self.context.machine, "supervisor_return"),
             None => self.controls.plain_return,

@@ -9,7 +9,41 @@ use rustc_hash::FxHashSet;
 
 use super::{declare, sections};
 
+/// Where the source's order is kept, writes the file-scope asms that come before a position, each after the objects that
+/// precede it.
+pub(super) fn catch_up(position: u32, context: &mut Context, stream: &mut dyn Stream) {
+    let (module, start) = (&*context.module, context.module.written_up_to);
+    let [first, end] = [start, position].map(|limit| module.asms.partition_point(|asm| asm.position < limit));
+    if !context.options.keeps_order || first >= end {
+        return;
+    }
+    let asms = &module.asms[first..end];
+    let end = asms[asms.len() - 1].position + 1;
+    let is_due = |symbol: &&SymbolData| is_ordered(symbol) && (start..end).contains(&symbol.position);
+    let mut objects: Vec<&SymbolData> = module.symbols.values().filter(is_due).collect();
+    objects.sort_by_key(|symbol| std::cmp::Reverse(symbol.position));
+    let mut writer = Writer::new(context, stream);
+    for (index, asm) in asms.iter().enumerate() {
+        while let Some(object) = objects.pop_if(|object| object.position < asm.position) {
+            writer.object(object);
+        }
+        // An asm that follows another goes on in the section that the other chose.
+        if index == 0 || writer.section.is_some() {
+            writer.enter(Section::new(Name::new(".text"), Contents::Code));
+        }
+        super::file_scope_asm(asm, writer.stream);
+        writer.section = None;
+    }
+    context.module.written_up_to = end;
+}
+
+/// Whether it is an object that has a place among the file's definitions.
+fn is_ordered(symbol: &SymbolData) -> bool {
+    is_object(symbol) && symbol.kind == SymbolKind::Object
+}
+
 pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
+    catch_up(u32::MAX, context, stream);
     let mut is_referenced = std::mem::take(&mut context.module.is_in_output);
     let mut functions = context.module.written_functions.clone();
     let module = &*context.module;
@@ -19,9 +53,11 @@ pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
     let mut symbols: Vec<&SymbolData> =
         module.symbols.iter().filter(|&(symbol, _)| is_referenced[symbol]).map(|(_, data)| data).collect();
     symbols.sort_by_key(|symbol| symbol.location);
-    let written_sections = symbols.iter().filter(|symbol| is_object(symbol) && sections::is_written(symbol, context));
-    let written_sections = written_sections.filter_map(|symbol| symbol.section).collect();
-    let mut writer = Writer { context, stream, section: None, written_sections };
+    symbols.retain(|symbol| !is_ordered(symbol) || symbol.position >= module.written_up_to);
+    if context.options.keeps_order {
+        symbols.sort_by_key(|symbol| symbol.position);
+    }
+    let mut writer = Writer::new(context, stream);
     anchors.iter().for_each(|block| writer.block(block));
     for symbol in symbols.into_iter().filter(|symbol| symbol.anchor.is_none_or(|(anchor, _)| !is_referenced[anchor])) {
         match symbol.alias_of {
@@ -50,8 +86,10 @@ fn is_object(symbol: &SymbolData) -> bool {
 fn mark_wanted(context: &Context, is_wanted: &mut SecondaryMap<Symbol, bool>) {
     let module: &Module = context.module;
     let is_root = |symbol: &SymbolData| {
-        let is_kept_local = symbol.kind != SymbolKind::Literal && !context.options.is_optimizing();
-        symbol.is_defined && (symbol.binding != Binding::Local || symbol.used || is_kept_local)
+        let is_kept_local =
+            symbol.kind != SymbolKind::Literal && (context.options.keeps_order || !context.options.is_optimizing());
+        symbol.is_defined
+            && (symbol.binding != Binding::Local || symbol.used || symbol.is_named_unseen || is_kept_local)
     };
     let mut pending: Vec<Symbol> =
         module.symbols.keys().filter(|&symbol| is_wanted[symbol] || is_root(&module[symbol])).collect();
@@ -75,7 +113,18 @@ struct Writer<'a> {
     written_sections: FxHashSet<Name>,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(context: &'a Context<'a>, stream: &'a mut dyn Stream) -> Writer<'a> {
+        let placed = context.module.symbols.values().filter(|symbol| symbol.section.is_some() && is_object(symbol));
+        let written = placed.filter(|symbol| sections::is_written(symbol, context));
+        Writer {
+            context,
+            stream,
+            section: None,
+            written_sections: written.filter_map(|symbol| symbol.section).collect(),
+        }
+    }
+
     fn enter(&mut self, section: Section) {
         if self.section.replace(section) != Some(section) {
             self.stream.directive(Directive::Section(section));
@@ -106,6 +155,7 @@ impl Writer<'_> {
 
     fn object(&mut self, symbol: &SymbolData) {
         let SymbolData { name, size, alignment, .. } = *symbol;
+        self.stream.locate(symbol.location);
         declare(symbol, self.stream);
         if symbol.common {
             return self.stream.directive(Directive::Common { name, size, alignment });

@@ -12,30 +12,34 @@ use std::mem::take;
 
 use rcc_asm::{Directive, InlineAsm, Stream, SymbolType};
 use rcc_machine::{Mode, Register, RegisterSet};
-use rcc_rtl::{Binding, Context, Function, SymbolData, Visibility};
+use rcc_rtl::{Binding, Block, Context, FileScopeAsm, Function, Op, SymbolData, Visibility};
 
 pub use body::is_vast;
 pub use data::finish;
 
 use crate::{liveness, outline};
 
-/// A call that the linker cannot shorten goes through t1.
-pub(crate) const CALL_TEMPORARY: Register = Register::integer(6);
-
-/// Starts the file. The file-scope asms come first, so that every function sees their macros.
+/// Starts the file. Unless the source's order is kept, the file-scope asms come first, so that every function sees their
+/// macros.
 pub fn start(context: &mut Context, stream: &mut dyn Stream) {
     let name = context.module.source_name.as_bytes();
     stream.directive(Directive::File(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)));
     if context.options.debug.level > 0 {
         crate::debug::start_file(context, stream);
     }
-    for &(text, location) in &context.module.asms {
-        stream.inline_asm(&InlineAsm { text: text.as_bytes(), location, substitutions: &[] });
+    if !context.options.keeps_order {
+        context.module.asms.iter().for_each(|asm| file_scope_asm(asm, stream));
     }
 }
 
+fn file_scope_asm(asm: &FileScopeAsm, stream: &mut dyn Stream) {
+    stream.inline_asm(&InlineAsm { text: asm.text.as_bytes(), location: asm.location, substitutions: &[] });
+}
+
 pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn Stream) {
+    data::catch_up(context.module[function.symbol].position, context, stream);
     let symbol = &context.module[function.symbol];
+    stream.locate(symbol.location);
     stream.directive(Directive::Section(sections::of_function(symbol, context)));
     let least = context.options.function_alignment.max(least_alignment(context));
     stream.directive(Directive::Align(symbol.alignment.max(least)));
@@ -58,7 +62,7 @@ pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn
 }
 
 fn least_alignment(context: &Context) -> u64 {
-    if context.target.isa.has("c") || context.target.isa.has("zca") { 2 } else { 4 }
+    if context.target.isa.has_compressed() { 2 } else { 4 }
 }
 
 pub fn record_clobbers(function: &mut Function, context: &mut Context) {
@@ -81,7 +85,12 @@ fn declare(symbol: &SymbolData, stream: &mut dyn Stream) {
 /// may call something without saying so.
 fn known_clobbers(function: &Function, context: &Context) -> Option<RegisterSet> {
     let (symbol, machine) = (&context.module[function.symbol], context.machine);
-    let is_reliable = symbol.is_definitive(context.target)
+    let leaves_by_jump = |&block: &Block| {
+        function[function.terminator(block)].op == Op::IndirectJump && function[block].edges.is_empty()
+    };
+    let is_reliable = context.options.knows_clobbers
+        && !function.layout.iter().any(leaves_by_jump)
+        && symbol.is_definitive(context.target)
         && !symbol.attributes.opaque
         && !symbol.attributes.naked
         && symbol.attributes.patchable_entry.0 == 0
@@ -89,7 +98,7 @@ fn known_clobbers(function: &Function, context: &Context) -> Option<RegisterSet>
     is_reliable.then(|| {
         let insns = function.layout.iter().flat_map(|&block| &function[block].insns);
         let outlining = context.options.outlines.then_some(outline::LINK);
-        let linkage = [Register::RETURN_ADDRESS, CALL_TEMPORARY].into_iter().chain(outlining).collect();
+        let linkage = [Register::RETURN_ADDRESS, Register::CALL_TEMPORARY].into_iter().chain(outlining).collect();
         let changed =
             insns.fold(linkage, |changed: RegisterSet, &insn| changed | liveness::changes(function, insn, context));
         let widest_float = if context.target.isa.flen() == 64 { Mode::DF } else { Mode::SF };

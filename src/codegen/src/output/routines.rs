@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_asm::{Cfi, Directive, Stream, SymbolType, dwarf_number};
-use rcc_machine::Register;
+
 use rcc_rtl::{Context, Function, Op, Symbol, Value};
 
 use super::instructions::Instructions;
@@ -33,8 +33,8 @@ pub fn write(
         out.stream.label(routine.name.into());
         describe(out.stream, Cfi::StartProcedure);
         if !ends_in_call {
-            let (register, holder) = (dwarf_number(Register::RETURN_ADDRESS), dwarf_number(LINK));
-            describe(out.stream, Cfi::HeldIn { register, holder });
+            // The caller's own return address may still be in ra.
+            describe(out.stream, Cfi::ReturnColumn(dwarf_number(LINK)));
         }
         for data in insns.iter().map(|&insn| &function[insn]) {
             match data.op {

@@ -75,6 +75,8 @@ pub fn of_object(symbol: &SymbolData, context: &Context) -> Section {
 fn mergeable(symbol: &SymbolData, is_small: bool, context: &Context) -> Option<Section> {
     let (SymbolKind::Literal, [Piece::Bytes(bytes)]) = (symbol.kind, pieces(symbol)) else { return None };
     let size = bytes.len() as u64;
+    // Its own section lets it be collected with the last function that uses it.
+    let owner = context.options.data_sections.then_some(symbol);
     if size != symbol.size || !context.options.is_optimizing() {
         None
     } else if matches!(size, 4 | 8 | 16) && symbol.alignment == size {
@@ -82,6 +84,6 @@ fn mergeable(symbol: &SymbolData, is_small: bool, context: &Context) -> Option<S
         Some(section(&format!("{stem}.cst{size}"), None, Contents::Constants(size as u32)))
     } else {
         let is_string = bytes.iter().position(|&byte| byte == 0).is_some_and(|end| end + 1 == bytes.len());
-        is_string.then(|| section(&format!(".rodata.str1.{}", symbol.alignment), None, Contents::Strings(1)))
+        is_string.then(|| section(&format!(".rodata.str1.{}", symbol.alignment), owner, Contents::Strings(1)))
     }
 }

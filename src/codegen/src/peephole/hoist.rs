@@ -34,13 +34,18 @@ impl Cleaner<'_> {
         }
         let pays =
             self.context.options.for_size || moves.len() as f32 * other.probability <= DETOUR_COST * edge.probability;
-        let untouchable = liveness.live_in[other.target] | liveness::reads(function, branch);
+        // A user's branch may write registers too.
+        let changed = liveness::changes(function, branch, self.context);
+        let untouchable = liveness.live_in[other.target] | liveness::reads(function, branch) | changed;
         let is_harmless = |&insn: &Insn| {
             let is_simple = match function[insn].op {
                 Op::Machine(..) => liveness::reads(function, insn).is_empty(),
                 _ => function[insn].op == Op::Copy,
             };
-            is_simple && self.is_movable(function, insn) && (liveness::writes(function, insn) & untouchable).is_empty()
+            is_simple
+                && (liveness::reads(function, insn) & changed).is_empty()
+                && self.is_movable(function, insn)
+                && (liveness::writes(function, insn) & untouchable).is_empty()
         };
         if !pays || !moves.iter().all(is_harmless) || !self.context.spend_fuel() {
             return false;

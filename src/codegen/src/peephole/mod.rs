@@ -1,4 +1,6 @@
 //! Clean-up after allocation, while moves and spills are still plain `Copy`, `Load` and `Store` insns.
+//!
+//! It assumes that only the function's own insns change an allocatable register or a spill slot.
 
 mod hoist;
 mod propagate;

@@ -2,6 +2,8 @@
 //!
 //! Insns are shown as RTL, a rule that matches gives new RTL, and each piece of that must be recognized as an insn with
 //! the registers that it has. If one is not, the rule is passed over. Peepholes run only when optimizing.
+//!
+//! It assumes that a rule's new RTL means what the old did, under the rule's condition.
 
 mod trees;
 

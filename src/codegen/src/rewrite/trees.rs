@@ -14,6 +14,8 @@ struct NodeData {
     /// What a leaf is in the function. A computed constant is nothing there yet.
     value: Option<Value>,
     children: SmallVec<[Node; 3]>,
+    /// Of memory, in bytes.
+    alignment: u32,
 }
 
 pub struct Trees<'a> {
@@ -34,7 +36,7 @@ impl<'a> Trees<'a> {
     }
 
     pub fn add(&mut self, code: Code, mode: Mode, integer: i64, children: &[Node]) -> Node {
-        self.nodes.push(NodeData { code, mode, integer, value: None, children: children.into() });
+        self.nodes.push(NodeData { code, mode, integer, value: None, children: children.into(), alignment: 1 });
         self.nodes.len() - 1
     }
 
@@ -69,7 +71,9 @@ impl<'a> Trees<'a> {
             operands.push(match (place.result, place.argument.map(usize::from)) {
                 (Some(result), _) => self.leaf(function, data.results()[usize::from(result)], declared.mode),
                 (_, Some(slot)) if machine.arguments(code)[slot].kind == ArgumentKind::Base => {
-                    self.memory(function, declared.mode, data.argument(slot), data.argument(slot + 1))
+                    let memory = self.memory(function, declared.mode, data.argument(slot), data.argument(slot + 1));
+                    self.nodes[memory].alignment = data.access.alignment() as u32;
+                    memory
                 }
                 (_, Some(slot)) => self.leaf(function, data.argument(slot), declared.mode),
                 (None, None) => self.add(Code::Scratch, declared.mode, 0, &[]),
@@ -209,6 +213,10 @@ impl Subject for Trees<'_> {
         (left.code, left.integer, left.children.len()) == (right.code, right.integer, right.children.len())
             && (matches!(left.code, Code::Reg | Code::ConstInt) || (left.mode, left.value) == (right.mode, right.value))
             && left.children.iter().zip(&right.children).all(|(&left, &right)| self.same(left, right))
+    }
+
+    fn alignment(&self, node: Node) -> u32 {
+        self.nodes[node].alignment
     }
 
     fn arity(&self, node: Node) -> usize {

@@ -1,7 +1,7 @@
 //! How the address of a symbol is formed, under each code model and each model of thread-local storage.
 
 use rcc_machine::{CodeModel, Mode, PositionIndependence, Target};
-use rcc_rtl::{Builder, Context, Symbol, SymbolData, TlsModel, Value};
+use rcc_rtl::{Builder, Context, Effects, Op, Purity, Symbol, SymbolData, TlsModel, Value};
 
 use super::Hooks;
 use crate::emit::{self, Operand, standard_pattern};
@@ -61,8 +61,14 @@ impl Hooks {
     }
 }
 
-/// The address of this thread's instance of a symbol.
-pub fn thread_local(builder: &mut Builder, context: &mut Context, symbol: Symbol, declared: TlsModel) -> Value {
+/// The address of this thread's instance of a symbol. With `effects`, it stays between the calls around it.
+pub fn thread_local(
+    builder: &mut Builder,
+    context: &mut Context,
+    symbol: Symbol,
+    declared: TlsModel,
+    effects: Effects,
+) -> Value {
     let data = &context.module[symbol];
     let implied = match context.target.position_independence {
         PositionIndependence::Library => TlsModel::GlobalDynamic,
@@ -79,7 +85,13 @@ pub fn thread_local(builder: &mut Builder, context: &mut Context, symbol: Symbol
     let insn = emit::pattern(builder, context.machine, standard_pattern(context.machine, name), &operands);
     let address = builder[insn].result();
     if model == TlsModel::GlobalDynamic {
-        return library::call_const(builder, context, "__tls_get_addr", context.target.word_mode(), &[address]);
+        let purity = if effects == Effects::NONE { Purity::Const } else { Purity::Pure };
+        let found =
+            library::call(builder, context, "__tls_get_addr", purity, Some(context.target.word_mode()), &[address]);
+        return found.expect("the call has a result");
+    }
+    if let Op::Machine(_, own) = &mut builder[insn].op {
+        *own = effects;
     }
     address
 }

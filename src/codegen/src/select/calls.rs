@@ -1,6 +1,5 @@
 //! The insns whose operands have fixed places: calls, asm statements and global registers.
 
-use rcc_base::Name;
 use rcc_machine::{Mode, Register};
 use rcc_rtl::{
     Access, AsmData, AsmId, AsmOperandKind, Builder, CallId, Function, Insn, Op, Place, Purity, SlotKind, ValueKind,
@@ -78,7 +77,7 @@ impl Selector<'_, '_, '_> {
                 }
                 AsmOperandKind::Output { .. } => {}
                 AsmOperandKind::Memory { argument, .. } => {
-                    let (slot, may_displace) = (usize::from(argument), self.allows_displacement(operand.constraint));
+                    let (slot, may_displace) = (usize::from(argument), operand.may_displace);
                     let address = self.builder[insn].argument(slot);
                     // A frame offset is not final yet, and the template has no way to reach a far one.
                     let is_in_frame = matches!(self.builder.kind(address), ValueKind::Frame(..));
@@ -89,13 +88,6 @@ impl Selector<'_, '_, '_> {
             }
         }
         self.finish(insn);
-    }
-
-    /// Whether every memory constraint in the string allows more than a bare register.
-    fn allows_displacement(&self, constraint: Name) -> bool {
-        let (machine, text) = (self.context.machine, constraint.as_str());
-        let mut constraints = text.char_indices().filter_map(|(start, _)| machine.lookup_constraint(&text[start..]));
-        constraints.all(|id| !machine[id].allows_memory() || machine[id].allows_displacement)
     }
 
     pub(super) fn global_register(&mut self, insn: Insn, register: Register) {

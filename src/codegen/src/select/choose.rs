@@ -112,7 +112,8 @@ impl Selector<'_, '_, '_> {
                 if let StepInput::Operand(number) = input
                     && let Node::Value(value) = operands[number as usize]
                     && is_counted & 1 << number == 0
-                    && self.builder.is_variable(value)
+                    // A constant may become an immediate, but not as the arm of a select.
+&& (self.builder.is_variable(value) || step.code == Code::IfThenElse)
                 {
                     is_counted |= 1 << number;
                     price += self.register_price(value);

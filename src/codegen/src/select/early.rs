@@ -3,6 +3,8 @@
 //! An instruction that takes and gives single words may well be described with wider arithmetic inside, as a fixed-point
 //! multiply on RV32 is. Its shape exists only until double words are split, so it is matched here. Everything else is
 //! left for the selector proper.
+//!
+//! It assumes that a pattern's instructions do what its RTL says, as `rcc-md verify` checks.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Action, ArgumentKind, InsnCode, Machine, Rtx};

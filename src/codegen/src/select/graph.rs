@@ -123,6 +123,10 @@ impl Subject for Graph<'_> {
         matches!(node, Node::Value(_) | Node::Destination | Node::Zero)
     }
 
+    fn alignment(&self, _node: Node) -> u32 {
+        self.root.access.alignment() as u32
+    }
+
     fn same(&self, left: Node, right: Node) -> bool {
         left == right
     }

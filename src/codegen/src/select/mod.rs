@@ -8,6 +8,9 @@
 //! stack, ahead of the insn that asked for it, and is selected in its turn.
 //!
 //! It needs values that fit registers, and no switches, block moves or lifetime marks. It leaves `Stage::Selected`.
+//!
+//! It assumes that a pattern's instructions do what its RTL says, and that a pure operation may be done again at any
+//! use in its block.
 
 mod branches;
 mod calls;
@@ -153,6 +156,15 @@ impl Selector<'_, '_, '_> {
                 Some(choice) => self.apply(insn, &choice),
                 None => self.unmatched(insn),
             },
+            // Its access carries the volatility to whatever it becomes.
+            Op::Strict(code) => {
+                (self.builder[insn].op, self.builder[insn].access.volatile) = (Op::Pure(code), true);
+                self.insn(insn, None);
+            }
+            Op::Opaque => {
+                self.builder[insn].op = Op::Copy;
+                self.insn(insn, None);
+            }
             Op::Branch(code) => self.branch(insn, code),
             Op::Machine(code, _) => self.finish_machine_insn(insn, code),
             Op::Call(call) | Op::TailCall(call) => self.call(insn, call),
@@ -226,7 +238,10 @@ impl Selector<'_, '_, '_> {
         let op = match () {
             () if self.is_free_copy(code) => Op::Copy,
             () if self.is_pool_load(insn) => Op::Machine(code, Effects::NONE),
-            () => emit::machine_op_with(machine, code, self.builder.effects(insn)),
+            () => {
+                let volatility = Effects::VOLATILE.when(self.builder[insn].access.volatile);
+                emit::machine_op_with(machine, code, self.builder.effects(insn) | volatility)
+            }
         };
         let data = &mut self.builder[insn];
         (data.op, data.operands, data.result_count, data.no_signed_wrap) = (op, operands, result_count as u8, false);
@@ -315,7 +330,8 @@ impl Selector<'_, '_, '_> {
             self.builder[insn].rewrite(Op::Pure(code.swapped()), &[right, left]);
             return self.insn(insn, None);
         }
-        let value = library::operation(&mut self.builder, self.context, code, mode, data.arguments());
+        let value =
+            library::operation(&mut self.builder, self.context, (code, data.access.volatile), mode, data.arguments());
         self.define_as(insn, value.unwrap_or_else(|| panic!("no pattern matches '{code}:{mode}'")));
     }
 }

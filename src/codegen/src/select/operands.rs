@@ -230,9 +230,10 @@ impl Selector<'_, '_, '_> {
         let (data, target) = (&self.context.module[symbol], self.context.target);
         let anchor = self.addresses.anchors.get(&symbol).filter(|anchor| anchor.1).map(|anchor| anchor.0);
         // Within one aligned unit, every offset has the same high part.
-        let shares_high_part = (0..data.alignment.min(2048) as i64).contains(&offset);
+        let alignment = if data.is_definitive(target) { data.alignment } else { 1 };
+        let shares_high_part = (0..alignment.min(2048) as i64).contains(&offset);
         let stands_alone = anchor.is_none() && allows_addend(data, target, offset);
-        if reach(data, target) == Reach::Absolute && (stands_alone || shares_high_part && data.size <= data.alignment) {
+        if reach(data, target) == Reach::Absolute && (stands_alone || shares_high_part && data.size <= alignment) {
             let start = self.builder.symbol_address(symbol, if shares_high_part { 0 } else { offset });
             let high = self.hooks.high_part(&mut self.builder, self.context, start);
             return [high, self.builder.symbol_address(symbol, offset)];

@@ -54,6 +54,10 @@ impl Subject for Parallel<'_> {
             || matches!((left, right), (Some((_, Node::Value(left))), Some((_, Node::Value(right)))) if left == right)
     }
 
+    fn alignment(&self, node: SideNode) -> u32 {
+        node.map_or(1, |(side, node)| self.0[side].alignment(node))
+    }
+
     fn arity(&self, node: SideNode) -> usize {
         if node.is_none() { 2 } else { 0 }
     }

@@ -26,7 +26,7 @@ enum Argument {
 struct Shape {
     op: Op,
     result: Option<Mode>,
-    access: (Mode, bool),
+    access: (Mode, bool, u8),
     arguments: [Argument; 2],
     are_arguments_same: bool,
 }
@@ -70,7 +70,7 @@ impl Selector<'_, '_, '_> {
         Some(Shape {
             op: data.op,
             result: data.results().first().map(|&result| function.mode(result)),
-            access: (data.access.mode, data.access.signed),
+            access: (data.access.mode, data.access.signed, data.access.alignment_log2),
             arguments,
             are_arguments_same: matches!(data.arguments(), [first, second] if first == second),
         })

@@ -1,15 +1,10 @@
-//! The operands of asm statements. What their constraints mean is checked with the machine description, later.
+//! The operands of asm statements. Their constraints are parsed here, once, with the machine description.
 
 use rcc_base::{Location, Name};
+use rcc_machine::AsmConstraint;
 
 use super::Checker;
 use crate::{Asm, AsmOperand, ExpressionFlags, ExpressionId, ExpressionKind, Item, StatementKind};
-
-/// Whether a constraint allows nothing but memory, by the letters that mean so on every machine and RISC-V's `A`.
-fn wants_memory(constraint: Name) -> bool {
-    let mut letters = constraint.as_bytes().iter().filter(|letter| !b"=+&%,?!*<> ".contains(letter)).peekable();
-    letters.peek().is_some() && letters.all(|letter| b"moVA".contains(letter))
-}
 
 impl Checker<'_> {
     pub fn file_scope_asm(&mut self, text: Name, location: Location) {
@@ -17,6 +12,13 @@ impl Checker<'_> {
     }
 
     pub fn asm_statement(&mut self, mut asm: Asm, location: Location) {
+        let names: Vec<&str> = asm.outputs.iter().chain(&asm.inputs).map(|operand| operand.name.as_str()).collect();
+        for operand in asm.outputs.iter_mut().chain(&mut asm.inputs) {
+            match AsmConstraint::parse(self.machine, operand.spelling.as_str(), &names) {
+                Ok(constraint) => operand.constraint = constraint,
+                Err(message) => self.error(operand.location, message),
+            }
+        }
         for operand in &mut asm.outputs {
             operand.expression = self.asm_output(operand);
         }
@@ -43,7 +45,7 @@ impl Checker<'_> {
             self.error(location, "lvalue required in 'asm' statement");
         } else if ty.is_const() {
             self.error(location, format!("{} used as 'asm' output", self.describe_read_only(place)));
-        } else if wants_memory(operand.constraint) {
+        } else if operand.constraint.is_only_memory(self.machine) {
             self.address_asm_operand(place);
         } else if !types.is_complete(ty) {
             self.error(location, format!("invalid use of incomplete type {}", self.quoted(ty)));
@@ -64,7 +66,7 @@ impl Checker<'_> {
 
     fn asm_input(&mut self, operand: &AsmOperand) -> ExpressionId {
         let expression = operand.expression;
-        if self.is_lvalue(expression) && wants_memory(operand.constraint) {
+        if self.is_lvalue(expression) && operand.constraint.is_only_memory(self.machine) {
             self.address_asm_operand(expression);
             return expression;
         }

@@ -18,7 +18,7 @@ impl ExpressionFlags {
     /// A constant whose computation overflowed.
     pub(crate) const OVERFLOWED: ExpressionFlags = ExpressionFlags(16);
     /// The result of a cast, which may have needed no node of its own.
-    pub(crate) const CAST: ExpressionFlags = ExpressionFlags(32);
+    pub const CAST: ExpressionFlags = ExpressionFlags(32);
     /// It was chosen by a constant condition, so warnings about its shape would mislead.
     pub(crate) const CHOSEN: ExpressionFlags = ExpressionFlags(64);
 
@@ -187,7 +187,7 @@ impl Checker<'_> {
 
     /// Whether a floating result is the same in any environment, and leaves no trace in it that matters.
     pub(super) fn can_fold_real(&self, outcome: Outcome) -> bool {
-        !(outcome.exceptional || outcome.inexact && self.dialect.rounding_math)
+        !(outcome.exceptional || outcome.inexact && self.unit.dialect.rounding_math)
     }
 
     /// An expression of type `void` that does nothing.
@@ -329,6 +329,7 @@ impl Checker<'_> {
             is_common: false,
             is_read_only: ty.is_const() && !ty.is_volatile(),
             stays_uninitialized: false,
+            has_own_alignment: false,
         })
     }
 

@@ -19,7 +19,7 @@ mod variable_record;
 
 use cranelift_entity::SecondaryMap;
 use rcc_base::{Diagnostic, Diagnostics, Dialect, Location, Name, Severity, Standard, Warning};
-use rcc_machine::Target;
+use rcc_machine::{Machine, Target, TargetMachine};
 use rustc_hash::FxHashMap;
 
 use self::attribute::Deprecation;
@@ -46,6 +46,7 @@ pub struct Pragmas {
 pub struct Checker<'a> {
     pub unit: TranslationUnit,
     pub dialect: &'a Dialect,
+    machine: &'a Machine,
     target: &'a Target,
     pub diagnostics: &'a Diagnostics,
     /// The prototypes of the builtins that the driver adds.
@@ -74,13 +75,15 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(
         dialect: &'a Dialect,
-        target: &'a Target,
+        machine: &'a TargetMachine,
         described: &'a [&'a str],
         diagnostics: &'a Diagnostics,
     ) -> Self {
+        let target = &machine.target;
         let mut checker = Checker {
             unit: TranslationUnit::new(Types::new(target, dialect), dialect.clone()),
             dialect,
+            machine: machine.machine,
             target,
             diagnostics,
             described,

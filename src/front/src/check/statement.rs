@@ -18,6 +18,7 @@ use crate::{
 /// What is known of the function being defined.
 #[derive(Default)]
 pub(super) struct BodyState {
+    pub compound_literals: usize,
     pub function: Option<FunctionId>,
     pub result: Type,
     pub parameters: Vec<ObjectId>,
@@ -49,6 +50,7 @@ impl BodyState {
 
 /// What to restore at the end of a block.
 pub struct BlockMark {
+    compound_literals: usize,
     statements: usize,
     jump_scope: u32,
     local_labels: usize,
@@ -106,6 +108,7 @@ impl Checker<'_> {
     fn block_mark(&self, has_scope: bool) -> BlockMark {
         let body = &self.body;
         BlockMark {
+            compound_literals: self.body.compound_literals,
             statements: self.statements.len(),
             jump_scope: body.jump_scope,
             local_labels: body.local_labels.len(),
@@ -130,7 +133,11 @@ impl Checker<'_> {
     /// Yields the block as one statement.
     pub fn close_block(&mut self, mark: BlockMark, location: Location) -> StatementId {
         let kind = match self.statements[mark.statements..] {
-            [only] if !matches!(self.unit[only].kind, StatementKind::Declare(_) | StatementKind::Label(_)) => {
+            // A compound literal lives until the end of its block.
+            [only]
+                if !matches!(self.unit[only].kind, StatementKind::Declare(_) | StatementKind::Label(_))
+                    && self.body.compound_literals == mark.compound_literals =>
+            {
                 self.leave_block(&mark);
                 self.statements.pop();
                 return only;

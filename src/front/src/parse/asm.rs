@@ -90,7 +90,8 @@ impl Parser<'_> {
             self.expect(TokenKind::RightBracket)?;
         }
         let location = self.token.location;
-        let constraint = self.string_text()?;
-        Ok(AsmOperand { name, constraint, location, expression: self.parenthesized(Self::expression)? })
+        // The checker fills in the constraint, once it has the names of all the operands.
+        let (spelling, constraint) = (self.string_text()?, Default::default());
+        Ok(AsmOperand { name, spelling, constraint, location, expression: self.parenthesized(Self::expression)? })
     }
 }

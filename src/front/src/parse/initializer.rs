@@ -30,6 +30,12 @@ impl Parser<'_> {
         while !self.at(TokenKind::RightBrace) {
             self.designation(state)?;
             self.nested(|parser| parser.initializer_item(state))?;
+            if self.at(TokenKind::Comma) && self.ahead.is_empty() && self.source.is_embedding() {
+                let bytes = self.source.take_embedded(self.check.room_for_bytes(state));
+                if !bytes.is_empty() {
+                    self.check.initialize_with_bytes(state, &bytes, self.token.location);
+                }
+            }
             if !self.eat(TokenKind::Comma) {
                 break;
             }

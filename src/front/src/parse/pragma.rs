@@ -41,7 +41,14 @@ impl Parser<'_> {
                 return self.check.diagnostics.note(location, &format!("'#pragma message: {text}'"));
             }
             ["GCC", "optimize", ..] => {
-                return words.iter().for_each(|word| self.check.optimize(word.trim_matches('"'), location));
+                return words.iter().for_each(|word| self.check.optimize(word.trim_matches('"')));
+            }
+            ["STDC", "FENV_ACCESS", "ON"] => return self.check.optimize("rounding-math"),
+            ["STDC", "FP_CONTRACT", "OFF"] => return self.check.optimize("fp-contract=off"),
+            // What these allow, rcc need not do.
+            ["STDC", "FENV_ACCESS" | "FP_CONTRACT" | "CX_LIMITED_RANGE", "ON" | "OFF" | "DEFAULT"] => true,
+            ["STDC", "FENV_ROUND", mode] if mode != "FE_DYNAMIC" => {
+                return self.check.error(location, "'#pragma STDC FENV_ROUND' is not supported");
             }
             [] | ["GCC", "push_options" | "pop_options" | "reset_options" | "unroll" | "ivdep", ..] => true,
             _ => {

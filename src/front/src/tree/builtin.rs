@@ -33,6 +33,10 @@ pub enum Builtin {
     ConstantP,
     /// `(pointer without side effects, constant kind from 0 to 3)`, where the checker could not tell.
     ObjectSize,
+    /// The same, where the answer need not be a constant.
+    DynamicObjectSize,
+    /// `(real)`, which is not to be fused with what uses it.
+    AssociationBarrier,
 
     /// `(size, constant alignment in bytes)`.
     Alloca,

@@ -66,6 +66,8 @@ pub struct Object {
     pub symbol: Symbol,
     /// In bytes, with `_Alignas` and `aligned` applied.
     pub alignment: u32,
+    /// The source has asked for that alignment, of the object or of its type.
+    pub has_own_alignment: bool,
     /// More than the type's size if a flexible array member is initialized; 0 if unknown or variable.
     pub size: u64,
     /// For a variable-length array: its size in bytes, a `size_t` without side effects.
@@ -135,6 +137,7 @@ pub struct FunctionAttributes {
     pub noinline: bool,
     pub noipa: bool,
     pub noclone: bool,
+    pub no_icf: bool,
     pub flatten: bool,
     pub noreturn: bool,
     pub returns_twice: bool,

@@ -101,15 +101,16 @@ pub struct Asm {
     pub labels: Vec<LabelId>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct AsmOperand {
     /// The `[name]`, or empty.
     pub name: Name,
-    pub constraint: Name,
+    pub spelling: Name,
+    pub constraint: rcc_machine::AsmConstraint,
     /// Of the constraint.
     pub location: Location,
     /// A place for an output. An input that is an lvalue is left a place too, to be loaded or addressed as its
     /// constraint asks; an array decays unless the constraint allows only memory. An object is marked as having its
-    /// address taken only if the constraint is made of `m`, `o`, `V`, `A` and modifiers.
+    /// address taken in that case alone.
     pub expression: ExpressionId,
 }

@@ -66,6 +66,8 @@ impl Types {
                 variable_offset: None,
             });
         }
+        let is_requested = |member: &Member| member.alignment.is_some() || self.has_requested_alignment(member.ty);
+        self.records[id].has_requested_alignment = packing.alignment.is_some() || members.iter().any(is_requested);
         let elements = members.iter().map(|member| self.innermost_element(member.ty));
         let (has_const_member, has_volatile_member) = elements.fold((false, false), |(constant, volatile), ty| {
             let inner = self.record(ty);
@@ -84,6 +86,14 @@ impl Types {
         if members.iter().any(|member| member.width.is_some()) {
             self.bound_bit_fields(id);
         }
+    }
+
+    /// Whether an attribute has set the alignment of the type, or of a part of it.
+    pub(crate) fn has_requested_alignment(&self, ty: Type) -> bool {
+        [ty, self.innermost_element(ty)].into_iter().any(|ty| {
+            self.variant(ty).is_some_and(|variant| variant.alignment.is_some())
+                || self.record(ty).is_some_and(|record| record.has_requested_alignment)
+        })
     }
 
     /// The first bit of a member that may start at `next`, and its alignment.

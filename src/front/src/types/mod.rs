@@ -34,6 +34,8 @@ pub struct Variant {
     pub alignment: Option<u32>,
     pub may_alias: bool,
     pub is_transparent_union: bool,
+    /// Of a function type: what is declared with it is a handler.
+    pub interrupt: Option<crate::Interrupt>,
 }
 
 #[derive(Clone, Copy)]
@@ -165,7 +167,14 @@ impl Types {
     /// A variant of `of` that inherits what `change` leaves alone.
     pub fn new_variant(&mut self, of: Type, change: impl FnOnce(&mut Variant)) -> Type {
         let Entry { kind, canonical, variant, .. } = *self.entry(of);
-        let plain = Variant { name: Name::EMPTY, of, alignment: None, may_alias: false, is_transparent_union: false };
+        let plain = Variant {
+            name: Name::EMPTY,
+            of,
+            alignment: None,
+            may_alias: false,
+            is_transparent_union: false,
+            interrupt: None,
+        };
         let mut variant = Variant { name: Name::EMPTY, of, ..variant.unwrap_or(plain) };
         change(&mut variant);
         self.push(kind, Some(canonical), Some(variant)).with(of.qualifiers())

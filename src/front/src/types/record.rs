@@ -31,6 +31,7 @@ pub struct Record {
     /// At any depth; so too `has_volatile_member`.
     pub has_const_member: bool,
     pub has_volatile_member: bool,
+    pub has_requested_alignment: bool,
     pub size: u64,
     pub alignment: u32,
     /// If it has a member of variable size. Then no `Member` node refers to it, and `size` is 0.

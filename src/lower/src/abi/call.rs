@@ -102,17 +102,32 @@ impl<'a> Lowering<'a, '_> {
             scalars.push(self.address(memory));
             result_memory = Some(memory);
         }
+        let (temporaries, mut starts) = (self.lifetimes.temporaries.len(), SmallVec::<[u8; 8]>::new());
         for (argument, passing) in arguments.iter().zip(&convention.parameters) {
+            starts.push(scalars.len() as u8);
             self.take_apart(*argument, passing, &mut scalars);
         }
 
         let attributes = callee.declaration.map(|function| &function.attributes);
         let promised =
             callee.declaration.map_or(Purity::Impure, |function| purity(self.types, self.target.abi, function));
-        let purity = convention.limit_purity(promised);
+        // Under a mode that may change, equal arguments need not give equal results.
+        let mut passed = convention.signature.parameters.iter().chain(&convention.signature.results);
+        let is_rounded = self.input.dialect.rounding_math && passed.any(|passed| passed.mode.is_float());
+        let purity = if is_rounded { Purity::Impure } else { convention.limit_purity(promised) };
+        let size_argument = |position: u8| {
+            let argument = arguments.get(usize::from(position))?;
+            (self.types.is_integer(argument.ty) && scalars.len() <= u8::MAX.into())
+                .then(|| starts[usize::from(position)])
+        };
+        let factors = attributes.and_then(|attributes| attributes.alloc_size).into_iter();
+        let factors = factors.flat_map(|(size, count)| [Some(size), count]).flatten();
+        let size_arguments = factors.map(size_argument).collect::<Option<_>>().unwrap_or_default();
         let returns_twice = attributes.is_some_and(|attributes| attributes.returns_twice);
         let Convention { signature, result, .. } = convention;
-        let insn = self.rtl.call(CallData { signature, purity, returns_twice }, callee.address, &scalars);
+        let insn =
+            self.rtl.call(CallData { signature, purity, returns_twice, size_arguments }, callee.address, &scalars);
+        self.end_temporaries(temporaries);
         let results = Scalars::from_slice(self.rtl[insn].results());
         if attributes.is_some_and(|attributes| attributes.noreturn) {
             self.terminate(Op::Unreachable, &[], Vec::new());
@@ -138,6 +153,7 @@ impl<'a> Lowering<'a, '_> {
             Passing::Reference => scalars.push(self.private_copy(value, ty).base),
             Passing::Parts(parts) if parts.is_empty() => {}
             Passing::Parts(parts) => {
+                let value = self.read_once(value, ty);
                 let memory = self.spill(value, ty);
                 for part in parts {
                     scalars.push(match part.mode.is_float() {

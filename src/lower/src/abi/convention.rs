@@ -68,13 +68,9 @@ impl Convention {
 
     /// What is left of a function's purity, given that this convention may make it touch memory.
     pub fn limit_purity(&self, purity: Purity) -> Purity {
-        match self.result {
-            Passing::Reference => Purity::Impure,
-            _ if self.parameters.iter().any(|passing| matches!(passing, Passing::Reference)) => {
-                purity.min(Purity::Pure)
-            }
-            _ => purity,
-        }
+        // The callee writes its result, and may write its copy of an argument.
+        let mut passings = self.parameters.iter().chain([&self.result]);
+        if passings.any(|passing| matches!(passing, Passing::Reference)) { Purity::Impure } else { purity }
     }
 }
 
@@ -91,6 +87,11 @@ pub fn purity(types: &Types, abi: Abi, function: &Function) -> Purity {
     let parameters = types.parameters(signature).iter().copied();
     let promised = if signature.form == SignatureForm::Fixed { promised } else { promised.min(Purity::Pure) };
     Convention::new(types, abi, signature.result, parameters, usize::MAX).limit_purity(promised)
+}
+
+/// The alignment by which an argument is placed. As in GCC, a typedef's counts for a record and for nothing else.
+pub fn passed_alignment(types: &Types, ty: Type) -> u32 {
+    types.alignment(if types.record(ty).is_some() { ty } else { types.canonical(ty) })
 }
 
 struct Classifier<'a> {
@@ -132,7 +133,7 @@ impl<'a> Classifier<'a> {
             self.passed.push(passed);
             return Passing::Scalar;
         }
-        self.assigner.align(self.types.alignment(self.types.canonical(ty)), is_variadic);
+        self.assigner.align(passed_alignment(self.types, ty), is_variadic);
         let words = (0..size).step_by(word_bytes as usize).map(|offset| {
             self.passed.push(Passed::new(self.word, self.assigner.word()));
             Part { offset, size: word_bytes.min(size - offset), mode: self.word }

@@ -41,6 +41,9 @@ impl Lowering<'_, '_> {
         let (convention, location) = (self.convention, self.rtl.location);
         let mut scalars = Scalars::new();
         match (value, &convention.result) {
+            (Some(value), _) if self.symbols.module[self.rtl.symbol].attributes.naked => {
+                self.error(self.unit[value].location, "a 'naked' function has no code with which to return a value");
+            }
             (Some(value), Passing::Reference) => {
                 let address = self.rtl[self.rtl.entry()].parameters[0];
                 let alignment = self.types.alignment(self.types.canonical(self.unit[value].ty));

@@ -11,6 +11,7 @@ use rcc_front::{ExpressionId, FunctionId, SignatureForm, Type};
 use rcc_rtl::{Block, SlotKind, Value};
 
 use super::Argument;
+use super::convention::passed_alignment;
 use crate::body::Lowering;
 use crate::memory::{Destination, Memory};
 use crate::operation::Rvalue;
@@ -49,7 +50,7 @@ impl Lowering<'_, '_> {
         let (size, alignment) = match size {
             _ if is_indirect => (word_bytes.into(), word_bytes),
             0 => (0, word_bytes),
-            _ => (size, natural.clamp(word_bytes, self.target.abi.stack_alignment())),
+            _ => (size, passed_alignment(self.types, ty).clamp(word_bytes, self.target.abi.stack_alignment())),
         };
         let mut address = self.load_scalar(list, Type::VOID_POINTER);
         if alignment > word_bytes {

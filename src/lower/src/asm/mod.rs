@@ -8,8 +8,8 @@ mod syntax;
 
 use rcc_base::Location;
 use rcc_front::{Asm, AsmOperand as Written, ExpressionId, ExpressionKind, Type};
-use rcc_machine::{Code, Mode, Register, RegisterSet};
-use rcc_rtl::{AsmConstraint, AsmData, AsmOperand, AsmOperandKind, Column, Edge, Op, Pointee, Value};
+use rcc_machine::{Code, Column, Mode, Register, RegisterSet};
+use rcc_rtl::{AsmData, AsmOperand, AsmOperandKind, Edge, Op, Pointee, Value};
 use smallvec::SmallVec;
 
 pub use self::syntax::variable_register;
@@ -53,18 +53,21 @@ impl Statement {
     fn add(&mut self, written: &Written, pinned: Option<Register>, kinds: &[AsmOperandKind]) {
         let operand = AsmOperand {
             name: written.name,
-            constraint: written.constraint,
+            spelling: written.spelling,
+            constraint: written.constraint.clone(),
             location: written.location,
             kind: kinds[0],
             pinned,
             registers: RegisterSet::EMPTY,
             early_clobber: false,
+            may_displace: false,
+            access: None,
             high_word_of: None,
             pointee: Pointee::None,
         };
         if let Some(&kind) = kinds.get(1) {
             let (pinned, high_word_of) = (pinned.map(|low| Register(low.0 + 1)), Some(self.operands.len() as u8));
-            self.high_words.push(AsmOperand { kind, pinned, high_word_of, ..operand });
+            self.high_words.push(AsmOperand { kind, pinned, high_word_of, ..operand.clone() });
         }
         self.operands.push(operand);
     }
@@ -72,21 +75,22 @@ impl Statement {
 
 impl Lowering<'_, '_> {
     pub fn asm_statement(&mut self, asm: &Asm, location: Location) {
-        let Some(constraints) = syntax::constraints(self.input, asm, location) else { return };
+        if !syntax::check_constraints(self.input, asm, location) {
+            return;
+        }
         let written: Vec<&Written> = asm.outputs.iter().chain(&asm.inputs).collect();
-        let alternatives = constraints.first().map_or(0, |constraint| constraint.columns.len());
+        let alternatives = written.first().map_or(0, |operand| operand.constraint.columns.len());
         let cost = |&column: &usize| -> u32 {
-            let operands = written.iter().zip(&constraints);
-            operands.map(|(operand, constraint)| self.cost(operand, &constraint.columns[column])).sum()
+            written.iter().map(|operand| self.cost(operand, &operand.constraint.columns[column])).sum()
         };
+        // It only says how the operands travel. `vregs` binds the statement to any alternative that takes them so.
         let column = (0..alternatives).min_by_key(cost).unwrap_or(0);
-
         let mut statement = Statement::default();
-        for (operand, constraint) in written.iter().zip(&constraints) {
-            if constraint.is_written {
-                self.output(&mut statement, operand, constraint, column);
+        for operand in &written {
+            if operand.constraint.is_written {
+                self.output(&mut statement, operand, column);
             } else {
-                self.input_operand(&mut statement, operand, constraint, column);
+                self.input_operand(&mut statement, operand, column);
             }
         }
         for (operand, written) in statement.operands.iter_mut().zip(&written) {
@@ -147,12 +151,13 @@ impl Lowering<'_, '_> {
     fn cost(&self, operand: &Written, column: &Column) -> u32 {
         match self.carrier(operand, column) {
             Carrier::Memory => 1,
-            Carrier::Value(_) if column.tie.is_some() || self.unit.constant(operand.expression).is_some() => 0,
+            Carrier::Value(_) if column.tie.is_some() || self.is_immediate(operand, column) => 0,
             Carrier::Value(_) => 2 * u32::from(column.registers(self.input.machine).is_empty()),
         }
     }
 
-    fn output(&mut self, statement: &mut Statement, operand: &Written, constraint: &AsmConstraint, column: usize) {
+    fn output(&mut self, statement: &mut Statement, operand: &Written, column: usize) {
+        let constraint = &operand.constraint;
         let (ty, place) = (self.unit[operand.expression].ty, self.place(operand.expression));
         let mut carrier = self.carrier(operand, &constraint.columns[column]);
         let first_result = statement.results.len();
@@ -183,13 +188,8 @@ impl Lowering<'_, '_> {
         statement.outputs.push(Output { place, ty, carrier, first_result });
     }
 
-    fn input_operand(
-        &mut self,
-        statement: &mut Statement,
-        operand: &Written,
-        constraint: &AsmConstraint,
-        column: usize,
-    ) {
+    fn input_operand(&mut self, statement: &mut Statement, operand: &Written, column: usize) {
+        let constraint = &operand.constraint;
         let ty = self.unit[operand.expression].ty;
         let partner = constraint.columns[column].tie.map(|output| statement.outputs[output]);
         match (
@@ -228,6 +228,8 @@ impl Lowering<'_, '_> {
         let argument = statement.argument(self.address(memory));
         statement.argument(self.word_constant(0));
         statement.add(operand, None, &[AsmOperandKind::Memory { argument, read, written }]);
+        let access = (self.types.mode(self.unit[operand.expression].ty), memory.alignment);
+        statement.operands.last_mut().expect("it has just been added").access = Some(access);
     }
 
     fn addressable(&mut self, place: Place, operand: &Written) -> Memory {

@@ -1,8 +1,8 @@
 //! Turns a C value into what a register of the constraint's kind can hold, and back.
 
 use rcc_front::{AsmOperand, Type};
-use rcc_machine::{Code, Constraint, Leaf, Leaves, Mode, RegisterSet};
-use rcc_rtl::{Column, Value};
+use rcc_machine::{Code, Column, Constraint, Leaf, Leaves, Mode, RegisterSet};
+use rcc_rtl::Value;
 use smallvec::SmallVec;
 
 use super::Carrier;
@@ -20,12 +20,8 @@ impl Lowering<'_, '_> {
         if let Some(mode) = self.mode_for_registers(ty, column.registers(machine)) {
             return Carrier::Value(mode);
         }
-        let is_immediate = self.unit.constant(operand.expression).is_some_and(|bits| {
-            let constant = Leaf::Integer(bits as i64);
-            self.types.is_integer(ty)
-                && column.members.iter().any(|&member| machine.satisfies(member, &Leaves, constant))
-        });
-        if column.any(machine, Constraint::allows_memory) && !is_immediate {
+
+        if column.any(machine, Constraint::allows_memory) && !self.is_immediate(operand, column) {
             return Carrier::Memory;
         }
         // It is a constant, or else `vregs` will say what is wrong.
@@ -39,6 +35,18 @@ impl Lowering<'_, '_> {
             }
             mode => Carrier::Value(mode),
         }
+    }
+
+    /// Whether the operand is already known to be an integer that the alternative takes as it is.
+    pub(super) fn is_immediate(&self, operand: &AsmOperand, column: &Column) -> bool {
+        let takes = |bits: u128| {
+            column
+                .members
+                .iter()
+                .any(|&member| self.input.machine.satisfies(member, &Leaves, Leaf::Integer(bits as i64)))
+        };
+        self.types.is_integer(self.unit[operand.expression].ty)
+            && self.unit.constant(operand.expression).is_some_and(takes)
     }
 
     /// The mode in which some of the registers can hold a value. A real prefers floating-point ones.

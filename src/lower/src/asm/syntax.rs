@@ -1,17 +1,13 @@
 //! The faults of an asm statement that no optimization could mend, and the names of registers.
 
 use rcc_base::{Location, Name, Warning};
-use rcc_front::{Asm, Object, Storage};
-use rcc_machine::{Machine, Mode, Register, RegisterSet};
-use rcc_rtl::AsmConstraint;
+use rcc_front::{Asm, AsmOperand, Object, Storage};
+use rcc_machine::{AsmConstraint, Machine, Mode, Register, RegisterSet};
 
 use crate::Input;
 
 /// As in GCC, where a `+` operand counts twice and labels count too.
 const OPERAND_LIMIT: usize = 30;
-
-/// State that a statement may say it changes, and in which the compiler keeps nothing.
-const UNTRACKED_STATE: [&str; 8] = ["cc", "fflags", "frm", "fcsr", "vl", "vtype", "vxrm", "vxsat"];
 
 fn register_named(machine: &Machine, name: Name) -> Option<Register> {
     let name = name.as_str().trim_start_matches(['%', '#']);
@@ -57,7 +53,8 @@ pub fn clobbers(Input { machine, diagnostics, .. }: Input, asm: &Asm) -> (Regist
                 diagnostics.warning(Warning::Unnamed, location, message);
             }
             (_, Some(register)) => registers.insert(register),
-            (text, None) if UNTRACKED_STATE.contains(&text) => {}
+            ("fcsr", None) => registers |= machine.registers_named(&["fflags", "frm"]),
+            ("cc", None) => {}
             _ => diagnostics.error(location, format!("unknown register name '{name}' in 'asm'")),
         }
     }
@@ -65,31 +62,23 @@ pub fn clobbers(Input { machine, diagnostics, .. }: Input, asm: &Asm) -> (Regist
     (registers & machine.present_registers(), has_memory)
 }
 
-/// The constraints of the outputs and then the inputs, or `None` after an error.
-pub fn constraints(input: Input, asm: &Asm, location: Location) -> Option<Vec<AsmConstraint>> {
-    let operands = || asm.outputs.iter().chain(&asm.inputs);
-    let names: Vec<Name> = operands().map(|operand| operand.name).collect();
-    let mut constraints = Vec::with_capacity(names.len());
-    for (index, operand) in operands().enumerate() {
-        let parsed = AsmConstraint::parse(input.machine, operand.constraint.as_str(), &names);
-        let checked = parsed.and_then(|constraint| {
-            if !operand.name.is_empty() && names[..index].contains(&operand.name) {
-                return Err(format!("duplicate asm operand name '{}'", operand.name));
-            }
-            check(&constraint, &constraints, asm).map(|()| constraint).map_err(str::to_owned)
-        });
-        constraints.push(checked.map_err(|message| input.diagnostics.error(operand.location, message)).ok()?);
-    }
+/// Whether the constraints make sense together. Reports an error if not.
+pub fn check_constraints(input: Input, asm: &Asm, location: Location) -> bool {
+    let operands: Vec<&AsmOperand> = asm.outputs.iter().chain(&asm.inputs).collect();
+    let constraints: Vec<&AsmConstraint> = operands.iter().map(|operand| &operand.constraint).collect();
     let updated = constraints.iter().filter(|constraint| constraint.is_updated).count();
     if constraints.len() + updated + asm.labels.len() > OPERAND_LIMIT {
         input.diagnostics.error(location, format!("more than {OPERAND_LIMIT} operands in 'asm'"));
-        return None;
+        return false;
     }
-    Some(constraints)
+    operands.iter().enumerate().all(|(index, operand)| {
+        let outcome = check(&operand.constraint, &constraints[..index], asm);
+        outcome.map_err(|message| input.diagnostics.error(operand.location, message)).is_ok()
+    })
 }
 
 /// Checks the constraint that follows `earlier`.
-fn check(constraint: &AsmConstraint, earlier: &[AsmConstraint], asm: &Asm) -> Result<(), &'static str> {
+fn check(constraint: &AsmConstraint, earlier: &[&AsmConstraint], asm: &Asm) -> Result<(), &'static str> {
     let is_output = earlier.len() < asm.outputs.len();
     let is_last = earlier.len() + 1 == asm.outputs.len() + asm.inputs.len();
     let ties = || constraint.columns.iter().enumerate().filter_map(|(index, column)| Some((index, column.tie?)));

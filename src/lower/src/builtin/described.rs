@@ -30,7 +30,11 @@ impl Lowering<'_, '_> {
             mode => mode,
         };
         let modes: SmallVec<[Mode; 2]> = machine.results(code).iter().map(|result| mode(result.mode)).collect();
-        let insn = self.rtl.insn(Op::Machine(code, Effects::of(machine[code].flags)), &modes, &values);
+        // An instruction that is handed a pointer may reach whatever the pointer's type allows.
+        let pointees = arguments.iter().filter_map(|&argument| self.types.pointee(self.unit[argument].ty));
+        let reach = |pointee: Type| Effects::READS | Effects::WRITES.when(!pointee.is_const());
+        let effects = pointees.fold(Effects::of(machine[code].flags), |effects, pointee| effects | reach(pointee));
+        let insn = self.rtl.insn(Op::Machine(code, effects), &modes, &values);
         if self.types.is_void(ty) {
             return Rvalue::Void;
         }

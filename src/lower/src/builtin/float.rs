@@ -2,7 +2,7 @@
 
 use rcc_front::{Builtin, ExpressionId, Type};
 use rcc_machine::{Code, Mode};
-use rcc_rtl::Value;
+use rcc_rtl::{Edge, Value};
 
 use crate::body::Lowering;
 use crate::operation::Rvalue;
@@ -45,27 +45,35 @@ impl Lowering<'_, '_> {
             self.rtl.compare(Code::Ordered, value, value)
         } else {
             let least = self.rtl.constant_bits(mode, least_normal(mode));
-            self.fails(Code::Unlt, magnitude, least)
+            self.holds_quietly(Code::Ge, magnitude, least)
         };
         self.rtl.binary(Code::And, is_bounded, is_number)
     }
 
     pub fn compare_quietly(&mut self, builtin: Builtin, left: ExpressionId, right: ExpressionId) -> Value {
         let (left, right) = (self.scalar(left), self.scalar(right));
-        let opposite = match builtin {
-            Builtin::IsGreater => Code::Unle,
-            Builtin::IsGreaterEqual => Code::Unlt,
-            Builtin::IsLess => Code::Unge,
-            Builtin::IsLessEqual => Code::Ungt,
-            Builtin::IsLessGreater => Code::Uneq,
+        let code = match builtin {
+            Builtin::IsGreater => Code::Gt,
+            Builtin::IsGreaterEqual => Code::Ge,
+            Builtin::IsLess => Code::Lt,
+            Builtin::IsLessEqual => Code::Le,
+            Builtin::IsLessGreater => Code::Ltgt,
             _ => return self.rtl.compare(Code::Unordered, left, right),
         };
-        self.fails(opposite, left, right)
+        self.holds_quietly(code, left, right)
     }
 
-    fn fails(&mut self, code: Code, left: Value, right: Value) -> Value {
+    /// An ordering raises a flag for any NaN, so it is tested only once there is known to be none.
+    fn holds_quietly(&mut self, code: Code, left: Value, right: Value) -> Value {
+        if !self.input.options.trapping_math || self.target.isa.flen() == 0 {
+            return self.rtl.compare(code, left, right);
+        }
+        let (ordered, end, no) = (self.rtl.new_block(), self.rtl.new_block(), self.int_constant(0));
+        self.branch(Code::Ordered, left, right, Edge::new(ordered, &[], 0.5), Edge::new(end, &[no], 0.5));
+        self.start(ordered);
         let holds = self.rtl.compare(code, left, right);
-        self.rtl.binary_constant(Code::Xor, holds, 1)
+        self.jump(end, &[holds]);
+        self.join(end, &[Mode::SI])[0]
     }
 
     fn sign_bit(&mut self, value: Value, ty: Type) -> Value {

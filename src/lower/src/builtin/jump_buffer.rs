@@ -6,7 +6,7 @@
 use rcc_base::{Location, Name};
 use rcc_front::{ExpressionId, Type};
 use rcc_machine::{Register, RegisterSet};
-use rcc_rtl::{Op, Value};
+use rcc_rtl::{FileScopeAsm, Op, Value};
 
 use crate::abi::Argument;
 use crate::body::Lowering;
@@ -38,7 +38,7 @@ impl Lowering<'_, '_> {
         let module = &mut self.symbols.module;
         if [SET_JUMP, LONG_JUMP].iter().all(|name| module.lookup(Name::new(name)).is_none()) {
             let text = format!(".set .Lword, {}\n{}", self.word.bytes(), include_str!("jump_buffer.s"));
-            module.asms.push((Name::new(&text), Location::NONE));
+            module.asms.push(FileScopeAsm { text: Name::new(&text), location: Location::NONE, position: u32::MAX - 1 });
         }
         buffer
     }

@@ -57,7 +57,8 @@ impl Lowering<'_, '_> {
         if values.len() != code.format().len() || values.iter().any(|&value| self.rtl.mode(value) != mode) {
             return None;
         }
-        let result = self.rtl.pure(code, mode, values);
+        let is_rounded = matches!(code, Code::Fma | Code::Sqrt);
+        let result = if is_rounded { self.rounded(code, mode, values) } else { self.rtl.pure(code, mode, values) };
         if code != Code::Sqrt || !self.input.dialect.math_errno {
             return Some(result);
         }

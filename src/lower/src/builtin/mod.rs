@@ -9,7 +9,7 @@ mod output;
 
 use rcc_front::{Builtin, ExpressionId, Type};
 use rcc_machine::{Code, Mode, Register, System};
-use rcc_rtl::{Op, Value};
+use rcc_rtl::{Effects, Op, SizeQuery, Value};
 
 use crate::abi::Argument;
 use crate::body::Lowering;
@@ -32,7 +32,14 @@ impl Lowering<'_, '_> {
                 value
             }
             ConstantP => self.is_constant(arguments[0]),
-            ObjectSize => self.object_size(arguments[0], self.constant_argument(arguments[1]) as u8),
+            ObjectSize | DynamicObjectSize => {
+                let query = SizeQuery::from_bits(self.constant_argument(arguments[1]) as u8);
+                self.object_size(arguments[0], SizeQuery { is_dynamic: builtin == DynamicObjectSize, ..query })
+            }
+            AssociationBarrier => {
+                let (value, mode) = (self.scalar(arguments[0]), self.mode(ty));
+                self.rtl.value(Op::Opaque, mode, &[value])
+            }
 
             Alloca => {
                 let size = self.scalar(arguments[0]);
@@ -88,6 +95,8 @@ impl Lowering<'_, '_> {
                 if self.target.system == System::Linux {
                     let all_threads = Argument::scalar(Type::UNSIGNED_LONG, self.word_constant(0));
                     self.call_library("__riscv_flush_icache", &[begin, end, all_threads], Type::VOID);
+                } else if let Some(code) = self.input.machine.named_insn("clear_cache") {
+                    self.rtl.insn(Op::Machine(code, Effects::ALL), &[], &[]);
                 } else {
                     self.call_library("__clear_cache", &[begin, end], Type::VOID);
                 }
@@ -120,12 +129,11 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn object_size(&mut self, pointer: ExpressionId, kind: u8) -> Value {
+    fn object_size(&mut self, pointer: ExpressionId, query: SizeQuery) -> Value {
         if !self.is_optimizing() {
-            // Kinds 0 and 1 ask for an upper bound, and the others for a lower one.
-            return self.word_constant(if kind < 2 { u64::MAX } else { 0 });
+            return self.word_constant(if query.is_least { 0 } else { u64::MAX });
         }
         let pointer = self.scalar(pointer);
-        self.rtl.value(Op::ObjectSize(kind), self.word, &[pointer])
+        self.rtl.value(Op::ObjectSize(query), self.word, &[pointer])
     }
 }

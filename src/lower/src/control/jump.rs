@@ -4,6 +4,7 @@ use rcc_front::{ExpressionId, LabelId};
 use rcc_rtl::{Block, Edge, Op};
 use rustc_hash::FxHashMap;
 
+use super::Lifetimes;
 use crate::body::Lowering;
 
 /// Somewhere to jump to, outside some of the open scopes.
@@ -48,18 +49,22 @@ impl Lowering<'_, '_> {
         let is_blank = data.insns.is_empty() && data.parameters.is_empty() && current != self.rtl.entry();
         if is_blank && self.is_reachable() && !is_address_taken && !self.jumps.labels.contains_key(&label) {
             self.jumps.labels.insert(label, current);
+            self.lifetimes.note_label(current);
             return;
         }
         let block = self.label_block(label);
         self.start_open(block);
+        self.lifetimes.note_label(block);
         if is_address_taken {
+            self.lifetimes.note_jump(Lifetimes::ANYWHERE, block);
             self.jumps.addressed.push((label, block, true));
         }
     }
 
     pub fn goto(&mut self, label: LabelId) {
-        self.release_all_but(&self.unit[self.unit[label].guarded_objects]);
-        let block = self.label_block(label);
+        let (block, now) = (self.label_block(label), self.lifetimes.now());
+        self.lifetimes.note_jump(now, block);
+        self.release_all_but(&self.unit[self.unit[label].guarded_objects], block);
         self.jump(block, &[]);
     }
 
@@ -100,10 +105,7 @@ impl Lowering<'_, '_> {
             self.place_block(dispatcher);
             let probability = 1.0 / edges.len() as f32;
             edges.iter_mut().for_each(|edge| edge.probability = probability);
-            match edges.len() {
-                0 => self.terminate(Op::Unreachable, &[], edges),
-                _ => self.terminate(Op::IndirectJump, &[address], edges),
-            }
+            self.terminate(Op::IndirectJump, &[address], edges);
         }
     }
 }

@@ -2,9 +2,11 @@
 
 mod condition;
 mod jump;
+mod lifetime;
 mod scope;
 mod statement;
 mod switch;
 
 pub use jump::Jumps;
+pub use lifetime::Lifetimes;
 pub use scope::Scopes;

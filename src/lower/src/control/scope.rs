@@ -1,8 +1,8 @@
 //! Block scopes, and what must be done on leaving them.
 
-use rcc_front::{ExpressionId, List, ObjectId, StatementId, Storage, Type};
+use rcc_front::{ExpressionId, List, ObjectId, StatementId, StatementKind, Storage, Type};
 use rcc_machine::{Code, Mode};
-use rcc_rtl::{Op, Slot, Value, ValueKind};
+use rcc_rtl::{Block, Op, Slot, Value, ValueKind};
 
 use crate::body::Lowering;
 use crate::memory::Memory;
@@ -28,11 +28,24 @@ pub struct Scopes {
     nesting: u32,
     /// A jump may bypass or repeat the declarations of the innermost scope.
     pub has_label: bool,
+    /// What is being lowered is a loop's test or step, which may meet the objects that it made in the turn before.
+    pub is_repeated: bool,
 }
+
+/// Without optimization, a smaller object keeps bytes of its own, as in GCC.
+const LEAST_SHARED_UNOPTIMIZED: u64 = 32;
+
+/// A `goto` ends no more lives than this. One that does not end is merely longer.
+const MOST_ENDS_PER_JUMP: usize = 16;
 
 impl Scopes {
     pub fn depth(&self) -> usize {
         self.guards.len()
+    }
+
+    /// Whether a statement is being lowered.
+    pub fn is_open(&self) -> bool {
+        self.nesting > 0
     }
 
     /// Lets the stack grow for good. What `alloca` gives outlives the arrays beneath it.
@@ -52,8 +65,23 @@ impl Lowering<'_, '_> {
         let depth = self.scopes.depth();
         let outer_scope = self.open_block(statements, self.scopes.nesting == 0);
         self.scopes.nesting += 1;
+        let outer_is_repeated = std::mem::take(&mut self.scopes.is_repeated);
+        let start = self.lifetimes.now();
+        // Any declaration may be bypassed, so the lives start together at the top.
+        let slots: Vec<Slot> = if has_label {
+            let unit = self.unit;
+            let objects = statements.iter().filter_map(|&statement| match unit[statement].kind {
+                StatementKind::Declare(object) => Some(object),
+                _ => None,
+            });
+            objects.filter_map(|object| self.start_brief_life(object)).collect()
+        } else {
+            Vec::new()
+        };
         statements.iter().for_each(|&statement| self.statement(statement));
         let result = last(self);
+        self.lifetimes.note_scope(&slots, start);
+        self.scopes.is_repeated = outer_is_repeated;
         self.release_to(depth);
         self.scopes.guards.truncate(depth);
         self.scopes.nesting -= 1;
@@ -62,21 +90,38 @@ impl Lowering<'_, '_> {
         result
     }
 
+    /// Starts the life of an object that ends with the innermost scope, if its bytes are worth sharing.
+    fn start_brief_life(&mut self, id: ObjectId) -> Option<Slot> {
+        let object = &self.unit[id];
+        let is_in_memory = object.is_address_taken || self.types.mode(object.ty) == Mode::BLK;
+        let is_worthwhile = is_in_memory && (self.is_optimizing() || object.size >= LEAST_SHARED_UNOPTIMIZED);
+        let is_fixed = object.storage == Storage::Automatic && object.variable_size.is_none();
+        if !(is_worthwhile && is_fixed && self.scopes.nesting > 1 && self.marks_lives()) {
+            return None;
+        }
+        let address = self.local(id);
+        let ValueKind::Frame(slot, _) = self.rtl.kind(address) else { return None };
+        self.start_life(slot);
+        self.scopes.guards.push(Guard { object: id, release: Release::Lifetime(slot) });
+        Some(slot)
+    }
+
+    pub fn compound_literal(&mut self, id: ObjectId) {
+        if !self.scopes.has_label && !self.scopes.is_repeated {
+            self.start_brief_life(id);
+        }
+        self.initialize(id);
+    }
+
     pub fn declare(&mut self, id: ObjectId) {
         let object = &self.unit[id];
         if object.storage != Storage::Automatic {
             return;
         }
-        let is_in_memory = object.is_address_taken || self.types.mode(object.ty) == Mode::BLK;
-        let is_brief = self.scopes.nesting > 1 && !self.scopes.has_label && !self.body.calls_returns_twice;
         if let Some(size) = object.variable_size {
             self.allocate_array(id, size);
-        } else if is_in_memory && is_brief && self.is_optimizing() {
-            let address = self.local(id);
-            if let ValueKind::Frame(slot, _) = self.rtl.kind(address) {
-                self.rtl.insn(Op::LifetimeStart(slot), &[], &[]);
-                self.scopes.guards.push(Guard { object: id, release: Release::Lifetime(slot) });
-            }
+        } else if !self.scopes.has_label {
+            self.start_brief_life(id);
         }
         if self.is_reachable() {
             if self.input.options.clears_locals {
@@ -123,10 +168,15 @@ impl Lowering<'_, '_> {
         self.release(depth, |_| true);
     }
 
-    /// Releases what a `goto` leaves behind. A lifetime that does not end is merely longer.
-    pub fn release_all_but(&mut self, kept: &[ObjectId]) {
+    /// Releases what a `goto` to `target` leaves behind.
+    pub fn release_all_but(&mut self, kept: &[ObjectId], target: Block) {
         let depth = self.expansions.last().map_or(0, |expansion| expansion.depth);
         self.release(depth, |guard| !matches!(guard.release, Release::Lifetime(_)) && !kept.contains(&guard.object));
+        for index in (depth..self.scopes.depth()).rev().take(MOST_ENDS_PER_JUMP) {
+            if let Release::Lifetime(slot) = self.scopes.guards[index].release {
+                self.end_life_unless_within(slot, target);
+            }
+        }
     }
 
     /// Releases what returning would not.

@@ -13,6 +13,7 @@ impl Lowering<'_, '_> {
             return;
         }
         self.rtl.location = statement.location;
+        let temporaries = self.lifetimes.temporaries.len();
         match statement.kind {
             StatementKind::Empty => {}
             StatementKind::Expression(expression) => self.discard(expression),
@@ -30,6 +31,7 @@ impl Lowering<'_, '_> {
             StatementKind::Return(value) => self.return_statement(value),
             StatementKind::Asm(asm) => self.asm_statement(&self.unit[asm], statement.location),
         }
+        self.end_temporaries(temporaries);
     }
 
     fn if_statement(&mut self, condition: ExpressionId, then: StatementId, otherwise: Option<StatementId>) {
@@ -52,14 +54,14 @@ impl Lowering<'_, '_> {
         self.unset.loop_bodies.push(header);
         if let Some(condition) = condition {
             let body_block = self.rtl.new_block();
-            self.branch_on(condition, body_block, end);
+            self.repeated(|this| this.branch_on(condition, body_block, end));
             self.start(body_block);
             self.unset.loop_bodies.last_mut().into_iter().for_each(|first| *first = self.rtl.block);
         }
         self.loop_body(body, self.exit_to(next), self.exit_to(end));
         self.start(next);
         if let Some(step) = step {
-            self.discard(step);
+            self.repeated(|this| this.discard(step));
         }
         self.unset.loop_bodies.pop();
         self.jump(header, &[]);
@@ -76,10 +78,16 @@ impl Lowering<'_, '_> {
         self.loop_body(body, self.exit_to(next), self.exit_to(end));
         self.start(next);
         if repeats {
-            self.branch_on(condition, header, end);
+            self.repeated(|this| this.branch_on(condition, header, end));
             self.unset.loop_bodies.pop();
         }
         self.start(end);
+    }
+
+    fn repeated(&mut self, lower: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.scopes.is_repeated, true);
+        lower(self);
+        self.scopes.is_repeated = outer;
     }
 
     fn loop_body(&mut self, body: StatementId, next: Exit, end: Exit) {

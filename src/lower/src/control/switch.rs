@@ -11,6 +11,7 @@ impl Lowering<'_, '_> {
     pub fn switch_statement(&mut self, switch: &Switch) {
         let location = self.rtl.location;
         let value = self.scalar(switch.value);
+        let now = self.lifetimes.now();
         let end = self.rtl.new_block();
         let head = if self.rtl.mode(value) == Mode::TI {
             self.compare_with_each_case(switch, value, end);
@@ -25,6 +26,10 @@ impl Lowering<'_, '_> {
         self.statement(switch.body);
         self.jumps.break_to = outer;
 
+        for label in switch.cases.iter().map(|case| case.label).chain(switch.default) {
+            let block = self.label_block(label);
+            self.lifetimes.note_jump(now, block);
+        }
         if let Some(head) = head {
             self.jump(end, &[]);
             (self.rtl.block, self.rtl.location) = (head, location);

@@ -75,6 +75,9 @@ impl Lowering<'_, '_> {
                 self.store_scalar(memory, part, real);
                 self.store_scalar(memory.at(self.types.size(part)), part, imaginary);
             }
+            Rvalue::Memory(source) if source.is_watched() || memory.is_watched() => {
+                self.copy_volatile(memory, source, ty)
+            }
             Rvalue::Memory(source) => {
                 let size = self.word_constant(self.types.size(ty));
                 self.copy(memory, source, size);

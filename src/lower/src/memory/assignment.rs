@@ -20,7 +20,10 @@ impl Lowering<'_, '_> {
             self.value_into(value, Destination { memory, exposure });
             return Rvalue::Memory(memory);
         }
-        let value = if is_used || ty.is_atomic() { self.value(value) } else { self.value_to_store(value) };
+        let mut value = if is_used || ty.is_atomic() { self.value(value) } else { self.value_to_store(value) };
+        if is_used {
+            value = self.read_once(value, ty);
+        }
         let place = self.place(target);
         self.rtl.location = location;
         self.store(place, ty, value);

@@ -95,14 +95,10 @@ impl Lowering<'_, '_> {
         let widest = u64::from(record.alignment.min(self.word.bytes()));
         let holding = |size: u64| Some(first & !(size - 1)).filter(|start| size <= widest && start + size >= end);
 
-        // A device register is accessed at the width that it was declared with, as in GCC.
-        let declared = self.types.size(field.ty);
-        let record_size = self.types.records[field.record].size;
-        if let Some(start) = holding(declared).filter(|start| record.is_volatile && start + declared <= record_size) {
-            return SmallVec::from_iter([slice(start, declared)]);
-        }
         let allowed = first - u64::from(bits.bytes_before)..first + u64::from(bits.bytes_from);
-        for size in [1, 2, 4, 8] {
+        // A device register is accessed at the width that it was declared with, unless that covers another member.
+        let declared = self.types.size(field.ty);
+        for size in record.is_volatile.then_some(declared).into_iter().chain([1, 2, 4, 8]) {
             if let Some(start) = holding(size).filter(|&start| allowed.start <= start && start + size <= allowed.end) {
                 return SmallVec::from_iter([slice(start, size)]);
             }

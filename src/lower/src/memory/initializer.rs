@@ -1,7 +1,8 @@
 //! The initializers of automatic objects.
 
 use rcc_front::{Initializer, ObjectId, Storage, Store};
-use rcc_machine::Mode;
+use rcc_machine::{Code, Mode};
+use rcc_rtl::Edge;
 
 use super::{Destination, Exposure, Memory, Place};
 use crate::body::Lowering;
@@ -10,6 +11,23 @@ use crate::body::Lowering;
 const IMAGE_THRESHOLD: usize = 12;
 /// An image must not be mostly zeros: it may have this many bytes for each constant.
 const IMAGE_BYTES_PER_CONSTANT: u64 = 16;
+
+/// The stores of a range become a loop if there are this many copies, each of at most this many stores.
+const LEAST_COPIES: usize = 32;
+const MOST_STORES_PER_COPY: usize = 64;
+
+/// How many stores at the front are repeated at a steady distance, and how often. Only a range gives two stores the same
+/// expression, and then it has no side effects.
+fn repetition(stores: &[Store]) -> Option<(usize, usize)> {
+    (1..=MOST_STORES_PER_COPY.min(stores.len() / LEAST_COPIES)).find_map(|period| {
+        let stride = stores[period].offset - stores[0].offset;
+        let is_copy = |(earlier, later): &(&Store, &Store)| {
+            (earlier.value, earlier.bit_field, earlier.offset + stride) == (later.value, later.bit_field, later.offset)
+        };
+        let count = 1 + stores.iter().zip(&stores[period..]).take_while(is_copy).count() / period;
+        (count >= LEAST_COPIES && stride > 0).then_some((period, count))
+    })
+}
 
 impl Lowering<'_, '_> {
     pub fn initialize(&mut self, id: ObjectId) {
@@ -40,15 +58,47 @@ impl Lowering<'_, '_> {
             _ => Exposure::IfMentioned(id),
         };
         self.unmentioned = Some(id);
-        for store in stores {
-            match store.bit_field {
-                None => self.value_into(store.value, Destination { memory: memory.at(store.offset), exposure }),
-                Some(field) => {
-                    let value = self.scalar(store.value);
-                    self.store_bit_field(memory.at(store.offset - self.types.fields[field].offset), field, value);
+        let mut rest = stores;
+        while let [first, later @ ..] = rest {
+            rest = match repetition(rest) {
+                Some((period, count)) => {
+                    self.repeat_stores(&rest[..period], rest[period].offset - first.offset, count, memory);
+                    &rest[period * count..]
                 }
+                None => {
+                    self.initial_store(first, Destination { memory, exposure });
+                    later
+                }
+            };
+        }
+    }
+
+    fn initial_store(&mut self, store: &Store, whole: Destination) {
+        match store.bit_field {
+            None => self.value_into(store.value, Destination { memory: whole.memory.at(store.offset), ..whole }),
+            Some(field) => {
+                let value = self.scalar(store.value);
+                self.store_bit_field(whole.memory.at(store.offset - self.types.fields[field].offset), field, value);
             }
         }
+    }
+
+    /// Does the stores `count` times in a loop, `stride` bytes further each time.
+    fn repeat_stores(&mut self, stores: &[Store], stride: u64, count: usize, memory: Memory) {
+        if !self.is_reachable() {
+            return;
+        }
+        let (turn, end) = (self.rtl.new_block(), self.rtl.new_block());
+        let offset = self.rtl.add_parameter(turn, self.word);
+        let (zero, size) = (self.word_constant(0), self.word_constant(stride * count as u64));
+        self.jump(turn, &[zero]);
+        self.place_block(turn);
+        let base = self.rtl.binary(Code::Plus, memory.base, offset);
+        let memory = Memory { base, alignment: memory.at(stride).alignment, ..memory };
+        stores.iter().for_each(|store| self.initial_store(store, Destination { memory, exposure: Exposure::Shared }));
+        let (next, leaving) = (self.rtl.offset(offset, stride as i64), 1.0 / count as f32);
+        self.branch(Code::Ne, next, size, Edge::new(turn, &[next], 1.0 - leaving), Edge::new(end, &[], leaving));
+        self.start(end);
     }
 
     /// Zeroes whatever the object's initializer might leave unset, padding included.

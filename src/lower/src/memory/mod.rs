@@ -7,6 +7,7 @@ mod bit_field;
 mod initializer;
 mod place;
 mod risk;
+mod volatile;
 
 use rcc_front::{FieldId, ObjectId};
 use rcc_machine::{Mode, Register};
@@ -20,6 +21,8 @@ pub struct Memory {
     pub offset: i64,
     pub alignment: u32,
     pub is_volatile: bool,
+    /// It is a record with a volatile member, so a copy of the whole is volatile.
+    pub has_volatile_part: bool,
     /// An access here may alias one of any type.
     pub may_alias: bool,
     pub member_tag: u16,
@@ -29,7 +32,21 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(base: Value, alignment: u32) -> Memory {
-        Memory { base, offset: 0, alignment, is_volatile: false, may_alias: false, member_tag: 0, is_temporary: false }
+        Memory {
+            base,
+            offset: 0,
+            alignment,
+            is_volatile: false,
+            has_volatile_part: false,
+            may_alias: false,
+            member_tag: 0,
+            is_temporary: false,
+        }
+    }
+
+    /// Whether each access to it as a whole must be made, once.
+    pub fn is_watched(self) -> bool {
+        self.is_volatile || self.has_volatile_part
     }
 
     /// The same memory, without the promises that a type makes about aliasing.

@@ -2,7 +2,7 @@
 
 use rcc_front::{ExpressionId, ExpressionKind, FieldId, Object, ObjectId, Storage, Type};
 use rcc_machine::{Code, Mode, Register};
-use rcc_rtl::Value;
+use rcc_rtl::{Op, Value, ValueKind};
 
 use super::{Memory, Place};
 use crate::body::Lowering;
@@ -22,7 +22,7 @@ impl Lowering<'_, '_> {
                 Place::Memory(Memory::new(self.rtl.symbol_address(symbol, 0), self.unit[string].element_size.into()))
             }
             ExpressionKind::CompoundLiteral(object) => {
-                self.initialize(object);
+                self.compound_literal(object);
                 self.object(object)
             }
             ExpressionKind::Dereference(pointer) => Place::Memory(self.pointed_to(pointer, ty)),
@@ -42,6 +42,8 @@ impl Lowering<'_, '_> {
             }
         };
         if let Place::Memory(memory) | Place::BitField(memory, _) = &mut place {
+            let has_volatile_member = self.types.record(ty).is_some_and(|record| record.has_volatile_member);
+            memory.has_volatile_part = has_volatile_member;
             memory.is_volatile |= ty.is_volatile();
             memory.may_alias |= self.types.may_alias(ty);
         }
@@ -72,9 +74,12 @@ impl Lowering<'_, '_> {
             Storage::Automatic | Storage::Register => self.automatic(id),
             Storage::Static | Storage::Thread => {
                 let symbol = self.symbols.object(id);
-                let data = &self.symbols.module[symbol];
-                let alignment = if data.is_definitive(self.target) { data.alignment as u32 } else { object.alignment };
-                Memory::new(self.rtl.symbol_address(symbol, 0), alignment)
+                let alignment = object.alignment.max(self.symbols.module[symbol].sure_alignment(self.target) as u32);
+                let mut address = self.rtl.symbol_address(symbol, 0);
+                if object.storage == Storage::Thread && self.is_optimizing() {
+                    address = self.rtl.value(Op::ThreadAddress, self.word, &[address]);
+                }
+                Memory::new(address, alignment)
             }
         })
     }
@@ -118,11 +123,20 @@ impl Lowering<'_, '_> {
         address
     }
 
+    /// One that is larger than a word lives until the end of the statement.
     pub fn temporary(&mut self, ty: Type) -> Memory {
         let size = self.types.size(ty);
         let memory = self.new_slot(size, self.slot_alignment(ty, self.types.alignment(ty)));
         // What is larger than two words is passed and returned by its address.
         self.assess(memory.base, ty, size > 2 * u64::from(self.word.bytes()));
+        if let ValueKind::Frame(slot, _) = self.rtl.kind(memory.base)
+            && size > u64::from(self.word.bytes())
+            && self.marks_lives()
+            && self.scopes.is_open()
+        {
+            self.start_life(slot);
+            self.lifetimes.temporaries.push(slot);
+        }
         memory
     }
 

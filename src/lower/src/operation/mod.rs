@@ -80,8 +80,16 @@ impl Lowering<'_, '_> {
             }
 
             Convert(operand) => {
-                let value = self.value(operand);
-                return self.convert(value, self.unit[operand].ty, ty);
+                let (value, from) = (self.value(operand), self.unit[operand].ty);
+                if let Rvalue::Scalar(value) = value
+                    && self.rtl.integer(value).is_none()
+                {
+                    // The checker's own conversions to integers are for differences of pointers.
+                    let is_cast = expression.flags.has(ExpressionFlags::CAST) && self.types.kind(ty) != TypeKind::Bool;
+                    self.rtl.converts_addresses |= self.types.is_integer(from) && self.types.is_pointer(ty)
+                        || self.types.is_pointer(from) && self.types.is_integer(ty) && is_cast;
+                }
+                return self.convert(value, from, ty);
             }
             Bitcast(operand) => {
                 let value = self.value(operand);
@@ -174,9 +182,8 @@ impl Lowering<'_, '_> {
             Call { .. } => _ = self.call(id, None, false),
             _ => {
                 // A volatile aggregate is read even though nothing wants it.
-                if let value @ Rvalue::Memory(Memory { is_volatile: true, .. }) = self.value(id) {
-                    self.snapshot(value, expression.ty);
-                }
+                let value = self.value(id);
+                self.read_once(value, expression.ty);
             }
         }
         self.rtl.location = outer;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rcc_front::{BinaryOperator, Comparison, IntegerFormat, Type, TypeKind, UnaryOperator};
 use rcc_machine::{Code, Mode};
-use rcc_rtl::{Value, ValueKind};
+use rcc_rtl::{Op, Value, ValueKind};
 
 use crate::body::Lowering;
 
@@ -71,17 +71,17 @@ impl Lowering<'_, '_> {
             }
             (Some(source), None) => {
                 let code = if needs_unsigned(source, from_mode) { Code::UnsignedFloat } else { Code::Float };
-                self.rtl.unary(code, mode, value)
+                self.rounded(code, mode, &[value])
             }
             (None, Some(target)) => {
                 let code = if needs_unsigned(target, mode) { Code::UnsignedFix } else { Code::Fix };
-                let integer = self.rtl.unary(code, mode, value);
+                let integer = self.rounded(code, mode, &[value]);
                 self.narrowed(integer, to)
             }
             (None, None) => match from_mode.cmp(&mode) {
                 Ordering::Less => self.rtl.unary(Code::FloatExtend, mode, value),
                 Ordering::Equal => value,
-                Ordering::Greater => self.rtl.unary(Code::FloatTruncate, mode, value),
+                Ordering::Greater => self.rounded(Code::FloatTruncate, mode, &[value]),
             },
         }
     }
@@ -126,6 +126,9 @@ impl Lowering<'_, '_> {
         if matches!(operator, ShiftLeft | ShiftRight) {
             right = self.rtl.resize(right, mode, true);
         }
+        if mode.is_float() {
+            return self.rounded(code, mode, &[left, right]);
+        }
         let result = self.rtl.binary(code, left, right);
         match code {
             Code::Plus | Code::Minus | Code::Mult if result != left && result != right => {
@@ -135,6 +138,19 @@ impl Lowering<'_, '_> {
             Code::Div | Code::Ashift => self.narrowed(result, ty),
             _ => result,
         }
+    }
+
+    /// A floating operation that may round or raise a flag.
+    pub fn rounded(&mut self, code: Code, mode: Mode, arguments: &[Value]) -> Value {
+        let result = match *arguments {
+            _ if self.input.dialect.rounding_math => return self.rtl.value(Op::Strict(code), mode, arguments),
+            [left, right] => self.rtl.binary(code, left, right),
+            _ => self.rtl.pure(code, mode, arguments),
+        };
+        if code == Code::Mult && self.input.dialect.keeps_products && self.rtl.is_variable(result) {
+            return self.rtl.value(Op::Opaque, mode, &[result]);
+        }
+        result
     }
 
     /// Marks the insn that has just made `result`, if its overflow is undefined.

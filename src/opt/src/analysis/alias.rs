@@ -5,12 +5,17 @@
 //! not escaped. Last come the type and member tags that the front end gave.
 //!
 //! RTL has no pointer type, so the sum of an object's address and an unknown value is taken to lie in the object, as
-//! C requires. A difference may lead from one object to another, so a sum with one has no known origin.
+//! C requires. A difference may lead from one object to another, so a sum with one has no known origin. Where a
+//! function treats addresses as integers, any computed address may *stray* from its object to one that has escaped. So
+//! may an address in a symbol that a linker script could have defined, which marks a place and is no object.
+//!
+//! Storage can be reused for another type, so tags show only that a load does not need an earlier store. A pass that
+//! changes the order of two writes compares them [untyped](Reference::untyped).
 
 use cranelift_entity::EntityRef;
 use rcc_machine::Code;
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Context, Effects, Function, Insn, InsnData, Op, Slot, SlotKind, Symbol, Value, ValueKind};
+use rcc_rtl::{Context, Effects, Function, Insn, InsnData, Op, Slot, SlotKind, Symbol, SymbolKind, Value, ValueKind};
 use rustc_hash::FxHashSet;
 
 /// Memory that is distinct from every other `Object`.
@@ -94,6 +99,8 @@ pub struct Reference {
     pub origin: Origin,
     /// No address of another origin can reach it.
     pub is_private: bool,
+    /// It may also lie in any object that has escaped.
+    pub may_stray: bool,
     pub is_read_only: bool,
     pub type_tag: u8,
     pub member_tag: u16,
@@ -114,7 +121,11 @@ impl Reference {
         }
         match (self.origin, other.origin) {
             (Origin::Anywhere, _) | (_, Origin::Anywhere) => true,
-            (Origin::Object(first), Origin::Object(second)) => first == second,
+            (Origin::Object(first), Origin::Object(second)) if first == second => true,
+            _ if self.may_stray || other.may_stray => {
+                (self.may_stray || !self.is_private) && (other.may_stray || !other.is_private)
+            }
+            (Origin::Object(_), Origin::Object(_)) => false,
             (Origin::Object(object), Origin::Caller) | (Origin::Caller, Origin::Object(object))
                 if !matches!(object, Object::Symbol(_)) =>
             {
@@ -142,12 +153,24 @@ impl Reference {
         Reference { type_tag: 0, member_tag: 0, ..self }
     }
 
+    /// The object that it is sure to lie in.
+    #[inline]
+    pub fn object(&self) -> Option<Object> {
+        match self.origin {
+            Origin::Object(object) if !self.may_stray => Some(object),
+            _ => None,
+        }
+    }
+
     /// Whether only this function's own accesses can touch it.
     #[inline]
     pub fn is_hidden_from_calls(&self) -> bool {
-        self.is_private && matches!(self.origin, Origin::Object(Object::Slot(_) | Object::Allocation(_)))
+        self.is_private && matches!(self.object(), Some(Object::Slot(_) | Object::Allocation(_)))
     }
 }
+
+/// A symbol of a linker script is declared as an array of no size, or as a scalar of at most this many bytes.
+const LARGEST_MARK: u64 = 8;
 
 /// How far back the origin of a value newer than the analysis is sought.
 const NEW_VALUE_DEPTH: u32 = 6;
@@ -236,6 +259,7 @@ impl<'a> Aliases<'a> {
             Op::Pure(Code::Plus | Code::Minus) if is_constant(1) => origin(0),
             Op::Pure(Code::And) if function.integer(data.argument(1)).is_some_and(|mask| mask < 0) => origin(0),
             Op::Pure(Code::Plus) => origin(0).plus(origin(1)),
+            Op::ThreadAddress => origin(0),
             Op::Pure(Code::Minus) if is_index(function, data.argument(1)) => origin(0).plus(Origin::Unknown),
             Op::Pure(Code::Minus) => match (origin(0), origin(1)) {
                 (Origin::Object(left), Origin::Object(right)) if left == right => Origin::Unknown,
@@ -261,8 +285,12 @@ impl<'a> Aliases<'a> {
                     Op::Pure(code) if code.is_comparison() => continue,
                     Op::Load | Op::BlockCopy | Op::Branch(_) | Op::IsConstant | Op::ObjectSize(_) => continue,
                     Op::Pure(Code::Minus) if self.is_distance(function, data) => continue,
-                    Op::Store | Op::BlockSet | Op::Call(_) | Op::TailCall(_) => (&data.arguments()[1..], None),
-                    Op::Pure(_) => (data.arguments(), Some(data.result())),
+                    Op::Store | Op::BlockSet => (&data.arguments()[1..], None),
+                    // To call an object is to read it, but a function's own name gives nothing away.
+                    Op::Call(_) | Op::TailCall(_) if self.is_function(function, data.argument(0)) => {
+                        (&data.arguments()[1..], None)
+                    }
+                    Op::Pure(_) | Op::ThreadAddress => (data.arguments(), Some(data.result())),
                     _ => (data.arguments(), None),
                 };
                 arguments.iter().for_each(|&argument| self.note_use(function, argument, derived));
@@ -273,6 +301,10 @@ impl<'a> Aliases<'a> {
                 }
             }
         }
+    }
+
+    fn is_function(&self, function: &Function, value: Value) -> bool {
+        matches!(function.kind(value), ValueKind::Symbol(symbol, _) if self.context.module[symbol].kind == SymbolKind::Function)
     }
 
     fn is_distance(&self, function: &Function, difference: &InsnData) -> bool {
@@ -315,7 +347,23 @@ impl<'a> Aliases<'a> {
             Origin::Object(object) => (!self.has_escaped(function, object), false),
             _ => (false, false),
         };
-        Reference { base, offset, size, origin, is_private, is_read_only, type_tag: 0, member_tag: 0 }
+        let may_stray = matches!(origin, Origin::Object(object) if self.may_stray(function, object, base, offset));
+        let is_read_only = is_read_only && !may_stray;
+        Reference { base, offset, size, origin, is_private, may_stray, is_read_only, type_tag: 0, member_tag: 0 }
+    }
+
+    /// Whether an address that was derived from `object` may lie in another.
+    fn may_stray(&self, function: &Function, object: Object, base: Base, offset: i64) -> bool {
+        let (size, may_be_mark) = match object {
+            Object::Restricted(_) => return false,
+            Object::Allocation(value) => return function.converts_addresses && base != Base::Value(value),
+            Object::Slot(slot) => (function[slot].size, false),
+            Object::Symbol(symbol) => {
+                let data = &self.context.module[symbol];
+                (data.size, !data.is_defined && data.size <= LARGEST_MARK)
+            }
+        };
+        (function.converts_addresses || may_be_mark) && (matches!(base, Base::Value(_)) || offset as u64 >= size)
     }
 
     /// What a `Load` or a `BlockCopy` reads.
@@ -340,6 +388,7 @@ impl<'a> Aliases<'a> {
                 size: function[slot].size,
                 origin: Origin::Object(Object::Slot(slot)),
                 is_private: !self.has_escaped(function, Object::Slot(slot)),
+                may_stray: false,
                 is_read_only: false,
                 type_tag: 0,
                 member_tag: 0,

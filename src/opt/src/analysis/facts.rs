@@ -84,6 +84,20 @@ impl<'a> Facts<'a> {
         }
     }
 
+    /// The size of the symbol or slot that an address names, or 0 if it is not known.
+    pub fn object_size(&self, function: &Function, address: ValueKind) -> u64 {
+        match address {
+            ValueKind::Frame(slot, _) => function[slot].size,
+            ValueKind::Symbol(symbol, _) => self.context.module[symbol].size,
+            _ => 0,
+        }
+    }
+
+    /// Whether the options let a loop that does nothing visible be taken to end.
+    pub fn assumes_finite_loops(&self) -> bool {
+        self.context.options.finite_loops
+    }
+
     /// Records a fact that holds wherever the value is used.
     pub fn set(&mut self, value: Value, known: Known) {
         *self.entry(value) = Some(known);

@@ -3,13 +3,16 @@
 //! The selector turns a select that nothing matches back into a branch, with both arms already computed, and a branch
 //! over one instruction is cheap on RISC-V. So a machine without selects gets only those that become something better:
 //! a minimum, a maximum, an absolute value, or arithmetic on a comparison's 0 or 1.
+//!
+//! It assumes nothing of an arm that would not have run: only what may be speculated leaves one, and it loses its
+//! promises.
 
 use rcc_machine::{Code, Machine, Mode, Pattern, Rtx, TargetMachine};
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Operands, Value};
 use smallvec::SmallVec;
 
-use crate::analysis::{is_tracked, size};
+use crate::analysis::{is_tracked, size, speculate};
 use crate::{cfg, gvn};
 
 /// Each round takes one level of nested choices.
@@ -237,7 +240,10 @@ impl Diamond {
         function[self.head].is_hinted = false;
         let mut builder = Builder::new(function, self.head);
         builder.locate_at(terminator);
-        self.insns.iter().for_each(|&insn| builder.keep(insn));
+        for &insn in &self.insns {
+            speculate(&mut builder, insn);
+            builder.keep(insn);
+        }
         let chosen = |(&then, &otherwise): (&Value, &Value)| match form {
             _ if then == otherwise => then,
             // `x < 0` alone would become a shift, which hides what the select is.
@@ -264,7 +270,7 @@ impl Diamond {
     }
 }
 
-/// Whether the insn may as well be done where it is not needed. Floating arithmetic would raise flags.
+/// Whether the insn may as well be done where it is not needed. These are among those that may be speculated.
 fn is_cheap(function: &Function, insn: Insn) -> bool {
     use Code::*;
     let data = &function[insn];

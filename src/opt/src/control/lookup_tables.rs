@@ -1,4 +1,6 @@
 //! Turns a switch whose cases only choose constants into a range check and loads from tables.
+//!
+//! It assumes that the cases' blocks do nothing but choose, and that read-only data can be reached from the function.
 
 use rcc_machine::{Code, Mode, PositionIndependence};
 use rcc_rtl::{
@@ -70,6 +72,10 @@ impl Lookup {
         let column = |index: usize| Column::of(function, context, rows.iter().map(|row| row[index]).collect());
         let columns: Vec<Column> = (0..first.len()).map(column).collect::<Option<_>>()?;
         let bytes: u64 = columns.iter().map(Column::bytes).sum();
+        // Code that is built without tables may have to run while constant data is out of reach.
+        if bytes > 0 && !(context.options.switch_conversion && context.options.jump_tables) {
+            return None;
+        }
         let allowance = if context.options.for_size { BYTES_PER_CASE_FOR_SIZE } else { BYTES_PER_CASE };
         (bytes <= allowance * table.cases.len() as u64).then_some(Lookup {
             low,

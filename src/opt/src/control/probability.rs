@@ -3,6 +3,8 @@
 //! A path that is bound to reach a `cold` or `noreturn` call is all but never taken. Otherwise each heuristic that
 //! applies gives odds, and the odds multiply, as for independent evidence. The heuristics are of the kind that Ball and
 //! Larus describe in "Branch Prediction for Free".
+//!
+//! It assumes nothing that could change a result: a wrong guess only costs time.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Code;

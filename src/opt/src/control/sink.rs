@@ -1,12 +1,16 @@
 //! Moves computations down to where their results are used, if that runs less often.
 //!
 //! The function is walked backward, so all the uses of a value have been seen, and have settled, when its definition is
-//! reached. Nothing moves into a loop. A load goes no further than the next block, and past no write.
+//! reached. Nothing moves into a loop. A load goes no further than the next block, and past no write. Nor does an
+//! operation that may raise a floating-point flag pass a call or an asm, which could test that.
+//!
+//! It assumes that an operation with no effects gives the same result later, on any path that its old place dominates.
 
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, Predecessor, frequencies};
 use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, Value};
 
+use crate::analysis::may_raise;
 use crate::cfg;
 
 /// A move must save at least this share of the executions.
@@ -89,15 +93,17 @@ impl Sinker<'_> {
             let place = if is_apart { Place::Edge(Predecessor { block, edge }) } else { Place::Block(block) };
             data.arguments.iter().for_each(|&argument| self.note_use(argument, place));
         }
-        let mut is_written_later = false;
+        let mut later = Effects::NONE;
         for &insn in function[block].insns.iter().rev() {
-            let better = self.better_place(insn, is_written_later).filter(|_| self.context.spend_fuel());
+            let better = self.better_place(insn, later).filter(|_| self.context.spend_fuel());
             self.moves.extend(better.map(|place| (insn, place)));
             function[insn]
                 .arguments()
                 .iter()
                 .for_each(|&argument| self.note_use(argument, better.unwrap_or(Place::Block(block))));
-            is_written_later |= function.effects(insn).intersects(Effects::WRITES);
+            if !function[insn].op.always_terminates() {
+                later = later | function.effects(insn);
+            }
         }
     }
 
@@ -109,13 +115,17 @@ impl Sinker<'_> {
         });
     }
 
-    fn better_place(&self, insn: Insn, is_written_later: bool) -> Option<Place> {
+    /// `later` are the effects of the rest of the insn's block.
+    fn better_place(&self, insn: Insn, later: Effects) -> Option<Place> {
         let (function, data) = (self.function, &self.function[insn]);
-        let is_load = data.op == Op::Load && data.access.is_plain() && !is_written_later;
-        let is_rounded = || {
-            self.context.options.rounding_math && data.operands.iter().any(|&operand| function.mode(operand).is_float())
+        // What it must not pass, which keeps it within reach of its own block.
+        let obstacles = match data.op {
+            Op::Load if data.access.is_plain() => Effects::WRITES,
+            Op::Pure(_) if may_raise(function, self.context, insn) => Effects::VOLATILE,
+            Op::Pure(_) => Effects::NONE,
+            _ => return None,
         };
-        if !(is_load || matches!(data.op, Op::Pure(_)) && !is_rounded()) {
+        if later.intersects(obstacles) {
             return None;
         }
         let above = |&place: &Place| match place {
@@ -131,7 +141,7 @@ impl Sinker<'_> {
         std::iter::successors(self.needed_at[data.result()], above)
             .take(MOST_STEPS)
             .take_while(|&place| place != Place::Block(data.block))
-            .filter(|&place| enters_no_loop(place) && (!is_load || is_next(place)))
+            .filter(|&place| enters_no_loop(place) && (obstacles == Effects::NONE || is_next(place)))
             .min_by(|&first, &second| self.frequency(first).total_cmp(&self.frequency(second)))
             .filter(|&place| self.frequency(place) < (1.0 - LEAST_SAVING) * self.frequencies[data.block])
     }

@@ -6,6 +6,9 @@
 //!
 //! A path stays within one turn of a loop, so that loops keep one entry and their counters. The exception is a state
 //! machine, where a turn that sets the state to a constant goes straight to that case of the next turn's switch.
+//!
+//! It assumes that a copyable block means the same in two places. A copy runs only where the original would have, so it
+//! keeps its promises.
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
@@ -69,15 +72,10 @@ fn thread(function: &mut Function, context: &Context, has_state_machine: bool) -
             continue;
         }
         budget -= cost;
-        duplicator.copy_blocks(function, path.iter().map(|step| step.block));
-        for (index, step) in path.iter().enumerate() {
-            let copy = duplicator.block(step.block);
-            if let Some(next) = path.get(index + 1) {
-                function[copy].edges[step.edge].target = duplicator.block(next.block);
-            }
-            if step.is_decided {
-                cfg::keep_only_edge(function, copy, step.edge);
-            }
+        duplicator.copy_path(function, path.iter().map(|step| (step.block, step.is_decided.then_some(step.edge))));
+        for (step, next) in path.iter().zip(&path[1..]) {
+            let edge = if step.is_decided { 0 } else { step.edge };
+            function[duplicator.block(step.block)].edges[edge].target = duplicator.block(next.block);
         }
         for entry in entries {
             function[entry.block].edges[entry.edge as usize].target = duplicator.block(path[0].block);
@@ -303,7 +301,7 @@ impl Search<'_> {
         match self.function.kind(value) {
             ValueKind::Frame(_, 0) => true,
             ValueKind::Symbol(symbol, 0) => {
-                !self.context.module[symbol].may_be_absent() && self.context.options.null_is_invalid
+                !self.context.module[symbol].may_be_null() && self.context.options.null_is_invalid
             }
             _ => false,
         }

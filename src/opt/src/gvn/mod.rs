@@ -6,6 +6,9 @@
 //! at once, before the insn that it replaces is left, so the rules see canonical operands and never call one another.
 //!
 //! It ends by removing dead code and cleaning up the graph.
+//!
+//! It assumes that promises hold where their insns stand, and that a pure operation depends on its operands alone. Of a
+//! symbol it knows only what the linker cannot change.
 
 mod accesses;
 mod paths;

@@ -128,7 +128,7 @@ impl Judge<'_> {
             return free(summary.size as i32);
         }
         let grows_frame = summary.frame_bytes > LARGE_FRAME.max(self.frame_bytes.saturating_mul(10));
-        if !context.options.inline || caller.naked || summary.is_recursive || grows_frame {
+        if !context.options.inline || caller.naked || summary.is_recursive || summary.is_too_deep || grows_frame {
             return None;
         }
         let is_cold = self.is_cold[function[call].block] || attributes.cold || attributes.noreturn || caller.cold;

@@ -2,6 +2,9 @@
 //!
 //! A round chooses among the function's calls, the best bargains first, and splices them all in. If that may have made
 //! an indirect call direct, the function is simplified and another round follows.
+//!
+//! It assumes that the body in sight is the one that the call would reach, unless the linker may replace it, and that
+//! the callee does not depend on having a frame of its own.
 
 mod cost;
 mod splice;

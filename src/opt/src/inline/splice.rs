@@ -92,7 +92,12 @@ impl Splicer<'_, '_> {
             }
         }
         self.builder.locate_at(call);
+        self.builder.converts_addresses |= body.converts_addresses;
         let slots = self.copy_slots(&order);
+        // A return frees what the callee has taken from the stack.
+        let mut insns = order.iter().flat_map(|&block| &body[block].insns);
+        let has_array = insns.any(|&insn| body[insn].op == Op::StackSave);
+        let stack = has_array.then(|| self.builder.value(Op::StackSave, body.word_mode(), &[]));
 
         let results = Operands::from_slice(self.builder[call].results());
         let last = &body[body.terminator(body.entry())];
@@ -114,6 +119,9 @@ impl Splicer<'_, '_> {
         }
         self.copy_variables();
         self.builder.locate_at(call);
+        if let Some(stack) = stack {
+            self.builder.insn(Op::StackRestore, &[], &[stack]);
+        }
         slots.into_iter().for_each(|slot| _ = self.builder.insn(Op::LifetimeEnd(slot), &[], &[]));
     }
 

@@ -10,12 +10,17 @@ use rcc_rtl::{Block, Context, Function, Op, Symbol};
 use crate::analysis::size;
 use crate::interprocedural::direct_calls;
 
+/// Each link of a chain of calls copies all those below it, so a chain is cut into lengths of this many.
+const MOST_DEPTH: usize = 24;
+
 #[derive(Clone)]
 pub struct Summary {
     pub size: u32,
     pub frame_bytes: u64,
     /// Its blocks, in reverse postorder.
     pub order: Vec<Block>,
+    /// The calls that were inlined in it lie too deep within one another for it to be inlined in its turn.
+    pub is_too_deep: bool,
     pub is_recursive: bool,
     pub calls_indirectly: bool,
     /// It would behave differently in another's frame, or burden it: it is inlined only if it must be.
@@ -36,12 +41,16 @@ impl Summaries {
 
     pub fn record(&mut self, function: &Function) {
         let insns = || function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]);
-        let uses_frame =
-            insns().any(|data| matches!(data.op, Op::StackAllocate | Op::FrameAddress | Op::ReturnAddress));
+        let uses_frame = insns().any(|data| match data.op {
+            Op::StackAllocate | Op::FrameAddress | Op::ReturnAddress => true,
+            Op::IndirectJump => function[data.block].edges.is_empty(),
+            _ => false,
+        });
         self.0[function.symbol] = Some(Summary {
             size: size::of_function(function),
             frame_bytes: frame_bytes(function),
             order: ControlFlow::new(function).order,
+            is_too_deep: function.scopes.keys().any(|scope| function.callers(scope).nth(MOST_DEPTH).is_some()),
             is_recursive: direct_calls(function).any(|(_, callee)| callee == function.symbol),
             calls_indirectly: insns()
                 .any(|data| matches!(data.op, Op::Call(_)) && function.is_variable(data.argument(0))),

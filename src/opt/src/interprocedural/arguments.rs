@@ -2,6 +2,8 @@
 //! becomes that constant; one that is unused goes, and so do results that no caller uses.
 //!
 //! The other parameters keep their registers. It needs [`statics`] to have just run.
+//!
+//! It assumes that no other caller can appear, so it leaves alone what an asm names or the back end may call.
 
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::use_counts;
@@ -68,7 +70,10 @@ fn is_changeable(context: &Context, symbol: Symbol, interface: &Interface) -> bo
         let caller = body(context.module, caller);
         matches!(caller[insn].op, Op::Call(call) if agrees(&caller[call].signature, &function.signature))
     };
-    is_transparent(context, symbol) && function.variadic_from.is_none() && interface.calls.iter().all(is_ordinary)
+    is_transparent(context, symbol)
+        && !data.attributes.keeps_interface
+        && function.variadic_from.is_none()
+        && interface.calls.iter().all(is_ordinary)
 }
 
 fn constant_argument(module: &Module, symbol: Symbol, interface: &Interface, index: usize) -> Option<Constant> {
@@ -122,6 +127,7 @@ fn change(module: &mut Module, symbol: Symbol, interface: &Interface, constants:
         let caller = body_mut(module, caller);
         let Op::Call(call) = caller[insn].op else { continue };
         let mut call = caller[call].clone();
+        call.size_arguments.clear();
         call.signature.parameters = kept(&call.signature.parameters, is_kept).collect();
         let arguments: Vec<Value> = kept(caller[insn].arguments(), |index| index == 0 || is_kept(index - 1)).collect();
         if drops_results {

@@ -1,10 +1,13 @@
 //! Infers that a function is pure or never returns, and tells its calls.
+//!
+//! It assumes that the body in sight is the one that will run. A function that may loop for ever is not taken to
+//! return.
 
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Builder, Context, Effects, Function, Insn, Op, Purity, SlotKind};
 
 use super::{direct_calls, is_transparent};
-use crate::analysis::{Aliases, Object, Origin, Reference, is_barrier};
+use crate::analysis::{Aliases, Object, Reference, is_barrier};
 use crate::cfg;
 
 /// Gives each direct call what is known of its callee.
@@ -42,8 +45,11 @@ pub fn infer(function: &mut Function, context: &mut Context) {
     if !is_transparent(context, function.symbol) || !context.spend_fuel() {
         return;
     }
-    let leaves =
-        |&block: &rcc_rtl::Block| matches!(function[function.terminator(block)].op, Op::Return | Op::TailCall(_));
+    let leaves = |&block: &rcc_rtl::Block| match function[function.terminator(block)].op {
+        Op::Return | Op::TailCall(_) => true,
+        Op::IndirectJump => function[block].edges.is_empty(),
+        _ => false,
+    };
     let returns = function.layout.iter().any(leaves);
     let purity = if returns { purity(function, context) } else { Purity::Impure };
     let attributes = &mut context.module[function.symbol].attributes;
@@ -56,6 +62,7 @@ fn purity(function: &Function, context: &Context) -> Purity {
     let is_impure = |insn: Insn| match function[insn].op {
         Op::Jump | Op::Branch(_) | Op::Switch(_) | Op::Return => false,
         Op::FrameAddress | Op::ReturnAddress => true,
+        Op::Call(call) => function[call].purity == Purity::Impure,
         _ => {
             let effects = function.effects(insn);
             effects.intersects(Effects::VOLATILE) || effects.intersects(Effects::WRITES) && is_barrier(function, insn)
@@ -69,19 +76,26 @@ fn purity(function: &Function, context: &Context) -> Purity {
         .order
         .iter()
         .any(|&block| function.successors(block).any(|next| flow.position(next) <= flow.position(block)));
-    // A loop that computes a result is taken to end, as C allows. One that only waits is not.
-    if has_cycle && (function.signature.results.is_empty() || !always_reaches_exit(function, &flow)) {
-        return Purity::Impure;
-    }
+    // Under `-ffinite-loops`, a loop that computes a result is taken to end. One that only waits never is.
+    let cycles_end =
+        context.options.finite_loops && !function.signature.results.is_empty() && always_reaches_exit(function, &flow);
+    let calls_endless =
+        |insn: Insn| matches!(function[insn].op, Op::Call(call) if function[call].purity == Purity::Endless);
     let aliases = Aliases::new(function, context, &flow);
-    let is_foreign = |reference: Reference| !matches!(reference.origin, Origin::Object(Object::Slot(slot)) if function[slot].kind == SlotKind::Local);
+    let is_foreign = |reference: Reference| !matches!(reference.object(), Some(Object::Slot(slot)) if function[slot].kind == SlotKind::Local);
     if insns().any(|insn| aliases.written(function, insn).is_some_and(is_foreign)) {
         return Purity::Impure;
     }
     let reads = |insn: Insn| {
         function.effects(insn).intersects(Effects::READS) && aliases.read(function, insn).is_none_or(is_foreign)
     };
-    if has_cycle || insns().any(reads) { Purity::Pure } else { Purity::Const }
+    if has_cycle && !cycles_end || insns().any(calls_endless) {
+        Purity::Endless
+    } else if has_cycle || insns().any(reads) {
+        Purity::Pure
+    } else {
+        Purity::Const
+    }
 }
 
 fn always_reaches_exit(function: &Function, flow: &ControlFlow) -> bool {

@@ -1,5 +1,7 @@
 //! Keeps one copy of functions that have the same code. The calls of the others go to that one. Another whose address
 //! may be compared keeps its symbol, and becomes a jump.
+//!
+//! It assumes that functions with equal insns and equal attributes cannot be told apart, but by their addresses.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Mode;
@@ -25,10 +27,17 @@ enum Token {
 }
 
 pub fn run(context: &mut Context) {
+    if !context.options.folds_identical_code {
+        return;
+    }
     let mut originals = FxHashMap::default();
     let mut twins = SecondaryMap::<Symbol, Option<Symbol>>::new();
     for (symbol, data) in context.module.symbols.iter() {
-        let is_ordinary = is_transparent(context, symbol) && data.attributes.target.is_none();
+        let attributes = &data.attributes;
+        let is_marked = attributes.target.or(attributes.error).or(attributes.warning).is_some();
+        // Whoever traces or patches one function does not mean its twin.
+        let is_watched = attributes.is_profiled || attributes.patchable_entry.0 > 0;
+        let is_ordinary = is_transparent(context, symbol) && !is_marked && !is_watched && !attributes.keeps_code;
         if let Some(tokens) = data.function.as_deref().filter(|_| is_ordinary).and_then(tokens) {
             let original = *originals.entry((data.section, data.attributes.stack_protector, tokens)).or_insert(symbol);
             if original != symbol && context.spend_fuel() {
@@ -39,13 +48,14 @@ pub fn run(context: &mut Context) {
     if twins.is_empty() {
         return;
     }
+    let may_jump = super::tail_calls::may_jump(context);
     for (symbol, data) in context.module.symbols.iter_mut() {
         let Some(function) = data.function.as_deref_mut() else { continue };
         let calls: Vec<_> = direct_calls(function).filter_map(|(call, callee)| Some((call, twins[callee]?))).collect();
         for (call, original) in calls {
             function[call].arguments_mut()[0] = function.symbol_address(original, 0);
         }
-        if let Some(original) = twins[symbol].filter(|_| context.options.sibling_calls) {
+        if let Some(original) = twins[symbol].filter(|_| may_jump) {
             become_jump(function, original);
         }
     }
@@ -69,6 +79,7 @@ fn become_jump(function: &mut Function, original: Symbol) {
     let mut builder = Builder::new(&mut jump, entry);
     builder.location = function[first].location;
     builder.terminate(Op::TailCall(call), &arguments, Vec::new());
+    (jump.for_size, jump.end) = (function.for_size, function.end);
     *function = jump;
 }
 
@@ -88,13 +99,9 @@ fn tokens(function: &Function) -> Option<Vec<Token>> {
         ),
     };
     let mut tokens = vec![Token::Signature(function.signature.clone())];
-    tokens.extend(
-        function
-            .slots
-            .iter()
-            .filter(|(_, data)| data.size > 0)
-            .flat_map(|(slot, data)| [slot.as_u32().into(), data.size, data.alignment].map(Token::Number)),
-    );
+    tokens.extend(function.slots.iter().filter(|(_, data)| data.size > 0).flat_map(|(slot, data)| {
+        [slot.as_u32().into(), data.kind as u64, data.risk as u64, data.size, data.alignment].map(Token::Number)
+    }));
     for &block in &flow.order {
         tokens.extend(function[block].parameters.iter().map(&mut token));
         for data in function[block].insns.iter().map(|&insn| &function[insn]) {

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod effects;
+pub mod hidden_uses;
 pub mod identical;
 pub mod statics;
 pub mod tail_calls;

@@ -1,5 +1,8 @@
 //! Finds the symbols whose every use is in sight, and records it as their [`Usage`]. Such an object is a constant if
 //! nothing writes it, and needs no stores if nothing reads it.
+//!
+//! It assumes that nothing outside the unit can name a local symbol, unless that is marked as used or lies in a named
+//! section.
 
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::ControlFlow;
@@ -36,7 +39,10 @@ pub fn run(context: &mut Context) {
     for symbol in context.module.symbols.keys() {
         let (uses, data) = (&uses[symbol], &context.module[symbol]);
         let is_only_called = data.kind != SymbolKind::Function || uses.mentions == uses.calls;
-        let is_hidden = data.binding == Binding::Local && data.alias_of.is_none() && !is_root(context.module, symbol);
+        let is_hidden = data.binding == Binding::Local
+            && data.alias_of.is_none()
+            && !data.is_named_unseen
+            && !is_root(context.module, symbol);
         // What the user has placed in a section may be reached through the linker's symbols for it.
         let is_placed = data.kind != SymbolKind::Function && data.section.is_some();
         let is_private = is_hidden && is_only_called && !is_placed && !uses.has_escaped && context.spend_fuel();
@@ -88,7 +94,10 @@ fn survey(function: &Function, context: &Context, uses: &mut SecondaryMap<Symbol
             uses[symbol].is_read = true;
             uses[symbol].is_volatile |= is_volatile;
         }
-        if let Some(symbol) = symbol_of(aliases.written(function, insn)) {
+        let written = aliases.written(function, insn);
+        if let Some(symbol) = symbol_of(written) {
+            // A write that may stray must stay, as if something read it.
+            uses[symbol].is_read |= written.is_some_and(|written| written.may_stray);
             uses[symbol].writes.push((function.symbol, insn));
             uses[symbol].is_volatile |= is_volatile;
         }

@@ -1,7 +1,9 @@
 //! Calls that are the last thing a function does. One of the function itself becomes a loop, even if its result is
 //! still to be added to or multiplied; any other becomes a jump, if its arguments are all in registers.
+//!
+//! It assumes that the callee can reach the caller's frame only through an address that has escaped.
 
-use rcc_machine::Code;
+use rcc_machine::{Code, Register};
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Operands, Place, Value};
 
@@ -17,14 +19,15 @@ struct Site {
     pending: Option<(Code, Value)>,
 }
 
+/// Whether a call may be a jump at all. A far one overwrites a register, which the program may have set aside.
+pub(super) fn may_jump(context: &Context) -> bool {
+    context.options.sibling_calls && !context.set_aside().contains(Register::CALL_TEMPORARY)
+}
+
 pub fn run(function: &mut Function, context: &mut Context) {
     let attributes = &context.module[function.symbol].attributes;
     // A function that restores its registers by a call of the library has no way to go on to another.
-    if !context.options.sibling_calls
-        || context.options.save_restore
-        || attributes.interrupt.is_some()
-        || attributes.naked
-    {
+    if !may_jump(context) || context.options.save_restore || attributes.interrupt.is_some() || attributes.naked {
         return;
     }
     let can_jump = |site: &Site| {

@@ -1,7 +1,9 @@
 //! Removes the local functions and objects that nothing refers to any more.
+//!
+//! It assumes that `hidden-uses` has marked what is used by name alone.
 
 use cranelift_entity::SecondaryMap;
-use rcc_rtl::{Binding, Context, Function, Inlining, Symbol, SymbolKind, Value, ValueKind};
+use rcc_rtl::{Binding, Context, Function, Inlining, Symbol, SymbolData, SymbolKind, Value, ValueKind};
 
 use super::{is_root, referenced_by_data};
 
@@ -10,10 +12,14 @@ pub fn run(context: &mut Context) {
     let module = &mut *context.module;
     // Without optimization, GCC keeps all that the source defines, but for inline functions.
     let keeps_all = !context.options.is_optimizing();
+    let is_spelled_out = |data: &SymbolData| {
+        data.is_named_unseen && data.is_defined && !rcc_rtl::is_runtime_routine(data.name.as_bytes())
+    };
     let is_kept = |&symbol: &Symbol| {
         let data = &module[symbol];
         let is_written = data.kind != SymbolKind::Literal && data.attributes.inlining != Inlining::Always;
-        is_root(module, symbol) || keeps_all && data.is_defined && is_written
+        let is_ordered = context.options.keeps_order && data.kind == SymbolKind::Object;
+        is_root(module, symbol) || is_spelled_out(data) || (keeps_all || is_ordered) && data.is_defined && is_written
     };
     let mut pending: Vec<Symbol> = module.symbols.keys().filter(is_kept).collect();
     let mut is_live = SecondaryMap::with_capacity(module.symbols.len());

@@ -70,7 +70,7 @@ impl Reading {
 pub struct Evolutions<'e> {
     pub function: &'e Function,
     pub shape: &'e Shape<'e>,
-    facts: &'e Facts<'e>,
+    pub(super) facts: &'e Facts<'e>,
     pub terms: Terms,
     /// For each exit whose turn is known, in order.
     pub counts: Vec<TripCount>,
@@ -352,8 +352,10 @@ impl<'e> Evolutions<'e> {
             orderings = orderings & Orderings::of(*code, mode);
         }
         // No object goes round the end of the address space.
-        let is_in_object = left.as_term().is_some_and(|term| matches!(self.terms.get(term), Term::Address(_)));
-        if let Some(distance) = left.beyond(right).filter(|_| is_in_object && left.constant.min(right.constant) >= 0) {
+        if let Some(Term::Address(object)) = left.as_term().map(|term| self.terms.get(term))
+            && let Some(distance) = left.beyond(right)
+            && [left, right].iter().all(|side| side.constant as u64 <= self.facts.object_size(self.function, *object))
+        {
             orderings =
                 orderings & Orderings::of([Code::Ltu, Code::Eq, Code::Gtu][(distance.signum() + 1) as usize], mode);
         }

@@ -2,6 +2,8 @@
 //!
 //! In each copy the counters are constants, so much of it folds, and a local array that was indexed by one can become
 //! scalars. The size that counts is therefore an estimate of what will be left.
+//!
+//! It assumes that the count of turns is exact, and that every block of the loop may be copied.
 
 use rcc_machine::Code;
 use rcc_rtl::analysis::Predecessor;

@@ -4,6 +4,9 @@
 //! It first finds every insn that could move, and merges those that are equal. The roots are the ones whose results
 //! the rest of the loop uses: each will take a register throughout. Roots move, with what they depend on, in order of
 //! the work that they save, for as long as there are registers. Inner loops go first, so an insn may move several times.
+//!
+//! It assumes that a loop may be left, or never end, before an insn is reached. So an insn that is not sure to run
+//! moves only if it may be speculated, or loads from within a known object, and it loses its promise.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Code, Mode, Register};
@@ -14,8 +17,9 @@ use smallvec::SmallVec;
 use super::memory::{Accesses, Certainty};
 use super::nest::{Nest, Shape, at_end};
 use super::pressure::Pressure;
-use crate::analysis::{Aliases, size};
+use crate::analysis::{Aliases, may_speculate, size, speculate};
 use crate::simplify::is_small;
+use crate::thread_addresses::may_switch_threads;
 use crate::{cfg, gvn};
 
 /// Work that costs this much is better fetched from the frame than done again.
@@ -69,6 +73,8 @@ struct Invariant {
     is_root: bool,
     /// Some user needs it as it is, and cannot swallow it.
     needs_register: bool,
+    /// The loop might not have computed it.
+    is_guarded: bool,
     is_chosen: bool,
 }
 
@@ -103,7 +109,7 @@ impl Hoister<'_, '_> {
                     && self.has_fixed_arguments(function, insn)
                     && self.may_move(function, insn, is_sure)
                 {
-                    self.add(function, insn);
+                    self.add(function, insn, is_sure);
                 } else if !self.invariants.is_empty() {
                     self.note_user(function, insn);
                 }
@@ -129,13 +135,15 @@ impl Hoister<'_, '_> {
     fn may_move(&mut self, function: &Function, insn: Insn, is_sure: bool) -> bool {
         let data = &function[insn];
         let effects = function.effects(insn);
-        let is_float = || data.operands.iter().any(|&operand| function.mode(operand).is_float());
         let has_own_result = data.result_count == 1 && function.is_variable(data.result());
-        if !has_own_result || !effects.is_removable() || self.context.options.rounding_math && is_float() {
+        if !has_own_result || !effects.is_removable() {
             return false;
         }
         match (data.op, self.aliases) {
-            (Op::Pure(_) | Op::Copy | Op::Machine(..), _) => effects == Effects::NONE,
+            (Op::Pure(_) | Op::Copy | Op::Machine(..), _) => {
+                effects == Effects::NONE && (is_sure || may_speculate(function, self.context, insn))
+            }
+            (Op::ThreadAddress, _) => !self.shape.insns(function).any(|other| may_switch_threads(function, other)),
             (Op::Asm(_), Some(_)) => is_sure && effects == Effects::NONE,
             (Op::Call(call), Some(_)) => {
                 is_sure
@@ -151,7 +159,7 @@ impl Hoister<'_, '_> {
         }
     }
 
-    fn add(&mut self, function: &Function, insn: Insn) {
+    fn add(&mut self, function: &Function, insn: Insn, is_sure: bool) {
         let data = &function[insn];
         let mut number = self.invariants.len();
         if matches!(data.op, Op::Pure(_) | Op::Copy | Op::Machine(..)) {
@@ -172,6 +180,7 @@ impl Hoister<'_, '_> {
                 copies: 0.0,
                 is_root: false,
                 needs_register: false,
+                is_guarded: !is_sure,
                 is_chosen: false,
             });
         }
@@ -289,6 +298,9 @@ impl Hoister<'_, '_> {
             for invariant in self.invariants.iter().filter(|invariant| invariant.is_chosen) {
                 let leader = invariant.insns[0];
                 builder.keep(leader);
+                if invariant.is_guarded {
+                    speculate(builder, leader);
+                }
                 // A debugger would otherwise seem to step into the loop before it starts.
                 if builder.debug.is_some() {
                     (builder[leader].location, builder[leader].scope) = (builder.location, builder.scope);

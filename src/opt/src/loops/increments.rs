@@ -3,6 +3,8 @@
 //!
 //! The step moves down to the first insn that needs the new value in a register. Uses of the old value beyond that
 //! point are then put in terms of the new one, which is free for an address, a sum with a constant, or a test of equality.
+//!
+//! It assumes only modular arithmetic.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Code;

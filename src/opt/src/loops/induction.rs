@@ -11,6 +11,9 @@
 //! A group gets a variable if stepping that costs less than computing its members. Then each of the loop's own variables
 //! is dropped if what still depends on it, the exit test among that, can do without for less than its step costs.
 //! Nothing is deleted here: what is no longer used is dead code.
+//!
+//! It assumes that the evolutions are right in every turn that runs, and that an address which each turn uses does not
+//! go round the address space.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Code;

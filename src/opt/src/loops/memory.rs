@@ -28,6 +28,13 @@ impl Accesses {
         accesses
     }
 
+    /// The insns other than `own` that may touch the bytes, as whatever type.
+    pub fn overlapping<'s>(&'s self, reference: &'s Reference, own: &'s [Insn]) -> impl Iterator<Item = Insn> + 's {
+        let others =
+            self.listed.iter().filter(|(insn, other)| other.untyped().may_alias(reference) && !own.contains(insn));
+        others.map(|&(insn, _)| insn)
+    }
+
     /// Whether any but `own` may touch the bytes, whose address must be the same in every turn.
     pub fn may_touch(&self, reference: &Reference, own: &[Insn]) -> bool {
         self.has_barrier && !reference.is_hidden_from_calls()
@@ -50,7 +57,10 @@ impl Certainty {
     pub fn pass(&mut self, function: &Function, shape: &Shape, insn: Insn) {
         let data = &function[insn];
         self.may_have_stopped |= if data.op.always_terminates() {
-            function.successors(data.block).any(|target| !shape.contains(target))
+            // An inner cycle may never end.
+            function
+                .successors(data.block)
+                .any(|target| !shape.contains(target) || shape.repeats_inside(data.block, target))
         } else {
             function.effects(insn).intersects(Effects::VOLATILE)
         };

@@ -177,6 +177,17 @@ impl Shape<'_> {
         function.defining_block(value).is_some_and(|block| self.contains(block))
     }
 
+    /// Whether an edge closes a cycle within one turn.
+    pub fn repeats_inside(&self, from: Block, to: Block) -> bool {
+        let flow = &self.nest.flow;
+        to != self.header && self.contains(to) && flow.position(to) <= flow.position(from)
+    }
+
+    /// Whether a turn has a cycle in it. An innermost loop may, if that has several entries.
+    pub fn has_inner_cycle(&self, function: &Function) -> bool {
+        self.blocks.iter().any(|&block| function.successors(block).any(|target| self.repeats_inside(block, target)))
+    }
+
     /// Whether every turn that comes round again has been through the block.
     pub fn always_passes(&self, block: Block) -> bool {
         self.nest.dominators.dominates(block, self.latch.block)

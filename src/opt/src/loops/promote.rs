@@ -2,6 +2,9 @@
 //!
 //! It is loaded in the preheader, and the loads in the loop go. The stores move to the exits if nothing else in the loop
 //! may read it, and if that puts no store on a path that had none, which another thread could notice.
+//!
+//! It assumes that accesses which the alias analysis parts are independent, and that no other thread touches a plain
+//! object meanwhile. Stores that may overlap keep their order, whatever their types.
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
@@ -153,7 +156,12 @@ fn choose(
             is_always_there && scalar.reference.is_hidden_from_calls() || shape.exits.iter().all(follows_store);
         let suits_exits =
             can_split_exits && !shape.exits.is_empty() && (shape.exits.len() == 1 || !context.options.for_size);
-        scalar.moves_stores = suits_exits && invents_no_store && !reads.may_touch(&scalar.reference, &scalar.insns);
+        scalar.moves_stores = suits_exits
+            && invents_no_store
+            && !reads.may_touch(&scalar.reference, &scalar.insns)
+            && writes
+                .overlapping(&scalar.reference, &scalar.insns)
+                .all(|other| is_overwritten(function, shape, &scalar, other));
         let saved = |op: Op| {
             (scalar.blocks_of(function, op).map(weight).sum::<f32>() - weight(shape.preheader))
                 .max(-weight(shape.preheader))
@@ -174,6 +182,21 @@ fn choose(
         is_chosen
     });
     candidates.into_iter().map(|(_, scalar)| scalar).collect()
+}
+
+/// Whether a store of the scalar follows `write` on every way out of the loop. A write of another type may reuse the
+/// scalar's bytes, and if it is the last one then the scalar's store must not pass it.
+fn is_overwritten(function: &Function, shape: &Shape, scalar: &Scalar, write: Insn) -> bool {
+    let place = |insn: Insn| {
+        let block = function[insn].block;
+        (shape.nest.flow.position(block), function[block].insns.iter().position(|&other| other == insn))
+    };
+    let is_last_word = |&store: &Insn| {
+        function[store].op == Op::Store
+            && place(write) < place(store)
+            && shape.exits.iter().all(|exit| shape.nest.dominators.dominates(function[store].block, exit.block))
+    };
+    scalar.insns.iter().any(is_last_word) && !shape.has_inner_cycle(function)
 }
 
 /// Returns the variable of each scalar. Its bits beyond those of the access are unspecified.

@@ -1,7 +1,11 @@
 //! Replaces a counted loop by its result: the last values of its variables, and a block fill or copy if that is all it
 //! does. Where the loop must stay, what follows it still takes a last value that is known without any work.
+//!
+//! It assumes that a loop ends only if its count shows that, and has no cycle within it. It calls the library only
+//! where the options allow, and never in a unit that defines the routine.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Name;
 use rcc_machine::{Mode, System};
 use rcc_rtl::analysis::Loop;
 use rcc_rtl::{Access, Block, Builder, Context, Edge, Function, Insn, Op, Value, ValueKind};
@@ -19,7 +23,7 @@ use crate::{cfg, dce};
 const MOST_ROUNDS: u32 = 4;
 /// A call of the library does not pay for fewer bytes than this.
 const FEWEST_BYTES: u64 = 96;
-/// These may be written with the very loops that would become calls of them.
+/// A unit that defines one of these may write it with the very loops that would become calls of it.
 const LIBRARY_FUNCTIONS: [&str; 5] = ["memset", "memcpy", "memmove", "bzero", "bcopy"];
 
 /// A `BlockSet` or a `BlockCopy`.
@@ -57,7 +61,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
 fn replace_innermost(function: &mut Function, context: &Context) -> bool {
     let Some(nest) = Nest::prepare(function) else { return false };
     let mut shapes = nest.innermost_shapes(function);
-    shapes.retain(|shape| shape.exits.len() == 1);
+    shapes.retain(|shape| shape.exits.len() == 1 && !shape.has_inner_cycle(function));
     if shapes.is_empty() {
         return false;
     }
@@ -167,7 +171,7 @@ impl Transfer {
         let is_in_every_turn = count.exit.block == shape.latch.block && shape.always_passes(data.block);
         if data.op != Op::Store
             || !is_in_every_turn
-            || !is_library_better(function, context, count.most.saturating_mul(bytes.into()))
+            || !is_library_better(context, count.most.saturating_mul(bytes.into()))
         {
             return None;
         }
@@ -212,10 +216,13 @@ impl Transfer {
 }
 
 /// The libraries for bare metal are mostly built for size, and move a byte at a time.
-fn is_library_better(function: &Function, context: &Context, most_bytes: u64) -> bool {
+fn is_library_better(context: &Context, most_bytes: u64) -> bool {
+    let is_defined =
+        |name: &&str| context.module.lookup(Name::new(name)).is_some_and(|symbol| context.module[symbol].is_defined);
     context.options.builtins
+        && context.options.loop_patterns
         && !context.options.for_size
         && context.target.system != System::BareMetal
         && most_bytes >= FEWEST_BYTES
-        && !LIBRARY_FUNCTIONS.contains(&context.module[function.symbol].name.as_str())
+        && !LIBRARY_FUNCTIONS.iter().any(is_defined)
 }

@@ -2,6 +2,8 @@
 //!
 //! A turn then ends in one branch in place of a branch and a jump, and the preheader runs only if the body does, so
 //! loads may be hoisted into it.
+//!
+//! It assumes that the header may be copied. The copy runs just where the first turn's header did.
 
 use rcc_rtl::{Context, Function, Op, Value};
 

@@ -86,9 +86,23 @@ impl Evolutions<'_> {
         }
     }
 
-    /// An endless loop that nothing can observe may be assumed to end (C11 6.8.5).
-    pub fn must_take_only_exit(&self) -> bool {
-        self.shape.exits.len() == 1 && !self.shape.is_observable(self.function)
+    /// Whether the loop is bound to end by its one exit. It is if it would otherwise walk out of every object, or if the
+    /// options say that a loop which nothing can observe ends.
+    pub fn must_take_only_exit(&mut self) -> bool {
+        let (function, shape) = (self.function, self.shape);
+        if shape.exits.len() != 1 || shape.is_observable(function) {
+            return false;
+        }
+        self.facts.assumes_finite_loops()
+            || shape.insns(function).any(|insn| {
+                let data = &function[insn];
+                matches!(data.op, Op::Load | Op::Store)
+                    && shape.always_passes(data.block)
+                    && self
+                        .of(data.argument(0))
+                        .and_then(|address| address.step.as_constant())
+                        .is_some_and(|step| step != 0)
+            })
     }
 
     fn count_to_bound(&mut self, test: &Test, code: Code) -> Option<TripCount> {

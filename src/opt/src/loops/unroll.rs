@@ -10,6 +10,8 @@
 //! }
 //! do body; while (test);
 //! ```
+//!
+//! It assumes that the count of turns is exact in modular arithmetic, and that every block of the loop may be copied.
 
 use rcc_machine::Code;
 use rcc_rtl::analysis::Predecessor;

@@ -1,9 +1,13 @@
 //! Moves a branch on an invariant condition out of a small loop, by making a copy of the loop for each outcome.
+//!
+//! The branch then runs even if no turn would have reached it. So this assumes that no value outside the loop is
+//! poison, which holds because `hoist` drops promises, and it moves only a comparison that may be speculated.
 
 use rcc_rtl::{Block, Context, Edge, Function, Op};
 
 use super::full_unroll::scale;
 use super::nest::{Nest, Shape, edge};
+use crate::analysis::may_speculate;
 use crate::cfg;
 use crate::duplicate::Duplicator;
 
@@ -33,6 +37,7 @@ fn unswitch_innermost(function: &mut Function, context: &Context, budget: &mut u
         let is_worthwhile = |&&block: &&Block| {
             let test = &function[function.terminator(block)];
             matches!(test.op, Op::Branch(_))
+                && may_speculate(function, context, function.terminator(block))
                 && test.arguments().iter().all(|&operand| !shape.defines(function, operand))
                 && frequencies[block] >= LEAST_SHARE * frequencies[shape.header].max(1.0)
         };

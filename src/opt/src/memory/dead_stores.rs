@@ -2,10 +2,13 @@
 //!
 //! A search goes forward from the write along every path, under a budget. The write is dead if on each path its bytes
 //! are overwritten, or their lifetime ends, before anything may read them. A local that is never read needs no search.
+//!
+//! It assumes that an object which has not escaped is read only through its own addresses. An object escapes as a
+//! call's target too, and an asm that clobbers memory may read any that has.
 
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Block, Context, Effects, Function, Op, SlotKind};
+use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, SlotKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::events::{Action, Events, redefines};
@@ -23,11 +26,13 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let aliases = Aliases::new(function, context, &flow);
     let events = Events::new(function, &flow, &aliases);
     let mut read_objects = FxHashSet::default();
+    let mut has_compiler_barrier = false;
     let mut writes = FxHashMap::<Base, u32>::default();
     for event in &events.list {
         match event.action {
             Action::Read(Reference { origin: Origin::Object(object), .. }) => _ = read_objects.insert(object),
             Action::Write(written) => *writes.entry(written.base).or_default() += 1,
+            Action::Barrier(_) => has_compiler_barrier |= is_compiler_barrier(function, event.insn),
             _ => {}
         }
     }
@@ -41,6 +46,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
                 continue;
             }
             let is_never_read = written.is_hidden_from_calls()
+                && !has_compiler_barrier
                 && matches!(written.origin, Origin::Object(object) if !read_objects.contains(&object));
             let may_be_dead = is_local(function, written) || writes[&written.base] > 1;
             if (is_never_read || may_be_dead && search.is_dead(function, block, index, written)) && context.spend_fuel()
@@ -58,8 +64,16 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
 }
 
+/// Whether the insn reads even the objects that have not escaped. That is how a program makes sure that a secret is wiped.
+fn is_compiler_barrier(function: &Function, insn: Insn) -> bool {
+    match function[insn].op {
+        Op::Asm(asm) => function[asm].clobbers_memory,
+        op => op == Op::Fence,
+    }
+}
+
 fn is_local(function: &Function, reference: &Reference) -> bool {
-    matches!(reference.origin, Origin::Object(Object::Slot(slot)) if function[slot].kind == SlotKind::Local)
+    matches!(reference.object(), Some(Object::Slot(slot)) if function[slot].kind == SlotKind::Local)
 }
 
 struct Search<'a> {
@@ -118,12 +132,15 @@ impl Search<'_> {
                 Action::Barrier(effects) if effects.intersects(Effects::READS) && !written.is_hidden_from_calls() => {
                     return Some(false);
                 }
+                Action::Barrier(_) if is_compiler_barrier(function, event.insn) => return Some(false),
                 Action::Write(later) => {
                     let ends_life = matches!(function[event.insn].op, Op::LifetimeStart(_) | Op::LifetimeEnd(_));
                     if written.size <= MOST_BYTES_TRACKED && later.base == written.base {
                         live &= !bytes_of(written, later);
                     }
-                    if live == 0 || later.position_of(written).is_some() || ends_life && later.origin == written.origin
+                    if live == 0
+                        || later.position_of(written).is_some()
+                        || ends_life && later.object() == written.object()
                     {
                         return Some(true);
                     }

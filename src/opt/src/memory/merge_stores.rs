@@ -1,4 +1,6 @@
 //! Makes one store of two that put constants side by side, where they are aligned and the constant stays cheap.
+//!
+//! It assumes that the two are plain accesses, and that the alignment which they state is true.
 
 use rcc_machine::Mode;
 use rcc_rtl::{Access, Context, Effects, Function, Insn, Op};
@@ -72,9 +74,7 @@ fn can_merge(function: &Function, context: &Context, base: Base, first: Store, s
     let size = 2 * low.size as u64;
     let base_alignment = match base {
         Base::Slot(slot) => function[slot].alignment,
-        Base::Symbol(symbol) if context.module[symbol].is_definitive(context.target) => {
-            context.module[symbol].alignment
-        }
+        Base::Symbol(symbol) => context.module[symbol].sure_alignment(context.target),
         _ => 1,
     };
     let is_aligned =

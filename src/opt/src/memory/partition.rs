@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Mode;
-use rcc_rtl::{Function, InsnData, Module, Op, Slot, SlotKind, Value, ValueKind};
+use rcc_rtl::{Context, Function, InsnData, Op, Slot, SlotKind, Value, ValueKind};
 use smallvec::SmallVec;
 
 use super::bytes::is_opaque;
@@ -63,15 +63,15 @@ struct Uses {
 
 struct Survey<'a> {
     function: &'a Function,
-    module: &'a Module,
+    context: &'a Context<'a>,
     slots: SecondaryMap<Slot, Uses>,
     /// Both ends of each copy between slots, and its size.
     copies: Vec<([(Slot, u64); 2], u64)>,
 }
 
 /// The pieces, in order, of each slot that can be split. Bytes that are never read have none.
-pub fn partition(function: &Function, module: &Module) -> SecondaryMap<Slot, Option<SmallVec<[Piece; 2]>>> {
-    let mut survey = Survey { function, module, slots: SecondaryMap::new(), copies: Vec::new() };
+pub fn partition(function: &Function, context: &Context) -> SecondaryMap<Slot, Option<SmallVec<[Piece; 2]>>> {
+    let mut survey = Survey { function, context, slots: SecondaryMap::new(), copies: Vec::new() };
     for &block in &function.layout {
         function[block].insns.iter().for_each(|&insn| survey.visit(&function[insn]));
         function[block].edges.iter().for_each(|edge| survey.reject(&edge.arguments));
@@ -87,10 +87,10 @@ pub fn partition(function: &Function, module: &Module) -> SecondaryMap<Slot, Opt
 }
 
 /// The alignment that a block operation can count on at one of its ends.
-pub fn alignment_at(function: &Function, module: &Module, data: &InsnData, address: Value) -> u64 {
+pub fn alignment_at(function: &Function, context: &Context, data: &InsnData, address: Value) -> u64 {
     let (alignment, offset) = match function.kind(address) {
         ValueKind::Frame(slot, offset) => (function[slot].alignment, offset),
-        ValueKind::Symbol(symbol, offset) if module[symbol].data.is_some() => (module[symbol].alignment, offset),
+        ValueKind::Symbol(symbol, offset) => (context.module[symbol].sure_alignment(context.target), offset),
         _ => (1, 0),
     };
     data.access.alignment().max(1 << (alignment | offset as u64 | 16).trailing_zeros())
@@ -115,7 +115,7 @@ impl Survey<'_> {
             (Op::BlockCopy, &[destination, source, bytes]) => {
                 self.reject(&[bytes]);
                 let bytes = size(bytes).unwrap_or(u64::MAX);
-                let alignment = |other| Some(alignment_at(function, self.module, data, other));
+                let alignment = |other| Some(alignment_at(function, self.context, data, other));
                 let (source_alignment, destination_alignment) = (alignment(source), alignment(destination));
                 let to = self.add(destination, bytes, Mode::BLK, Kind::Write, source_alignment);
                 let from = self.add(source, bytes, Mode::BLK, Kind::Read, destination_alignment);

@@ -1,12 +1,14 @@
 //! Scalar replacement of aggregates: moves into SSA values each local whose address is only used for accesses at
 //! constant offsets. A scalar is the case of one piece. It leaves the function tidy.
+//!
+//! It assumes that no address of one slot reaches another, and that what was never stored may be any fixed value.
 
 use std::ops::Range;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rcc_machine::Mode;
 use rcc_rtl::debug::{Binding, Held, Home};
-use rcc_rtl::{Access, Block, Builder, Context, Function, Insn, Module, Op, Slot, Value, ValueKind};
+use rcc_rtl::{Access, Block, Builder, Context, Function, Insn, Op, Slot, Value, ValueKind};
 use smallvec::SmallVec;
 
 use super::bytes::{self, Part};
@@ -14,6 +16,14 @@ use super::partition::{Piece, alignment_at, partition};
 use crate::cfg;
 use crate::debug::Promotion;
 use crate::ssa::{SsaUpdater, Variable};
+
+/// A naked function has no frame, so its locals go into registers at every level.
+pub fn run_if_naked(function: &mut Function, context: &mut Context) {
+    if context.module[function.symbol].attributes.naked {
+        run(function, context);
+        crate::dce::sweep(function);
+    }
+}
 
 pub fn run(function: &mut Function, context: &mut Context) {
     // `longjmp` would bring back registers as they were at some unknown time.
@@ -24,7 +34,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let mut updater = SsaUpdater::default();
     let mut cells = Vec::new();
     let mut slots = SecondaryMap::new();
-    for (slot, pieces) in partition(function, context.module).iter() {
+    for (slot, pieces) in partition(function, context).iter() {
         if let Some(pieces) = pieces.as_ref().filter(|_| context.spend_fuel()) {
             slots[slot] = Some(cells.len()..cells.len() + pieces.len());
             for &piece in pieces {
@@ -38,8 +48,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
     let (entry, promotion) = (function.entry(), take_homes(function, &slots, &mut cells));
     let builder = Builder::new(function, entry);
-    let mut splitter =
-        Splitter { builder, module: context.module, updater, cells, slots, touched: Vec::new(), promotion };
+    let mut splitter = Splitter { builder, context, updater, cells, slots, touched: Vec::new(), promotion };
     for position in 0..splitter.builder.layout.len() {
         splitter.rewrite_block(splitter.builder.layout[position]);
     }
@@ -85,7 +94,7 @@ struct Cell {
 
 struct Splitter<'f> {
     builder: Builder<'f>,
-    module: &'f Module,
+    context: &'f Context<'f>,
     updater: SsaUpdater,
     cells: Vec<Cell>,
     slots: SecondaryMap<Slot, Option<Range<usize>>>,
@@ -169,7 +178,7 @@ impl Splitter<'_> {
         let data = &self.builder[insn];
         let (destination, source) = (data.argument(0), data.argument(1));
         let in_memory = |address: Value| {
-            let alignment = alignment_at(&self.builder, self.module, data, address);
+            let alignment = alignment_at(&self.builder, self.context, data, address);
             Access { alignment_log2: alignment.ilog2() as u8, ..Access::default() }
         };
         let (destination_access, source_access) = (in_memory(destination), in_memory(source));

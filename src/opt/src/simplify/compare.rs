@@ -110,7 +110,7 @@ impl Simplifier<'_> {
         let differ = match (self.kind(left), self.integer(right)) {
             (ValueKind::Symbol(symbol, offset), Some(0)) => {
                 let is_inside = offset == 0 || self.extent(left).is_some();
-                is_inside && !self.context.module[symbol].may_be_absent() && self.context.options.null_is_invalid
+                is_inside && !self.context.module[symbol].may_be_null() && self.context.options.null_is_invalid
             }
             (_, Some(0)) => self.extent(left).is_some(),
             _ => self.extent(left).zip(self.extent(right)).is_some_and(|(first, second)| first > 0 && second > 0),

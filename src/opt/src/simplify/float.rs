@@ -1,4 +1,5 @@
-//! Rules for floating point. Each holds for every number, infinity and zero; only which NaN results may change.
+//! Rules for floating point, which assume rounding to nearest: where the mode may change, operations are `Strict` and
+//! never come here. Each holds for every number, infinity and zero; only which NaN results may change.
 //! Under `-fsignaling-nans`, an operation that would make a NaN quiet stays.
 
 use rcc_machine::Code::{self, *};
@@ -68,13 +69,12 @@ impl Simplifier<'_> {
     fn float_with_constant(&mut self, operation: Binary, bits: u128) -> Option<Value> {
         let Binary { code, mode, left, right, .. } = operation;
         let sign = 1 << (mode.bits() - 1);
-        // When rounding downward, the sum of opposite zeros is negative.
-        let keeps_zeros = !self.context.options.rounding_math;
+
         let one = self.float_constant(mode, 1);
         Some(match code {
             Plus | Minus | Mult | Div if self.context.options.signaling_nans => return None,
-            Plus if bits == sign && keeps_zeros => left,
-            Minus if bits == 0 && keeps_zeros => left,
+            Plus if bits == sign => left,
+            Minus if bits == 0 => left,
             Mult | Div if right == one => left,
             Mult | Div if right == self.float_constant(mode, -1) => self.same_mode(Neg, left),
             Mult if right == self.float_constant(mode, 2) => self.binary(Plus, left, left),
@@ -97,6 +97,10 @@ impl Simplifier<'_> {
         use rcc_machine::evaluate::evaluate;
         let (mode, constant) = (self.mode(left), self.bits(right)?);
         let (nan, infinity) = (mode.mask() >> 1, evaluate(Div, mode, mode, &[1, 0])?.bits);
+        // `x > INFINITY` is never true, so it is written only for the flag that it raises on a NaN.
+        if self.context.options.trapping_math && !code.is_quiet_comparison() && constant & nan == infinity {
+            return None;
+        }
         let possible = if self.unary_of(left, Abs).is_some() { mode.mask() >> 1 } else { mode.mask() };
         let holds = |sample: u128| Some(evaluate(code, Mode::SI, mode, &[sample & possible, constant])?.bits != 0);
         let outcome = holds(nan)?;

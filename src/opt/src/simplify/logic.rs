@@ -89,7 +89,9 @@ impl Simplifier<'_> {
             if orderings == Orderings::all(mode) {
                 return Some(self.settled(true));
             }
-            return Some(Comparison { code: orderings.code(mode)?, ..first });
+            let code = orderings.code(mode)?;
+            let were_quiet = mode.is_float() && first.code.is_quiet_comparison() && second.code.is_quiet_comparison();
+            return (!were_quiet || code.is_quiet_comparison()).then_some(Comparison { code, ..first });
         }
         if !is_tracked(mode) || self.mode(second.left) != mode {
             return None;

@@ -171,8 +171,7 @@ impl<'a> Simplifier<'a> {
             let operands: SmallVec<[u128; 3]> =
                 arguments.iter().map(|&value| self.bits(value)).collect::<Option<_>>()?;
             let outcome = evaluate(code, mode, self.mode(arguments[0]), &operands)?;
-            (!outcome.exceptional && !self.context.options.rounding_math)
-                .then(|| self.constant_bits(mode, outcome.bits))
+            (!outcome.exceptional).then(|| self.constant_bits(mode, outcome.bits))
         })
     }
 

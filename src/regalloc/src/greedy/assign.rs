@@ -16,6 +16,9 @@ use crate::registers::{BANKS, Bank, Mask, bit};
 
 /// Added to a piece's size, so that a short one is not dense by that alone.
 const SIZE_BIAS: f32 = 20.0 * PHASES as f32;
+/// How many points may be taken from pieces, in any case and for each point. After that only minimal pieces evict.
+const EVICTION_BUDGET: u64 = 2_000_000;
+const EVICTIONS_PER_POINT: u64 = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PieceId(u32);
@@ -60,6 +63,11 @@ pub struct Placements {
 }
 
 impl Placements {
+    /// Whether the web is in some register wherever it is live.
+    pub fn always_holds(&self, id: WebId, web: &super::webs::Web) -> bool {
+        self.segments[id].iter().map(|segment| segment.end - segment.start).sum::<u32>() == web.ranges.size()
+    }
+
     #[inline]
     pub fn register_at(&self, web: WebId, point: Point) -> Option<Register> {
         let segments = &self.segments[web];
@@ -85,6 +93,8 @@ pub struct Assigner<'a> {
     /// By bank, what has been lost by not opening another callee-saved register.
     pub forgone: [f32; BANKS],
     pub region: Region,
+    /// The points that evictions have taken from pieces.
+    evicted: u64,
 }
 
 /// `None` if some insn needs more registers than there are.
@@ -125,6 +135,7 @@ impl<'a> Assigner<'a> {
             untouched: rules.registers.callee_saved,
             forgone: [0.0; BANKS],
             region: Region::default(),
+            evicted: 0,
         }
     }
 
@@ -238,6 +249,10 @@ impl<'a> Assigner<'a> {
 
     /// Frees the register whose densest occupant is least dense, if that is less dense than the piece.
     fn evict_for(&mut self, id: PieceId) -> Option<Register> {
+        let is_spent = self.evicted > EVICTION_BUDGET + EVICTIONS_PER_POINT * u64::from(self.program.end());
+        if is_spent && self.pieces[id].standing != Standing::Minimal {
+            return None;
+        }
         self.index_owners();
         let (bank, piece) = (self.web(id).bank, &self.pieces[id]);
         let (mut best, mut limit) = (None, piece.density);
@@ -252,6 +267,7 @@ impl<'a> Assigner<'a> {
         let victims: Vec<PieceId> = self.occupants(best?, &piece.ranges).collect();
         for victim in victims {
             if self.pieces[victim].register.is_some() {
+                self.evicted += u64::from(self.pieces[victim].ranges.size());
                 self.displace(victim);
                 self.enqueue(victim);
             }

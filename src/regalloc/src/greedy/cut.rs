@@ -5,6 +5,9 @@
 //! ones: whatever a node with something left over can still reach is inside. Of equally good choices that is the smallest.
 
 const NONE: u32 = u32::MAX;
+/// The steps that one cut may take, for each node and arc and in any case. After that it settles for a fair answer.
+const STEPS_PER_ITEM: u64 = 50;
+const STEPS: u64 = 20_000;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -30,6 +33,7 @@ pub struct Network {
     arcs: Vec<Arc>,
     queue: Vec<u32>,
     searches: u32,
+    arcs_scanned: u64,
     /// The steps taken since the network was made.
     pub work: u64,
 }
@@ -69,10 +73,14 @@ impl Network {
     /// Decides every node, and returns the net gain.
     pub fn solve(&mut self) -> f32 {
         self.work += self.nodes.len() as u64;
+        let limit =
+            self.work + self.arcs_scanned + STEPS + STEPS_PER_ITEM * (self.nodes.len() + self.arcs.len()) as u64;
         let mut gain = 0.0;
         for source in 0..self.nodes.len() {
             while self.nodes[source].bias > 0.0 && !self.nodes[source].is_inside {
-                if !self.drain(source as u32) {
+                if self.work + self.arcs_scanned > limit {
+                    return self.settle();
+                } else if !self.drain(source as u32) {
                     // Nothing that it reaches can take any flow, now or later.
                     self.queue.iter().for_each(|&node| self.nodes[node as usize].is_inside = true);
                 }
@@ -80,6 +88,14 @@ impl Network {
             gain += self.nodes[source].bias.max(0.0);
         }
         gain
+    }
+
+    /// Takes in the nodes that still have something left over, and no others. Returns the net gain of that.
+    fn settle(&mut self) -> f32 {
+        self.nodes.iter_mut().for_each(|node| node.is_inside |= node.bias > 0.0);
+        let is_cut = |&arc: &usize| self.is_inside(self.arcs[arc ^ 1].head) && !self.is_inside(self.arcs[arc].head);
+        let loss: f32 = (0..self.arcs.len()).filter(is_cut).map(|arc| self.arcs[arc].capacity).sum();
+        self.nodes.iter().map(|node| node.bias.max(0.0)).sum::<f32>() - loss
     }
 
     /// Searches outwards from `source`, feeding each negative node that it meets. Returns whether there was one.
@@ -108,6 +124,7 @@ impl Network {
                     self.queue.push(head);
                 }
                 number = next;
+                self.arcs_scanned += 1;
             }
         }
         self.work += next as u64;

@@ -13,6 +13,7 @@
 
 mod assign;
 mod cut;
+mod landings;
 mod occupancy;
 mod prefer;
 mod program;
@@ -27,6 +28,7 @@ use rcc_rtl::Function;
 
 use crate::ShortForms;
 use crate::constraints::Rules;
+use landings::Landings;
 use program::Program;
 use webs::Webs;
 
@@ -42,8 +44,16 @@ mod cost {
 /// Returns false, having changed nothing, if the function is over budget or some insn needs too many registers.
 pub fn allocate(function: &mut Function, rules: &Rules, short_form: ShortForms) -> bool {
     let program = Program::new(function, rules, short_form);
-    let Some(webs) = Webs::new(function, rules, &program) else { return false };
-    let Some(placements) = assign::run(&program, &webs, rules) else { return false };
+    let landings = Landings::new(function, rules.context, &program);
+    let place = |is_cautious: bool| {
+        let webs = Webs::new(function, rules, &program, &landings, is_cautious)?;
+        Some((assign::run(&program, &webs, rules)?, webs))
+    };
+    let Some((mut placements, mut webs)) = place(false) else { return false };
+    if webs.webs.iter().any(|(id, web)| web.exposure.is_torn() && !placements.always_holds(id, web)) {
+        let Some(cautious) = place(true) else { return false };
+        (placements, webs) = cautious;
+    }
     rewrite::run(function, rules, &program, &webs, &placements);
     true
 }

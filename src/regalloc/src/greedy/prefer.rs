@@ -23,6 +23,8 @@ const SEARCH_LIMIT: usize = 8;
 /// How many pieces may make way for one, and for how many of its favourite registers that is tried.
 const MOST_DISPLACED: usize = 4;
 const MOST_ATTEMPTS: usize = 3;
+/// A web with more uses does not make way. It has many neighbours, and each would weigh them all again.
+const MOST_DISPLACED_USES: usize = 200;
 
 /// What each register of a bank would save.
 #[derive(Default)]
@@ -238,7 +240,9 @@ impl Assigner<'_> {
         for other in self.occupants(register, &self.pieces[id].ranges) {
             match others.contains(&other) {
                 true => {}
-                false if others.len() == MOST_DISPLACED => return false,
+                false if others.len() == MOST_DISPLACED || self.web(other).uses.len() > MOST_DISPLACED_USES => {
+                    return false;
+                }
                 false => others.push(other),
             }
         }

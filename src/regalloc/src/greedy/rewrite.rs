@@ -86,8 +86,7 @@ impl Rewriter<'_> {
         let mut spilled = Vec::new();
         for (id, web) in &self.webs.webs {
             let segments = &self.placements.segments[id];
-            let is_always_held =
-                segments.iter().map(|segment| segment.end - segment.start).sum::<u32>() == web.ranges.size();
+            let is_always_held = self.placements.always_holds(id, web);
             if is_always_held && segments.iter().all(|segment| segment.register == segments[0].register) {
                 continue;
             }
@@ -145,9 +144,11 @@ impl Rewriter<'_> {
     fn give_slots(&mut self, function: &mut Function, mut spilled: Vec<WebId>) {
         spilled.sort_by_key(|&id| std::cmp::Reverse(self.webs.webs[id].uses.len()));
         let mut slots: Vec<(Slot, Ranges)> = Vec::new();
+
         for id in spilled {
             let web = &self.webs.webs[id];
-            let limit = if function.calls_returns_twice { 0 } else { SLOT_SEARCH_LIMIT };
+            let is_alone = function.calls_returns_twice || web.exposure.is_kept;
+            let limit = if is_alone { 0 } else { SLOT_SEARCH_LIMIT };
             let fits = |(slot, lives): &&mut (Slot, Ranges)| {
                 function[*slot].size >= web.mode.bytes().into() && !lives.overlaps(&web.ranges)
             };
@@ -157,7 +158,7 @@ impl Rewriter<'_> {
                 self.slots[id] = (*slot).into();
             } else {
                 let slot = new_spill_slot(function, web.mode);
-                slots.push((slot, web.ranges.clone()));
+                slots.extend((!is_alone).then(|| (slot, web.ranges.clone())));
                 self.slots[id] = slot.into();
             }
         }

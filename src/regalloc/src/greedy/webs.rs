@@ -10,6 +10,7 @@ use rcc_rtl::{Function, Insn, Op, Value};
 use smallvec::SmallVec;
 
 use super::cost;
+use super::landings::{Exposure, Landings};
 use super::program::Program;
 use super::ranges::{AFTER, BEFORE, PHASES, Point, READ, Ranges, WRITE, floor};
 use crate::constraints::{Demand, Operand, Role, Rules, register_of};
@@ -18,6 +19,9 @@ use crate::registers::{Bank, Mask};
 /// How many blocks all variables together may be live in, for each insn and in any case.
 const LIVENESS_BUDGET_PER_INSN: usize = 100;
 const LIVENESS_BUDGET: usize = 2_000_000;
+/// So many points of one block count as a block, since the search for a free register takes about as long over them.
+const POINTS_PER_BLOCK: u32 = 512;
+const MANY_RANGES: usize = 32;
 /// The cost of a simple instruction in the description.
 const INSN_COST: u16 = 4;
 
@@ -94,6 +98,7 @@ pub struct Web {
     pub reload_cost: f32,
     /// The edges, in order, on which a move gives it a new value.
     pub entrances: Vec<u32>,
+    pub exposure: Exposure,
 }
 
 impl Web {
@@ -128,8 +133,14 @@ struct Affinity {
 }
 
 impl Webs {
-    /// `None` if liveness is over budget.
-    pub fn new(function: &Function, rules: &Rules, program: &Program) -> Option<Webs> {
+    /// `None` if liveness is over budget. If `is_cautious`, no web is left [torn](Exposure::is_torn).
+    pub fn new(
+        function: &Function,
+        rules: &Rules,
+        program: &Program,
+        landings: &Landings,
+        is_cautious: bool,
+    ) -> Option<Webs> {
         let mut builder = WebBuilder {
             function,
             rules,
@@ -141,7 +152,10 @@ impl Webs {
         builder.webs.of_value.resize(function.value_count());
         builder.gather_uses();
         builder.find_ranges()?;
-        builder.coalesce();
+        for (web, &definition) in builder.webs.webs.values_mut().zip(&builder.definitions) {
+            web.exposure = landings.exposure(program, &web.ranges, definition);
+        }
+        builder.coalesce(is_cautious);
         builder.note_edge_moves();
         Some(builder.webs)
     }
@@ -183,6 +197,7 @@ impl WebBuilder<'_> {
             recipe,
             reload_cost,
             entrances: Vec::new(),
+            exposure: Exposure::default(),
         });
         self.webs.of_value[value] = web.into();
         self.definitions.push(point);
@@ -263,6 +278,7 @@ impl WebBuilder<'_> {
                 continue;
             } else if program.number_at(last) == home {
                 web.ranges.push(definition, least_end.max(last + 1));
+                budget = budget.checked_sub((web.ranges.size() / POINTS_PER_BLOCK) as usize)?;
                 continue;
             }
             blocks.clear();
@@ -296,7 +312,7 @@ impl WebBuilder<'_> {
         Some(())
     }
 
-    fn coalesce(&mut self) {
+    fn coalesce(&mut self, is_cautious: bool) {
         // A web has one slot, and after a second return from `setjmp` that must still hold the first member's value.
         if self.function.calls_returns_twice {
             return;
@@ -307,6 +323,8 @@ impl WebBuilder<'_> {
         let root = |parents: &SecondaryMap<WebId, PackedOption<WebId>>, web| {
             std::iter::successors(Some(web), |&web| parents[web].expand()).last().unwrap_or(web)
         };
+        // What has joined a web of many ranges lately. Merging each newcomer at once would copy them all each time.
+        let mut newcomers: SecondaryMap<WebId, Ranges> = SecondaryMap::new();
         for affinity in &self.affinities {
             let [Some(first), Some(second)] = affinity.values.map(|value| self.webs.of_value[value].expand()) else {
                 continue;
@@ -315,17 +333,33 @@ impl WebBuilder<'_> {
             pair.sort_by_key(|&web| webs[web].uses.len());
             let [small, large] = pair;
             let kind = |web: WebId| webs[web].recipe.is_none().then_some((webs[web].bank, webs[web].mode));
-            if small == large
-                || kind(small).is_none()
-                || kind(small) != kind(large)
-                || webs[small].ranges.overlaps(&webs[large].ranges)
-            {
+            let parts = |web: WebId| [&webs[web].ranges, &newcomers[web]];
+            let overlap = || parts(small).iter().any(|ranges| parts(large).iter().any(|other| ranges.overlaps(other)));
+            if small == large || kind(small).is_none() || kind(small) != kind(large) || overlap() {
                 continue;
             }
+            let exposure = webs[small].exposure.joined(webs[large].exposure);
+            if is_cautious && exposure.is_torn() {
+                continue;
+            }
+            webs[large].exposure = exposure;
             let (ranges, uses) = (std::mem::take(&mut webs[small].ranges), std::mem::take(&mut webs[small].uses));
-            webs[large].ranges = webs[large].ranges.union(&ranges);
+            let recent = ranges.union(&newcomers[small]).union(&newcomers[large]);
+            for web in pair {
+                if !newcomers[web].0.is_empty() {
+                    newcomers[web] = Ranges::default();
+                }
+            }
+            if recent.0.len().pow(2) + MANY_RANGES < webs[large].ranges.0.len() {
+                newcomers[large] = recent;
+            } else {
+                webs[large].ranges = webs[large].ranges.union(&recent);
+            }
             webs[large].uses.extend_from_slice(&uses);
             parents[small] = large.into();
+        }
+        for (web, recent) in newcomers.iter().filter(|(_, recent)| !recent.0.is_empty()) {
+            webs[web].ranges = webs[web].ranges.union(recent);
         }
         for web in self.webs.of_value.values_mut() {
             *web = web.map(|web| root(&parents, web)).into();

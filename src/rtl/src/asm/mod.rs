@@ -1,12 +1,10 @@
 //! Inline asm statements.
 
-mod constraint;
 mod template;
 
 use rcc_base::{Location, Name};
-use rcc_machine::{Register, RegisterSet};
+use rcc_machine::{AsmConstraint, Mode, Register, RegisterSet};
 
-pub use self::constraint::{AsmConstraint, Column};
 pub use self::template::{TemplateError, TemplatePart};
 
 #[derive(Clone, Debug, Default)]
@@ -28,7 +26,9 @@ pub struct AsmData {
 pub struct AsmOperand {
     /// Empty if it has none.
     pub name: Name,
-    pub constraint: Name,
+    /// As it was written, for messages.
+    pub spelling: Name,
+    pub constraint: AsmConstraint,
     pub location: Location,
     pub kind: AsmOperandKind,
     /// The register of a local register variable.
@@ -36,6 +36,10 @@ pub struct AsmOperand {
     /// The registers that the chosen alternative allows. Empty until `vregs` has run.
     pub registers: RegisterSet,
     pub early_clobber: bool,
+    /// For memory: the chosen alternative allows more than a bare register.
+    pub may_displace: bool,
+    /// For memory: its mode and its alignment in bytes, if they are known.
+    pub access: Option<(Mode, u32)>,
     /// This is the high word of that double-word operand, and must be in the register after its low word.
     pub high_word_of: Option<u8>,
     pub pointee: Pointee,

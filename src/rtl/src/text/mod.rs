@@ -23,7 +23,7 @@ use rcc_machine::{ArgumentKind, Code, InsnCode, Machine, Rtx};
 use crate::{AtomicOperation, Op};
 
 /// The operations that need only their name and operands to be written down.
-const PLAIN_OPERATIONS: [Op; 22] = {
+const PLAIN_OPERATIONS: [Op; 24] = {
     use AtomicOperation::*;
     use Op::*;
     [
@@ -43,6 +43,8 @@ const PLAIN_OPERATIONS: [Op; 22] = {
         FrameAddress,
         ReturnAddress,
         IsConstant,
+        Opaque,
+        ThreadAddress,
         Jump,
         IndirectJump,
         Return,

@@ -77,7 +77,11 @@ pub fn print_function(function: &Function, module: &Module, machine: &Machine) -
     let mut printer = Printer { function, module, machine, previous_mode: Mode::Void };
     let (name, stage) = (string(module[function.symbol].name), word(function.stage));
     let mut text = format!("\n(function {name} {stage} {}", signature_form(&function.signature));
-    let mut properties: Vec<Form> = set_flags([("calls_returns_twice", function.calls_returns_twice)]).collect();
+    let mut properties: Vec<Form> = set_flags([
+        ("calls_returns_twice", function.calls_returns_twice),
+        ("converts_addresses", function.converts_addresses),
+    ])
+    .collect();
     properties.extend(function.variadic_from.map(|count| list("variadic_from", [count.into()])));
     for (slot, data) in &function.slots {
         properties.push(list("slot", [number(slot), word(data.kind), data.size.into(), data.alignment.into()]));
@@ -108,7 +112,8 @@ fn signature_form(signature: &Signature) -> Form {
 
 fn call_form(call: &CallData) -> Form {
     let flags = set_flags([("returns_twice", call.returns_twice)]);
-    list(keyword(call.purity), [signature_form(&call.signature)].into_iter().chain(flags))
+    let sizes = call.size_arguments.iter().map(|&argument| list("size_argument", [argument.into()]));
+    list(keyword(call.purity), [signature_form(&call.signature)].into_iter().chain(flags).chain(sizes))
 }
 
 fn asm_form(asm: &AsmData) -> Form {
@@ -124,11 +129,11 @@ fn asm_form(asm: &AsmData) -> Form {
                 list("memory", [argument.into()].into_iter().chain(set_flags([("read", read), ("written", written)])))
             }
         };
-        let mut items = vec![string(operand.name), string(operand.constraint), kind];
+        let mut items = vec![string(operand.name), string(operand.spelling), kind];
         items.extend(operand.pinned.map(|register| list("pinned", [register.0.into()])));
         items.extend(operand.high_word_of.map(|low| list("high_word_of", [low.into()])));
         items.extend(registers("registers", operand.registers));
-        items.extend(set_flags([("early_clobber", operand.early_clobber)]));
+        items.extend(set_flags([("early_clobber", operand.early_clobber), ("may_displace", operand.may_displace)]));
         list("operand", items)
     };
     let mut items = vec![string(asm.template)];
@@ -184,7 +189,8 @@ impl Printer<'_> {
             let effects = (effects != Default::default()).then(|| effects.0.into());
             items.push(list("pattern", [Form::string(name), index.into()].into_iter().chain(effects)));
         }
-        items.extend(set_flags([("no_signed_wrap", data.no_signed_wrap)]));
+        items
+            .extend(set_flags([("no_signed_wrap", data.no_signed_wrap), ("strict", matches!(data.op, Op::Strict(_)))]));
         items.extend((data.access != Access::default()).then(|| access_form(data.access)));
         let kind = match data.op {
             Op::Call(_) | Op::TailCall(_) => "call_insn",
@@ -231,7 +237,7 @@ impl Printer<'_> {
         let mut arguments = self.values(data.arguments());
         let memory = |address| list(format_args!("mem:{}", data.access.mode), [address]);
         let (head, detail) = match data.op {
-            Op::Pure(code) => return list(format_args!("{code}:{mode}"), arguments),
+            Op::Pure(code) | Op::Strict(code) => return list(format_args!("{code}:{mode}"), arguments),
             Op::Copy => return arguments.remove(0),
             Op::Load if mode == data.access.mode => return memory(arguments.remove(0)),
             Op::Load => {
@@ -251,7 +257,7 @@ impl Printer<'_> {
             Op::WriteRegister(register) => ("write_register", register.0.into()),
             Op::LifetimeStart(slot) => ("lifetime_start", number(slot)),
             Op::LifetimeEnd(slot) => ("lifetime_end", number(slot)),
-            Op::ObjectSize(kind) => ("object_size", kind.into()),
+            Op::ObjectSize(kind) => ("object_size", kind.bits().into()),
             Op::Switch(switch) | Op::TableJump(switch) => {
                 let cases = function[switch].cases.iter();
                 let cases = cases.map(|case| Form::list([Form::from(case.low), case.high.into(), case.edge.into()]));

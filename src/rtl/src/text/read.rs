@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use lexpr::Value as Form;
 use rcc_base::Name;
-use rcc_machine::{Code, InsnCode, Mode, Register, RegisterSet, Rtx, TargetMachine};
+use rcc_machine::{AsmConstraint, Code, InsnCode, Mode, Register, RegisterSet, Rtx, TargetMachine};
 use rustc_hash::FxHashMap;
 
 use super::{PLAIN_OPERATIONS, Position, flags, insns_named, keyword, position};
@@ -16,7 +16,7 @@ use crate::{
 
 type Outcome<T> = Result<T, String>;
 
-const PURITIES: [Purity; 3] = [Purity::Impure, Purity::Pure, Purity::Const];
+const PURITIES: [Purity; 4] = [Purity::Impure, Purity::Endless, Purity::Pure, Purity::Const];
 
 /// Reads symbols and functions. An error comes with the line on which its top-level form starts.
 pub fn read_module(text: &str, machine: &TargetMachine) -> Result<Module, (usize, String)> {
@@ -129,6 +129,7 @@ fn read_symbol(mut list: List, module: &mut Module) -> Outcome<()> {
         list.choice(&[Visibility::Default, Visibility::Protected, Visibility::Hidden, Visibility::Internal])?;
     data.size = list.number()?;
     data.alignment = read_alignment(&mut list)?;
+    data.declared_alignment = if data.is_defined { 1 } else { data.alignment };
     data.attributes.inlining =
         list.choice(&[Inlining::Never, Inlining::Default, Inlining::Hinted, Inlining::Always])?;
     data.attributes.purity = list.choice(&PURITIES)?;
@@ -187,7 +188,9 @@ fn read_passed(list: &mut List) -> Outcome<Passed> {
 
 fn read_call(mut list: List) -> Outcome<CallData> {
     let purity = list.choice(&PURITIES)?;
-    Ok(CallData { signature: read_signature(list.list()?)?, purity, returns_twice: list.has("returns_twice") })
+    let signature = read_signature(list.list()?)?;
+    let size_arguments = list.all("size_argument").iter_mut().map(List::number).collect::<Outcome<_>>()?;
+    Ok(CallData { signature, purity, returns_twice: list.has("returns_twice"), size_arguments })
 }
 
 fn read_access(list: &mut List) -> Outcome<Access> {
@@ -201,13 +204,13 @@ fn read_access(list: &mut List) -> Outcome<Access> {
     Ok(Access { mode, signed, alignment_log2, volatile, order: order.unwrap_or_default(), type_tag, member_tag })
 }
 
-fn read_asm(mut list: List) -> Outcome<AsmData> {
+fn read_asm(mut list: List, machine: &TargetMachine) -> Outcome<AsmData> {
     list.word()?;
     let mut asm = AsmData { template: list.name()?, clobbers: list.registers("clobbers")?, ..AsmData::default() };
     list.set_flags(flags!(asm mut asm));
     asm.labels = list.all("label").iter_mut().map(List::name).collect::<Outcome<_>>()?;
     for mut operand in list.all("operand") {
-        let (name, constraint, mut kind) = (operand.name()?, operand.name()?, operand.list()?);
+        let (name, spelling, mut kind) = (operand.name()?, operand.name()?, operand.list()?);
         let kind = match (kind.word()?, kind.number()?) {
             ("output", result) => AsmOperandKind::Output { result, initial: kind.optional_number()? },
             ("input", argument) => AsmOperandKind::Input { argument, tied_result: kind.optional_number()? },
@@ -219,7 +222,10 @@ fn read_asm(mut list: List) -> Outcome<AsmData> {
         asm.operands.push(AsmOperand {
             pointee: Default::default(),
             name,
-            constraint,
+            spelling,
+            constraint: AsmConstraint::default(),
+            may_displace: operand.has("may_displace"),
+            access: None,
             location: Default::default(),
             kind,
             pinned: operand.property("pinned", List::register)?,
@@ -227,6 +233,10 @@ fn read_asm(mut list: List) -> Outcome<AsmData> {
             early_clobber: operand.has("early_clobber"),
             high_word_of: operand.property("high_word_of", List::number)?,
         });
+    }
+    let names: Vec<&str> = asm.operands.iter().map(|operand| operand.name.as_str()).collect();
+    for operand in &mut asm.operands {
+        operand.constraint = AsmConstraint::parse(machine, operand.spelling.as_str(), &names)?;
     }
     Ok(asm)
 }
@@ -238,6 +248,7 @@ fn read_function(mut list: List, module: &mut Module, machine: &TargetMachine) -
     function.signature = read_signature(list.list()?)?;
     function.stage = stage;
     function.calls_returns_twice = list.has("calls_returns_twice");
+    function.converts_addresses = list.has("converts_addresses");
     function.variadic_from = list.property("variadic_from", List::number)?;
     function.layout.clear();
     let mut reader = FunctionReader {
@@ -325,6 +336,10 @@ impl FunctionReader<'_> {
             Some(pattern) => self.selected(pattern, body, &mut results)?,
             None => self.operation(body, &mut results, &mut access)?,
         };
+        let op = match op {
+            Op::Pure(code) if list.has("strict") => Op::Strict(code),
+            op => op,
+        };
         let insn: Insn = Builder::new(&mut self.function, block).insn_defining(op, &results, &arguments);
         self.function[insn].access = list.property("access", read_access)?.unwrap_or(access);
         self.function[insn].no_signed_wrap = list.has("no_signed_wrap");
@@ -401,12 +416,12 @@ impl FunctionReader<'_> {
             }
             "call" => Op::Call(self.function.calls.push(read_call(list.list()?)?)),
             "tail_call" => Op::TailCall(self.function.calls.push(read_call(list.list()?)?)),
-            "asm_operands" => Op::Asm(self.function.asms.push(read_asm(list.list()?)?)),
+            "asm_operands" => Op::Asm(self.function.asms.push(read_asm(list.list()?, self.machine)?)),
             "read_register" => Op::ReadRegister(list.register()?),
             "write_register" => Op::WriteRegister(list.register()?),
             "lifetime_start" => Op::LifetimeStart(self.slot(&mut list)?),
             "lifetime_end" => Op::LifetimeEnd(self.slot(&mut list)?),
-            "object_size" => Op::ObjectSize(list.number()?),
+            "object_size" => Op::ObjectSize(crate::SizeQuery::from_bits(list.number()?)),
             "switch" | "table_jump" => {
                 let cases = list.list()?.rest(|cases| {
                     let mut case = cases.list()?;

@@ -45,24 +45,26 @@ impl Files {
         index as u64
     }
 
-    /// The file's real path, with every link followed, if that is in an allowed folder.
-    fn permitted(&self, name: &[u8]) -> Result<PathBuf, ErrorNumber> {
+    /// The file's real path, if that is in an allowed folder.
+    fn permitted(&self, name: &[u8], follows_last_link: bool) -> Result<PathBuf, ErrorNumber> {
         let path = Path::new(".").join(std::str::from_utf8(name).map_err(|_| NOT_ALLOWED)?);
         let is_new = path.symlink_metadata().is_err();
         let real = match (path.parent(), path.file_name()) {
-            (Some(folder), Some(file)) if is_new => folder.canonicalize().map(|folder| folder.join(file)),
+            (Some(folder), Some(file)) if is_new || !follows_last_link => {
+                folder.canonicalize().map(|folder| folder.join(file))
+            }
             _ => path.canonicalize(),
         };
         real.ok().filter(|real| self.allowed_folders.iter().any(|folder| real.starts_with(folder))).ok_or(NOT_ALLOWED)
     }
 
     pub fn open(&mut self, name: &[u8], options: &OpenOptions) -> Result<u64, ErrorNumber> {
-        let file = options.open(self.permitted(name)?).map_err(error_number)?;
+        let file = options.open(self.permitted(name, true)?).map_err(error_number)?;
         Ok(self.add(Open::File(file)))
     }
 
     pub fn remove(&self, name: &[u8]) -> Result<u64, ErrorNumber> {
-        fs::remove_file(self.permitted(name)?).map(|()| 0).map_err(error_number)
+        fs::remove_file(self.permitted(name, false)?).map(|()| 0).map_err(error_number)
     }
 
     fn get(&mut self, descriptor: u64) -> Result<&mut Open, ErrorNumber> {

@@ -118,7 +118,7 @@ impl Sample {
             }
             Leaf::Integer(value) => Formula::constant(mode, value),
             Leaf::Float(mode, bits) => Formula::constant(mode, bits),
-            Leaf::Memory(mode) => {
+            Leaf::Memory(mode) | Leaf::AlignedMemory(mode, _) => {
                 Formula::operation(Code::Mem, mode, vec![Formula::new(machine.target.word_mode(), Node::Input(number))])
             }
             Leaf::Symbol | Leaf::Label => return Err("it forms an address that only the linker knows"),

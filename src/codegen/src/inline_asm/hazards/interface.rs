@@ -4,7 +4,7 @@ use std::io::Write;
 
 use rcc_asm::Tracer;
 use rcc_machine::{Constraint, Id, Leaf, Leaves, Register, RegisterSet};
-use rcc_rtl::{AsmConstraint, AsmOperandKind, Context, Pointee, TemplatePart, ValueKind};
+use rcc_rtl::{AsmOperandKind, Context, Pointee, TemplatePart, ValueKind};
 
 use super::super::Statement;
 
@@ -39,6 +39,8 @@ pub struct Operand {
     /// Where the compiler may put it.
     pub class: RegisterSet,
     pub is_pinned: bool,
+    /// It takes two registers, of which the template can name only the first.
+    pub is_wide: bool,
     pub pointee: Pointee,
 }
 
@@ -158,10 +160,10 @@ impl Interface {
 
 fn operand(statement: Statement, index: usize, earlier: &[Operand], context: &Context) -> Option<Operand> {
     let (machine, written) = (context.machine, statement.asm.written_operands());
-    let names: Vec<_> = written.iter().map(|operand| operand.name).collect();
-    let constraint = AsmConstraint::parse(machine, written[index].constraint.as_str(), &names)
-        .ok()
-        .filter(|parsed| parsed.unknown.is_none())?;
+    let constraint = &written[index].constraint;
+    if constraint.unknown.is_some() {
+        return None;
+    }
     let pointee = written[index].pointee;
     let column = constraint.columns.first()?;
     let mut class = column.registers(machine);
@@ -190,5 +192,12 @@ fn operand(statement: Statement, index: usize, earlier: &[Operand], context: &Co
     let is_output = |operand: &Operand| operand.register == register && matches!(operand.role, Role::Output { .. });
     let role = earlier.iter().position(is_output).filter(|_| role == Role::Input).map_or(role, Role::Tied);
     let class = pinned.map_or((class & machine.allocatable_registers()) - statement.asm.clobbers, RegisterSet::only);
-    Some(Operand { role, register, class, is_pinned: pinned.is_some(), pointee })
+    Some(Operand {
+        role,
+        register,
+        class,
+        is_pinned: pinned.is_some(),
+        is_wide: statement.asm.high_word(index).is_some(),
+        pointee,
+    })
 }

@@ -9,12 +9,14 @@
 
 mod flow;
 mod interface;
+mod meaning;
 mod program;
 mod report;
 mod rules;
+mod slips;
 mod surroundings;
 
-use rcc_asm::Tracer;
+use rcc_asm::{Slip, Tracer};
 use rcc_base::{Location, Warning};
 use rcc_rtl::{AsmVerdict, Context, Function, Insn, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,7 +24,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Statement;
 use interface::Interface;
 
-const WARNINGS: [Warning; 7] = [
+const WARNINGS: [Warning; 10] = [
+    Warning::AsmJump,
+    Warning::AsmSection,
+    Warning::AsmTrapVector,
     Warning::AsmClobber,
     Warning::AsmEarlyclobber,
     Warning::AsmInputWritten,
@@ -33,11 +38,20 @@ const WARNINGS: [Warning; 7] = [
 ];
 
 /// Checks each statement that has no verdict yet. It runs before inlining, when a statement is seen once and as it was
-/// written, and again afterwards for those that needed the value of a constant.
+/// written, and again afterwards for those that needed the value of a constant or the address of a handler.
 pub fn run(context: &mut Context) {
-    let mut checker = Checker { context, tracer: None, harmless: FxHashSet::default(), reported: FxHashSet::default() };
+    let mut checker = Checker {
+        context,
+        tracer: None,
+        harmless: FxHashSet::default(),
+        reported: FxHashSet::default(),
+        vector_asms: FxHashSet::default(),
+    };
     let mut verdicts = FxHashMap::default();
-    let mut functions: Vec<_> = context.module.symbols.values().filter(|symbol| !symbol.attributes.naked).collect();
+    if !context.module.has_checked_asms && !context.module.asms.is_empty() {
+        checker.tracer();
+    }
+    let mut functions: Vec<_> = context.module.symbols.values().collect();
     functions.sort_by_key(|symbol| symbol.location);
     for function in
         functions.iter().filter_map(|symbol| symbol.function.as_deref()).filter(|function| !function.asms.is_empty())
@@ -45,17 +59,23 @@ pub fn run(context: &mut Context) {
         for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
             let Op::Asm(asm) = function[insn].op else { continue };
             let (location, template) = (function[insn].location, function[asm].template_location);
-            let is_open =
-                context.module.asm_verdicts.get(&location).is_none_or(|&verdict| verdict == AsmVerdict::Unknown);
+            let is_open = match context.module.asm_verdicts.get(&location) {
+                None => !context.module.has_checked_asms || !context.module[function.symbol].attributes.naked,
+                Some(&verdict) => verdict == AsmVerdict::Unknown || context.module.vector_asms.contains(&location),
+            };
             if location != Location::NONE
                 && is_open
                 && WARNINGS.iter().any(|&warning| context.diagnostics.is_enabled(warning, template))
             {
                 let verdict = checker.check(function, insn);
-                verdicts.entry(location).and_modify(|known| *known = verdict.max(*known)).or_insert(verdict);
+                if !context.module[function.symbol].attributes.naked {
+                    verdicts.entry(location).and_modify(|known| *known = verdict.max(*known)).or_insert(verdict);
+                }
             }
         }
     }
+    context.module.vector_asms = checker.vector_asms;
+    context.module.has_checked_asms = true;
     context.module.asm_verdicts.extend(verdicts);
 }
 
@@ -66,9 +86,53 @@ struct Checker<'c, 'a> {
     harmless: FxHashSet<Interface>,
     /// By where the statement is spelled.
     reported: FxHashSet<(Location, Warning)>,
+    vector_asms: FxHashSet<Location>,
 }
 
-impl Checker<'_, '_> {
+impl<'a> Checker<'_, 'a> {
+    /// File-scope asm is read first, since it may define macros and labels.
+    fn tracer(&mut self) -> &mut Tracer<'a> {
+        let context = self.context;
+        self.tracer.get_or_insert_with(|| {
+            let mut tracer = Tracer::new(context.machine, &rcc_asm::Options::default(), context.diagnostics);
+            let mut suspected = Vec::new();
+            for asm in &context.module.asms {
+                tracer.trace(asm.text.as_bytes(), &[]);
+                suspected.extend(tracer.suspicions().into_iter().map(|suspicion| (asm.location, suspicion)));
+            }
+            for (location, suspicion) in suspected {
+                if !context.module.has_checked_asms
+                    && slips::is_real(suspicion.slip(), tracer.judge(&suspicion), None, context)
+                {
+                    let location = context.diagnostics.sources().location_in_string(location, suspicion.offset());
+                    context.diagnostics.report(suspicion.slip().diagnostic(location));
+                }
+            }
+            tracer
+        })
+    }
+
+    /// Reports the slips in the template that has just been traced. Returns `None` if it is free of any suspicion.
+    fn report_slips(&mut self, statement: Statement, interface: &Interface) -> Option<AsmVerdict> {
+        let (context, location) = (self.context, statement.function[statement.insn].location);
+        let mut verdict = None;
+        for suspicion in self.tracer().suspicions() {
+            let (slip, known) = (suspicion.slip(), self.tracer().judge(&suspicion));
+            let offset = interface.template_offset(suspicion.offset());
+            let place = context.diagnostics.sources().location_in_string(statement.asm.template_location, offset);
+            let is_real = slips::is_real(slip, known, Some((statement, interface)), context)
+                && context.diagnostics.is_enabled(slip.warning(), place);
+            let spelling = context.diagnostics.sources().spelling(location);
+            if is_real && self.reported.insert((spelling, slip.warning())) {
+                context.diagnostics.report(slip.diagnostic(place));
+            } else if !is_real && matches!(slip, Slip::TrapVectorFrom(_)) {
+                self.vector_asms.insert(location);
+            }
+            verdict = verdict.max(Some(if is_real { AsmVerdict::Faulty } else { AsmVerdict::Clean }));
+        }
+        verdict
+    }
+
     fn check(&mut self, function: &Function, insn: Insn) -> AsmVerdict {
         let context = self.context;
         let Op::Asm(asm) = function[insn].op else { return AsmVerdict::Unknown };
@@ -80,18 +144,23 @@ impl Checker<'_, '_> {
         if self.harmless.contains(&interface) {
             return AsmVerdict::Clean;
         }
-        let tracer = self.tracer.get_or_insert_with(|| {
-            // File-scope asm may define macros.
-            let mut tracer = Tracer::new(context.machine, &rcc_asm::Options::default(), context.diagnostics);
-            context.module.asms.iter().for_each(|(text, _)| drop(tracer.trace(text.as_bytes(), &[])));
-            tracer
-        });
-        let steps = tracer.trace(&interface.text, &interface.stand_in_classes());
+        let steps = self.tracer().trace(&interface.text, &interface.stand_in_classes());
+        let by_slips = self.report_slips(statement, &interface);
+        let is_judged = context
+            .module
+            .asm_verdicts
+            .get(&function[insn].location)
+            .is_some_and(|&verdict| verdict != AsmVerdict::Unknown);
+        if is_judged || context.module[function.symbol].attributes.naked {
+            return by_slips
+                .max(context.module.asm_verdicts.get(&function[insn].location).copied())
+                .unwrap_or(AsmVerdict::Clean);
+        }
         let Some(program) = steps.and_then(|steps| program::build(&steps, &interface, context.machine)) else {
             return AsmVerdict::Unknown;
         };
         let mut findings = rules::findings(&program, &interface, context);
-        if findings.is_empty() {
+        if findings.is_empty() && by_slips.is_none() {
             self.harmless.insert(interface);
             return AsmVerdict::Clean;
         }
@@ -103,6 +172,6 @@ impl Checker<'_, '_> {
         for finding in findings.iter().filter(|finding| self.reported.insert((spelling, finding.warning()))) {
             context.diagnostics.report(report::diagnostic(finding, &findings, statement, &interface, context));
         }
-        if findings.is_empty() { AsmVerdict::Clean } else { AsmVerdict::Faulty }
+        if findings.is_empty() { by_slips.unwrap_or(AsmVerdict::Clean) } else { AsmVerdict::Faulty }
     }
 }

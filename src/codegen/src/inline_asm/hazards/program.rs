@@ -1,14 +1,12 @@
 //! A template as a graph of instructions, each reduced by the description to what the checks need.
 
 use rcc_asm::{Event, Operand, Operands, Step, Symbol};
-use rcc_machine::{
-    Code, Decoder, FieldKind, Flow, Mode, OpcodeId, OpcodeKind, Register, RegisterSet, TargetMachine, Term, TermKind,
-    VectorGroup, instruction_length,
-};
+use rcc_machine::{Decoder, FieldKind, Flow, OpcodeId, OpcodeKind, Register, TargetMachine, instruction_length};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::interface::{EXIT_PREFIX, Interface};
+use super::meaning::Meaning;
 
 /// Somewhere that a register can be put aside.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -66,6 +64,8 @@ pub struct Instruction {
     pub saves: Option<(Register, Shelf, bool)>,
     pub loads: bool,
     pub stores: bool,
+    /// One of its register operands stands for that register and the next.
+    pub takes_pairs: bool,
     /// The base of what it loads or stores, with the offset.
     pub address: Option<(Register, i64)>,
     pub next: SmallVec<[Next; 2]>,
@@ -74,6 +74,8 @@ pub struct Instruction {
 pub struct Program {
     pub instructions: Vec<Instruction>,
     pub entry: Next,
+    /// It calls its own subroutines more than once, and so has paths that return to the wrong caller.
+    pub has_false_paths: bool,
 }
 
 struct Builder<'a> {
@@ -89,6 +91,9 @@ struct Builder<'a> {
     high_part: Option<(Register, Symbol)>,
     /// The logarithms of LMUL and of the element width, as the last instruction to set them has left them.
     vector_shape: (i32, i32),
+    /// The instructions that call one of the template's own labels, and those that jump to where a register points.
+    calls: Vec<usize>,
+    returns: Vec<usize>,
 }
 
 /// Fails where control cannot be followed.
@@ -104,6 +109,8 @@ pub fn build(steps: &[Step], interface: &Interface, machine: &TargetMachine) -> 
         part: 0,
         high_part: None,
         vector_shape: (0, 3),
+        calls: Vec::new(),
+        returns: Vec::new(),
     };
     for step in steps {
         match &step.event {
@@ -140,7 +147,10 @@ impl Builder<'_> {
             self.instructions[index].next =
                 at(part, index + 1).filter(|_| falls_through).into_iter().chain(jump).collect();
         }
-        Some(Program { entry: at(0, 0)?, instructions: self.instructions })
+        let after_calls: SmallVec<[Next; 2]> =
+            self.calls.iter().filter_map(|&call| at(self.flows[call].0, call + 1)).collect();
+        self.returns.iter().for_each(|&index| self.instructions[index].next = after_calls.clone());
+        Some(Program { entry: at(0, 0)?, instructions: self.instructions, has_false_paths: self.calls.len() > 1 })
     }
 
     fn data(&mut self, bytes: Option<&[u8]>, offset: usize) -> Option<()> {
@@ -195,9 +205,7 @@ impl Builder<'_> {
         meaning.registers(&mut instruction, self.vector_shape);
         meaning.refine(&mut instruction);
         self.note_symbol(&mut instruction, operands);
-        if let Some(&Operand::Integer(shape)) = operands.last().filter(|_| meaning.sets_vector_shape()) {
-            self.vector_shape = ((shape as i32) << 29 >> 29, 3 + (shape as i32 >> 3 & 7));
-        }
+        self.vector_shape = meaning.vector_shape().unwrap_or(self.vector_shape);
 
         let link = instruction
             .writes
@@ -207,9 +215,15 @@ impl Builder<'_> {
         let (falls_through, target) = match (effects.flow, link) {
             (Flow::Next, _) => (!meaning.has_primitive("illegal"), None),
             (Flow::Branch, _) => (true, target),
-            (Flow::Jump, None) => (false, target),
-            // Where a subroutine of the template's own comes back to cannot be followed.
-            (Flow::Jump, Some(_)) if target.is_some_and(|target| self.labels.contains_key(&target)) => return None,
+            (Flow::Jump, None) => {
+                self.returns.extend(target.is_none().then_some(self.instructions.len()));
+                (false, target)
+            }
+            (Flow::Jump, Some(_)) if target.is_some_and(|target| self.labels.contains_key(&target)) => {
+                self.calls.push(self.instructions.len());
+                instruction.writes[0].1 = Source::Symbol { is_own: true };
+                (false, target)
+            }
             (Flow::Jump, Some(link)) => {
                 instruction.kind = if link == Register::RETURN_ADDRESS { Kind::Call } else { Kind::Opaque };
                 (true, None)
@@ -228,187 +242,6 @@ impl Builder<'_> {
         if instruction.reads.is_empty() {
             *source = Source::Symbol { is_own: symbol == Symbol::Here || self.labels.contains_key(&symbol) };
             self.high_part = Some((*register, symbol));
-        }
-    }
-}
-
-/// An instruction's semantics, with its operands in place.
-struct Meaning<'a> {
-    machine: &'a TargetMachine<'a>,
-    interface: &'a Interface,
-    opcode: OpcodeId,
-    operands: &'a [Operand],
-}
-
-impl Meaning<'_> {
-    fn effects(&self) -> &[Term] {
-        &self.machine[self.machine[self.opcode].semantics]
-    }
-
-    fn sets_vector_shape(&self) -> bool {
-        let writes = self.machine[self.machine[self.opcode].effects].writes;
-        !writes.is_empty() && self.machine.lookup_register("vtype").is_some_and(|vtype| writes.contains(vtype))
-    }
-
-    fn has_primitive(&self, wanted: &str) -> bool {
-        self.effects()
-            .iter()
-            .any(|effect| matches!(effect.kind, TermKind::Primitive { name, .. } if self.machine.is_text(name, wanted)))
-    }
-
-    /// Fills in what any instruction's summary gives.
-    fn registers(&self, instruction: &mut Instruction, (multiplier, element_bits): (i32, i32)) {
-        let machine = self.machine;
-        let (opcode, effects) = (&machine[self.opcode], &machine[machine[self.opcode].effects]);
-        let source = if effects.loads || effects.is_volatile || effects.flow != Flow::Next {
-            Source::Unknown
-        } else {
-            Source::Computed
-        };
-        let mut offset = 0;
-        for (index, (place, &operand)) in machine[opcode.operands].iter().zip(self.operands).enumerate() {
-            let register = match operand {
-                Operand::Register(register) => register,
-                Operand::Integer(integer) => {
-                    offset = integer;
-                    continue;
-                }
-                Operand::Address(_) => continue,
-            };
-            if machine[place.prefix].ends_with('(') {
-                instruction.address = Some((register, offset));
-            }
-            let count = match machine[place.field].group {
-                _ if register.index() >= machine.registers.len() => 1,
-                VectorGroup::Count(count) => count.max(1),
-                VectorGroup::Scaled(power) => 1 << (multiplier + i32::from(power)).clamp(0, 3),
-                VectorGroup::Elements(bits) => 1 << (multiplier + bits.ilog2() as i32 - element_bits).clamp(0, 3),
-            };
-            let segments = if index == 0 && register.index() < machine.registers.len() {
-                machine[opcode.notes].segments.max(1)
-            } else {
-                1
-            };
-            let group = (0..count * segments).map(|step| Register(register.0.saturating_add(step)));
-            instruction.reads.extend(group.clone().filter(|_| effects.reads_operand(index)));
-            instruction
-                .writes
-                .extend(group.filter(|_| effects.writes_operand(index)).map(|register| (register, source)));
-        }
-        instruction.reads.extend(effects.reads.iter());
-        instruction.writes.extend(effects.writes.iter().map(|register| (register, Source::Unknown)));
-        instruction.writes.retain(|write| write.0 != Register::ZERO);
-        if instruction.loads || instruction.stores {
-            let other = || instruction.reads.iter().copied().find(|read| !self.is_stored(*read)).map(|base| (base, 0));
-            instruction.address = instruction.address.or_else(other);
-        }
-        let type_name = &machine[machine[opcode.notes].type_name];
-        instruction.kind = match () {
-            () if self.has_primitive("ecall") => Kind::SystemCall,
-            () if self.has_primitive("ebreak") => Kind::Breakpoint,
-            () if type_name == "csr" || effects.is_volatile && opcode.semantics.is_empty() => Kind::Volatile,
-            () => Kind::Plain,
-        };
-    }
-
-    fn is_stored(&self, register: Register) -> bool {
-        self.effects().iter().any(|effect| match &self.machine[effect.operands] {
-            [destination, source] => {
-                destination.kind == TermKind::Operation(Code::Mem) && self.register(source) == Some(register)
-            }
-            _ => false,
-        })
-    }
-
-    fn register(&self, term: &Term) -> Option<Register> {
-        match term.kind {
-            TermKind::Operand(index) => {
-                if let Operand::Register(register) = self.operands[usize::from(index)] {
-                    Some(register)
-                } else {
-                    None
-                }
-            }
-            TermKind::Register(register) => Some(register),
-            _ => None,
-        }
-    }
-
-    fn integer(&self, term: &Term) -> Option<i64> {
-        match term.kind {
-            TermKind::Operand(index) if let Operand::Integer(integer) = self.operands[usize::from(index)] => {
-                Some(integer)
-            }
-            TermKind::Integer(integer) => Some(integer),
-            _ => (self.register(term) == Some(Register::ZERO)).then_some(0),
-        }
-    }
-
-    /// Whether the term covers all the bits of the register.
-    fn is_whole(&self, term: &Term, register: Register) -> bool {
-        let class = self
-            .interface
-            .in_register(register)
-            .next()
-            .map_or(RegisterSet::only(register), |(_, operand)| operand.class);
-        let width = class.first().map_or(Mode::TI, |first| self.machine.register_mode(first));
-        term.mode_on(&self.machine.target).bits() >= width.bits()
-    }
-
-    /// Sharpens the summary with what the semantics say of copies, saves and restores.
-    fn refine(&self, instruction: &mut Instruction) {
-        let shelf = instruction.address.map(|(base, offset)| Shelf::Memory { base, offset });
-        for effect in self.effects() {
-            match (effect.kind, &self.machine[effect.operands]) {
-                (TermKind::Operation(Code::Set), [destination, source]) => {
-                    match (self.register(destination), self.register(source)) {
-                        (Some(written), _) => {
-                            let found = self
-                                .source(source, shelf)
-                                .filter(|&found| found == Source::Number || self.is_whole(destination, written));
-                            if found == Some(Source::Number) {
-                                instruction.reads.clear();
-                            }
-                            for write in instruction.writes.iter_mut().filter(|write| write.0 == written) {
-                                write.1 = found.unwrap_or(write.1);
-                            }
-                        }
-                        (None, Some(saved)) if destination.kind == TermKind::Operation(Code::Mem) => {
-                            instruction.saves = shelf.map(|shelf| (saved, shelf, self.is_whole(source, saved)));
-                        }
-                        _ => {}
-                    }
-                }
-                (TermKind::Primitive { name, .. }, [number, source]) if self.machine.is_text(name, "write_csr") => {
-                    instruction.saves = self
-                        .register(source)
-                        .zip(self.integer(number))
-                        .map(|(saved, number)| (saved, Shelf::Csr(number), true));
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn source(&self, term: &Term, shelf: Option<Shelf>) -> Option<Source> {
-        let copy = |register: &Term, offset| Some(Source::Copy(self.register(register)?, offset));
-        match (term.kind, &self.machine[term.operands]) {
-            (TermKind::Operation(Code::Mem), _) => shelf.map(Source::Shelf),
-            (TermKind::Primitive { name, .. }, [number]) if self.machine.is_text(name, "read_csr") => {
-                Some(Source::Shelf(Shelf::Csr(self.integer(number)?)))
-            }
-            (TermKind::Operation(Code::Bitcast), [only]) => copy(only, 0),
-            (TermKind::Operation(code), [left, right]) => match (code, self.integer(left), self.integer(right)) {
-                (_, Some(_), Some(_)) | (Code::Div | Code::Udiv, _, Some(0)) => Some(Source::Number),
-                (Code::Plus, _, Some(offset)) => copy(left, offset),
-                (Code::Ior | Code::Xor, _, Some(0)) => copy(left, 0),
-                (Code::Plus | Code::Ior, Some(0), _) => copy(right, 0),
-                _ if self.register(left)? != self.register(right)? => None,
-                (Code::Xor | Code::Minus, ..) if !term.mode.is_some_and(Mode::is_float) => Some(Source::Number),
-                (Code::Copysign | Code::And | Code::Ior, ..) => copy(left, 0),
-                _ => None,
-            },
-            _ => copy(term, 0),
         }
     }
 }

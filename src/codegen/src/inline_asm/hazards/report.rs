@@ -32,7 +32,7 @@ pub fn diagnostic(
         name => format!("%[{name}]"),
     };
     let register_name = |register| context.machine.register_name(register);
-    let constraint = |number: usize| asm.operands[number].constraint.as_str();
+    let constraint = |number: usize| asm.operands[number].spelling.as_str();
     let updated = |number: usize| Remedy::Constraint(number, constraint(number).replacen('=', "+", 1));
     let memory = || Remedy::Clobbers(vec!["memory".to_owned()]);
     let unlisted: RegisterSet = all
@@ -109,6 +109,14 @@ pub fn diagnostic(
             format!("the asm can end without writing {}, and the code after it uses whatever is there", name(output)),
             Some(output),
             updated(output),
+        ),
+        Fault::HalfWritten { output, .. } => (
+            format!(
+                "{} takes two registers and the asm writes only the first, so its high half is whatever the second holds",
+                name(output)
+            ),
+            Some(output),
+            Remedy::Advice("give each half an output of its own"),
         ),
         Fault::UndeclaredAccess { stores: true, pointer } => (
             "the asm stores to memory without saying so, and the compiler may go on using the old contents".to_owned(),
@@ -221,7 +229,7 @@ fn fix(remedy: &Remedy, statement: Statement, context: &Context) -> Option<Fix> 
     let (range, replacement) = match remedy {
         Remedy::Volatile => (outline.keyword_end..outline.keyword_end, " volatile".to_owned()),
         Remedy::Constraint(number, constraint) => {
-            let old = format!("\"{}\"", statement.asm.operands[*number].constraint);
+            let old = format!("\"{}\"", statement.asm.operands[*number].spelling);
             (
                 in_section(1).nth(*number).filter(|range| text[offset..][range.clone()] == *old.as_bytes())?,
                 format!("\"{constraint}\""),

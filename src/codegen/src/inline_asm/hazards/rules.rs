@@ -46,6 +46,11 @@ pub enum Fault {
         output: usize,
         exit: usize,
     },
+    /// Nothing writes the second register of a wide output.
+    HalfWritten {
+        output: usize,
+        exit: usize,
+    },
     UndeclaredAccess {
         stores: bool,
         pointer: Option<usize>,
@@ -72,7 +77,7 @@ impl Finding {
             Fault::InputWritten { .. } | Fault::InputStoredTo { .. } => Warning::AsmInputWritten,
             Fault::EarlyClobber { .. } => Warning::AsmEarlyclobber,
             Fault::OutputRead { .. } | Fault::RegisterRead { .. } => Warning::AsmUninitialized,
-            Fault::UnwrittenOutput { .. } => Warning::AsmUnwrittenOutput,
+            Fault::UnwrittenOutput { .. } | Fault::HalfWritten { .. } => Warning::AsmUnwrittenOutput,
             Fault::UndeclaredAccess { .. } | Fault::PointerToSystemCall { .. } => Warning::AsmMemory,
             Fault::NotVolatile { .. } => Warning::AsmVolatile,
         }
@@ -92,10 +97,9 @@ pub fn findings(program: &Program, interface: &Interface, context: &Context) -> 
     let registers_of = |is_wanted: fn(Role) -> bool| -> RegisterSet {
         interface.operands.iter().filter(|operand| is_wanted(operand.role)).map(|operand| operand.register).collect()
     };
-    let allocated =
-        machine.allocatable_registers() - context.module.reserved_registers - context.options.fixed_registers;
+    let allocated = machine.allocatable_registers() - context.set_aside();
     let scalar = allocated & (RegisterSet::INTEGER | RegisterSet::FLOAT);
-    let vector_state: RegisterSet = ["vl", "vtype"].iter().filter_map(|name| machine.lookup_register(name)).collect();
+    let vector_state = machine.registers_named(&["vl", "vtype"]);
     let operands = registers_of(|role| role != Role::Constant);
     let always_valid: RegisterSet = [Register::RETURN_ADDRESS, Register::FRAME_POINTER].into_iter().collect();
     let without_value =
@@ -121,6 +125,9 @@ pub fn findings(program: &Program, interface: &Interface, context: &Context) -> 
                 judge.exit(exit, instruction, &state);
             }
         }
+    }
+    if program.has_false_paths {
+        judge.findings.retain(|fault, _| matches!(fault, Fault::Clobbered { .. }));
     }
     judge.findings.into_iter().map(|(fault, offset)| Finding { fault, offset }).collect()
 }
@@ -232,6 +239,14 @@ impl Judge<'_> {
         self.find(fault, instruction.offset);
     }
 
+    fn may_write_high_word(&self, operand: &Operand, state: &State) -> bool {
+        let is_named = operand.is_pinned && !state.unwritten.contains(Register(operand.register.0 + 1));
+        let hides_writes = |instruction: &Instruction| {
+            instruction.takes_pairs || !matches!(instruction.kind, Kind::Plain | Kind::Volatile)
+        };
+        is_named || self.program.instructions.iter().any(hides_writes)
+    }
+
     fn exit(&mut self, exit: usize, last: &Instruction, state: &State) {
         for (register, by) in state.changes() {
             let fault = match (self.interface.in_register(register).next(), state.content(register)) {
@@ -249,6 +264,11 @@ impl Judge<'_> {
                 && state.unwritten.contains(operand.register)
             {
                 self.find(Fault::UnwrittenOutput { output, exit }, last.offset);
+            } else if matches!(operand.role, Role::Output { has_value: false, .. })
+                && operand.is_wide
+                && !self.may_write_high_word(operand, state)
+            {
+                self.find(Fault::HalfWritten { output, exit }, last.offset);
             }
         }
     }

@@ -18,6 +18,9 @@ pub fn matters(finding: &Finding, statement: Statement) -> bool {
             after(statement, exit).1.first().is_none_or(|&next| statement.function[next].op != Op::Unreachable)
         }
         Fault::UnwrittenOutput { output, exit } => is_used(statement, statement.value(output), exit),
+        Fault::HalfWritten { output, exit } => {
+            statement.asm.high_word(output).is_some_and(|high| is_used(statement, statement.value(high), exit))
+        }
         Fault::EarlyClobber { output, input, has_value: true } => {
             let function = statement.function;
             initial_values(statement, output)
@@ -40,7 +43,7 @@ fn after<'f>(Statement { function, insn, asm }: Statement<'f>, exit: usize) -> (
 fn initial_values(statement: Statement<'_>, output: usize) -> impl Iterator<Item = Value> {
     let own = &statement.asm.operands[output];
     statement.asm.operands.iter().enumerate().filter_map(move |(index, operand)| {
-        let is_tied = operand.constraint.as_str().trim_start_matches('%').parse() == Ok(output)
+        let is_tied = operand.constraint.columns.iter().any(|column| column.tie == Some(output))
             || own.pinned.is_some() && operand.pinned == own.pinned;
         match operand.kind {
             AsmOperandKind::Output { initial, .. } if index == output => initial,

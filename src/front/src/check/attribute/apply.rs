@@ -1,6 +1,6 @@
 //! What attributes do to types, functions and objects.
 
-use rcc_base::Name;
+use rcc_base::{Location, Name};
 use rcc_machine::Mode;
 
 use super::{Attribute, AttributeKind, Format, Subject, has, plain, requested_alignment};
@@ -114,13 +114,16 @@ impl Checker<'_> {
         let alignment = requested_alignment(attributes);
         let may_alias = has(attributes, AttributeKind::MayAlias);
         let is_transparent = self.is_made_transparent(ty, attributes);
-        if name.is_empty() && alignment.is_none() && !may_alias && !is_transparent {
+        let handler = attributes.iter().find(|attribute| attribute.kind == AttributeKind::Interrupt);
+        let interrupt = handler.and_then(|attribute| self.interrupt_mode(attribute));
+        if name.is_empty() && alignment.is_none() && !may_alias && !is_transparent && interrupt.is_none() {
             return ty;
         }
         self.unit.types.new_variant(ty, |variant| {
             variant.name = name;
             variant.alignment = alignment.or(variant.alignment);
             variant.may_alias |= may_alias;
+            variant.interrupt = interrupt.or(variant.interrupt);
             variant.is_transparent_union |= is_transparent;
         })
     }
@@ -149,6 +152,7 @@ impl Checker<'_> {
         self.written_attributes.push((entity, *attribute));
         match attribute.kind {
             Kind::Unused => self.entity_facts_mut(entity).may_be_unused = true,
+            Kind::NoReorder => self.unit.dialect.keeps_order = true,
             Kind::Section if is_automatic => {
                 self.error(location, "section attribute cannot be specified for local variables")
             }
@@ -219,18 +223,17 @@ impl Checker<'_> {
             Kind::Format => facts.format = attribute.format(),
             Kind::GnuInline => facts.is_gnu_inline = true,
             Kind::Hot => it.hot = true,
-            Kind::Interrupt => match attribute.text() {
-                "" | "machine" => it.interrupt = Some(Interrupt::Machine),
-                "supervisor" => it.interrupt = Some(Interrupt::Supervisor),
-                "user" => it.interrupt = Some(Interrupt::User),
-                _ => self.error(
-                    location,
-                    "argument to 'interrupt' attribute is not \"user\", \"supervisor\", or \"machine\"",
-                ),
-            },
+            Kind::Interrupt => {
+                let mode = self.interrupt_mode(attribute);
+                if it.interrupt.zip(mode).is_some_and(|(earlier, mode)| earlier != mode) {
+                    self.error(location, "the function is already a handler for another mode");
+                }
+                it.interrupt = mode;
+            }
             Kind::Malloc => it.malloc |= word.is_none(),
             Kind::Naked => (it.naked, it.noinline, it.noipa, it.noclone) = (true, true, true, true),
             Kind::Noclone => it.noclone = true,
+            Kind::NoIcf => it.no_icf = true,
             Kind::Nodiscard => facts.is_nodiscard = true,
             Kind::Noinline if it.always_inline => self.ignore_attribute(attribute),
             Kind::Noinline => it.noinline = true,
@@ -249,6 +252,32 @@ impl Checker<'_> {
             _ => return,
         }
         (self.unit[function].attributes, self.functions[function]) = (it, facts);
+    }
+
+    fn interrupt_mode(&self, attribute: &Attribute) -> Option<Interrupt> {
+        match attribute.text() {
+            "" | "machine" => Some(Interrupt::Machine),
+            "supervisor" => Some(Interrupt::Supervisor),
+            "user" => Some(Interrupt::User),
+            _ => {
+                let message = "argument to 'interrupt' attribute is not \"user\", \"supervisor\", or \"machine\"";
+                self.error(attribute.location, message);
+                None
+            }
+        }
+    }
+
+    /// Nothing passes arguments to a handler or takes its result, and a naked function cannot save anything.
+    pub(in crate::check) fn check_handler(&self, function: FunctionId, ty: Type, location: Location) {
+        let (types, attributes) = (self.types(), &self.unit[function].attributes);
+        let (Some(signature), Some(_)) = (types.signature(ty), attributes.interrupt) else { return };
+        if attributes.naked {
+            self.error(location, "function attributes 'interrupt' and 'naked' are mutually exclusive");
+        } else if !types.is_void(signature.result) {
+            self.error(location, "'interrupt' function cannot return a value");
+        } else if !types.parameters(signature).is_empty() {
+            self.error(location, "'interrupt' function cannot have arguments");
+        }
     }
 
     fn priority(&self, attribute: &Attribute) -> u16 {

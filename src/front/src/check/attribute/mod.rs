@@ -82,12 +82,14 @@ attributes! {
     Mode ["mode"] "n" LAID_OUT,
     Naked ["naked"] "" FUNCTION,
     Noclone ["noclone"] "" FUNCTION,
+    NoIcf ["no_icf"] "" SYMBOL,
     Nocommon ["nocommon"] "" OBJECT,
     Nodiscard ["nodiscard"] "?s" LAID_OUT,
     Noinit ["noinit"] "" OBJECT,
     Noinline ["noinline"] "" FUNCTION,
     NoInstrumentFunction ["no_instrument_function"] "" FUNCTION,
     Noipa ["noipa"] "" FUNCTION,
+        NoReorder ["no_reorder"] "" SYMBOL,
     Noreturn ["noreturn"] "" TYPED,
     NoStackProtector ["no_stack_protector"] "" FUNCTION,
     Optimize ["optimize"] "*" FUNCTION,
@@ -116,13 +118,15 @@ attributes! {
     // These only inform an optimization, a warning or a tool that rcc lacks.
     Hint [
         "access" "alloc_align" "artificial" "assume_aligned" "designated_init" "format_arg" "gcc_struct" "leaf"
-        "no_address_safety_analysis" "no_icf" "no_profile_instrument_function" "no_reorder"
-        "no_sanitize" "no_sanitize_address" "no_sanitize_coverage" "no_sanitize_thread" "no_sanitize_undefined"
+        "no_address_safety_analysis" "no_profile_instrument_function" "no_sanitize" "no_sanitize_address" "no_sanitize_coverage" "no_sanitize_thread" "no_sanitize_undefined"
         "no_split_stack" "no_stack_limit" "nonnull" "nonstring" "noplt" "nothrow" "sentinel" "simd"
         "tainted_args" "warn_if_not_aligned" "warn_unused"
     ] "*" ANY,
     // These would change what a program means, so they are errors.
-    Unsupported ["scalar_storage_order" "symver" "target_clones" "zero_call_used_regs"] "*" ANY,
+    Unsupported [
+        "hardbool" "musttail" "riscv_rvv_vector_bits" "riscv_vector_cc" "scalar_storage_order" "strub" "symver"
+        "target_clones" "target_version" "zero_call_used_regs"
+    ] "*" ANY,
 }
 
 /// Strips the underscores of `__name__`.
@@ -231,7 +235,7 @@ impl Checker<'_> {
         }
         for &argument in arguments.iter().filter(|_| kind == AttributeKind::Optimize) {
             if let Argument::Text(options) = argument {
-                self.optimize(options.as_str(), location);
+                self.optimize(options.as_str());
             }
         }
         let mut attribute = Attribute { kind, name, location, numbers: [None; 2], word: None };
@@ -296,15 +300,14 @@ impl Checker<'_> {
 
     /// A string of the `optimize` attribute or pragma. Levels and tuning are hints. An option that gives more programs a
     /// meaning is safe for all code, so it is turned on for the whole unit.
-    pub fn optimize(&mut self, options: &str, location: Location) {
+    pub fn optimize(&mut self, options: &str) {
         let dialect = &mut self.unit.dialect;
         for option in options.split([',', ' ']) {
             match option.trim_start_matches("-f") {
                 "wrapv" | "no-strict-overflow" => dialect.wrapping_overflow = true,
                 "no-strict-aliasing" | "0" | "O0" | "-O0" => dialect.strict_aliasing = false,
-                "rounding-math" if !dialect.rounding_math => {
-                    self.diagnostics.error(location, "'-frounding-math' is supported only on the command line");
-                }
+                "rounding-math" => dialect.rounding_math = true,
+                "fp-contract=off" => dialect.keeps_products = true,
                 _ => {}
             }
         }

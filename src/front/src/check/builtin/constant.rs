@@ -119,7 +119,21 @@ impl Checker<'_> {
         self.constant(class as u128, Type::INT, call.location)
     }
 
-    pub(super) fn object_size(&mut self, call: Call) -> Option<ExpressionId> {
+    pub(super) fn association_barrier(&mut self, call: Call) -> Option<ExpressionId> {
+        let &[argument] = call.arguments else {
+            return Some(self.reject(call.location, "wrong number of arguments to '__builtin_assoc_barrier'"));
+        };
+        let value = self.value(argument);
+        let ty = self.type_of(value);
+        let is_computed = self.types().is_real(ty) && self.unit.constant(value).is_none();
+        Some(if is_computed {
+            self.builtin_node(Builtin::AssociationBarrier, &[value], ty, call.location)
+        } else {
+            value
+        })
+    }
+
+    pub(super) fn object_size(&mut self, builtin: Builtin, call: Call) -> Option<ExpressionId> {
         let (pointer, kind) = (call.arguments[0], self.constant_argument(call, 1, 3, 0)?);
         let bits = self.unit.constant(kind)?;
         let unknown = if bits < 2 { 2 * self.types().size_limit() + 1 } else { 0 };
@@ -127,7 +141,7 @@ impl Checker<'_> {
             _ if self.has_side_effects(pointer) => unknown,
             Some((size, offset)) => u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset)),
             None if self.dialect.optimizing && self.is_in_function() => {
-                return Some(self.builtin_node(Builtin::ObjectSize, &[pointer, kind], call.result, call.location));
+                return Some(self.builtin_node(builtin, &[pointer, kind], call.result, call.location));
             }
             None => unknown,
         };
@@ -143,6 +157,8 @@ impl Checker<'_> {
             ExpressionKind::AddressOf(inner) | ExpressionKind::Dereference(inner) => moved(inner, 0),
             ExpressionKind::Convert(inner) if self.types().is_pointer(self.type_of(inner)) => moved(inner, 0),
             ExpressionKind::Offset { pointer, bytes } => moved(pointer, self.unit.constant(bytes)? as i64),
+            // The linker may put a larger one in the place of a weak or a common object.
+            ExpressionKind::Object(object) if self.unit[object].symbol.is_weak => None,
             ExpressionKind::Object(object) => Some((self.unit[object].size, 0)).filter(|&(size, _)| size > 0),
             ExpressionKind::String(string) => Some((self.unit[self.unit[string].bytes].len() as u64, 0)),
             ExpressionKind::Member { base, field } => {
@@ -244,7 +260,7 @@ impl Checker<'_> {
         };
         let arguments = arguments.iter().map(widen).collect::<Option<Vec<u128>>>()?;
         let wide = match mathematics::exact(stem, &arguments) {
-            None if !self.dialect.rounding_math => mathematics::rounded(stem, &arguments),
+            None if !self.unit.dialect.rounding_math => mathematics::rounded(stem, &arguments),
             exact => exact,
         }?;
         let narrow = fold::convert(types, wide, Type::LONG_DOUBLE, result).filter(|narrow| !narrow.exceptional)?.bits;

@@ -108,7 +108,11 @@ impl Checker<'_> {
         facts.has_plain_inline_declaration |= specifiers.is_inline && !is_extern;
         self.unit[function].is_inline |= specifiers.is_inline;
         self.unit[function].attributes.noreturn |= specifiers.is_noreturn;
+        if let Some(mode) = self.types().variant(ty).and_then(|variant| variant.interrupt) {
+            self.unit[function].attributes.interrupt = Some(mode);
+        }
         self.apply_to_function(function, attributes);
+        self.check_handler(function, ty, location);
         self.apply_symbol_details(Entity::Function(function), declarator);
         self.bind(name, Meaning::Function(function), location, attributes);
         function

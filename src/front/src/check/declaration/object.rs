@@ -195,10 +195,13 @@ impl Checker<'_> {
     pub(in crate::check) fn lay_out(&mut self, object: ObjectId) {
         let ty = self.unit[object].ty;
         let (size, alignment) = (self.types().size(ty), self.types().alignment(ty));
-        let requested = self.objects[object].alignment;
+        let (requested, is_type_aligned) = (self.objects[object].alignment, self.types().has_requested_alignment(ty));
         let object = &mut self.unit[object];
         object.size = object.size.max(size);
-        object.alignment = alignment.max(requested.unwrap_or(1));
+        // As in GCC, the attribute may also lower the alignment of a variable that the linker places.
+        let least = if object.storage == Storage::Automatic { alignment } else { 1 };
+        object.alignment = requested.map_or(alignment, |requested| requested.max(least));
+        object.has_own_alignment = requested.is_some() || is_type_aligned;
     }
 
     /// Ends the declaration of an object, after any initializer.

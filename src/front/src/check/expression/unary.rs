@@ -117,7 +117,7 @@ impl Checker<'_> {
             }
             (Measure::Alignment, ExpressionKind::Member { field, .. }) => self.types().fields[field].alignment,
             (Measure::Alignment, ExpressionKind::Function(function)) => {
-                let least = if self.target.isa.has("c") { 2 } else { 4 };
+                let least = if self.target.isa.has_compressed() { 2 } else { 4 };
                 self.unit[function].attributes.alignment.unwrap_or(least).max(least)
             }
             (Measure::Alignment, _) => return self.measure(measure, ty, location),

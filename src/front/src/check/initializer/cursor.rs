@@ -323,6 +323,44 @@ impl Checker<'_> {
         self.advance(state);
     }
 
+    /// How many elements the current array has room for, if they are integers that can hold any byte's value or its bits.
+    pub fn room_for_bytes(&self, state: &mut InitializerState) -> u64 {
+        let (types, frame) = (self.types(), *state.top());
+        let is_plain = |element: Type| {
+            types.is_integer(element)
+                && types.canonical(element) != Type::BOOL
+                && types.size(element) <= 8
+                && !matches!(types.kind(element), TypeKind::BitInt { .. })
+        };
+        match frame.shape {
+            Shape::Sequence(element)
+                if frame.is_braced
+                    && is_plain(element)
+                    && !state.is_constexpr
+                    && state.frames.iter().all(|frame| frame.repeats == 0) =>
+            {
+                frame.end.saturating_sub(frame.index)
+            }
+            _ => 0,
+        }
+    }
+
+    /// Gives the next elements the values of an `#embed`, all in one store. There must be room for them.
+    pub fn initialize_with_bytes(&mut self, state: &mut InitializerState, bytes: &[u8], location: Location) {
+        state.top().repeats = bytes.len() as u64 - 1;
+        let slot = self.current_slot(state, location);
+        if !self.types().is_error(slot.ty) {
+            let size = self.types().size(slot.ty) as usize;
+            let mut image = vec![0; bytes.len() * size];
+            image.iter_mut().step_by(size).zip(bytes).for_each(|(low, &byte)| *low = byte);
+            let string = self.narrow_string(&image, location);
+            let ty = self.unit.types.array_of(Type::CHAR, ArrayLength::Fixed(image.len() as u64));
+            let value = self.node(ExpressionKind::Load(string), ty, location);
+            state.stores.insert(&self.unit, Store { offset: slot.offset, bit_field: None, value });
+        }
+        self.advance(state);
+    }
+
     fn is_string_for(&self, expression: ExpressionId, array: Type) -> bool {
         let types = self.types();
         matches!(self.kind_of(expression), ExpressionKind::String(_))

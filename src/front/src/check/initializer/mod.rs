@@ -155,6 +155,7 @@ impl Checker<'_> {
             self.drop_lengths(mark);
             return self.place_of(object, location);
         }
+        self.body.compound_literals += 1;
         let literal = self.node(ExpressionKind::CompoundLiteral(object), self.unit[object].ty, location);
         if self.length_mark() <= mark {
             return literal;

@@ -1,8 +1,8 @@
 //! The syntax of an operand's constraint string. What each name in it means is for the machine description to say.
 
-use rcc_base::Name;
-use rcc_machine::{Constraint, Id, Machine, RegisterSet, TargetMachine};
 use smallvec::SmallVec;
+
+use crate::{Constraint, Id, Machine, RegisterSet, TargetMachine};
 
 /// What one operand may be in one alternative.
 #[derive(Clone, Debug, Default)]
@@ -42,8 +42,17 @@ impl Column {
 }
 
 impl AsmConstraint {
+    /// Whether the operand can only be memory, whichever alternative is chosen.
+    pub fn is_only_memory(&self, machine: &Machine) -> bool {
+        let is_memory =
+            |member: &Constraint| member.allows_memory() && !member.allows_register() && !member.allows_constant();
+        self.columns.iter().all(|column| {
+            !column.members.is_empty() && column.tie.is_none() && !column.any(machine, |member| !is_memory(member))
+        })
+    }
+
     /// Reads `text`, given the names of the statement's operands. Fails only for a name that is not among those.
-    pub fn parse(machine: &Machine, text: &str, names: &[Name]) -> Result<AsmConstraint, String> {
+    pub fn parse(machine: &Machine, text: &str, names: &[&str]) -> Result<AsmConstraint, String> {
         let mut constraint = AsmConstraint::default();
         for alternative in text.split(',') {
             // What follows `#` only guides GCC's choice of register.
@@ -53,7 +62,7 @@ impl AsmConstraint {
         Ok(constraint)
     }
 
-    fn column(&mut self, machine: &Machine, mut text: &str, names: &[Name]) -> Result<Column, String> {
+    fn column(&mut self, machine: &Machine, mut text: &str, names: &[&str]) -> Result<Column, String> {
         let mut column = Column::default();
         while let Some(first) = text.chars().next() {
             let mut length = first.len_utf8();
@@ -71,7 +80,7 @@ impl AsmConstraint {
                 '[' => {
                     length = text.find(']').ok_or("missing close brace for named operand")? + 1;
                     let name = &text[1..length - 1];
-                    let index = names.iter().position(|known| !known.is_empty() && known.as_str() == name);
+                    let index = names.iter().position(|known| !known.is_empty() && *known == name);
                     column.tie = Some(index.ok_or_else(|| format!("undefined named operand '{name}'"))?);
                 }
                 _ => match machine.lookup_constraint(text) {

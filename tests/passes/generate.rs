@@ -96,6 +96,7 @@ pub fn random_function(module: &mut Module, abi: Abi, shape: Shape, random: Rand
     signature.results = Signature::of_scalars(abi, &[SI, DI], None).parameters.into_iter().collect();
     let [name, callee] = ["random", "stir"].map(|name| module.declare(Name::new(name), SymbolKind::Function));
     let global = module.declare(Name::new("global"), SymbolKind::Object);
+    (module[global].size, module[global].alignment, module[global].declared_alignment) = (OBJECT_BYTES, 8, 8);
     let mut function = Function::new(name, signature, word);
     let entry = function.entry();
     let parameters = function[entry].parameters.clone();

@@ -1,4 +1,4 @@
-//! Compares a compiler with GCC on Csmith's random programs, each of which prints a checksum of its state.
+//! Compares a compiler with GCC on random programs, Csmith's or the project's own, each of which prints a checksum of its state.
 
 use std::fs;
 use std::io;
@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use crate::generate::{self, Kind};
 use crate::process::{self, Finished, find_program, shell_quoted};
 use crate::{Compiler, Runner, Target, parallel, split_options, toolchain};
 
@@ -23,6 +24,18 @@ const STRICT_OPTIONS: &str = "-O2 -Werror=uninitialized -Werror=maybe-uninitiali
     -Werror=implicit -Werror=int-conversion -Werror=incompatible-pointer-types -Werror=format -Werror=array-bounds \
     -Werror=sequence-point -Werror=shift-count-overflow -Werror=shift-count-negative -Werror=div-by-zero \
     -Werror=return-local-addr -Werror=aggressive-loop-optimizations";
+
+/// The first line of a program that is kept, which the failing target and options follow.
+const HEADING: &str = "// fails with:";
+
+/// Where programs come from.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// With these options.
+    Csmith(Vec<String>),
+    /// The project's generators. Unless it is given, each seed has a kind, a target and options of its own.
+    Own { kind: Option<Kind>, has_targets: bool, has_options: bool },
+}
 
 /// How the compiler under test goes wrong on a program.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, clap::ValueEnum)]
@@ -50,28 +63,34 @@ pub struct Trial {
 }
 
 /// The Debian package that the comparison lacks, if any.
-pub fn missing_tool(targets: &[Target]) -> Option<&'static str> {
+pub fn missing_tool(source: Option<&Source>, targets: &[Target]) -> Option<&'static str> {
     let for_target = [toolchain::missing_gcc, toolchain::missing_library, toolchain::missing_emulator];
-    (find_program("csmith").is_none().then_some("csmith"))
-        .or((!Path::new(HEADERS).exists()).then_some("libcsmith-dev"))
-        .or_else(|| targets.iter().find_map(|target| for_target.iter().find_map(|missing| missing(target))))
+    match source {
+        Some(Source::Csmith(_)) if find_program("csmith").is_none() => Some("csmith"),
+        Some(Source::Csmith(_)) if !Path::new(HEADERS).exists() => Some("libcsmith-dev"),
+        _ => targets.iter().find_map(|target| for_target.iter().find_map(|missing| missing(target))),
+    }
 }
 
 impl Trial {
-    /// Generates the program of `seed`, and compares at every point of the runner's matrix.
-    pub fn run(runner: &Runner, seed: u64, generator_options: &[String]) -> io::Result<Trial> {
+    /// Generates the program of `seed`, and compares at every point of the matrix.
+    pub fn run(runner: &Runner, seed: u64, source: &Source) -> io::Result<Trial> {
         let scratch = tempfile::tempdir()?;
-        let mut generator = Command::new("csmith");
-        generator.current_dir(&scratch).args(["--seed", &seed.to_string(), "--no-argc"]).args(generator_options);
-        let generated = process::run(generator, runner.settings.timeout)?;
-        if !generated.succeeded() {
-            return Err(io::Error::other(format!("csmith failed on seed {seed}: {generated}")));
-        }
-        let program = Program::new(runner, scratch.path(), &generated.output)?;
-        let mut trial = Trial { seed, source: generated.output, ..Trial::default() };
-        for target in &runner.settings.targets {
+        let (mut targets, mut option_sets) = (runner.settings.targets.clone(), runner.settings.option_sets.clone());
+        let text = match source {
+            Source::Csmith(options) => csmith_program(runner, seed, options, scratch.path())?,
+            &Source::Own { kind, has_targets, has_options } => {
+                let (target, options) = generate::configuration(seed);
+                targets = if has_targets { targets } else { vec![target] };
+                option_sets = if has_options { option_sets } else { options };
+                generate::program(seed, kind.unwrap_or(Kind::of_seed(seed)), false)
+            }
+        };
+        let program = Program::new(runner, scratch.path(), &text)?;
+        let mut trial = Trial { seed, source: text, ..Trial::default() };
+        for target in &targets {
             let Some(expected) = program.reference(target, "-O0 -w")? else { break };
-            for options in &runner.settings.option_sets {
+            for options in &option_sets {
                 trial.failures.extend(program.compare(target, options, &expected)?);
                 trial.comparisons += 1;
             }
@@ -90,20 +109,31 @@ impl Trial {
     }
 }
 
+fn csmith_program(runner: &Runner, seed: u64, options: &[String], folder: &Path) -> io::Result<String> {
+    let mut generator = Command::new("csmith");
+    generator.current_dir(folder).args(["--seed", &seed.to_string(), "--no-argc"]).args(options);
+    let generated = process::run(generator, runner.settings.timeout)?;
+    if !generated.succeeded() {
+        return Err(io::Error::other(format!("csmith failed on seed {seed}: {generated}")));
+    }
+    Ok(generated.output)
+}
+
+/// The target and the options that a kept program failed with.
+pub fn recorded_configuration(file: &Path) -> Option<(Target, Vec<String>)> {
+    let text = fs::read_to_string(file).ok()?;
+    let mut words = split_options(text.lines().next()?.strip_prefix(HEADING)?).into_iter();
+    Some((words.next()?.parse().ok()?, words.collect()))
+}
+
 /// Tries each seed, printing failures as they come and keeping their programs as `SEED.c` in `keep`.
-pub fn run_all(
-    runner: &Runner,
-    seeds: &[u64],
-    generator_options: &[String],
-    keep: &Path,
-    threads: usize,
-) -> io::Result<Vec<Trial>> {
+pub fn run_all(runner: &Runner, seeds: &[u64], source: &Source, keep: &Path, threads: usize) -> io::Result<Vec<Trial>> {
     let try_seed = |&seed: &u64| {
-        let mut trial = Trial::run(runner, seed, generator_options)?;
-        let source = std::mem::take(&mut trial.source);
-        if !trial.failures.is_empty() {
+        let mut trial = Trial::run(runner, seed, source)?;
+        let text = std::mem::take(&mut trial.source);
+        if let Some(Failure { target, options, .. }) = trial.failures.first() {
             fs::create_dir_all(keep)?;
-            fs::write(keep.join(format!("{seed}.c")), source)?;
+            fs::write(keep.join(format!("{seed}.c")), format!("{HEADING} {target} {}\n{text}", options.join(" ")))?;
         }
         Ok(trial)
     };
@@ -178,7 +208,8 @@ impl<'a> Program<'a> {
     /// The result of the last step tried.
     fn build(&self, compiler: &Compiler, target: &Target, options: &[String]) -> io::Result<Finished> {
         let mut command = compiler.command(target, options);
-        command.args(["-I", HEADERS, "-c", "program.c", "-o", "program.o"]);
+        // A fused multiply-add rounds differently, and the two compilers need not fuse the same ones.
+        command.args(["-ffp-contract=off", "-I", HEADERS, "-c", "program.c", "-o", "program.o"]);
         let compiled = self.run(command, self.runner.settings.timeout)?;
         if !compiled.succeeded() {
             return Ok(compiled);
@@ -193,7 +224,9 @@ impl<'a> Program<'a> {
 
     /// What GCC's build prints, if it builds and ends well.
     fn reference(&self, target: &Target, options: &str) -> io::Result<Option<String>> {
-        if !self.build(&Compiler::gcc(), target, &split_options(options))?.succeeded() {
+        // GCC need not know the named extensions, which change no result.
+        let plain = Target { arch: target.arch.split('_').next().unwrap_or_default().to_owned(), ..target.clone() };
+        if !self.build(&Compiler::gcc(), &plain, &split_options(options))?.succeeded() {
             return Ok(None);
         }
         let finished = self.execute(target, REFERENCE_LIMIT)?;

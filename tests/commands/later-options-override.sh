@@ -1,0 +1,10 @@
+has() { rcc -E -dM -x c /dev/null $2 | grep -w "$1"; }
+fails has __PIC__ '-fPIC -fno-pie'
+has __PIE__ '-fno-pic -fPIE'
+has __FAST_MATH__ '-ffast-math -O2'
+fails has __FAST_MATH__ '-Ofast -O2'
+fails has __FAST_MATH__ '-fno-fast-math -Ofast'
+fails has __NO_MATH_ERRNO__ '-fmath-errno -Ofast'
+has __NO_MATH_ERRNO__ '-fmath-errno -ffast-math'
+fails has __ROUNDING_MATH__ '-frounding-math -ffast-math'
+has X '-Wp,-DX -UX'

@@ -1,0 +1,55 @@
+/* Something for each line of effects.txt to change. */
+unsigned long strlen(const char *);
+int strcmp(const char *, const char *);
+double sqrt(double);
+void use(void *);
+int work(int);
+
+int tentative, zero = 0, small = 1;
+char odd[3] = "ab";
+const char *file = __FILE__;
+extern __thread int counter;
+enum colour { red, green };
+struct inner { long value; };
+struct outer { char tag; struct inner; long last; };
+int sizes[3] = {sizeof(enum colour), sizeof(struct outer), sizeof 1.0};
+static int unused(void) { return 1; }
+static __inline int unused_inline(void) { return 2; }
+static const int unused_table[2] = {1, 2};
+
+int length(void) { return strlen("four"); }
+int order(void) { return strcmp("a", "b"); }
+int count(void) { return counter; }
+int grows(int x) { return x + 1 > x; }
+int punned(int *i, float *f) { *i = 1; *f = 2; return *i; }
+int exists(void) { int *p = &tentative; return p != 0; }
+double fused(double a, double b, double c) { return a * b + c; }
+double root(double x) { return sqrt(x); }
+void walk(int **p) { while (*p) p = (int **)*p; }
+void count_by_two(unsigned i, unsigned n) { while (i < n) i += 2; }
+void clear(char *p, unsigned long n) { while (n--) *p++ = 0; }
+int last(int x) { return work(x); }
+void buffer(void) { char line[16]; use(line); }
+void short_buffer(void) { char line[4]; use(line); }
+void addressed(void) { int x; use(&x); }
+__attribute__((stack_protect)) void marked(void) { work(1); }
+void scopes(void) { { int a[20]; use(a); } { int b[20]; use(b); } }
+
+static __attribute__((noinline)) int twin(int x) { return x * x + small; }
+static __attribute__((noinline)) int other_twin(int x) { return x * x + small; }
+int twins(int x, int y) { return twin(x) + other_twin(y) + x; }
+
+int scheduled(int *p, int a, int b) { return p[0] * a + p[1] * b + (a ^ b) + (p[2] >> 3) + a / b; }
+
+int chosen(int x)
+{
+    switch (x) { case 0: return 7; case 1: return 3; case 2: return 9; case 3: return 1; case 4: return 40; }
+    return 0;
+}
+
+void dispatched(int x)
+{
+    switch (x) {
+    case 0: work(5); case 1: use(0); case 2: work(9); case 3: use(odd); case 4: work(2); case 5: use(sizes);
+    }
+}
