@@ -2,13 +2,13 @@
 //! symbolic checker on, and with more and more registers taken away.
 
 use libtest_mimic::{Failed, Trial};
-use rcc::machine_tables::MACHINE;
 use rcc_asm::TextWriter;
 use rcc_base::{Diagnostics, Name};
 use rcc_machine::{Abi, Code, Mode, Register, Target, TargetMachine};
 use rcc_rtl::{
     Access, Block, Builder, CallData, Edge, Function, Level, Module, Op, Options, Signature, Symbol, SymbolKind, Value,
 };
+use rcc_tables::MACHINE;
 
 const SEEDS: u64 = 60;
 
@@ -42,7 +42,7 @@ fn compile(seed: u64, level: Level, for_size: bool) -> Result<(), Failed> {
 
     let diagnostics = Diagnostics::default();
     let mut stream = TextWriter::new(&machine, &Default::default());
-    rcc::pipeline::compile(&mut module, &machine, &options, &diagnostics, &mut stream);
+    rcc_pipeline::compile(&mut module, &machine, &options, &diagnostics, &mut stream);
     if diagnostics.has_errors() { Err(format!("seed {seed}: {}", diagnostics.take_output()).into()) } else { Ok(()) }
 }
 

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use libtest_mimic::{Completion, Failed, Trial};
-use rcc::machine_tables::MACHINE;
 use rcc_asm::{Event, Operand, Options, Tracer};
 use rcc_base::Diagnostics;
 use rcc_machine::{RegisterSet, Target, TargetMachine};
+use rcc_tables::MACHINE;
 
 use crate::support::{binary, files_under, project, skip_for_lack_of, trial_name};
 

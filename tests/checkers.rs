@@ -50,7 +50,7 @@ fn before<T>(pass: &str, action: impl FnOnce(&mut Function, &Context) -> T) -> T
     let options = Options { level: Level::O2, verify: true, ..Options::default() };
     let mut module = lowered(SOURCE, machine, &options, &diagnostics);
     let mut context = Context::new(&mut module, machine, &options, &diagnostics);
-    rcc::pipeline::run_before(pass, &mut context, &mut |_, _, _| {});
+    rcc_pipeline::run_before(pass, &mut context, &mut |_, _, _| {});
     let mut function = context.module.symbols.values_mut().find_map(|symbol| symbol.function.take()).unwrap();
     action(&mut function, &context)
 }

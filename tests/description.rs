@@ -4,8 +4,8 @@ use std::path::Path;
 use std::process::Command;
 
 use libtest_mimic::{Failed, Trial};
-use rcc::machine_tables::{self, MACHINE};
 use rcc_base::Diagnostics;
+use rcc_tables::MACHINE;
 
 use crate::support::{binary, files_under, project};
 
@@ -107,7 +107,7 @@ fn damaged_files() -> Result<(), Failed> {
             }
         }
         std::fs::write(&path, words.concat())?;
-        let load = || machine_tables::load(&[&path], &Diagnostics::default()).is_none();
+        let load = || rcc_tables::load(&[&path], &Diagnostics::default()).is_none();
         refused += usize::from(
             std::panic::catch_unwind(load).map_err(|_| format!("this caused a panic:\n{}", words.concat()))?,
         );

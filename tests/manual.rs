@@ -26,7 +26,7 @@ pub fn trials() -> Vec<Trial> {
         })
     };
     let mut trials = vec![
-        Trial::test("manual/options", || expect_page(&project("docs/options.md"), &rcc::driver::options_manual())),
+        Trial::test("manual/options", || expect_page(&project("docs/options.md"), &rcc_driver::options_manual())),
         reference("constraints"),
         reference("instructions"),
         Trial::test("manual/archive", the_archive_works_elsewhere),

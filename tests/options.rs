@@ -38,7 +38,7 @@ fn has_effect(base: &str, option: &str) -> Result<(), Failed> {
 }
 
 fn all_are_tried() -> Result<(), Failed> {
-    let manual = rcc::driver::options_manual();
+    let manual = rcc_driver::options_manual();
     let sections =
         manual.split("\n## ").filter(|section| GROUPS.iter().any(|title| section.starts_with(&format!("{title}\n"))));
     let names = sections.flat_map(str::lines).filter_map(|row| row.strip_prefix("| `")?.split('`').next());

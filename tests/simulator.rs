@@ -6,8 +6,8 @@ use std::process::{Command, Output};
 
 use fastrand::Rng;
 use libtest_mimic::{Completion, Failed, Trial};
-use rcc::machine_tables::MACHINE;
 use rcc_machine::{Decoded, Decoder, FieldKind, Flow, OpcodeId, Register, Target, TargetMachine};
+use rcc_tables::MACHINE;
 
 use crate::support::{binary, project, skip_for_lack_of};
 

@@ -1,5 +1,5 @@
 //! The compiler's command.
 
 fn main() -> std::process::ExitCode {
-    rcc::driver::main(std::env::args_os().collect())
+    rcc_driver::main(std::env::args_os().collect())
 }

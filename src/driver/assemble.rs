@@ -61,7 +61,7 @@ impl<'m> Invocation<'m> {
                 .map(|path| OsStr::from_bytes(path).into())
                 .collect(),
             first_spelled_opcode: (settings.spells_added_instructions || settings.uses_external_assembler)
-                .then_some(crate::machine_tables::MACHINE.opcodes.len()),
+                .then_some(rcc_tables::MACHINE.opcodes.len()),
             ..Options::default()
         }
     }

@@ -12,7 +12,6 @@ use rcc_rtl::{Module, TlsModel};
 use super::input::{Kind, Source};
 use super::options::Stage;
 use super::{Error, Invocation, Result, flush, output};
-use crate::pipeline;
 
 /// The text of a `.su` file: a line for each function that was written out, in the order of the source.
 fn stack_usage(module: &Module, diagnostics: &Diagnostics) -> String {
@@ -45,7 +44,7 @@ impl Invocation<'_> {
         let Some(mut module) = module.filter(|_| settings.stage != Stage::Check) else { return Ok(Vec::new()) };
         self.choose_tls_models(&mut module);
         if !options.only_passes.is_empty() {
-            return Ok(pipeline::run_only(&mut module, machine, &options, diagnostics).into_bytes());
+            return Ok(rcc_pipeline::run_only(&mut module, machine, &options, diagnostics).into_bytes());
         }
         let direct =
             self.integrated_assembler()?.filter(|_| settings.stage != Stage::Compile && !settings.saves_temporaries);
@@ -53,7 +52,7 @@ impl Invocation<'_> {
             Some((machine, options)) => Box::new(ObjectWriter::new(machine, options, diagnostics)),
             None => Box::new(TextWriter::new(machine, &self.assembler_options())),
         };
-        pipeline::compile(&mut module, machine, &options, diagnostics, &mut *stream);
+        rcc_pipeline::compile(&mut module, machine, &options, diagnostics, &mut *stream);
         if let Some(unit) = unit.filter(|_| !diagnostics.has_errors()) {
             rcc_debug::describe(&unit, &mut module, self.target(), &options.debug, diagnostics, &mut *stream);
         }

@@ -6,7 +6,7 @@ use rcc_machine::System;
 use rcc_preprocess::{EMBEDDED_DIRECTORY, GCC_VERSION};
 
 use super::{Invocation, Result, options, output};
-use crate::manual::Document;
+use rcc_tools::manual::Document;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

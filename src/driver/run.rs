@@ -6,7 +6,7 @@ use rcc_machine::System;
 
 use super::options::{self, Stage};
 use super::{Invocation, Result, scratch};
-use crate::simulate;
+use rcc_tools::simulate;
 
 /// Picolibc's own script is for a small board. This has 16 MiB of code and 256 MiB of data, 8 of them for the stack.
 const MEMORY: &str =

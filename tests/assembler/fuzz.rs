@@ -6,10 +6,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
 use libtest_mimic::Failed;
-use rcc::machine_tables::MACHINE;
 use rcc_asm::{ListingOptions, Options, Tracer, list_object};
 use rcc_base::{Diagnostics, Name};
 use rcc_machine::{Target, TargetMachine};
+use rcc_tables::MACHINE;
 
 use super::{sources, target};
 

@@ -8,10 +8,10 @@ use std::process::Command;
 use fastrand::Rng;
 use libtest_mimic::Failed;
 use object::{Object, ObjectSection};
-use rcc::machine_tables::{MACHINE, load_vendors};
 use rcc_asm::{Disassembler, Encoder, Operand, Options, instruction_text};
 use rcc_base::{Diagnostics, Name};
 use rcc_machine::{Field, FieldKind, Opcode, OpcodeId, OpcodeKind, Target, TargetMachine};
+use rcc_tables::{MACHINE, load_vendors};
 
 use super::target;
 

@@ -10,8 +10,8 @@ mod memory;
 mod programs;
 
 use libtest_mimic::Trial;
-use rcc::machine_tables::MACHINE;
 use rcc_machine::{Target, TargetMachine};
+use rcc_tables::MACHINE;
 
 use self::generate::Shape;
 pub use self::programs::lowered;

@@ -89,7 +89,7 @@ fn check(
         };
         outcome = Err(format!("seed {seed}, after {pass}: {fault}\n{}", changes.concat()));
     };
-    rcc::pipeline::run_before(BACK_END, &mut Context::new(&mut module, machine, &options, &diagnostics), &mut watch);
+    rcc_pipeline::run_before(BACK_END, &mut Context::new(&mut module, machine, &options, &diagnostics), &mut watch);
     outcome
 }
 

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::driver::Result;
-use crate::driver::input::{Input, Kind, Source};
-use crate::driver::options::{self, Settings};
-use crate::driver::output::failure;
+use crate::Result;
+use crate::input::{Input, Kind, Source};
+use crate::options::{self, Settings};
+use crate::output::failure;
 
 /// Programs that are given the compiler's command to run.
 const WRAPPERS: [&str; 4] = ["ccache", "sccache", "distcc", "icecc"];

@@ -17,7 +17,6 @@ use super::input::{Input, Kind, Source};
 use super::options::{Settings, Stage};
 use super::output::{self, failure};
 use super::{Invocation, Result, flush, report, sarif, with_invocation};
-use crate::{machine_tables, pipeline};
 
 /// Returns the exit status: 1 if a statement is faulty, if a file could not be checked, or if none was.
 pub fn run(given: &Settings) -> Result<u8> {
@@ -138,8 +137,8 @@ fn without_outputs(mut settings: Settings) -> Settings {
 
 /// A statement that uses an extension which rcc lacks is merely unknown, so the extension is left out.
 fn known_part(arch: &str) -> String {
-    let mut machine = std::borrow::Cow::<Machine>::Borrowed(&machine_tables::MACHINE);
-    machine_tables::load_vendors(&mut machine, arch, &Default::default());
+    let mut machine = std::borrow::Cow::<Machine>::Borrowed(&rcc_tables::MACHINE);
+    rcc_tables::load_vendors(&mut machine, arch, &Default::default());
     let mut parts = arch.split('_');
     let base = parts.next().unwrap_or_default();
     let known = parts.filter(|part| machine.parse_arch(&format!("{base}_{part}")).is_ok());
@@ -152,7 +151,7 @@ impl Invocation<'_> {
         let module = self.read_c(source, options, &diagnostics)?;
         flush(&diagnostics)?;
         let Some((_, mut module)) = module else { return Ok(Vec::new()) };
-        pipeline::check_asm(&mut module, &self.target_machine, options, &diagnostics);
+        rcc_pipeline::check_asm(&mut module, &self.target_machine, options, &diagnostics);
         let sources = diagnostics.sources();
         let spelled = |(&location, &verdict)| Some((sources.span(location, 0)?, verdict));
         Ok(module.asm_verdicts.iter().filter_map(spelled).collect())

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rcc_base::{Label, Name, Record, Span};
 use rcc_rtl::AsmVerdict;
 
-use crate::driver::input::path_of;
+use crate::input::path_of;
 
 #[derive(Default)]
 pub struct Tally {

@@ -5,7 +5,7 @@
 use rcc_base::{Warning, closest_spelling};
 
 use super::{Form, spellings};
-use crate::driver::Result;
+use crate::Result;
 
 /// What follows `-f` or `-fno-` in options that only tune the optimizer or the look of messages.
 pub const TUNING: &str = include_str!("lists/tuning.txt");

@@ -6,7 +6,7 @@ use rcc_base::Warning;
 
 use super::table::GROUPS;
 use super::{Form, Row, accepted};
-use crate::manual::Document;
+use rcc_tools::manual::Document;
 
 const NAME_WIDTH: usize = 32;
 const PAGE_WIDTH: usize = 120;

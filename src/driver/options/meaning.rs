@@ -9,8 +9,8 @@ use rcc_rtl::{Level, StackProtector};
 
 use super::settings::MathOptions;
 use super::{Settings, Stage, Switch, Value, accepted};
-use crate::driver::Result;
-use crate::driver::input::Input;
+use crate::Result;
+use crate::input::Input;
 
 impl Settings {
     pub(super) fn stop_at(&mut self, stage: Stage) {
@@ -164,7 +164,7 @@ impl Settings {
 
 pub(super) fn pass_name(value: Value) -> Result<String> {
     let name = value.text()?;
-    if crate::pipeline::is_pass(name) { Ok(name.to_owned()) } else { Err(format!("there is no pass '{name}'").into()) }
+    if rcc_pipeline::is_pass(name) { Ok(name.to_owned()) } else { Err(format!("there is no pass '{name}'").into()) }
 }
 
 pub(super) fn patch_area(value: Value) -> Result<(u16, u16)> {

@@ -4,8 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
-use crate::driver::Result;
-use crate::driver::output::failure;
+use crate::Result;
+use crate::output::failure;
 
 /// How many response files one command may read. It ends a file that names itself.
 const FILE_LIMIT: usize = 2000;

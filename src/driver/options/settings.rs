@@ -9,10 +9,10 @@ use rcc_machine::{Abi, CodeModel, PositionIndependence, Target};
 use rcc_preprocess::PrintOptions;
 use rcc_rtl::{Level, TlsModel};
 
-use crate::driver::Result;
-use crate::driver::dependencies::DependencyOptions;
-use crate::driver::input::{Input, Kind};
-use crate::driver::query::Query;
+use crate::Result;
+use crate::dependencies::DependencyOptions;
+use crate::input::{Input, Kind};
+use crate::query::Query;
 
 /// Where to stop.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]

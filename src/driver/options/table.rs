@@ -10,10 +10,10 @@ use rcc_rtl::{StackProtector, TlsModel, Visibility};
 
 use super::meaning::{pass_name, patch_area, prefix_mapping};
 use super::{Form, Group, Row, Stage};
-use crate::driver::dependencies::escaped;
-use crate::driver::input::{Input, Kind};
-use crate::driver::query::Query;
-use crate::manual::Document;
+use crate::dependencies::escaped;
+use crate::input::{Input, Kind};
+use crate::query::Query;
+use rcc_tools::manual::Document;
 
 macro_rules! options {
     (|$settings:ident, $value:ident| $($title:literal {

@@ -17,9 +17,9 @@ use std::path::{Path, PathBuf};
 use rcc_machine::System;
 
 use super::Toolchain;
-use crate::driver::Result;
-use crate::driver::options::Switch;
-use crate::driver::output::failure;
+use crate::Result;
+use crate::options::Switch;
+use crate::output::failure;
 
 /// How deeply specs may refer to specs, and files include files.
 const DEPTH_LIMIT: usize = 64;

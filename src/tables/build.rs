@@ -1,4 +1,4 @@
-//! Turns the machine description into the static tables that `src/machine_tables.rs` includes.
+//! Turns the machine description into the static tables that `lib.rs` includes.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -6,7 +6,9 @@ use std::process::ExitCode;
 use rcc_base::Diagnostics;
 
 fn main() -> std::io::Result<ExitCode> {
-    println!("cargo::rerun-if-changed=md");
+    println!("cargo::rerun-if-changed=../../md");
+    // Messages name the description's files from the top of the project.
+    std::env::set_current_dir("../..")?;
     let diagnostics = Diagnostics::default();
     let mut machine = Default::default();
     rcc_gen::load(&mut machine, Path::new("md/riscv.md"), &diagnostics);

@@ -17,7 +17,7 @@ use crate::{limits, text};
 pub const EMBEDDED_DIRECTORY: &str = "/rcc-embedded/include";
 
 macro_rules! embedded {
-    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../include/", $name))),)*] };
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("include/", $name))),)*] };
 }
 
 const EMBEDDED_HEADERS: &[(&str, &str)] = embedded! {

@@ -103,13 +103,9 @@ fn run(settings: &mut Settings, arguments: Vec<OsString>) -> Result<u8> {
 /// Loads the machine and finds the toolchain that the settings call for.
 fn with_invocation<T>(settings: &Settings, action: impl FnOnce(&Invocation) -> Result<T>) -> Result<T> {
     let diagnostics = settings.diagnostics();
-    let loaded = crate::machine_tables::load(&settings.descriptions, &diagnostics);
+    let loaded = rcc_tables::load(&settings.descriptions, &diagnostics);
     let Some((mut machine, description)) = loaded else { return flush(&diagnostics).and(Err(Error::Reported)) };
-    crate::machine_tables::load_vendors(
-        &mut machine,
-        settings.target.arch.as_deref().unwrap_or_default(),
-        &diagnostics,
-    );
+    rcc_tables::load_vendors(&mut machine, settings.target.arch.as_deref().unwrap_or_default(), &diagnostics);
     let invocation = Invocation::new(settings.clone(), &machine, description.files.clone())?;
     if !settings.spec_files.is_empty() && !settings.has_read_specs {
         return with_invocation(&invocation.settings_with_specs()?, action);
@@ -136,7 +132,7 @@ fn report<T>(settings: &Settings, outcome: Result<T>) -> Result<T> {
 
 fn report_internal_error(panic: &PanicHookInfo) {
     let mut text = format!("rcc: internal compiler error: {}\n", panic.payload_as_str().unwrap_or("unknown cause"));
-    if let Some((pass, subject)) = crate::pipeline::current_work() {
+    if let Some((pass, subject)) = rcc_pipeline::current_work() {
         text += &format!("rcc: note: in pass '{pass}', working on '{subject}'\n");
     }
     if let Some(place) = panic.location() {

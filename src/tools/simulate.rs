@@ -8,7 +8,7 @@ use rcc_base::Diagnostics;
 use rcc_machine::{Decoded, Isa, Machine, Register, Target, TargetMachine};
 use rcc_simulator::{Hart, Program, Settings, Simulator, Stop, Trap};
 
-use crate::machine_tables::load_vendors;
+use rcc_tables::load_vendors;
 
 /// Programs often switch these on for a few instructions, which their attributes then do not mention.
 const ALWAYS_SIMULATED: &str = "+zicsr,+zifencei,+zba,+zbb,+zbc,+zbs,+zicond";

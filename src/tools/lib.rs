@@ -1,0 +1,9 @@
+//! The programs beside the compiler, and the parts of them that the driver shares.
+
+pub mod manual;
+pub mod md_command;
+pub mod objdump_command;
+pub mod sim_command;
+pub mod simulate;
+pub mod test_command;
+pub mod verify;
