@@ -23,7 +23,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn compile(seed: u64, level: Level, for_size: bool) -> Result<(), Failed> {
-    let mut random = Random(seed);
+    let mut random = Random(fastrand::Rng::with_seed(seed));
     let (arch, abi) = random.pick(&[("rv64gc", Abi::Lp64d), ("rv64gc", Abi::Lp64f), ("rv32gc", Abi::Ilp32d)]);
     let machine = TargetMachine::new(&MACHINE, Target { abi, ..Target::bare(MACHINE.parse_arch(arch)?) });
     let taken_away = random.below(15) as u8;
@@ -42,16 +42,15 @@ fn compile(seed: u64, level: Level, for_size: bool) -> Result<(), Failed> {
 
     let diagnostics = Diagnostics::default();
     let mut stream = TextWriter::new(&machine, &Default::default());
-    rcc_pipeline::compile(&mut module, &machine, &options, &diagnostics, &mut stream);
+    rcc_pipeline::compile(&mut rcc_rtl::Context::new(&mut module, &machine, &options, &diagnostics), &mut stream);
     if diagnostics.has_errors() { Err(format!("seed {seed}: {}", diagnostics.take_output()).into()) } else { Ok(()) }
 }
 
-struct Random(u64);
+struct Random(fastrand::Rng);
 
 impl Random {
     fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % limit
+        self.0.usize(..limit)
     }
 
     fn pick<T: Copy>(&mut self, choices: &[T]) -> T {

@@ -86,11 +86,8 @@ fn damaged_files() -> Result<(), Failed> {
     let files: Vec<Vec<&str>> = texts.iter().map(|text| words(text)).collect();
     let extremes = ["0", "-1", "64", "255", "0x8000000000000000", "\"\"", "[]", "()", "é"];
 
-    let mut state = 0x9e37_79b9_7f4a_7c15_u64;
-    let mut below = |limit: usize| {
-        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (state >> 33) as usize % limit
-    };
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut below = |limit: usize| random.usize(..limit);
     let scratch = tempfile::tempdir()?;
     let path = scratch.path().join("damaged.md");
     let mut refused = 0;

@@ -21,7 +21,7 @@ libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&TARGETS); }, |text: &[u8]| 
         let mut preprocessor = Preprocessor::new(Name::new("input.c"), text.to_vec(), &options, &diagnostics);
         let unit = rcc_front::parse(&mut preprocessor, &options.dialect, machine, &diagnostics);
         if !diagnostics.has_errors() {
-            rcc_lower::lower(&unit, &unit.dialect, machine, &Default::default(), &diagnostics);
+            rcc_lower::lower(&unit, Name::new("input.c"), machine, &Default::default(), &Default::default(), &diagnostics);
         }
     });
 });

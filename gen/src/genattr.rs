@@ -1,10 +1,10 @@
-//! Attributes and reservations.
+//! Attributes.
 //!
 //! An attribute's default and an insn's `set_attr` compile to expressions that may name other attributes and
 //! `which_alternative`. For each alternative those are replaced and the rest folds, so an insn's row holds plain numbers.
 //! Only `enabled` may keep a condition of the target.
 
-use rcc_machine::{Attribute, BinaryOperator, Expression, Id, Latency, Reservation, Span};
+use rcc_machine::{Attribute, AttributeSetting, BinaryOperator, Expression, Id, InsnClass, Span};
 
 use crate::Generator;
 use crate::condition::{Scope, Term};
@@ -21,14 +21,9 @@ pub fn define_attr(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result
     Ok(())
 }
 
-/// `(define_insn_reservation "NAME" LATENCY TEST "UNITS")`
-pub fn define_insn_reservation(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
-    let name = generator.new_name("reservation", form.take("a name")?, |_: &Reservation| None)?;
-    let latency = form.take("a latency")?.integer_in(0..=255)? as u8;
-    let condition = expression(generator, form.take("a test")?, &NUMERIC)?;
-    form.optional().map(Node::string).transpose()?;
-    generator.machine.add(Reservation { name, latency, condition });
-    Ok(())
+/// A condition on an insn's attributes.
+pub fn test(generator: &mut Generator<'_>, node: &Node) -> Result<Term> {
+    expression(generator, node, &NUMERIC)
 }
 
 const NUMERIC: Attribute = Attribute { name: Span::EMPTY, values: Span::EMPTY, default: Expression::FALSE };
@@ -144,7 +139,7 @@ pub struct Values {
     pub cost: i64,
     pub length: i64,
     pub enabled: Term,
-    pub latencies: Span<Latency>,
+    pub class: Id<InsnClass>,
 }
 
 impl Settings {
@@ -199,8 +194,10 @@ impl Settings {
         };
         let (kind, cost, length) = (number("type")? as u8, number("cost")?, number("length")?);
         let enabled = key.0.value(generator, "enabled", alternative).unwrap_or(Expression::TRUE);
-        let latencies = key.0.latencies(generator, alternative);
-        let values = Values { kind, cost, length, enabled, latencies: generator.share(&latencies) };
+        let settings: Vec<_> =
+            key.0.values.iter().map(|&(attribute, value)| AttributeSetting { attribute, value }).collect();
+        let class = InsnClass { settings: generator.machine.add_all(settings), alternative: alternative as u8 };
+        let values = Values { kind, cost, length, enabled, class: generator.machine.add(class) };
         generator.attribute_values.insert(key, values);
         Ok(values)
     }
@@ -225,26 +222,6 @@ impl Settings {
             },
             _ => None,
         })
-    }
-
-    /// The latency for each value of `tune`: the attribute `latency` unless it is 0, or else the first reservation's.
-    fn latencies(&self, generator: &mut Generator<'_>, alternative: usize) -> Vec<Latency> {
-        let own = self.value(generator, "latency", alternative).and_then(|term| generator.constant_value(term));
-        let (tunes, reservations) =
-            (generator.machine.attribute_values("tune").count(), generator.machine.reservations.len());
-        let latency = |tune: usize| {
-            let mut settings = self.clone();
-            settings.suggest(generator, "tune", tune as i64);
-            let reserved = || {
-                (0..reservations).find_map(|index| {
-                    let Reservation { latency, condition, .. } = generator.machine.reservations[index];
-                    (settings.resolve(generator, condition, alternative, 0) == Expression::TRUE).then_some(latency)
-                })
-            };
-            let own = own.filter(|&cycles| cycles != 0).map(|cycles| cycles.clamp(0, 255) as u8);
-            Latency { cycles: own.or_else(reserved).unwrap_or(1) }
-        };
-        (0..tunes.max(1)).map(latency).collect()
     }
 }
 

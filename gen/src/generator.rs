@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use crate::reader::{self, Reader};
 use crate::syntax::{Form, Node, Result};
 use crate::{
-    genarch, genattr, genconstraints, geninsn, genopcodes, genpreds, genrecog, genregisters, genselect, pattern,
+    genarch, genattr, genconstraints, gencore, geninsn, genopcodes, genpreds, genrecog, genregisters, genselect,
+    pattern,
 };
 
 /// Definitions are taken phase by phase, so most names may be used before they are defined.
@@ -30,6 +31,9 @@ const FORMS: &[(&str, Phase, Handler)] = &[
     ("define_enum", Phase::Extensions, skip),
     ("define_subst", Phase::Extensions, skip),
     ("define_extension", Phase::Extensions, genarch::define_extension),
+    ("define_core", Phase::Conditions, gencore::define_core),
+    ("define_cpu_unit", Phase::Conditions, gencore::define_cpu_unit),
+    ("define_reservation", Phase::Conditions, gencore::define_reservation),
     ("define_arch", Phase::Conditions, genarch::define_arch),
     ("define_condition", Phase::Conditions, genarch::define_condition),
     ("define_register_file", Phase::Registers, genregisters::define_register_file),
@@ -54,16 +58,14 @@ const FORMS: &[(&str, Phase, Handler)] = &[
     ("define_alias", Phase::Opcodes, genopcodes::define_alias),
     ("define_format", Phase::Opcodes, genopcodes::define_format),
     ("define_macro", Phase::Opcodes, genopcodes::define_macro),
-    ("define_insn_reservation", Phase::Opcodes, genattr::define_insn_reservation),
+    ("define_insn_reservation", Phase::Opcodes, gencore::define_insn_reservation),
     ("define_insn", Phase::Patterns, pattern::define_insn),
     ("define_expand", Phase::Patterns, pattern::define_expand),
     ("define_split", Phase::Patterns, pattern::define_rewrite),
     ("define_peephole2", Phase::Patterns, pattern::define_rewrite),
     ("define_insn_and_split", Phase::Patterns, pattern::define_insn_and_split),
-    // The scheduler models latency alone, so units are accepted only so that reservations can name them.
+    // GCC's automata only divide its own tables, and a bypass could only shorten a wait.
     ("define_automaton", Phase::Patterns, skip),
-    ("define_cpu_unit", Phase::Patterns, skip),
-    ("define_reservation", Phase::Patterns, skip),
     ("define_bypass", Phase::Patterns, skip),
 ];
 

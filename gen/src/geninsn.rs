@@ -156,7 +156,7 @@ impl<'s> Alternative<'s> {
         mut settings: Settings,
     ) -> Result<()> {
         self.suggest_attributes(generator, &output, &mut settings);
-        let Values { kind, cost, length, enabled, latencies } = settings
+        let Values { kind, cost, length, enabled, class } = settings
             .values(generator, self.number)
             .map_err(|name| self.source.rtl.error(format!("attribute '{name}' must be a constant")))?;
         let has_registers = self.has_registers(generator);
@@ -184,7 +184,7 @@ impl<'s> Alternative<'s> {
             kind,
             cost: cost.saturating_add(disparagement).clamp(0, 10_000) as u16,
             length: length.clamp(0, 10_000) as u16,
-            latencies,
+            class,
         };
         let insn = generator.machine.add(insn);
         generator.machine.add_all(transfer.map(|(kind, mode)| Transfer { kind, mode, insn }));

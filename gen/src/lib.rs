@@ -10,6 +10,7 @@ mod emit;
 mod genarch;
 mod genattr;
 mod genconstraints;
+mod gencore;
 mod genemit;
 mod generator;
 mod geninsn;

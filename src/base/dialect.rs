@@ -39,6 +39,8 @@ pub struct Dialect {
     pub keeps_inline_functions: bool,
     /// `-fwrapv`.
     pub wrapping_overflow: bool,
+    /// `-ftrapv`.
+    pub trapping_overflow: bool,
     pub strict_aliasing: bool,
     /// `-fmath-errno`.
     pub math_errno: bool,
@@ -71,6 +73,7 @@ impl Default for Dialect {
             keeps_static_functions: false,
             keeps_inline_functions: false,
             wrapping_overflow: false,
+            trapping_overflow: false,
             strict_aliasing: true,
             math_errno: true,
             rounding_math: false,
@@ -78,5 +81,28 @@ impl Default for Dialect {
             keeps_order: false,
             optimizing: false,
         }
+    }
+}
+
+/// The options that the source asks for, for one function. Each string is as it was written, and unchecked.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub struct Request {
+    /// The arguments of `optimize`, parted by commas.
+    pub optimize: Option<crate::Name>,
+    pub target: Option<crate::Name>,
+}
+
+impl Request {
+    pub fn is_empty(self) -> bool {
+        self == Request::default()
+    }
+
+    /// This one, amended by a later one.
+    pub fn then(self, later: Request) -> Request {
+        let join = |first, separator, second| match (first, second) {
+            (Some(first), Some(second)) => Some(crate::Name::new(&format!("{first}{separator}{second}"))),
+            _ => Option::or(first, second),
+        };
+        Request { optimize: join(self.optimize, ',', later.optimize), target: join(self.target, ';', later.target) }
     }
 }

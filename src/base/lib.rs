@@ -14,7 +14,7 @@ mod spelling;
 mod warning;
 
 pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Fix, Note, Severity};
-pub use dialect::{Dialect, Standard};
+pub use dialect::{Dialect, Request, Standard};
 pub use journal::{Journal, Record, Span};
 pub use linkage::{Binding, TlsModel, Visibility};
 pub use name::Name;

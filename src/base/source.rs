@@ -69,6 +69,8 @@ struct File {
     first: LineMark,
     marks: Vec<LineMark>,
     line_starts: OnceCell<Vec<u32>>,
+    /// If it has any, the file's text is not at hand, and each of its locations stands for one of these.
+    positions: Vec<Position>,
 }
 
 impl File {
@@ -117,7 +119,14 @@ impl SourceMap {
     pub fn add_included_file(&mut self, name: Name, text: Rc<[u8]>, from: Location, is_system: bool) -> Location {
         let start = self.next_file_start();
         let first = LineMark { start, file: name, line: 1, is_system, included_from: from };
-        self.files.push(File { text, first, marks: Vec::new(), line_starts: OnceCell::new() });
+        self.files.push(File { text, first, marks: Vec::new(), line_starts: OnceCell::new(), positions: Vec::new() });
+        start
+    }
+
+    /// Gives a location to each of the positions that a stored module refers to, and returns the first.
+    pub fn add_positions(&mut self, name: Name, positions: Vec<Position>) -> Location {
+        let start = self.add_file(name, vec![b'\n'; positions.len()].into());
+        self.files.last_mut().expect("it has just been added").positions = positions;
         start
     }
 
@@ -207,6 +216,9 @@ impl SourceMap {
     pub fn position(&self, location: Location) -> Option<Position> {
         let location = self.expansion_point(location);
         let file = self.file(location)?;
+        if !file.positions.is_empty() {
+            return file.positions.get(file.offset(location)).copied();
+        }
         let mark = file.mark(location);
         let (line, line_start) = file.line(location);
         Some(Position {
@@ -224,6 +236,6 @@ impl SourceMap {
     /// The text of the file in which `location` is spelled, and its offset there.
     pub fn text_around(&self, location: Location) -> Option<(&[u8], usize)> {
         let location = self.spelling(location);
-        self.file(location).map(|file| (&*file.text, file.offset(location)))
+        self.file(location).filter(|file| file.positions.is_empty()).map(|file| (&*file.text, file.offset(location)))
     }
 }

@@ -4,14 +4,14 @@
 //! It assumes that a call changes only its stated clobbers, and that any call may return a second time as `setjmp`
 //! does, declared so or not.
 
-use std::cell::RefCell;
-
 use rcc_asm::{Encoder, Operand};
 use rcc_machine::{InsnCode, Recipe, Register, TemplateLine};
 use rcc_regalloc::ShortForm;
-use rcc_rtl::{Context, Function, Insn, Op, ValueKind};
+use rcc_rtl::{CallData, Function, Insn, Op, ValueKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+use crate::Context;
 
 /// No compressed instruction has more operands.
 const MOST_OPERANDS: usize = 3;
@@ -22,7 +22,7 @@ const INCOMPRESSIBLE: u8 = 18;
 const FRAME_OFFSET: i64 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Shape {
+pub(crate) enum Shape {
     Variable,
     Register(Register),
     Integer(i64),
@@ -30,22 +30,39 @@ enum Shape {
 
 type Shapes = [Shape; MOST_OPERANDS];
 
-#[derive(Default)]
-struct Known(RefCell<FxHashMap<(InsnCode, Shapes), ShortForm>>);
+pub(crate) type ShortForms = FxHashMap<(InsnCode, Shapes), ShortForm>;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let context = &*context;
-    let known = context.cached(Known::default);
+    note_clobbers(function, context);
     let encoder = std::cell::LazyCell::new(|| Encoder::new(context.machine.clone()));
     let short_form = |function: &Function, insn: Insn| {
         let Some((code, shapes)) = shapes(function, insn) else { return ShortForm::default() };
-        *known
-            .0
+        *context
+            .facts
+            .short_forms
             .borrow_mut()
             .entry((code, shapes))
             .or_insert_with(|| Probe { encoder: &encoder, code, shapes }.short_form())
     };
     rcc_regalloc::allocate(function, context, &short_form);
+}
+
+/// Tells each direct call what its callee has been seen to change.
+fn note_clobbers(function: &mut Function, context: &Context) {
+    if context.unit.clobbers.is_empty() {
+        return;
+    }
+    for insn in function.layout.iter().flat_map(|&block| &function.blocks[block].insns).copied().collect::<Vec<_>>() {
+        if let Op::Call(call) | Op::TailCall(call) = function[insn].op
+            && let ValueKind::Symbol(callee, 0) = function.kind(function[insn].argument(0))
+            && let Some(clobbers) = context.unit.clobbers[callee]
+        {
+            // Copies of the insn may share its `CallId`, and have other callees by now.
+            let own = function.calls.push(CallData { clobbers: Some(clobbers), ..function[call].clone() });
+            function[insn].op = if function[insn].op == Op::Call(call) { Op::Call(own) } else { Op::TailCall(own) };
+        }
+    }
 }
 
 /// Whether an allocated insn takes two bytes.

@@ -6,11 +6,15 @@
 //! It assumes that the linker keeps a block whole, so it takes only objects that this unit defines for good and has not
 //! placed.
 
+use std::cell::OnceCell;
+
+use cranelift_entity::SecondaryMap;
 use indexmap::IndexSet;
 use rcc_base::Name;
-use rcc_rtl::{Anchor, Binding, Context, Function, Op, Symbol, SymbolKind, ValueKind};
+use rcc_rtl::{Binding, Function, Op, Symbol, SymbolKind, ValueKind};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use crate::Context;
 use crate::output::sections;
 
 /// How far a load's displacement reaches from the anchor.
@@ -18,12 +22,26 @@ const BLOCK_SIZE: u64 = 2048;
 /// A larger object would leave little room for others, and is mostly indexed.
 const LARGEST_MEMBER: u64 = 256;
 
-/// The symbols that have a second name, which would not be seen to overlap the anchor.
-struct Aliased(FxHashSet<Symbol>);
+#[derive(Default)]
+pub(crate) struct Anchors {
+    pub blocks: Vec<Anchor>,
+    /// The anchor that each object has been placed after, and how far.
+    pub places: SecondaryMap<Symbol, Option<(Symbol, u64)>>,
+    /// The symbols that have a second name, which would not be seen to overlap the anchor.
+    aliased: OnceCell<FxHashSet<Symbol>>,
+}
+
+/// Objects of one section that follow a label, in this order.
+pub(crate) struct Anchor {
+    pub symbol: Symbol,
+    section: Name,
+    size: u64,
+    pub members: Vec<Symbol>,
+}
 
 pub fn run(function: &mut Function, context: &mut Context) {
     // An asm may spell out the name of its operand.
-    if context.options.data_sections || context.options.keeps_order || !function.asms.is_empty() {
+    if context.options.data_sections || context.keeps_order() || !function.asms.is_empty() {
         return;
     }
     let accessed = accessed_objects(function, context);
@@ -32,14 +50,14 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
     let mut counts: FxHashMap<Symbol, u32> = FxHashMap::default();
     for &object in &accessed {
-        let (anchor, _) = context.module[object].anchor.unwrap_or_else(|| place(object, context));
+        let (anchor, _) = context.unit.anchors.places[object].unwrap_or_else(|| place(object, context));
         *counts.entry(anchor).or_default() += 1;
     }
     for position in 0..function.layout.len() {
         let block = function.layout[position];
         let anchored = |function: &mut Function, value| {
             let ValueKind::Symbol(symbol, offset) = function.kind(value) else { return value };
-            match context.module[symbol].anchor.filter(|(anchor, _)| counts.get(anchor) > Some(&1)) {
+            match context.unit.anchors.places[symbol].filter(|(anchor, _)| counts.get(anchor) > Some(&1)) {
                 Some((anchor, start)) => function.symbol_address(anchor, offset.wrapping_add(start as i64)),
                 None => value,
             }
@@ -60,8 +78,11 @@ pub fn run(function: &mut Function, context: &mut Context) {
 
 /// The objects that may have an anchor, and that are loaded or stored at a constant offset.
 fn accessed_objects(function: &Function, context: &Context) -> IndexSet<Symbol, FxBuildHasher> {
-    let aliased =
-        context.cached(|| Aliased(context.module.symbols.values().filter_map(|data| data.alias_of).collect()));
+    let aliased = context
+        .unit
+        .anchors
+        .aliased
+        .get_or_init(|| context.module.symbols.values().filter_map(|data| data.alias_of).collect());
     let is_suitable = |&symbol: &Symbol| {
         let data = &context.module[symbol];
         // The linker reaches small data from the global pointer, which is better still.
@@ -71,7 +92,7 @@ fn accessed_objects(function: &Function, context: &Context) -> IndexSet<Symbol, 
             && (data.alias_of, data.section, data.tls) == (None, None, None)
             && !(data.read_only || data.is_retained)
             && data.alignment <= LARGEST_MEMBER
-            && !aliased.0.contains(&symbol)
+            && !aliased.contains(&symbol)
     };
     let insns = function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]);
     let objects = insns.filter(|data| matches!(data.op, Op::Load | Op::Store)).filter_map(|access| {
@@ -84,19 +105,19 @@ fn accessed_objects(function: &Function, context: &Context) -> IndexSet<Symbol, 
 fn place(object: Symbol, context: &mut Context) -> (Symbol, u64) {
     let data = &context.module[object];
     let (section, size, alignment) = (sections::of_object(data, context).name, data.size, data.alignment);
-    let module = &mut *context.module;
-    let last = module.anchors.iter().rposition(|block| block.section == section);
-    let has_room = |&index: &usize| module.anchors[index].size.next_multiple_of(alignment) + size <= BLOCK_SIZE;
+    let (module, Anchors { blocks, places, .. }) = (&mut *context.common.module, &mut context.unit.anchors);
+    let last = blocks.iter().rposition(|block| block.section == section);
+    let has_room = |&index: &usize| blocks[index].size.next_multiple_of(alignment) + size <= BLOCK_SIZE;
     let index = last.filter(has_room).unwrap_or_else(|| {
-        let symbol = module.declare(Name::new(&format!(".LANCHOR{}", module.anchors.len())), SymbolKind::Object);
+        let symbol = module.declare(Name::new(&format!(".LANCHOR{}", blocks.len())), SymbolKind::Object);
         module[symbol].binding = Binding::Local;
-        module.anchors.push(Anchor { symbol, section, size: 0, members: Vec::new() });
-        module.anchors.len() - 1
+        blocks.push(Anchor { symbol, section, size: 0, members: Vec::new() });
+        blocks.len() - 1
     });
-    let block = &mut module.anchors[index];
+    let block = &mut blocks[index];
     let place = (block.symbol, block.size.next_multiple_of(alignment));
     block.size = place.1 + size;
     block.members.push(object);
-    module[object].anchor = Some(place);
+    places[object] = Some(place);
     place
 }

@@ -8,10 +8,9 @@
 
 use rcc_base::Name;
 use rcc_machine::Code;
-use rcc_rtl::{
-    Builder, Context, Edge, Function, Insn, MemoryOrder, Op, Purity, Risk, StackProtector, SymbolKind, Value,
-};
+use rcc_rtl::{Builder, Edge, Function, Insn, MemoryOrder, Op, Purity, Risk, StackProtector, SymbolKind, Value};
 
+use crate::Context;
 use crate::emit::{self, Operand, standard_pattern};
 use crate::{library, vregs};
 

@@ -4,6 +4,7 @@
 pub mod allocate;
 pub mod anchors;
 pub mod combine;
+mod context;
 pub mod debug;
 pub mod emit;
 pub mod expand;
@@ -14,10 +15,11 @@ pub mod layout;
 pub mod legalize;
 mod library;
 mod liveness;
+mod notes;
 pub mod outline;
 pub mod output;
 pub mod peephole;
-mod probe;
+
 mod remarks;
 pub mod rewrite;
 pub mod riscv;
@@ -25,3 +27,5 @@ pub mod schedule;
 pub mod select;
 pub mod switches;
 pub mod vregs;
+
+pub use context::{Context, Facts, Unit};

@@ -2,10 +2,10 @@
 
 use rcc_base::Name;
 use rcc_machine::{Code, Mode};
-use rcc_rtl::{
-    Access, Builder, CallData, Context, Insn, Op, Operands, Purity, Signature, SymbolKind, Value, ValueKind,
-};
+use rcc_rtl::{Access, Builder, CallData, Insn, Op, Operands, Purity, Signature, SymbolKind, Value, ValueKind};
 use smallvec::SmallVec;
+
+use crate::Context;
 
 /// Calls a function of scalars. Those wider than two words go by reference, as the psABI says.
 pub fn call(
@@ -82,6 +82,9 @@ pub fn operation(
     if from.is_integer() && mode.is_integer() {
         return integer_operation(builder, context, code, mode, arguments);
     }
+    if matches!(code, Code::Neg | Code::Abs | Code::Copysign) {
+        return Some(change_sign(builder, code, mode, arguments));
+    }
     if from == Mode::HF && !(code == Code::FloatExtend && mode == Mode::SF) {
         return Some(through_single(builder, code, mode, arguments));
     }
@@ -114,6 +117,22 @@ pub fn operation(
     };
     let purity = if is_strict { Purity::Impure } else { Purity::Const };
     call(builder, context, &name, purity, Some(mode), arguments)
+}
+
+/// Works on the bits of a float that fits an integer register.
+fn change_sign(builder: &mut Builder, code: Code, mode: Mode, arguments: &[Value]) -> Value {
+    let (integer, sign) = (if mode == Mode::DF { Mode::DI } else { Mode::SI }, 1 << (mode.bits() - 1));
+    let bits = builder.unary(Code::Bitcast, integer, arguments[0]);
+    let mut bits = match code {
+        Code::Neg => builder.binary_constant(Code::Xor, bits, sign),
+        _ => builder.binary_constant(Code::And, bits, !sign),
+    };
+    if let Some(&source) = arguments.get(1) {
+        let source = builder.unary(Code::Bitcast, integer, source);
+        let source = builder.binary_constant(Code::And, source, sign);
+        bits = builder.binary(Code::Ior, bits, source);
+    }
+    builder.unary(Code::Bitcast, mode, bits)
 }
 
 /// Does an operation on half floats in single precision, which is wide enough that rounding twice does no harm.

@@ -4,7 +4,9 @@
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Register, RegisterSet};
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Block, Context, Function, Insn, Op, Value, ValueKind};
+use rcc_rtl::{Block, Function, Insn, Op, Value, ValueKind};
+
+use crate::Context;
 
 #[inline]
 pub fn register_of(function: &Function, value: Value) -> Option<Register> {
@@ -32,7 +34,7 @@ pub fn clobbers(function: &Function, insn: Insn, context: &Context) -> RegisterS
     match function[insn].op {
         Op::Machine(code, _) => context.machine.clobbers(code),
         Op::Asm(asm) => function[asm].clobbers,
-        Op::Call(_) | Op::TailCall(_) => rcc_regalloc::call_clobbers(function, function[insn].argument(0), context),
+        Op::Call(call) | Op::TailCall(call) => rcc_regalloc::call_clobbers(&function[call], context),
         _ => RegisterSet::EMPTY,
     }
 }

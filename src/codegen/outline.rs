@@ -2,7 +2,7 @@
 //!
 //! A run that ends in a call is called as usual, and its routine ends by jumping to the callee. Any other is called
 //! through t0, where that is free. The insns stay in their blocks, so that debugging information still follows them; a
-//! function's `outlined` table says which are not to be written.
+//! function's notes say which are not to be written.
 //!
 //! Every window of up to `LONGEST_RUN` insns is hashed. Repeats are then taken in order of the bytes that they save, which
 //! is counted again whenever one comes to the top, since those before it may have taken some of its places.
@@ -17,15 +17,15 @@ use rcc_asm::Encoder;
 use rcc_base::Name;
 use rcc_machine::{Register, RegisterSet};
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Binding, Context, Function, Insn, Op, Outlined, Symbol, SymbolKind, ValueKind};
+use rcc_rtl::{Binding, Function, Insn, Op, Symbol, SymbolKind, ValueKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::Context;
 use crate::allocate::is_compressed;
 use crate::liveness::{self, Liveness};
-use crate::output::is_vast;
+use crate::notes::Outlined;
+use crate::notes::{OUTLINE_LINK as LINK, is_vast};
 
-/// Holds the return address of a run that ends in no call.
-pub(crate) const LINK: Register = Register::integer(5);
 const LONGEST_RUN: usize = 24;
 /// In bytes, once the linker has shortened it.
 const CALL_SIZE: i64 = 4;
@@ -60,7 +60,7 @@ pub fn run(context: &mut Context) {
     for data in context.module.symbols.values() {
         // Code in a section of its own may have to run when the rest is out of reach, as in RAM while flash is written.
         let is_plain = data.section.is_none()
-            && data.attributes.target.is_none()
+            && data.attributes.request.is_empty()
             && data.attributes.interrupt.is_none()
             && !data.attributes.naked;
         if let Some(function) = data.function.as_deref().filter(|function| is_plain && !is_vast(function)) {
@@ -156,17 +156,18 @@ impl Text {
     }
 
     fn outline(&self, starts: &[usize], length: usize, context: &mut Context) {
-        let module = &mut *context.module;
+        let module = &mut *context.common.module;
         let routine = module.declare(Name::new(&format!("outlined.{}", module.symbols.len())), SymbolKind::Function);
         module[routine].binding = Binding::Local;
         for &start in starts {
             let run: Vec<Site> = self.run_at(start, length).collect();
             let function = module[run[0].function].function.as_deref_mut().expect("it was read");
             let callee = function.symbol_address(routine, 0);
-            function.outlined.insert(run[0].insn, Outlined::First { callee, ends_in_call: run[length - 1].is_call });
-            function.outlined.extend(run[1..].iter().map(|site| (site.insn, Outlined::Later)));
+            let notes = &mut context.unit.notes[run[0].function];
+            notes.outlined.insert(run[0].insn, Outlined::First { callee, ends_in_call: run[length - 1].is_call });
+            notes.outlined.extend(run[1..].iter().map(|site| (site.insn, Outlined::Later)));
             if start == starts[0] {
-                function.routines.push((routine, run.iter().map(|site| site.insn).collect()));
+                notes.routines.push((routine, run.iter().map(|site| site.insn).collect()));
             }
         }
     }
@@ -187,7 +188,7 @@ fn movable_size(function: &Function, insn: Insn, encoder: &Encoder, context: &Co
             let changed = liveness::changes(function, insn, context);
             let touched = changed | liveness::reads(function, insn);
             let is_bound = insn == function.terminator(data.block)
-                || function.unwind_notes.contains_key(&insn)
+                || context.unit.notes[function.symbol].unwind.contains_key(&insn)
                 || changed.contains(Register::STACK_POINTER)
                 || touched.contains(LINK)
                 || touched.contains(Register::RETURN_ADDRESS)

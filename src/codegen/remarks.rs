@@ -2,7 +2,8 @@
 
 use rcc_base::Location;
 use rcc_machine::{Id, InsnCode, Mismatch, Pattern, Stage, Subject, TargetMachine};
-use rcc_rtl::Context;
+
+use crate::Context;
 
 fn title(machine: &TargetMachine, pattern: &Pattern) -> String {
     let name = if pattern.name.is_empty() { "the rule".into() } else { format!("'{}'", &machine[pattern.name]) };

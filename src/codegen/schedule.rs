@@ -4,12 +4,17 @@
 //! for the first that would not; going backwards the same is done in the mirror. Since an insn moves only as far as some
 //! latency, few more values are live at once than before.
 //!
+//! Time is counted in slots of issue, of which a cycle has as many as the core starts instructions. An insn that needs a
+//! unit which an earlier one keeps busy waits for it as for an operand.
+//!
 //! It assumes that an insn's operands, clobbers and effects are all that tie it to the others.
 
 use cranelift_entity::SecondaryMap;
-use rcc_machine::{ArgumentKind, TargetMachine};
-use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, SlotKind, Value, ValueKind};
+use rcc_machine::{ArgumentKind, TargetMachine, Timing};
+use rcc_rtl::{Block, Effects, Function, Insn, Op, SlotKind, Value, ValueKind};
 use smallvec::SmallVec;
+
+use crate::Context;
 
 /// A set of the insns of a window, by their present order.
 type Set = u64;
@@ -138,14 +143,25 @@ impl Scheduler<'_> {
     fn link_operands(&mut self, function: &Function, insns: &[Insn]) {
         self.window += 1;
         self.nodes.clear();
+        let issue = self.machine.core().issue;
+        // Units that stay busy, each with the insn that took it.
+        let mut occupants: SmallVec<[(u64, Set); 4]> = SmallVec::new();
         for (index, &insn) in insns.iter().enumerate() {
             let data = &function[insn];
-            let latency = match data.op {
-                Op::Machine(code, _) => self.machine.latency(code).min(u8::MAX.into()) as u8,
-                Op::Load => RELOAD_LATENCY,
-                _ => 1,
+            let timing = match data.op {
+                Op::Machine(code, _) => self.machine.timing(code),
+                Op::Load => Timing { latency: RELOAD_LATENCY, ..Timing::SIMPLE },
+                _ => Timing::SIMPLE,
             };
-            let mut node = Node { latency, ..Node::default() };
+            let mut node = Node { latency: timing.latency.saturating_mul(issue), ..Node::default() };
+            for used in self.machine[timing.uses].iter().filter(|used| used.choices.is_power_of_two()) {
+                node.inputs |=
+                    occupants.iter().rfind(|occupant| occupant.0 == used.choices).map_or(0, |occupant| occupant.1);
+                if used.cycles > 1 {
+                    occupants.push((used.choices, 1 << index));
+                }
+            }
+            node.inputs &= !(1 << index);
             for &argument in data.arguments() {
                 node.inputs |= self.history(argument).writer;
             }

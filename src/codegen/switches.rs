@@ -7,8 +7,10 @@
 //! It assumes that the cases are sorted and disjoint.
 
 use rcc_machine::{Code, CodeModel, Mode, PositionIndependence};
-use rcc_rtl::{Access, Block, Builder, Case, Context, Edge, Function, Op, SwitchData, SymbolKind, Value};
+use rcc_rtl::{Access, Block, Builder, Case, Edge, Function, Op, SwitchData, SymbolKind, Value};
 use rustc_hash::FxHashMap;
+
+use crate::Context;
 
 /// With fewer cases, comparing is quicker than an indirect jump.
 const FEWEST_TABLE_CASES: usize = 5;

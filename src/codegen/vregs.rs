@@ -12,7 +12,9 @@ use std::collections::BTreeSet;
 use bitvec::prelude::bitvec;
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Block, Context, Function, Op, Slot, SlotKind, Value, ValueKind};
+use rcc_rtl::{Block, Function, Op, Slot, SlotKind, Value, ValueKind};
+
+use crate::Context;
 
 /// How many entries the sets of live slots may have in all. Beyond it, the smaller half of the slots goes unshared.
 const SHARING_BUDGET: usize = 4_000_000;

@@ -2,7 +2,7 @@
 
 use rcc_asm::{Address, Contents, Directive, Label, Section, Stream, push_leb128};
 use rcc_base::Name;
-use rcc_rtl::debug::Mark;
+use rcc_codegen::debug::records::Mark;
 
 #[derive(Default)]
 pub struct Buffer {

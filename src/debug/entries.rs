@@ -45,14 +45,6 @@ impl Entry {
     pub fn number(self, name: DwAt, value: impl Into<u64>) -> Entry {
         self.with(name, Attribute::Unsigned(value.into()))
     }
-
-    pub fn flag(self, name: DwAt, holds: bool) -> Entry {
-        if holds { self.with(name, Attribute::Present) } else { self }
-    }
-
-    pub fn named(self, name: Name) -> Entry {
-        if name.is_empty() { self } else { self.with(DW_AT_name, Attribute::Text(name)) }
-    }
 }
 
 pub struct Entries {

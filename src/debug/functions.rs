@@ -5,8 +5,7 @@
 
 use gimli::constants::*;
 use indexmap::IndexSet;
-use rcc_front::{FunctionId, Linkage, ObjectId, SignatureForm, Storage};
-use rcc_rtl::debug::{FunctionRecord, Region};
+use rcc_codegen::debug::records::{FunctionRecord, Region};
 use rcc_rtl::{Lexical, Variable};
 use rustc_hash::FxBuildHasher;
 
@@ -23,66 +22,32 @@ impl Describer<'_> {
         records.iter().for_each(|record| self.region(record, &record.regions[0]));
     }
 
-    fn function_of(&self, block: Lexical) -> FunctionId {
-        FunctionId::from_u32(self.module.debug.blocks[block].function)
-    }
-
-    /// What the source says of a block, or of the function whose outermost block it is.
-    fn block_entry(&mut self, block: Lexical) -> Entry {
-        if self.module.debug.blocks[block].parent.is_some() {
-            return Entry::new(DW_TAG_lexical_block);
-        }
-        let function = &self.unit[self.function_of(block)];
-        let mut entry = Entry::new(DW_TAG_subprogram).named(function.name);
-        if function.symbol.name != function.name {
-            entry = entry.with(DW_AT_linkage_name, Attribute::Text(function.symbol.name));
-        }
-        entry = self
-            .declared_at(entry, function.location)
-            .flag(DW_AT_external, function.symbol.linkage == Linkage::External);
-        entry = entry.flag(DW_AT_noreturn, function.attributes.noreturn);
-        match self.unit.types.signature(function.ty).filter(|_| self.options.level >= 2) {
-            Some(signature) => self.signed_as(entry, signature),
+    pub fn variable_entry(&mut self, variable: Variable) -> Entry {
+        let data = &self.module.declarations.variables[variable];
+        let entry = self.entry(&data.declaration);
+        match data.symbol {
+            Some(name) => self.with_static_location(entry, name),
             None => entry,
         }
     }
 
-    fn object_of(&self, variable: Variable) -> (DwTag, ObjectId) {
-        let data = self.module.debug.variables[variable];
-        (if data.is_parameter { DW_TAG_formal_parameter } else { DW_TAG_variable }, ObjectId::from_u32(data.object))
-    }
-
-    fn variable_entry(&mut self, variable: Variable) -> Entry {
-        let (tag, object) = self.object_of(variable);
-        let entry = self.declaration(tag, object);
-        if self.unit[object].storage == Storage::Automatic { entry } else { self.with_static_location(entry, object) }
-    }
-
-    fn add_ellipsis(&mut self, block: Lexical) {
-        let signature = self.unit.types.signature(self.unit[self.function_of(block)].ty);
-        if self.module.debug.blocks[block].parent.is_none()
-            && signature.is_some_and(|it| it.form == SignatureForm::Variadic)
-        {
-            self.entries.add(Entry::new(DW_TAG_unspecified_parameters));
-        }
-    }
-
     fn abstract_block(&mut self, block: Lexical) {
-        let (entry, data) =
-            (self.block_entry(block).known_as(Key::Block(block)), self.module.debug.blocks[block].clone());
+        let data = &self.module.declarations.blocks[block];
+        let entry = self.entry(&data.declaration).known_as(Key::Block(block));
         self.entries.open(if data.parent.is_none() { entry.number(DW_AT_inline, DW_INL_inlined.0) } else { entry });
-        for variable in data.variables {
+        for &variable in &data.variables {
             let entry = self.variable_entry(variable).known_as(Key::Variable(variable));
             self.entries.add(entry);
         }
-        self.add_ellipsis(block);
-        data.children.into_iter().for_each(|child| self.abstract_block(child));
+        self.add_children(&data.declaration);
+        data.children.iter().for_each(|&child| self.abstract_block(child));
         self.entries.close();
     }
 
     fn region(&mut self, record: &FunctionRecord, region: &Region) {
         let has_origin = self.entries.has(Key::Block(region.block));
-        let is_function = self.module.debug.blocks[region.block].parent.is_none() && region.call.is_none();
+        let data = &self.module.declarations.blocks[region.block];
+        let is_function = data.parent.is_none() && region.call.is_none();
         let from_origin =
             |tag| Entry::new(tag).with(DW_AT_abstract_origin, Attribute::Reference(Key::Block(region.block)));
         let mut entry = match region.call {
@@ -92,7 +57,7 @@ impl Describer<'_> {
                 call,
             ),
             None if has_origin => from_origin(if is_function { DW_TAG_subprogram } else { DW_TAG_lexical_block }),
-            None => self.block_entry(region.block),
+            None => self.entry(&data.declaration),
         };
         entry = match region.ranges[..] {
             [(start, end)] => entry
@@ -106,27 +71,27 @@ impl Describer<'_> {
             entry = entry.with(DW_AT_frame_base, Attribute::Expression(base));
         }
         self.entries.open(entry);
-        for variable in self.module.debug.blocks[region.block].variables.clone() {
+        for &variable in &data.variables {
             self.variable(record, region, variable, has_origin);
         }
         if !has_origin {
-            self.add_ellipsis(region.block);
+            self.add_children(&data.declaration);
         }
         region.children.iter().for_each(|&child| self.region(record, &record.regions[child]));
         self.entries.close();
     }
 
     fn variable(&mut self, record: &FunctionRecord, region: &Region, variable: Variable, has_origin: bool) {
-        let (tag, id) = self.object_of(variable);
-        let object = &self.unit[id];
-        let mut entry = match has_origin {
-            true if object.storage != Storage::Automatic => return,
-            true => Entry::new(tag).with(DW_AT_abstract_origin, Attribute::Reference(Key::Variable(variable))),
-            false if object.name.is_empty() => self.variable_entry(variable).known_as(Key::Length(id)),
-            false => self.variable_entry(variable),
+        let data = &self.module.declarations.variables[variable];
+        let origin = Attribute::Reference(Key::Variable(variable));
+        let mut entry = match (has_origin, data.length_number) {
+            (true, _) if data.symbol.is_some() => return,
+            (true, _) => Entry::new(data.declaration.tag).with(DW_AT_abstract_origin, origin),
+            (false, Some(number)) => self.variable_entry(variable).known_as(Key::Length(number)),
+            (false, None) => self.variable_entry(variable),
         };
         if let Some(residences) = record.residences.get(&(region.body, variable)) {
-            entry = self.with_residences(entry, object.size, residences);
+            entry = self.with_residences(entry, data.size, residences);
         }
         self.entries.add(entry);
     }

@@ -2,7 +2,7 @@
 
 use gimli::constants::*;
 use rcc_asm::{Address, Label, Stream};
-use rcc_rtl::debug::Mark;
+use rcc_codegen::debug::records::Mark;
 
 use crate::buffer::{Buffer, address_of};
 use crate::entries::Attribute;

@@ -2,9 +2,10 @@
 
 use gimli::constants::*;
 use rcc_asm::{Address, Directive, dwarf_number};
-use rcc_front::{ObjectId, Storage};
+use rcc_base::Name;
+use rcc_codegen::debug::records::{Fragment, Residence, Whereabouts};
 use rcc_machine::Register;
-use rcc_rtl::debug::{Fragment, FrameAddress, Residence, Whereabouts};
+use rcc_rtl::debug::FrameAddress;
 
 use crate::Describer;
 use crate::buffer::Buffer;
@@ -12,13 +13,11 @@ use crate::entries::{Attribute, Entry};
 
 impl Describer<'_> {
     /// An object that the output lacks gets no location, and so is said to be optimized out.
-    pub fn with_static_location(&self, entry: Entry, id: ObjectId) -> Entry {
-        let (object, module) = (&self.unit[id], &self.module);
-        if !module.lookup(object.symbol.name).is_some_and(|it| module[it].is_defined && module.is_in_output[it]) {
-            return entry;
-        }
-        let (mut expression, size, address) = (Buffer::default(), self.word, Address::new(object.symbol.name, 0));
-        if object.storage == Storage::Thread {
+    pub fn with_static_location(&self, entry: Entry, name: Name) -> Entry {
+        let is_written = |&symbol: &_| self.module[symbol].is_defined && self.unit.is_in_output[symbol];
+        let Some(symbol) = self.module.lookup(name).filter(is_written) else { return entry };
+        let (mut expression, size, address) = (Buffer::default(), self.word, Address::new(name, 0));
+        if self.module[symbol].tls.is_some() {
             // The relocation counts from this far into the thread's block.
             const BIAS: i64 = 0x800;
             expression.byte(if size == 8 { DW_OP_const8u.0 } else { DW_OP_const4u.0 });
@@ -71,7 +70,7 @@ impl Describer<'_> {
     fn can_express(&self, fragment: &Fragment) -> bool {
         let Whereabouts::SymbolAddress(symbol, _) = fragment.place else { return true };
         let data = &self.module[symbol];
-        self.module.is_in_output[symbol]
+        self.unit.is_in_output[symbol]
             && data.tls.is_none()
             && !data.is_indirect
             && data.kind != rcc_rtl::SymbolKind::Label

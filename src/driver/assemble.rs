@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::rc::Rc;
 
 use rcc_asm::{Options, SourcePaths};
 use rcc_base::Diagnostics;
@@ -36,6 +37,19 @@ impl<'m> Invocation<'m> {
         destination: &Path,
         diagnostics: &Diagnostics,
     ) -> Result<Vec<u8>> {
+        let text: Rc<[u8]> = text.into();
+        self.with_vendors([&*text], diagnostics, |this| {
+            this.assemble_loaded(source, text.clone(), destination, diagnostics)
+        })
+    }
+
+    fn assemble_loaded(
+        &self,
+        source: &Source,
+        text: Rc<[u8]>,
+        destination: &Path,
+        diagnostics: &Diagnostics,
+    ) -> Result<Vec<u8>> {
         match self.integrated_assembler()? {
             Some((machine, mut options)) => {
                 let debug = &self.settings.code.debug;
@@ -43,7 +57,7 @@ impl<'m> Invocation<'m> {
                     let (directory, prefix_map) = (debug.directory.clone(), debug.prefix_map.clone());
                     options.source_lines = Some(SourcePaths { directory, prefix_map });
                 }
-                Ok(rcc_asm::assemble(&machine, &options, source.name(), text.into(), diagnostics))
+                Ok(rcc_asm::assemble(&machine, &options, source.name(), text, diagnostics))
             }
             None => self.run_gnu_assembler(source, &text, destination),
         }

@@ -4,20 +4,22 @@ use std::path::Path;
 
 use rcc_asm::{ObjectWriter, Stream, TextWriter};
 use rcc_base::Diagnostics;
-use rcc_front::TranslationUnit;
+use rcc_codegen::Unit;
+use rcc_front::{Item, TranslationUnit};
 use rcc_machine::{PositionIndependence, System};
 use rcc_preprocess::{Preprocessor, PrintOptions};
-use rcc_rtl::{Module, TlsModel};
+use rcc_rtl::{Context, Module, TlsModel, text};
 
 use super::input::{Kind, Source};
 use super::options::Stage;
+use super::vendors::names_architecture;
 use super::{Error, Invocation, Result, flush, output};
 
 /// The text of a `.su` file: a line for each function that was written out, in the order of the source.
-fn stack_usage(module: &Module, diagnostics: &Diagnostics) -> String {
+fn stack_usage(module: &Module, unit: &Unit, diagnostics: &Diagnostics) -> String {
     let sources = diagnostics.sources();
     let mut functions: Vec<_> =
-        module.symbols.values().filter_map(|symbol| Some((symbol, symbol.stack_usage?))).collect();
+        unit.stack_usage.iter().filter_map(|(symbol, &usage)| Some((&module[symbol], usage?))).collect();
     functions.sort_by_key(|(symbol, _)| sources.expansion_point(symbol.location));
     let lines = functions.into_iter().map(|(symbol, usage)| {
         let position = sources.position(sources.expansion_point(symbol.location));
@@ -27,38 +29,85 @@ fn stack_usage(module: &Module, diagnostics: &Diagnostics) -> String {
     lines.collect()
 }
 
+/// The texts in which the unit may change the instruction set.
+fn architecture_texts(unit: &TranslationUnit) -> impl Iterator<Item = &[u8]> {
+    let targets = unit.functions.values().filter_map(|function| function.attributes.request.target);
+    let at_file_scope =
+        unit.items.iter().filter_map(|item| if let Item::Asm { text, .. } = item { Some(*text) } else { None });
+    targets.chain(at_file_scope).chain(unit.asms.values().map(|asm| asm.template)).map(|text| text.as_bytes())
+}
+
 impl Invocation<'_> {
     /// The contents of the output file for `source`. Errors may be left in `diagnostics`.
     pub fn compile(&self, source: &Source, destination: &Path, diagnostics: &Diagnostics) -> Result<Vec<u8>> {
-        let (settings, machine) = (&self.settings, &self.target_machine);
-        let dump_stem = self.auxiliary(source, "").to_string_lossy().into_owned();
-        let mut options = rcc_rtl::Options { dump_stem, ..settings.code.clone() };
-        let (unit, module) = match source.kind {
-            Kind::Rtl => (None, Some(self.read_rtl(source, diagnostics)?)),
-            _ => self.read_c(source, &options, diagnostics)?.unzip(),
+        let generate =
+            |invocation: &Invocation, context: &mut Context| invocation.generate(source, destination, context);
+        Ok(self.with_module(source, diagnostics, generate)?.unwrap_or_default())
+    }
+
+    /// Reads a file, and unless checking it is all that was asked, hands its module to `action`. That is also given the
+    /// invocation with the vendors' descriptions that the file names.
+    pub fn with_module<T>(
+        &self,
+        source: &Source,
+        diagnostics: &Diagnostics,
+        action: impl FnOnce(&Invocation, &mut Context) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let run = |this: &Invocation, mut module: Module, overrides: rcc_rtl::Overrides| {
+            flush(diagnostics)?;
+            if this.settings.stage == Stage::Check {
+                return Ok(None);
+            }
+            this.choose_tls_models(&mut module);
+            let dump_stem = this.auxiliary(source, "").to_string_lossy().into_owned();
+            let options = rcc_rtl::Options { dump_stem, ..this.settings.code.clone() };
+
+            let context = Context::new(&mut module, &this.target_machine, &options, diagnostics);
+            action(this, &mut context.with_overrides(&overrides)).map(Some)
         };
-        options.keeps_order |= unit.as_ref().is_some_and(|unit| unit.dialect.keeps_order);
-        // Only the debugging information needs the tree from here on.
-        let unit = unit.filter(|_| options.debug.level > 0);
-        flush(diagnostics)?;
-        let Some(mut module) = module.filter(|_| settings.stage != Stage::Check) else { return Ok(Vec::new()) };
-        self.choose_tls_models(&mut module);
-        if !options.only_passes.is_empty() {
-            return Ok(rcc_pipeline::run_only(&mut module, machine, &options, diagnostics).into_bytes());
+        if source.kind == Kind::Rtl {
+            let bytes = source.read()?;
+            return self.with_vendors([&bytes[..]], diagnostics, |this| {
+                let module = this.read_rtl(source, &bytes, diagnostics)?;
+                let requests = module.symbols.values().map(|symbol| (symbol.attributes.request, symbol.location));
+                let overrides = this.overrides(requests, &this.settings.dialect, diagnostics);
+                run(this, module, overrides)
+            });
         }
-        let direct =
-            self.integrated_assembler()?.filter(|_| settings.stage != Stage::Compile && !settings.saves_temporaries);
+        let unit = self.read_c(source, diagnostics)?;
+        if self.settings.stage == Stage::Check {
+            return Ok(None);
+        }
+        let texts: Vec<Vec<u8>> =
+            architecture_texts(&unit).filter(|text| names_architecture(text)).map(Vec::from).collect();
+        self.with_vendors(texts.iter().map(Vec::as_slice), diagnostics, |this| {
+            let defined = unit.functions.values().filter(|function| function.body.is_some());
+            let requests = defined.map(|function| (function.attributes.request, function.location));
+            let overrides = this.overrides(requests, &unit.dialect, diagnostics);
+            flush(diagnostics)?;
+            let (machine, options) = (&this.target_machine, &this.settings.code);
+            let module = rcc_lower::lower(&unit, source.name(), machine, options, &overrides, diagnostics);
+            drop(unit);
+            run(this, module, overrides)
+        })
+    }
+
+    fn generate(&self, source: &Source, destination: &Path, context: &mut Context) -> Result<Vec<u8>> {
+        let (settings, machine, diagnostics) = (&self.settings, &self.target_machine, context.diagnostics);
+        if !settings.code.only_passes.is_empty() {
+            rcc_pipeline::run_only(context);
+            return Ok(text::print_module(context.module, machine).into_bytes());
+        }
+        let wants_text = settings.stage == Stage::Compile || settings.saves_temporaries;
+        let direct = self.integrated_assembler()?.take_if(|_| !wants_text);
         let mut stream: Box<dyn Stream> = match &direct {
             Some((machine, options)) => Box::new(ObjectWriter::new(machine, options, diagnostics)),
             None => Box::new(TextWriter::new(machine, &self.assembler_options())),
         };
-        rcc_pipeline::compile(&mut module, machine, &options, diagnostics, &mut *stream);
-        if let Some(unit) = unit.filter(|_| !diagnostics.has_errors()) {
-            rcc_debug::describe(&unit, &mut module, self.target(), &options.debug, diagnostics, &mut *stream);
-        }
+        let unit = rcc_pipeline::compile(context, &mut *stream);
         let text = stream.finish();
         if settings.lists_stack_usage && !diagnostics.has_errors() {
-            output::write(&self.auxiliary(source, "su"), stack_usage(&module, diagnostics).as_bytes())?;
+            output::write(&self.auxiliary(source, "su"), stack_usage(context.module, &unit, diagnostics).as_bytes())?;
         }
         if settings.stage == Stage::Compile || direct.is_some() {
             return Ok(text);
@@ -68,13 +117,7 @@ impl Invocation<'_> {
         self.assemble(source, text, destination, diagnostics)
     }
 
-    /// Parses and checks a file, and lowers it unless that is all that was asked.
-    pub fn read_c(
-        &self,
-        source: &Source,
-        options: &rcc_rtl::Options,
-        diagnostics: &Diagnostics,
-    ) -> Result<Option<(TranslationUnit, Module)>> {
+    fn read_c(&self, source: &Source, diagnostics: &Diagnostics) -> Result<TranslationUnit> {
         let (preprocessing, bytes) = (self.preprocessor_options(source)?, source.read()?);
         if self.settings.saves_temporaries {
             // The second reading gives the same messages, so those of this one are dropped.
@@ -84,28 +127,27 @@ impl Invocation<'_> {
             self.save_temporary(source, "i", &text)?;
         }
         let mut preprocessor = Preprocessor::new(source.name(), bytes, &preprocessing, diagnostics);
-
         let unit = rcc_front::parse(&mut preprocessor, &self.settings.dialect, &self.target_machine, diagnostics);
         flush(diagnostics)?;
         self.write_dependencies(source, preprocessor.dependencies())?;
-        drop(preprocessor);
-        if self.settings.stage == Stage::Check {
-            return Ok(None);
-        }
-        let mut module = rcc_lower::lower(&unit, &unit.dialect, &self.target_machine, options, diagnostics);
-        module.source_name = source.name();
-        Ok(Some((unit, module)))
+        Ok(unit)
     }
 
-    fn read_rtl(&self, source: &Source, diagnostics: &Diagnostics) -> Result<Module> {
-        let bytes = source.read()?;
-        rcc_rtl::text::read_module(&String::from_utf8_lossy(&bytes), &self.target_machine).map_err(|(line, message)| {
-            let start = diagnostics.sources_mut().add_file(source.name(), bytes[..].into());
+    fn read_rtl(&self, source: &Source, bytes: &[u8], diagnostics: &Diagnostics) -> Result<Module> {
+        let outcome =
+            text::read_module(&String::from_utf8_lossy(bytes), &self.target_machine, &mut diagnostics.sources_mut());
+        let mut module = outcome.map_err(|(line, message)| {
+            let start = diagnostics.sources_mut().add_file(source.name(), bytes.into());
             let offset =
                 bytes.split_inclusive(|&byte| byte == b'\n').take(line.saturating_sub(1)).map(<[u8]>::len).sum();
             diagnostics.error(start.advanced(offset), message);
             Error::Reported
-        })
+        })?;
+        if self.settings.code.debug.level == 0 {
+            module.declarations = Default::default();
+            module.symbols.values_mut().filter_map(|symbol| symbol.function.as_mut()).for_each(|it| it.debug = None);
+        }
+        Ok(module)
     }
 
     /// Applies `-ftls-model`. A bare-metal program has no libraries to load, so the fastest model is its default.

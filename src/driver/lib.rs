@@ -12,6 +12,7 @@ mod invocation;
 mod link;
 mod options;
 mod output;
+mod overrides;
 mod preprocessing;
 mod query;
 mod run;
@@ -22,6 +23,7 @@ mod system;
 mod target;
 mod tool;
 mod toolchain;
+mod vendors;
 
 use std::ffi::OsString;
 use std::panic::PanicHookInfo;

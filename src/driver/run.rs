@@ -39,6 +39,7 @@ impl Invocation<'_> {
             return Ok(0);
         }
         let arguments: Vec<_> = settings.program_arguments.iter().map(|word| word.display().to_string()).collect();
-        Ok(simulate::run(self.machine, &program, &arguments, &simulate::Options::default())?)
+        let options = simulate::Options { mtune: settings.target.tune.clone(), ..Default::default() };
+        Ok(simulate::run(self.machine, &program, &arguments, &options)?)
     }
 }

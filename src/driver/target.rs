@@ -92,10 +92,19 @@ pub fn choose<'m>(settings: &mut Settings, machine: &'m Machine) -> Result<Targe
         code_model: options.code_model.unwrap_or(CodeModel::Medlow),
         position_independence: settings.position_independence(system).0,
         strict_alignment: !options.allows_misalignment,
+        avoids_division: options.avoids_division,
+        avoids_float_division: options.avoids_float_division,
     };
     let mut target_machine = TargetMachine::new(machine, target);
-    if let Some(core) = options.tune.as_ref().or(options.cpu.as_ref()) {
+    if let Some(core) = &options.cpu {
         target_machine.set_tune(core);
+    }
+    if let Some(core) = &options.tune
+        && !target_machine.set_tune(core)
+    {
+        let advice =
+            rcc_base::closest_spelling(core, machine.core_names()).map(|name| format!("; did you mean '{name}'?"));
+        return Err(format!("'-mtune={core}': unknown core{}", advice.unwrap_or_default()).into());
     }
     for name in &options.fixed_registers {
         let register =

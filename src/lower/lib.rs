@@ -29,10 +29,10 @@ mod operation;
 mod symbols;
 mod uninitialized;
 
-use rcc_base::{Diagnostics, Dialect};
+use rcc_base::{Diagnostics, Dialect, Name};
 use rcc_front::TranslationUnit;
 use rcc_machine::TargetMachine;
-use rcc_rtl::{Module, Options};
+use rcc_rtl::{Module, Options, Overrides};
 
 use crate::symbols::{Definition, Symbols};
 
@@ -43,29 +43,43 @@ struct Input<'a> {
     dialect: &'a Dialect,
     machine: &'a TargetMachine<'a>,
     options: &'a Options,
+    overrides: &'a Overrides<'a>,
     diagnostics: &'a Diagnostics,
+}
+
+impl<'a> Input<'a> {
+    /// With the options that hold for a function.
+    fn for_function(self, function: rcc_front::FunctionId) -> Input<'a> {
+        match self.overrides.get(&self.unit[function].attributes.request) {
+            Some(own) => Input { dialect: &own.dialect, machine: &own.machine, options: &own.options, ..self },
+            None => self,
+        }
+    }
 }
 
 /// Lowers a unit that has no errors. The module is meaningful only if this reports none either.
 pub fn lower(
     unit: &TranslationUnit,
-    dialect: &Dialect,
+    source_name: Name,
     machine: &TargetMachine,
     options: &Options,
+    overrides: &Overrides,
     diagnostics: &Diagnostics,
 ) -> Module {
-    let input = Input { unit, dialect, machine, options, diagnostics };
+    let input = Input { unit, dialect: &unit.dialect, machine, options, overrides, diagnostics };
     let mut symbols = Symbols::new(input);
+    (symbols.module.source_name, symbols.module.keeps_order) = (source_name, unit.dialect.keeps_order);
     while let Some((symbol, definition)) = symbols.next_definition() {
         match definition {
             Definition::Object(object) => symbols.module[symbol].data = Some(symbols.initial_value(object)),
             Definition::Function(function) => {
-                let lowered = body::lower_function(input, &mut symbols, function, symbol);
+                let lowered = body::lower_function(input.for_function(function), &mut symbols, function, symbol);
                 let data = &mut symbols.module[symbol];
                 data.attributes.inline_only &= lowered.is_some();
                 data.function = lowered.map(Box::new);
             }
         }
     }
+    symbols.finish_declarations();
     symbols.module
 }

@@ -23,6 +23,7 @@ pub enum Definition {
 pub struct Symbols<'a> {
     pub input: Input<'a>,
     pub module: Module,
+    pub described: crate::debug::Described,
     /// Several declarations may share an assembler name. The one that defines it speaks for all.
     definitions: FxHashMap<Name, Definition>,
     positions: FxHashMap<Name, u32>,
@@ -40,6 +41,7 @@ impl<'a> Symbols<'a> {
         let mut symbols = Symbols {
             input,
             module: Module::default(),
+            described: Default::default(),
             definitions: FxHashMap::default(),
             positions: FxHashMap::default(),
             pending: VecDeque::new(),
@@ -268,18 +270,20 @@ impl<'a> Symbols<'a> {
 
     fn function_attributes(&self, id: FunctionId) -> FunctionAttributes {
         let function = &self.input.unit[id];
-        let (written, options) = (&function.attributes, self.input.options);
+        let (written, options) = (&function.attributes, self.input.for_function(id).options);
+        // Code that asks not to be optimized must not be worked on as a part of other code either.
+        let stays_apart = written.request.optimize.is_some() && !options.is_optimizing() && !written.always_inline;
         let is_unique = function.body.as_ref().is_some_and(|body| body.has_static_label_address);
         FunctionAttributes {
             inlining: match () {
-                _ if written.noinline || is_unique => Inlining::Never,
+                _ if written.noinline || is_unique || stays_apart => Inlining::Never,
                 _ if written.always_inline => Inlining::Always,
                 _ if function.is_inline => Inlining::Hinted,
                 _ => Inlining::Default,
             },
             purity: abi::purity(&self.input.unit.types, self.input.machine.target.abi, function),
             inline_only: false,
-            opaque: written.noipa || written.naked,
+            opaque: written.noipa || written.naked || stays_apart,
             keeps_interface: written.noclone,
             keeps_code: written.no_icf,
             flatten: written.flatten,
@@ -292,7 +296,7 @@ impl<'a> Symbols<'a> {
             destructor: written.destructor,
             error: written.error,
             warning: written.warning,
-            target: written.target,
+            request: written.request,
             stack_protector: match options.stack_protector {
                 _ if written.no_stack_protector => StackProtector::Off,
                 level if written.stack_protect && level != StackProtector::Off => StackProtector::All,

@@ -30,8 +30,17 @@ const LETTER_ORDER: &str = "iemafdqlcbkjtpvnh";
 type Version = Option<(u32, u32)>;
 
 impl Machine {
-    /// Reads an architecture string. The error completes a message that begins with the option and its value.
+    /// Reads an architecture string, and adds the extensions that the user's files define. The error completes a message
+    /// that begins with the option and its value.
     pub fn parse_arch(&self, text: &str) -> Result<Isa, String> {
+        let mut isa = self.named_extensions(text)?;
+        for extension in self.extensions.iter().filter(|extension| extension.is_automatic) {
+            self.add_extension(&mut isa, &self[extension.name], None)?;
+        }
+        self.finish_arch(isa)
+    }
+
+    fn named_extensions(&self, text: &str) -> Result<Isa, String> {
         if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
             return Err("an ISA string must be in lower case".into());
         }
@@ -52,10 +61,7 @@ impl Machine {
         for word in start[4..].split('_').chain(rest.split('_')) {
             self.add_arch_word(&mut isa, word)?;
         }
-        for extension in self.extensions.iter().filter(|extension| extension.is_automatic) {
-            self.add_extension(&mut isa, &self[extension.name], None)?;
-        }
-        self.finish_arch(isa)
+        Ok(isa)
     }
 
     /// Applies a list such as `+zbb,-c`, or a whole architecture string, as `.option arch` and `target("arch=")` do.
@@ -73,7 +79,7 @@ impl Machine {
                 }
                 isa.extensions.retain(|extension| extension.name != name);
             } else {
-                isa = self.parse_arch(change)?;
+                isa = self.named_extensions(change)?;
             }
         }
         self.finish_arch(isa)

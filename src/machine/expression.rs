@@ -16,9 +16,9 @@ plain! {
         Extension(Id<ExtensionDefinition>),
         Setting(Setting),
         Named(Id<Condition>),
-        /// Only in the definitions of attributes and reservations. It is replaced when an insn is generated.
+        /// Only in the definitions of attributes and reservations. It has a value only for an insn.
         Attribute(Id<Attribute>),
-        /// `which_alternative`, which is replaced likewise.
+        /// `which_alternative`, likewise.
         Alternative,
         /// `operands[N]`, or `op` as 0. It and `Child` are nodes of the subject, not numbers.
         Operand(u8),
@@ -39,6 +39,8 @@ plain! {
         StrictAlignment,
         PositionIndependent,
         Medany,
+        UsesDivision,
+        UsesFloatDivision,
     }
 
     /// A question about a node of the subject.
@@ -230,6 +232,8 @@ impl TargetMachine<'_> {
             Setting::AbiIsEmbedded => i64::from(target.abi == Abi::Ilp32e),
             Setting::StrictAlignment => i64::from(target.strict_alignment),
             Setting::PositionIndependent => i64::from(target.position_independence != PositionIndependence::None),
+            Setting::UsesDivision => i64::from(!target.avoids_division),
+            Setting::UsesFloatDivision => i64::from(!target.avoids_float_division),
             Setting::Medany => i64::from(target.code_model == CodeModel::Medany),
         }
     }

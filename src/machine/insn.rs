@@ -35,12 +35,8 @@ plain! {
         pub cost: u16,
         /// In bytes, before compression.
         pub length: u16,
-        /// Indexed by the value of the attribute `tune`.
-        pub latencies: Span<Latency>,
-    }
-
-    pub struct Latency {
-        pub cycles: u8,
+        /// [`TargetMachine::timing`] gives its latency.
+        pub class: Id<crate::InsnClass>,
     }
 
     pub struct InsnFlags {
@@ -139,12 +135,6 @@ impl<'m> TargetMachine<'m> {
     #[inline]
     pub fn clobbers(&self, code: InsnCode) -> RegisterSet {
         self.machine[code].clobbers.map_or(RegisterSet::EMPTY, |class| self.machine[class].registers)
-    }
-
-    /// Cycles until the results are ready, on the core that is tuned for.
-    #[inline]
-    pub fn latency(&self, code: InsnCode) -> u32 {
-        self.machine[self.machine[code].latencies].get(self.tune).map_or(1, |latency| u32::from(latency.cycles))
     }
 
     /// The first enabled alternative of the first enabled pattern of that name. This is a scan.

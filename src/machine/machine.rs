@@ -99,7 +99,11 @@ tables! {
 
     attributes: Attribute, by name;
     reservations: Reservation, by name;
-    latencies: Latency;
+    cores: Core, by name;
+    units: Unit, by name;
+    unit_uses: UnitUse;
+    insn_classes: InsnClass;
+    attribute_settings: AttributeSetting;
 
     rtxes: Rtx;
     patterns: Pattern, by name;

@@ -47,12 +47,7 @@ plain! {
         pub default: Id<Expression>,
     }
 
-    /// From `define_insn_reservation`. The first whose condition holds gives an insn its latency.
-    pub struct Reservation {
-        pub name: Text,
-        pub latency: u8,
-        pub condition: Id<Expression>,
-    }
+
 }
 
 impl Machine {

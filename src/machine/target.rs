@@ -34,6 +34,22 @@ impl Isa {
         }
     }
 
+    /// The width of the widest float that there is arithmetic for, in registers of either kind, or 0.
+    pub fn widest_float(&self) -> u32 {
+        if self.has("zdinx") {
+            64
+        } else if self.has("zfinx") {
+            32
+        } else {
+            self.flen()
+        }
+    }
+
+    /// Whether every atomic operation on a word can be done without a lock.
+    pub fn has_atomics(&self) -> bool {
+        self.has("a") || self.has("zalrsc")
+    }
+
     /// Whether instructions may be two bytes long, and start at any even address.
     pub fn has_compressed(&self) -> bool {
         self.has("c") || self.has("zca")
@@ -115,6 +131,10 @@ pub struct Target {
     pub position_independence: PositionIndependence,
     /// `-mstrict-align`: a misaligned access may trap.
     pub strict_alignment: bool,
+    /// `-mno-div`.
+    pub avoids_division: bool,
+    /// `-mno-fdiv`, which covers square roots too.
+    pub avoids_float_division: bool,
 }
 
 impl Target {
@@ -127,6 +147,8 @@ impl Target {
             code_model: CodeModel::Medlow,
             position_independence: PositionIndependence::None,
             strict_alignment: true,
+            avoids_division: false,
+            avoids_float_division: false,
         }
     }
 

@@ -1,12 +1,14 @@
 //! The machine as one target sees it: every condition that depends only on the target is evaluated once, here.
 
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use bitvec::vec::BitVec;
 
+use crate::core::Timings;
 use crate::{
-    BinaryOperator, ConstraintSet, Expression, ExtensionDefinition, Guard, Id, Leaves, Machine, Mode, Register,
-    RegisterRole, RegisterSet, Target,
+    Abilities, BinaryOperator, ConstraintSet, Core, Expression, ExtensionDefinition, Guard, Id, Leaves, Machine, Mode,
+    Register, RegisterRole, RegisterSet, Target,
 };
 
 /// Making one takes microseconds, so a change of ISA within a file simply makes another.
@@ -14,7 +16,9 @@ use crate::{
 pub struct TargetMachine<'m> {
     pub machine: &'m Machine,
     pub target: Target,
-    pub(crate) tune: usize,
+    pub(crate) tune: Id<Core>,
+    pub(crate) timings: Timings,
+    pub(crate) abilities: OnceLock<Abilities>,
     extensions: BitVec,
     guards: Vec<bool>,
     constraint_sets: Vec<RegisterSet>,
@@ -40,7 +44,9 @@ impl<'m> TargetMachine<'m> {
             extensions: machine.extensions.iter().map(|extension| target.isa.has(&machine[extension.name])).collect(),
             machine,
             target,
-            tune: 0,
+            tune: Id::new(0),
+            timings: machine.unknown_timings(),
+            abilities: OnceLock::new(),
             guards: Vec::new(),
             constraint_sets: Vec::new(),
             present: RegisterSet::EMPTY,
@@ -57,12 +63,18 @@ impl<'m> TargetMachine<'m> {
         this
     }
 
-    /// Chooses the core whose latencies are used, by a value of the attribute `tune`. Returns whether there is one.
+    /// Chooses the core that costs are taken from. Returns whether there is one of that name.
     pub fn set_tune(&mut self, name: &str) -> bool {
-        self.machine
-            .attribute_value("tune", &name.trim_end_matches("-series").replace('-', "_"))
-            .map(|tune| self.tune = tune)
-            .is_some()
+        let Some(core) = self.machine.core_named(name) else { return false };
+        (self.tune, self.timings) = (core, self.machine.unknown_timings());
+        true
+    }
+
+    /// The same core and reserved registers, with another target or with a description that extends this one.
+    pub fn retargeted<'n>(&self, machine: &'n Machine, target: Target) -> TargetMachine<'n> {
+        let mut changed = TargetMachine { tune: self.tune, ..TargetMachine::new(machine, target) };
+        changed.fixed |= self.fixed;
+        changed
     }
 
     /// The machine that a `target` attribute such as `arch=+zbb;tune=rocket` asks for.
@@ -71,16 +83,11 @@ impl<'m> TargetMachine<'m> {
         for setting in attribute.split(';').map(str::trim) {
             match setting.split_once('=') {
                 Some(("arch", changes)) => {
-                    let isa = self.modify_arch(&self.target.isa, changes)?;
+                    let isa = self.modify_arch(&changed.target.isa, changes)?;
                     if isa.xlen != self.target.isa.xlen || isa.flen() < self.target.abi.flen() {
                         return Err(format!("it does not suit the ABI {}", self.target.abi.name()));
                     }
-                    let fixed = changed.fixed;
-                    changed = TargetMachine {
-                        tune: changed.tune,
-                        ..TargetMachine::new(self.machine, Target { isa, ..self.target.clone() })
-                    };
-                    changed.fixed |= fixed;
+                    changed = changed.retargeted(self.machine, Target { isa, ..self.target.clone() });
                 }
                 Some(("tune", core)) if changed.set_tune(core) => {}
                 Some(("tune", core)) => return Err(format!("there is no core '{core}' to tune for")),

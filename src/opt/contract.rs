@@ -14,12 +14,8 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if !context.options.fuse_multiply_add || !function.modes().any(Mode::is_float) {
         return;
     }
-    let isa = &context.target.isa;
-    let modes: Vec<Mode> = [(Mode::HF, "zfh"), (Mode::SF, "f"), (Mode::DF, "d")]
-        .into_iter()
-        .filter(|(_, name)| isa.has(name))
-        .map(|(mode, _)| mode)
-        .collect();
+    let mut modes = vec![Mode::HF, Mode::SF, Mode::DF];
+    modes.retain(|&mode| context.machine.can(Code::Fma, mode));
     // A product is fused only if that does away with it: into every use, or none.
     let mut other_uses = use_counts(function);
     let mut has_sum = SecondaryMap::new();

@@ -5,7 +5,8 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::debug::{Binding, Held, MOST_BINDINGS, ModuleDebug};
+use rcc_rtl::debug::{Binding, Held, MOST_BINDINGS};
+use rcc_rtl::declarations::Declarations;
 use rcc_rtl::{Block, Function, Insn, Lexical, Scope, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -82,12 +83,12 @@ pub struct Promotion {
 }
 
 impl Promotion {
-    pub fn bind(&self, function: &mut Function, debug: &ModuleDebug, parameters: &[Definition]) {
+    pub fn bind(&self, function: &mut Function, debug: &Declarations, parameters: &[Definition]) {
         let definitions: Vec<Definition> = self.stores.iter().map(|store| store.0).collect();
         let entries = Entries::new(function, self.parts.len(), &definitions, parameters);
         let mut stores: SecondaryMap<Block, &[(Definition, usize)]> = SecondaryMap::new();
         self.stores.chunk_by(|first, second| first.0.1 == second.0.1).for_each(|run| stores[run[0].0.1] = run);
-        let mut declared: FxHashMap<(Scope, Lexical), Vec<usize>> = FxHashMap::default();
+        let mut declared: FxHashMap<(Scope, Option<Lexical>), Vec<usize>> = FxHashMap::default();
         for (number, part) in self.parts.iter().enumerate() {
             declared.entry((part.owner.0, debug.variables[part.owner.1].block)).or_default().push(number);
         }
@@ -120,12 +121,12 @@ impl Promotion {
     }
 
     /// The prologue sees the parameters as they arrive.
-    fn bind_prologue(&self, function: &mut Function, debug: &ModuleDebug, stores: &[(Definition, usize)]) {
+    fn bind_prologue(&self, function: &mut Function, debug: &Declarations, stores: &[(Definition, usize)]) {
         let mut bindings = function.scopes[Scope::default()].bindings().to_vec();
         for &((part, _, value), _) in stores {
             let Binding { owner, offset, .. } = self.parts[part];
             if owner.0 == Scope::default()
-                && debug.variables[owner.1].is_parameter
+                && debug.variables[owner.1].is_parameter()
                 && !bindings.iter().any(|bound| (bound.owner, bound.offset) == (owner, offset))
                 && function[function.entry()].parameters.contains(&function.resolve(value))
             {
@@ -145,11 +146,12 @@ fn nearest(parts: &[usize], latest: usize) -> &[usize] {
 /// The blocks whose variables a scope can see, with those of its callers.
 fn enclosing<'a>(
     function: &'a Function,
-    debug: &'a ModuleDebug,
+    debug: &'a Declarations,
     scope: Scope,
-) -> impl Iterator<Item = (Scope, Lexical)> + 'a {
+) -> impl Iterator<Item = (Scope, Option<Lexical>)> + 'a {
     function.callers(scope).flat_map(move |data| {
-        std::iter::successors(Some(data.block), |&block| debug.blocks[block].parent).map(|block| (data.body, block))
+        std::iter::successors(Some(data.block), |&block| debug.blocks[block].parent)
+            .map(|block| (data.body, Some(block)))
     })
 }
 

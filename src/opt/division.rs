@@ -6,7 +6,7 @@
 //! It assumes that the operand is within its known range. It leaves a divisor of zero alone.
 
 use rcc_machine::Code::{self, *};
-use rcc_machine::Mode;
+use rcc_machine::{Mode, TargetMachine};
 use rcc_rtl::analysis::Dominators;
 use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Value};
 
@@ -21,16 +21,21 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
     let flow = cfg::remove_unreachable(function);
     let facts = Facts::analyze(function, context, &flow, &Dominators::new(&flow));
-    let (isa, for_size) = (&context.target.isa, context.options.for_size);
-    let (can_divide, can_multiply) = (isa.has("m"), isa.has("m") || isa.has("zmmul"));
+    let (machine, for_size) = (context.machine, context.options.for_size);
     let entry = function.entry();
     let mut builder = Builder::new(function, entry);
     for block in blocks {
         for insn in builder.rebuild(block) {
             let is_wanted = |&(code, dividend, divisor): &(Code, Value, i64)| {
-                let is_native = builder.mode(dividend) <= builder.word_mode();
-                let is_shift = matches!(code, Div | Mod) && divisor.unsigned_abs().is_power_of_two();
-                if is_shift { !(for_size && can_divide && is_native) } else { can_multiply && is_native && !for_size }
+                let mode = builder.mode(dividend);
+                let division = machine.cost(code, mode, mode);
+                if matches!(code, Div | Mod) && divisor.unsigned_abs().is_power_of_two() {
+                    !for_size || division.is_none()
+                } else {
+                    !for_size
+                        && reciprocal_cycles(machine, mode)
+                            .is_some_and(|cycles| division.is_none_or(|it| cycles < it.cycles))
+                }
             };
             let Some((code, dividend, divisor)) =
                 as_division(&builder, insn).filter(is_wanted).filter(|_| context.spend_fuel())
@@ -46,6 +51,15 @@ pub fn run(function: &mut Function, context: &mut Context) {
         }
     }
     function.tidy();
+}
+
+/// The time to multiply by a reciprocal and shift the product, if the target can.
+fn reciprocal_cycles(machine: &TargetMachine, mode: Mode) -> Option<u32> {
+    let word = machine.target.word_mode();
+    if mode > word || !machine.can(Mult, word) || !machine.can(SmulHighpart, word) {
+        return None;
+    }
+    Some(machine.cost(UmulHighpart, word, word)?.cycles + 1)
 }
 
 fn as_division(function: &Function, insn: Insn) -> Option<(Code, Value, i64)> {

@@ -2,6 +2,7 @@
 //!
 //! Neighbouring rows that work on functions form a group, and each function goes through a whole group before the next
 //! one starts. Callees go first, so that the inliner sees finished bodies and the allocator knows what a call clobbers.
+//! A function's own options say which rows of a group it takes, and the command line's which of the others are run.
 
 mod call_order;
 mod observer;
@@ -9,12 +10,15 @@ mod passes;
 
 use std::cell::Cell;
 
-use rcc_asm::{Directive, OptionChange, Stream};
-use rcc_base::{Diagnostics, Name};
-use rcc_machine::TargetMachine;
-use rcc_rtl::{AsmVerdict, Context, Function, Level, Module, Options, text};
+use rcc_asm::Stream;
+use rcc_base::Name;
+use rcc_codegen::{self as codegen, Facts, Unit};
+use rcc_opt::inline::Inliner;
+use rcc_rtl::{Context, Function, Level, Module, Options};
+use rustc_hash::FxHashMap;
 
 use observer::Observer;
+pub use passes::FLAGS;
 use passes::PASSES;
 
 struct Pass {
@@ -38,9 +42,12 @@ enum When {
 enum Action {
     Module(fn(&mut Context)),
     Function(fn(&mut Function, &mut Context)),
+    Inlining(fn(&mut Function, &mut Context, &mut Inliner)),
+    BackEndModule(fn(&mut codegen::Context)),
+    BackEnd(fn(&mut Function, &mut codegen::Context)),
     /// Writes the function out, after which its body is dropped.
-    Output(fn(&mut Function, &mut Context, &mut dyn Stream)),
-    ModuleOutput(fn(&mut Context, &mut dyn Stream)),
+    Output(fn(&mut Function, &mut codegen::Context, &mut dyn Stream)),
+    ModuleOutput(fn(&mut codegen::Context, &mut dyn Stream)),
 }
 
 impl Pass {
@@ -56,7 +63,7 @@ impl Pass {
     }
 
     fn works_on_functions(&self) -> bool {
-        matches!(self.action, Action::Function(_) | Action::Output(_))
+        !matches!(self.action, Action::Module(_) | Action::BackEndModule(_) | Action::ModuleOutput(_))
     }
 }
 
@@ -74,36 +81,41 @@ pub fn is_pass(name: &str) -> bool {
     name == "all" || PASSES.iter().any(|pass| pass.name == name)
 }
 
-pub fn compile(
-    module: &mut Module,
-    machine: &TargetMachine,
-    options: &Options,
-    diagnostics: &Diagnostics,
-    stream: &mut dyn Stream,
-) {
-    let passes: Vec<&Pass> = PASSES.iter().filter(|pass| pass.is_enabled(options)).collect();
-    run(&passes, &mut Context::new(module, machine, options, diagnostics), Some(stream));
+/// The rows that anything in the module takes.
+fn wanted_passes(context: &Context) -> Vec<&'static Pass> {
+    let is_wanted = |pass: &&Pass| match pass.works_on_functions() {
+        true => context.all_options().any(|options| pass.is_enabled(options)),
+        false => pass.is_enabled(context.options),
+    };
+    PASSES.iter().filter(is_wanted).collect()
+}
+
+pub fn compile(context: &mut Context, stream: &mut dyn Stream) -> Unit {
+    let mut runner = Runner::new(context, Some(stream));
+    runner.run(&wanted_passes(context), context, &mut |_, _, _| {});
+    runner.finish(context)
 }
 
 /// Runs the passes up to the last one that checks asm, or up to the first if that leaves nothing unknown.
-pub fn check_asm(module: &mut Module, machine: &TargetMachine, options: &Options, diagnostics: &Diagnostics) {
-    let passes: Vec<&Pass> = PASSES.iter().filter(|pass| pass.is_enabled(options)).collect();
+pub fn check_asm(context: &mut Context) -> Unit {
+    let (passes, mut runner) = (wanted_passes(context), Runner::new(context, None));
     let is_check = |pass: &&Pass| pass.name == "check-asm";
     for stretch in passes.split_inclusive(is_check).filter(|stretch| stretch.last().is_some_and(is_check)) {
-        run(stretch, &mut Context::new(module, machine, options, diagnostics), None);
-        if module.vector_asms.is_empty() && module.asm_verdicts.values().all(|&verdict| verdict != AsmVerdict::Unknown)
-        {
+        runner.run(stretch, context, &mut |_, _, _| {});
+        if runner.unit.asm_checks.is_complete() {
             break;
         }
     }
+    runner.finish(context)
 }
 
-/// Runs just the passes of `-frun-rtl-NAME`, and returns the RTL that they leave.
-pub fn run_only(module: &mut Module, machine: &TargetMachine, options: &Options, diagnostics: &Diagnostics) -> String {
+/// Runs just the passes of `-frun-rtl-NAME`.
+pub fn run_only(context: &mut Context) {
     let named = |name: &String| PASSES.iter().find(|pass| pass.name == name);
-    let passes: Vec<&Pass> = options.only_passes.iter().filter_map(named).collect();
-    run(&passes, &mut Context::new(module, machine, options, diagnostics), None);
-    text::print_module(module, machine)
+    let passes: Vec<&Pass> = context.options.only_passes.iter().filter_map(named).collect();
+    let mut runner = Runner::new(context, None);
+    runner.run(&passes, context, &mut |_, _, _| {});
+    runner.finish(context);
 }
 
 /// Is called after each pass, with the function that it worked on. That one is missing from the module meanwhile.
@@ -111,105 +123,86 @@ pub type Watcher<'w> = &'w mut dyn FnMut(&'static str, Option<&mut Function>, &M
 
 /// Runs the passes that come before the one named `end`.
 pub fn run_before(end: &str, context: &mut Context, watcher: Watcher) {
-    let passes = PASSES.iter().take_while(|pass| pass.name != end).filter(|pass| pass.is_enabled(context.options));
-    run_watched(&passes.collect::<Vec<_>>(), context, None, watcher);
+    let passes: Vec<&Pass> = wanted_passes(context).into_iter().take_while(|pass| pass.name != end).collect();
+    Runner::new(context, None).run(&passes, context, watcher);
 }
 
-fn run(passes: &[&Pass], context: &mut Context, stream: Option<&mut dyn Stream>) {
-    run_watched(passes, context, stream, &mut |_, _, _| {});
-}
-
-fn run_watched(passes: &[&Pass], context: &mut Context, stream: Option<&mut dyn Stream>, watcher: Watcher) {
-    let mut runner = Runner { observer: Observer::new(context.options), stream, watcher };
-    for group in passes.chunk_by(|first, second| first.works_on_functions() && second.works_on_functions()) {
-        if context.diagnostics.has_errors() {
-            break;
-        } else if group[0].works_on_functions() {
-            runner.run_group(group, context);
-        } else {
-            runner.run_on_module(group[0], context);
-        }
-    }
-    CURRENT_WORK.set(None);
-    runner.observer.finish(context.diagnostics);
-}
-
-struct Runner<'s, 'w> {
-    watcher: Watcher<'w>,
+struct Runner<'s> {
     observer: Observer,
     stream: Option<&'s mut dyn Stream>,
+    inliner: Inliner,
+    unit: Unit,
+    /// For each string of the `target` attribute.
+    facts: FxHashMap<Option<Name>, Facts>,
 }
 
-impl Runner<'_, '_> {
-    fn run_on_module(&mut self, pass: &Pass, context: &mut Context) {
+impl<'s> Runner<'s> {
+    fn new(context: &Context, stream: Option<&'s mut dyn Stream>) -> Runner<'s> {
+        let (inliner, unit) = (Inliner::new(context.module), Unit::new(context.module));
+        Runner { observer: Observer::new(context.options), stream, inliner, unit, facts: FxHashMap::default() }
+    }
+
+    fn run(&mut self, passes: &[&Pass], context: &mut Context, watcher: Watcher) {
+        for group in passes.chunk_by(|first, second| first.works_on_functions() && second.works_on_functions()) {
+            if context.diagnostics.has_errors() {
+                break;
+            } else if group[0].works_on_functions() {
+                self.run_group(group, context, watcher);
+            } else {
+                self.run_on_module(group[0], context, watcher);
+            }
+        }
+        CURRENT_WORK.set(None);
+    }
+
+    fn finish(self, context: &Context) -> Unit {
+        self.observer.finish(context.diagnostics);
+        self.unit
+    }
+
+    fn run_on_module(&mut self, pass: &Pass, context: &mut Context, watcher: Watcher) {
         CURRENT_WORK.set(Some((pass.name, context.module.source_name)));
+        let facts = self.facts.entry(None).or_default();
+        let context = &mut codegen::Context { common: context.focused_on(None), unit: &mut self.unit, facts };
         let start = self.observer.start();
         match (pass.action, &mut self.stream) {
             (Action::Module(action), _) => action(context),
+            (Action::BackEndModule(action), _) => action(context),
             (Action::ModuleOutput(action), Some(stream)) => action(context, *stream),
             _ => return,
         }
         self.observer.stop(pass.name, start);
-        (self.watcher)(pass.name, None, context.module);
+        watcher(pass.name, None, context.module);
+        self.observer.dump_module(pass.name, context);
         for function in context.module.symbols.values().filter_map(|symbol| symbol.function.as_deref()) {
             CURRENT_WORK.set(Some((pass.name, context.module[function.symbol].name)));
-            self.observer.inspect(pass.name, function, context);
+            self.observer.verify(function, context);
         }
     }
 
-    fn run_group(&mut self, group: &[&Pass], context: &mut Context) {
+    fn run_group(&mut self, group: &[&Pass], context: &mut Context, watcher: Watcher) {
         let writes_out = self.stream.is_some() && group.iter().any(|pass| matches!(pass.action, Action::Output(_)));
-        let keeps_source_order = writes_out && context.options.keeps_order;
-        let order = if keeps_source_order { call_order::source_order } else { call_order::callees_first };
+        let order =
+            if writes_out && context.keeps_order() { call_order::source_order } else { call_order::callees_first };
         for symbol in order(context.module) {
             let Some(mut function) = context.module[symbol].function.take() else { continue };
-            match context.module[symbol].attributes.target {
-                Some(attribute) => self.run_for_own_target(group, &mut function, attribute, context),
-                None => self.run_on_function(group, &mut function, context),
-            }
+            self.run_on_function(group, &mut function, context, watcher);
             context.module[symbol].function = (!writes_out).then_some(function);
         }
     }
 
-    /// A function with the `target` attribute is compiled, and assembled, for an instruction set of its own.
-    fn run_for_own_target(&mut self, group: &[&Pass], function: &mut Function, attribute: Name, context: &mut Context) {
-        let machine = match context.machine.with_target_attribute(attribute.as_str()) {
-            Ok(machine) => machine,
-            Err(reason) => {
-                let location = context.module[function.symbol].location;
-                return context.diagnostics.error(location, format!("attribute 'target(\"{attribute}\")': {reason}"));
-            }
-        };
-        let arch = machine.target.isa.arch_string();
-        let is_written = group.iter().any(|pass| matches!(pass.action, Action::Output(_)));
-        let change = |runner: &mut Self, change| {
-            runner
-                .stream
-                .iter_mut()
-                .filter(|_| is_written)
-                .for_each(|stream| stream.directive(Directive::Option(change)));
-        };
-        change(self, OptionChange::Push);
-        change(self, OptionChange::Arch(&arch));
-        // The linker compresses whatever it relaxes, if the object as a whole may have compressed instructions.
-        if context.target.isa.has_compressed() && !machine.target.isa.has_compressed() {
-            change(self, OptionChange::Relax(false));
-        }
-        self.run_on_function(
-            group,
-            function,
-            &mut Context::new(context.module, &machine, context.options, context.diagnostics),
-        );
-        change(self, OptionChange::Pop);
-    }
-
-    fn run_on_function(&mut self, group: &[&Pass], function: &mut Function, context: &mut Context) {
-        let errors_before = context.diagnostics.error_count();
-        for pass in group {
-            CURRENT_WORK.set(Some((pass.name, context.module[function.symbol].name)));
+    fn run_on_function(&mut self, group: &[&Pass], function: &mut Function, context: &mut Context, watcher: Watcher) {
+        let symbol = function.symbol;
+        let facts = self.facts.entry(context.module[symbol].attributes.request.target).or_default();
+        let context = &mut codegen::Context { common: context.focused_on(Some(symbol)), unit: &mut self.unit, facts };
+        let (options, errors_before) = (context.options, context.diagnostics.error_count());
+        for pass in group.iter().filter(|pass| pass.is_enabled(options) || !options.only_passes.is_empty()) {
+            CURRENT_WORK.set(Some((pass.name, context.module[symbol].name)));
             let start = self.observer.start();
             match (pass.action, &mut self.stream) {
                 (Action::Function(action), _) => action(function, context),
+                (Action::Inlining(action), _) => action(function, context, &mut self.inliner),
+                (Action::BackEnd(action), _) => action(function, context),
                 (Action::Output(action), Some(stream)) => action(function, context, *stream),
                 _ => continue,
             }
@@ -217,8 +210,9 @@ impl Runner<'_, '_> {
             if context.diagnostics.error_count() > errors_before {
                 return;
             }
-            self.observer.inspect(pass.name, function, context);
-            (self.watcher)(pass.name, Some(function), context.module);
+            self.observer.dump_function(pass.name, function, context);
+            self.observer.verify(function, context);
+            watcher(pass.name, Some(function), context.module);
         }
     }
 }

@@ -13,6 +13,10 @@ pub struct Observer {
     dump_stem: String,
 }
 
+fn is_dumped(pass: &str, options: &Options) -> bool {
+    options.dumps.iter().any(|name| name == pass || name == "all")
+}
+
 impl Observer {
     pub fn new(options: &Options) -> Observer {
         let times = options.time_report.then(IndexMap::new);
@@ -29,12 +33,22 @@ impl Observer {
         }
     }
 
-    /// Looks at a function as `pass` has left it.
-    pub fn inspect(&mut self, pass: &'static str, function: &Function, context: &Context) {
-        if context.options.dumps.iter().any(|name| name == pass || name == "all") {
-            let dump = self.dumps.entry(pass).or_insert_with(|| text::print_symbols(context.module));
+    /// This holds all that there is to know of the module, so it can be compiled in place of the source.
+    pub fn dump_module(&mut self, pass: &'static str, context: &Context) {
+        if is_dumped(pass, context.options) {
+            let text = text::print_whole_module(context.module, context.machine, &context.diagnostics.sources());
+            self.dumps.entry(pass).or_default().push_str(&text);
+        }
+    }
+
+    pub fn dump_function(&mut self, pass: &'static str, function: &Function, context: &Context) {
+        if is_dumped(pass, context.options) {
+            let dump = self.dumps.entry(pass).or_insert_with(|| text::print_symbols(context.module, context.machine));
             dump.push_str(&text::print_function(function, context.module, context.machine));
         }
+    }
+
+    pub fn verify(&self, function: &Function, context: &Context) {
         if context.options.verify
             && let Err(fault) = verify(function)
         {

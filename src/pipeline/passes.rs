@@ -20,7 +20,7 @@ const fn pass(name: &'static str, when: When, action: Action) -> Pass {
 pub(super) const PASSES: &[Pass] = &[
     // Does nothing, so that what lowering made can be dumped and verified.
     pass("lower",           Required,       Module(|_| {})),
-    pass("check-asm",       Required,       Module(codegen::inline_asm::hazards::run)),
+    pass("check-asm",       Required,       BackEndModule(codegen::inline_asm::hazards::run)),
     pass("hidden-uses",     Required,       Module(hidden_uses::run)),
     pass("file",            Required,       ModuleOutput(codegen::output::start)),
 
@@ -33,11 +33,11 @@ pub(super) const PASSES: &[Pass] = &[
     pass("probability",     From(O1),       Function(probability::run)),
     pass("statics",         From(O1),       Module(statics::run)),
 
-    pass("inline",          From(O1),       Function(inline::run)),
-    pass("always-inline",   Required,       Function(inline::run_required)),
-    pass("summarize",       From(O1),       Function(inline::summarize)),
+    pass("inline",          From(O1),       Inlining(inline::run)),
+    pass("always-inline",   Required,       Inlining(inline::run_required)),
+    pass("summarize",       From(O1),       Inlining(inline::summarize)),
     pass("unreferenced",    Required,       Module(unreferenced::run_after_inlining)),
-    pass("check-asm",       Required,       Module(codegen::inline_asm::hazards::run)),
+    pass("check-asm",       Required,       BackEndModule(codegen::inline_asm::hazards::run)),
     pass("statics",         From(O1),       Module(statics::run)),
     pass("arguments",       From(O2),       Module(arguments::run)),
 
@@ -63,8 +63,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("unroll-fully",    From(O1),       Function(full_unroll::run)),
     pass("induction",       From(O1),       Function(induction::run)),
     pass("thread",          ForSpeed(O2),   Function(threading::run_on_state_machines)),
-    // After induction, which shows how little a turn does and turns its addresses into offsets.
-    pass("unroll",          ForSpeed(O2),   Function(unroll::run)),
+    pass("unroll",          From(O1),       Function(unroll::run)),
 
     pass("division",        From(O1),       Function(division::run)),
     pass("narrow",          From(O1),       Function(narrow::run)),
@@ -78,37 +77,111 @@ pub(super) const PASSES: &[Pass] = &[
     pass("unreferenced",    From(O1),       Module(unreferenced::run)),
 
     // From generic operations to the machine's.
-    pass("instrument",      Required,       Function(codegen::instrument::run)),
-    pass("switches",        Required,       Function(codegen::switches::run)),
-    pass("select-early",    From(O1),       Function(codegen::select::early::run)),
-    pass("legalize",        Required,       Function(codegen::legalize::run)),
-    pass("expand",          Required,       Function(codegen::expand::run)),
+    pass("instrument",      Required,       BackEnd(codegen::instrument::run)),
+    pass("switches",        Required,       BackEnd(codegen::switches::run)),
+    pass("select-early",    From(O1),       BackEnd(codegen::select::early::run)),
+    pass("legalize",        Required,       BackEnd(codegen::legalize::run)),
+    pass("expand",          Required,       BackEnd(codegen::expand::run)),
     pass("gvn-legal",       From(O1),       Function(gvn::run_legalized)),
     pass("sink",            From(O1),       Function(sink::run)),
-    // After the last simplification, which would undo it.
     pass("increments",      From(O1),       Function(increments::run)),
-    // After the last pass that needs to know which object an address is in.
-    pass("anchors",         From(O1),       Function(codegen::anchors::run)),
-    pass("vregs",           Required,       Function(codegen::vregs::run)),
-    pass("select",          Required,       Function(codegen::select::run)),
+    pass("anchors",         From(O1),       BackEnd(codegen::anchors::run)),
+    pass("vregs",           Required,       BackEnd(codegen::vregs::run)),
+    pass("select",          Required,       BackEnd(codegen::select::run)),
     pass("hoist-selected",  From(O1),       Function(hoist::run)),
     pass("gvn-selected",    From(O1),       Function(gvn::run_selected)),
-    // After the last pass that merges values, since it leaves upper bits that no present user reads.
-    pass("combine",         From(O1),       Function(codegen::combine::run)),
+    pass("combine",         From(O1),       BackEnd(codegen::combine::run)),
 
     // Allocation, and what needs hard registers.
-    pass("schedule-early",  ForSpeed(O2),   Function(codegen::schedule::run)),
-    pass("allocate",        Required,       Function(codegen::allocate::run)),
-    pass("peephole",        From(O1),       Function(codegen::peephole::run)),
-    pass("debug-notes",     Required,       Function(codegen::debug::take_notes)),
-    pass("rewrite",         Required,       Function(codegen::rewrite::run)),
-    // Before the frame, while a spill slot can still be told from all other memory.
-    pass("schedule",        ForSpeed(O2),   Function(codegen::schedule::run)),
-    pass("frame",           Required,       Function(codegen::frame::run)),
-    pass("cross-jump",      ForSize,        Function(codegen::layout::cross_jump::run)),
-    pass("layout",          From(O1),       Function(codegen::layout::run)),
-    pass("clobbers",        From(O1),       Function(codegen::output::record_clobbers)),
-    pass("outline",         ForLeastSize,   Module(codegen::outline::run)),
+    pass("schedule-early",  ForSpeed(O2),   BackEnd(codegen::schedule::run)),
+    pass("allocate",        Required,       BackEnd(codegen::allocate::run)),
+    pass("peephole",        From(O1),       BackEnd(codegen::peephole::run)),
+    pass("debug-notes",     Required,       BackEnd(codegen::debug::take_notes)),
+    pass("rewrite",         Required,       BackEnd(codegen::rewrite::run)),
+    pass("schedule",        ForSpeed(O2),   BackEnd(codegen::schedule::run)),
+    pass("frame",           Required,       BackEnd(codegen::frame::run)),
+    pass("cross-jump",      ForSize,        BackEnd(codegen::layout::cross_jump::run)),
+    pass("layout",          From(O1),       BackEnd(codegen::layout::run)),
+    pass("clobbers",        From(O1),       BackEnd(codegen::output::record_clobbers)),
+    pass("outline",         ForLeastSize,   BackEndModule(codegen::outline::run)),
     pass("final",           Required,       Output(codegen::output::function)),
     pass("data",            Required,       ModuleOutput(codegen::output::finish)),
+    pass("debug-info",      Required,       ModuleOutput(rcc_debug::describe)),
 ];
+
+/// GCC's options that stand for passes: `-fno-NAME` skips them, and a later `-fNAME` takes that back.
+pub const FLAGS: &[(&str, &[&str])] = &[
+    ("auto-inc-dec", &["increments"]),
+    ("crossjumping", &["cross-jump"]),
+    ("if-conversion", &["if-convert"]),
+    ("ipa-reference", &["statics"]),
+    ("ipa-sra", &["arguments"]),
+    ("ivopts", &["induction"]),
+    ("move-loop-invariants", &["hoist-selected"]),
+    ("move-loop-stores", &["promote"]),
+    ("reorder-blocks", &["layout"]),
+    ("schedule-insns", &["schedule-early"]),
+    ("schedule-insns2", &["schedule"]),
+    ("section-anchors", &["anchors"]),
+    ("store-merging", &["merge-stores"]),
+    ("thread-jumps", &["thread"]),
+    ("tree-ch", &["rotate"]),
+    ("tree-dse", &["dead-stores"]),
+    ("tree-loop-im", &["hoist", "promote"]),
+    ("tree-sink", &["sink"]),
+    ("unswitch-loops", &["unswitch"]),
+];
+
+/// Every row of the first name must come before every row of the second, for this reason.
+#[cfg(test)]
+const ORDER: &[(&str, &str, &str)] = &[
+    ("hidden-uses", "statics", "what an asm names is not private"),
+    ("inline", "summarize", "callers judge a body as it ends up"),
+    ("always-inline", "queries", "an inlined argument may be constant"),
+    ("always-inline", "instrument", "a guard or a profiler's call belongs to the whole function"),
+    ("rotate", "hoist", "a load may go only to a preheader that the body is sure to follow"),
+    ("hoist", "unswitch", "the condition must be computed outside the loop"),
+    ("unroll-fully", "induction", "the estimate of what will fold needs the plain counters"),
+    ("induction", "unroll", "induction shows how little a turn does, and turns its addresses into offsets"),
+    ("select-early", "legalize", "splitting double words destroys the shapes of wide patterns"),
+    ("legalize", "expand", "every value must fit a register"),
+    ("gvn-legal", "increments", "simplification would undo it"),
+    ("dead-stores", "anchors", "alias analysis needs to know which object an address is in"),
+    ("gvn-legal", "anchors", "alias analysis needs to know which object an address is in"),
+    ("legalize", "vregs", "no temporary slot can be made afterwards"),
+    ("vregs", "select", "the selector needs the locals' offsets, and each asm's alternative"),
+    (
+        "gvn-selected",
+        "combine",
+        "combine leaves upper bits that no present user reads, so values may not be merged after it",
+    ),
+    ("debug-notes", "schedule", "moves must still be where the allocator put them"),
+    ("schedule", "frame", "a spill slot can be told from all other memory only until then"),
+    ("layout", "outline", "the outliner needs the final order of the insns"),
+    ("data", "debug-info", "only what is in the output has a location"),
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows(name: &str) -> Vec<usize> {
+        let rows: Vec<_> = (0..PASSES.len()).filter(|&row| PASSES[row].name == name).collect();
+        assert!(!rows.is_empty(), "there is no pass '{name}'");
+        rows
+    }
+
+    #[test]
+    fn passes_are_in_order() {
+        for (earlier, later, reason) in ORDER {
+            assert!(rows(earlier).last() < rows(later).first(), "'{earlier}' must precede '{later}': {reason}");
+        }
+    }
+
+    #[test]
+    fn flags_name_optional_passes() {
+        for row in FLAGS.iter().flat_map(|flag| flag.1).flat_map(|name| rows(name)) {
+            assert!(!matches!(PASSES[row].when, Required), "'{}' cannot be skipped", PASSES[row].name);
+        }
+    }
+}

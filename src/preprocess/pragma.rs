@@ -11,11 +11,11 @@ use crate::{Preprocessor, Token, TokenKind, text};
 impl Preprocessor<'_> {
     pub(crate) fn pragma_directive(&mut self, hash: Token) {
         let first = self.lexer.next();
-        let takes_macros = matches!(first.word(), "message" | "redefine_extname");
+        let second = (first.word() == "GCC").then(|| self.lexer.next());
+        let is_count = second.is_some_and(|second| second.word() == "unroll");
+        let takes_macros = is_count || matches!(first.word(), "message" | "redefine_extname");
         let mut tokens = self.rest_of_line(if takes_macros { Self::expanded_token } else { |this| this.lexer.next() });
-        if first.kind != TokenKind::End {
-            tokens.insert(0, first);
-        }
+        tokens.splice(..0, [first].into_iter().chain(second).filter(|token| token.kind != TokenKind::End));
         self.leave_directive();
         self.pragma(hash.location, &tokens);
     }

@@ -271,7 +271,7 @@ impl Definitions {
         self.define("__FLT_EVAL_METHOD__", 0);
         self.define("__FLT_EVAL_METHOD_TS_18661_3__", 0);
         self.define("__DEC_EVAL_METHOD__", 2);
-        self.flags(target.isa.flen() >= 32, "__FP_FAST_FMAF __FP_FAST_FMAF32");
+        self.flags(target.isa.widest_float() >= 32, "__FP_FAST_FMAF __FP_FAST_FMAF32");
         self.flags(target.isa.flen() >= 64, "__FP_FAST_FMA __FP_FAST_FMAF64 __FP_FAST_FMAF32x");
     }
 
@@ -296,7 +296,7 @@ impl Definitions {
         for (value, order) in ["RELAXED", "CONSUME", "ACQUIRE", "RELEASE", "ACQ_REL", "SEQ_CST"].iter().enumerate() {
             self.define(format_args!("__ATOMIC_{order}"), value);
         }
-        let widest = if target.isa.has("a") { target.word_bytes() } else { 0 };
+        let widest = if target.isa.has_atomics() { target.word_bytes() } else { 0 };
         for name in ["BOOL", "CHAR", "CHAR16_T", "CHAR32_T", "WCHAR_T", "SHORT", "INT", "LONG", "LLONG", "POINTER"] {
             let is_lock_free = widest >= if name == "LLONG" { 8 } else { 4 };
             self.define(format_args!("__GCC_ATOMIC_{name}_LOCK_FREE"), 1 + u8::from(is_lock_free));
@@ -325,9 +325,9 @@ impl Definitions {
         if isa.flen() > 0 {
             self.define("__riscv_flen", isa.flen());
         }
-        self.flags(isa.flen() > 0 || isa.has("zfinx"), "__riscv_fdiv __riscv_fsqrt");
+        self.flags(isa.widest_float() > 0 && !target.avoids_float_division, "__riscv_fdiv __riscv_fsqrt");
         self.flags(isa.has("m") || isa.has("zmmul"), "__riscv_mul");
-        self.flags(isa.has("m"), "__riscv_div __riscv_muldiv");
+        self.flags(isa.has("m") && !target.avoids_division, "__riscv_div __riscv_muldiv");
         self.flags(isa.has("a"), "__riscv_atomic");
         self.flags(isa.has_compressed(), "__riscv_compressed");
         self.flags(isa.has("e"), if target.is_64_bit() { "__riscv_64e" } else { "__riscv_32e" });

@@ -121,7 +121,7 @@ impl<'a> Rules<'a> {
                 let clobbers = if call.returns_twice {
                     self.registers.allocatable
                 } else {
-                    call_clobbers(function, data.argument(0), self.context) - self.registers.preserved
+                    call_clobbers(call, self.context) - self.registers.preserved
                 };
                 constraints.reserved_after |= clobbers | constraints.reserved_before;
                 constraints.reserves = true;
@@ -176,6 +176,20 @@ impl Describer<'_> {
         self.push(index, role, Demand::Class(bank, usable(bank)));
     }
 
+    /// An operand that has only one integer register to go in is moved there, as an argument of a call is.
+    #[inline]
+    fn in_own_class(&mut self, index: usize, role: Role, class: RegisterSet) {
+        let choices = Bank::INTEGER.mask(&class);
+        if choices.is_power_of_two()
+            && choices & self.rules.whole(Bank::INTEGER) != 0
+            && let Some(only) = class.first().filter(|&first| class == RegisterSet::only(first))
+            && self.function.is_variable(self.data.operands[index])
+        {
+            return self.fixed(index, role, only);
+        }
+        self.in_class(index, role, class);
+    }
+
     fn fixed(&mut self, index: usize, role: Role, register: Register) {
         self.push(index, role, Demand::Fixed(register));
         self.constraints.reserves = true;
@@ -213,13 +227,13 @@ impl Describer<'_> {
         let results = machine.results(code);
         for (index, result) in results.iter().enumerate() {
             let role = if result.is_early_clobber { Role::EarlyWrite } else { Role::Write };
-            self.in_class(index, role, machine.registers(result.constraints));
+            self.in_own_class(index, role, machine.registers(result.constraints));
         }
         for (index, argument) in (results.len()..).zip(machine.arguments(code)) {
             match argument.kind {
                 ArgumentKind::Tied(result) => self.tie(index, result),
                 ArgumentKind::Base => self.in_class(index, Role::Read, RegisterSet::INTEGER),
-                _ => self.in_class(index, Role::Read, machine.registers(argument.constraints)),
+                _ => self.in_own_class(index, Role::Read, machine.registers(argument.constraints)),
             }
         }
         if machine.machine[code].clobbers.is_some() {

@@ -4,7 +4,7 @@
 //! words. The x, f and v files are a bank each, and users' files follow.
 
 use rcc_machine::{Mode, Register, RegisterSet, TargetMachine};
-use rcc_rtl::{Context, Function, Op, SlotKind, Value, ValueKind};
+use rcc_rtl::{CallData, Context, Function, Op, SlotKind};
 use smallvec::SmallVec;
 
 /// A function of fewer insns than this never needs a far jump.
@@ -127,7 +127,7 @@ pub fn saves_vectors(function: &Function, context: &Context) -> bool {
     function.modes().any(|mode| mode == Mode::V16QI)
         || function.layout.iter().flat_map(|&block| &function[block].insns).any(|&insn| {
             let changed = match function[insn].op {
-                Op::Call(_) => call_clobbers(function, function[insn].argument(0), context),
+                Op::Call(call) => call_clobbers(&function[call], context),
                 Op::Asm(asm) => function[asm].clobbers,
                 _ => return false,
             };
@@ -135,11 +135,9 @@ pub fn saves_vectors(function: &Function, context: &Context) -> bool {
         })
 }
 
-/// The registers that a call of `callee` may change. If the ABI preserves only a part of a register, it is among them.
-pub fn call_clobbers(function: &Function, callee: Value, context: &Context) -> RegisterSet {
-    if let ValueKind::Symbol(symbol, 0) = function.kind(callee)
-        && let Some(clobbers) = context.module[symbol].clobbers
-    {
+/// The registers that a call may change. If the ABI preserves only a part of a register, it is among them.
+pub fn call_clobbers(call: &CallData, context: &Context) -> RegisterSet {
+    if let Some(clobbers) = call.clobbers {
         return clobbers;
     }
     let machine = context.machine;
@@ -192,7 +190,7 @@ impl<'a> Registers<'a> {
             machine,
             allocatable,
             callee_saved,
-            saves_in_groups: context.options.save_restore || isa.has("zcmp"),
+            saves_in_groups: context.options.save_restore || machine.abilities().has_pushes,
             preserved: machine.preserved_registers(if has_doubles { Mode::DF } else { Mode::SF }),
             compressible: if isa.has_compressed() { compressible.collect() } else { RegisterSet::EMPTY },
             order,

@@ -1,23 +1,25 @@
 //! What a pass is given besides the function.
 
-use std::any::Any;
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 
 use rcc_base::Diagnostics;
 use rcc_machine::{RegisterSet, Target, TargetMachine};
 
-use crate::{Module, Options};
+use crate::{Module, Options, Overrides, Symbol};
 
+/// While a pass works on a function, the machine and the options are that function's own.
 pub struct Context<'a> {
     pub module: &'a mut Module,
     pub machine: &'a TargetMachine<'a>,
     pub target: &'a Target,
     pub options: &'a Options,
     pub diagnostics: &'a Diagnostics,
+    /// Those of the command line.
+    unit: (&'a TargetMachine<'a>, &'a Options),
+    overrides: Option<&'a Overrides<'a>>,
     /// The optional rewrites that may still be made.
-    fuel: Cell<u64>,
-    cache: RefCell<Vec<Rc<dyn Any>>>,
+    fuel: Rc<Cell<u64>>,
 }
 
 impl<'a> Context<'a> {
@@ -27,8 +29,37 @@ impl<'a> Context<'a> {
         options: &'a Options,
         diagnostics: &'a Diagnostics,
     ) -> Context<'a> {
-        let fuel = Cell::new(options.fuel.unwrap_or(u64::MAX));
-        Context { module, machine, target: &machine.target, options, diagnostics, fuel, cache: RefCell::default() }
+        let fuel = Rc::new(Cell::new(options.fuel.unwrap_or(u64::MAX)));
+        let unit = (machine, options);
+        Context { module, machine, target: &machine.target, options, diagnostics, unit, overrides: None, fuel }
+    }
+
+    pub fn with_overrides(self, overrides: &'a Overrides<'a>) -> Context<'a> {
+        Context { overrides: Some(overrides), ..self }
+    }
+
+    /// The context in which to work on a function, or with `None` on the whole module.
+    pub fn focused_on(&mut self, function: Option<Symbol>) -> Context<'_> {
+        let (machine, options) = function.map_or(self.unit, |function| self.choices_of(function));
+        let (target, fuel) = (&machine.target, self.fuel.clone());
+        Context { module: self.module, machine, target, options, fuel, ..*self }
+    }
+
+    /// What a function is compiled for, and how.
+    pub fn choices_of(&self, function: Symbol) -> (&'a TargetMachine<'a>, &'a Options) {
+        let own = self.overrides.and_then(|overrides| overrides.get(&self.module[function].attributes.request));
+        own.map_or(self.unit, |own| (&own.machine, &own.options))
+    }
+
+    /// The options of the command line, and those of every function that has its own.
+    pub fn all_options(&self) -> impl Iterator<Item = &'a Options> + use<'a> {
+        let own = self.overrides.into_iter().flat_map(|overrides| overrides.values());
+        own.map(|own| &own.options).chain([self.unit.1])
+    }
+
+    /// Whether definitions and asms are written out in the source's order.
+    pub fn keeps_order(&self) -> bool {
+        self.unit.1.keeps_order || self.module.keeps_order
     }
 
     /// The registers that the program keeps for itself, by global register variables and by `-ffixed-REG`.
@@ -43,15 +74,5 @@ impl<'a> Context<'a> {
         let fuel = self.fuel.get();
         self.fuel.set(fuel.saturating_sub(1));
         fuel > 0
-    }
-
-    /// The one `T` that is kept from function to function: facts worked out from the machine, or scratch buffers.
-    pub fn cached<T: Any>(&self, make: impl FnOnce() -> T) -> Rc<T> {
-        let found = self.cache.borrow().iter().find(|entry| entry.is::<T>()).cloned();
-        found.and_then(|entry| entry.downcast().ok()).unwrap_or_else(|| {
-            let made = Rc::new(make());
-            self.cache.borrow_mut().push(made.clone());
-            made
-        })
     }
 }

@@ -7,11 +7,10 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
-use indexmap::IndexSet;
-use rcc_base::{Location, Name};
+use cranelift_entity::SecondaryMap;
+use rcc_base::Location;
 use rcc_machine::Register;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::{Block, Function, Insn, Lexical, Scope, Slot, Symbol, Value, ValueKind, Variable};
@@ -224,81 +223,4 @@ impl Function {
             [Binding { held: Held::Frame(slot, offset), ..binding }]
         });
     }
-}
-
-/// A function's parameters and outermost declarations, or an inner block that declares something.
-#[derive(Clone, Debug)]
-pub struct LexicalData {
-    /// The front end's number for the function.
-    pub function: u32,
-    pub parent: Option<Lexical>,
-    pub children: Vec<Lexical>,
-    pub variables: Vec<Variable>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct VariableData {
-    /// The front end's number for it.
-    pub object: u32,
-    pub block: Lexical,
-    pub is_parameter: bool,
-}
-
-/// A place in the output: the number of a label, and an offset from that.
-pub type Mark = (u32, u8);
-
-/// Where some bytes of a variable are to be found.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Fragment {
-    pub offset: u32,
-    /// 0 for the whole variable.
-    pub size: u8,
-    /// What is found there is the variable's address.
-    pub is_address: bool,
-    pub place: Whereabouts,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Whereabouts {
-    Register(Register),
-    Memory(FrameAddress),
-    Number(u64),
-    SymbolAddress(Symbol, i64),
-    FrameAddress(FrameAddress),
-}
-
-/// Where a variable is over a stretch of code. Its fragments are in order.
-#[derive(Clone, Debug)]
-pub struct Residence {
-    /// `None` if that holds throughout.
-    pub range: Option<(Mark, Mark)>,
-    pub fragments: SmallVec<[Fragment; 1]>,
-}
-
-/// The code of a block in one copy of a body.
-#[derive(Clone, Debug)]
-pub struct Region {
-    pub body: Scope,
-    pub block: Lexical,
-    /// Only for the outermost block of an inlined body.
-    pub call: Option<Location>,
-    pub children: Vec<usize>,
-    pub ranges: Vec<(Mark, Mark)>,
-}
-
-/// A function that has been written out. Its first region is the whole of it.
-#[derive(Clone, Debug)]
-pub struct FunctionRecord {
-    pub symbol: Symbol,
-    pub regions: Vec<Region>,
-    pub residences: FxHashMap<Owner, Vec<Residence>>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct ModuleDebug {
-    pub blocks: PrimaryMap<Lexical, LexicalData>,
-    pub variables: PrimaryMap<Variable, VariableData>,
-    /// The source files that the line table has been told of, which it numbers from 1.
-    pub files: IndexSet<Name, FxBuildHasher>,
-    pub functions: Vec<FunctionRecord>,
 }

@@ -25,6 +25,8 @@ entities! {
     /// A block of the source, and a variable that is declared in one. They belong to the module.
     Lexical "lexical",
     Variable "variable",
+    /// A type of the source. It belongs to the module.
+    SourceType "type",
     CallId "call",
     SwitchId "switch",
     AsmId "asm",

@@ -97,26 +97,6 @@ impl SlotData {
     }
 }
 
-/// A change in how to find the caller's state. Offsets are from the caller's stack pointer.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum UnwindNote {
-    /// That pointer is this register plus this.
-    Base(Register, i64),
-    Saved(Register, i64),
-    Restored(Register),
-}
-
-/// An insn's part in a run that has been outlined.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Outlined {
-    /// The call is written in its place.
-    First {
-        callee: Value,
-        ends_in_call: bool,
-    },
-    Later,
-}
-
 /// How far down the pipeline a function is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum Stage {
@@ -150,12 +130,7 @@ pub struct Function {
     pub calls: PrimaryMap<CallId, CallData>,
     pub switches: PrimaryMap<SwitchId, SwitchData>,
     pub asms: PrimaryMap<AsmId, AsmData>,
-    /// What holds after each insn of the prologue and epilogues. Empty unless unwinding tables or the outliner need it.
-    pub unwind_notes: FxHashMap<Insn, Vec<UnwindNote>>,
 
-    /// The insns that a call of a shared routine stands for, and the routines that this function's insns are written as.
-    pub outlined: FxHashMap<Insn, Outlined>,
-    pub routines: Vec<(Symbol, Vec<Insn>)>,
     pub scopes: PrimaryMap<Scope, ScopeData>,
     /// Of the closing brace.
     pub end: Location,
@@ -186,10 +161,7 @@ impl Function {
             calls: PrimaryMap::new(),
             switches: PrimaryMap::new(),
             asms: PrimaryMap::new(),
-            unwind_notes: FxHashMap::default(),
 
-            outlined: FxHashMap::default(),
-            routines: Vec::new(),
             scopes: PrimaryMap::new(),
             end: Location::NONE,
             debug: None,

@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 
 use rcc_base::Location;
-use rcc_machine::{Code, InsnCode, InsnFlags, Mode, Register};
+use rcc_machine::{Code, Id, InsnCode, InsnFlags, Mode, Pattern, Register, RegisterSet, TargetMachine};
 use smallvec::SmallVec;
 
 use crate::{AsmId, Block, CallId, Purity, Scope, Signature, Slot, SwitchId, Symbol, Value};
@@ -86,6 +86,22 @@ pub enum Op {
 }
 
 impl Op {
+    /// The pattern, if there is one, that does an `Atomic` or a `CompareAndSwap` on memory of this mode. A byte or a halfword is
+    /// changed through the word around it, under a mask where the operation could spoil its neighbours.
+    pub fn atomic_pattern(self, machine: &TargetMachine, mode: Mode) -> Option<Id<Pattern>> {
+        let name = match self {
+            Op::Atomic(operation) => format!("{operation:?}").to_lowercase(),
+            _ => "compare_and_swap".to_owned(),
+        };
+        let is_bitwise = matches!(self, Op::Atomic(AtomicOperation::And | AtomicOperation::Ior | AtomicOperation::Xor));
+        let name = if mode >= Mode::SI || is_bitwise {
+            format!("atomic_{name}{}", mode.max(Mode::SI).name().to_lowercase())
+        } else {
+            format!("atomic_masked_{name}")
+        };
+        machine.enabled_pattern(&name).or_else(|| machine.enabled_pattern(&(name + "_by_loop")))
+    }
+
     /// Whether this is always the end of a block. `Asm` and `Machine` may be too.
     pub fn always_terminates(self) -> bool {
         use Op::*;
@@ -232,6 +248,8 @@ pub struct InsnData {
     pub result_count: u8,
     /// If this `plus`, `minus`, `mult`, `neg` or `ashift` overflows as signed, its result is poison.
     pub no_signed_wrap: bool,
+    /// On a branch that tests a loop's condition, the count of `#pragma GCC unroll`, or 0.
+    pub unroll: u16,
     pub access: Access,
     pub block: Block,
     pub location: Location,
@@ -283,6 +301,8 @@ pub struct CallData {
     pub returns_twice: bool,
     /// The arguments whose product is the size of the object returned, if that is known.
     pub size_arguments: SmallVec<[u8; 2]>,
+    /// The registers that it changes, if the callee's code is known. It is filled in for allocation.
+    pub clobbers: Option<RegisterSet>,
 }
 
 /// The values `low..=high`, compared as signed, take the block's edge number `edge`.

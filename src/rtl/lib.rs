@@ -17,11 +17,13 @@ mod asm;
 mod builder;
 mod context;
 pub mod debug;
+pub mod declarations;
 mod entities;
 mod function;
 mod insn;
 mod module;
 mod options;
+mod overrides;
 pub mod text;
 mod verify;
 
@@ -29,14 +31,15 @@ pub use abi::{ArgumentAssigner, Passed, Place, Signature};
 pub use asm::{AsmData, AsmOperand, AsmOperandKind, AsmVerdict, Pointee, TemplateError, TemplatePart};
 pub use builder::Builder;
 pub use context::Context;
-pub use entities::{AsmId, Block, CallId, Insn, Lexical, Scope, Slot, SwitchId, Symbol, Value, Variable};
-pub use function::{BlockData, Edge, Function, Outlined, Risk, SlotData, SlotKind, Stage, UnwindNote, ValueKind};
+pub use entities::{AsmId, Block, CallId, Insn, Lexical, Scope, Slot, SourceType, SwitchId, Symbol, Value, Variable};
+pub use function::{BlockData, Edge, Function, Risk, SlotData, SlotKind, Stage, ValueKind};
 pub use insn::{
     Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SizeQuery, SwitchData,
 };
 pub use module::{
-    Anchor, Binding, Data, FileScopeAsm, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, StackUsage,
-    SymbolData, SymbolKind, TlsModel, Usage, Visibility, is_runtime_routine,
+    Binding, Data, FileScopeAsm, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, SymbolData,
+    SymbolKind, TlsModel, Usage, Visibility, is_runtime_routine,
 };
 pub use options::{DebugOptions, Level, Options, StackProtector};
+pub use overrides::{Override, Overrides};
 pub use verify::verify;

@@ -2,14 +2,14 @@
 
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::PrimaryMap;
 pub use rcc_base::{Binding, TlsModel, Visibility};
-use rcc_base::{Location, Name};
+use rcc_base::{Location, Name, Request};
 use rcc_machine::{PositionIndependence, RegisterSet, Target};
 use rustc_hash::FxHashMap;
 
-use crate::debug::ModuleDebug;
-use crate::{AsmVerdict, Function, StackProtector, Symbol};
+use crate::declarations::Declarations;
+use crate::{Function, StackProtector, Symbol};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum SymbolKind {
@@ -75,21 +75,12 @@ pub struct FunctionAttributes {
     /// The messages of the `error` and `warning` attributes, shown if a call survives optimization.
     pub error: Option<Name>,
     pub warning: Option<Name>,
-    /// The string of the `target` attribute.
-    pub target: Option<Name>,
+    pub request: Request,
     pub stack_protector: StackProtector,
     /// It calls the profiler on entry.
     pub is_profiled: bool,
     /// The no-operations left for patching: how many in all, and how many of those come before the entry.
     pub patchable_entry: (u16, u16),
-}
-
-/// The stack that a function takes for itself.
-#[derive(Clone, Copy, Debug)]
-pub struct StackUsage {
-    pub bytes: u64,
-    /// It takes more by `alloca` or for an array of variable length.
-    pub is_dynamic: bool,
 }
 
 /// A part of an initial value.
@@ -164,21 +155,6 @@ pub struct SymbolData {
     pub function: Option<Box<Function>>,
     pub attributes: FunctionAttributes,
     pub usage: Usage,
-    /// The registers that a call changes, once the function has been compiled and if that is known.
-    pub clobbers: Option<RegisterSet>,
-    /// Known once the function has its frame.
-    pub stack_usage: Option<StackUsage>,
-    /// The anchor that an object has been placed after, and how far.
-    pub anchor: Option<(Symbol, u64)>,
-}
-
-/// Objects of one section that follow a label, in this order.
-#[derive(Clone, Debug)]
-pub struct Anchor {
-    pub symbol: Symbol,
-    pub section: Name,
-    pub size: u64,
-    pub members: Vec<Symbol>,
 }
 
 impl SymbolData {
@@ -209,9 +185,6 @@ impl SymbolData {
             function: None,
             attributes: FunctionAttributes::default(),
             usage: Usage::default(),
-            clobbers: None,
-            stack_usage: None,
-            anchor: None,
         }
     }
 
@@ -288,25 +261,15 @@ pub struct FileScopeAsm {
 
 #[derive(Clone, Debug, Default)]
 pub struct Module {
-    /// The asm checker has run once.
-    pub has_checked_asms: bool,
-    /// The asm statements that set a trap vector to a value which inlining may yet make known.
-    pub vector_asms: rustc_hash::FxHashSet<Location>,
     pub source_name: Name,
     pub symbols: PrimaryMap<Symbol, SymbolData>,
     /// In order of position.
     pub asms: Vec<FileScopeAsm>,
-    /// The position before which asms and objects have been written out, where the source's order is kept.
-    pub written_up_to: u32,
+    /// The source has asked that some definitions keep their order, so all do.
+    pub keeps_order: bool,
     /// The registers of global register variables.
     pub reserved_registers: RegisterSet,
-    /// By the location of each statement.
-    pub asm_verdicts: FxHashMap<Location, AsmVerdict>,
-    /// The functions that have been written out, and the symbols that the output so far defines or refers to.
-    pub written_functions: Vec<Symbol>,
-    pub is_in_output: SecondaryMap<Symbol, bool>,
-    pub anchors: Vec<Anchor>,
-    pub debug: ModuleDebug,
+    pub declarations: Declarations,
     by_name: FxHashMap<Name, Symbol>,
 }
 

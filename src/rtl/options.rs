@@ -54,6 +54,8 @@ pub struct Options {
     pub switch_conversion: bool,
     /// `-ftree-loop-distribute-patterns`: a loop may become a call of `memset` or `memcpy`.
     pub loop_patterns: bool,
+    /// `-funroll-loops`: a loop may be unrolled though that makes it larger.
+    pub unrolls_loops: bool,
     /// `-ffinite-loops`: a loop that has a way out and does nothing visible is taken to end.
     pub finite_loops: bool,
     /// `-fno-toplevel-reorder`, which `-O0` implies: definitions and asms are written out in the source's order.
@@ -138,6 +140,7 @@ impl Default for Options {
             jump_tables: true,
             switch_conversion: true,
             loop_patterns: true,
+            unrolls_loops: true,
             finite_loops: false,
             keeps_order: false,
             folds_identical_code: true,
@@ -187,6 +190,24 @@ impl Options {
     /// Whether frames are described, for the unwinder or for the debugger.
     pub fn describes_frames(&self) -> bool {
         self.unwind_tables || self.debug.level > 0
+    }
+
+    /// Whether code that was written for `other` keeps its meaning under these options. The promises that insns carry
+    /// for themselves, such as not to overflow, need no test.
+    pub fn is_as_careful_as(&self, other: &Options) -> bool {
+        let liberties = |options: &Options| {
+            [
+                options.fuse_multiply_add,
+                options.null_is_invalid,
+                options.finite_loops,
+                options.builtins,
+                options.loop_patterns,
+                options.reuses_stack,
+                !options.trapping_math,
+                !options.signaling_nans,
+            ]
+        };
+        liberties(self).into_iter().zip(liberties(other)).all(|(is_taken, is_granted)| is_granted || !is_taken)
     }
 
     pub fn is_optimizing(&self) -> bool {

@@ -12,6 +12,7 @@ mod profile;
 mod program;
 mod shortcut;
 mod simulator;
+mod timing;
 pub mod verify;
 
 pub use hart::{Hart, Trap};

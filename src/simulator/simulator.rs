@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use rcc_machine::{Decoded, Decoder, Flow, OpcodeId, TargetMachine, instruction_length};
+use rcc_machine::{Decoded, Decoder, Flow, OpcodeId, TargetMachine, Timing, instruction_length};
 use rustc_hash::FxHashMap;
 
 use crate::host::Host;
-use crate::profile::Timing;
 use crate::shortcut::Shortcut;
+use crate::timing::{Clock, Schedule};
 use crate::{Hart, Program, Trap};
 
 const LONGEST_BLOCK: usize = 256;
@@ -39,7 +39,10 @@ pub(crate) struct Step {
     /// As it is encoded, which may be compressed.
     pub written: Decoded,
     pub expanded: Decoded,
-    pub cycles: u32,
+    pub timing: Timing,
+    /// What it takes when nothing from an earlier block holds it up, and what such waits have added in all.
+    pub cycles: u64,
+    pub further_cycles: i64,
 }
 
 /// Instructions of which only the last may jump or have an effect that is not in its RTL.
@@ -48,7 +51,7 @@ pub(crate) struct Block {
     shortcuts: Vec<Option<Shortcut>>,
     start: u64,
     end: u64,
-    cycles: u64,
+    schedule: Schedule,
     pub runs: u64,
     /// How often it did not fall through.
     pub jumps: u64,
@@ -59,7 +62,7 @@ pub struct Simulator<'m> {
     pub(crate) program: &'m Program<'m>,
     host: Host,
     decoder: Decoder<'m>,
-    timing: Timing<'m>,
+    pub(crate) clock: Clock<'m>,
     pub(crate) blocks: Vec<Block>,
     by_address: FxHashMap<u64, usize>,
     /// A direct-mapped cache in front of `by_address`.
@@ -80,7 +83,7 @@ impl<'m> Simulator<'m> {
             program,
             host,
             decoder: Decoder::new(machine),
-            timing: Timing::new(machine),
+            clock: Clock::new(machine),
             blocks: Vec::new(),
             by_address: FxHashMap::default(),
             recent: vec![usize::MAX; RECENT_BLOCKS],
@@ -105,6 +108,7 @@ impl<'m> Simulator<'m> {
 
     #[inline]
     fn run_with(&mut self, mut run_block: impl FnMut(&mut Hart, &Block) -> Result<(), Trap>) -> Stop {
+        let taken_branch = self.clock.taken_branch();
         while self.hart.retired < self.limit {
             let index = match self.block_at(self.hart.pc) {
                 Ok(index) => index,
@@ -115,7 +119,8 @@ impl<'m> Simulator<'m> {
             let jumped = u64::from(self.hart.pc != block.end && outcome.is_ok());
             (block.runs, block.jumps) = (block.runs + 1, block.jumps + jumped);
             self.hart.retired += block.steps.len() as u64;
-            self.hart.cycles += block.cycles + jumped;
+            self.hart.cycles =
+                self.clock.run(&block.schedule, &mut block.steps, self.hart.cycles) + jumped * taken_branch;
             let end = block.end;
             if let Err(trap) = outcome {
                 if let Err(stop) = self.serve(trap) {
@@ -162,7 +167,7 @@ impl<'m> Simulator<'m> {
         {
             steps.push(step);
         }
-        self.timing.schedule(&mut steps);
+        let schedule = self.clock.schedule(&mut steps);
         self.by_address.insert(start, self.blocks.len());
         self.blocks.push(Block {
             shortcuts: steps
@@ -171,7 +176,7 @@ impl<'m> Simulator<'m> {
                 .collect(),
             start,
             end: start + steps.iter().map(|step| u64::from(step.length)).sum::<u64>(),
-            cycles: steps.iter().map(|step| u64::from(step.cycles)).sum(),
+            schedule,
             steps,
             runs: 0,
             jumps: 0,
@@ -187,7 +192,9 @@ impl<'m> Simulator<'m> {
     fn decode(&mut self, address: u64) -> Result<Step, Trap> {
         let length = instruction_length(self.hart.memory.load(address, 2)? as u16);
         let written = self.decoder.decode(self.hart.memory.load(address, length.into())?).ok_or(Trap::Illegal)?;
-        Ok(Step { address, length, written, expanded: written.expanded(self.hart.machine), cycles: 1 })
+        let expanded = written.expanded(self.hart.machine);
+        let timing = self.clock.timing(expanded.opcode);
+        Ok(Step { address, length, written, expanded, timing, cycles: 1, further_cycles: 0 })
     }
 }
 

@@ -148,6 +148,6 @@ fn target_machine<'m>(machine: &'m Machine, arch: &str) -> Result<TargetMachine<
         (System::BareMetal, CodeModel::Medlow, PositionIndependence::None);
     Ok(TargetMachine::new(
         machine,
-        Target { isa, abi, system, code_model, position_independence, strict_alignment: false },
+        Target { abi, system, code_model, position_independence, strict_alignment: false, ..Target::bare(isa) },
     ))
 }

@@ -53,3 +53,6 @@ void dispatched(int x)
     case 0: work(5); case 1: use(0); case 2: work(9); case 3: use(odd); case 4: work(2); case 5: use(sizes);
     }
 }
+
+double quotient(double a, double b) { return a / b; }
+int total(const int *p, int n) { int sum = 0; while (n--) sum += *p++; return sum; }

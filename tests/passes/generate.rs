@@ -22,24 +22,21 @@ const TELLING: [i64; 16] =
 /// few operations and constants that a rule needs far more often than even chances would.
 pub struct Random {
     seed: u64,
-    state: u64,
+    chances: fastrand::Rng,
 }
 
-/// The last step of SplitMix64.
+/// A number that looks random, and depends on `bits` alone.
 fn mix(bits: u64) -> u64 {
-    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
+    fastrand::Rng::with_seed(bits).u64(..)
 }
 
 impl Random {
     pub fn new(seed: u64) -> Random {
-        Random { seed: mix(seed), state: seed }
+        Random { seed: mix(seed) >> 1, chances: fastrand::Rng::with_seed(seed) }
     }
 
     fn next(&mut self) -> u64 {
-        self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        mix(self.state)
+        self.chances.u64(..)
     }
 
     #[track_caller]

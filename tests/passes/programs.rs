@@ -36,7 +36,7 @@ pub fn lowered(source: &str, machine: &TargetMachine, options: &Options, diagnos
     let mut preprocessor = Preprocessor::new(Name::new("random.c"), source.into(), &reading, diagnostics);
     let unit = rcc_front::parse(&mut preprocessor, &dialect, machine, diagnostics);
     assert!(!diagnostics.has_errors(), "{}", diagnostics.take_output());
-    rcc_lower::lower(&unit, &unit.dialect, machine, options, diagnostics)
+    rcc_lower::lower(&unit, Name::new("random.c"), machine, options, &Default::default(), diagnostics)
 }
 
 /// What `main` shows, and whether it raises a floating-point flag.

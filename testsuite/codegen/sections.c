@@ -14,6 +14,6 @@ __attribute__((constructor(200))) static void early(void) { large_zero[0] = 1; }
 /* { dg-final { scan-assembler {\.tbss\.thread_zero} } } */
 /* { dg-final { scan-assembler {\.tdata\.thread_one} } } */
 /* { dg-final { scan-assembler {\.text\.text} } } */
-/* { dg-final { scan-assembler {\.rodata\.\S+\.str1\.[0-9]+,\s*"aMS"} } } */
+/* { dg-final { scan-assembler {\.rodata\.str1\.[0-9]+\.\S+,\s*"aMS"} } } */
 /* { dg-final { scan-assembler {\.init_array\.00200} } } */
 /* { dg-final { scan-assembler-not {unused} } } */

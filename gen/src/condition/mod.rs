@@ -31,13 +31,15 @@ pub enum Scope {
     Attribute,
 }
 
-const SETTINGS: [(&str, Setting); 6] = [
+const SETTINGS: [(&str, Setting); 8] = [
     ("BITS_PER_WORD", Setting::Xlen),
     ("ABI_FLEN", Setting::AbiFlen),
     ("TARGET_ABI_RVE", Setting::AbiIsEmbedded),
     ("TARGET_STRICT_ALIGN", Setting::StrictAlignment),
     ("flag_pic", Setting::PositionIndependent),
     ("TARGET_MEDANY", Setting::Medany),
+    ("flag_div", Setting::UsesDivision),
+    ("flag_fdiv", Setting::UsesFloatDivision),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -7,12 +7,13 @@
 use cranelift_entity::SecondaryMap;
 use rcc_machine::ArgumentKind;
 use rcc_rtl::analysis::{ControlFlow, Dominators};
-use rcc_rtl::{Context, Function, Insn, Op, Value};
+use rcc_rtl::{Function, Insn, Op, Value};
 
-use crate::riscv::{Hooks, is_small};
+use crate::Context;
+use crate::riscv::is_small;
 
 pub fn rebase_on_increments(function: &mut Function, context: &Context, flow: &ControlFlow) {
-    let add_immediate = Hooks::of(context).add_immediate;
+    let add_immediate = context.hooks().add_immediate;
     let is_addition =
         |function: &Function, insn: Insn| matches!(function[insn].op, Op::Machine(code, _) if code == add_immediate);
     let mut is_passed_on: SecondaryMap<Value, bool> = SecondaryMap::new();

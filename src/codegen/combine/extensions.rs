@@ -11,10 +11,10 @@ use rcc_machine::{
     Code, InsnCode, Leaf, Mode, OpcodeId, Recipe, RegisterSet, Supply, TargetMachine, TemplateLine, Term, TermKind,
 };
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Context, Function, Insn, Op, Value, ValueKind};
+use rcc_rtl::{Function, Insn, Op, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
-use crate::probe::find_insn;
+use crate::Context;
 
 const ALL_BITS: u8 = 64;
 
@@ -26,14 +26,14 @@ enum Reading {
     AsResult(Code),
 }
 
-struct Readings {
+pub(crate) struct Readings {
     truncation: Option<InsnCode>,
     known: RefCell<FxHashMap<(InsnCode, usize), Reading>>,
 }
 
 pub fn remove_needless(function: &mut Function, context: &Context, flow: &ControlFlow) {
-    let readings = context.cached(|| Readings {
-        truncation: find_insn(context.machine, Code::Truncate, Mode::SI, &[Leaf::Value(Mode::DI)]),
+    let readings = context.facts.readings.get_or_init(|| Readings {
+        truncation: context.machine.find_insn(Code::Truncate, Mode::SI, &[Leaf::Value(Mode::DI)]),
         known: RefCell::default(),
     });
     let insns = || flow.order.iter().flat_map(|&block| &function[block].insns).copied();
@@ -44,13 +44,8 @@ pub fn remove_needless(function: &mut Function, context: &Context, flow: &Contro
         return;
     }
 
-    let mut demand = Demand {
-        function,
-        machine: context.machine,
-        readings: &readings,
-        bits: SecondaryMap::new(),
-        grown: Vec::new(),
-    };
+    let mut demand =
+        Demand { function, machine: context.machine, readings, bits: SecondaryMap::new(), grown: Vec::new() };
     insns().for_each(|insn| demand.visit(insn));
     while let Some(value) = demand.grown.pop() {
         match function.kind(value) {

@@ -6,8 +6,12 @@
 mod displacements;
 mod extensions;
 
+use rcc_rtl::Function;
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Context, Function};
+
+use crate::Context;
+
+pub(crate) use extensions::Readings;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let flow = ControlFlow::new(function);

@@ -5,8 +5,9 @@ use cranelift_entity::SecondaryMap;
 use rcc_machine::RegisterSet;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::debug::{FunctionDebug, Holder};
-use rcc_rtl::{Block, Context, Function, Insn, Value};
+use rcc_rtl::{Block, Function, Insn, Value};
 
+use crate::Context;
 use crate::liveness;
 
 /// Beyond this many, the oldest are forgotten.

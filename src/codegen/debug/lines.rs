@@ -1,9 +1,11 @@
 //! The rows of the line table, which the assembler builds.
 
+use crate::debug::Records;
 use rcc_asm::{Directive, Line, Stream};
 use rcc_base::{Location, Name};
-use rcc_rtl::debug::ModuleDebug;
-use rcc_rtl::{Context, DebugOptions, Scope};
+use rcc_rtl::{DebugOptions, Scope};
+
+use crate::Context;
 
 pub fn start_file(context: &mut Context, stream: &mut dyn Stream) {
     let (options, name) = (&context.options.debug, context.module.source_name);
@@ -11,14 +13,14 @@ pub fn start_file(context: &mut Context, stream: &mut dyn Stream) {
         let [directory, name] = [&options.directory[..], name.as_bytes()].map(|path| options.prefix_map.apply(path));
         stream.directive(Directive::DebugFile { number: 0, directory: &directory, name: &name });
     }
-    file_number(name, &mut context.module.debug, options, stream);
+    file_number(name, &mut context.unit.records, options, stream);
     if !context.options.unwind_tables {
         stream.directive(Directive::CfiSections { eh_frame: false, debug_frame: true });
     }
 }
 
 /// Tells the assembler of the file, if it is new.
-pub fn file_number(name: Name, debug: &mut ModuleDebug, options: &DebugOptions, stream: &mut dyn Stream) -> u32 {
+pub fn file_number(name: Name, debug: &mut Records, options: &DebugOptions, stream: &mut dyn Stream) -> u32 {
     let (index, is_new) = debug.files.insert_full(name);
     let number = index as u32 + 1;
     if is_new {
@@ -58,7 +60,7 @@ impl Lines {
         &mut self,
         location: Location,
         body: Scope,
-        debug: &mut ModuleDebug,
+        debug: &mut Records,
         context: &Context,
         stream: &mut dyn Stream,
     ) {

@@ -4,7 +4,9 @@ mod holdings;
 mod lines;
 mod notes;
 mod recorder;
+pub mod records;
 
 pub use lines::{file_number, start_file};
 pub use notes::run as take_notes;
 pub(crate) use recorder::Recorder;
+pub use records::Records;

@@ -2,8 +2,9 @@
 
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::debug::Holder;
-use rcc_rtl::{Context, Function, Op, Value, ValueKind};
+use rcc_rtl::{Function, Op, Value, ValueKind};
 
+use crate::Context;
 use crate::liveness::{Liveness, register_of};
 
 pub fn run(function: &mut Function, _context: &mut Context) {

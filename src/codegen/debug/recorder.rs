@@ -2,16 +2,15 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_asm::Stream;
-use rcc_rtl::debug::{
-    Binding, Fragment, FrameAddress, FunctionDebug, FunctionRecord, Held, Holder, Mark, ModuleDebug, Owner, Region,
-    Residence, Whereabouts,
-};
-use rcc_rtl::{Block, Context, Function, Insn, Lexical, Op, Scope, Slot};
+use rcc_rtl::debug::{Binding, FrameAddress, FunctionDebug, Held, Holder, Owner};
+use rcc_rtl::{Block, Function, Insn, Lexical, Op, Scope, Slot};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::holdings::Holdings;
 use super::lines::Lines;
+use super::records::{Fragment, FunctionRecord, Mark, Records, Region, Residence, Whereabouts};
+use crate::Context;
 use crate::liveness;
 
 type Fragments = SmallVec<[Fragment; 1]>;
@@ -19,7 +18,7 @@ type Fragments = SmallVec<[Fragment; 1]>;
 pub struct Recorder<'a> {
     function: &'a Function,
     debug: &'a FunctionDebug,
-    module: &'a mut ModuleDebug,
+    records: &'a mut Records,
     context: &'a Context<'a>,
     lines: Lines,
     entries: SecondaryMap<Block, Option<Holdings>>,
@@ -39,7 +38,7 @@ pub struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     pub fn start(
         function: &'a Function,
-        module: &'a mut ModuleDebug,
+        records: &'a mut Records,
         context: &'a Context<'a>,
         stream: &mut dyn Stream,
     ) -> Option<Recorder<'a>> {
@@ -48,7 +47,7 @@ impl<'a> Recorder<'a> {
         let mut recorder = Recorder {
             function,
             debug,
-            module,
+            records,
             context,
             lines: Lines::new(location),
             entries: if function.has_bindings() {
@@ -66,7 +65,7 @@ impl<'a> Recorder<'a> {
             label: None,
         };
         recorder.enter_regions(stream);
-        recorder.lines.reach(location, Scope::default(), recorder.module, context, stream);
+        recorder.lines.reach(location, Scope::default(), recorder.records, context, stream);
         Some(recorder)
     }
 
@@ -84,7 +83,7 @@ impl<'a> Recorder<'a> {
                 if std::mem::replace(&mut self.scope, data.scope) != data.scope {
                     self.enter_regions(stream);
                 }
-                self.lines.reach(data.location, function.scopes[data.scope].body, self.module, self.context, stream);
+                self.lines.reach(data.location, function.scopes[data.scope].body, self.records, self.context, stream);
             }
             self.update_residences(0, stream);
             // A debugger looks at a caller from within the call insn, by which time the callee has taken its registers.
@@ -112,7 +111,7 @@ impl<'a> Recorder<'a> {
                 self.record.residences.insert(home.owner, vec![Residence { range: None, fragments: [whole].into() }]);
             }
         }
-        self.module.functions.push(self.record);
+        self.records.functions.push(self.record);
     }
 
     fn mark(&mut self, offset: u8, stream: &mut dyn Stream) -> Mark {
@@ -128,7 +127,7 @@ impl<'a> Recorder<'a> {
         if let Some(&number) = self.numbers.get(&(body, block)) {
             return number;
         }
-        let (scopes, outer) = (&self.function.scopes, self.module.blocks[block].parent);
+        let (scopes, outer) = (&self.function.scopes, self.context.module.declarations.blocks[block].parent);
         let call = scopes[body].call.filter(|_| outer.is_none());
         let parent =
             outer.map(|outer| (body, outer)).or(call.map(|(_, caller)| (scopes[caller].body, scopes[caller].block)));

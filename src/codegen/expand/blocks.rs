@@ -1,10 +1,11 @@
 //! Block copies and fills: a few loads and stores where that is enough, and otherwise a call.
 
 use rcc_machine::{Code, Mode};
-use rcc_rtl::{Access, Builder, Context, Insn, Op, Purity, Value};
+use rcc_rtl::{Access, Builder, Insn, Op, Purity, Value};
 use smallvec::SmallVec;
 
 use super::known_alignment;
+use crate::Context;
 use crate::library;
 
 /// How many loads go ahead of their stores, to hide their latency without taking many registers.

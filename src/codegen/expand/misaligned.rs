@@ -1,9 +1,10 @@
 //! Splits a load or store that may be misaligned into aligned ones.
 
 use rcc_machine::{Code, Mode};
-use rcc_rtl::{Access, Builder, Context, Insn, Op, Value};
+use rcc_rtl::{Access, Builder, Insn, Op, Value};
 
 use super::{blocks, known_alignment};
+use crate::Context;
 use crate::library;
 
 pub fn expand(builder: &mut Builder, context: &Context, insn: Insn) {

@@ -7,15 +7,13 @@
 mod blocks;
 mod misaligned;
 
-use rcc_rtl::{Builder, Context, Effects, Function, Insn, MemoryOrder, Op, SlotKind, Value, ValueKind};
+use rcc_rtl::{Builder, Effects, Function, Insn, MemoryOrder, Op, SlotKind, Value, ValueKind};
 
+use crate::Context;
 use crate::riscv::{addresses, atomics};
 
-struct HasThreadLocals(bool);
-
 pub fn run(function: &mut Function, context: &mut Context) {
-    let find_thread_locals = || HasThreadLocals(context.module.symbols.values().any(|symbol| symbol.tls.is_some()));
-    let has_thread_locals = context.cached(find_thread_locals).0;
+    let has_thread_locals = context.unit.has_thread_locals;
     let entry = function.entry();
     let mut builder = Builder::new(function, entry);
     let mut has_changed = false;

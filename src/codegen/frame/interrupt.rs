@@ -9,7 +9,6 @@ use rcc_rtl::{Builder, Value};
 use super::plan::Frame;
 use super::transfer::{Transfers, word};
 use crate::emit::{self, standard_insn};
-use crate::probe::find_insn;
 
 /// The words that the frame keeps for the vector unit.
 pub const VECTOR_WORDS: i64 = 5;
@@ -45,7 +44,7 @@ impl Handler<'_> {
             return;
         }
         self.emit(builder, "read_vector_bytes", &[step], &[]);
-        let shift = find_insn(transfers.machine, Code::Ashift, mode, &[Leaf::Value(mode), Leaf::Integer(1)]);
+        let shift = transfers.machine.find_insn(Code::Ashift, mode, &[Leaf::Value(mode), Leaf::Integer(1)]);
         let count = word(builder, registers.len().next_power_of_two().ilog2().max(1).into());
         transfers.operate(builder, shift.expect("every target can shift"), address, step, count);
         let size = builder.register(address);

@@ -15,10 +15,14 @@ mod transfer;
 use rcc_base::Diagnostic;
 use rcc_machine::{Register, RegisterSet};
 use rcc_regalloc::FrameRegisters;
-use rcc_rtl::{Context, Function, Op, StackUsage};
+use rcc_rtl::{Function, Op};
 
 use plan::Frame;
+
+use crate::Context;
+use crate::notes::StackUsage;
 pub(crate) use pushes::Pushes;
+pub(crate) use transfer::FoundTransfers;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let registers = FrameRegisters::of(function, context);
@@ -36,7 +40,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     };
     let slack = if registers.is_realigned { frame.alignment } else { 0 };
     let usage = StackUsage { bytes: (frame.size + slack) as u64, is_dynamic: registers.is_dynamic };
-    context.module[function.symbol].stack_usage = Some(usage);
+    context.unit.stack_usage[function.symbol] = Some(usage);
     if let Some(mut debug) = function.debug.take() {
         function.slots.keys().for_each(|slot| debug.slot_addresses[slot] = frame.lasting_address(function, slot));
         function.debug = Some(debug);

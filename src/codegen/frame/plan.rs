@@ -18,14 +18,15 @@ use rcc_base::Diagnostic;
 use rcc_machine::{Mode, Register, RegisterSet};
 use rcc_regalloc::{FrameRegisters, saves_vectors};
 use rcc_rtl::debug::FrameAddress;
-use rcc_rtl::{Context, Function, Level, Op, Slot, SlotKind, ValueKind};
+use rcc_rtl::{Function, Level, Op, Slot, SlotKind, ValueKind};
 
 use super::interrupt::VECTOR_WORDS;
-use super::pushes::Pushes;
+use crate::Context;
+
 use super::transfer::Transfers;
 use crate::emit::standard_insn;
 use crate::liveness;
-use crate::output::is_vast;
+use crate::notes::is_vast;
 use crate::riscv::is_small;
 
 /// The most that one add-immediate can move the stack pointer either way, leaving it aligned.
@@ -97,6 +98,15 @@ fn survey(function: &Function, context: &Context) -> Survey {
                 survey.is_used[slot] = true;
             }
         }
+    }
+    // Where floats are kept in integer registers, nothing else shows that a handler may raise their flags.
+    let machine = context.machine;
+    if context.module[function.symbol].attributes.interrupt.is_some()
+        && !machine.is_present(Register::float(0))
+        && machine.abilities().has_float_state
+        && (!function.calls.is_empty() || function.modes().any(Mode::is_float))
+    {
+        survey.changed |= machine.registers_named(&["fflags"]);
     }
     survey
 }
@@ -249,7 +259,7 @@ impl Frame {
         let saves_link = saved.contains(Register::RETURN_ADDRESS);
         // A push puts ra lowest, which is not where a frame record has it.
         let can_push = is_ordinary && !self.registers.has_frame_pointer && (saves_link || needed > 0);
-        let pushes = context.cached(|| Pushes::new(machine));
+        let pushes = context.pushes();
         if let Some(count) = (needed..=sequence.len()).find(|&count| can_push && pushes.of(count).is_some()) {
             return Some(SaveGroup { count, size: align((1 + count as i64) * word, PUSH_STEP), is_pushed: true });
         }
@@ -293,7 +303,7 @@ impl Frame {
     fn place_states(&mut self, function: &Function, mut top: i64, changed: RegisterSet, context: &Context) -> i64 {
         let (machine, word) = (context.machine, i64::from(context.target.word_bytes()));
         let floats = RegisterSet::FLOAT | machine.registers_named(&["fflags", "frm"]);
-        if !(changed & floats).is_empty() && machine.named_insn("read_float_state").is_some() {
+        if !(changed & floats).is_empty() && machine.abilities().has_float_state {
             top = align(top + word, word);
             self.float_state = Some(-top);
         }

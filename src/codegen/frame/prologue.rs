@@ -1,22 +1,23 @@
 //! Prologues and epilogues, with the notes from which unwinding tables are made.
 
+use std::cell::RefCell;
+
 use cranelift_entity::SecondaryMap;
 use rcc_base::Name;
 use rcc_machine::{Code, Leaf, Register, RegisterSet};
 use rcc_regalloc::FrameRegisters;
-use rcc_rtl::{
-    ArgumentAssigner, Block, Builder, CallData, Context, Function, Insn, Op, Scope, SymbolKind, UnwindNote, Value,
-};
+use rcc_rtl::{ArgumentAssigner, Block, Builder, CallData, Function, Insn, Op, Scope, SymbolKind, Value};
 use rustc_hash::FxHashMap;
 
 use super::interrupt::Handler;
 use super::plan::{Frame, Save};
-use super::pushes::{Push, Pushes};
+use super::pushes::Push;
 use super::shrink_wrap::Region;
 use super::transfer::{Route, Transfers, word};
+use crate::Context;
 use crate::emit::{self, standard_insn};
 use crate::liveness;
-use crate::probe::find_insn;
+use crate::notes::{UnwindNote, UnwindNotes};
 use crate::riscv::is_small;
 
 const STACK_POINTER: Register = Register::STACK_POINTER;
@@ -31,12 +32,13 @@ struct Writer<'a> {
     /// The routines of `-msave-restore`.
     millicode: Option<[Value; 2]>,
     push: Option<Push>,
-    takes_notes: bool,
+    /// `None` if nothing will read them.
+    notes: Option<RefCell<UnwindNotes>>,
 }
 
 pub fn insert(function: &mut Function, frame: &Frame, regions: &[Region], context: &mut Context) {
     let pushed = frame.group.filter(|group| group.is_pushed);
-    let push = pushed.and_then(|group| context.cached(|| Pushes::new(context.machine)).of(group.count));
+    let push = pushed.and_then(|group| context.pushes().of(group.count));
     let millicode = frame.group.filter(|group| !group.is_pushed).map(|group| {
         ["save", "restore"].map(|verb| {
             let name = Name::new(&format!("__riscv_{verb}_{}", group.count));
@@ -45,7 +47,15 @@ pub fn insert(function: &mut Function, frame: &Frame, regions: &[Region], contex
     });
     let takes_notes = context.options.describes_frames() || context.options.outlines;
     let transfers = Transfers::new(context);
-    let mut writer = Writer { frame, transfers, saves: Vec::new(), makes_frame: true, millicode, push, takes_notes };
+    let mut writer = Writer {
+        frame,
+        transfers,
+        saves: Vec::new(),
+        makes_frame: true,
+        millicode,
+        push,
+        notes: takes_notes.then(RefCell::default),
+    };
     let mut owners: SecondaryMap<Block, usize> = SecondaryMap::with_default(usize::MAX);
     // The blocks made for a region's exits, with its head. They belong to every region that the head is in.
     let mut added: Vec<(Block, Block)> = Vec::new();
@@ -76,6 +86,9 @@ pub fn insert(function: &mut Function, frame: &Frame, regions: &[Region], contex
             writer.save(&mut builder, None);
         }
         builder[head].insns.extend(body);
+    }
+    if let Some(notes) = writer.notes {
+        context.unit.notes[function.symbol].unwind = notes.into_inner();
     }
 }
 
@@ -137,9 +150,9 @@ impl Writer<'_> {
         builder.keep(terminator);
     }
 
-    fn note(&self, function: &mut Function, insn: Insn, note: UnwindNote) {
-        if self.takes_notes {
-            function.unwind_notes.entry(insn).or_default().push(note);
+    fn note(&self, insn: Insn, note: UnwindNote) {
+        if let Some(notes) = &self.notes {
+            notes.borrow_mut().entry(insn).or_default().push(note);
         }
     }
 
@@ -155,7 +168,7 @@ impl Writer<'_> {
         if from != to {
             let insn = self.transfers.add(builder, STACK_POINTER, STACK_POINTER, from - to, || self.scratch(live));
             if is_base {
-                self.note(builder, insn, UnwindNote::Base(STACK_POINTER, to));
+                self.note(insn, UnwindNote::Base(STACK_POINTER, to));
             }
         }
     }
@@ -176,7 +189,7 @@ impl Writer<'_> {
                     .for_each(|middle| _ = self.transfers.copy(builder, middle, save.register, save.mode));
                 self.transfers.store(builder, self.slot(save.offset), middle.unwrap_or(save.register), save.mode)
             });
-            self.note(builder, insn, UnwindNote::Saved(save.register, save.offset));
+            self.note(insn, UnwindNote::Saved(save.register, save.offset));
         }
     }
 
@@ -204,9 +217,9 @@ impl Writer<'_> {
             if let Some(middle) = middle {
                 insn = self.transfers.copy(builder, save.register, middle, save.mode);
             }
-            self.note(builder, insn, UnwindNote::Restored(save.register));
+            self.note(insn, UnwindNote::Restored(save.register));
             if self.frame.registers.has_frame_pointer && save.register == FRAME_POINTER {
-                self.note(builder, insn, UnwindNote::Base(STACK_POINTER, self.frame.first_step));
+                self.note(insn, UnwindNote::Base(STACK_POINTER, self.frame.first_step));
             }
         }
     }
@@ -219,7 +232,7 @@ impl Writer<'_> {
             (None, routines) => routines.map(|[save, _]| (standard_insn(transfers.machine, "private_call"), save)),
         };
         let saving_call = saver.map(|(code, operand)| emit::insn(builder, transfers.machine, code, &[], &[operand]));
-        saving_call.into_iter().for_each(|insn| self.note(builder, insn, UnwindNote::Base(STACK_POINTER, depth)));
+        saving_call.into_iter().for_each(|insn| self.note(insn, UnwindNote::Base(STACK_POINTER, depth)));
         self.step(builder, depth, frame.first_step, true, none);
         self.save(builder, saving_call);
         let mode = builder.word_mode();
@@ -236,7 +249,7 @@ impl Writer<'_> {
                 transfers.add(builder, FRAME_POINTER, STACK_POINTER, frame.first_step - frame.variadic_size, || {
                     FRAME_POINTER
                 });
-            self.note(builder, insn, UnwindNote::Base(FRAME_POINTER, frame.variadic_size));
+            self.note(insn, UnwindNote::Base(FRAME_POINTER, frame.variadic_size));
         }
         self.step(builder, frame.first_step, frame.size, !frame.registers.has_frame_pointer, none);
         if frame.registers.is_realigned {
@@ -258,7 +271,7 @@ impl Writer<'_> {
             let scratch = builder.register(self.scratch(RegisterSet::EMPTY));
             transfers.hooks.load_integer(builder, transfers.machine, scratch, mask);
             (
-                find_insn(transfers.machine, Code::And, mode, &[Leaf::Value(mode); 2]).expect("every target has 'and'"),
+                transfers.machine.find_insn(Code::And, mode, &[Leaf::Value(mode); 2]).expect("every target has 'and'"),
                 scratch,
             )
         };
@@ -291,9 +304,9 @@ impl Writer<'_> {
         if let Some(push) = self.push {
             let depth = word(builder, depth);
             let insn = emit::insn(builder, transfers.machine, push.pop, &[], &[depth]);
-            self.note(builder, insn, UnwindNote::Base(STACK_POINTER, 0));
+            self.note(insn, UnwindNote::Base(STACK_POINTER, 0));
             for save in self.saves.iter().filter(|save| save.register.is_integer()) {
-                self.note(builder, insn, UnwindNote::Restored(save.register));
+                self.note(insn, UnwindNote::Restored(save.register));
             }
         }
         if let Some([_, routine]) = millicode {

@@ -5,11 +5,12 @@
 
 use rcc_machine::{ArgumentKind, Mode, Register, RegisterSet};
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{AsmOperandKind, Block, Builder, Context, Function, Insn, Op, Value, ValueKind};
+use rcc_rtl::{AsmOperandKind, Block, Builder, Function, Insn, Op, Value, ValueKind};
 use smallvec::SmallVec;
 
 use super::plan::Frame;
 use super::transfer::{Route, Transfers, word};
+use crate::Context;
 use crate::emit::machine_op;
 use crate::liveness::{self, Liveness, register_of};
 use crate::riscv::{is_small, low_part};

@@ -7,11 +7,12 @@
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Register, RegisterSet};
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, frequencies};
-use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, ValueKind};
+use rcc_rtl::{Block, Effects, Function, Insn, Op, ValueKind};
 
 use super::plan::{Frame, LONGEST_STEP, to_be_saved};
+use crate::Context;
 use crate::liveness;
-use crate::output::is_vast;
+use crate::notes::is_vast;
 
 /// What the code of one more region is worth, as a share of the calls.
 const REGION_COST: f32 = 0.04;

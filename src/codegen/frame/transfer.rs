@@ -1,12 +1,12 @@
 //! Finds and emits the insns that move values between hard registers and memory.
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
 use rcc_machine::{InsnCode, Mode, Register, TargetMachine};
-use rcc_rtl::{Access, Builder, Context, Insn, Value};
+use rcc_rtl::{Access, Builder, Insn, Value};
 use rustc_hash::FxHashMap;
 
+use crate::Context;
 use crate::emit;
 use crate::riscv::{Hooks, is_small};
 
@@ -19,17 +19,17 @@ pub enum Route {
 
 /// The description is searched once for each route and size.
 #[derive(Default)]
-struct Found(RefCell<FxHashMap<(Route, Mode), Option<InsnCode>>>);
+pub struct FoundTransfers(RefCell<FxHashMap<(Route, Mode), Option<InsnCode>>>);
 
 pub struct Transfers<'a> {
     pub machine: &'a TargetMachine<'a>,
-    pub hooks: Rc<Hooks>,
-    found: Rc<Found>,
+    pub hooks: &'a Hooks,
+    found: &'a FoundTransfers,
 }
 
 impl<'a> Transfers<'a> {
     pub fn new(context: &Context<'a>) -> Transfers<'a> {
-        Transfers { machine: context.machine, hooks: Hooks::of(context), found: context.cached(Found::default) }
+        Transfers { machine: context.machine, hooks: context.hooks(), found: &context.facts.transfers }
     }
 
     /// The mode in which `register` holds a value of the size of `mode`.

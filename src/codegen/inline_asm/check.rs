@@ -4,9 +4,10 @@
 //! operand fits, the one that loads the fewest constants into registers wins.
 
 use rcc_machine::{AsmConstraint, Column, Constraint, ConstraintType, Id, Leaf, Leaves, RegisterSet, TargetMachine};
-use rcc_rtl::{AsmData, AsmOperandKind, Context, Function, Insn, Op};
+use rcc_rtl::{AsmData, AsmOperandKind, Function, Insn, Op};
 
 use super::{Statement, explain, registers, substitute};
+use crate::Context;
 
 /// How an operand fits a column.
 #[derive(Clone, Copy)]

@@ -2,9 +2,10 @@
 
 use rcc_base::Diagnostic;
 use rcc_machine::{Code, Column, Constraint, Id, Leaf, Machine};
-use rcc_rtl::{AsmOperand, AsmOperandKind, Context};
+use rcc_rtl::{AsmOperand, AsmOperandKind};
 
 use super::{Statement, registers};
+use crate::Context;
 
 pub type Verdict = Result<(), Diagnostic>;
 

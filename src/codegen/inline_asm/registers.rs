@@ -2,10 +2,11 @@
 
 use rcc_base::Diagnostic;
 use rcc_machine::{Register, RegisterSet, TargetMachine};
-use rcc_rtl::{AsmData, AsmOperand, AsmOperandKind, Context, Function, Insn};
+use rcc_rtl::{AsmData, AsmOperand, AsmOperandKind, Function, Insn};
 
 use super::Statement;
 use super::explain::{Verdict, impossible};
+use crate::Context;
 
 /// Those of `registers` that are wide enough for an operand, and of its own kind if there are any.
 pub fn able_to_hold(

@@ -5,10 +5,11 @@ use std::io::Write;
 use rcc_asm::Substitution;
 use rcc_base::Diagnostic;
 use rcc_machine::{Leaf, Register};
-use rcc_rtl::{AsmData, AsmOperandKind, Context, Function, Insn, TemplateError, TemplatePart, Value, ValueKind};
+use rcc_rtl::{AsmData, AsmOperandKind, Function, Insn, TemplateError, TemplatePart, Value, ValueKind};
 
 use super::Statement;
 use super::explain::Verdict;
+use crate::Context;
 
 /// Checks that every reference in the template will have a spelling, whichever registers are chosen.
 pub(super) fn check_template(statement: Statement, context: &Context) -> Verdict {

@@ -5,10 +5,11 @@
 //!
 //! It assumes that equal insns with equal successors are interchangeable once registers are allocated.
 
-use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Operands};
+use rcc_rtl::{Block, Builder, Function, Insn, Op, Operands};
 use smallvec::SmallVec;
 
-use crate::output::is_vast;
+use crate::Context;
+use crate::notes::is_vast;
 
 /// Merging blocks makes their predecessors alike, and each round follows that one block further up.
 const ROUNDS: usize = 8;

@@ -1,10 +1,11 @@
 //! Replaces a jump that the layout could not avoid with a copy of its target, if that is small enough for how often the
 //! jump runs. The dispatcher of computed gotos is always copied, which gives each goto a prediction of its own.
 
-use rcc_rtl::{Block, Context, Function, Insn, Op};
+use rcc_rtl::{Block, Function, Insn, Op};
 
 use super::Frequencies;
-use crate::output::is_vast;
+use crate::Context;
+use crate::notes::{UnwindNotes, is_vast};
 
 const DISPATCHER_LIMIT: usize = 14;
 /// The most insns that are copied to end a function, or to go on elsewhere.
@@ -18,7 +19,7 @@ const GROWTH: usize = 24;
 /// Each copy of the dispatcher has an edge to every label.
 const EDGE_BUDGET: usize = 300_000;
 
-pub fn run(function: &mut Function, frequencies: &mut Frequencies, context: &Context) -> bool {
+pub fn run(function: &mut Function, frequencies: &mut Frequencies, context: &mut Context) -> bool {
     if is_vast(function) {
         return false;
     }
@@ -62,21 +63,21 @@ pub fn run(function: &mut Function, frequencies: &mut Frequencies, context: &Con
             insn_budget -= if is_charged { size } else { 0 };
             edge_budget -= edges;
             frequencies[target] = (frequencies[target] - frequencies[block]).max(0.0);
-            append_copy(function, block, target);
+            append_copy(function, block, target, &mut context.unit.notes[function.symbol].unwind);
             has_changed = true;
         }
     }
     has_changed
 }
 
-fn append_copy(function: &mut Function, block: Block, original: Block) {
+fn append_copy(function: &mut Function, block: Block, original: Block, unwind_notes: &mut UnwindNotes) {
     function[block].insns.pop();
     for index in 0..function[original].insns.len() {
         let insn = function[original].insns[index];
         let copy = function.insns.push(rcc_rtl::InsnData { block, ..function[insn].clone() });
         function[block].insns.push(copy);
-        if let Some(notes) = function.unwind_notes.get(&insn).cloned() {
-            function.unwind_notes.insert(copy, notes);
+        if let Some(notes) = unwind_notes.get(&insn).cloned() {
+            unwind_notes.insert(copy, notes);
         }
         if let Some(debug) = &mut function.debug {
             let mut note = debug.notes.get(&insn).cloned().unwrap_or_default();

@@ -8,7 +8,9 @@ mod duplicate;
 
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, frequencies};
-use rcc_rtl::{Block, Context, Function, Op};
+use rcc_rtl::{Block, Function, Op};
+
+use crate::Context;
 
 type Frequencies = SecondaryMap<Block, f32>;
 

@@ -21,7 +21,7 @@ const NAN_BOX: i64 = -1 << 16;
 
 impl Legalizer<'_, '_, '_> {
     fn travels_whole(&self, passed: &Passed) -> bool {
-        self.hooks.is_legal(passed.mode) && !is_split(passed)
+        self.is_legal_mode(passed.mode) && !is_split(passed)
     }
 
     /// What a value travels as. A soft float takes a whole word, since its upper bits are unspecified.

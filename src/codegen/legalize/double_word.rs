@@ -12,7 +12,7 @@ type Pair = [Value; 2];
 impl Legalizer<'_, '_, '_> {
     pub(super) fn integer_operation(&mut self, code: Code, mode: Mode, arguments: &[Value]) -> Option<Parts> {
         use Code::*;
-        if !self.hooks.is_legal(mode) && code.is_comparison() {
+        if !self.is_legal_mode(mode) && code.is_comparison() {
             let holds = self.restate(|builder, _| builder.compare(code, arguments[0], arguments[1]));
             let holds = self.parts(holds);
             return Some(self.extend(holds, mode, false));

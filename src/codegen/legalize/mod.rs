@@ -9,31 +9,32 @@
 
 mod calls;
 mod double_word;
-
-use std::rc::Rc;
+mod word_patterns;
 
 use cranelift_entity::SecondaryMap;
-use rcc_machine::{Code, Mode};
+use rcc_machine::{Abilities, Code, Mode};
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::debug::{Binding, Held};
-use rcc_rtl::{Access, Block, Builder, Context, Function, Insn, Op, Operands, Value, ValueKind};
+use rcc_rtl::{Access, Block, Builder, Function, Insn, Op, Operands, Value, ValueKind};
 use smallvec::SmallVec;
 
+use crate::Context;
 use crate::library;
 use crate::riscv::Hooks;
 
 type Parts = Operands;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let hooks = Hooks::of(context);
-    if !function.modes().any(|mode| !hooks.is_legal(mode)) && !calls::has_split_places(function) {
+    let (hooks, abilities) = (context.hooks(), context.machine.abilities());
+    if function.modes().all(|mode| abilities.is_legal(mode)) && !calls::has_split_places(function) {
         return;
     }
     let flow = ControlFlow::new(function);
     function.layout.retain(|&block| flow.is_reachable(block));
     let (entry, word) = (function.entry(), function.word_mode());
     let builder = Builder::new(function, entry);
-    let mut legalizer = Legalizer { builder, context, hooks, word, parts: SecondaryMap::new(), followers: Vec::new() };
+    let mut legalizer =
+        Legalizer { builder, context, hooks, abilities, word, parts: SecondaryMap::new(), followers: Vec::new() };
     for &block in &flow.order {
         let insns = legalizer.builder.rebuild(block);
         if block == entry {
@@ -81,7 +82,8 @@ fn split_binding(function: &Function, binding: Binding, parts: &SecondaryMap<Val
 struct Legalizer<'f, 'c, 'a> {
     builder: Builder<'f>,
     context: &'c mut Context<'a>,
-    hooks: Rc<Hooks>,
+    hooks: &'a Hooks,
+    abilities: &'a Abilities,
     word: Mode,
     parts: SecondaryMap<Value, Parts>,
     /// New blocks, each with the one that it is to follow.
@@ -89,8 +91,12 @@ struct Legalizer<'f, 'c, 'a> {
 }
 
 impl Legalizer<'_, '_, '_> {
+    fn is_legal_mode(&self, mode: Mode) -> bool {
+        self.abilities.is_legal(mode)
+    }
+
     fn is_legal(&self, value: Value) -> bool {
-        self.hooks.is_legal(self.builder.mode(value))
+        self.is_legal_mode(self.builder.mode(value))
     }
 
     /// The mode of the parts of a value of `mode`, and how many there are.
@@ -107,7 +113,7 @@ impl Legalizer<'_, '_, '_> {
             return (0..count).map(|index| self.builder.constant_bits(part, bits >> (index * part.bits()))).collect();
         }
         match count {
-            _ if !self.hooks.is_legal(mode) => self.parts[value].clone(),
+            _ if !self.is_legal_mode(mode) => self.parts[value].clone(),
             1 if mode == part => Parts::from_slice(&[value]),
             1 => Parts::from_slice(&[self.builder.unary(Code::Bitcast, part, value)]),
             _ => {
@@ -124,7 +130,7 @@ impl Legalizer<'_, '_, '_> {
     fn define(&mut self, result: Value, parts: Parts) {
         let mode = self.builder.mode(result);
         let value = match *parts {
-            _ if !self.hooks.is_legal(mode) => return self.parts[result] = parts,
+            _ if !self.is_legal_mode(mode) => return self.parts[result] = parts,
             [only] if self.builder.mode(only) == mode => only,
             [only] => self.builder.unary(Code::Bitcast, mode, only),
             _ => {
@@ -264,7 +270,9 @@ impl Legalizer<'_, '_, '_> {
         let result = self.builder[insn].result();
         let mode = self.builder.mode(result);
         let arguments = Operands::from_slice(self.builder[insn].arguments());
-        if let Some(parts) = self.on_parts(code, mode, &arguments) {
+        if let Some(parts) =
+            self.on_parts(code, mode, &arguments).or_else(|| self.by_word_pattern(code, mode, &arguments))
+        {
             return self.define(result, parts);
         }
         let operation = (code, self.builder[insn].op == Op::Strict(code));
@@ -290,7 +298,7 @@ impl Legalizer<'_, '_, '_> {
             Code::IfThenElse => {
                 let words = self.parts(arguments[0]);
                 let condition = self.any_bits(&words);
-                if self.hooks.is_legal(mode) {
+                if self.is_legal_mode(mode) {
                     let chosen = self.builder.select(condition, arguments[1], arguments[2]);
                     return Some(self.parts(chosen));
                 }

@@ -1,33 +1,27 @@
 //! Writes a function's blocks, with the labels and jumps that their order calls for, and its jump tables.
 
+use crate::debug::Records;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rcc_asm::{Address, Directive, InlineAsm, Label, Stream};
 use rcc_base::Warning;
 use rcc_machine::{InsnCode, TargetMachine};
-use rcc_rtl::debug::ModuleDebug;
-use rcc_rtl::{AsmData, Block, Context, Function, Insn, Interrupt, Op, Outlined, Symbol, Value, ValueKind};
+use rcc_rtl::{AsmData, Block, Function, Insn, Interrupt, Op, Symbol, Value, ValueKind};
 
 use super::instructions::Instructions;
 use super::unwind::Unwinder;
 use super::{patch_area, sections};
+use crate::Context;
 use crate::debug::Recorder;
 use crate::emit::standard_insn;
-use crate::frame::Pushes;
+use crate::notes::{Outlined, is_vast};
+
 use crate::inline_asm;
 
 /// A plain jump reaches 1 MiB. This leaves room for what the estimate of distances misses.
 const JUMP_REACH: u64 = 900 << 10;
-/// No function of fewer insns grows beyond a jump's reach.
-const VAST_INSN_COUNT: usize = 30_000;
-
-/// Whether some jump may need the long form, which overwrites ra.
-pub fn is_vast(function: &Function) -> bool {
-    function.insns.len() >= VAST_INSN_COUNT
-        && function.layout.iter().map(|&block| function[block].insns.len()).sum::<usize>() >= VAST_INSN_COUNT
-}
 
 /// The insns that the remaining generic operations become.
-struct Controls {
+pub(crate) struct Controls {
     jump: InsnCode,
     far_jump: InsnCode,
     indirect_jump: InsnCode,
@@ -37,7 +31,6 @@ struct Controls {
     private_call: InsnCode,
     plain_return: InsnCode,
     trap: InsnCode,
-    pushes: Pushes,
 }
 
 impl Controls {
@@ -52,7 +45,6 @@ impl Controls {
             private_call: named("private_call"),
             plain_return: named("return"),
             trap: named("trap"),
-            pushes: Pushes::new(machine),
         }
     }
 }
@@ -73,12 +65,13 @@ pub fn write(
     context: &Context,
     stream: &mut dyn Stream,
     is_referenced: &mut SecondaryMap<Symbol, bool>,
-    debug: &mut ModuleDebug,
+    debug: &mut Records,
 ) -> Label {
-    let controls = context.cached(|| Controls::new(context.machine));
+    let controls = context.facts.controls.get_or_init(|| Controls::new(context.machine));
+    let notes = &context.unit.notes[function.symbol];
     let first_label = stream.new_labels(function.blocks.len() + 1);
     let mut recorder = Recorder::start(function, debug, context, stream);
-    let mut unwinder = context.options.describes_frames().then(|| Unwinder::start(function, stream));
+    let mut unwinder = context.options.describes_frames().then(|| Unwinder::start(function, &notes.unwind, stream));
     patch_area::after_entry(&context.module[function.symbol], context, stream);
     if !function.labels.is_empty() {
         let placed: rustc_hash::FxHashSet<Symbol> =
@@ -88,8 +81,7 @@ pub fn write(
         }
     }
     let out = Instructions { function, context, stream, is_referenced };
-    let mut body =
-        Body { function, context, out, controls: &controls, first_label, extents: extents(function, context) };
+    let mut body = Body { function, context, out, controls, first_label, extents: extents(function, context) };
     let is_target = jump_targets(function);
     for (position, &block) in function.layout.iter().enumerate() {
         if is_target[block] {
@@ -103,7 +95,7 @@ pub fn write(
         recorder.iter_mut().for_each(|recorder| recorder.enter(block));
         let returning_pop = body.returning_pop(block);
         for &insn in &function[block].insns {
-            let outlined = function.outlined.get(&insn);
+            let outlined = notes.outlined.get(&insn);
             let is_done =
                 returning_pop.is_some() && function[insn].op == Op::Return || outlined == Some(&Outlined::Later);
             if let Some(recorder) = &mut recorder {
@@ -179,7 +171,7 @@ impl Body<'_> {
     fn returning_pop(&self, block: Block) -> Option<(Insn, InsnCode)> {
         let &[.., pop, last] = &self.function[block].insns[..] else { return None };
         match (self.function[pop].op, self.function[last].op) {
-            (Op::Machine(code, _), Op::Return) => Some((pop, self.controls.pushes.returning(code)?)),
+            (Op::Machine(code, _), Op::Return) => Some((pop, self.context.pushes().returning(code)?)),
             _ => None,
         }
     }

@@ -4,17 +4,19 @@ use cranelift_entity::SecondaryMap;
 use rcc_asm::{Address, Contents, Directive, Section, Stream, SymbolType};
 use rcc_base::Name;
 use rcc_machine::System;
-use rcc_rtl::{Anchor, Binding, Context, FunctionAttributes, Module, Piece, Symbol, SymbolData, SymbolKind};
+use rcc_rtl::{Binding, FunctionAttributes, Module, Piece, Symbol, SymbolData, SymbolKind};
 use rustc_hash::FxHashSet;
 
 use super::{declare, sections};
+use crate::Context;
+use crate::anchors::Anchor;
 
 /// Where the source's order is kept, writes the file-scope asms that come before a position, each after the objects that
 /// precede it.
 pub(super) fn catch_up(position: u32, context: &mut Context, stream: &mut dyn Stream) {
-    let (module, start) = (&*context.module, context.module.written_up_to);
+    let (module, start) = (&*context.module, context.unit.written_up_to);
     let [first, end] = [start, position].map(|limit| module.asms.partition_point(|asm| asm.position < limit));
-    if !context.options.keeps_order || first >= end {
+    if !context.keeps_order() || first >= end {
         return;
     }
     let asms = &module.asms[first..end];
@@ -34,7 +36,7 @@ pub(super) fn catch_up(position: u32, context: &mut Context, stream: &mut dyn St
         super::file_scope_asm(asm, writer.stream);
         writer.section = None;
     }
-    context.module.written_up_to = end;
+    context.unit.written_up_to = end;
 }
 
 /// Whether it is an object that has a place among the file's definitions.
@@ -44,22 +46,24 @@ fn is_ordered(symbol: &SymbolData) -> bool {
 
 pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
     catch_up(u32::MAX, context, stream);
-    let mut is_referenced = std::mem::take(&mut context.module.is_in_output);
-    let mut functions = context.module.written_functions.clone();
+    let mut is_referenced = std::mem::take(&mut context.unit.is_in_output);
+    let mut functions = context.unit.written_functions.clone();
     let module = &*context.module;
-    let anchors: Vec<&Anchor> = module.anchors.iter().filter(|block| is_referenced[block.symbol]).collect();
+    let anchors: Vec<&Anchor> =
+        context.unit.anchors.blocks.iter().filter(|block| is_referenced[block.symbol]).collect();
     anchors.iter().flat_map(|block| &block.members).for_each(|&member| is_referenced[member] = true);
     mark_wanted(context, &mut is_referenced);
-    let mut symbols: Vec<&SymbolData> =
-        module.symbols.iter().filter(|&(symbol, _)| is_referenced[symbol]).map(|(_, data)| data).collect();
+    let is_anchored = |symbol| context.unit.anchors.places[symbol].is_some_and(|(anchor, _)| is_referenced[anchor]);
+    let alone = module.symbols.iter().filter(|&(symbol, _)| is_referenced[symbol] && !is_anchored(symbol));
+    let mut symbols: Vec<&SymbolData> = alone.map(|(_, data)| data).collect();
     symbols.sort_by_key(|symbol| symbol.location);
-    symbols.retain(|symbol| !is_ordered(symbol) || symbol.position >= module.written_up_to);
-    if context.options.keeps_order {
+    symbols.retain(|symbol| !is_ordered(symbol) || symbol.position >= context.unit.written_up_to);
+    if context.keeps_order() {
         symbols.sort_by_key(|symbol| symbol.position);
     }
     let mut writer = Writer::new(context, stream);
     anchors.iter().for_each(|block| writer.block(block));
-    for symbol in symbols.into_iter().filter(|symbol| symbol.anchor.is_none_or(|(anchor, _)| !is_referenced[anchor])) {
+    for symbol in symbols {
         match symbol.alias_of {
             Some(target) => writer.alias(symbol, &module[target]),
             None if is_object(symbol) => writer.object(symbol),
@@ -74,7 +78,7 @@ pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
     if context.target.system == System::Linux {
         writer.enter(Section::named(Name::new(".note.GNU-stack")));
     }
-    context.module.is_in_output = is_referenced;
+    context.unit.is_in_output = is_referenced;
 }
 
 /// Whether this unit gives the symbol storage.
@@ -87,7 +91,7 @@ fn mark_wanted(context: &Context, is_wanted: &mut SecondaryMap<Symbol, bool>) {
     let module: &Module = context.module;
     let is_root = |symbol: &SymbolData| {
         let is_kept_local =
-            symbol.kind != SymbolKind::Literal && (context.options.keeps_order || !context.options.is_optimizing());
+            symbol.kind != SymbolKind::Literal && (context.keeps_order() || !context.options.is_optimizing());
         symbol.is_defined
             && (symbol.binding != Binding::Local || symbol.used || symbol.is_named_unseen || is_kept_local)
     };

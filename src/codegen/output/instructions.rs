@@ -3,13 +3,13 @@
 use cranelift_entity::SecondaryMap;
 use rcc_asm::{Address, Directive, Label, Operand, Stream};
 use rcc_machine::{ArgumentKind, Id, InsnCode, Recipe, Register, Relocation, TemplateLine};
-use rcc_rtl::{Context, Function, Symbol, Value, ValueKind};
+use rcc_rtl::{Function, Symbol, Value, ValueKind};
 use smallvec::SmallVec;
+
+use crate::Context;
 
 /// A template's own labels are single digits.
 const LOCAL_LABELS: usize = 10;
-
-struct LowPart(Id<Relocation>);
 
 pub struct Instructions<'a> {
     pub function: &'a Function,
@@ -82,7 +82,7 @@ impl Instructions<'_> {
         match (machine.arguments(code)[slot].kind, operand) {
             (ArgumentKind::Displacement { .. }, Operand::Address(_)) => under(
                 operand,
-                self.context.cached(|| LowPart(machine.find("lo").expect("the description defines %lo"))).0,
+                *self.context.facts.low_part.get_or_init(|| machine.find("lo").expect("the description defines %lo")),
             ),
             (kind, Operand::Integer(0)) if kind.can_be_register() => Operand::Register(Register::ZERO),
             _ => operand,

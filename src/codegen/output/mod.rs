@@ -10,14 +10,16 @@ mod unwind;
 
 use std::mem::take;
 
-use rcc_asm::{Directive, InlineAsm, Stream, SymbolType};
+use rcc_asm::{Directive, InlineAsm, OptionChange, Stream, SymbolType};
 use rcc_machine::{Mode, Register, RegisterSet};
-use rcc_rtl::{Binding, Block, Context, FileScopeAsm, Function, Op, SymbolData, Visibility};
+use rcc_rtl::{Binding, Block, FileScopeAsm, Function, Op, SymbolData, Visibility};
 
-pub use body::is_vast;
+pub(crate) use body::Controls;
 pub use data::finish;
 
-use crate::{liveness, outline};
+use crate::Context;
+use crate::liveness;
+use crate::notes::OUTLINE_LINK;
 
 /// Starts the file. Unless the source's order is kept, the file-scope asms come first, so that every function sees their
 /// macros.
@@ -27,7 +29,7 @@ pub fn start(context: &mut Context, stream: &mut dyn Stream) {
     if context.options.debug.level > 0 {
         crate::debug::start_file(context, stream);
     }
-    if !context.options.keeps_order {
+    if !context.keeps_order() {
         context.module.asms.iter().for_each(|asm| file_scope_asm(asm, stream));
     }
 }
@@ -38,6 +40,10 @@ fn file_scope_asm(asm: &FileScopeAsm, stream: &mut dyn Stream) {
 
 pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn Stream) {
     data::catch_up(context.module[function.symbol].position, context, stream);
+    let has_own_target = context.module[function.symbol].attributes.request.target.is_some();
+    if has_own_target {
+        enter_own_target(context, stream);
+    }
     let symbol = &context.module[function.symbol];
     stream.locate(symbol.location);
     stream.directive(Directive::Section(sections::of_function(symbol, context)));
@@ -48,17 +54,31 @@ pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn
     stream.directive(Directive::Type(symbol.name, SymbolType::Function));
     stream.label(symbol.name.into());
     let name = symbol.name;
-    let (mut is_referenced, mut debug) = (take(&mut context.module.is_in_output), take(&mut context.module.debug));
+    let (mut is_referenced, mut debug) = (take(&mut context.unit.is_in_output), take(&mut context.unit.records));
     let first_label = body::write(function, context, stream, &mut is_referenced, &mut debug);
 
-    context.module.written_functions.push(function.symbol);
+    context.unit.written_functions.push(function.symbol);
     stream.directive(Directive::SizeToHere(name));
     body::write_tables(function, first_label, context, stream);
-    if !function.routines.is_empty() {
-        let link = function.register(outline::LINK);
+    if !context.unit.notes[function.symbol].routines.is_empty() {
+        let link = function.register(OUTLINE_LINK);
         routines::write(function, link, context, stream, &mut is_referenced);
     }
-    (context.module.is_in_output, context.module.debug) = (is_referenced, debug);
+    (context.unit.is_in_output, context.unit.records) = (is_referenced, debug);
+    context.unit.notes[function.symbol] = Default::default();
+    if has_own_target {
+        stream.directive(Directive::Option(OptionChange::Pop));
+    }
+}
+
+/// A function with the `target` attribute is assembled for an instruction set of its own.
+fn enter_own_target(context: &mut Context, stream: &mut dyn Stream) {
+    stream.directive(Directive::Option(OptionChange::Push));
+    stream.directive(Directive::Option(OptionChange::Arch(&context.target.isa.arch_string())));
+    // The linker compresses whatever it relaxes, if the object as a whole may have compressed instructions.
+    if !context.target.isa.has_compressed() && context.focused_on(None).target.isa.has_compressed() {
+        stream.directive(Directive::Option(OptionChange::Relax(false)));
+    }
 }
 
 fn least_alignment(context: &Context) -> u64 {
@@ -66,7 +86,7 @@ fn least_alignment(context: &Context) -> u64 {
 }
 
 pub fn record_clobbers(function: &mut Function, context: &mut Context) {
-    context.module[function.symbol].clobbers = known_clobbers(function, context);
+    context.unit.clobbers[function.symbol] = known_clobbers(function, context);
 }
 
 /// States a symbol's binding and visibility.
@@ -97,7 +117,7 @@ fn known_clobbers(function: &Function, context: &Context) -> Option<RegisterSet>
         && function.asms.is_empty();
     is_reliable.then(|| {
         let insns = function.layout.iter().flat_map(|&block| &function[block].insns);
-        let outlining = context.options.outlines.then_some(outline::LINK);
+        let outlining = context.options.outlines.then_some(OUTLINE_LINK);
         let linkage = [Register::RETURN_ADDRESS, Register::CALL_TEMPORARY].into_iter().chain(outlining).collect();
         let changed =
             insns.fold(linkage, |changed: RegisterSet, &insn| changed | liveness::changes(function, insn, context));

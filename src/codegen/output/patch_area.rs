@@ -3,9 +3,10 @@
 use rcc_asm::{Address, Contents, Directive, Section, Stream};
 use rcc_base::Name;
 use rcc_machine::Role;
-use rcc_rtl::{Context, SymbolData};
+use rcc_rtl::SymbolData;
 
 use super::sections;
+use crate::Context;
 
 /// Lists the area's address, and writes the part that precedes the function's label.
 pub fn before_entry(symbol: &SymbolData, context: &Context, stream: &mut dyn Stream) {

@@ -3,12 +3,13 @@
 use cranelift_entity::SecondaryMap;
 use rcc_asm::{Cfi, Directive, Stream, SymbolType, dwarf_number};
 
-use rcc_rtl::{Context, Function, Op, Symbol, Value};
+use rcc_rtl::{Function, Op, Symbol, Value};
 
 use super::instructions::Instructions;
 use super::{least_alignment, sections};
+use crate::Context;
 use crate::emit::standard_insn;
-use crate::outline::LINK;
+use crate::notes::OUTLINE_LINK as LINK;
 
 /// `link` is the value of [`LINK`].
 pub fn write(
@@ -19,7 +20,7 @@ pub fn write(
     is_referenced: &mut SecondaryMap<Symbol, bool>,
 ) {
     let mut out = Instructions { function, context, stream, is_referenced };
-    for (routine, insns) in &function.routines {
+    for (routine, insns) in &context.unit.notes[function.symbol].routines {
         let routine = &context.module[*routine];
         let ends_in_call = insns.iter().any(|&insn| matches!(function[insn].op, Op::Call(_)));
         let describe = |stream: &mut dyn Stream, cfi| {

@@ -3,7 +3,9 @@
 use rcc_asm::{Contents, Section};
 use rcc_base::Name;
 use rcc_machine::PositionIndependence;
-use rcc_rtl::{Context, Piece, SymbolData, SymbolKind};
+use rcc_rtl::{Piece, SymbolData, SymbolKind};
+
+use crate::Context;
 
 /// `stem`, or if each symbol is to have a section `stem.name`.
 fn section(stem: &str, owner: Option<&SymbolData>, contents: Contents) -> Section {

@@ -4,7 +4,9 @@
 use cranelift_entity::SecondaryMap;
 use rcc_asm::{Cfi, Directive, Stream, dwarf_number};
 use rcc_machine::Register;
-use rcc_rtl::{Block, Function, Insn, UnwindNote};
+use rcc_rtl::{Block, Function, Insn};
+
+use crate::notes::{UnwindNote, UnwindNotes};
 
 #[derive(Clone, PartialEq)]
 struct State {
@@ -27,28 +29,24 @@ impl State {
 }
 
 pub struct Unwinder<'a> {
-    function: &'a Function,
+    notes: &'a UnwindNotes,
     entries: SecondaryMap<Block, Option<State>>,
     current: State,
 }
 
 impl<'a> Unwinder<'a> {
-    pub fn start(function: &'a Function, stream: &mut dyn Stream) -> Unwinder<'a> {
+    pub fn start(function: &Function, notes: &'a UnwindNotes, stream: &mut dyn Stream) -> Unwinder<'a> {
         stream.directive(Directive::Cfi(Cfi::StartProcedure));
         let mut entries: SecondaryMap<Block, Option<State>> = SecondaryMap::new();
         let mut pending = vec![(function.entry(), State::AT_ENTRY)];
         while let Some((block, mut state)) = pending.pop() {
             if entries[block].is_none() {
                 entries[block] = Some(state.clone());
-                function[block]
-                    .insns
-                    .iter()
-                    .filter_map(|insn| function.unwind_notes.get(insn))
-                    .for_each(|notes| state.apply(notes));
+                function[block].insns.iter().filter_map(|insn| notes.get(insn)).for_each(|notes| state.apply(notes));
                 pending.extend(function.successors(block).map(|successor| (successor, state.clone())));
             }
         }
-        Unwinder { function, entries, current: State::AT_ENTRY }
+        Unwinder { notes, entries, current: State::AT_ENTRY }
     }
 
     pub fn enter(&mut self, block: Block, stream: &mut dyn Stream) {
@@ -58,7 +56,7 @@ impl<'a> Unwinder<'a> {
     }
 
     pub fn pass(&mut self, insn: Insn, stream: &mut dyn Stream) {
-        if let Some(notes) = self.function.unwind_notes.get(&insn) {
+        if let Some(notes) = self.notes.get(&insn) {
             let mut state = self.current.clone();
             state.apply(notes);
             self.change_to(state, stream);

@@ -11,9 +11,10 @@ use std::cell::RefCell;
 use rcc_machine::{InsnCode, RegisterSet};
 use rcc_regalloc::FrameRegisters;
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Context, Effects, Function, Insn, Op, Value};
+use rcc_rtl::{Effects, Function, Insn, Op, Value};
 use rustc_hash::FxHashMap;
 
+use crate::Context;
 use crate::liveness::{self, Liveness};
 
 /// What the steps share. None of them changes an edge.

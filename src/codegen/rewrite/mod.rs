@@ -9,8 +9,9 @@ mod trees;
 
 use rcc_machine::{Action, Code, Id, Mode, Pattern, RegisterSet, Stage};
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Block, Builder, Context, Effects, Function, Insn, Op};
+use rcc_rtl::{Block, Builder, Effects, Function, Insn, Op};
 
+use crate::Context;
 use crate::emit;
 use crate::liveness::{self, Liveness};
 use trees::{Node, Trees};
@@ -19,14 +20,14 @@ use trees::{Node, Trees};
 const MOST_ROUNDS: usize = 4;
 
 /// The most insns that a rule of each kind matches, which is 0 if there is no such rule.
-struct Reach {
+pub(crate) struct Reach {
     splits: usize,
     peepholes: usize,
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let machine = context.machine;
-    let reach = context.cached(|| {
+    let reach = context.facts.reach.get_or_init(|| {
         let enabled = || machine.patterns.iter().filter(|pattern| machine.holds(pattern.guard));
         let must_split = |pattern: &Pattern| machine[pattern.insns()].iter().any(|insn| insn.flags.must_split);
         let peepholes = enabled().filter(|pattern| matches!(pattern.action, Action::Peephole(_)));

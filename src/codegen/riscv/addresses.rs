@@ -1,9 +1,10 @@
 //! How the address of a symbol is formed, under each code model and each model of thread-local storage.
 
 use rcc_machine::{CodeModel, Mode, PositionIndependence, Target};
-use rcc_rtl::{Builder, Context, Effects, Op, Purity, Symbol, SymbolData, TlsModel, Value};
+use rcc_rtl::{Builder, Effects, Op, Purity, Symbol, SymbolData, TlsModel, Value};
 
 use super::Hooks;
+use crate::Context;
 use crate::emit::{self, Operand, standard_pattern};
 use crate::library;
 

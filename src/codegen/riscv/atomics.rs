@@ -3,7 +3,7 @@
 //! An operation on a byte or a halfword works on the aligned word around it, with the value shifted into place and a
 //! mask that protects its neighbours.
 
-use rcc_machine::{Code, Mode, TargetMachine};
+use rcc_machine::{Code, Id, Mode, Pattern, TargetMachine};
 use rcc_rtl::{Access, AtomicOperation, Builder, Insn, MemoryOrder, Op, Value};
 use smallvec::SmallVec;
 
@@ -52,11 +52,11 @@ pub fn load_or_store(builder: &mut Builder, machine: &TargetMachine, insn: Insn)
     fence(builder, machine, after);
 }
 
-/// Emits the pattern `atomic_NAME` and returns what it read.
+/// Emits the pattern and returns what it read.
 fn update(
     builder: &mut Builder,
     machine: &TargetMachine,
-    name: &str,
+    pattern: Id<Pattern>,
     address: Value,
     inputs: &[Value],
     access: Access,
@@ -64,7 +64,7 @@ fn update(
     let mut operands: SmallVec<[Operand; 6]> = smallvec::smallvec![Operand::Output, Operand::Memory(address)];
     operands.extend(inputs.iter().map(|&input| Operand::Input(input)));
     operands.push(model(builder, access.order));
-    let insn = emit::pattern(builder, machine, standard_pattern(machine, &format!("atomic_{name}")), &operands);
+    let insn = emit::pattern(builder, machine, pattern, &operands);
     builder[insn].access = Access { volatile: true, ..Access::new(access.mode.max(Mode::SI)) };
     make_barrier(builder, insn);
     builder[insn].result()
@@ -74,15 +74,12 @@ fn update(
 pub fn read_modify_write(builder: &mut Builder, machine: &TargetMachine, insn: Insn, mode: Mode) -> Value {
     let data = builder[insn].clone();
     let (address, access) = (data.argument(0), data.access);
-    let name = match data.op {
-        Op::Atomic(operation) => format!("{operation:?}").to_lowercase(),
-        _ => "compare_and_swap".to_owned(),
-    };
+    let pattern = data.op.atomic_pattern(machine, access.mode).expect("lowering calls the library for what is missing");
     let register_mode = access.mode.max(Mode::SI);
     let mut inputs: SmallVec<[Value; 3]> =
         data.arguments()[1..].iter().map(|&input| builder.resize(input, register_mode, true)).collect();
     if access.mode == register_mode {
-        let old = update(builder, machine, &(name + &access.mode.name().to_lowercase()), address, &inputs, access);
+        let old = update(builder, machine, pattern, address, &inputs, access);
         return builder.resize(old, mode, access.signed);
     }
 
@@ -96,19 +93,15 @@ pub fn read_modify_write(builder: &mut Builder, machine: &TargetMachine, insn: I
         let narrow = builder.extend_low_bits(*input, access.mode.bits(), false);
         *input = builder.binary(Code::Ashift, narrow, shift);
     }
-    let name = match data.op {
-        Op::Atomic(AtomicOperation::Ior | AtomicOperation::Xor) => name + "si",
+    match data.op {
+        Op::Atomic(AtomicOperation::Ior | AtomicOperation::Xor) => {}
         Op::Atomic(AtomicOperation::And) => {
             let neighbours = builder.unary(Code::Not, Mode::SI, mask);
             inputs[0] = builder.binary(Code::Ior, inputs[0], neighbours);
-            name + "si"
         }
-        _ => {
-            inputs.push(mask);
-            format!("masked_{name}")
-        }
-    };
-    let old = update(builder, machine, &name, word_address, &inputs, access);
+        _ => inputs.push(mask),
+    }
+    let old = update(builder, machine, pattern, word_address, &inputs, access);
     let old = builder.binary(Code::Lshiftrt, old, shift);
     let old = builder.extend_low_bits(old, access.mode.bits(), access.signed);
     builder.resize(old, mode, access.signed)

@@ -12,7 +12,6 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Hooks, is_small, low_part};
 use crate::emit;
-use crate::probe::find_insn;
 
 /// Insns with their immediates. Each but the first also takes the result of the one before.
 type Chain = SmallVec<[(InsnCode, i64); 8]>;
@@ -77,7 +76,7 @@ impl Hooks {
         if is_small(integer) {
             return smallvec![(self.small_constant, integer)];
         }
-        if let Some(code) = find_insn(machine, Code::Set, machine.target.word_mode(), &[Leaf::Integer(integer)]) {
+        if let Some(code) = machine.find_insn(Code::Set, machine.target.word_mode(), &[Leaf::Integer(integer)]) {
             return smallvec![(code, integer)];
         }
         let low = low_part(integer);

@@ -4,13 +4,9 @@ pub mod addresses;
 pub mod atomics;
 mod constants;
 
-use std::rc::Rc;
-
-use rcc_machine::{Code, InsnCode, Leaf, Mode, TargetMachine};
-use rcc_rtl::Context;
+use rcc_machine::{Code, InsnCode, Leaf, TargetMachine};
 
 use crate::emit::standard_insn;
-use crate::probe::{find_insn, is_supported};
 
 /// Whether an offset fits the displacement of a load or store, and an add-immediate.
 #[inline]
@@ -37,23 +33,19 @@ pub struct Hooks {
     absolute_address: InsnCode,
     relative_address: InsnCode,
     got_address: InsnCode,
+    /// Both halves of the product of two words can be had.
     pub has_multiply: bool,
     /// Some pattern of the user's has two effects.
     pub has_pair_patterns: bool,
-    /// Indexed by mode.
-    fits_register: [bool; Mode::ALL.len()],
+
     chains: constants::Chains,
 }
 
 impl Hooks {
-    pub fn of(context: &Context) -> Rc<Hooks> {
-        context.cached(|| Hooks::new(context.machine))
-    }
-
-    fn new(machine: &TargetMachine) -> Hooks {
+    pub fn new(machine: &TargetMachine) -> Hooks {
         let word = machine.target.word_mode();
         let find = |code: Code, leaves: &[Leaf]| {
-            find_insn(machine, code, word, leaves).unwrap_or_else(|| panic!("no insn does '{code}' on {leaves:?}"))
+            machine.find_insn(code, word, leaves).unwrap_or_else(|| panic!("no insn does '{code}' on {leaves:?}"))
         };
         let (register, immediate) = (Leaf::Value(word), Leaf::Integer(17));
         let named = |name| standard_insn(machine, name);
@@ -69,23 +61,14 @@ impl Hooks {
             absolute_address: named("address_absolute"),
             relative_address: named("address_relative"),
             got_address: named("address_got"),
-            has_multiply: is_supported(machine, Code::Mult, word, word),
+            has_multiply: [Code::Mult, Code::SmulHighpart, Code::UmulHighpart]
+                .into_iter()
+                .all(|code| machine.can(code, word)),
             has_pair_patterns: machine
                 .patterns
                 .iter()
                 .any(|pattern| pattern.is_extension && machine[pattern.rtl].code == Code::Parallel),
             chains: Default::default(),
-            fits_register: Mode::ALL.map(|mode| match mode {
-                Mode::HF => is_supported(machine, Code::FloatExtend, Mode::SF, mode),
-                Mode::SF | Mode::DF | Mode::TF => is_supported(machine, Code::Plus, mode, mode),
-                _ => !mode.is_integer() || mode <= word,
-            }),
         }
-    }
-
-    /// Whether the machine keeps values of the mode in a register. Those of other modes become words.
-    #[inline]
-    pub fn is_legal(&self, mode: Mode) -> bool {
-        self.fits_register[mode as usize]
     }
 }

@@ -7,22 +7,20 @@
 //! It assumes that a pattern's instructions do what its RTL says, as `rcc-md verify` checks.
 
 use cranelift_entity::SecondaryMap;
-use rcc_machine::{Action, ArgumentKind, InsnCode, Machine, Rtx};
-use rcc_rtl::{Context, Function, Insn, Op, Operands, ValueKind};
+use rcc_machine::{Abilities, Action, ArgumentKind, InsnCode, Machine, Rtx};
+use rcc_rtl::{Function, Insn, Op, Operands, ValueKind};
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Node};
+use crate::Context;
 use crate::emit;
-use crate::riscv::Hooks;
-
-struct HasWidePatterns(bool);
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let (machine, hooks) = (context.machine, Hooks::of(context));
+    let (machine, abilities) = (context.machine, context.machine.abilities());
     let is_wide = |pattern: &rcc_machine::Pattern| {
-        pattern.is_extension && has_illegal_mode(machine, &hooks, &machine[pattern.rtl])
+        pattern.is_extension && has_illegal_mode(machine, abilities, &machine[pattern.rtl])
     };
-    if !context.cached(|| HasWidePatterns(machine.patterns.iter().any(is_wide))).0 {
+    if !context.facts.has_wide_patterns.get_or_init(|| machine.patterns.iter().any(is_wide)) {
         return;
     }
     let is_visible = SecondaryMap::with_default(true);
@@ -37,7 +35,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         machine.recognize(&graph, Node::Set, |pattern, nodes| {
             if is_wide(&machine[pattern])
                 && matches!(machine[pattern].action, Action::Insns(_))
-                && machine[machine[pattern].operands].iter().all(|operand| hooks.is_legal(operand.mode))
+                && machine[machine[pattern].operands].iter().all(|operand| abilities.is_legal(operand.mode))
                 && let Some(code) = machine.choose_alternative(pattern, &graph, nodes)
                 && best.as_ref().is_none_or(|best| machine[code].cost < machine[best.0].cost)
             {
@@ -51,8 +49,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
 }
 
-fn has_illegal_mode(machine: &Machine, hooks: &Hooks, rtx: &Rtx) -> bool {
-    !hooks.is_legal(rtx.mode) || machine[rtx.children].iter().any(|child| has_illegal_mode(machine, hooks, child))
+fn has_illegal_mode(machine: &Machine, abilities: &Abilities, rtx: &Rtx) -> bool {
+    !abilities.is_legal(rtx.mode)
+        || machine[rtx.children].iter().any(|child| has_illegal_mode(machine, abilities, child))
 }
 
 fn rewrite(function: &mut Function, context: &Context, insn: Insn, code: InsnCode, nodes: &[Node]) {

@@ -22,19 +22,19 @@ mod operands;
 mod pairs;
 mod remembered;
 
-use std::rc::Rc;
-
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{ArgumentKind, Code, InsnCode, Mode, Span, Step, StepInput};
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, use_counts};
-use rcc_rtl::{Block, Builder, Context, Effects, Function, Insn, Op, Operands, Stage, Value, ValueKind};
+use rcc_rtl::{Block, Builder, Effects, Function, Insn, Op, Operands, Stage, Value, ValueKind};
 
 use rustc_hash::FxHashMap;
 
+use crate::Context;
 use crate::riscv::Hooks;
 use crate::{emit, library, remarks};
 use choose::{Choice, Method};
 use graph::Node;
+pub(crate) use remembered::Remembered;
 
 /// Expanders that lead back to each other would never end.
 const MOST_STEPS_PER_OPERAND: usize = 1000;
@@ -51,8 +51,8 @@ pub fn run(function: &mut Function, context: &mut Context) {
         is_needed: SecondaryMap::with_capacity(function.value_count()),
         addresses: operands::AddressUses::new(function, is_optimizing),
         builder: Builder::new(function, entry),
-        hooks: Hooks::of(context),
-        remembered: (!is_optimizing).then(|| context.cached(Default::default)),
+        hooks: context.hooks(),
+        remembered: (!is_optimizing).then_some(&context.facts.choices),
         context,
         is_visible: SecondaryMap::new(),
         prices: SecondaryMap::new(),
@@ -74,8 +74,8 @@ pub fn run(function: &mut Function, context: &mut Context) {
 struct Selector<'f, 'c, 'a> {
     builder: Builder<'f>,
     context: &'c mut Context<'a>,
-    hooks: Rc<Hooks>,
-    remembered: Option<Rc<remembered::Remembered>>,
+    hooks: &'a Hooks,
+    remembered: Option<&'a Remembered>,
     uses: SecondaryMap<Value, u32>,
     addresses: operands::AddressUses,
     is_needed: SecondaryMap<Value, bool>,

@@ -3,11 +3,16 @@
 //! The search is Bernstein's: an even multiplier is a shift of an odd one, and an odd one is one more or less than an
 //! even one, or a multiple of 2^k ± 1.
 
-use rcc_machine::{Code, Mode};
+use rcc_machine::{Code, Cost, Mode};
 use rcc_rtl::{Insn, Value};
 use smallvec::SmallVec;
 
 use super::Selector;
+
+/// In operations. The search takes too long beyond this.
+const LONGEST_RECIPE: u32 = 12;
+/// In instructions, for a call of the library with the moves around it.
+const CALL_SIZE: u32 = 5;
 
 /// Each acts on the product so far.
 #[derive(Clone, Copy)]
@@ -64,12 +69,15 @@ impl Selector<'_, '_, '_> {
         let multiplicand = self.builder[insn].argument(0);
         let Some(multiplier) = self.builder.integer(self.builder[insn].argument(1)) else { return false };
         let mode = self.builder.mode(multiplicand);
-        let most = match (self.hooks.has_multiply, self.context.options.for_size) {
-            (true, true) => 2,
-            (true, false) if self.is_in_hot_loop => 2,
-            (true, false) => 3,
-            (false, true) => 5,
-            (false, false) => 12,
+        let multiplication = self.context.machine.cost(Code::Mult, mode, mode);
+        let most = match (multiplication, self.context.options.for_size) {
+            // The multiplier has to be loaded too, though in a loop that is done outside.
+            (Some(cost), true) => cost.bytes / Cost::SIMPLE.bytes + 1,
+            (Some(cost), false) => {
+                (cost.cycles - u32::from(self.is_in_hot_loop && cost.cycles > 1)).clamp(1, LONGEST_RECIPE)
+            }
+            (None, true) => CALL_SIZE,
+            (None, false) => LONGEST_RECIPE,
         };
         let Some(recipe) = (0..=most).find_map(|budget| search(mode, multiplier, budget)) else { return false };
         let block = self.builder.block;

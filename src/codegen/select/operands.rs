@@ -1,7 +1,5 @@
 //! Makes operands fit: loads the constants that must be in registers, and takes addresses apart.
 
-use std::cell::RefCell;
-
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rcc_machine::{ArgumentKind, Code, InsnCode, Leaf, Mode, Register, RegisterSet};
 use rcc_rtl::{Access, Function, Insn, Op, Symbol, SymbolKind, Value, ValueKind};
@@ -9,20 +7,15 @@ use rustc_hash::FxHashMap;
 
 use super::Selector;
 use super::choose::SIMPLE;
-use crate::emit;
-use crate::probe::find_insn;
 use crate::riscv::addresses::{Reach, allows_addend, reach};
 use crate::riscv::{is_small, low_part};
+use crate::{Context, emit};
 
 /// An integer that costs more than this to build is loaded from memory.
 const DEAREST_BUILT_INTEGER: u32 = 4 * SIMPLE;
 
 /// An edge that is less likely than this gets a block of its own in which to load its constants.
 const UNLIKELY: f32 = 0.3;
-
-/// The literals that hold constants, shared by the whole module.
-#[derive(Default)]
-struct ConstantPool(RefCell<FxHashMap<(Mode, u128), Symbol>>);
 
 /// What the function as a whole does with its addresses.
 pub struct AddressUses {
@@ -167,7 +160,7 @@ impl Selector<'_, '_, '_> {
     fn load_bits(&mut self, destination: Value, constant: Value) {
         let machine = self.context.machine;
         let (mode, bits) = (self.builder.mode(constant), self.builder.bits(constant).unwrap_or_default());
-        let direct = mode.is_float().then(|| find_insn(machine, Code::Set, mode, &[Leaf::Float(mode, bits as i64)]));
+        let direct = mode.is_float().then(|| machine.find_insn(Code::Set, mode, &[Leaf::Float(mode, bits as i64)]));
         if let Some(code) = direct.flatten() {
             emit::insn(&mut self.builder, machine, code, &[destination], &[constant]);
         } else if mode == Mode::SF && (machine.present_registers() & RegisterSet::FLOAT).is_empty() {
@@ -175,10 +168,10 @@ impl Selector<'_, '_, '_> {
             let integer = self.in_register(integer);
             self.builder.insn_defining(Op::Pure(Code::Bitcast), &[destination], &[integer]);
         } else {
-            let pool = self.context.cached(ConstantPool::default);
+            let Context { common, unit, .. } = self.context;
             let bytes = &bits.to_le_bytes()[..mode.bytes() as usize];
-            let new_literal = || self.context.module.literal(bytes.to_vec(), mode.bytes().into());
-            let literal = *pool.0.borrow_mut().entry((mode, bits)).or_insert_with(new_literal);
+            let new_literal = || common.module.literal(bytes.to_vec(), mode.bytes().into());
+            let literal = *unit.constant_pool.entry((mode, bits)).or_insert_with(new_literal);
             let address = self.builder.symbol_address(literal, 0);
             let load = self.builder.insn_defining(Op::Load, &[destination], &[address]);
             self.builder[load].access = Access::new(mode);

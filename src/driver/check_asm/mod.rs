@@ -147,13 +147,14 @@ fn known_part(arch: &str) -> String {
 
 impl Invocation<'_> {
     fn asm_verdicts(&self, source: &Source) -> Result<Vec<(Span, AsmVerdict)>> {
-        let (diagnostics, options) = (self.settings.diagnostics(), &self.settings.code);
-        let module = self.read_c(source, options, &diagnostics)?;
-        flush(&diagnostics)?;
-        let Some((_, mut module)) = module else { return Ok(Vec::new()) };
-        rcc_pipeline::check_asm(&mut module, &self.target_machine, options, &diagnostics);
+        let diagnostics = self.settings.diagnostics();
+        let unit = self.with_module(source, &diagnostics, |_, context| Ok(rcc_pipeline::check_asm(context)));
+        if unit.is_err() {
+            flush(&diagnostics)?;
+        }
+        let Some(unit) = unit? else { return Ok(Vec::new()) };
         let sources = diagnostics.sources();
         let spelled = |(&location, &verdict)| Some((sources.span(location, 0)?, verdict));
-        Ok(module.asm_verdicts.iter().filter_map(spelled).collect())
+        Ok(unit.asm_checks.verdicts.iter().filter_map(spelled).collect())
     }
 }

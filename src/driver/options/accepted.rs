@@ -16,6 +16,9 @@ pub const WARNINGS: &str = include_str!("lists/warnings.txt");
 /// Whole options that change a program's meaning in a way that rcc lacks. Their `-fno-` forms are harmless.
 pub const UNSUPPORTED: &str = include_str!("lists/unsupported.txt");
 
+/// What follows `-f` or `-fno-` in the table's options that can hold for a single function.
+pub const PER_FUNCTION: &str = include_str!("lists/per-function.txt");
+
 pub const UNRECOGNIZED: &str = "unrecognized command-line option";
 
 fn is_listed(list: &str, word: &str) -> bool {
@@ -23,9 +26,28 @@ fn is_listed(list: &str, word: &str) -> bool {
         .any(|entry| entry.strip_suffix('*').map_or(entry == word, |start| word.starts_with(start)))
 }
 
+/// What follows `-f` or `-fno-`.
+fn feature_of(option: &str) -> Option<&str> {
+    option.strip_prefix("-fno-").or_else(|| option.strip_prefix("-f"))
+}
+
+pub fn passes_of(option: &str) -> Option<&'static [&'static str]> {
+    rcc_pipeline::FLAGS.iter().find(|flag| Some(flag.0) == feature_of(option)).map(|flag| flag.1)
+}
+
+pub fn is_unsupported(option: &str) -> bool {
+    is_listed(UNSUPPORTED, option)
+}
+
+/// Whether the `optimize` attribute takes the option.
+pub fn is_per_function(option: &str) -> bool {
+    let is_known = |feature| is_listed(PER_FUNCTION, feature) || is_listed(TUNING, feature);
+    option.starts_with("-O") || passes_of(option).is_some() || feature_of(option).is_some_and(is_known)
+}
+
 /// Judges an option that is not in the table.
 pub fn check_other_option(option: &str) -> Result {
-    let feature = option.strip_prefix("-fno-").or_else(|| option.strip_prefix("-f"));
+    let feature = feature_of(option);
     if is_listed(HARMLESS, option) {
         Ok(())
     } else if is_listed(UNSUPPORTED, option) {
@@ -52,6 +74,7 @@ pub(super) fn own_options() -> Vec<String> {
         known.push(name.to_owned());
         known.extend((row.form == Form::Toggle).then(|| format!("{}no-{}", &name[..2], &name[2..])));
     }
+    known.extend(rcc_pipeline::FLAGS.iter().flat_map(|(name, _)| [format!("-f{name}"), format!("-fno-{name}")]));
     known.extend(Warning::all().map(|warning| format!("-W{}", warning.flag())));
     known
 }

@@ -110,10 +110,20 @@ pub fn manual() -> String {
             let _ = writeln!(text, "| `{}` | {} |", forms(row).collect::<Vec<_>>().join("`, `"), row.help);
         }
     }
+    text += "\n## Passes\n\nEach of these follows `-fno-` to skip some of [the optimizer's passes](optimizer.md), and `-f` to take that \
+    back.\n\n| option | passes |\n|---|---|\n";
+    for (name, passes) in rcc_pipeline::FLAGS {
+        let _ = writeln!(text, "| `{name}` | `{}` |", passes.join("`, `"));
+    }
     let own: Vec<_> = Warning::all().map(Warning::flag).filter(|flag| !flag.is_empty()).collect();
     let is_lacking = |name: &&str| !own.contains(name);
     let words = |list: &'static str| list.split_ascii_whitespace().collect::<Vec<_>>();
     for (heading, list) in [
+        (
+            "## For one function\n\nThe `optimize` attribute and pragma take a level, the options that stand for passes, those that are \
+  accepted\nwithout effect, and these, each after `-f` or `-fno-`:",
+            words(accepted::PER_FUNCTION),
+        ),
         ("## Warnings\n\nThe warnings that rcc gives, each after `-W`:", own.clone()),
         (
             "GCC's other warnings are accepted, and never given. In every list, `*` stands for any ending.",

@@ -46,6 +46,16 @@ impl Settings {
         Ok(())
     }
 
+    /// Returns whether the option is one of GCC's that stand for passes.
+    pub(super) fn choose_passes(&mut self, option: &str) -> bool {
+        let Some(passes) = accepted::passes_of(option) else { return false };
+        self.code.disabled_passes.retain(|name| !passes.contains(&name.as_str()));
+        if option.starts_with("-fno-") {
+            self.code.disabled_passes.extend(passes.iter().map(|&name| name.to_owned()));
+        }
+        true
+    }
+
     pub(super) fn set_fast_math(&mut self, on: bool) {
         self.math = MathOptions { fast: Some(on), has_fast_level: self.math.has_fast_level, ..MathOptions::default() };
         if on {

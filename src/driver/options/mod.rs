@@ -11,6 +11,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+pub use accepted::{is_per_function, is_unsupported};
 pub use help::{completions, document, manual, usage};
 pub use settings::{Settings, Stage, Switch, TargetOptions};
 
@@ -176,7 +177,8 @@ fn apply(
     let candidates = spellings.iter().filter_map(|&(name, row)| Some((matched(spelling, name, row.form)?, row)));
     let Some((mut value, row)) = candidates.min_by_key(|(value, _)| value.raw.len()) else {
         settings.note_switch(word, None);
-        return accepted::check_other_option(&word.to_string_lossy());
+        let word = word.to_string_lossy();
+        return if settings.choose_passes(&word) { Ok(()) } else { accepted::check_other_option(&word) };
     };
     let next = if matches!(row.form, Form::Valued | Form::Separate) && word == value.name { rest.next() } else { None };
     value.raw = next.as_deref().unwrap_or(value.raw);

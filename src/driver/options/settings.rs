@@ -57,6 +57,8 @@ pub struct TargetOptions {
     /// With the value of `__PIC__`: 1 for the lower-case options, and 2 for the others.
     pub position_independence: Option<(PositionIndependence, u8)>,
     pub allows_misalignment: bool,
+    pub avoids_division: bool,
+    pub avoids_float_division: bool,
     /// `-misa-spec=2.2`, in which the base ISA holds the CSR instructions and `fence.i`.
     pub has_old_base: bool,
     pub fixed_registers: Vec<String>,
@@ -169,28 +171,37 @@ impl Settings {
         self.math.fast.unwrap_or(self.math.has_fast_level)
     }
 
+    /// Settles the defaults of the options that a function may change for itself.
+    pub fn settle_function_options(&mut self) {
+        let is_fast = self.has_fast_math();
+        let (dialect, code) = (&mut self.dialect, &mut self.code);
+        dialect.optimizing = code.is_optimizing();
+        dialect.strict_aliasing = self.strict_aliasing.unwrap_or(code.level >= Level::O2);
+        dialect.math_errno = self.math.errno.unwrap_or(!is_fast);
+        code.trapping_math = self.math.trapping.unwrap_or(!is_fast) || code.signaling_nans;
+        code.builtins = dialect.builtins;
+        code.fuse_multiply_add = self.fuse_multiply_add.unwrap_or(dialect.gnu);
+        code.sibling_calls = self.sibling_calls.unwrap_or(code.level >= Level::O2);
+    }
+
     /// Settles the choices that were left to GCC's defaults.
     pub fn apply_defaults(&mut self, target: &Target) -> Result {
         self.read_preprocessor_words()?;
         self.dependencies.read_environment();
-        let is_fast = self.has_fast_math();
+        self.settle_function_options();
         let is_position_independent = target.position_independence != PositionIndependence::None;
         let (dialect, code) = (&mut self.dialect, &mut self.code);
-        dialect.optimizing = code.is_optimizing();
+
         dialect.gnu89_inline = self.gnu89_inline.unwrap_or(dialect.standard < Standard::C99);
-        dialect.strict_aliasing = self.strict_aliasing.unwrap_or(code.level >= Level::O2);
+
         code.arch = self.target.arch.clone();
-        dialect.math_errno = self.math.errno.unwrap_or(!is_fast);
-        code.trapping_math = self.math.trapping.unwrap_or(!is_fast) || code.signaling_nans;
+
         code.keeps_order = !self.reorders_definitions.unwrap_or(code.is_optimizing());
         code.unwind_tables |= code.exceptions || self.asynchronous_unwind_tables;
         if code.debug.level > 0 || !self.assembler_arguments.is_empty() {
             code.debug.directory = working_directory().into_os_string().into_encoded_bytes();
         }
-        code.builtins = dialect.builtins;
 
-        code.fuse_multiply_add = self.fuse_multiply_add.unwrap_or(dialect.gnu);
-        code.sibling_calls = self.sibling_calls.unwrap_or(code.level >= Level::O2);
         code.small_data_limit =
             if is_position_independent { 0 } else { self.small_data_limit.unwrap_or(code.small_data_limit) };
         Ok(())

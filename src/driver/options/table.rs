@@ -86,7 +86,7 @@ options! { |s, v|
             => s.target.abi = Some(v.choice(&Abi::ALL.map(|abi| (abi.name(), abi)))?);
         Joined "-mcpu=" <"CORE">: "Take the default of `-march` from a core, such as `sifive-u74`."
             => s.target.cpu = Some(v.string()?);
-        Joined "-mtune=" <"CORE">: "Schedule for a core, if the description has it." => s.target.tune = Some(v.string()?);
+        Joined "-mtune=" <"CORE">: "Take costs and latencies from a core of the description, such as `rocket` or `sifive-7-series`." => s.target.tune = Some(v.string()?);
         Joined "-misa-spec=" <"VERSION">: "With `2.2`, the base ISA includes Zicsr and Zifencei."
             => s.target.has_old_base = v.choice(&[("2.2", true), ("20190608", false), ("20191213", false)])?;
         Joined "-mcmodel=" <"MODEL">: "`medlow` (the default) or `medany`."
@@ -95,6 +95,8 @@ options! { |s, v|
         Toggle "-fpie -fPIE": "Make code for a position-independent executable."
             => s.set_independence(PositionIndependence::Executable, v);
         Toggle "-mstrict-align": "Make no misaligned access (the default)." => s.target.allows_misalignment = !v.on;
+        Toggle "-mdiv": "Divide integers with instructions, where there are any (the default)." => s.target.avoids_division = !v.on;
+        Toggle "-mfdiv": "The same for the division and square root of floats." => s.target.avoids_float_division = !v.on;
         Toggle "-mrelax": "Let the linker shorten code (the default)." => s.code.linker_relaxation = v.on;
         Toggle "-mriscv-attribute": "Record the architecture in the object (the default)." => s.omits_attributes = !v.on;
         Toggle "-msave-restore": "Save registers through libgcc's routines." => s.code.save_restore = v.on;
@@ -124,6 +126,8 @@ options! { |s, v|
             => s.dialect.named_anonymous_members = v.on;
         Toggle "-fpack-struct": "Every structure and union is `packed`." => s.dialect.packs_records = v.on;
         Toggle "-fwrapv": "Signed overflow wraps." => s.dialect.wrapping_overflow = v.on;
+        Toggle "-ftrapv": "Signed overflow in a sum, a difference, a product or a negation aborts. It undoes `-fwrapv`."
+            => (s.dialect.trapping_overflow, s.dialect.wrapping_overflow) = (v.on, s.dialect.wrapping_overflow && !v.on);
         Toggle "-fstrict-overflow": "The opposite of `-fwrapv`." => s.dialect.wrapping_overflow = !v.on;
         Toggle "-fstrict-aliasing": "Accesses of different types are to different objects (from `-O2`)."
             => s.strict_aliasing = Some(v.on);
@@ -208,6 +212,8 @@ options! { |s, v|
         Valued "--param" <"NAME=VALUE">: "Only `ssp-buffer-size` has an effect." => s.set_parameter(v)?;
         Toggle "-finline": "Inline functions that are not `always_inline` (the default)." => s.code.inline = v.on;
         Toggle "-foptimize-sibling-calls": "Make tail calls (from `-O2`)." => s.sibling_calls = Some(v.on);
+        Toggle "-funroll-loops -funroll-all-loops": "Unroll loops though that adds code (the default, from `-O2`)."
+            => s.code.unrolls_loops = v.on;
         Toggle "-fjump-tables": "Use tables for `switch` (the default)." => s.code.jump_tables = v.on;
         Toggle "-ftree-switch-conversion": "Turn a `switch` into a table of its results (the default)."
             => s.code.switch_conversion = v.on;

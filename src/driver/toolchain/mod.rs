@@ -26,7 +26,7 @@ pub struct Packages {
 }
 
 /// Where a C library keeps its headers and its archives.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Libc {
     pub headers: Vec<PathBuf>,
     libraries: Vec<PathBuf>,
@@ -35,6 +35,7 @@ pub struct Libc {
     pub displaced: Option<PathBuf>,
 }
 
+#[derive(Clone)]
 pub struct Toolchain {
     system: System,
     prefix: PathBuf,

@@ -187,7 +187,7 @@ impl Checker<'_> {
 
     /// Whether a floating result is the same in any environment, and leaves no trace in it that matters.
     pub(super) fn can_fold_real(&self, outcome: Outcome) -> bool {
-        !(outcome.exceptional || outcome.inexact && self.unit.dialect.rounding_math)
+        !(outcome.exceptional || outcome.inexact && self.may_change_rounding())
     }
 
     /// An expression of type `void` that does nothing.

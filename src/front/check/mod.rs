@@ -41,6 +41,11 @@ pub struct Pragmas {
     /// Each name, and what it is an alias of.
     pub weak: Vec<(Name, Option<Name>, Location)>,
     pub renames: Vec<(Name, Name)>,
+    /// For the functions that are defined from here on.
+    pub request: rcc_base::Request,
+    pub saved_requests: Vec<rcc_base::Request>,
+    /// For the next statement.
+    pub unroll: u16,
 }
 
 pub struct Checker<'a> {
@@ -112,6 +117,12 @@ impl<'a> Checker<'a> {
 
     fn quoted(&self, ty: Type) -> QuotedType<'_> {
         self.types().quoted(ty)
+    }
+
+    /// Whether the code at hand may run under any rounding mode.
+    fn may_change_rounding(&self) -> bool {
+        let own = self.body.function.and_then(|function| self.unit[function].attributes.request.optimize);
+        self.unit.dialect.rounding_math || own.is_some_and(|options| options.as_str().contains("rounding-math"))
     }
 
     /// The evaluator for initializers.

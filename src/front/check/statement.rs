@@ -81,10 +81,10 @@ impl Checker<'_> {
             If { condition, then, otherwise } => {
                 in_expression(condition) || in_statement(then) || otherwise.is_some_and(in_statement)
             }
-            Loop { condition, step, body } => {
+            Loop { condition, step, body, .. } => {
                 condition.into_iter().chain(step).any(in_expression) || in_statement(body)
             }
-            DoWhile { body, condition } => in_statement(body) || in_expression(condition),
+            DoWhile { body, condition, .. } => in_statement(body) || in_expression(condition),
             Switch(switch) => in_expression(unit[switch].value) || in_statement(unit[switch].body),
         };
         self.unit.statements.push(Statement { kind, location, has_label })

@@ -1,6 +1,6 @@
 //! The pragmas that the preprocessor leaves to the parser. Each takes effect as its tokens are fetched.
 
-use rcc_base::{Location, Name, Warning};
+use rcc_base::{Location, Name, Request, Warning};
 use rcc_preprocess::TokenKind;
 
 use super::Parser;
@@ -33,24 +33,48 @@ impl Parser<'_> {
             ["GCC", "visibility", "pop"] => pragmas.visibilities.pop().is_some(),
             ["pack" | "weak" | "redefine_extname", ..] | ["GCC", "visibility", ..] => false,
             ["scalar_storage_order", "default" | "little", ..] => true,
-            ["scalar_storage_order", ..] | ["GCC", "target", ..] => {
+            ["scalar_storage_order", ..] => {
                 return self.check.error(location, format!("'#pragma {}' is not supported", words.join(" ")));
             }
             ["message", ..] => {
                 let text: String = words.iter().filter_map(|word| word.strip_prefix('"')?.strip_suffix('"')).collect();
                 return self.check.diagnostics.note(location, &format!("'#pragma message: {text}'"));
             }
-            ["GCC", "optimize", ..] => {
-                return words.iter().for_each(|word| self.check.optimize(word.trim_matches('"')));
+            ["GCC", kind @ ("optimize" | "target"), ref arguments @ ..] => {
+                // Strings that stand side by side are one.
+                let parts = arguments.iter().filter(|word| !["(", ")"].contains(word));
+                let text: String = parts.map(|word| word.trim_matches('"')).collect();
+                let request = match kind {
+                    "target" => Request { target: Some(Name::new(&text)), optimize: None },
+                    _ => Request { optimize: Some(Name::new(&text)), target: None },
+                };
+                if !text.is_empty() {
+                    pragmas.request = pragmas.request.then(request);
+                }
+                !text.is_empty()
             }
-            ["STDC", "FENV_ACCESS", "ON"] => return self.check.optimize("rounding-math"),
-            ["STDC", "FP_CONTRACT", "OFF"] => return self.check.optimize("fp-contract=off"),
+            ["GCC", "push_options"] => {
+                pragmas.saved_requests.push(pragmas.request);
+                true
+            }
+            ["GCC", "pop_options"] => pragmas.saved_requests.pop().map(|saved| pragmas.request = saved).is_some(),
+            ["GCC", "reset_options"] => {
+                pragmas.request = Request::default();
+                true
+            }
+            ["GCC", "unroll", count] | ["GCC", "unroll", "(", count, ")"] => {
+                let count = count.trim_end_matches(['u', 'U', 'l', 'L']).parse::<u16>();
+                count.map(|count| pragmas.unroll = count.max(1)).is_ok()
+            }
+            ["GCC", "unroll", ..] => false,
+            ["STDC", "FENV_ACCESS", "ON"] => return self.check.unit.dialect.rounding_math = true,
+            ["STDC", "FP_CONTRACT", "OFF"] => return self.check.unit.dialect.keeps_products = true,
             // What these allow, rcc need not do.
             ["STDC", "FENV_ACCESS" | "FP_CONTRACT" | "CX_LIMITED_RANGE", "ON" | "OFF" | "DEFAULT"] => true,
             ["STDC", "FENV_ROUND", mode] if mode != "FE_DYNAMIC" => {
                 return self.check.error(location, "'#pragma STDC FENV_ROUND' is not supported");
             }
-            [] | ["GCC", "push_options" | "pop_options" | "reset_options" | "unroll" | "ivdep", ..] => true,
+            [] | ["GCC", "ivdep" | "novector"] => true,
             _ => {
                 let start = words[..words.len().min(2)].join(" ");
                 return self.check.warn(Warning::UnknownPragmas, location, format!("ignoring '#pragma {start}'"));

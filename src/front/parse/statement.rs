@@ -8,6 +8,13 @@ use super::{Abandoned, Parsed, Parser};
 use crate::check::attribute::{AttributeKind, Attributes, Subject};
 use crate::{ExpressionId, StatementId, StatementKind};
 
+/// What is known of a statement at its first keyword.
+#[derive(Clone, Copy)]
+struct Start {
+    location: Location,
+    unroll: u16,
+}
+
 impl Parser<'_> {
     /// '{' ('__label__' identifier-list ';')* block-item* '}', in a block that the caller opens.
     pub(super) fn block_items(&mut self) -> Parsed<()> {
@@ -101,6 +108,7 @@ impl Parser<'_> {
 
     fn unlabeled_statement(&mut self, attributes: &Attributes) -> Parsed<()> {
         self.check.check_subject(attributes, Subject::STATEMENT);
+        let unroll = std::mem::take(&mut self.check.pragmas.unroll);
         let location = self.token.location;
         let compound = match self.keyword {
             Some(Keyword::If) => Self::if_statement,
@@ -118,7 +126,7 @@ impl Parser<'_> {
         };
         self.advance();
         let mark = self.check.open_implicit_block();
-        let result = self.nested(|parser| compound(parser, location));
+        let result = self.nested(|parser| compound(parser, Start { location, unroll }));
         self.check.add_block(mark, location);
         result
     }
@@ -167,7 +175,7 @@ impl Parser<'_> {
     }
 
     /// After 'if': '(' expression ')' statement ('else' statement)?
-    fn if_statement(&mut self, location: Location) -> Parsed<()> {
+    fn if_statement(&mut self, Start { location, .. }: Start) -> Parsed<()> {
         let (condition, then) = (self.condition()?, self.secondary_block()?);
         let otherwise = if self.eat_keyword(Keyword::Else) { Some(self.secondary_block()?) } else { None };
         self.check.add_statement(StatementKind::If { condition, then, otherwise }, location);
@@ -175,7 +183,7 @@ impl Parser<'_> {
     }
 
     /// After 'switch': '(' expression ')' statement
-    fn switch_statement(&mut self, location: Location) -> Parsed<()> {
+    fn switch_statement(&mut self, Start { location, .. }: Start) -> Parsed<()> {
         let value = self.parenthesized(Self::expression)?;
         self.check.open_switch(value);
         let body = self.secondary_block();
@@ -191,25 +199,25 @@ impl Parser<'_> {
     }
 
     /// After 'while': '(' expression ')' statement
-    fn while_statement(&mut self, location: Location) -> Parsed<()> {
+    fn while_statement(&mut self, Start { location, unroll }: Start) -> Parsed<()> {
         let (condition, body) = (Some(self.condition()?), self.loop_body()?);
-        self.check.add_statement(StatementKind::Loop { condition, step: None, body }, location);
+        self.check.add_statement(StatementKind::Loop { condition, step: None, body, unroll }, location);
         Ok(())
     }
 
     /// After 'do': statement 'while' '(' expression ')' ';'
-    fn do_statement(&mut self, location: Location) -> Parsed<()> {
+    fn do_statement(&mut self, Start { location, unroll }: Start) -> Parsed<()> {
         let body = self.loop_body()?;
         if !self.eat_keyword(Keyword::While) {
             return self.expected("'while'");
         }
         let condition = self.condition()?;
-        self.check.add_statement(StatementKind::DoWhile { body, condition }, location);
+        self.check.add_statement(StatementKind::DoWhile { body, condition, unroll }, location);
         self.expect(TokenKind::Semicolon)
     }
 
     /// After 'for': '(' (declaration | expression? ';') expression? ';' expression? ')' statement
-    fn for_statement(&mut self, location: Location) -> Parsed<()> {
+    fn for_statement(&mut self, Start { location, unroll }: Start) -> Parsed<()> {
         self.expect(TokenKind::LeftParenthesis)?;
         if self.at_declaration() || self.at_standard_attribute() {
             self.block_declaration(Attributes::new())?;
@@ -225,7 +233,7 @@ impl Parser<'_> {
         let step = self.optional_expression(TokenKind::RightParenthesis)?.map(|it| self.check.discarded(it));
         self.expect(TokenKind::RightParenthesis)?;
         let body = self.loop_body()?;
-        self.check.add_statement(StatementKind::Loop { condition, step, body }, location);
+        self.check.add_statement(StatementKind::Loop { condition, step, body, unroll }, location);
         Ok(())
     }
 }

@@ -163,6 +163,6 @@ pub struct FunctionAttributes {
     /// The message for a call that survives optimization.
     pub error: Option<Name>,
     pub warning: Option<Name>,
-    /// The string of `target`, unchecked.
-    pub target: Option<Name>,
+    /// What `optimize` and `target` ask for, as attributes or as pragmas.
+    pub request: rcc_base::Request,
 }

@@ -71,7 +71,7 @@ macro_rules! translation_unit {
     (arenas { $($arena:ident: $id:ident => $entity:ty,)* } pools { $($pool:ident: $item:ty,)* }) => {
         pub struct TranslationUnit {
             pub types: Types,
-            /// The dialect to compile by: that of the command line, with what `optimize` asks for anywhere in the unit.
+            /// The dialect to compile by: that of the command line, with what `#pragma STDC` asks for anywhere in the unit.
             pub dialect: Dialect,
             /// In source order and once each: every function and object of static or thread storage duration whose
             /// [`Emission`] is not `Never` (block-scope and unnamed ones too), and every file-scope asm.

@@ -125,8 +125,11 @@ impl<'a> Lowering<'a, '_> {
         let size_arguments = factors.map(size_argument).collect::<Option<_>>().unwrap_or_default();
         let returns_twice = attributes.is_some_and(|attributes| attributes.returns_twice);
         let Convention { signature, result, .. } = convention;
-        let insn =
-            self.rtl.call(CallData { signature, purity, returns_twice, size_arguments }, callee.address, &scalars);
+        let insn = self.rtl.call(
+            CallData { clobbers: None, signature, purity, returns_twice, size_arguments },
+            callee.address,
+            &scalars,
+        );
         self.end_temporaries(temporaries);
         let results = Scalars::from_slice(self.rtl[insn].results());
         if attributes.is_some_and(|attributes| attributes.noreturn) {

@@ -65,7 +65,7 @@ impl Lowering<'_, '_> {
 
     /// An ordering raises a flag for any NaN, so it is tested only once there is known to be none.
     fn holds_quietly(&mut self, code: Code, left: Value, right: Value) -> Value {
-        if !self.input.options.trapping_math || self.target.isa.flen() == 0 {
+        if !self.input.options.trapping_math || !self.input.machine.abilities().has_float_state {
             return self.rtl.compare(code, left, right);
         }
         let (ordered, end, no) = (self.rtl.new_block(), self.rtl.new_block(), self.int_constant(0));

@@ -42,16 +42,16 @@ impl Lowering<'_, '_> {
 
     fn mathematics(&mut self, name: &str, values: &[Value], ty: Type) -> Option<Value> {
         let mode = self.mode(ty);
-        let in_hardware = mode.bits() <= self.target.isa.flen();
+        let machine = self.input.machine;
         let code = match name {
             "abs" | "labs" | "llabs" | "imaxabs" => Code::Abs,
             // These have a suffix for each of the many real types.
             _ if mode.is_float() && name.starts_with("fabs") => Code::Abs,
             _ if mode.is_float() && name.starts_with("copysign") => Code::Copysign,
-            "fma" | "fmaf" if in_hardware => Code::Fma,
-            "fmin" | "fminf" if in_hardware => Code::Smin,
-            "fmax" | "fmaxf" if in_hardware => Code::Smax,
-            "sqrt" | "sqrtf" if in_hardware => Code::Sqrt,
+            "fma" | "fmaf" if machine.can(Code::Fma, mode) => Code::Fma,
+            "fmin" | "fminf" if machine.can(Code::Smin, mode) => Code::Smin,
+            "fmax" | "fmaxf" if machine.can(Code::Smax, mode) => Code::Smax,
+            "sqrt" | "sqrtf" if machine.can(Code::Sqrt, mode) => Code::Sqrt,
             _ => return None,
         };
         if values.len() != code.format().len() || values.iter().any(|&value| self.rtl.mode(value) != mode) {

@@ -2,6 +2,8 @@
 
 use rcc_front::{ExpressionId, StatementId, StatementKind};
 
+use rcc_rtl::{Block, Op};
+
 use super::jump::Exit;
 use crate::body::Lowering;
 
@@ -20,8 +22,10 @@ impl Lowering<'_, '_> {
             StatementKind::Declare(object) => self.declare(object),
             StatementKind::Block(statements) => self.scoped(statements, |_| ()),
             StatementKind::If { condition, then, otherwise } => self.if_statement(condition, then, otherwise),
-            StatementKind::Loop { condition, step, body } => self.while_statement(condition, step, body),
-            StatementKind::DoWhile { body, condition } => self.do_statement(body, condition),
+            StatementKind::Loop { condition, step, body, unroll } => {
+                self.while_statement(condition, step, body, unroll)
+            }
+            StatementKind::DoWhile { body, condition, unroll } => self.do_statement(body, condition, unroll),
             StatementKind::Switch(switch) => self.switch_statement(&self.unit[switch]),
             StatementKind::Label(label) => self.label(label),
             StatementKind::Goto(label) => self.goto(label),
@@ -48,13 +52,19 @@ impl Lowering<'_, '_> {
         self.start(end);
     }
 
-    fn while_statement(&mut self, condition: Option<ExpressionId>, step: Option<ExpressionId>, body: StatementId) {
+    fn while_statement(
+        &mut self,
+        condition: Option<ExpressionId>,
+        step: Option<ExpressionId>,
+        body: StatementId,
+        unroll: u16,
+    ) {
         let (header, next, end) = (self.rtl.new_block(), self.rtl.new_block(), self.rtl.new_block());
         self.start_open(header);
         self.unset.loop_bodies.push(header);
         if let Some(condition) = condition {
             let body_block = self.rtl.new_block();
-            self.repeated(|this| this.branch_on(condition, body_block, end));
+            self.loop_test(condition, body_block, end, unroll);
             self.start(body_block);
             self.unset.loop_bodies.last_mut().into_iter().for_each(|first| *first = self.rtl.block);
         }
@@ -68,7 +78,7 @@ impl Lowering<'_, '_> {
         self.start(end);
     }
 
-    fn do_statement(&mut self, body: StatementId, condition: ExpressionId) {
+    fn do_statement(&mut self, body: StatementId, condition: ExpressionId, unroll: u16) {
         let (header, next, end) = (self.rtl.new_block(), self.rtl.new_block(), self.rtl.new_block());
         let repeats = self.unit.constant(condition) != Some(0);
         if repeats {
@@ -78,10 +88,21 @@ impl Lowering<'_, '_> {
         self.loop_body(body, self.exit_to(next), self.exit_to(end));
         self.start(next);
         if repeats {
-            self.repeated(|this| this.branch_on(condition, header, end));
+            self.loop_test(condition, header, end, unroll);
             self.unset.loop_bodies.pop();
         }
         self.start(end);
+    }
+
+    fn loop_test(&mut self, condition: ExpressionId, again: Block, end: Block, unroll: u16) {
+        let first = self.rtl.insns.len();
+        self.repeated(|this| this.branch_on(condition, again, end));
+        self.rtl
+            .insns
+            .values_mut()
+            .skip(first)
+            .filter(|data| matches!(data.op, Op::Branch(_)))
+            .for_each(|data| data.unroll = unroll);
     }
 
     fn repeated(&mut self, lower: impl FnOnce(&mut Self)) {

@@ -89,6 +89,9 @@ impl Lowering<'_, '_> {
     pub fn unary(&mut self, operator: UnaryOperator, ty: Type, operand: Value) -> Value {
         let code = if operator == UnaryOperator::Negate { Code::Neg } else { Code::Not };
         let mode = self.rtl.mode(operand);
+        if let Some(checked) = self.trapping(code, ty, &[operand]) {
+            return checked;
+        }
         let result = self.rtl.unary(code, mode, operand);
         if code == Code::Neg {
             self.assume_no_overflow(result, ty);
@@ -129,6 +132,9 @@ impl Lowering<'_, '_> {
         if mode.is_float() {
             return self.rounded(code, mode, &[left, right]);
         }
+        if let Some(checked) = self.trapping(code, ty, &[left, right]) {
+            return checked;
+        }
         let result = self.rtl.binary(code, left, right);
         match code {
             Code::Plus | Code::Minus | Code::Mult if result != left && result != right => {
@@ -151,6 +157,25 @@ impl Lowering<'_, '_> {
             return self.rtl.value(Op::Opaque, mode, &[result]);
         }
         result
+    }
+
+    /// Under `-ftrapv`, does a signed operation that may overflow through libgcc, which aborts if it does.
+    fn trapping(&mut self, code: Code, ty: Type, operands: &[Value]) -> Option<Value> {
+        let (dialect, mode) = (self.input.dialect, self.rtl.mode(operands[0]));
+        let full = IntegerFormat { width: mode.bits(), is_signed: true };
+        if !dialect.trapping_overflow || dialect.wrapping_overflow || self.types.integer_format(ty) != Some(full) {
+            return None;
+        }
+        let stem = match code {
+            Code::Plus => "add",
+            Code::Minus => "sub",
+            Code::Mult => "mul",
+            Code::Neg => "neg",
+            _ => return None,
+        };
+        let name = format!("__{stem}v{}{}", mode.name().to_lowercase(), operands.len() + 1);
+        let arguments: Vec<_> = operands.iter().map(|&operand| crate::abi::Argument::scalar(ty, operand)).collect();
+        Some(self.call_library(&name, &arguments, ty).scalar())
     }
 
     /// Marks the insn that has just made `result`, if its overflow is undefined.

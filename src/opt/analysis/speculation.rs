@@ -14,11 +14,14 @@ pub fn may_speculate(function: &Function, context: &Context, insn: Insn) -> bool
             let is_harmless = function
                 .integer(data.argument(1))
                 .is_some_and(|divisor| divisor != 0 && (divisor != -1 || matches!(code, Code::Udiv | Code::Umod)));
-            is_harmless || context.target.isa.has("m") && function.mode(data.result()) <= function.word_mode()
+            is_harmless || context.machine.can(code, function.mode(data.result()))
         }
         Op::Pure(code) | Op::Branch(code) if has_float(function, insn) && !only_moves_bits(code) => {
-            let is_soft = |mode: Mode| mode.is_float() && mode.bits() > context.target.isa.flen();
-            !data.operands.iter().any(|&operand| is_soft(function.mode(operand))) && !may_raise(function, context, insn)
+            // A machine that can order floats can make every comparison of them.
+            let (code, mode) =
+                if code.is_comparison() { (Code::Lt, Mode::SI) } else { (code, function.mode(data.result())) };
+            !may_raise(function, context, insn)
+                && context.machine.cost(code, mode, function.mode(data.argument(0))).is_some()
         }
         Op::Pure(_) | Op::Branch(_) | Op::Copy => true,
         Op::Machine(_, effects) => effects == Effects::NONE && !may_raise(function, context, insn),
@@ -34,7 +37,7 @@ pub fn speculate(function: &mut Function, insn: Insn) {
 /// Whether the insn may set a floating-point flag that the program can test.
 pub fn may_raise(function: &Function, context: &Context, insn: Insn) -> bool {
     let (data, options) = (&function[insn], context.options);
-    if !options.trapping_math || context.target.isa.flen() == 0 || !has_float(function, insn) {
+    if !options.trapping_math || !has_float(function, insn) || !context.machine.abilities().has_float_state {
         return false;
     }
     match data.op {

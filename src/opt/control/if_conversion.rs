@@ -7,7 +7,7 @@
 //! It assumes nothing of an arm that would not have run: only what may be speculated leaves one, and it loses its
 //! promises.
 
-use rcc_machine::{Code, Machine, Mode, Pattern, Rtx, TargetMachine};
+use rcc_machine::{Abilities, Code, Mode};
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Operands, Value};
 use smallvec::SmallVec;
@@ -23,46 +23,10 @@ const LARGEST_ARMS_FOR_EXTENSION: u32 = 4;
 /// A branch that goes one way more often than this is well predicted.
 const PREDICTABLE: f32 = 0.85;
 
-/// What the machine's patterns can do with a choice.
-struct Abilities {
-    selects: bool,
-    clamps: bool,
-    /// A user's pattern has a select somewhere in it, whose shape is worth offering.
-    extension_selects: bool,
-}
-
-impl Abilities {
-    fn of(machine: &TargetMachine) -> Abilities {
-        let insns = || {
-            machine
-                .patterns
-                .iter()
-                .filter(|pattern| machine.holds(pattern.guard) && !machine[pattern.insns()].is_empty())
-        };
-        let computes = |pattern: &Pattern, code: Code| {
-            let effect = &machine[pattern.rtl];
-            effect.code == Code::Set
-                && machine[effect.children].get(1).is_some_and(|source| source.code == code && source.mode.is_integer())
-        };
-        Abilities {
-            selects: insns().any(|pattern| computes(pattern, Code::IfThenElse)),
-            clamps: insns().any(|pattern| computes(pattern, Code::Smin) || computes(pattern, Code::Smax)),
-            extension_selects: insns()
-                .any(|pattern| pattern.is_extension && has_select(machine, &machine[pattern.rtl])),
-        }
-    }
-}
-
-fn has_select(machine: &Machine, rtx: &Rtx) -> bool {
-    let children = &machine[rtx.children];
-    let is_branch = || children.iter().any(|child| child.code == Code::Pc);
-    rtx.code == Code::IfThenElse && !is_branch() || children.iter().any(|child| has_select(machine, child))
-}
-
 pub fn run(function: &mut Function, context: &mut Context) {
-    let abilities = context.cached(|| Abilities::of(context.machine));
+    let abilities = context.machine.abilities();
     for _ in 0..MOST_ROUNDS {
-        if function.layout.len() < 2 || !convert_all(function, context, &abilities) {
+        if function.layout.len() < 2 || !convert_all(function, context, abilities) {
             break;
         }
         // Only a machine with such instructions gains from a choice among choices.

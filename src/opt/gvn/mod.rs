@@ -55,8 +55,8 @@ pub fn run_before_loops(function: &mut Function, context: &mut Context) {
 
 /// Cleans up after double words have been split. It builds only operations that every machine has.
 pub fn run_legalized(function: &mut Function, context: &mut Context) {
-    let (word, float_bits) = (function.word_mode(), context.target.isa.flen());
-    if function.modes().any(|mode| if mode.is_float() { mode.bits() > float_bits } else { mode > word }) {
+    let abilities = context.machine.abilities();
+    if function.modes().any(|mode| !abilities.is_legal(mode)) {
         number_values(function, context, Effort::Legalized);
     }
 }

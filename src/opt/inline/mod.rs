@@ -11,7 +11,8 @@ mod splice;
 mod summary;
 
 use rcc_base::Diagnostic;
-use rcc_rtl::{Context, Function, Inlining, Insn, Op, Symbol, SymbolKind, ValueKind};
+use rcc_machine::Code;
+use rcc_rtl::{Context, Function, Inlining, Insn, Module, Op, Symbol, SymbolKind, ValueKind};
 
 use self::summary::Summaries;
 use crate::analysis::size;
@@ -25,16 +26,27 @@ const GREATEST_SIMPLIFIED: u32 = 150;
 /// Functions that must be inlined can multiply one another without end.
 const MOST_INSNS: usize = 8_000_000;
 
-pub fn run(function: &mut Function, context: &mut Context) {
-    let summaries = Summaries::shared(context);
+/// What the inliner keeps from function to function.
+pub struct Inliner {
+    summaries: Summaries,
+    is_any_required: bool,
+}
+
+impl Inliner {
+    pub fn new(module: &Module) -> Inliner {
+        Inliner { summaries: Summaries::default(), is_any_required: is_any_required(module) }
+    }
+}
+
+pub fn run(function: &mut Function, context: &mut Context, Inliner { summaries, .. }: &mut Inliner) {
     effects::apply(function, context);
     for _ in 0..MOST_ROUNDS {
-        let calls = cost::choose(function, context, &summaries.borrow());
+        let calls = cost::choose(function, context, summaries);
         if calls.is_empty() {
             break;
         }
         let may_expose_call =
-            |&(_, callee): &(Insn, Symbol)| summaries.borrow().of(callee).is_none_or(|callee| callee.calls_indirectly);
+            |&(_, callee): &(Insn, Symbol)| summaries.of(callee).is_none_or(|callee| callee.calls_indirectly);
         let may_expose_calls = calls.iter().any(may_expose_call)
             && calls.iter().any(|&(call, _)| passes_function(function, context, call));
         splice::inline_calls(function, context, &calls);
@@ -59,22 +71,22 @@ fn passes_function(function: &Function, context: &Context, call: Insn) -> bool {
 }
 
 /// Whether the unit has an `always_inline` function.
-pub(crate) fn is_any_required(context: &Context) -> bool {
-    struct Answer(bool);
-    context
-        .cached(|| Answer(context.module.symbols.values().any(|data| data.attributes.inlining == Inlining::Always)))
-        .0
+pub(crate) fn is_any_required(module: &Module) -> bool {
+    module.symbols.values().any(|data| data.attributes.inlining == Inlining::Always)
 }
 
 /// Notes what the callers of a finished function need to know of it.
-pub fn summarize(function: &mut Function, context: &mut Context) {
+pub fn summarize(function: &mut Function, context: &mut Context, inliner: &mut Inliner) {
     effects::infer(function, context);
-    Summaries::shared(context).borrow_mut().record(function);
+    inliner.summaries.record(function);
 }
 
 /// Inlines the calls of `always_inline` functions that are left, and reports those that cannot be.
-pub fn run_required(function: &mut Function, context: &mut Context) {
-    while is_any_required(context) {
+pub fn run_required(function: &mut Function, context: &mut Context, inliner: &mut Inliner) {
+    if !inliner.is_any_required {
+        return;
+    }
+    loop {
         let is_required =
             |&(_, callee): &(Insn, Symbol)| context.module[callee].attributes.inlining == Inlining::Always;
         let calls: Vec<_> = direct_calls(function).filter(is_required).collect();
@@ -100,6 +112,21 @@ pub fn run_required(function: &mut Function, context: &mut Context) {
     }
 }
 
+/// Whether a body that was lowered for a richer instruction set can be compiled for this one.
+fn is_portable(body: &Function, context: &Context, trusts_asm: bool) -> bool {
+    let machine = context.machine;
+    body.layout.iter().flat_map(|&block| &body[block].insns).all(|&insn| match body[insn].op {
+        Op::Asm(_) => trusts_asm,
+        Op::Machine(code, _) => machine.holds(machine[code].guard),
+        op @ (Op::Atomic(_) | Op::CompareAndSwap) => op.atomic_pattern(machine, body[insn].access.mode).is_some(),
+        // The library's routine would set errno.
+        Op::Pure(Code::Sqrt) | Op::Strict(Code::Sqrt) => {
+            trusts_asm || machine.can(Code::Sqrt, body.mode(body[insn].result()))
+        }
+        _ => true,
+    })
+}
+
 /// Why a call cannot be inlined, however much it is wanted.
 fn obstacle(function: &Function, context: &Context, call: Insn, callee: Symbol) -> Option<&'static str> {
     let data = &context.module[callee];
@@ -109,12 +136,21 @@ fn obstacle(function: &Function, context: &Context, call: Insn, callee: Symbol) 
     let (Some(body), Op::Call(id)) = (&data.function, function[call].op) else {
         return Some("function body not available");
     };
-    let target = context.module[function.symbol].attributes.target;
+    let (machine, options) = context.choices_of(callee);
+    let is_required = data.attributes.inlining == Inlining::Always;
+    let is_like_caller = data.attributes.request == context.module[function.symbol].attributes.request;
+    let suits_target = || {
+        machine.target.isa.extensions.iter().all(|extension| context.target.isa.has(&extension.name))
+            || data.attributes.request.target.is_none() && is_portable(body, context, is_required)
+    };
     Some(match () {
         _ if body.variadic_from.is_some() => "it uses variable argument lists",
         _ if body.calls_returns_twice => "it uses setjmp",
         _ if data.attributes.naked || data.attributes.interrupt.is_some() => "it has a calling convention of its own",
-        _ if data.attributes.target.is_some() && data.attributes.target != target => "target specific option mismatch",
+        _ if !is_like_caller && !suits_target() => "target specific option mismatch",
+        _ if !is_like_caller && !is_required && !context.options.is_as_careful_as(options) => {
+            "optimization options mismatch"
+        }
         _ if !agrees(&function[id].signature, &body.signature) => "mismatched arguments",
         _ if function.insns.len() + body.insns.len() > MOST_INSNS => "the caller has grown too large",
         _ => return None,

@@ -1,11 +1,8 @@
 //! What the inliner keeps about each finished function.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Block, Context, Function, Op, Symbol};
+use rcc_rtl::{Block, Function, Op, Symbol};
 
 use crate::analysis::size;
 use crate::interprocedural::direct_calls;
@@ -31,10 +28,6 @@ pub struct Summary {
 pub struct Summaries(SecondaryMap<Symbol, Option<Summary>>);
 
 impl Summaries {
-    pub fn shared(context: &Context) -> Rc<RefCell<Summaries>> {
-        context.cached(RefCell::default)
-    }
-
     pub fn of(&self, symbol: Symbol) -> Option<&Summary> {
         self.0[symbol].as_ref()
     }

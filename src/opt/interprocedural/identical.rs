@@ -34,7 +34,7 @@ pub fn run(context: &mut Context) {
     let mut twins = SecondaryMap::<Symbol, Option<Symbol>>::new();
     for (symbol, data) in context.module.symbols.iter() {
         let attributes = &data.attributes;
-        let is_marked = attributes.target.or(attributes.error).or(attributes.warning).is_some();
+        let is_marked = !attributes.request.is_empty() || attributes.error.or(attributes.warning).is_some();
         // Whoever traces or patches one function does not mean its twin.
         let is_watched = attributes.is_profiled || attributes.patchable_entry.0 > 0;
         let is_ordinary = is_transparent(context, symbol) && !is_marked && !is_watched && !attributes.keeps_code;

@@ -9,6 +9,7 @@ use super::{is_root, referenced_by_data};
 
 /// Keeps the bodies that are only for inlining, while they are called.
 pub fn run(context: &mut Context) {
+    let keeps_order = context.keeps_order();
     let module = &mut *context.module;
     // Without optimization, GCC keeps all that the source defines, but for inline functions.
     let keeps_all = !context.options.is_optimizing();
@@ -18,7 +19,7 @@ pub fn run(context: &mut Context) {
     let is_kept = |&symbol: &Symbol| {
         let data = &module[symbol];
         let is_written = data.kind != SymbolKind::Literal && data.attributes.inlining != Inlining::Always;
-        let is_ordered = context.options.keeps_order && data.kind == SymbolKind::Object;
+        let is_ordered = keeps_order && data.kind == SymbolKind::Object;
         is_root(module, symbol) || is_spelled_out(data) || (keeps_all || is_ordered) && data.is_defined && is_written
     };
     let mut pending: Vec<Symbol> = module.symbols.keys().filter(is_kept).collect();
@@ -44,7 +45,7 @@ pub fn run(context: &mut Context) {
 
 /// As [`run`], once inlining is over: what is left of the calls of a body for inlining goes to the real function.
 pub fn run_after_inlining(context: &mut Context) {
-    if !context.options.is_optimizing() && !crate::inline::is_any_required(context) {
+    if !context.options.is_optimizing() && !crate::inline::is_any_required(context.module) {
         return;
     }
     for data in context.module.symbols.values_mut().filter(|data| data.attributes.inline_only) {

@@ -27,6 +27,8 @@ const LARGEST_RESULT: u32 = 100;
 const GREATEST_GROWTH: u32 = 500;
 /// Bounds the copying of insns that are all expected to fold.
 const LARGEST_COPY: u64 = 2000;
+/// The same, for a loop whose pragma asks for it.
+const LARGEST_ASKED_COPY: u64 = 100_000;
 /// A loop that is entered in a smaller share of calls than this is not worth any growth.
 const RARELY: f32 = 0.01;
 /// One that is entered this often in a call is within another, and worth the most.
@@ -50,7 +52,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
 /// How many times the growth of `-O2` is allowed.
 pub(super) fn scale(context: &Context) -> u32 {
     match context.options.level {
-        _ if context.options.for_size => 0,
+        _ if context.options.for_size || !context.options.unrolls_loops => 0,
         Level::O3 => 2,
         Level::O2 => 1,
         _ => 0,
@@ -61,17 +63,25 @@ fn unroll_innermost(function: &mut Function, context: &Context, budget: &mut u32
     let Some(nest) = Nest::prepare(function) else { return false };
     let (facts, frequencies) = (Facts::new(function, context), nest.frequencies(function));
     let mut duplicator = Duplicator::default();
-    for shape in nest.innermost_shapes(function) {
+    let mut has_unrolled = false;
+    for shape in nest.shapes(function) {
+        // An outer loop is taken only at its pragma's request, and only while the nest is as it was found.
+        let asked = shape.unroll_count(function);
+        if shape.height > 0 && (asked.is_none() || has_unrolled) {
+            continue;
+        }
         let mut evolutions = Evolutions::new(function, &shape, &facts);
         let constant_counts =
             evolutions.counts.iter().filter(|count| count.is_exact && count.last_turn.terms.is_empty());
-        let Some(count) =
-            constant_counts.min_by_key(|count| count.most).filter(|count| count.most < MOST_TURNS).cloned()
+        let Some(count) = constant_counts
+            .min_by_key(|count| count.most)
+            .filter(|count| count.most < asked.map_or(MOST_TURNS, |asked| u64::from(asked) + 1) && asked != Some(1))
+            .cloned()
         else {
             continue;
         };
         let (before, estimate) = (shape.size(function), Estimate::new(&mut evolutions, context, &count));
-        let after = estimate.size * (count.most as u32 + 1);
+        let after = estimate.size.saturating_mul(count.most as u32 + 1);
         // Entering the loop takes a start and a bound.
         let growth = after.saturating_sub(before + 2);
         let limit = match () {
@@ -83,14 +93,16 @@ fn unroll_innermost(function: &mut Function, context: &Context, budget: &mut u32
             () => LARGEST_RESULT,
         };
         let is_small = growth == 0 || after <= limit * scale(context) && growth <= *budget;
-        if is_small
-            && u64::from(before) * count.most <= LARGEST_COPY
-            && shape.is_copyable(function)
-            && context.spend_fuel()
-        {
-            *budget -= growth;
+        let copied = u64::from(before) * count.most;
+        let is_wanted = if asked.is_some() { copied <= LARGEST_ASKED_COPY } else { is_small && copied <= LARGEST_COPY };
+        if is_wanted && shape.is_copyable(function) && context.spend_fuel() {
+            *budget = budget.saturating_sub(growth);
+            has_unrolled = true;
             unroll(function, &mut duplicator, &shape, &count);
             *opens_memory |= estimate.opens_memory;
+            if shape.height > 0 {
+                break;
+            }
         }
     }
     duplicator.finish(function)

@@ -208,6 +208,12 @@ impl Shape<'_> {
         self.effectful_insns(function).any(|insn| function.effects(insn).intersects(Effects::VOLATILE))
     }
 
+    /// The count of the loop's `#pragma GCC unroll`, if it has one.
+    pub fn unroll_count(&self, function: &Function) -> Option<u16> {
+        let own_exits = self.exits.iter().filter(|exit| self.owns(exit.block));
+        own_exits.map(|exit| function[function.terminator(exit.block)].unroll).find(|&count| count > 0)
+    }
+
     pub fn has_calls(&self, function: &Function) -> bool {
         self.insns(function).any(|insn| matches!(function[insn].op, Op::Call(_)))
     }

@@ -29,6 +29,7 @@ use crate::duplicate::Duplicator;
 /// In instructions, at `-O2`: how large the unrolled body may be, and how much the whole function may grow.
 const LARGEST_BODY: u32 = 40;
 const GREATEST_GROWTH: u32 = 100;
+const LARGEST_ASKED_BODY: u32 = 10_000;
 /// A loop is unrolled only if its branch and its steps take this share of its time.
 const LEAST_OVERHEAD: f32 = 0.25;
 /// And only if it makes this many turns in a call.
@@ -39,31 +40,43 @@ const REPEATS_UNROLLED: f32 = 0.85;
 const REPEATS_REMAINDER: f32 = 0.5;
 
 pub fn run(function: &mut Function, context: &mut Context) {
+    let has_pragma = || function.layout.iter().any(|&block| function[function.terminator(block)].unroll > 1);
+    if scale(context) == 0 && !has_pragma() {
+        return;
+    }
     let Some(nest) = Nest::prepare(function) else { return };
     let (facts, frequencies) = (Facts::new(function, context), nest.frequencies(function));
     let mut shapes = nest.innermost_shapes(function);
     shapes.retain(|shape| {
-        frequencies[shape.header] >= LEAST_FREQUENCY && !shape.has_calls(function) && shape.is_copyable(function)
+        let pays = || frequencies[shape.header] >= LEAST_FREQUENCY && !shape.has_calls(function);
+        shape.unroll_count(function).map_or_else(pays, |count| count > 1) && shape.is_copyable(function)
     });
     shapes.sort_by(|first, second| frequencies[second.header].total_cmp(&frequencies[first.header]));
     let mut budget = GREATEST_GROWTH * scale(context);
     let mut duplicator = Duplicator::default();
     for shape in shapes {
         let size = shape.size(function);
-        let largest_factor = (LARGEST_BODY * scale(context)).min(budget) / size.max(1);
-        let Some(plan) =
-            (largest_factor > 1).then(|| Plan::new(function, &shape, &facts, size, largest_factor)).flatten()
-        else {
-            continue;
+        let factors = match shape.unroll_count(function) {
+            Some(count) => Factors::Asked(u32::from(count).min(LARGEST_ASKED_BODY / size.max(1))),
+            None => Factors::UpTo((LARGEST_BODY * scale(context)).min(budget) / size.max(1)),
         };
+        let Some(plan) = Plan::new(function, context, &shape, &facts, size, factors) else { continue };
         if context.spend_fuel() {
-            budget -= size * plan.factor;
+            budget = budget.saturating_sub(size * plan.factor);
             plan.apply(function, &mut duplicator, &shape);
         }
     }
     if duplicator.finish(function) {
         cfg::clean(function);
     }
+}
+
+/// How many turns may be made one.
+#[derive(Clone, Copy)]
+enum Factors {
+    UpTo(u32),
+    /// By a pragma. Where it does not divide the count of turns, it is rounded down to a power of two.
+    Asked(u32),
 }
 
 struct Plan {
@@ -83,21 +96,34 @@ struct Remainder {
 }
 
 impl Plan {
-    fn new(function: &Function, shape: &Shape, facts: &Facts, size: u32, largest_factor: u32) -> Option<Plan> {
+    fn new(
+        function: &Function,
+        context: &Context,
+        shape: &Shape,
+        facts: &Facts,
+        size: u32,
+        factors: Factors,
+    ) -> Option<Plan> {
+        if let Factors::UpTo(..2) | Factors::Asked(..2) = factors {
+            return None;
+        }
         let mut evolutions = Evolutions::new(function, shape, facts);
         let count = evolutions.counts.pop().filter(|count| count.exit.block == shape.latch.block)?;
         let is_stepped =
             |&&parameter: &&Value| evolutions.of(parameter).is_some_and(|variable| variable.step.terms.is_empty());
-        let overhead = 2 + function[shape.header].parameters.iter().filter(is_stepped).count();
-        if (overhead as f32) < LEAST_OVERHEAD * size as f32 {
-            return None;
-        }
+        let branch_cycles = 1 + usize::from(context.machine.core().taken_branch);
+        let overhead = branch_cycles + function[shape.header].parameters.iter().filter(is_stepped).count();
+        let (exact_factors, factor) = match factors {
+            Factors::Asked(count) => (count..=count, 1 << count.ilog2()),
+            Factors::UpTo(_) if (overhead as f32) < LEAST_OVERHEAD * size as f32 => return None,
+            Factors::UpTo(most) => (most.min(4).div_ceil(2) + 1..=most.min(8), if most >= 4 { 4 } else { 2 }),
+        };
         let is_constant = count.is_exact && count.last_turn.terms.is_empty();
         let divides = |&factor: &u32| is_constant && count.most % u64::from(factor) == u64::from(factor - 1);
-        if let Some(factor) = (largest_factor.min(4).div_ceil(2) + 1..=largest_factor.min(8)).rev().find(divides) {
+        if let Some(factor) = exact_factors.rev().find(divides) {
             return Some(Plan { terms: evolutions.terms, count, factor, remainder: None });
         }
-        let factor = if largest_factor >= 4 { 4 } else { 2 };
+
         let counter = evolutions.of(count.counter).filter(|_| count.most >= u64::from(2 * factor))?;
         let step = counter.step.as_constant()?;
         let remainder =

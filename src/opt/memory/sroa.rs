@@ -60,7 +60,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if !promotion.parts.is_empty() {
         let added: Vec<_> =
             added.filter_map(|(variable, block, value)| Some((cells[variable.index()].part?, block, value))).collect();
-        promotion.bind(function, &context.module.debug, &added);
+        promotion.bind(function, &context.module.declarations, &added);
     }
 }
 

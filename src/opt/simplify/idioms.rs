@@ -9,6 +9,9 @@ use crate::analysis::is_tracked;
 /// Enough for a chain of eight bytes, each masked, extended and shifted.
 const SHUFFLE_DEPTH: u32 = 12;
 
+/// The least that it takes to swap two bytes by shifts.
+const SHIFTED_SWAP_BYTES: u32 = 12;
+
 /// For each byte of a value, which byte of another value it is. `None` is a zero.
 type Bytes = [Option<(Value, u32)>; 8];
 
@@ -67,8 +70,10 @@ impl Simplifier<'_> {
             return Some(if bits < mode.bits() { self.extend_low_bits(whole, bits, false) } else { whole });
         }
         // Without an instruction for it, swapping a whole word to keep half would be dearer than the shifts.
-        let isa = &self.context.target.isa;
-        if !takes(&|index| count - 1 - index) || bits < mode.bits() && !isa.has("zbb") && !isa.has("zbkb") {
+        let word = mode.min(self.context.target.word_mode());
+        let is_cheap =
+            || self.context.machine.cost(Bswap, word, word).is_some_and(|cost| cost.bytes <= SHIFTED_SWAP_BYTES);
+        if !takes(&|index| count - 1 - index) || bits < mode.bits() && !is_cheap() {
             return None;
         }
         let whole = self.resize(source, mode, false);

@@ -1,21 +1,28 @@
 //! The text form of RTL: S-expressions in GCC's notation, which read back.
 //!
 //! ```text
-//! (function "increment" generic (signature ((SI 10)) ((SI 10)) 0)
+//! (function "increment" generic (signature ((SI a0)) ((SI a0)) 0)
 //!   (block 0 ((reg:SI 0))
 //!     (insn 0 (set (reg:SI 2) (plus:SI (reg:SI 0) (const_int 1))) no_signed_wrap)
 //!     (jump_insn 1 (return (reg:SI 2)))))
 //! ```
 //!
 //! A constant without a mode has that of the operand before it. A selected insn is shown as its pattern's RTL,
-//! followed by the pattern's name and alternative. Source locations are not kept.
+//! followed by the pattern's name and alternative.
+//!
+//! The *whole* form adds what a reader of dumps can do without: places in the source, declarations and scopes for the
+//! debugger, exact probabilities, and the numbering of values, insns and blocks, on which ties in the passes depend.
 
+mod declarations;
+mod list;
 mod print;
+mod print_function;
 mod read;
+mod read_function;
 
 use std::fmt::Debug;
 
-pub use print::{print_function, print_module, print_symbols};
+pub use print::{print_function, print_module, print_symbols, print_whole_module};
 pub use read::read_module;
 
 use rcc_machine::{ArgumentKind, Code, InsnCode, Machine, Rtx};
@@ -96,11 +103,14 @@ fn keyword(value: impl Debug) -> String {
 /// Lists the boolean fields of each structure once, for the printer to read and the reader to set.
 macro_rules! flags {
     (symbol $($access:tt)*) => {
-        $crate::text::flags!(@ [$($access)*] read_only common used is_defined)
+        $crate::text::flags!(@ [$($access)*] read_only common used is_defined has_written_zeros is_named_unseen
+            is_indirect is_retained)
     };
     (attributes $($access:tt)*) => {
-        $crate::text::flags!(@ [$($access)*] inline_only opaque flatten noreturn cold allocates naked)
+        $crate::text::flags!(@ [$($access)*] inline_only opaque flatten noreturn cold allocates naked keeps_interface
+            keeps_code is_profiled)
     };
+    (function $($access:tt)*) => { $crate::text::flags!(@ [$($access)*] calls_returns_twice converts_addresses for_size) };
     (passed $($access:tt)*) => {
         $crate::text::flags!(@ [$($access)*] signed restrict)
     };

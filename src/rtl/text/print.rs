@@ -1,296 +1,185 @@
-//! Writes RTL as text.
+//! Writes a module as text.
 
+use std::collections::BTreeSet;
 use std::fmt::{Debug, Display, Write};
 
 use cranelift_entity::EntityRef;
 use lexpr::Value as Form;
-use rcc_base::Name;
-use rcc_machine::{InsnCode, Machine, Mode, RegisterSet};
+use rcc_base::{Location, Name, SourceMap};
+use rcc_machine::{Machine, Register, RegisterSet};
 
-use super::{Position, flags, insns_named, keyword, position};
-use crate::{
-    Access, AsmData, AsmOperand, AsmOperandKind, Block, CallData, Function, Insn, InsnData, Module, Op, Passed, Piece,
-    Place, Signature, Symbol, SymbolData, Value, ValueKind,
-};
+use super::{flags, keyword};
+use crate::declarations::{Declaration, Fact};
+use crate::{Function, Module, Piece, StackProtector, Symbol, SymbolData};
 
-fn list(head: impl Display, rest: impl IntoIterator<Item = Form>) -> Form {
+pub(super) fn list(head: impl Display, rest: impl IntoIterator<Item = Form>) -> Form {
     Form::list(std::iter::once(Form::symbol(head.to_string())).chain(rest))
 }
 
-fn number(id: impl EntityRef) -> Form {
+pub(super) fn number(id: impl EntityRef) -> Form {
     Form::from(id.index() as u64)
 }
 
-fn word(value: impl Debug) -> Form {
+pub(super) fn word(value: impl Debug) -> Form {
     Form::symbol(keyword(value))
 }
 
-fn string(name: Name) -> Form {
-    Form::string(name.to_string())
+/// What is not UTF-8 is written as a list of bytes.
+pub(super) fn string(name: Name) -> Form {
+    str::from_utf8(name.as_bytes()).map_or_else(|_| bytes(name.as_bytes()), Form::string)
 }
 
-fn set_flags<const N: usize>(flags: [(&'static str, bool); N]) -> impl Iterator<Item = Form> {
+fn bytes(bytes: &[u8]) -> Form {
+    list("bytes", bytes.iter().map(|&byte| byte.into()))
+}
+
+pub(super) fn set_flags<const N: usize>(flags: [(&'static str, bool); N]) -> impl Iterator<Item = Form> {
     flags.into_iter().filter(|&(_, is_set)| is_set).map(|(name, _)| Form::symbol(name))
 }
 
-fn registers(head: &str, set: RegisterSet) -> Option<Form> {
-    (!set.is_empty()).then(|| list(head, set.iter().map(|register| register.0.into())))
-}
-
-/// A line for each symbol.
-pub fn print_symbols(module: &Module) -> String {
-    module.symbols.values().map(|symbol| format!("{}\n", symbol_form(module, symbol))).collect()
-}
-
-fn symbol_form(module: &Module, symbol: &SymbolData) -> Form {
-    let name = |symbol: Symbol| string(module[symbol].name);
-    let attributes = &symbol.attributes;
-    let mut items = vec![string(symbol.name), word(symbol.kind), word(symbol.binding), word(symbol.visibility)];
-    items.extend([symbol.size.into(), symbol.alignment.into(), word(attributes.inlining), word(attributes.purity)]);
-    items.extend(set_flags(flags!(symbol symbol)).chain(set_flags(flags!(attributes attributes))));
-    items.extend(symbol.section.map(|section| list("section", [string(section)])));
-    items.extend(symbol.tls.map(|model| list("tls", [word(model)])));
-    items.extend(symbol.alias_of.map(|target| list("alias", [name(target)])));
-    items.extend(attributes.interrupt.map(|level| list("interrupt", [word(level)])));
-    items.extend(attributes.constructor.map(|priority| list("constructor", [priority.into()])));
-    items.extend(attributes.destructor.map(|priority| list("destructor", [priority.into()])));
-    items.extend(symbol.data.as_ref().map(|data| {
-        let pieces = data.pieces.iter().map(|piece| match *piece {
-            Piece::Bytes(ref bytes) => list("bytes", bytes.iter().map(|&byte| byte.into())),
-            Piece::Zeros(count) => list("zeros", [count.into()]),
-            Piece::Address(symbol, offset) => list("address", [name(symbol), offset.into()]),
-            Piece::Difference { first, second, addend, size } => {
-                list("difference", [name(first), name(second), addend.into(), size.into()])
-            }
-        });
-        list("data", pieces)
-    }));
-    list("symbol", items)
-}
-
-pub fn print_module(module: &Module, machine: &Machine) -> String {
-    let functions = module.symbols.values().filter_map(|symbol| symbol.function.as_deref());
-    functions.fold(print_symbols(module), |text, function| text + &print_function(function, module, machine))
+/// A line for each symbol and each file-scope asm.
+pub fn print_symbols(module: &Module, machine: &Machine) -> String {
+    Writer { module, machine, places: None }.symbols()
 }
 
 pub fn print_function(function: &Function, module: &Module, machine: &Machine) -> String {
-    let mut printer = Printer { function, module, machine, previous_mode: Mode::Void };
-    let (name, stage) = (string(module[function.symbol].name), word(function.stage));
-    let mut text = format!("\n(function {name} {stage} {}", signature_form(&function.signature));
-    let mut properties: Vec<Form> = set_flags([
-        ("calls_returns_twice", function.calls_returns_twice),
-        ("converts_addresses", function.converts_addresses),
-    ])
-    .collect();
-    properties.extend(function.variadic_from.map(|count| list("variadic_from", [count.into()])));
-    for (slot, data) in &function.slots {
-        properties.push(list("slot", [number(slot), word(data.kind), data.size.into(), data.alignment.into()]));
-    }
-    for property in properties {
-        let _ = write!(text, "\n  {property}");
-    }
-    for &block in &function.layout {
-        printer.block(block, &mut text);
-    }
-    text + ")\n"
+    Writer { module, machine, places: None }.function(function)
 }
 
-fn signature_form(signature: &Signature) -> Form {
-    let passed = |passed: &Passed| {
-        let place = match passed.place {
-            Place::Register(register) => register.0.into(),
-            Place::Stack(offset) => list("stack", [offset.into()]),
-            Place::Pair(low, high) => list("pair", [low.0.into(), high.0.into()]),
-            Place::Split(low) => list("split", [low.0.into()]),
-        };
-        let bits = (passed.significant_bits > 0).then(|| list("bits", [passed.significant_bits.into()]));
-        list(passed.mode, [place].into_iter().chain(bits).chain(set_flags(flags!(passed passed))))
-    };
-    let (parameters, results) = (signature.parameters.iter().map(passed), signature.results.iter().map(passed));
-    list("signature", [Form::list(parameters), Form::list(results), signature.stack_bytes.into()])
+/// The code and the data, without what only the debugger needs.
+pub fn print_module(module: &Module, machine: &Machine) -> String {
+    Writer { module, machine, places: None }.symbols_and_functions()
 }
 
-fn call_form(call: &CallData) -> Form {
-    let flags = set_flags([("returns_twice", call.returns_twice)]);
-    let sizes = call.size_arguments.iter().map(|&argument| list("size_argument", [argument.into()]));
-    list(keyword(call.purity), [signature_form(&call.signature)].into_iter().chain(flags).chain(sizes))
+/// Everything, so that compiling the text gives the same object as compiling the module.
+pub fn print_whole_module(module: &Module, machine: &Machine, sources: &SourceMap) -> String {
+    let located = |location| Some((location, sources.position(location)?));
+    let (places, positions): (Vec<_>, Vec<_>) = locations(module).into_iter().filter_map(located).unzip();
+    let mut text = format!("{}\n", list("source", [string(module.source_name)]));
+    for run in positions.chunk_by(|first, second| first.file == second.file) {
+        let numbers = run.iter().map(|position| Form::list([position.line, position.column]));
+        let _ = writeln!(text, "{}", list("places", [string(run[0].file)].into_iter().chain(numbers)));
+    }
+    let writer = Writer { module, machine, places: Some(places) };
+    text + &writer.declarations() + &writer.symbols_and_functions()
 }
 
-fn asm_form(asm: &AsmData) -> Form {
-    let operand = |operand: &AsmOperand| {
-        let kind = match operand.kind {
-            AsmOperandKind::Output { result, initial } => {
-                list("output", [result].into_iter().chain(initial).map(Form::from))
+/// Every location that the module refers to. Their order matters, since it is that of the output.
+fn locations(module: &Module) -> BTreeSet<Location> {
+    fn of_declaration(declaration: &Declaration, all: &mut BTreeSet<Location>) {
+        for &(_, fact) in &declaration.facts {
+            if let Fact::Place(location) = fact {
+                all.insert(location);
             }
-            AsmOperandKind::Input { argument, tied_result } => {
-                list("input", [argument].into_iter().chain(tied_result).map(Form::from))
-            }
-            AsmOperandKind::Memory { argument, read, written } => {
-                list("memory", [argument.into()].into_iter().chain(set_flags([("read", read), ("written", written)])))
-            }
-        };
-        let mut items = vec![string(operand.name), string(operand.spelling), kind];
-        items.extend(operand.pinned.map(|register| list("pinned", [register.0.into()])));
-        items.extend(operand.high_word_of.map(|low| list("high_word_of", [low.into()])));
-        items.extend(registers("registers", operand.registers));
-        items.extend(set_flags([("early_clobber", operand.early_clobber), ("may_displace", operand.may_displace)]));
-        list("operand", items)
-    };
-    let mut items = vec![string(asm.template)];
-    items.extend(set_flags(flags!(asm asm)).chain(asm.operands.iter().map(operand)));
-    items.extend(asm.labels.iter().map(|&label| list("label", [string(label)])));
-    items.extend(registers("clobbers", asm.clobbers));
-    list("template", items)
+        }
+        declaration.children.iter().for_each(|child| of_declaration(child, all));
+    }
+    let mut all: BTreeSet<Location> = module.symbols.values().map(|symbol| symbol.location).collect();
+    all.extend(module.asms.iter().map(|asm| asm.location));
+    for function in module.symbols.values().filter_map(|symbol| symbol.function.as_deref()) {
+        all.extend(function.insns.values().map(|insn| insn.location).chain([function.end]));
+        all.extend(function.scopes.values().filter_map(|scope| Some(scope.call?.0)));
+        for asm in function.asms.values() {
+            all.extend(asm.operands.iter().map(|operand| operand.location).chain([asm.template_location]));
+        }
+    }
+    let declarations = &module.declarations;
+    let of_blocks = declarations.blocks.values().map(|block| &block.declaration);
+    let of_variables = declarations.variables.values().map(|variable| &variable.declaration);
+    of_blocks.chain(of_variables).chain(declarations.types.values()).for_each(|it| of_declaration(it, &mut all));
+    all
 }
 
-fn access_form(access: Access) -> Form {
-    let mut items = vec![Form::symbol(access.mode.name()), access.alignment().into()];
-    items.extend(set_flags([("signed", access.signed), ("volatile", access.volatile)]));
-    items.extend((access.order != Default::default()).then(|| list("order", [word(access.order)])));
-    let has_tags = (access.type_tag, access.member_tag) != (0, 0);
-    items.extend(has_tags.then(|| list("tags", [access.type_tag.into(), access.member_tag.into()])));
-    list("access", items)
+pub(super) struct Writer<'a> {
+    pub module: &'a Module,
+    pub machine: &'a Machine,
+    /// Sorted. `None` for the brief form.
+    places: Option<Vec<Location>>,
 }
 
-struct Printer<'a> {
-    function: &'a Function,
-    module: &'a Module,
-    machine: &'a Machine,
-    previous_mode: Mode,
-}
-
-impl Printer<'_> {
-    fn block(&mut self, block: Block, text: &mut String) {
-        let data = &self.function[block];
-        let _ = write!(text, "\n  (block {} {}", block.index(), Form::list(self.values(&data.parameters)));
-        let label = data.label.map(|label| list("label", [string(self.module[label].name)]));
-        for property in label.into_iter().chain(set_flags([("is_hinted", data.is_hinted)])) {
-            let _ = write!(text, " {property}");
-        }
-        for &insn in &data.insns {
-            let _ = write!(text, "\n    {}", self.insn(insn));
-        }
-        for edge in &data.edges {
-            self.previous_mode = Mode::Void;
-            let probability = (f64::from(edge.probability) * 1e4).round() / 1e4;
-            let items = [number(edge.target), probability.into()].into_iter().chain(self.values(&edge.arguments));
-            let _ = write!(text, "\n    {}", list("edge", items));
-        }
-        text.push(')');
+impl Writer<'_> {
+    pub fn is_whole(&self) -> bool {
+        self.places.is_some()
     }
 
-    fn insn(&mut self, insn: Insn) -> Form {
-        let data = &self.function[insn];
-        self.previous_mode = Mode::Void;
-        let mut items = vec![number(insn), self.body(data)];
-        if let Op::Machine(code, effects) = data.op {
-            let name = &self.machine[self.machine[self.machine[code].pattern].name];
-            let index = insns_named(self.machine, name).take_while(|&other| other != code).count() as u64;
-            let effects = (effects != Default::default()).then(|| effects.0.into());
-            items.push(list("pattern", [Form::string(name), index.into()].into_iter().chain(effects)));
-        }
-        items
-            .extend(set_flags([("no_signed_wrap", data.no_signed_wrap), ("strict", matches!(data.op, Op::Strict(_)))]));
-        items.extend((data.access != Access::default()).then(|| access_form(data.access)));
-        let kind = match data.op {
-            Op::Call(_) | Op::TailCall(_) => "call_insn",
-            _ if self.function[data.block].insns.last() == Some(&insn) => "jump_insn",
-            _ => "insn",
-        };
-        list(kind, items)
+    pub fn place(&self, head: &str, location: Location) -> Option<Form> {
+        let index = self.places.as_ref()?.binary_search(&location).ok()?;
+        Some(list(head, [Form::from(index as u64)]))
     }
 
-    /// The pattern's RTL, with the insn's operands in place.
-    fn pattern(&mut self, data: &InsnData, code: InsnCode) -> Form {
-        let machine = self.machine;
-        let mut text = String::new();
-        machine.write_rtx(&mut text, &machine[machine[machine[code].pattern].rtl], &mut |text, leaf| {
-            let form = match position(machine, code, leaf) {
-                Position::Value(index) => self.value(data.operands[index]),
-                Position::Memory(index) => {
-                    let mode = machine[machine[machine[code].pattern].operands][leaf.value as usize].mode;
-                    list(format_args!("mem:{mode}"), [list("plus", self.values(&data.operands[index..index + 2]))])
-                }
-                Position::Label => self.function.successors(data.block).next().map_or(Form::Null, number),
-            };
-            let _ = write!(text, "{form}");
+    /// A body that is only for inlining shares its name with the real function.
+    pub fn symbol(&self, symbol: Symbol) -> Form {
+        let name = self.module[symbol].name;
+        if self.module.lookup(name) == Some(symbol) { string(name) } else { list("body", [string(name)]) }
+    }
+
+    pub fn register(&self, register: Register) -> Form {
+        Form::symbol(self.machine.register_name(register))
+    }
+
+    pub fn registers(&self, head: &str, set: RegisterSet) -> Option<Form> {
+        (!set.is_empty()).then(|| list(head, set.iter().map(|register| self.register(register))))
+    }
+
+    fn symbols_and_functions(&self) -> String {
+        let functions = self.module.symbols.values().filter_map(|symbol| symbol.function.as_deref());
+        functions.fold(self.symbols(), |text, function| text + &self.function(function))
+    }
+
+    fn symbols(&self) -> String {
+        let module = self.module;
+        let order = module.keeps_order.then(|| list("keeps_order", []));
+        let asms = module.asms.iter().map(|asm| {
+            list("asm", [string(asm.text), asm.position.into()].into_iter().chain(self.place("at", asm.location)))
         });
-        Form::symbol(text)
+        let symbols = module.symbols.iter().map(|(symbol, data)| self.symbol_form(symbol, data));
+        let forms =
+            order.into_iter().chain(self.registers("reserved", module.reserved_registers)).chain(asms).chain(symbols);
+        forms.map(|form| format!("{form}\n")).collect()
     }
 
-    fn body(&mut self, data: &InsnData) -> Form {
-        if let Op::Machine(code, _) = data.op {
-            return self.pattern(data, code);
+    fn symbol_form(&self, symbol: Symbol, data: &SymbolData) -> Form {
+        let attributes = &data.attributes;
+        let mut items = vec![self.symbol(symbol), word(data.kind), word(data.binding), word(data.visibility)];
+        items.extend([data.size.into(), data.alignment.into(), word(attributes.inlining), word(attributes.purity)]);
+        items.extend(set_flags(flags!(symbol data)).chain(set_flags(flags!(attributes attributes))));
+        let texts = [
+            ("section", data.section),
+            ("error", attributes.error),
+            ("warning", attributes.warning),
+            ("optimize", attributes.request.optimize),
+            ("target", attributes.request.target),
+        ];
+        items.extend(texts.into_iter().filter_map(|(head, text)| Some(list(head, [string(text?)]))));
+        let numbers = [
+            ("constructor", attributes.constructor.map(u64::from)),
+            ("destructor", attributes.destructor.map(u64::from)),
+            ("declared_alignment", (data.declared_alignment != data.alignment).then_some(data.declared_alignment)),
+            ("position", (data.position > 0 && self.is_whole()).then_some(data.position.into())),
+        ];
+        items.extend(numbers.into_iter().filter_map(|(head, value)| Some(list(head, [value?.into()]))));
+        items.extend(data.tls.map(|model| list("tls", [word(model)])));
+        items.extend(data.alias_of.map(|target| list("alias", [self.symbol(target)])));
+        items.extend(attributes.interrupt.map(|level| list("interrupt", [word(level)])));
+        if attributes.stack_protector != StackProtector::Off {
+            items.push(list("stack_protector", [word(attributes.stack_protector)]));
         }
-        let mut results = self.values(data.results());
-        let source =
-            self.operation(data, data.results().first().map_or(Mode::Void, |&result| self.function.mode(result)));
-        match results.len() {
-            0 => source,
-            1 => list("set", [results.remove(0), source]),
-            _ => list("set", [list("parallel", results), source]),
+        if let (all @ 1.., before) = attributes.patchable_entry {
+            items.push(list("patchable_entry", [all.into(), before.into()]));
         }
+        items.extend(self.place("at", data.location));
+        items.extend(data.data.as_ref().map(|data| list("data", data.pieces.iter().map(|piece| self.piece(piece)))));
+        list("symbol", items)
     }
 
-    fn operation(&mut self, data: &InsnData, mode: Mode) -> Form {
-        let function = self.function;
-        let mut arguments = self.values(data.arguments());
-        let memory = |address| list(format_args!("mem:{}", data.access.mode), [address]);
-        let (head, detail) = match data.op {
-            Op::Pure(code) | Op::Strict(code) => return list(format_args!("{code}:{mode}"), arguments),
-            Op::Copy => return arguments.remove(0),
-            Op::Load if mode == data.access.mode => return memory(arguments.remove(0)),
-            Op::Load => {
-                let extension = if data.access.signed { "sign_extend" } else { "zero_extend" };
-                return list(format_args!("{extension}:{mode}"), [memory(arguments.remove(0))]);
+    fn piece(&self, piece: &Piece) -> Form {
+        match *piece {
+            Piece::Bytes(ref contents) => bytes(contents),
+            Piece::Zeros(count) => list("zeros", [count.into()]),
+            Piece::Address(symbol, offset) => list("address", [self.symbol(symbol), offset.into()]),
+            Piece::Difference { first, second, addend, size } => {
+                list("difference", [self.symbol(first), self.symbol(second), addend.into(), size.into()])
             }
-            Op::Store => return list("set", [memory(arguments.remove(0)), arguments.remove(0)]),
-            Op::Branch(code) => {
-                let targets = function.successors(data.block).map(|target| list("label_ref", [number(target)]));
-                let choice = list("if_then_else", [list(code, arguments)].into_iter().chain(targets));
-                return list("set", [list("pc", []), choice]);
-            }
-            Op::Call(call) => ("call", call_form(&function[call])),
-            Op::TailCall(call) => ("tail_call", call_form(&function[call])),
-            Op::Asm(asm) => ("asm_operands", asm_form(&function[asm])),
-            Op::ReadRegister(register) => ("read_register", register.0.into()),
-            Op::WriteRegister(register) => ("write_register", register.0.into()),
-            Op::LifetimeStart(slot) => ("lifetime_start", number(slot)),
-            Op::LifetimeEnd(slot) => ("lifetime_end", number(slot)),
-            Op::ObjectSize(kind) => ("object_size", kind.bits().into()),
-            Op::Switch(switch) | Op::TableJump(switch) => {
-                let cases = function[switch].cases.iter();
-                let cases = cases.map(|case| Form::list([Form::from(case.low), case.high.into(), case.edge.into()]));
-                (if matches!(data.op, Op::Switch(_)) { "switch" } else { "table_jump" }, Form::list(cases))
-            }
-            plain => return list(keyword(plain), arguments),
-        };
-        list(head, [detail].into_iter().chain(arguments))
-    }
-
-    fn values(&mut self, values: &[Value]) -> Vec<Form> {
-        values.iter().map(|&value| self.value(value)).collect()
-    }
-
-    fn value(&mut self, value: Value) -> Form {
-        let function = self.function;
-        let value = function.resolve(value);
-        let mode = function.mode(value);
-        let follows_same_mode = std::mem::replace(&mut self.previous_mode, mode) == mode;
-        let head = |code: &str| format!("{code}:{mode}");
-        let displaced = |base: Form, offset: i64| [base].into_iter().chain((offset != 0).then(|| offset.into()));
-        match function.kind(value) {
-            ValueKind::Integer(integer) if follows_same_mode => list("const_int", [integer.into()]),
-            ValueKind::Integer(integer) => list(head("const_int"), [integer.into()]),
-            ValueKind::Bits(_) => {
-                list(head("const_double"), function.bits(value).map(|bits| Form::string(format!("{bits:#x}"))))
-            }
-            ValueKind::Symbol(symbol, offset) => {
-                list("symbol_ref", displaced(string(self.module[symbol].name), offset))
-            }
-            ValueKind::Frame(slot, offset) => list("frame", displaced(number(slot), offset)),
-            ValueKind::Register(register) => list("reg", [Form::symbol(self.machine.register_name(register))]),
-            ValueKind::Result(_) | ValueKind::Parameter(_) | ValueKind::Alias(_) => list(head("reg"), [number(value)]),
         }
     }
 }

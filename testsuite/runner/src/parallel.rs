@@ -1,8 +1,7 @@
 //! Spreads work over threads, under a progress bar.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
 
 /// Applies `work` to every item and returns the results in order. What `announce` says of a result is printed at once.
 pub fn map<T: Sync, R: Send>(
@@ -13,23 +12,17 @@ pub fn map<T: Sync, R: Send>(
 ) -> Vec<R> {
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left").expect("the template is valid");
     let bar = ProgressBar::new(items.len() as u64).with_style(style);
-    let next = AtomicUsize::new(0);
-    let take_one = || {
-        let index = next.fetch_add(1, Ordering::Relaxed);
-        let result = work(items.get(index)?);
+    let take_one = |item| {
+        let result = work(item);
         let news = announce(&result);
         if !news.is_empty() {
             bar.suspend(|| crate::summary::print(&news));
         }
         bar.inc(1);
-        Some((index, result))
+        result
     };
-    let mut results: Vec<(usize, R)> = std::thread::scope(|scope| {
-        let spawn = |_| scope.spawn(|| std::iter::from_fn(&take_one).collect::<Vec<_>>());
-        let workers: Vec<_> = (0..threads.clamp(1, items.len().max(1))).map(spawn).collect();
-        workers.into_iter().flat_map(|worker| worker.join().expect("a worker panicked")).collect()
-    });
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build().expect("threads can be made");
+    let results = pool.install(|| items.par_iter().with_max_len(1).map(take_one).collect());
     bar.finish_and_clear();
-    results.sort_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
+    results
 }

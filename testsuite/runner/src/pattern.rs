@@ -61,19 +61,7 @@ fn translate(pattern: &str) -> String {
 
 /// Whether all of `text` matches a pattern with `*`, `?` and `[sets]`.
 pub fn glob_matches(pattern: &str, text: &str) -> bool {
-    fn matches(pattern: &[u8], text: &[u8]) -> bool {
-        match (pattern, text) {
-            ([], _) => text.is_empty(),
-            ([b'*', rest @ ..], _) => (0..=text.len()).any(|skipped| matches(rest, &text[skipped..])),
-            (_, []) => false,
-            ([b'[', rest @ ..], [c, text @ ..]) => rest.iter().position(|&b| b == b']').is_some_and(|end| {
-                let in_range = rest[..end].windows(3).any(|w| w[1] == b'-' && (w[0]..=w[2]).contains(c));
-                (in_range || rest[..end].contains(c)) && matches(&rest[end + 1..], text)
-            }),
-            ([wanted, rest @ ..], [c, text @ ..]) => (wanted == c || *wanted == b'?') && matches(rest, text),
-        }
-    }
-    matches(pattern.as_bytes(), text.as_bytes())
+    glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(text))
 }
 
 #[cfg(test)]

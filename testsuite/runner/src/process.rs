@@ -82,8 +82,7 @@ pub fn command_line(command: &Command) -> String {
 }
 
 pub(crate) fn shell_quoted(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_=+/.,:@".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    shlex::try_quote(word).map_or_else(|_| format!("{word:?}"), Into::into)
 }
 
 /// Where `PATH` has the program.

@@ -4,9 +4,10 @@ use std::io::Write;
 
 use rcc_asm::Tracer;
 use rcc_machine::{Constraint, Id, Leaf, Leaves, Register, RegisterSet};
-use rcc_rtl::{AsmOperandKind, Context, Pointee, TemplatePart, ValueKind};
+use rcc_rtl::{AsmOperandKind, Pointee, TemplatePart, ValueKind};
 
 use super::super::Statement;
+use crate::Context;
 
 /// What the labels of an `asm goto` are called, with their numbers after it.
 pub const EXIT_PREFIX: &str = "__exit";

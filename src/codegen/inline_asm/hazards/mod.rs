@@ -18,10 +18,11 @@ mod surroundings;
 
 use rcc_asm::{Slip, Tracer};
 use rcc_base::{Location, Warning};
-use rcc_rtl::{AsmVerdict, Context, Function, Insn, Op};
+use rcc_rtl::{AsmVerdict, Function, Insn, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Statement;
+use crate::Context;
 use interface::Interface;
 
 const WARNINGS: [Warning; 10] = [
@@ -37,6 +38,23 @@ const WARNINGS: [Warning; 10] = [
     Warning::AsmVolatile,
 ];
 
+/// What the checker has found so far.
+#[derive(Default)]
+pub struct Checks {
+    has_run: bool,
+    /// By the location of each statement.
+    pub verdicts: FxHashMap<Location, AsmVerdict>,
+    /// The statements that set a trap vector to a value which inlining may yet make known.
+    vector_asms: FxHashSet<Location>,
+}
+
+impl Checks {
+    /// Whether inlining could show anything more.
+    pub fn is_complete(&self) -> bool {
+        self.vector_asms.is_empty() && self.verdicts.values().all(|&verdict| verdict != AsmVerdict::Unknown)
+    }
+}
+
 /// Checks each statement that has no verdict yet. It runs before inlining, when a statement is seen once and as it was
 /// written, and again afterwards for those that needed the value of a constant or the address of a handler.
 pub fn run(context: &mut Context) {
@@ -48,7 +66,7 @@ pub fn run(context: &mut Context) {
         vector_asms: FxHashSet::default(),
     };
     let mut verdicts = FxHashMap::default();
-    if !context.module.has_checked_asms && !context.module.asms.is_empty() {
+    if !context.unit.asm_checks.has_run && !context.module.asms.is_empty() {
         checker.tracer();
     }
     let mut functions: Vec<_> = context.module.symbols.values().collect();
@@ -59,9 +77,11 @@ pub fn run(context: &mut Context) {
         for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
             let Op::Asm(asm) = function[insn].op else { continue };
             let (location, template) = (function[insn].location, function[asm].template_location);
-            let is_open = match context.module.asm_verdicts.get(&location) {
-                None => !context.module.has_checked_asms || !context.module[function.symbol].attributes.naked,
-                Some(&verdict) => verdict == AsmVerdict::Unknown || context.module.vector_asms.contains(&location),
+            let is_open = match context.unit.asm_checks.verdicts.get(&location) {
+                None => !context.unit.asm_checks.has_run || !context.module[function.symbol].attributes.naked,
+                Some(&verdict) => {
+                    verdict == AsmVerdict::Unknown || context.unit.asm_checks.vector_asms.contains(&location)
+                }
             };
             if location != Location::NONE
                 && is_open
@@ -74,9 +94,9 @@ pub fn run(context: &mut Context) {
             }
         }
     }
-    context.module.vector_asms = checker.vector_asms;
-    context.module.has_checked_asms = true;
-    context.module.asm_verdicts.extend(verdicts);
+    context.unit.asm_checks.vector_asms = checker.vector_asms;
+    context.unit.asm_checks.has_run = true;
+    context.unit.asm_checks.verdicts.extend(verdicts);
 }
 
 struct Checker<'c, 'a> {
@@ -101,7 +121,7 @@ impl<'a> Checker<'_, 'a> {
                 suspected.extend(tracer.suspicions().into_iter().map(|suspicion| (asm.location, suspicion)));
             }
             for (location, suspicion) in suspected {
-                if !context.module.has_checked_asms
+                if !context.unit.asm_checks.has_run
                     && slips::is_real(suspicion.slip(), tracer.judge(&suspicion), None, context)
                 {
                     let location = context.diagnostics.sources().location_in_string(location, suspicion.offset());
@@ -147,13 +167,14 @@ impl<'a> Checker<'_, 'a> {
         let steps = self.tracer().trace(&interface.text, &interface.stand_in_classes());
         let by_slips = self.report_slips(statement, &interface);
         let is_judged = context
-            .module
-            .asm_verdicts
+            .unit
+            .asm_checks
+            .verdicts
             .get(&function[insn].location)
             .is_some_and(|&verdict| verdict != AsmVerdict::Unknown);
         if is_judged || context.module[function.symbol].attributes.naked {
             return by_slips
-                .max(context.module.asm_verdicts.get(&function[insn].location).copied())
+                .max(context.unit.asm_checks.verdicts.get(&function[insn].location).copied())
                 .unwrap_or(AsmVerdict::Clean);
         }
         let Some(program) = steps.and_then(|steps| program::build(&steps, &interface, context.machine)) else {

@@ -2,12 +2,12 @@
 
 use rcc_base::{Diagnostic, Fix, Location, Severity};
 use rcc_machine::RegisterSet;
-use rcc_rtl::Context;
 
 use super::super::Statement;
 use super::interface::Interface;
 use super::program::Kind;
 use super::rules::{Fault, Finding};
+use crate::Context;
 
 /// A change to the statement.
 enum Remedy {

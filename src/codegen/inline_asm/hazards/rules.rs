@@ -2,11 +2,12 @@
 
 use rcc_base::Warning;
 use rcc_machine::{Register, RegisterSet};
-use rcc_rtl::{Context, Pointee};
+use rcc_rtl::Pointee;
 
 use super::flow::{self, Content, Rules, State};
 use super::interface::{Interface, Operand, Role};
 use super::program::{Instruction, Kind, Next, Program, Source};
+use crate::Context;
 
 /// Operands are given by their numbers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]

@@ -3,10 +3,11 @@
 use rcc_asm::{Slip, TRAP_VECTOR_ALIGNMENT};
 use rcc_base::Name;
 use rcc_machine::Code;
-use rcc_rtl::{Context, Function, Op, SymbolData, SymbolKind, Value, ValueKind};
+use rcc_rtl::{Function, Op, SymbolData, SymbolKind, Value, ValueKind};
 
 use super::super::Statement;
 use super::interface::{Interface, Role};
+use crate::Context;
 
 /// `verdict` is the assembler's, which it lacks for a symbol of the C program.
 pub fn is_real(

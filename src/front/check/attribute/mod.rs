@@ -233,12 +233,15 @@ impl Checker<'_> {
             self.error(location, format!("wrong number of arguments specified for '{}' attribute", shown()));
             return None;
         }
-        for &argument in arguments.iter().filter(|_| kind == AttributeKind::Optimize) {
-            if let Argument::Text(options) = argument {
-                self.optimize(options.as_str());
-            }
-        }
         let mut attribute = Attribute { kind, name, location, numbers: [None; 2], word: None };
+        if kind == AttributeKind::Optimize {
+            let option = |&argument: &Argument| match argument {
+                Argument::Text(text) | Argument::Name(text) => Some(text.to_string()),
+                Argument::Expression(level) => Some(self.integer_value(level, "optimization level")?.to_string()),
+            };
+            let options: Vec<String> = arguments.iter().map(option).collect::<Option<_>>()?;
+            attribute.word = Some(Name::new(&options.join(",")));
+        }
         let mut count = 0;
         for (letter, &argument) in letters.zip(arguments) {
             match (letter, argument) {
@@ -295,21 +298,6 @@ impl Checker<'_> {
             ExpressionKind::Object(object) => Some(Entity::Object(object)),
             ExpressionKind::AddressOf(inner) | ExpressionKind::Load(inner) => self.named_entity(inner),
             _ => None,
-        }
-    }
-
-    /// A string of the `optimize` attribute or pragma. Levels and tuning are hints. An option that gives more programs a
-    /// meaning is safe for all code, so it is turned on for the whole unit.
-    pub fn optimize(&mut self, options: &str) {
-        let dialect = &mut self.unit.dialect;
-        for option in options.split([',', ' ']) {
-            match option.trim_start_matches("-f") {
-                "wrapv" | "no-strict-overflow" => dialect.wrapping_overflow = true,
-                "no-strict-aliasing" | "0" | "O0" | "-O0" => dialect.strict_aliasing = false,
-                "rounding-math" => dialect.rounding_math = true,
-                "fp-contract=off" => dialect.keeps_products = true,
-                _ => {}
-            }
         }
     }
 

@@ -301,7 +301,7 @@ impl Checker<'_> {
         let is_native = |size: u128| {
             size.is_power_of_two() && size <= self.target.word_bytes().into() && pointer.is_none_or(|it| it % size == 0)
         };
-        match size.map(|size| self.target.isa.has("a") && is_native(size)) {
+        match size.map(|size| self.target.isa.has_atomics() && is_native(size)) {
             None if is_always => self.builtin_error(call, "needs a constant size"),
             Some(holds) if holds || is_always => Some(self.constant(holds.into(), Type::BOOL, call.location)),
             _ => self.libatomic_call("_Bool (size_t, const volatile void *)", call.arguments, call),

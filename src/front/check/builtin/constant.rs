@@ -260,7 +260,7 @@ impl Checker<'_> {
         };
         let arguments = arguments.iter().map(widen).collect::<Option<Vec<u128>>>()?;
         let wide = match mathematics::exact(stem, &arguments) {
-            None if !self.unit.dialect.rounding_math => mathematics::rounded(stem, &arguments),
+            None if !self.may_change_rounding() => mathematics::rounded(stem, &arguments),
             exact => exact,
         }?;
         let narrow = fold::convert(types, wide, Type::LONG_DOUBLE, result).filter(|narrow| !narrow.exceptional)?.bits;

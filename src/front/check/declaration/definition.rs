@@ -30,6 +30,8 @@ impl Checker<'_> {
             result = Type::ERROR;
         }
         self.unit[function].location = location;
+        let request = &mut self.unit.functions[function].attributes.request;
+        *request = self.pragmas.request.then(*request);
         self.functions[function].entity.is_defined = true;
         self.functions[function].is_defined_inline = specifiers.is_inline;
         self.list_entity(Entity::Function(function));

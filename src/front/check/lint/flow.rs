@@ -51,7 +51,7 @@ impl Walk<'_> {
                 let (repeats, breaks) = self.loop_body(body, is_live && self.may_be(condition, true));
                 return breaks || (is_live || repeats) && self.may_be(condition, false);
             }
-            StatementKind::DoWhile { body, condition } => {
+            StatementKind::DoWhile { body, condition, .. } => {
                 let (repeats, breaks) = self.loop_body(body, is_live);
                 return breaks || repeats && self.may_be(Some(condition), false);
             }

@@ -1,7 +1,13 @@
 //! The blocks and variables that the debugger is told of.
 
+mod declarations;
+mod types;
+
+pub use declarations::Described;
+use gimli::constants::{DW_TAG_formal_parameter, DW_TAG_lexical_block, DW_TAG_variable};
 use rcc_front::{ArrayLength, FunctionId, ObjectId, StatementId, StatementKind, Type, TypeKind};
-use rcc_rtl::debug::{Binding, Held, Home, LexicalData, ScopeData, VariableData};
+use rcc_rtl::debug::{Binding, Held, Home, ScopeData};
+use rcc_rtl::declarations::Declaration;
 use rcc_rtl::{Lexical, Scope, ValueKind};
 
 use crate::body::Lowering;
@@ -12,7 +18,8 @@ impl Lowering<'_, '_> {
         if self.input.options.debug.level == 0 {
             return;
         }
-        let block = self.new_lexical(function.as_u32(), None);
+        let declaration = self.symbols.function_declaration(function);
+        let block = self.symbols.module.declarations.add_block(declaration, None);
         self.rtl.start_debugging(block);
         self.enter_lexical(block);
         self.unit[self.body.parameters].iter().for_each(|&parameter| self.add_variable(parameter, true));
@@ -23,9 +30,9 @@ impl Lowering<'_, '_> {
         if self.rtl.debug.is_none() {
             return;
         }
-        let debug = &self.symbols.module.debug;
+        let debug = &self.symbols.module.declarations;
         let bindings = debug.blocks[self.lexical()].variables.iter().filter_map(|&variable| {
-            let address = *self.locals.get(&ObjectId::from_u32(debug.variables[variable].object))?;
+            let address = *self.locals.get(&self.symbols.described.objects[variable])?;
             let (owner, size) = ((Scope::default(), variable), self.word.bytes() as u8);
             let binding = Binding { owner, offset: 0, size, is_address: true, held: Held::Value(address) };
             self.rtl.is_variable(address).then_some(binding)
@@ -47,7 +54,8 @@ impl Lowering<'_, '_> {
         if !is_outermost {
             declared.clone().next()?;
             let parent = self.lexical();
-            let block = self.new_lexical(self.symbols.module.debug.blocks[parent].function, Some(parent));
+            let block =
+                self.symbols.module.declarations.add_block(Declaration::new(DW_TAG_lexical_block), Some(parent));
             self.enter_lexical(block);
         }
         declared.for_each(|object| self.add_variable(object, false));
@@ -56,9 +64,9 @@ impl Lowering<'_, '_> {
 
     /// Records where the block's variables live, which is known only once they have been used.
     pub fn close_block(&mut self, outer: Scope) {
-        let debug = &self.symbols.module.debug;
+        let debug = &self.symbols.module.declarations;
         let homes = debug.blocks[self.lexical()].variables.iter().filter_map(|&variable| {
-            let object = ObjectId::from_u32(debug.variables[variable].object);
+            let object = self.symbols.described.objects[variable];
             let pointer = self.parameter_addresses.iter().find(|&&(parameter, _)| parameter == object);
             let address = pointer.map(|(_, address)| address).or(self.locals.get(&object))?;
             let ValueKind::Frame(slot, offset) = self.rtl.kind(*address) else { return None };
@@ -74,13 +82,6 @@ impl Lowering<'_, '_> {
         self.rtl.scopes[self.rtl.scope].block
     }
 
-    fn new_lexical(&mut self, function: u32, parent: Option<Lexical>) -> Lexical {
-        let blocks = &mut self.symbols.module.debug.blocks;
-        let block = blocks.push(LexicalData { function, parent, children: Vec::new(), variables: Vec::new() });
-        parent.into_iter().for_each(|parent| blocks[parent].children.push(block));
-        block
-    }
-
     fn enter_lexical(&mut self, block: Lexical) {
         let mut scope: ScopeData = self.rtl.scopes[self.rtl.scope].clone();
         scope.block = block;
@@ -93,9 +94,8 @@ impl Lowering<'_, '_> {
         }
         self.add_lengths(self.unit[object].ty);
         let block = self.lexical();
-        let debug = &mut self.symbols.module.debug;
-        let variable = debug.variables.push(VariableData { object: object.as_u32(), block, is_parameter });
-        debug.blocks[block].variables.push(variable);
+        let tag = if is_parameter { DW_TAG_formal_parameter } else { DW_TAG_variable };
+        self.symbols.declare_variable(object, tag, Some(block));
     }
 
     /// The length of a variable-length array is a variable too.

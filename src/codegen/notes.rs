@@ -1,0 +1,58 @@
+//! What the frame and the outliner leave beside a function, for the output.
+
+use rcc_machine::Register;
+use rcc_rtl::{Function, Insn, Symbol, Value};
+use rustc_hash::FxHashMap;
+
+/// No function of fewer insns grows beyond a jump's reach.
+const VAST_INSN_COUNT: usize = 30_000;
+
+/// Whether some jump may need the long form, which overwrites ra.
+pub fn is_vast(function: &Function) -> bool {
+    function.insns.len() >= VAST_INSN_COUNT
+        && function.layout.iter().map(|&block| function[block].insns.len()).sum::<usize>() >= VAST_INSN_COUNT
+}
+
+/// Holds the return address of an outlined run that ends in no call.
+pub const OUTLINE_LINK: Register = Register::integer(5);
+
+/// What holds after each insn of the prologue and epilogues.
+pub type UnwindNotes = FxHashMap<Insn, Vec<UnwindNote>>;
+
+#[derive(Clone, Default)]
+pub struct FunctionNotes {
+    /// Empty unless unwinding tables or the outliner need it.
+    pub unwind: UnwindNotes,
+    /// The insns that a call of a shared routine stands for.
+    pub outlined: FxHashMap<Insn, Outlined>,
+    /// The routines that this function's insns are written as.
+    pub routines: Vec<(Symbol, Vec<Insn>)>,
+}
+
+/// A change in how to find the caller's state. Offsets are from the caller's stack pointer.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum UnwindNote {
+    /// That pointer is this register plus this.
+    Base(Register, i64),
+    Saved(Register, i64),
+    Restored(Register),
+}
+
+/// An insn's part in a run that has been outlined.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Outlined {
+    /// The call is written in its place.
+    First {
+        callee: Value,
+        ends_in_call: bool,
+    },
+    Later,
+}
+
+/// The stack that a function takes for itself.
+#[derive(Clone, Copy, Debug)]
+pub struct StackUsage {
+    pub bytes: u64,
+    /// It takes more by `alloca` or for an array of variable length.
+    pub is_dynamic: bool,
+}

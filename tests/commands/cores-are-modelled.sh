@@ -1,0 +1,34 @@
+# needs: riscv64-unknown-elf-gcc
+cat > core.md <<'END'
+(define_extension "xslow" (version 1 0))
+(define_opcode "x.add" "TARGET_XSLOW" (syntax "rd,rs1,rs2") (encoding "0000000 rs2 rs1 000 rd 0001011")
+  (semantics (set rd:SI (plus:SI rs1:SI rs2:SI))) (latency 100) (builtin "int __builtin_slow(int rs1, int rs2)"))
+(define_core "blocking" (issue 1) (taken_branch 0))
+(define_core "flushing" (issue 1) (taken_branch 9))
+(define_core "wide" (issue 4) (taken_branch 0))
+(define_cpu_unit "multiplier")
+(define_insn_reservation "blocking_multiply" 1
+  (and (eq_attr "tune" "blocking") (eq_attr "type" "imul")) "multiplier*50")
+END
+program() {
+    printf '.globl _start\n_start: li a1, 1000\n1: %s\naddi a1, a1, -1\nbnez a1, 1b\nli a0, 0\nli a7, 93\necall\n' "$1" > t.s
+    rcc -march=rv32im -mabi=ilp32 -fmd=core.md -nostdlib t.s -o t
+}
+# Each of the 1,000 turns must take that many cycles, give or take the start and the end.
+takes() {
+    cycles=$(rcc-sim --md core.md --mtune "$1" --profile t 2>&1 | awk 'NR == 1 { print $3 }')
+    test "$cycles" -ge $(($2 * 999)) && test "$cycles" -le $(($2 * 1000 + 10))
+}
+program 'x.add a0, a0, a1'
+takes generic 100
+program 'mul a0, a2, a2'
+takes blocking 50
+program 'li a2, 1; li a3, 1; li a4, 1'
+takes blocking 5
+takes flushing 14
+takes wide 2
+
+echo 'int x;' > t.c
+fails rcc -c -mtune=rockit t.c 2> errors
+grep "did you mean 'rocket'" errors
+rcc -c -mtune=sifive-5-series t.c
