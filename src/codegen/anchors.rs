@@ -15,7 +15,7 @@ use rcc_rtl::{Binding, Function, Op, Symbol, SymbolKind, ValueKind};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Context;
-use crate::output::sections;
+use crate::sections;
 
 /// How far a load's displacement reaches from the anchor.
 const BLOCK_SIZE: u64 = 2048;

@@ -24,6 +24,7 @@ mod remarks;
 pub mod rewrite;
 pub mod riscv;
 pub mod schedule;
+mod sections;
 pub mod select;
 pub mod switches;
 pub mod vregs;

@@ -5,7 +5,7 @@ mod data;
 mod instructions;
 mod patch_area;
 mod routines;
-pub(crate) mod sections;
+
 mod unwind;
 
 use std::mem::take;
@@ -18,8 +18,8 @@ pub(crate) use body::Controls;
 pub use data::finish;
 
 use crate::Context;
-use crate::liveness;
 use crate::notes::OUTLINE_LINK;
+use crate::{liveness, sections};
 
 /// Starts the file. Unless the source's order is kept, the file-scope asms come first, so that every function sees their
 /// macros.

@@ -4,7 +4,7 @@ pub mod addresses;
 pub mod atomics;
 mod constants;
 
-use rcc_machine::{Code, InsnCode, Leaf, TargetMachine};
+use rcc_machine::{Code, InsnCode, Leaf, Rtx, TargetMachine};
 
 use crate::emit::standard_insn;
 
@@ -18,6 +18,19 @@ pub fn is_small(integer: i64) -> bool {
 #[inline]
 pub fn low_part(integer: i64) -> i64 {
     integer << 52 >> 52
+}
+
+/// Whether the RTL sets two things, to values that C can express.
+fn is_pair(machine: &TargetMachine, rtx: &Rtx) -> bool {
+    let is_plain_set = |effect: &&Rtx| match machine[effect.children] {
+        [place, value] => {
+            effect.code == Code::Set
+                && place.code != Code::Reg
+                && !matches!(value.code, Code::Unspec | Code::UnspecVolatile)
+        }
+        _ => false,
+    };
+    rtx.code == Code::Parallel && machine[rtx.children].iter().filter(is_plain_set).count() >= 2
 }
 
 /// The insns that hooks are built from, found once for the target. All work on words.
@@ -35,7 +48,7 @@ pub struct Hooks {
     got_address: InsnCode,
     /// Both halves of the product of two words can be had.
     pub has_multiply: bool,
-    /// Some pattern of the user's has two effects.
+    /// Some pattern has two effects that code could have.
     pub has_pair_patterns: bool,
 
     chains: constants::Chains,
@@ -67,7 +80,7 @@ impl Hooks {
             has_pair_patterns: machine
                 .patterns
                 .iter()
-                .any(|pattern| pattern.is_extension && machine[pattern.rtl].code == Code::Parallel),
+                .any(|pattern| machine.holds(pattern.guard) && is_pair(machine, &machine[pattern.rtl])),
             chains: Default::default(),
         }
     }

@@ -1,4 +1,4 @@
-//! Selects the user's patterns that legalization would otherwise destroy.
+//! Selects the patterns that legalization would otherwise destroy.
 //!
 //! An instruction that takes and gives single words may well be described with wider arithmetic inside, as a fixed-point
 //! multiply on RV32 is. Its shape exists only until double words are split, so it is matched here. Everything else is
@@ -18,7 +18,10 @@ use crate::emit;
 pub fn run(function: &mut Function, context: &mut Context) {
     let (machine, abilities) = (context.machine, context.machine.abilities());
     let is_wide = |pattern: &rcc_machine::Pattern| {
-        pattern.is_extension && has_illegal_mode(machine, abilities, &machine[pattern.rtl])
+        machine.holds(pattern.guard)
+            && matches!(pattern.action, Action::Insns(_))
+            && machine[pattern.operands].iter().all(|operand| abilities.is_legal(operand.mode))
+            && has_illegal_mode(machine, abilities, &machine[pattern.rtl])
     };
     if !context.facts.has_wide_patterns.get_or_init(|| machine.patterns.iter().any(is_wide)) {
         return;
@@ -34,8 +37,6 @@ pub fn run(function: &mut Function, context: &mut Context) {
         let mut best: Option<(InsnCode, SmallVec<[Node; 4]>)> = None;
         machine.recognize(&graph, Node::Set, |pattern, nodes| {
             if is_wide(&machine[pattern])
-                && matches!(machine[pattern].action, Action::Insns(_))
-                && machine[machine[pattern].operands].iter().all(|operand| abilities.is_legal(operand.mode))
                 && let Some(code) = machine.choose_alternative(pattern, &graph, nodes)
                 && best.as_ref().is_none_or(|best| machine[code].cost < machine[best.0].cost)
             {
