@@ -7,13 +7,13 @@ use rcc_base::{Diagnostic, Location, closest_spelling};
 
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, PartialEq, Debug)]
 pub struct Node {
     pub location: Location,
     pub kind: Kind,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, PartialEq, Debug)]
 pub enum Kind {
     /// A name or a number, with any mode: `plus:SI`, `0x7ff`, `<code>`.
     Atom(Rc<str>),

@@ -5,6 +5,7 @@
 
 use rcc_machine::{Code, DescribedBuiltin, FieldKind, Flow, Id, Machine, Mode, Term, TermKind};
 
+use super::build::{self, atom, modeless, operand, rtx, set, vector};
 use super::{Subject, generate};
 use crate::Generator;
 use crate::syntax::{Node, Result};
@@ -37,7 +38,7 @@ pub fn define(generator: &mut Generator<'_>, subject: &Subject<'_>, prototype: &
         return Err(generator.duplicate("builtin", prototype, name, Some(machine[machine[old].opcode].origin)));
     }
     let first = machine.patterns.len();
-    generate(generator, &insn, prototype.location)?;
+    generate(generator, insn, prototype.location)?;
     if generator.machine.patterns.len() > first {
         let fields: Vec<_> = parameters
             .iter()
@@ -68,7 +69,7 @@ fn insn(
     name: &str,
     parameters: &[usize],
     returns: bool,
-) -> std::result::Result<String, String> {
+) -> std::result::Result<Node, String> {
     let effects = machine[machine[subject.opcode].effects];
     let field_name = |index: usize| &machine[subject.fields[index].name];
     let written: Vec<_> = (0..subject.fields.len()).filter(|&index| effects.writes_operand(index)).collect();
@@ -89,27 +90,28 @@ fn insn(
             FieldKind::Integer | FieldKind::Keyword => "const_int_operand",
             _ => return Err(format!("'{}' is not read, so it cannot be a parameter", field_name(index))),
         };
-        inputs.push(format!("(match_operand {number} \"{predicate}\" \"{constraint}\")"));
+        inputs.push(operand(Mode::Void, number, predicate, &constraint));
     }
-    inputs.extend(effects.loads.then(|| "(mem:BLK (scratch))".to_owned()));
+    let any_memory = || rtx(Code::Mem, Mode::BLK, [modeless(Code::Scratch, [])]);
+    inputs.extend(effects.loads.then(any_memory));
+
     // State that no operand names is kept in order by keeping every instruction that touches it in order.
     let is_volatile =
         effects.is_volatile || !(effects.reads | effects.writes).is_empty() || (written.is_empty() && !effects.stores);
-    let unspec =
-        format!("({} [{}] UNSPEC_BUILTIN)", if is_volatile { "unspec_volatile" } else { "unspec" }, inputs.join(" "));
+    let opaque = |code, inputs| modeless(code, [vector(inputs), atom("UNSPEC_BUILTIN")]);
+    let mut whole = Some(opaque(if is_volatile { Code::UnspecVolatile } else { Code::Unspec }, inputs));
     let mut rtl = Vec::new();
     for (number, &index) in written.iter().enumerate() {
         let mode = written_mode(machine, &machine[machine[subject.opcode].semantics], index)
-            .map_or(String::new(), |mode| format!(":{}", mode.max(Mode::SI)));
-        let value = if number == 0 { &unspec } else { "(unspec [] UNSPEC_BUILTIN)" };
-        rtl.push(format!(
-            "(set (match_operand{mode} {number} \"register_operand\" \"={}\") {value})",
-            subject.constraints[index]
-        ));
+            .map_or(Mode::Void, |mode| mode.max(Mode::SI));
+        let result = operand(mode, number, "register_operand", &format!("={}", subject.constraints[index]));
+        rtl.push(set(result, whole.take().unwrap_or_else(|| opaque(Code::Unspec, Vec::new()))));
     }
-    rtl.extend(written.is_empty().then_some(unspec));
-    rtl.extend(effects.stores.then(|| "(clobber (mem:BLK (scratch)))".to_owned()));
-    rtl.extend(effects.writes.iter().map(|register| format!("(clobber (reg {}))", register.0)));
+    rtl.extend(whole);
+    rtl.extend(effects.stores.then(|| modeless(Code::Clobber, [any_memory()])));
+    rtl.extend(
+        effects.writes.iter().map(|register| modeless(Code::Clobber, [modeless(Code::Reg, [atom(register.0)])])),
+    );
     let operand = |index: usize| {
         let parameter =
             parameters.iter().position(|&parameter| parameter == index).map(|position| written.len() + position);
@@ -123,7 +125,7 @@ fn insn(
     };
     let operands = (0..subject.fields.len()).map(operand).collect::<std::result::Result<Vec<_>, _>>()?;
     let template = subject.template(machine, |index| operands[index].clone());
-    Ok(format!("(define_insn \"*{name}\" [{}] \"{}\" \"{template}\")", rtl.join(" "), subject.condition_with(&[])))
+    Ok(build::insn(name, rtl, &subject.condition_with(&[]), &template))
 }
 
 /// The mode in which the semantics write a field, unless that is `X`.

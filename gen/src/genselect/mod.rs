@@ -1,7 +1,8 @@
 //! The patterns that an opcode implies: one that selects it, one behind its builtin, and one that copies a register.
 //!
-//! Each is written out as the `define_insn` that the opcode's author would have written, and generated like any other.
+//! Each is built as the `define_insn` that the opcode's author would have written, and generated like any other.
 
+mod build;
 mod builtin;
 mod immediates;
 mod translate;
@@ -13,7 +14,7 @@ use rcc_machine::{
 };
 
 use crate::syntax::{Form, Node, Result};
-use crate::{Generator, genopcodes, reader};
+use crate::{Generator, genopcodes};
 
 /// An opcode that has just been defined.
 struct Subject<'n> {
@@ -54,7 +55,7 @@ fn derive(
         let insns = translate::insns(generator, subject).map_err(|reason| {
             clause.error(format!("cannot derive a pattern for '{}': {reason}; write a define_insn", subject.mnemonic))
         })?;
-        insns.iter().try_for_each(|text| generate(generator, text, clause.location))?;
+        insns.into_iter().try_for_each(|insn| generate(generator, insn, clause.location))?;
     }
     builtin.map_or(Ok(()), |clause| builtin::define(generator, subject, &clause.items()[1]))
 }
@@ -128,16 +129,11 @@ impl Subject<'_> {
 }
 
 /// Generates a definition that has been made up, as though all of it were written at `location`.
-fn generate(generator: &mut Generator<'_>, text: &str, location: Location) -> Result<()> {
+fn generate(generator: &mut Generator<'_>, mut definition: Node, location: Location) -> Result<()> {
     fn relocate(node: &mut Node, location: Location) {
         node.location = location;
         node.items_mut().iter_mut().for_each(|item| relocate(item, location));
     }
-    let outcome = reader::parse(text, location).and_then(|nodes| {
-        nodes.into_iter().try_for_each(|mut node| {
-            relocate(&mut node, location);
-            generator.generate(&node)
-        })
-    });
-    outcome.map_err(|error| rcc_base::Diagnostic::error(location, error.message))
+    relocate(&mut definition, location);
+    generator.generate(&definition).map_err(|error| rcc_base::Diagnostic::error(location, error.message))
 }

@@ -1,4 +1,4 @@
-//! Turns an opcode's semantics into the text of `define_insn`s.
+//! Turns an opcode's semantics into `define_insn`s.
 //!
 //! One opcode gives several. `X` is SI or DI by the target. On RV64 an operation that keeps values sign-extended serves
 //! for SI as well as for DI. And a shift count or an address's offset that happens to be zero is not in the code at all.
@@ -6,9 +6,11 @@
 use rcc_machine::{Code, FieldKind, Machine, Mode, Term, TermKind};
 
 use super::Subject;
+use super::build::{self, atom, integer, modeless, rtx};
 use super::immediates::{Equation, Solver};
 use crate::Generator;
 use crate::condition::Scope;
+use crate::syntax::Node;
 
 /// Why no pattern can be derived.
 type Outcome<T> = Result<T, String>;
@@ -29,12 +31,12 @@ struct Variant {
 /// A definition, but for its condition on XLEN.
 #[derive(PartialEq)]
 struct Draft {
-    effects: String,
+    effects: Vec<Node>,
     conditions: Vec<String>,
     template: String,
 }
 
-pub fn insns(generator: &mut Generator<'_>, subject: &Subject<'_>) -> Outcome<Vec<String>> {
+pub fn insns(generator: &mut Generator<'_>, subject: &Subject<'_>) -> Outcome<Vec<Node>> {
     // Each draft, and the condition on XLEN unless it serves for both.
     let mut drafts: Vec<(Draft, Option<&str>)> = Vec::new();
     for (word, xlen) in [(Mode::SI, "!TARGET_64BIT"), (Mode::DI, "TARGET_64BIT")] {
@@ -50,15 +52,11 @@ pub fn insns(generator: &mut Generator<'_>, subject: &Subject<'_>) -> Outcome<Ve
             }
         }
     }
-    let text = |(Draft { effects, mut conditions, template }, xlen): (Draft, Option<&str>)| {
+    let define = |(Draft { effects, mut conditions, template }, xlen): (Draft, Option<&str>)| {
         conditions.extend(xlen.map(str::to_owned));
-        format!(
-            "(define_insn \"*{}\" [{effects}] \"{}\" \"{template}\")",
-            subject.mnemonic,
-            subject.condition_with(&conditions)
-        )
+        build::insn(&subject.mnemonic, effects, &subject.condition_with(&conditions), &template)
     };
-    Ok(drafts.into_iter().map(text).collect())
+    Ok(drafts.into_iter().map(define).collect())
 }
 
 /// The variant in which `X` is a word everywhere must work. The others are taken where they do.
@@ -129,7 +127,7 @@ impl<'t> Translator<'t> {
         };
         let operands = (0..subject.fields.len()).map(operand).collect::<Outcome<Vec<_>>>()?;
         let template = subject.template(machine, |index| operands[index].clone());
-        Ok(Draft { effects: effects.join(" "), conditions, template })
+        Ok(Draft { effects, conditions, template })
     }
 
     fn new_operand(&mut self) -> usize {
@@ -141,7 +139,7 @@ impl<'t> Translator<'t> {
         &self.machine[term.operands]
     }
 
-    fn effect(&mut self, effect: &Term) -> Outcome<String> {
+    fn effect(&mut self, effect: &Term) -> Outcome<Node> {
         let (condition, set) = match (effect.kind, self.operands(effect)) {
             (TermKind::Operation(Code::If), [condition, set]) => (Some(condition), set),
             _ => (None, effect),
@@ -156,7 +154,7 @@ impl<'t> Translator<'t> {
             (TermKind::Operation(Code::Mem), None) => {
                 let is_truncated = value.kind == TermKind::Operation(Code::Truncate);
                 let value = if is_truncated { &self.operands(value)[0] } else { value };
-                Ok(format!("(set {} {})", self.value(place, self.variant.word)?, self.value(value, self.variant.word)?))
+                Ok(build::set(self.value(place, self.variant.word)?, self.value(value, self.variant.word)?))
             }
             (TermKind::Operand(index), _) => {
                 self.has_word_result |= place.mode.is_none();
@@ -165,22 +163,19 @@ impl<'t> Translator<'t> {
                 let mode = if place.mode.is_none() { width } else { mode };
                 let mut source = self.value(value, width)?;
                 if let Some(condition) = condition {
-                    source = format!(
-                        "(if_then_else:{mode} {} {source} {})",
-                        self.condition(condition)?,
-                        self.value(place, width)?
-                    );
+                    source =
+                        rtx(Code::IfThenElse, mode, [self.condition(condition)?, source, self.value(place, width)?]);
                 }
                 if mode < Mode::SI {
-                    source = format!("(sign_extend:SI {source})");
+                    source = rtx(Code::SignExtend, Mode::SI, [source]);
                 }
                 let (number, constraint) = (
                     self.outputs[usize::from(index)].unwrap_or_default(),
                     &self.subject.constraints[usize::from(index)],
                 );
-                Ok(format!(
-                    "(set (match_operand:{} {number} \"register_operand\" \"={constraint}\") {source})",
-                    mode.max(Mode::SI)
+                Ok(build::set(
+                    build::operand(mode.max(Mode::SI), number, "register_operand", &format!("={constraint}")),
+                    source,
                 ))
             }
             (TermKind::Operation(_), _) => Err("it stores only sometimes".into()),
@@ -199,7 +194,7 @@ impl<'t> Translator<'t> {
             .any(|effect| search(self.machine, effect, register.kind, false))
     }
 
-    fn branch(&mut self, condition: Option<&Term>, value: &Term) -> Outcome<String> {
+    fn branch(&mut self, condition: Option<&Term>, value: &Term) -> Outcome<Node> {
         let (condition, target) = match (condition, value.kind, self.operands(value)) {
             (Some(condition), ..) => (condition, value),
             (None, TermKind::Operation(Code::IfThenElse), [condition, target, other])
@@ -218,17 +213,19 @@ impl<'t> Translator<'t> {
         let offset = offset.ok_or("its target is not a pc-relative field")?;
         let (condition, label) = (self.condition(condition)?, self.new_operand());
         self.inputs[offset] = Some((label, Mode::Void));
-        Ok(format!("(set (pc) (if_then_else {condition} (label_ref (match_operand {label})) (pc)))"))
+        let (pc, target) =
+            (|| modeless(Code::Pc, []), modeless(Code::LabelRef, [modeless(Code::MatchOperand, [atom(label)])]));
+        Ok(build::set(pc(), modeless(Code::IfThenElse, [condition, target, pc()])))
     }
 
-    fn condition(&mut self, term: &Term) -> Outcome<String> {
+    fn condition(&mut self, term: &Term) -> Outcome<Node> {
         let width = self.variant.compared;
         self.has_comparison = true;
         match (term.kind, self.operands(term)) {
             (TermKind::Operation(code), [left, right]) if code.is_comparison() => {
-                Ok(format!("({code} {} {})", self.value(left, width)?, self.value(right, width)?))
+                Ok(modeless(code, [self.value(left, width)?, self.value(right, width)?]))
             }
-            _ => Ok(format!("(ne {} (const_int 0))", self.value(term, width)?)),
+            _ => Ok(modeless(Code::Ne, [self.value(term, width)?, integer(0)])),
         }
     }
 
@@ -247,15 +244,15 @@ impl<'t> Translator<'t> {
     }
 
     /// A `match_operand` for a constant. `relation` makes the value of `term` from that of the operand.
-    fn constant(&mut self, term: &Term, mode: Mode, relation: impl Fn(&str) -> String) -> (String, String) {
+    fn constant(&mut self, term: &Term, mode: Mode, relation: impl Fn(&str) -> String) -> (Node, String) {
         let number = self.new_operand();
         let value = format!("INTVAL (operands[{number}])");
         self.equations.push(Equation { term: *term, value: relation(&value) });
-        (format!("(match_operand:{} {number} \"const_int_operand\" \"n\")", mode.max(Mode::SI)), value)
+        (build::operand(mode.max(Mode::SI), number, "const_int_operand", "n"), value)
     }
 
     /// `width` is what `X` means here.
-    fn value(&mut self, term: &Term, width: Mode) -> Outcome<String> {
+    fn value(&mut self, term: &Term, width: Mode) -> Outcome<Node> {
         let mode = term.mode.unwrap_or(width);
         match term.kind {
             TermKind::Integer(value)
@@ -263,33 +260,33 @@ impl<'t> Translator<'t> {
             {
                 Err("a constant is too wide".into())
             }
-            TermKind::Integer(value) => Ok(format!("(const_int {})", mode.wrap(value))),
+            TermKind::Integer(value) => Ok(integer(mode.wrap(value))),
             _ if self.is_constant(term) => Ok(self.constant(term, mode, str::to_owned).0),
             TermKind::Operand(index) if self.subject.fields[usize::from(index)].kind == FieldKind::Register => {
                 self.register(index.into(), mode)
             }
             TermKind::Operation(code) => self.operation(code, term, width),
             TermKind::Primitive { name, .. } => Err(format!("C cannot express '{}'", &self.machine[name])),
-            TermKind::Register(register) if register == rcc_machine::Register::ZERO => Ok("(const_int 0)".into()),
+            TermKind::Register(register) if register == rcc_machine::Register::ZERO => Ok(integer(0)),
             TermKind::Register(_) => Err("it reads a fixed register".into()),
             _ => Err("it reads the pc".into()),
         }
     }
 
-    fn register(&mut self, index: usize, mode: Mode) -> Outcome<String> {
-        let (number, declared, text) = match self.inputs[index] {
-            Some((number, declared)) => (number, declared, format!("(match_dup {number})")),
+    fn register(&mut self, index: usize, mode: Mode) -> Outcome<Node> {
+        let (number, declared, read) = match self.inputs[index] {
+            Some((number, declared)) => (number, declared, modeless(Code::MatchDup, [atom(number)])),
             None => {
                 let (number, declared) = (self.new_operand(), self.widest_read(index, mode));
                 self.inputs[index] = Some((number, declared));
                 let constraint = self.outputs[index]
                     .map_or_else(|| self.subject.constraints[index].clone(), |output| output.to_string());
-                (number, declared, format!("(match_operand:{declared} {number} \"register_operand\" \"{constraint}\")"))
+                (number, declared, build::operand(declared, number, "register_operand", &constraint))
             }
         };
         match mode {
-            _ if mode == declared => Ok(text),
-            _ if declared.is_integer() && mode < declared => Ok(format!("(truncate:{mode} {text})")),
+            _ if mode == declared => Ok(read),
+            _ if declared.is_integer() && mode < declared => Ok(rtx(Code::Truncate, mode, [read])),
             _ => Err(format!("operand {number} is read in modes that do not go together")),
         }
     }
@@ -314,7 +311,7 @@ impl<'t> Translator<'t> {
         }
     }
 
-    fn operation(&mut self, code: Code, term: &Term, width: Mode) -> Outcome<String> {
+    fn operation(&mut self, code: Code, term: &Term, width: Mode) -> Outcome<Node> {
         use Code::*;
         let (mode, operands, word) = (term.mode.unwrap_or(width), self.operands(term), self.variant.word);
         let inner = operands[0].mode.unwrap_or(word);
@@ -338,15 +335,12 @@ impl<'t> Translator<'t> {
                 if self.is_constant(size) && self.is_constant(position) =>
             {
                 let value = self.value(value, width)?;
-                return Ok(self.extraction(code, mode, &value, size, position));
+                return Ok(self.extraction(code, mode, value, size, position));
             }
             (Ashift | Ashiftrt | Lshiftrt, [value, count]) if self.is_absent(count) => return self.value(value, width),
             (Minus, [left, right]) if self.is_constant(right) && !matches!(right.kind, TermKind::Integer(_)) => {
-                return Ok(format!(
-                    "(plus:{mode} {} {})",
-                    self.value(left, width)?,
-                    self.constant(right, mode, |value| format!("(-{value})")).0
-                ));
+                let left = self.value(left, width)?;
+                return Ok(rtx(Plus, mode, [left, self.constant(right, mode, |value| format!("(-{value})")).0]));
             }
             _ => {
                 let width = match code {
@@ -357,10 +351,10 @@ impl<'t> Translator<'t> {
                 operands.iter().map(|operand| self.value(operand, width)).collect::<Outcome<_>>()?
             }
         };
-        Ok(format!("({code}:{mode} {})", parts.join(" ")))
+        Ok(rtx(code, mode, parts))
     }
 
-    fn address(&mut self, address: &Term) -> Outcome<String> {
+    fn address(&mut self, address: &Term) -> Outcome<Node> {
         match (address.kind, self.operands(address)) {
             (TermKind::Operation(Code::Plus), [base, offset]) if self.is_absent(offset) => {
                 self.value(base, self.variant.word)
@@ -381,20 +375,21 @@ impl<'t> Translator<'t> {
     }
 
     /// A bit field, as the mask or the pair of shifts that code has.
-    fn extraction(&mut self, code: Code, mode: Mode, value: &str, size: &Term, position: &Term) -> String {
+    fn extraction(&mut self, code: Code, mode: Mode, value: Node, size: &Term, position: &Term) -> Node {
         if let (TermKind::Integer(size), TermKind::Integer(position)) = (size.kind, position.kind) {
-            return format!("({code}:{mode} {value} {size} {position})");
+            return rtx(code, mode, [value, atom(size), atom(position)]);
         }
         let bits = mode.bits();
         if code == Code::SignExtract {
             let (right, count) = self.constant(size, mode, |count| format!("({bits} - {count})"));
             let (left, _) = self.constant(position, mode, |left| format!("({count} - {left})"));
-            return format!("(ashiftrt:{mode} (ashift:{mode} {value} {left}) {right})");
+            return rtx(Code::Ashiftrt, mode, [rtx(Code::Ashift, mode, [value, left]), right]);
         }
         let (mask, _) = self.constant(size, mode, |mask| format!("exact_log2 ({mask} + 1)"));
         if self.is_absent(position) {
-            return format!("(and:{mode} {value} {mask})");
+            return rtx(Code::And, mode, [value, mask]);
         }
-        format!("(and:{mode} (lshiftrt:{mode} {value} {}) {mask})", self.constant(position, mode, str::to_owned).0)
+        let (count, _) = self.constant(position, mode, str::to_owned);
+        rtx(Code::And, mode, [rtx(Code::Lshiftrt, mode, [value, count]), mask])
     }
 }

@@ -16,7 +16,7 @@ use rcc_machine::{Constant, Machine};
 
 use crate::syntax::{Form, Kind, Node, Result, parse_integer};
 use iterators::Iterators;
-pub use parse::parse;
+use parse::parse;
 
 /// How many files one description may read, counting each inclusion.
 const FILE_LIMIT: usize = 1000;
