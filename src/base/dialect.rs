@@ -34,6 +34,8 @@ pub struct Dialect {
     pub named_anonymous_members: bool,
     /// `-fpack-struct`.
     pub packs_records: bool,
+    /// `-fsso-struct=big-endian`.
+    pub big_endian_records: bool,
     /// `-fkeep-static-functions` and `-fkeep-inline-functions`.
     pub keeps_static_functions: bool,
     pub keeps_inline_functions: bool,
@@ -70,6 +72,7 @@ impl Default for Dialect {
             float_constants: false,
             named_anonymous_members: false,
             packs_records: false,
+            big_endian_records: false,
             keeps_static_functions: false,
             keeps_inline_functions: false,
             wrapping_overflow: false,

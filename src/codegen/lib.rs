@@ -28,5 +28,6 @@ mod sections;
 pub mod select;
 pub mod switches;
 pub mod vregs;
+pub mod zero_registers;
 
 pub use context::{Context, Facts, Unit};

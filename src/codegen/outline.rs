@@ -180,7 +180,9 @@ fn movable_size(function: &Function, insn: Insn, encoder: &Encoder, context: &Co
         Op::Call(call) => {
             let ValueKind::Symbol(callee, _) = function.kind(data.argument(0)) else { return None };
             let attributes = &context.module[callee].attributes;
-            let is_plain = !function[call].returns_twice && attributes.error.or(attributes.warning).is_none();
+            let is_plain = !function[call].returns_twice
+                && !function[call].signature.catches()
+                && attributes.error.or(attributes.warning).is_none();
 
             is_plain.then_some(CALL_SIZE)
         }

@@ -85,6 +85,8 @@ impl Invocation<'_> {
             ("__PIC__", level, level > 0),
             ("__pie__", level, is_executable),
             ("__PIE__", level, is_executable),
+            ("__EXCEPTIONS", 1, code.exceptions),
+            ("__SANITIZE_ADDRESS__", 1, code.instrumentation.sanitizers.has(rcc_base::Sanitizers::KERNEL_ADDRESS)),
             ("__SSP__", 1, protector == StackProtector::Buffers),
             ("__SSP_ALL__", 2, protector == StackProtector::All),
             ("__SSP_STRONG__", 3, protector == StackProtector::Strong),

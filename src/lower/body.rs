@@ -28,7 +28,9 @@ pub struct Lowering<'a, 'f> {
     pub word: Mode,
     pub symbols: &'f mut Symbols<'a>,
     pub rtl: Builder<'f>,
+    pub function: FunctionId,
     pub body: &'a Body,
+    pub frames: crate::nested::Frames,
     pub convention: &'f Convention,
     /// The address of each automatic object that has been met. For one of variable size, it is where that is kept.
     pub locals: FxHashMap<ObjectId, Value>,
@@ -68,6 +70,12 @@ pub fn lower_function<'a>(
         convention.signature.results.clear();
     }
     let word = machine.target.word_mode();
+    if body.forwards_registers {
+        convention.take_all_registers(machine.target.abi);
+    }
+    if declared.nesting.is_some_and(|nesting| nesting.has_chain) {
+        convention.take_static_chain(word);
+    }
     let mut function = Function::new(symbol, convention.signature.clone(), word);
     function.calls_returns_twice = body.calls_returns_twice;
     (function.end, function.for_size) = (body.end, input.options.for_size);
@@ -80,7 +88,9 @@ pub fn lower_function<'a>(
         word,
         symbols,
         rtl: Builder::new(&mut function, entry),
+        function: id,
         body,
+        frames: Default::default(),
         convention: &convention,
         locals: FxHashMap::with_capacity_and_hasher(body.parameters.len() + body.locals.len(), Default::default()),
         parameter_addresses: Vec::new(),
@@ -114,8 +124,10 @@ pub fn register_mode(mode: Mode) -> Mode {
 impl Lowering<'_, '_> {
     fn function_body(&mut self, declared: &rcc_front::Function) {
         self.rtl.location = declared.location;
+        self.open_closure();
         self.receive_parameters();
         self.bind_parameters();
+        self.report_call("__cyg_profile_func_enter");
         self.statement(self.body.block);
         self.rtl.location = self.body.end;
         if self.is_reachable() {

@@ -7,6 +7,7 @@
 //! - [`memory`]: places, bit-fields, atomics and initializers;
 //! - [`operation`]: expressions of scalar, complex and vector types;
 //! - [`abi`]: calls, parameters and results;
+//! - [`nested`]: the frames that nested functions share;
 //! - [`builtin`], [`asm`] and [`debug`].
 //!
 //! Every local is a stack slot, which the optimizer promotes. An integer narrower than its mode is always extended as
@@ -25,6 +26,7 @@ mod control;
 mod data;
 mod debug;
 mod memory;
+mod nested;
 mod operation;
 mod symbols;
 mod uninitialized;

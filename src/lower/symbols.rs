@@ -24,6 +24,7 @@ pub struct Symbols<'a> {
     pub input: Input<'a>,
     pub module: Module,
     pub described: crate::debug::Described,
+    pub closures: FxHashMap<FunctionId, std::rc::Rc<crate::nested::Closure>>,
     /// Several declarations may share an assembler name. The one that defines it speaks for all.
     definitions: FxHashMap<Name, Definition>,
     positions: FxHashMap<Name, u32>,
@@ -42,6 +43,7 @@ impl<'a> Symbols<'a> {
             input,
             module: Module::default(),
             described: Default::default(),
+            closures: FxHashMap::default(),
             definitions: FxHashMap::default(),
             positions: FxHashMap::default(),
             pending: VecDeque::new(),

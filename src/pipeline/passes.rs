@@ -99,6 +99,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("debug-notes",     Required,       BackEnd(codegen::debug::take_notes)),
     pass("rewrite",         Required,       BackEnd(codegen::rewrite::run)),
     pass("schedule",        ForSpeed(O2),   BackEnd(codegen::schedule::run)),
+    pass("zero-registers",  Required,       BackEnd(codegen::zero_registers::run)),
     pass("frame",           Required,       BackEnd(codegen::frame::run)),
     pass("cross-jump",      ForSize,        BackEnd(codegen::layout::cross_jump::run)),
     pass("layout",          From(O1),       BackEnd(codegen::layout::run)),

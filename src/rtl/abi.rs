@@ -44,7 +44,27 @@ pub struct Signature {
     pub stack_bytes: u32,
 }
 
+/// Where a nested function is passed the frame of the function around it.
+pub const STATIC_CHAIN: Register = Register::integer(7);
+
+/// The code that trampolines are copied from. A unit that refers to it needs an executable stack.
+pub const TRAMPOLINE: &str = "__rcc_trampoline";
+
+/// Where a call that [catches](Signature::catches) has its last result.
+pub const EXCEPTION_REGISTER: Register = Register::CALL_TEMPORARY;
+
 impl Signature {
+    /// Whether the call comes back even if the stack is unwound through it. Its last result is then the exception, and
+    /// the others mean nothing. After an ordinary return, that result is zero.
+    pub fn catches(&self) -> bool {
+        self.results.last().is_some_and(|result| result.place == Place::Register(EXCEPTION_REGISTER))
+    }
+
+    /// Makes the call catch.
+    pub fn catch(&mut self, word: Mode) {
+        self.results.push(Passed::new(word, Place::Register(EXCEPTION_REGISTER)));
+    }
+
     /// The signature of a function of scalars, none wider than two words.
     pub fn of_scalars(abi: Abi, parameters: &[Mode], result: Option<Mode>) -> Signature {
         let mut assigner = ArgumentAssigner::new(abi);
@@ -82,6 +102,13 @@ impl ArgumentAssigner {
 
     pub fn floats_left(&self) -> u8 {
         if self.abi.flen() == 0 { 0 } else { FLOAT_ARGUMENT_REGISTERS - self.floats_used }
+    }
+
+    /// The argument registers that have not been handed out, the integer ones first.
+    pub fn remaining_registers(&self) -> impl Iterator<Item = Register> + use<> {
+        let integers = (self.integers_used..).take(self.integers_left().into()).map(ArgumentAssigner::integer_register);
+        let floats = (FIRST_ARGUMENT_REGISTER + self.floats_used..).take(self.floats_left().into());
+        integers.chain(floats.map(Register::float))
     }
 
     /// Places a naturally aligned scalar of at most two words.

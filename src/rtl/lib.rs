@@ -21,13 +21,14 @@ pub mod declarations;
 mod entities;
 mod function;
 mod insn;
+mod instrumentation;
 mod module;
 mod options;
 mod overrides;
 pub mod text;
 mod verify;
 
-pub use abi::{ArgumentAssigner, Passed, Place, Signature};
+pub use abi::{ArgumentAssigner, EXCEPTION_REGISTER, Passed, Place, STATIC_CHAIN, Signature, TRAMPOLINE};
 pub use asm::{AsmData, AsmOperand, AsmOperandKind, AsmVerdict, Pointee, TemplateError, TemplatePart};
 pub use builder::Builder;
 pub use context::Context;
@@ -36,6 +37,7 @@ pub use function::{BlockData, Edge, Function, Risk, SlotData, SlotKind, Stage, V
 pub use insn::{
     Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SizeQuery, SwitchData,
 };
+pub use instrumentation::{Instrumentation, Zeroing};
 pub use module::{
     Binding, Data, FileScopeAsm, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, SymbolData,
     SymbolKind, TlsModel, Usage, Visibility, is_runtime_routine,

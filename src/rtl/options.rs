@@ -46,6 +46,8 @@ pub struct Options {
     pub for_size: bool,
     /// `-Oz`.
     pub outlines: bool,
+    /// `-Og`, which is `O1` with only the passes that leave every function, line and variable in sight.
+    pub for_debugging: bool,
     /// `-fno-inline` clears it; `always_inline` functions are inlined all the same.
     pub inline: bool,
     pub sibling_calls: bool,
@@ -94,6 +96,11 @@ pub struct Options {
     pub debug: DebugOptions,
     /// `-fexceptions`: the stack may be unwound through this code.
     pub exceptions: bool,
+    /// `-fnon-call-exceptions`.
+    pub traps_throw: bool,
+    pub instrumentation: crate::Instrumentation,
+    /// `-fzero-call-used-regs`.
+    pub zeroing: Option<crate::Zeroing>,
     /// `-falign-functions=N`.
     pub function_alignment: u64,
     /// `-fzero-initialized-in-bss`.
@@ -135,6 +142,7 @@ impl Default for Options {
             level: Level::O0,
             for_size: false,
             outlines: false,
+            for_debugging: false,
             inline: true,
             sibling_calls: true,
             jump_tables: true,
@@ -164,6 +172,9 @@ impl Default for Options {
             unwind_tables: false,
             debug: DebugOptions { level: 0, version: 5, directory: Vec::new(), prefix_map: PrefixMap::default() },
             exceptions: false,
+            traps_throw: false,
+            instrumentation: Default::default(),
+            zeroing: None,
             function_alignment: 1,
             zeros_in_bss: true,
             stack_protector: StackProtector::Off,

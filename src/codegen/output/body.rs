@@ -8,6 +8,7 @@ use rcc_machine::{InsnCode, TargetMachine};
 use rcc_rtl::{AsmData, Block, Function, Insn, Interrupt, Op, Symbol, Value, ValueKind};
 
 use super::instructions::Instructions;
+use super::landings::Landings;
 use super::unwind::Unwinder;
 use super::{patch_area, sections};
 use crate::Context;
@@ -62,6 +63,7 @@ struct Body<'a> {
 /// Returns the label of block 0, which the others follow.
 pub fn write(
     function: &Function,
+    mut landings: Option<Landings>,
     context: &Context,
     stream: &mut dyn Stream,
     is_referenced: &mut SecondaryMap<Symbol, bool>,
@@ -110,7 +112,14 @@ pub fn write(
                     body.out.write(call, &[callee], None)
                 }
                 _ if is_done => {}
-                _ => body.insn(block, insn, next),
+                _ => match (&mut landings, function[insn].op) {
+                    (Some(landings), Op::Call(call)) if function[call].signature.catches() => {
+                        landings.before_call(body.out.stream);
+                        body.insn(block, insn, next);
+                        landings.after_call(&mut body.out);
+                    }
+                    _ => body.insn(block, insn, next),
+                },
             }
             unwinder.iter_mut().for_each(|unwinder| unwinder.pass(insn, body.out.stream));
         }
@@ -118,6 +127,7 @@ pub fn write(
     if context.module[function.symbol].attributes.naked {
         body.out.stream.label(body.end_label().into());
     }
+    landings.into_iter().for_each(|landings| landings.finish(controls.jump, &mut body.out));
     unwinder.into_iter().for_each(|unwinder| unwinder.finish(body.out.stream));
     recorder.into_iter().for_each(|recorder| recorder.finish(body.out.stream));
     first_label

@@ -76,10 +76,17 @@ pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
     writer.function_list(&functions, ".fini_array", |attributes| attributes.destructor);
     writer.stream.directive(Directive::Ident(concat!("rcc ", env!("CARGO_PKG_VERSION"))));
     if context.target.system == System::Linux {
-        writer.enter(Section::named(Name::new(".note.GNU-stack")));
+        let mut note = Section::named(Name::new(".note.GNU-stack"));
+        if module.lookup(Name::new(rcc_rtl::TRAMPOLINE)).is_some() {
+            note.flags = EXECUTABLE;
+        }
+        writer.enter(note);
     }
     context.unit.is_in_output = is_referenced;
 }
+
+/// ELF's `SHF_EXECINSTR`, by which the note asks for an executable stack.
+const EXECUTABLE: u32 = 4;
 
 /// Whether this unit gives the symbol storage.
 fn is_object(symbol: &SymbolData) -> bool {

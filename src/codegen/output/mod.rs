@@ -3,6 +3,7 @@
 mod body;
 mod data;
 mod instructions;
+mod landings;
 mod patch_area;
 mod routines;
 
@@ -55,7 +56,8 @@ pub fn function(function: &mut Function, context: &mut Context, stream: &mut dyn
     stream.label(symbol.name.into());
     let name = symbol.name;
     let (mut is_referenced, mut debug) = (take(&mut context.unit.is_in_output), take(&mut context.unit.records));
-    let first_label = body::write(function, context, stream, &mut is_referenced, &mut debug);
+    let landings = landings::Landings::of(function, stream);
+    let first_label = body::write(function, landings, context, stream, &mut is_referenced, &mut debug);
 
     context.unit.written_functions.push(function.symbol);
     stream.directive(Directive::SizeToHere(name));

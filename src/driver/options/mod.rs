@@ -2,6 +2,7 @@
 
 mod accepted;
 mod help;
+mod instrumentation;
 mod meaning;
 mod response_file;
 mod settings;

@@ -125,6 +125,8 @@ options! { |s, v|
         Toggle "-fms-extensions": "A tag or a typedef name alone declares an anonymous member."
             => s.dialect.named_anonymous_members = v.on;
         Toggle "-fpack-struct": "Every structure and union is `packed`." => s.dialect.packs_records = v.on;
+        Joined "-fsso-struct=" <"ORDER">: "The scalars of structures and unions are `big-endian`, or `little-endian` (the default)."
+            => s.dialect.big_endian_records = v.choice(&[("big-endian", true), ("little-endian", false), ("native", false)])?;
         Toggle "-fwrapv": "Signed overflow wraps." => s.dialect.wrapping_overflow = v.on;
         Toggle "-ftrapv": "Signed overflow in a sum, a difference, a product or a negation aborts. It undoes `-fwrapv`."
             => (s.dialect.trapping_overflow, s.dialect.wrapping_overflow) = (v.on, s.dialect.wrapping_overflow && !v.on);
@@ -238,8 +240,10 @@ options! { |s, v|
         Toggle "-funwind-tables": "Describe frames for the unwinder." => s.code.unwind_tables = v.on;
         Toggle "-fasynchronous-unwind-tables": "The same; either option is enough."
             => s.asynchronous_unwind_tables = v.on;
-        Toggle "-fexceptions": "The same, for code that C++ exceptions pass through. The `cleanup` attribute is then an error."
+        Toggle "-fexceptions": "The same, and run cleanups when an exception or a thread's cancellation passes through."
             => s.code.exceptions = v.on;
+        Toggle "-fnon-call-exceptions": "The same, where a signal's handler may throw. The `cleanup` attribute is then an error."
+            => (s.code.traps_throw, s.code.exceptions) = (v.on, s.code.exceptions || v.on);
         Joined "-falign-functions=" <"BYTES">: "Start functions on such a boundary." => s.align_functions(v)?;
         Toggle "-falign-functions": "Give functions only the alignment that the target needs (the default)."
             => s.code.function_alignment = 1;
@@ -282,6 +286,15 @@ options! { |s, v|
         Toggle "-fstack-usage": "List each function's frame size in a `.su` file." => s.lists_stack_usage = v.on;
         Joined "-fpatchable-function-entry=" <"N[,M]">: "Leave N `nop`s at each function, M of them before its entry, and \
             list them in the section `__patchable_function_entries`." => s.code.patchable_entry = patch_area(v)?;
+        Joined "-fzero-call-used-regs=" <"CHOICE">: "On return, clear the scratch registers that were `used`, or `all`; `leafy` \
+            is `used` in a leaf. Add `-gpr` for integer ones only, and `-arg` for arguments'. The default is `skip`."
+            => s.set_zeroing(v.text()?)?;
+        Toggle "-finstrument-functions": "Call `__cyg_profile_func_enter` and `__cyg_profile_func_exit` in each function."
+            => s.code.instrumentation.reports_calls = v.on;
+        Joined "-finstrument-functions-exclude-function-list=" <"WORDS">: "But not if its name holds one of these."
+            => s.code.instrumentation.unreported_functions.extend(v.text()?.split(',').map(String::from));
+        Joined "-finstrument-functions-exclude-file-list=" <"WORDS">: "Nor if its file's name does."
+            => s.code.instrumentation.unreported_files.extend(v.text()?.split(',').map(String::from));
         Flag "-pg": "Call `_mcount` on entering a function, and link for `gprof`." => s.code.profile = true;
     }
     "Looking inside" {

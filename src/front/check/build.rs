@@ -370,7 +370,12 @@ impl Checker<'_> {
     pub(super) fn assemble(&mut self, ty: Type, parts: &[(u64, ExpressionId)], location: Location) -> ExpressionId {
         let object = self.temporary(ty, location);
         let covered: u64 = parts.iter().map(|&(_, value)| self.types().size(self.type_of(value))).sum();
-        let stores = self.unit.list(parts.iter().map(|&(offset, value)| Store { offset, bit_field: None, value }));
+        let stores = self.unit.list(parts.iter().map(|&(offset, value)| Store {
+            offset,
+            bit_field: None,
+            value,
+            is_big_endian: false,
+        }));
         self.unit[object].initializer = Initializer::Automatic { clear_first: covered < self.types().size(ty), stores };
         let literal = self.node(ExpressionKind::CompoundLiteral(object), ty.unqualified(), location);
         self.load(literal)

@@ -34,6 +34,13 @@ pub struct ObjectFacts {
     /// It is a parameter that was declared as an array.
     pub was_array: bool,
     pub is_tentative: bool,
+    /// It is a parameter that has only been declared ahead, before a semicolon.
+    pub is_forward: bool,
+    /// A nested function mentions it.
+    pub is_shared: bool,
+    pub is_jump_buffer: bool,
+    /// It belongs to a nested function that has ended.
+    pub has_finished_owner: bool,
     /// From `_Alignas` or `aligned`.
     pub alignment: Option<u32>,
     /// The `common` or `nocommon` attribute.
@@ -74,6 +81,8 @@ pub struct LabelFacts {
     /// The jump scope of its definition.
     pub scope: Option<u32>,
     pub first_use: Option<Location>,
+    /// If a nested function jumps to it.
+    pub jump_buffer: Option<crate::ObjectId>,
     pub may_be_unused: bool,
 }
 

@@ -121,9 +121,10 @@ impl Checker<'_> {
         Some(label)
     }
 
-    fn named_label(&mut self, name: Name, location: Location) -> Option<LabelId> {
+    fn named_label(&mut self, name: Name, may_be_outer: bool, location: Location) -> Option<LabelId> {
         let local = self.body.local_labels.iter().rfind(|&&(other, _)| other == name).map(|&(_, label)| label);
-        local.or_else(|| self.body.labels_by_name.get(&name).copied()).or_else(|| {
+        let outer = if may_be_outer { self.outer_label(name) } else { None };
+        local.or_else(|| self.body.labels_by_name.get(&name).copied()).or(outer).or_else(|| {
             let label = self.new_label(name, location)?;
             self.body.labels_by_name.insert(name, label);
             Some(label)
@@ -150,7 +151,7 @@ impl Checker<'_> {
     }
 
     pub fn define_label(&mut self, name: Name, attributes: &[Attribute], location: Location) {
-        let Some(label) = self.named_label(name, location) else { return };
+        let Some(label) = self.named_label(name, false, location) else { return };
         if self.labels[label].scope.is_some() {
             let note = format!("previous definition of '{name}' was here");
             return self.error_with_note(
@@ -167,24 +168,49 @@ impl Checker<'_> {
     }
 
     fn used_label(&mut self, name: Name, location: Location) -> Option<LabelId> {
-        let label = self.named_label(name, location)?;
+        let label = self.named_label(name, true, location)?;
         self.labels[label].first_use.get_or_insert(location);
         Some(label)
     }
 
-    /// The label of a `goto` or `asm goto`.
+    /// The label of an `asm goto`, or of a `goto` within the function.
     pub fn jump_target(&mut self, name: Name, location: Location) -> Option<LabelId> {
         let label = self.used_label(name, location)?;
+        if self.outer_owner(label).is_some() {
+            self.error(location, format!("'asm goto' cannot reach the label '{name}' of an enclosing function"));
+            return None;
+        }
         self.body.jumps.push(Jump { label, scope: self.body.jump_scope, location });
         Some(label)
+    }
+
+    pub fn goto(&mut self, name: Name, location: Location) {
+        let Some(label) = self.used_label(name, location) else { return };
+        let owner = self.outer_owner(label);
+        let is_local = owner.is_none();
+        let owner = match owner {
+            Some(owner) => owner,
+            None => &mut self.body,
+        };
+        owner.jumps.push(Jump { label, scope: owner.jump_scope, location });
+        if is_local {
+            self.add_statement(StatementKind::Goto(label), location);
+        } else {
+            self.leave_nested_function(label, location);
+        }
     }
 
     /// `&&name`.
     pub fn label_address(&mut self, name: Name, location: Location) -> ExpressionId {
         self.pedantic(location, "taking the address of a label is non-standard");
         let Some(label) = self.used_label(name, location) else { return self.error_expression(location) };
-        if !std::mem::replace(&mut self.unit[label].is_address_taken, true) {
-            self.body.address_taken_labels.push(label);
+        let new = (!std::mem::replace(&mut self.unit[label].is_address_taken, true)).then_some(label);
+        match self.outer_owner(label) {
+            Some(owner) => {
+                owner.address_taken_labels.extend(new);
+                owner.has_static_label_address = true;
+            }
+            None => self.body.address_taken_labels.extend(new),
         }
         self.node(ExpressionKind::LabelAddress(label), Type::VOID_POINTER, location)
     }

@@ -36,6 +36,8 @@ use crate::{
 #[derive(Default)]
 pub struct Pragmas {
     pub pack: Option<u32>,
+    /// From `scalar_storage_order`, unless that says `default`.
+    pub is_big_endian: Option<bool>,
     pub saved_packs: Vec<(Name, Option<u32>)>,
     pub visibilities: Vec<Visibility>,
     /// Each name, and what it is an alias of.
@@ -67,6 +69,11 @@ pub struct Checker<'a> {
     /// Variants of a type with less alignment or `may_alias`.
     relaxed_types: FxHashMap<(Type, u32, bool), Type>,
     body: BodyState,
+    /// Those of the functions around a nested one, outermost first, after that of the file scope.
+    outer_bodies: Vec<BodyState>,
+    has_variable_records: bool,
+    /// For each tag that C23 lets be defined again, its earlier type and place.
+    redefined_tags: FxHashMap<Type, (Type, Location)>,
     /// The statements of all open blocks.
     statements: Vec<StatementId>,
     /// The assignments of array lengths that the type being read needs, which its user must evaluate.
@@ -101,6 +108,9 @@ impl<'a> Checker<'a> {
             written_attributes: Vec::new(),
             relaxed_types: FxHashMap::default(),
             body: BodyState::default(),
+            outer_bodies: Vec::new(),
+            has_variable_records: false,
+            redefined_tags: FxHashMap::default(),
             statements: Vec::new(),
             pending_lengths: Vec::new(),
             unevaluated_depth: 0,

@@ -25,6 +25,13 @@ pub(super) struct BodyState {
     /// Old-style parameters that are initialized from what was passed.
     pub converted_parameters: Vec<ObjectId>,
     pub first_object: usize,
+    pub first_expression: usize,
+    pub shared: crate::Shared,
+    /// The labels that nested functions jump to, until they have their calls of `setjmp`.
+    pub awaited_labels: Vec<LabelId>,
+    pub forwards_registers: bool,
+    /// The hidden parameter that says where a result of variable size goes.
+    pub result_address: Option<ObjectId>,
     pub has_return: bool,
     pub calls_returns_twice: bool,
     pub has_static_label_address: bool,
@@ -43,15 +50,15 @@ pub(super) struct BodyState {
 }
 
 impl BodyState {
-    pub fn new(function: FunctionId, result: Type, first_object: usize) -> BodyState {
-        BodyState { function: Some(function), result, first_object, ..BodyState::default() }
+    pub fn new(function: FunctionId, result: Type, first_object: usize, first_expression: usize) -> BodyState {
+        BodyState { function: Some(function), result, first_object, first_expression, ..BodyState::default() }
     }
 }
 
 /// What to restore at the end of a block.
 pub struct BlockMark {
     compound_literals: usize,
-    statements: usize,
+    pub(super) statements: usize,
     jump_scope: u32,
     local_labels: usize,
     has_scope: bool,
@@ -60,6 +67,7 @@ pub struct BlockMark {
 /// The same for a statement expression.
 pub struct ExpressionBlockMark {
     block: BlockMark,
+    first_label: usize,
     pending_lengths: Vec<ExpressionId>,
 }
 
@@ -161,7 +169,11 @@ impl Checker<'_> {
     pub fn open_statement_expression(&mut self) -> ExpressionBlockMark {
         let block = self.open_block();
         self.enter_statement_expression_scope();
-        ExpressionBlockMark { block, pending_lengths: std::mem::take(&mut self.pending_lengths) }
+        ExpressionBlockMark {
+            block,
+            first_label: self.unit.labels.len(),
+            pending_lengths: std::mem::take(&mut self.pending_lengths),
+        }
     }
 
     pub fn close_statement_expression(&mut self, mark: ExpressionBlockMark, location: Location) -> ExpressionId {
@@ -176,6 +188,7 @@ impl Checker<'_> {
             self.statements.pop();
             value = Some(expression);
         }
+        self.await_jumps(mark.block.statements, mark.first_label);
         let statements = self.close_block_into_list(mark.block);
         self.pending_lengths = mark.pending_lengths;
         match value {
@@ -246,6 +259,7 @@ impl Checker<'_> {
                 None
             }
         };
+        let value = value.and_then(|value| self.returned_directly(value, location));
         self.add_statement(StatementKind::Return(value), location);
     }
 

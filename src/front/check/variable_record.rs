@@ -25,6 +25,7 @@ impl Checker<'_> {
         packing: Packing,
         location: Location,
     ) {
+        self.has_variable_records = true;
         let members = self.group_bit_fields(members, packing);
         self.unit.types.complete_record(id, &members, packing);
         let record = self.types().records[id].clone();
@@ -154,6 +155,31 @@ impl Checker<'_> {
         let address = self.address_of_record(target);
         let copy = self.copy_record(address, value, location);
         self.record_at(copy, self.type_of(target), location)
+    }
+
+    /// The value of a `return`, unless it has been copied to where the caller wants it.
+    pub(super) fn returned_directly(&mut self, value: ExpressionId, location: Location) -> Option<ExpressionId> {
+        let Some(parameter) = self.body.result_address.filter(|_| !self.is_error(value)) else { return Some(value) };
+        let address = self.read(parameter, location);
+        let copy = self.copy_record(address, value, location);
+        self.add_statement(crate::StatementKind::Expression(copy), location);
+        None
+    }
+
+    /// A call whose result has a variable size. The address of room for that goes before the arguments.
+    pub(super) fn call_for_variable_record(
+        &mut self,
+        callee: ExpressionId,
+        arguments: &[ExpressionId],
+        result: Type,
+        location: Location,
+    ) -> ExpressionId {
+        let room = self.room_for(result, location);
+        let (allocation, room) = self.save(room);
+        let arguments = self.unit.list([allocation].into_iter().chain(arguments.iter().copied()));
+        let call = self.node(ExpressionKind::Call { callee, arguments }, Type::VOID, location);
+        let address = self.after(call, room);
+        self.record_at(address, result, location)
     }
 
     /// An argument as it is passed.

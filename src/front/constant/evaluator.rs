@@ -115,7 +115,9 @@ impl Evaluator<'_> {
             ExpressionKind::Object(object) if self.unit[object].storage == Storage::Static => {
                 Some(Value::address(Address::Object(object)))
             }
-            ExpressionKind::Function(function) => Some(Value::address(Address::Function(function))),
+            ExpressionKind::Function(function) if !self.unit[function].nesting.is_some_and(|it| it.has_chain) => {
+                Some(Value::address(Address::Function(function)))
+            }
             ExpressionKind::String(string) => Some(Value::address(Address::String(string))),
             ExpressionKind::Dereference(pointer) => self.value(pointer),
             ExpressionKind::Member { base, field } => {

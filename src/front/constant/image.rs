@@ -46,10 +46,12 @@ impl StaticData {
         run.and_then(|run| run.bytes.get((offset - run.offset) as usize)).copied().unwrap_or(0)
     }
 
-    fn write_bit_field(&mut self, offset: u64, shift: u8, width: u8, bits: u128) {
+    fn write_bit_field(&mut self, store: Store, shift: u8, width: u8, bits: u128) {
         for bit in 0..u64::from(width) {
             let position = u64::from(shift) + bit;
-            let (at, mask) = (offset + position / 8, 1 << (position % 8));
+            let (at, within) = (store.offset + position / 8, position % 8);
+            let (mask, bit) =
+                if store.is_big_endian { (0x80 >> within, u64::from(width) - 1 - bit) } else { (1 << within, bit) };
             let byte = if bits >> bit & 1 == 1 { self.byte(at) | mask } else { self.byte(at) & !mask };
             self.write(at, &[byte]);
         }
@@ -88,7 +90,12 @@ impl Evaluator<'_> {
         let types = &self.unit.types;
         let ty = self.unit[store.value].ty;
         if let Some(bits) = store.bit_field.and_then(|field| types.fields[field].bit_field) {
-            data.write_bit_field(store.offset, bits.shift, bits.width, self.bits(store.value)?);
+            data.write_bit_field(store, bits.shift, bits.width, self.bits(store.value)?);
+        } else if store.is_big_endian {
+            let image = self.image(store.value).filter(|image| image.relocations.is_empty())?;
+            let mut bytes: Vec<u8> = (0..types.size(ty)).map(|offset| image.byte(offset)).collect();
+            bytes.chunks_mut(types.size(types.real_part(ty)) as usize).for_each(<[u8]>::reverse);
+            data.write(store.offset, &bytes);
         } else if types.is_scalar(ty) {
             self.encode(data, store.offset, ty, self.value(store.value)?)?;
         } else {
@@ -100,7 +107,7 @@ impl Evaluator<'_> {
     /// The bytes of a value of any type.
     pub(super) fn image(self, value: ExpressionId) -> Option<StaticData> {
         let mut data = StaticData::default();
-        self.store(&mut data, Store { offset: 0, bit_field: None, value })?;
+        self.store(&mut data, Store { offset: 0, bit_field: None, value, is_big_endian: false })?;
         Some(data)
     }
 
@@ -146,6 +153,9 @@ impl Evaluator<'_> {
     pub fn load(self, place: ExpressionId) -> Option<Value> {
         let types = &self.unit.types;
         let ty = self.unit[place].ty;
+        if self.unit.is_big_endian(place) {
+            return None;
+        }
         if let ExpressionKind::Member { field, .. } = self.unit[place].kind
             && let Some(bits) = types.fields[field].bit_field
         {

@@ -105,6 +105,31 @@ impl Parser<'_> {
         self.skip_balanced_tokens()
     }
 
+    /// The operands of `__builtin_has_attribute`: (type-name | assignment-expression) ',' attribute
+    pub(super) fn has_attribute(&mut self, location: rcc_base::Location) -> Parsed<crate::ExpressionId> {
+        let (subject, ty) = if self.starts_specifiers(self.token) {
+            (None, self.unevaluated_type_name()?)
+        } else {
+            let subject = self.unevaluated(true, Self::assignment_expression)?;
+            (Some(subject), self.check.type_of(subject))
+        };
+        self.expect(TokenKind::Comma)?;
+        let (name, mut wanted) = (self.advance(), Attributes::new());
+        if self.at(TokenKind::LeftParenthesis) {
+            self.attribute(Some("gnu"), name, &mut wanted)?;
+        }
+        Ok(match AttributeKind::of(Some("gnu"), name.text.as_str()) {
+            None => self.check.reject(name.location, format!("unknown attribute '{}'", name.text)),
+            Some(AttributeKind::Hint) => {
+                self.check.reject(name.location, format!("rcc keeps no record of '{}'", name.text))
+            }
+            Some(kind) => {
+                let holds = self.check.bears_attribute(subject, ty, kind, wanted.pop());
+                self.check.constant(holds.into(), crate::Type::BOOL, location)
+            }
+        })
+    }
+
     fn attribute_argument(&mut self, is_name: bool) -> Parsed<Argument> {
         match self.token.kind {
             TokenKind::Identifier if is_name => Ok(Argument::Name(self.advance().text)),

@@ -99,13 +99,6 @@ impl Parser<'_> {
         declarator: &Declarator,
         parameters: &Parameters,
     ) -> Parsed<()> {
-        if !self.check.scopes.is_at_file_scope() {
-            self.check.reject_nested_function(declarator.location);
-            while !self.at(TokenKind::LeftBrace) && !self.at(TokenKind::End) {
-                self.advance();
-            }
-            return Err(Abandoned);
-        }
         if specifiers.storage == Some(StorageClass::Typedef) {
             self.check.error(declarator.location, "function definition declared 'typedef'");
             return Err(Abandoned);
@@ -115,7 +108,7 @@ impl Parser<'_> {
             self.old_style_declarations(parameters);
         }
         self.check.evaluate_lengths();
-        let body = self.block_items();
+        let body = self.nested(Self::block_items);
         self.check.end_function(mark, self.previous.location);
         body
     }

@@ -153,10 +153,12 @@ impl Parser<'_> {
             self.gnu_attributes(&mut declarator.attributes)?;
             parameters.objects.push(self.check.parameter(&specifiers, &declarator));
             if self.at(TokenKind::Semicolon) {
-                self.check.error(self.token.location, "forward declarations of parameters are not supported");
-                return Err(Abandoned);
-            }
-            if !self.eat(TokenKind::Comma) {
+                let location = self.advance().location;
+                self.check.declare_parameters_ahead(parameters, location);
+                if self.at(TokenKind::RightParenthesis) {
+                    return Ok(());
+                }
+            } else if !self.eat(TokenKind::Comma) {
                 return Ok(());
             }
         }

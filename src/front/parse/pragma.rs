@@ -32,10 +32,11 @@ impl Parser<'_> {
             }
             ["GCC", "visibility", "pop"] => pragmas.visibilities.pop().is_some(),
             ["pack" | "weak" | "redefine_extname", ..] | ["GCC", "visibility", ..] => false,
-            ["scalar_storage_order", "default" | "little", ..] => true,
-            ["scalar_storage_order", ..] => {
-                return self.check.error(location, format!("'#pragma {}' is not supported", words.join(" ")));
+            ["scalar_storage_order", order @ ("default" | "little" | "big"), ..] => {
+                pragmas.is_big_endian = (order != "default").then_some(order == "big");
+                true
             }
+            ["scalar_storage_order", ..] => false,
             ["message", ..] => {
                 let text: String = words.iter().filter_map(|word| word.strip_prefix('"')?.strip_suffix('"')).collect();
                 return self.check.diagnostics.note(location, &format!("'#pragma message: {text}'"));

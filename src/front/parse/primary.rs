@@ -58,6 +58,7 @@ impl Parser<'_> {
             Keyword::TypesCompatible => Self::types_compatible,
             Keyword::Offsetof => Self::offsetof,
             Keyword::VaArg => Self::va_arg,
+            Keyword::HasAttribute => Self::has_attribute,
             Keyword::ConvertVector => Self::convert_vector,
             Keyword::Truth(_) | Keyword::Nullptr | Keyword::FunctionName => {
                 self.advance();

@@ -164,9 +164,7 @@ impl Parser<'_> {
             return self.expression().map(|target| self.check.computed_goto(target, location));
         }
         let name = self.identifier()?.text;
-        if let Some(label) = self.check.jump_target(name, location) {
-            self.check.add_statement(StatementKind::Goto(label), location);
-        }
+        self.check.goto(name, location);
         Ok(())
     }
 

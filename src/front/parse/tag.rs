@@ -46,6 +46,9 @@ impl Parser<'_> {
             }
             _ => {}
         }
+        if usage == TagUse::Definition {
+            self.check.check_redefinition(ty, location);
+        }
         Ok(ty)
     }
 

@@ -51,6 +51,19 @@ pub enum Builtin {
     Longjmp,
     /// Makes the function save every callee-saved register.
     UnwindInit,
+    /// `()`, yielding the stack's state; and `(state)`.
+    StackSave,
+    StackRestore,
+    /// `()`, yielding a pointer to the function's arguments as they arrived.
+    ApplyArguments,
+    /// `(function, such a pointer, constant bytes on the stack)`, yielding a pointer to the results.
+    Apply,
+    /// `(pointer to results)`.
+    Return,
+    /// `(a Call, pointer)`.
+    WithStaticChain,
+    /// `(pointer, size in bytes)`.
+    ClearPadding,
 
     /// `()`, yielding the address of the first variable argument. A `va_list` is a `void *`, so `va_start`, `va_copy`
     /// and `va_end` are assignments or nothing.

@@ -102,6 +102,25 @@ pub struct Function {
     /// Calls through a prototype may be expanded in line, and may always just be made.
     pub library: Option<&'static str>,
     pub body: Option<Body>,
+    /// Only a nested function has this.
+    pub nesting: Option<Nesting>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Nesting {
+    pub parent: crate::FunctionId,
+    /// It reaches into the frame of a function around it, and so is passed its parent's.
+    pub has_chain: bool,
+}
+
+/// What a function shares with those that are nested in it.
+#[derive(Clone, Debug, Default)]
+pub struct Shared {
+    pub functions: Vec<crate::FunctionId>,
+    /// Its own automatic objects that those mention, at any depth.
+    pub objects: Vec<ObjectId>,
+    /// Those of the objects through which a `goto` comes back, as by `__builtin_longjmp`.
+    pub jump_buffers: Vec<ObjectId>,
 }
 
 #[derive(Clone, Debug)]
@@ -118,6 +137,9 @@ pub struct Body {
     pub has_static_label_address: bool,
     /// It calls a function that returns twice, such as `setjmp`.
     pub calls_returns_twice: bool,
+    /// It uses `__builtin_apply_args` or `__builtin_return`.
+    pub forwards_registers: bool,
+    pub shared: Shared,
     /// Of the closing brace.
     pub end: Location,
 }
@@ -149,6 +171,9 @@ pub struct FunctionAttributes {
     pub hot: bool,
     pub naked: bool,
     pub no_instrument_function: bool,
+    pub no_profile_instrument_function: bool,
+    pub no_sanitize: rcc_base::Sanitizers,
+    pub nothrow: bool,
     pub no_stack_protector: bool,
     pub stack_protect: bool,
     pub interrupt: Option<Interrupt>,

@@ -22,6 +22,8 @@ pub struct Store {
     /// From the start of the object; for a bit-field, to the byte that holds its lowest bit.
     pub offset: u64,
     pub bit_field: Option<FieldId>,
+    /// It is a number in a record whose `scalar_storage_order` is big-endian.
+    pub is_big_endian: bool,
     /// Its type says how much is stored. Here alone, it may be a `Load` of an array: a string or a constant image, of
     /// which as many bytes are copied as the `Load`'s own type has.
     pub value: ExpressionId,

@@ -165,6 +165,19 @@ impl TranslationUnit {
         }
     }
 
+    /// Whether a place is a number, or an array of them, in a record whose `scalar_storage_order` is big-endian.
+    pub fn is_big_endian(&self, place: ExpressionId) -> bool {
+        use ExpressionKind::*;
+        match self[place].kind {
+            Member { field, .. } => self.types.is_big_endian(field),
+            Dereference(inner) | Offset { pointer: inner, .. } | Convert(inner) | AddressOf(inner) => {
+                self.is_big_endian(inner)
+            }
+            ComplexPart { base, .. } => self.is_big_endian(base),
+            _ => false,
+        }
+    }
+
     /// The function that the callee of a direct call names.
     pub fn direct_callee(&self, callee: ExpressionId) -> Option<FunctionId> {
         let ExpressionKind::AddressOf(designator) = self[callee].kind else { return None };

@@ -10,6 +10,7 @@ mod display;
 mod kind;
 mod layout;
 mod lookup;
+mod namesakes;
 mod query;
 mod record;
 mod relation;
@@ -58,6 +59,9 @@ pub struct Types {
     member_indexes: std::cell::RefCell<FxHashMap<RecordId, lookup::MemberIndex>>,
     word_bytes: u32,
     is_char_signed: bool,
+    /// Whether two definitions of a tag may be compatible, and the pairs that are being compared.
+    merges_tags: bool,
+    assumed_alike: std::cell::RefCell<rustc_hash::FxHashSet<(RecordId, RecordId)>>,
     /// `size_t`.
     pub size_type: Type,
     /// `ptrdiff_t`.
@@ -80,6 +84,8 @@ impl Types {
             member_indexes: Default::default(),
             word_bytes: target.word_bytes(),
             is_char_signed: dialect.signed_char,
+            merges_tags: dialect.standard >= rcc_base::Standard::C23,
+            assumed_alike: Default::default(),
             size_type: if is_64_bit { Type::UNSIGNED_LONG } else { Type::UNSIGNED_INT },
             difference_type: if is_64_bit { Type::LONG } else { Type::INT },
             wide_character_type: if dialect.short_wchar { Type::UNSIGNED_SHORT } else { Type::INT },

@@ -161,6 +161,13 @@ impl Types {
         }
     }
 
+    /// Whether `scalar_storage_order` applies to a field: to a number, or an array of them.
+    #[inline]
+    pub fn is_big_endian(&self, field: crate::FieldId) -> bool {
+        let field = &self.fields[field];
+        self.records[field.record].is_big_endian && self.is_arithmetic(self.innermost_element(field.ty))
+    }
+
     /// Whether `may_alias` exempts accesses of this type from the aliasing rules.
     pub fn may_alias(&self, ty: Type) -> bool {
         self.variant(ty).is_some_and(|variant| variant.may_alias)

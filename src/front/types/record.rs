@@ -28,6 +28,9 @@ pub struct Record {
     pub is_complete: bool,
     pub is_transparent: bool,
     pub may_alias: bool,
+    pub is_packed: bool,
+    /// Its numbers are stored with their highest byte first, and its bit-fields fill each byte from the top.
+    pub is_big_endian: bool,
     /// At any depth; so too `has_volatile_member`.
     pub has_const_member: bool,
     pub has_volatile_member: bool,

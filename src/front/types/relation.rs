@@ -58,7 +58,7 @@ impl Types {
     }
 
     /// The element of an array of arrays; of any other type, itself.
-    pub(crate) fn innermost_element(&self, mut ty: Type) -> Type {
+    pub fn innermost_element(&self, mut ty: Type) -> Type {
         while let TypeKind::Array { element, .. } = self.kind(ty) {
             ty = element.with(ty.qualifiers());
         }
@@ -93,6 +93,8 @@ impl Types {
         }
         match (self.kind(left), self.kind(right)) {
             (TypeKind::Error, _) | (_, TypeKind::Error) => true,
+            (TypeKind::Record(left), TypeKind::Record(right)) => self.are_records_alike(left, right),
+            (TypeKind::Enum(left), TypeKind::Enum(right)) => self.are_enumerations_alike(left, right),
             (TypeKind::Enum(id), _) => self.enums[id].underlying == Some(right),
             (_, TypeKind::Enum(id)) => self.enums[id].underlying == Some(left),
             (TypeKind::Pointer(left), TypeKind::Pointer(right)) => self.are_compatible(left, right),

@@ -35,11 +35,23 @@ struct Callee<'a> {
     result: Type,
     /// How many arguments are not variable ones.
     named: usize,
+    chain: Option<Value>,
+    may_throw: bool,
 }
 
 impl<'a> Lowering<'a, '_> {
     /// Lowers a `Call`. An aggregate result may have been put in `destination`.
     pub fn call(&mut self, id: ExpressionId, destination: Option<Destination>, is_used: bool) -> Rvalue {
+        self.call_with_chain(id, None, destination, is_used)
+    }
+
+    pub fn call_with_chain(
+        &mut self,
+        id: ExpressionId,
+        chain: Option<Value>,
+        destination: Option<Destination>,
+        is_used: bool,
+    ) -> Rvalue {
         let expression = &self.unit[id];
         let ExpressionKind::Call { callee, arguments } = expression.kind else { unreachable!("this is a call") };
         let signature = self.types.signature(self.unit[callee].ty).expect("a callee points to a function");
@@ -66,14 +78,24 @@ impl<'a> Lowering<'a, '_> {
         let is_variadic = signature.form == SignatureForm::Variadic;
         let named = if is_variadic { self.types.parameters(signature).len() } else { usize::MAX };
         let declaration = direct.map(|function| &self.unit[function]);
-        self.emit_call(Callee { address, declaration, result: expression.ty, named }, &arguments, destination)
+        let chain = direct.and_then(|function| self.chain_for(function)).or(chain);
+        let may_throw = declaration.is_none_or(|function| !function.attributes.nothrow);
+        self.emit_call(
+            Callee { address, declaration, result: expression.ty, named, chain, may_throw },
+            &arguments,
+            destination,
+        )
     }
 
     /// Calls a function that has a fixed number of parameters, by name.
     pub fn call_library(&mut self, name: &str, arguments: &[Argument], result: Type) -> Rvalue {
         let symbol = self.symbols.library_function(name);
         let address = self.rtl.symbol_address(symbol, 0);
-        self.emit_call(Callee { address, declaration: None, result, named: usize::MAX }, arguments, None)
+        self.emit_call(
+            Callee { address, declaration: None, result, named: usize::MAX, chain: None, may_throw: false },
+            arguments,
+            None,
+        )
     }
 
     fn arguments(&mut self, expressions: &[ExpressionId]) -> SmallVec<[Argument; 6]> {
@@ -92,7 +114,7 @@ impl<'a> Lowering<'a, '_> {
 
     fn emit_call(&mut self, callee: Callee<'a>, arguments: &[Argument], destination: Option<Destination>) -> Rvalue {
         let types = arguments.iter().map(|argument| argument.ty);
-        let convention = Convention::new(self.types, self.target.abi, callee.result, types, callee.named);
+        let mut convention = Convention::new(self.types, self.target.abi, callee.result, types, callee.named);
         let mut scalars = Scalars::new();
         let mut result_memory = None;
         if let Passing::Reference = convention.result {
@@ -108,6 +130,10 @@ impl<'a> Lowering<'a, '_> {
             self.take_apart(*argument, passing, &mut scalars);
         }
 
+        if let Some(chain) = callee.chain {
+            convention.take_static_chain(self.word);
+            scalars.push(chain);
+        }
         let attributes = callee.declaration.map(|function| &function.attributes);
         let promised =
             callee.declaration.map_or(Purity::Impure, |function| purity(self.types, self.target.abi, function));
@@ -124,7 +150,11 @@ impl<'a> Lowering<'a, '_> {
         let factors = factors.flat_map(|(size, count)| [Some(size), count]).flatten();
         let size_arguments = factors.map(size_argument).collect::<Option<_>>().unwrap_or_default();
         let returns_twice = attributes.is_some_and(|attributes| attributes.returns_twice);
-        let Convention { signature, result, .. } = convention;
+        let Convention { mut signature, result, .. } = convention;
+        let landing = if callee.may_throw && purity == Purity::Impure { self.scopes.landing() } else { None };
+        if landing.is_some() {
+            signature.catch(self.word);
+        }
         let insn = self.rtl.call(
             CallData { clobbers: None, signature, purity, returns_twice, size_arguments },
             callee.address,
@@ -132,6 +162,9 @@ impl<'a> Lowering<'a, '_> {
         );
         self.end_temporaries(temporaries);
         let results = Scalars::from_slice(self.rtl[insn].results());
+        if let Some(landing) = landing {
+            self.land_if_thrown(results[results.len() - 1], landing);
+        }
         if attributes.is_some_and(|attributes| attributes.noreturn) {
             self.terminate(Op::Unreachable, &[], Vec::new());
         }

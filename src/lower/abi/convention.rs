@@ -62,8 +62,15 @@ impl Convention {
 
     pub fn of_definition(unit: &TranslationUnit, abi: Abi, ty: Type, body: &Body) -> Convention {
         let result = unit.types.signature(ty).map_or(Type::VOID, |signature| signature.result);
-        let parameters = unit[body.parameters].iter().map(|&parameter| unit[parameter].ty);
+        let passed =
+            |object: &rcc_front::Object| if object.variable_size.is_some() { Type::VOID_POINTER } else { object.ty };
+        let parameters = unit[body.parameters].iter().map(|&parameter| passed(&unit[parameter]));
         Convention::new(&unit.types, abi, result, parameters, usize::MAX)
+    }
+
+    /// Adds a last parameter.
+    pub fn take_static_chain(&mut self, word: Mode) {
+        self.signature.parameters.push(Passed::new(word, rcc_rtl::Place::Register(rcc_rtl::STATIC_CHAIN)));
     }
 
     /// What is left of a function's purity, given that this convention may make it touch memory.
@@ -79,6 +86,8 @@ pub fn purity(types: &Types, abi: Abi, function: &Function) -> Purity {
     let attributes = &function.attributes;
     let promised = match () {
         _ if attributes.noreturn || attributes.returns_twice => return Purity::Impure,
+        // It reads its parent's frame, whatever it says.
+        _ if attributes.is_const && function.nesting.is_some() => Purity::Pure,
         _ if attributes.is_const => Purity::Const,
         _ if attributes.pure => Purity::Pure,
         _ => return Purity::Impure,

@@ -3,6 +3,7 @@
 mod call;
 mod convention;
 mod entry;
+mod forward;
 mod variadic;
 
 pub use call::Argument;

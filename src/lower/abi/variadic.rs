@@ -75,8 +75,12 @@ impl Lowering<'_, '_> {
 
     pub fn is_expanded(&self, id: FunctionId) -> bool {
         let function = &self.unit[id];
+        let stands_alone = |body: &rcc_front::Body| {
+            body.address_taken_labels.is_empty() && body.shared.functions.is_empty() && !body.forwards_registers
+        };
         function.attributes.always_inline
-            && function.body.as_ref().is_some_and(|body| body.address_taken_labels.is_empty())
+            && function.body.as_ref().is_some_and(stands_alone)
+            && function.nesting.is_none_or(|nesting| !nesting.has_chain)
             && self.types.signature(function.ty).is_some_and(|signature| signature.form == SignatureForm::Variadic)
             && !function.body.as_ref().is_some_and(|body| std::ptr::eq(body, self.body))
             && self.expansions.iter().all(|expansion| expansion.function != id)

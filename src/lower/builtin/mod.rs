@@ -6,6 +6,7 @@ mod integer;
 mod jump_buffer;
 mod library;
 mod output;
+mod padding;
 
 use rcc_front::{Builtin, ExpressionId, Type};
 use rcc_machine::{Code, Mode, Register, System};
@@ -76,9 +77,16 @@ impl Lowering<'_, '_> {
             | AtomicThenFetch(_) => return self.atomic_builtin(builtin, arguments),
 
             Setjmp => self.set_jump(arguments[0]),
+            StackSave => self.rtl.value(Op::StackSave, self.word, &[]),
+            ApplyArguments => self.saved_arguments(),
+            Apply => self.forward_call(arguments[0], arguments[1], self.constant_argument(arguments[2]) as u32),
+            WithStaticChain => {
+                let chain = self.scalar(arguments[1]);
+                return self.call_with_chain(arguments[0], Some(chain), None, true);
+            }
             Described(index) => return self.described_builtin(index, arguments, ty),
-            Unreachable | Trap | Longjmp | Prefetch | ClearCache | UnwindInit | AtomicThreadFence
-            | AtomicSignalFence => {
+            Unreachable | Trap | Longjmp | StackRestore | Return | ClearPadding | Prefetch | ClearCache
+            | UnwindInit | AtomicThreadFence | AtomicSignalFence => {
                 self.void_builtin(builtin, arguments);
                 return Rvalue::Void;
             }
@@ -91,20 +99,31 @@ impl Lowering<'_, '_> {
             Builtin::Trap => self.terminate(Op::Trap, &[], Vec::new()),
             Builtin::Longjmp => self.long_jump(arguments[0]),
             Builtin::ClearCache => {
-                let [begin, end] = [arguments[0], arguments[1]].map(|bound| Argument::pointer(self.scalar(bound)));
-                if self.target.system == System::Linux {
-                    let all_threads = Argument::scalar(Type::UNSIGNED_LONG, self.word_constant(0));
-                    self.call_library("__riscv_flush_icache", &[begin, end, all_threads], Type::VOID);
-                } else if let Some(code) = self.input.machine.named_insn("clear_cache") {
-                    self.rtl.insn(Op::Machine(code, Effects::ALL), &[], &[]);
-                } else {
-                    self.call_library("__clear_cache", &[begin, end], Type::VOID);
-                }
+                let [begin, end] = [arguments[0], arguments[1]].map(|bound| self.scalar(bound));
+                self.clear_cache(begin, end);
             }
+            Builtin::StackRestore => {
+                let state = self.scalar(arguments[0]);
+                self.rtl.insn(Op::StackRestore, &[], &[state]);
+            }
+            Builtin::Return => self.forward_results(arguments[0]),
+            Builtin::ClearPadding => self.clear_padding(arguments[0], arguments[1]),
             Builtin::UnwindInit => self.clobber(self.input.machine.callee_saved_registers()),
             Builtin::AtomicThreadFence => self.fence(arguments[0], true),
             Builtin::AtomicSignalFence => self.fence(arguments[0], false),
             _ => arguments.iter().for_each(|&argument| self.discard(argument)),
+        }
+    }
+
+    pub fn clear_cache(&mut self, begin: Value, end: Value) {
+        let [begin, end] = [begin, end].map(Argument::pointer);
+        if self.target.system == System::Linux {
+            let all_threads = Argument::scalar(Type::UNSIGNED_LONG, self.word_constant(0));
+            self.call_library("__riscv_flush_icache", &[begin, end, all_threads], Type::VOID);
+        } else if let Some(code) = self.input.machine.named_insn("clear_cache") {
+            self.rtl.insn(Op::Machine(code, Effects::ALL), &[], &[]);
+        } else {
+            self.call_library("__clear_cache", &[begin, end], Type::VOID);
         }
     }
 

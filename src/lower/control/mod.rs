@@ -6,6 +6,7 @@ mod lifetime;
 mod scope;
 mod statement;
 mod switch;
+mod unwind;
 
 pub use jump::Jumps;
 pub use lifetime::Lifetimes;

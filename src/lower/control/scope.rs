@@ -25,6 +25,8 @@ struct Guard {
 #[derive(Default)]
 pub struct Scopes {
     guards: Vec<Guard>,
+    /// The landings of the cleanups in scope, each with the position of its guard.
+    landings: Vec<(usize, Block)>,
     nesting: u32,
     /// A jump may bypass or repeat the declarations of the innermost scope.
     pub has_label: bool,
@@ -41,6 +43,16 @@ const MOST_ENDS_PER_JUMP: usize = 16;
 impl Scopes {
     pub fn depth(&self) -> usize {
         self.guards.len()
+    }
+
+    /// Where an exception goes from here.
+    pub fn landing(&self) -> Option<Block> {
+        self.landings.last().map(|&(_, block)| block)
+    }
+
+    /// Takes the landings of all but the first `depth` guards out of scope.
+    fn close_landings(&mut self, depth: usize) -> Vec<(usize, Block)> {
+        self.landings.split_off(self.landings.partition_point(|&(position, _)| position < depth))
     }
 
     /// Whether a statement is being lowered.
@@ -84,6 +96,7 @@ impl Lowering<'_, '_> {
         self.scopes.is_repeated = outer_is_repeated;
         self.release_to(depth);
         self.scopes.guards.truncate(depth);
+        self.scopes.close_landings(depth);
         self.scopes.nesting -= 1;
         outer_scope.into_iter().for_each(|scope| self.close_block(scope));
         self.scopes.has_label = outer_has_label;
@@ -101,6 +114,9 @@ impl Lowering<'_, '_> {
         }
         let address = self.local(id);
         let ValueKind::Frame(slot, _) = self.rtl.kind(address) else { return None };
+        if self.is_in_closure(address) {
+            return None;
+        }
         self.start_life(slot);
         self.scopes.guards.push(Guard { object: id, release: Release::Lifetime(slot) });
         Some(slot)
@@ -128,12 +144,13 @@ impl Lowering<'_, '_> {
                 self.clear_local(id);
             }
             self.initialize(id);
-            self.note_declaration(id);
+            if self.frames.own.is_none() {
+                self.note_declaration(id);
+            }
         }
         if let Some(call) = object.cleanup {
-            if self.input.options.exceptions {
-                self.error(object.location, "'cleanup' is not supported with -fexceptions: unwinding would skip it");
-            }
+            let landing = self.new_landing(call, object.location);
+            self.scopes.landings.extend(landing.map(|block| (self.scopes.guards.len(), block)));
             self.scopes.guards.push(Guard { object: id, release: Release::Cleanup(call) });
         }
     }
@@ -155,6 +172,7 @@ impl Lowering<'_, '_> {
         let slack = alignment.saturating_sub(self.target.abi.stack_alignment());
         let size = self.rtl.offset(size, slack.into());
         let address = self.rtl.value(Op::StackAllocate, self.word, &[size]);
+        self.update_jump_buffers();
         if slack == 0 { address } else { self.align_up(address, alignment) }
     }
 
@@ -191,7 +209,11 @@ impl Lowering<'_, '_> {
                 continue;
             }
             match guard.release {
-                Release::Cleanup(call) => self.discard(call),
+                Release::Cleanup(call) => {
+                    let passed = self.scopes.close_landings(index);
+                    self.discard(call);
+                    self.scopes.landings.extend(passed);
+                }
                 Release::Stack(saved) => {
                     let state = self.load_scalar(saved, Type::VOID_POINTER);
                     self.rtl.insn(Op::StackRestore, &[], &[state]);

@@ -86,6 +86,9 @@ impl Lowering<'_, '_> {
     }
 
     pub fn load_scalar(&mut self, memory: Memory, ty: Type) -> Value {
+        if memory.is_big_endian {
+            return self.load_big_endian(memory, ty);
+        }
         let access = self.typed_access(memory, ty);
         let mode = register_mode(access.mode);
         let address = self.address(memory);
@@ -93,6 +96,9 @@ impl Lowering<'_, '_> {
     }
 
     pub fn store_scalar(&mut self, memory: Memory, ty: Type, value: Value) {
+        if memory.is_big_endian {
+            return self.store_big_endian(memory, ty, value);
+        }
         let (address, access) = (self.address(memory), self.typed_access(memory, ty));
         self.rtl.store(address, value, access);
     }

@@ -17,14 +17,16 @@ struct Slice {
     shift: u32,
     position: u32,
     width: u32,
+    is_big_endian: bool,
 }
 
 impl Lowering<'_, '_> {
     pub fn load_bit_field(&mut self, record: Memory, field: FieldId, ty: Type) -> Value {
         let (slices, mode) = (self.slices(record, field), self.mode(ty));
         let mut value = self.rtl.constant(mode, 0);
-        for (index, slice) in slices.iter().enumerate() {
-            let signed = index + 1 == slices.len() && self.types.is_signed(ty);
+        for slice in &slices {
+            let signed =
+                slice.position + slice.width == u32::from(self.bit_field(field).width) && self.types.is_signed(ty);
             let part = self.load_slice(slice, signed);
             let part = self.rtl.resize(part, mode, signed);
             let part = self.rtl.binary_constant(Code::Ashift, part, slice.position.into());
@@ -36,10 +38,11 @@ impl Lowering<'_, '_> {
     fn load_slice(&mut self, slice: &Slice, signed: bool) -> Value {
         let mode = register_mode(slice.mode);
         let end = slice.shift + slice.width;
-        let is_topmost = end == slice.mode.bits();
+        let is_topmost = end == slice.mode.bits() && !slice.is_big_endian;
         let access = Access { signed: signed && is_topmost && mode != slice.mode, ..slice.memory.access(slice.mode) };
         let address = self.address(slice.memory);
         let unit = self.rtl.load(mode, address, access);
+        let unit = self.in_order(unit, slice);
         if signed && !is_topmost {
             let raised = self.rtl.binary_constant(Code::Ashift, unit, (mode.bits() - end).into());
             return self.rtl.binary_constant(Code::Ashiftrt, raised, (mode.bits() - slice.width).into());
@@ -60,12 +63,18 @@ impl Lowering<'_, '_> {
                 }
                 let placed = self.rtl.binary_constant(Code::Ashift, unit, slice.shift.into());
                 let old = self.load_raw(slice.memory, slice.mode, mode);
+                let old = self.in_order(old, &slice);
                 let others = self.rtl.constant_bits(mode, !(((1 << slice.width) - 1) << slice.shift));
                 let kept = self.rtl.binary(Code::And, old, others);
                 unit = self.rtl.binary(Code::Ior, kept, placed);
             }
+            let unit = self.in_order(unit, &slice);
             self.store_raw(slice.memory, slice.mode, unit);
         }
+    }
+
+    fn in_order(&mut self, unit: Value, slice: &Slice) -> Value {
+        if slice.is_big_endian { self.reverse_bytes(unit, slice.mode) } else { unit }
     }
 
     /// What a field holds once `value` has been stored in it.
@@ -84,11 +93,18 @@ impl Lowering<'_, '_> {
         let (first, end) = (field.offset, end_bit.div_ceil(8));
         let slice = |offset: u64, size: u64| {
             let (low, high) = (first_bit.max(offset * 8), end_bit.min((offset + size) * 8));
+            let is_big_endian = self.types.is_big_endian(id);
+            let (shift, position) = if is_big_endian {
+                ((offset + size) * 8 - high, end_bit - high)
+            } else {
+                (low - offset * 8, low - first_bit)
+            };
             Slice {
+                is_big_endian,
                 memory: record.at(offset),
                 mode: Mode::integer_of_bytes(size).expect("the size is a power of two"),
-                shift: (low - offset * 8) as u32,
-                position: (low - first_bit) as u32,
+                shift: shift as u32,
+                position: position as u32,
                 width: (high - low) as u32,
             }
         };

@@ -75,7 +75,10 @@ impl Lowering<'_, '_> {
 
     fn initial_store(&mut self, store: &Store, whole: Destination) {
         match store.bit_field {
-            None => self.value_into(store.value, Destination { memory: whole.memory.at(store.offset), ..whole }),
+            None => {
+                let memory = Memory { is_big_endian: store.is_big_endian, ..whole.memory.at(store.offset) };
+                self.value_into(store.value, Destination { memory, ..whole });
+            }
             Some(field) => {
                 let value = self.scalar(store.value);
                 self.store_bit_field(whole.memory.at(store.offset - self.types.fields[field].offset), field, value);
@@ -138,7 +141,7 @@ impl Lowering<'_, '_> {
         }
         let mut image = vec![0; size as usize];
         for store in stores {
-            let bits = self.unit.constant(store.value).filter(|_| store.bit_field.is_none())?;
+            let bits = self.unit.constant(store.value).filter(|_| store.bit_field.is_none() && !store.is_big_endian)?;
             let length = self.types.size(self.unit[store.value].ty) as usize;
             image.get_mut(store.offset as usize..)?.get_mut(..length)?.copy_from_slice(&bits.to_le_bytes()[..length]);
         }

@@ -4,6 +4,7 @@ mod access;
 mod assignment;
 mod atomic;
 mod bit_field;
+mod byte_order;
 mod initializer;
 mod place;
 mod risk;
@@ -26,6 +27,8 @@ pub struct Memory {
     /// An access here may alias one of any type.
     pub may_alias: bool,
     pub member_tag: u16,
+    /// The numbers here have their highest byte first.
+    pub is_big_endian: bool,
     /// It is the whole of a temporary that nothing else refers to.
     pub is_temporary: bool,
 }
@@ -40,6 +43,7 @@ impl Memory {
             has_volatile_part: false,
             may_alias: false,
             member_tag: 0,
+            is_big_endian: false,
             is_temporary: false,
         }
     }

@@ -13,10 +13,7 @@ impl Lowering<'_, '_> {
         let ty = expression.ty;
         let mut place = match expression.kind {
             ExpressionKind::Object(object) => self.object(object),
-            ExpressionKind::Function(function) => {
-                let symbol = self.symbols.function(function);
-                Place::Memory(Memory::new(self.rtl.symbol_address(symbol, 0), 1))
-            }
+            ExpressionKind::Function(function) => Place::Memory(Memory::new(self.function_address(function), 1)),
             ExpressionKind::String(string) => {
                 let symbol = self.symbols.string(string);
                 Place::Memory(Memory::new(self.rtl.symbol_address(symbol, 0), self.unit[string].element_size.into()))
@@ -108,7 +105,7 @@ impl Lowering<'_, '_> {
 
     /// The address of an automatic object's slot.
     pub fn local(&mut self, id: ObjectId) -> Value {
-        if let Some(&address) = self.locals.get(&id) {
+        if let Some(address) = self.locals.get(&id).copied().or_else(|| self.outer_local(id)) {
             return address;
         }
         let object = &self.unit[id];
@@ -145,7 +142,7 @@ impl Lowering<'_, '_> {
         Memory { is_temporary: true, ..Memory::new(self.rtl.frame_address(slot, 0), alignment) }
     }
 
-    fn local_alignment(&self, object: &Object) -> u32 {
+    pub fn local_alignment(&self, object: &Object) -> u32 {
         self.slot_alignment(object.ty, object.alignment)
     }
 
@@ -164,6 +161,7 @@ impl Lowering<'_, '_> {
         // Members are told apart by their offsets alone. That keeps working the many programs that reach a common
         // header through several structure types.
         record.member_tag = u16::try_from(field.offset + 1).unwrap_or(0);
+        record.is_big_endian = self.types.is_big_endian(id);
         Place::Memory(record.at(field.offset))
     }
 
@@ -186,7 +184,11 @@ impl Lowering<'_, '_> {
                 let element = self.types.target(whole_type).filter(|_| self.types.is_array(whole_type));
                 if self.types.canonical(element.unwrap_or(whole_type)) != self.types.canonical(ty) {
                     // A pun in plain sight does what its author meant.
-                    return Memory { alignment, ..whole.untyped() };
+                    let [inner, wanted] =
+                        [whole_type, ty].map(|ty| self.types.canonical(self.types.innermost_element(ty)));
+                    let is_big_endian = whole.is_big_endian && inner == wanted;
+                    let alignment = if is_big_endian { whole.alignment.min(alignment) } else { alignment };
+                    return Memory { alignment, is_big_endian, ..whole.untyped() };
                 }
                 // An array of bytes may be the storage of anything.
                 let member_tag = if element.is_some() && self.types.size(ty) > 1 { whole.member_tag } else { 0 };

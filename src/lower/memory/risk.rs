@@ -15,6 +15,12 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// The same for a slot that holds several objects, whose addresses escape.
+    pub fn assess_closure(&mut self, address: Value, objects: &[rcc_front::ObjectId]) {
+        let types = objects.iter().map(|&object| self.unit[object].ty);
+        self.assess(address, types.max_by_key(|&ty| self.risk_of(ty)).unwrap_or(Type::INT), true);
+    }
+
     fn risk_of(&self, ty: Type) -> Risk {
         let types = self.types;
         if let Some(record) = types.record(ty) {

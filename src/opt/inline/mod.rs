@@ -10,9 +10,11 @@ mod cost;
 mod splice;
 mod summary;
 
+use std::borrow::Cow;
+
 use rcc_base::Diagnostic;
 use rcc_machine::Code;
-use rcc_rtl::{Context, Function, Inlining, Insn, Module, Op, Symbol, SymbolKind, ValueKind};
+use rcc_rtl::{Context, Function, Inlining, Insn, Module, Op, Signature, Symbol, SymbolKind, ValueKind};
 
 use self::summary::Summaries;
 use crate::analysis::size;
@@ -127,6 +129,14 @@ fn is_portable(body: &Function, context: &Context, trusts_asm: bool) -> bool {
     })
 }
 
+fn without_exception(signature: &Signature) -> Cow<'_, Signature> {
+    let mut signature = Cow::Borrowed(signature);
+    if signature.catches() {
+        signature.to_mut().results.pop();
+    }
+    signature
+}
+
 /// Why a call cannot be inlined, however much it is wanted.
 fn obstacle(function: &Function, context: &Context, call: Insn, callee: Symbol) -> Option<&'static str> {
     let data = &context.module[callee];
@@ -151,7 +161,7 @@ fn obstacle(function: &Function, context: &Context, call: Insn, callee: Symbol) 
         _ if !is_like_caller && !is_required && !context.options.is_as_careful_as(options) => {
             "optimization options mismatch"
         }
-        _ if !agrees(&function[id].signature, &body.signature) => "mismatched arguments",
+        _ if !agrees(&without_exception(&function[id].signature), &body.signature) => "mismatched arguments",
         _ if function.insns.len() + body.insns.len() > MOST_INSNS => "the caller has grown too large",
         _ => return None,
     })

@@ -2,10 +2,12 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rcc_base::Location;
+use rcc_machine::Code;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::debug::{Binding, Held, Home, ScopeData};
 use rcc_rtl::{
-    Block, Builder, Context, Edge, Function, Insn, Op, Operands, Scope, Slot, Symbol, SymbolKind, Value, ValueKind,
+    Block, Builder, Context, Edge, Function, Insn, Op, Operands, Purity, Scope, Slot, Symbol, SymbolKind, Value,
+    ValueKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -101,13 +103,14 @@ impl Splicer<'_, '_> {
 
         let results = Operands::from_slice(self.builder[call].results());
         let last = &body[body.terminator(body.entry())];
-        let returned: Operands = if last.op == Op::Return {
+        let catches = matches!(self.builder[call].op, Op::Call(call) if self.builder[call].signature.catches());
+        let returned: Operands = if last.op == Op::Return && !catches {
             let (_, insns) = body[body.entry()].insns.split_last().expect("a block has a terminator");
             insns.iter().for_each(|&insn| self.copy_insn(insn));
             last.arguments().iter().map(|&value| self.value(value)).collect()
         } else {
             let after = self.builder.append_block();
-            order.iter().for_each(|&block| self.copy_block(block, after, results.len()));
+            order.iter().for_each(|&block| self.copy_block(block, after, &results, catches));
             self.builder.block = after;
             results
                 .iter()
@@ -174,15 +177,56 @@ impl Splicer<'_, '_> {
         copies
     }
 
-    /// Returns become jumps to `after`, with the first `result_count` values.
-    fn copy_block(&mut self, block: Block, after: Block, result_count: usize) {
-        let (data, copy) = (&self.body[block], self.blocks[block]);
-        self.builder.block = copy;
-        data.insns.iter().for_each(|&insn| self.copy_insn(insn));
+    /// Where the inlined call catches exceptions, so must each call of the body, which then leaves for `after`.
+    fn catch_at(&mut self, insn: Insn, after: Block, results: &[Value]) {
+        const THROWS: f32 = 0.0001;
+        let builder = &mut *self.builder;
+        let (Op::Call(call), word) = (builder[insn].op, builder.word_mode()) else { return };
+        if builder[call].purity != Purity::Impure || builder[call].signature.catches() {
+            return;
+        }
+        builder[call].signature.catch(word);
+        let (exception, position) = (builder.new_value(ValueKind::Result(insn), word), builder[insn].result_count);
+        builder[insn].operands.insert(position.into(), exception);
+        builder[insn].result_count += 1;
+
+        let mut arguments = Operands::new();
+        for &result in &results[..results.len() - 1] {
+            let mode = builder.mode(result);
+            arguments.push(builder.constant(mode, 0));
+        }
+        arguments.push(exception);
+        let (head, next, null) = (builder.block, builder.append_block(), builder.constant(word, 0));
+        builder.branch(
+            Code::Ne,
+            exception,
+            null,
+            Edge::new(after, &arguments, THROWS),
+            Edge::new(next, &[], 1.0 - THROWS),
+        );
+        builder[head].is_hinted = true;
+        builder.block = next;
+    }
+
+    /// Returns become jumps to `after`, with a value for each of the call's `results`.
+    fn copy_block(&mut self, block: Block, after: Block, results: &[Value], catches: bool) {
+        let data = &self.body[block];
+        self.builder.block = self.blocks[block];
+        for &insn in &data.insns {
+            self.copy_insn(insn);
+            if catches && matches!(self.body[insn].op, Op::Call(_)) {
+                self.catch_at(self.builder.terminator(self.builder.block), after, results);
+            }
+        }
+        let copy = self.builder.block;
         let terminator = self.builder.terminator(copy);
         self.builder[copy].is_hinted = data.is_hinted;
         self.builder[copy].edges = if self.builder[terminator].op == Op::Return {
-            let edge = Edge::new(after, &self.builder[terminator].arguments()[..result_count], 1.0);
+            let returned = &self.builder[terminator].arguments()[..results.len() - usize::from(catches)];
+            let mut edge = Edge::new(after, returned, 1.0);
+            if catches {
+                edge.arguments.push(self.builder.constant(self.body.word_mode(), 0));
+            }
             self.builder[terminator].rewrite(Op::Jump, &[]);
             vec![edge]
         } else {

@@ -18,7 +18,7 @@ pub fn apply(function: &mut Function, context: &Context) {
     for (insn, callee) in calls.into_iter().rev() {
         let (Op::Call(call), block) = (function[insn].op, function[insn].block) else { continue };
         let attributes = &context.module[callee].attributes;
-        if attributes.noreturn {
+        if attributes.noreturn && !function[call].signature.catches() {
             let position = function[block].insns.iter().rposition(|&other| other == insn).unwrap_or_default();
             if function[function[block].insns[position + 1]].op != Op::Unreachable && context.spend_fuel() {
                 function[block].insns.truncate(position + 1);

@@ -35,7 +35,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
         let signature = &function[call].signature;
         let in_registers =
             signature.parameters.iter().all(|passed| matches!(passed.place, Place::Register(_) | Place::Pair(..)));
-        site.pending.is_none() && in_registers && starts_with(&signature.results, &function.signature.results)
+        site.pending.is_none()
+            && in_registers
+            && !signature.catches()
+            && starts_with(&signature.results, &function.signature.results)
     };
     let sites: Vec<Site> =
         function.layout.iter().filter_map(|&block| site_in(function, block)).filter(can_jump).collect();

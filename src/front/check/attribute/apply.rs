@@ -111,6 +111,11 @@ impl Checker<'_> {
 
     /// The variant of a type that a typedef of this name, or the attributes alone, make.
     pub(in crate::check) fn decorated(&mut self, ty: Type, name: Name, attributes: &[Attribute]) -> Type {
+        if let Some(wanted) = self.wants_big_endian(attributes)
+            && let Some(record) = self.types().record(ty).filter(|record| record.is_big_endian != wanted)
+        {
+            self.error(record.location, "'scalar_storage_order' is supported only on the definition of a record");
+        }
         let alignment = requested_alignment(attributes);
         let may_alias = has(attributes, AttributeKind::MayAlias);
         let is_transparent = self.is_made_transparent(ty, attributes);
@@ -240,6 +245,13 @@ impl Checker<'_> {
             Kind::Noipa => (it.noipa, it.noinline, it.noclone) = (true, !it.always_inline, true),
             Kind::NoInstrumentFunction => it.no_instrument_function = true,
             Kind::Noreturn => it.noreturn = true,
+            Kind::NoProfileInstrumentFunction => it.no_profile_instrument_function = true,
+            Kind::NoSanitize => it.no_sanitize = it.no_sanitize | rcc_base::Sanitizers(first.unwrap_or(0)),
+            Kind::Nothrow => it.nothrow = true,
+            Kind::ZeroCallUsedRegs => {
+                let optimize = word.map(|choice| Name::new(&format!("zero-call-used-regs={choice}")));
+                it.request = it.request.then(rcc_base::Request { optimize, target: None });
+            }
             Kind::NoStackProtector => it.no_stack_protector = true,
             Kind::PatchableFunctionEntry => it.patchable_entry = Some((count(first), count(second))),
             Kind::Pure => it.pure = true,

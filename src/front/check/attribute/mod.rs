@@ -1,6 +1,7 @@
 //! Attributes, in GNU's and the standard's syntax: the table of them, and the checks of their arguments.
 
 mod apply;
+mod special;
 
 use rcc_base::{Location, Name, Warning};
 
@@ -90,6 +91,9 @@ attributes! {
     NoInstrumentFunction ["no_instrument_function"] "" FUNCTION,
     Noipa ["noipa"] "" FUNCTION,
         NoReorder ["no_reorder"] "" SYMBOL,
+        NoProfileInstrumentFunction ["no_profile_instrument_function"] "" FUNCTION,
+    NoSanitize ["no_sanitize" "no_sanitize_address" "no_sanitize_undefined" "no_address_safety_analysis"] "*" SYMBOL,
+    Nothrow ["nothrow"] "" ANY,
     Noreturn ["noreturn"] "" TYPED,
     NoStackProtector ["no_stack_protector"] "" FUNCTION,
     Optimize ["optimize"] "*" FUNCTION,
@@ -100,8 +104,10 @@ attributes! {
     Retain ["retain"] "" SYMBOL,
     ReturnsNonnull ["returns_nonnull"] "" TYPED,
     ReturnsTwice ["returns_twice"] "" FUNCTION,
+    ScalarStorageOrder ["scalar_storage_order"] "s" LAID_OUT,
     Section ["section"] "s" SYMBOL,
     StackProtect ["stack_protect"] "" FUNCTION,
+    Symver ["symver"] "s" SYMBOL,
     Target ["target"] "s" FUNCTION,
     TlsModel ["tls_model"] "s" OBJECT,
     TransparentUnion ["transparent_union"] "" LAID_OUT,
@@ -115,17 +121,17 @@ attributes! {
     WarnUnusedResult ["warn_unused_result"] "" TYPED,
     Weak ["weak"] "" SYMBOL,
     Weakref ["weakref"] "?s" SYMBOL,
+    ZeroCallUsedRegs ["zero_call_used_regs"] "s" FUNCTION,
     // These only inform an optimization, a warning or a tool that rcc lacks.
     Hint [
         "access" "alloc_align" "artificial" "assume_aligned" "designated_init" "format_arg" "gcc_struct" "leaf"
-        "no_address_safety_analysis" "no_profile_instrument_function" "no_sanitize" "no_sanitize_address" "no_sanitize_coverage" "no_sanitize_thread" "no_sanitize_undefined"
-        "no_split_stack" "no_stack_limit" "nonnull" "nonstring" "noplt" "nothrow" "sentinel" "simd"
+        "no_sanitize_coverage" "no_sanitize_thread"
+        "no_split_stack" "no_stack_limit" "nonnull" "nonstring" "noplt" "sentinel" "simd"
         "tainted_args" "warn_if_not_aligned" "warn_unused"
     ] "*" ANY,
     // These would change what a program means, so they are errors.
     Unsupported [
-        "hardbool" "musttail" "riscv_rvv_vector_bits" "riscv_vector_cc" "scalar_storage_order" "strub" "symver"
-        "target_clones" "target_version" "zero_call_used_regs"
+        "hardbool" "musttail" "riscv_rvv_vector_bits" "riscv_vector_cc" "strub" "target_clones" "target_version"
     ] "*" ANY,
 }
 
@@ -241,6 +247,9 @@ impl Checker<'_> {
             };
             let options: Vec<String> = arguments.iter().map(option).collect::<Option<_>>()?;
             attribute.word = Some(Name::new(&options.join(",")));
+        }
+        if kind == AttributeKind::NoSanitize {
+            attribute.numbers[0] = Some(self.unwanted_sanitizers(name, arguments, location).0);
         }
         let mut count = 0;
         for (letter, &argument) in letters.zip(arguments) {

@@ -2,11 +2,13 @@
 //! a function whose calls have a rule of their own, or one with a library function's meaning.
 
 mod atomic;
+mod bits;
 mod constant;
 mod generic;
 mod library;
 mod prototype;
 mod table;
+mod untyped;
 
 use rcc_base::{Dialect, Location, Name, Warning};
 
@@ -122,7 +124,13 @@ impl Checker<'_> {
             Action::Atomic(operation, size) => self.atomic(operation, size, call),
             Action::LockFree { is_always } => self.lock_free(is_always, call),
             Action::Unsupported => self.builtin_error(call, "is not supported"),
-            Action::VaStart | Action::VaCopy | Action::VaEnd => None,
+            Action::GenericCount(builtin) => self.generic_count(builtin, call),
+            Action::BitQuery(query, complements) => self.bit_query(query, complements, call),
+            Action::WithCarry(builtin) => self.with_carry(builtin, call),
+            Action::Forwarding(builtin) => self.forwarding(builtin, call),
+            Action::WithStaticChain => self.with_static_chain(call),
+            Action::ClearPadding => self.clear_padding(call),
+            Action::NextArgument | Action::VaStart | Action::VaCopy | Action::VaEnd => None,
         }
     }
 
@@ -191,7 +199,7 @@ impl Checker<'_> {
         location: Location,
     ) -> Option<ExpressionId> {
         let value = match action {
-            Action::VaStart => {
+            Action::VaStart | Action::NextArgument => {
                 let signature = self.body.function.and_then(|function| self.types().signature(self.unit[function].ty));
                 if signature.is_none_or(|signature| signature.form != SignatureForm::Variadic) {
                     self.error(location, "'va_start' used in function with fixed arguments");
@@ -205,6 +213,9 @@ impl Checker<'_> {
             }
             _ => return None,
         };
+        if action == Action::NextArgument {
+            return Some(value);
+        }
         let is_list = self.is_variable_argument_list(arguments[0]);
         let store = if is_list { self.store(arguments[0], value, location) } else { self.error_expression(location) };
         Some(self.convert(store, Type::VOID))

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::atomic::{self, Operation};
+use super::bits::BitQuery;
 use super::prototype::split_real_suffix;
 use crate::{Builtin, RealKind};
 
@@ -36,6 +37,15 @@ pub enum Action {
     Shuffle,
     ShuffleVector,
     TypeGenericMath,
+    /// `clzg` and its kin.
+    GenericCount(Builtin),
+    /// With whether the argument is complemented.
+    BitQuery(BitQuery, bool),
+    WithCarry(Builtin),
+    Forwarding(Builtin),
+    WithStaticChain,
+    ClearPadding,
+    NextArgument,
     VaStart,
     VaCopy,
     VaEnd,
@@ -56,7 +66,9 @@ impl Action {
             Action::RealPredicate(IsNan | IsInfinite | IsInfiniteSign | IsFinite | IsNormal | SignBit) => 1..=1,
             Action::RealPredicate(_) | Action::Complex | Action::VaCopy => 2..=2,
             Action::First | Action::VaStart => 1..=2,
-            Action::Overflow { .. } => 3..=3,
+            Action::GenericCount(Clz | Ctz) => 1..=2,
+            Action::WithStaticChain => 2..=2,
+            Action::Overflow { .. } | Action::Forwarding(_) => 3..=3,
             Action::FpClassify => 6..=6,
             Action::Shuffle => 2..=3,
             Action::ShuffleVector | Action::TypeGenericMath => 3..=usize::MAX,
@@ -132,11 +144,20 @@ fn plain(name: &str) -> Option<(Action, &'static str)> {
         "va_copy" => (Action::VaCopy, ""),
         "va_end" => (Action::VaEnd, ""),
         "va_start" => (Action::VaStart, ""),
-        "apply" | "apply_args" | "return" | "call_with_static_chain" | "clear_padding" => (Action::Unsupported, ""),
+        "apply" => (Action::Forwarding(Builtin::Apply), ""),
+        "apply_args" => (Action::Forwarding(Builtin::ApplyArguments), "void *(void)"),
+        "return" => (Action::Forwarding(Builtin::Return), "void (void *)"),
+        "call_with_static_chain" => (Action::WithStaticChain, ""),
+        "clear_padding" => (Action::ClearPadding, ""),
+        "next_arg" => (Action::NextArgument, ""),
+        "stack_restore" => (Emit(Builtin::StackRestore), "void (void *)"),
+        "stack_save" | "stack_address" => (Emit(Builtin::StackSave), "void *(void)"),
         "dwarf_cfa" | "dwarf_sp_column" | "eh_return" | "eh_return_data_regno" => (Action::Unsupported, ""),
-        "has_attribute" | "init_dwarf_reg_size_table" | "next_arg" | "saveregs" => (Action::Unsupported, ""),
-        "stack_restore" | "stack_save" => (Action::Unsupported, ""),
-        _ => return bit_count(name),
+        "init_dwarf_reg_size_table" | "saveregs" => (Action::Unsupported, ""),
+        _ => match name.strip_prefix("stdc_").and_then(BitQuery::named) {
+            Some((query, complements)) => (Action::BitQuery(query, complements), ""),
+            None => return bit_count(name).or_else(|| with_carry(name)),
+        },
     })
 }
 
@@ -146,12 +167,26 @@ fn bit_count(name: &str) -> Option<(Action, &'static str)> {
     let all = [("clz", Clz), ("ctz", Ctz), ("clrsb", Clrsb), ("ffs", Ffs), ("popcount", Popcount), ("parity", Parity)];
     let (suffix, builtin) = all.into_iter().find_map(|(stem, builtin)| Some((name.strip_prefix(stem)?, builtin)))?;
     let [unsigned, signed] = match suffix {
+        "g" => return Some((Action::GenericCount(builtin), "")),
         "" => ["int (unsigned)", "int (int)"],
         "l" => ["int (unsigned long)", "int (long)"],
         "ll" | "imax" => ["int (unsigned long long)", "int (long long)"],
         _ => return None,
     };
     Some((Action::Emit(builtin), if matches!(builtin, Clrsb | Ffs) { signed } else { unsigned }))
+}
+
+/// `addc`, `subcll` and their kin.
+fn with_carry(name: &str) -> Option<(Action, &'static str)> {
+    let all = [("addc", Builtin::AddOverflow), ("subc", Builtin::SubOverflow)];
+    let (suffix, builtin) = all.into_iter().find_map(|(stem, builtin)| Some((name.strip_prefix(stem)?, builtin)))?;
+    let prototype = match suffix {
+        "" => "unsigned (unsigned, unsigned, unsigned, unsigned *)",
+        "l" => "unsigned long (unsigned long, unsigned long, unsigned long, unsigned long *)",
+        "ll" => "unsigned long long (unsigned long long, unsigned long long, unsigned long long, unsigned long long *)",
+        _ => return None,
+    };
+    Some((Action::WithCarry(builtin), prototype))
 }
 
 /// `add_overflow`, `add_overflow_p`, `saddl_overflow` and their kin.

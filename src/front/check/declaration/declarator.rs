@@ -52,6 +52,7 @@ pub struct Parameters {
     /// The assignments of its array lengths.
     pub(super) lengths: Vec<ExpressionId>,
     pub(super) first_object: usize,
+    pub(super) first_expression: usize,
     length_mark: usize,
 }
 
@@ -294,11 +295,23 @@ impl Checker<'_> {
             other_bindings: Vec::new(),
             lengths: Vec::new(),
             first_object: self.unit.objects.len(),
+            first_expression: self.unit.expressions.len(),
             length_mark: self.length_mark(),
         })
     }
 
+    /// After a semicolon: the parameters so far are only in scope, and will be declared again in their places.
+    pub fn declare_parameters_ahead(&mut self, parameters: &mut Parameters, location: Location) {
+        self.pedantic(location, "ISO C forbids forward parameter declarations");
+        parameters.objects.drain(..).for_each(|object| self.objects[object].is_forward = true);
+    }
+
     pub fn close_parameters(&mut self, parameters: &mut Parameters) {
+        for binding in self.scopes.current() {
+            if matches!(binding.meaning, Meaning::Object(object) if self.objects[object].is_forward) {
+                self.error(binding.location, format!("parameter '{}' has just a forward declaration", binding.name));
+            }
+        }
         let others = self.scopes.current().iter().filter(|binding| !matches!(binding.meaning, Meaning::Object(_)));
         parameters.other_bindings.extend(others);
         parameters.lengths.extend(self.pending_lengths.drain(parameters.length_mark.min(self.pending_lengths.len())..));
@@ -344,6 +357,12 @@ impl Checker<'_> {
             self.error(location, format!("alignment specified for {}", declarator.described("parameter")));
         }
         self.check_function_specifiers(specifiers, "parameter", declarator);
+        if let Some(Meaning::Object(ahead)) = self.scopes.ordinary_here(name).map(|binding| binding.meaning)
+            && std::mem::take(&mut self.objects[ahead].is_forward)
+            && self.types().are_compatible(self.unit[ahead].ty, ty)
+        {
+            return ahead;
+        }
         let object = self.new_object(name, ty, Storage::Automatic, location);
         let facts = &mut self.objects[object];
         (facts.is_parameter, facts.was_array) = (true, was_array);

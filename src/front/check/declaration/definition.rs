@@ -21,8 +21,10 @@ impl Checker<'_> {
     ) -> BlockMark {
         let location = declarator.location;
         let ty = self.declared_type(specifiers, declarator, Context::Definition);
-        self.drop_lengths(0);
-        self.lint_definition(specifiers, declarator, parameters.form);
+        self.evaluate_lengths();
+        if !self.is_in_function() {
+            self.lint_definition(specifiers, declarator, parameters.form);
+        }
         let function = self.declare_function(specifiers, declarator, ty, true);
         let mut result = self.types().signature(ty).map_or(Type::ERROR, |signature| signature.result);
         if !self.types().is_void(result) && !self.types().is_complete(result) {
@@ -35,7 +37,14 @@ impl Checker<'_> {
         self.functions[function].entity.is_defined = true;
         self.functions[function].is_defined_inline = specifiers.is_inline;
         self.list_entity(Entity::Function(function));
-        self.body = BodyState::new(function, result, parameters.first_object);
+        let state = BodyState::new(function, result, parameters.first_object, parameters.first_expression);
+        self.outer_bodies.push(std::mem::replace(&mut self.body, state));
+        if self.is_variable_record(result) {
+            let address = self.temporary(Type::VOID_POINTER, location);
+            self.objects[address].is_parameter = true;
+            self.body.parameters.push(address);
+            self.body.result_address = Some(address);
+        }
         let mark = self.open_block();
         for binding in &parameters.other_bindings {
             self.scopes.bind(binding.name, binding.meaning, binding.location);
@@ -60,7 +69,7 @@ impl Checker<'_> {
             self.error(location, format!("parameter {} ('{name}') has incomplete type", index + 1));
             self.unit[object].ty = Type::ERROR;
         } else if self.is_variable_record(ty) {
-            self.error(location, "a parameter of variable size is not supported");
+            self.unit[object].variable_size = Some(self.size_expression(ty, location));
         }
         self.lay_out(object);
         while let Some(inner) = self.types().target(ty) {
@@ -131,14 +140,17 @@ impl Checker<'_> {
         self.body.converted_parameters.push(object);
         let value = self.read(incoming, location);
         let value = self.convert(value, ty);
-        let stores = self.unit.list([Store { offset: 0, bit_field: None, value }]);
+        let stores = self.unit.list([Store { offset: 0, bit_field: None, value, is_big_endian: false }]);
         self.unit[object].initializer = Initializer::Automatic { clear_first: false, stores };
         self.add_statement(StatementKind::Declare(object), location);
     }
 
     pub fn end_function(&mut self, mark: BlockMark, end: Location) {
         let Some(function) = self.body.function else { return };
-        if self.is_main(self.unit[function].name) && self.types().canonical(self.body.result) == Type::INT {
+        self.await_jumps(mark.statements, 0);
+        let is_nested = self.unit[function].nesting.is_some();
+        if !is_nested && self.is_main(self.unit[function].name) && self.types().canonical(self.body.result) == Type::INT
+        {
             let zero = self.constant(0, Type::INT, end);
             self.add_statement(StatementKind::Return(Some(zero)), end);
             self.body.has_return = true;
@@ -150,13 +162,24 @@ impl Checker<'_> {
         if self.unit[function].attributes.interrupt.is_some() {
             self.check_interrupt_handler(function);
         }
-        let state = std::mem::take(&mut self.body);
+        let state = std::mem::replace(&mut self.body, self.outer_bodies.pop().unwrap_or_default());
         let is_local = |object: &ObjectId| {
             self.unit[*object].storage == Storage::Automatic
+                && !self.objects[*object].has_finished_owner
+                && !self.objects[*object].is_jump_buffer
                 && (!self.objects[*object].is_parameter || state.converted_parameters.contains(object))
         };
         let locals: Vec<_> =
             (state.first_object..self.unit.objects.len()).map(ObjectId::new).filter(is_local).collect();
+        if is_nested {
+            // A jump buffer is made here for the function that has the label.
+            for object in (state.first_object..self.unit.objects.len()).map(ObjectId::new) {
+                let is_outer = self.objects[object].is_jump_buffer && !state.shared.jump_buffers.contains(&object);
+                self.objects[object].has_finished_owner |= !is_outer;
+            }
+        }
+        self.settle_nesting(function, &state);
+self.has_variable_records &= is_nested;
         self.unit[function].body = Some(Body {
             parameters: self.unit.list(state.parameters),
             locals: self.unit.list(locals),
@@ -164,6 +187,8 @@ impl Checker<'_> {
             address_taken_labels: state.address_taken_labels,
             has_static_label_address: state.has_static_label_address,
             calls_returns_twice: state.calls_returns_twice,
+            forwards_registers: state.forwards_registers,
+            shared: state.shared,
             end,
         });
     }

@@ -68,6 +68,7 @@ impl Checker<'_> {
         }
         match self.scopes.ordinary_here(name).map(|binding| (binding.meaning, binding.location)) {
             None => {}
+            Some((Meaning::Enumerator { .. }, _)) if self.redefined_tags.contains_key(&enum_type) => {}
             Some((Meaning::Enumerator { .. }, previous)) => {
                 self.report_conflict(format!("redeclaration of enumerator '{name}'"), location, name, previous)
             }

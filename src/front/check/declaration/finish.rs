@@ -25,6 +25,7 @@ impl Checker<'_> {
     pub fn finish(mut self) -> TranslationUnit {
         self.apply_renames();
         self.apply_weak_pragmas();
+        self.define_symbol_versions();
         let entities: Vec<_> = self.unit.items.iter().filter_map(|item| item.entity()).collect();
         for &entity in &entities {
             self.symbol_mut(entity).emission = match entity {

@@ -34,8 +34,11 @@ impl Checker<'_> {
             is_inline: false,
             library: None,
             body: None,
+            nesting: None,
         });
-        self.scopes.link(name, Entity::Function(function));
+        if linkage != Linkage::None {
+            self.scopes.link(name, Entity::Function(function));
+        }
         function
     }
 
@@ -78,6 +81,11 @@ impl Checker<'_> {
         is_definition: bool,
     ) -> FunctionId {
         let Declarator { name, location, ref attributes, .. } = *declarator;
+        if let Some(parent) = self.body.function
+            && (is_definition || specifiers.storage == Some(StorageClass::Auto))
+        {
+            return self.declare_nested_function(parent, specifiers, declarator, ty, is_definition);
+        }
         self.check_function_storage(specifiers, declarator, ty);
         let is_static = specifiers.storage == Some(StorageClass::Static);
         if !is_definition
@@ -124,9 +132,7 @@ impl Checker<'_> {
             _ if specifiers.is_thread_local || specifiers.is_constexpr => false,
             None | Some(StorageClass::Extern) => true,
             Some(StorageClass::Static) => self.scopes.is_at_file_scope(),
-            Some(StorageClass::Auto) if !self.scopes.is_at_file_scope() => {
-                return self.reject_nested_function(location);
-            }
+
             Some(_) => false,
         };
         if !is_valid {
@@ -142,10 +148,6 @@ impl Checker<'_> {
 
     pub(in crate::check) fn is_main(&self, name: Name) -> bool {
         self.dialect.hosted && name.as_bytes() == b"main"
-    }
-
-    pub fn reject_nested_function(&self, location: Location) {
-        self.error(location, "nested functions are not supported");
     }
 
     /// Whether a function's definition is for inlining only, by GNU's rules, and so may be followed by another.

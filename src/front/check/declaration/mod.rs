@@ -5,6 +5,7 @@ mod definition;
 mod enumeration;
 mod finish;
 mod function;
+mod nested;
 mod object;
 mod record;
 mod specifier;

@@ -34,6 +34,7 @@ pub struct Members {
 impl Checker<'_> {
     /// The type that a tag, which may be empty, stands for in this use.
     pub fn tagged_type(&mut self, kind: TagKind, tag: Name, usage: TagUse, location: Location) -> Type {
+        let mut earlier = None;
         let found = if usage == TagUse::Reference { self.scopes.tag(tag) } else { self.scopes.tag_here(tag) };
         if let Some(&binding) = found
             && let Meaning::Tag(ty) = binding.meaning
@@ -47,6 +48,8 @@ impl Checker<'_> {
             };
             if old_kind != kind {
                 self.error(location, format!("'{tag}' defined as wrong kind of tag"));
+            } else if usage == TagUse::Definition && is_defined && self.is_at_least(Standard::C23) {
+                earlier = Some((ty, binding.location));
             } else if usage == TagUse::Definition && is_defined {
                 self.error_with_note(
                     location,
@@ -76,10 +79,21 @@ impl Checker<'_> {
             })),
         };
         let ty = types.intern(type_kind);
+        self.redefined_tags.extend(earlier.map(|earlier| (ty, earlier)));
         if !tag.is_empty() {
             self.scopes.bind(tag, Meaning::Tag(ty), location);
         }
         ty
+    }
+
+    /// A tag that is defined again in one scope must have the same contents.
+    pub fn check_redefinition(&self, ty: Type, location: Location) {
+        if let Some(&(earlier, place)) = self.redefined_tags.get(&ty)
+            && !self.types().are_compatible(earlier, ty)
+        {
+            let message = format!("redefinition of {} with different contents", self.quoted(ty));
+            self.error_with_note(location, message, place, "originally defined here");
+        }
     }
 
     pub(super) fn apply_to_tag(&mut self, tag: Name, attributes: &[Attribute]) {
@@ -89,7 +103,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn has_flexible_member(&self, ty: Type) -> bool {
+    pub(in crate::check) fn has_flexible_member(&self, ty: Type) -> bool {
         let types = self.types();
         match types.record(ty) {
             Some(record) if record.is_union => {
@@ -194,6 +208,14 @@ impl Checker<'_> {
             alignment: attribute::requested_alignment(attributes),
             member_alignment_limit: self.pragmas.pack.filter(|_| !self.dialect.packs_records),
         };
+        let ambient = self.pragmas.is_big_endian.unwrap_or(self.dialect.big_endian_records);
+        let is_big_endian = self.wants_big_endian(attributes).unwrap_or(ambient);
+        let record = &mut self.unit.types.records[id];
+        (record.is_big_endian, record.is_packed) = (is_big_endian, packing.is_packed);
+        let is_unordered = |member: &Member| member.ty.is_atomic() || self.types().has_variable_size(member.ty);
+        if is_big_endian && members.list.iter().any(is_unordered) {
+            self.error(location, "an atomic or variable member cannot have reverse storage order");
+        }
         if members.list.iter().any(|member| self.types().has_variable_size(member.ty)) {
             self.lay_out_variable_record(id, &members.list, packing, location);
         } else {

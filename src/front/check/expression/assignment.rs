@@ -177,6 +177,7 @@ impl Checker<'_> {
                 let message = format!("{} makes integer from pointer without a cast", self.describe(purpose, from, to));
                 self.violation(Warning::IntConversion, location, message);
             }
+            (TypeKind::Record(_), _) if types.are_compatible_unqualified(from, to) => return self.retyped(value, to),
             _ if self.is_mask_for(value, to) => return self.bitcast(value, to),
             _ => {
                 let (from, to) = (self.quoted(from), self.quoted(to));

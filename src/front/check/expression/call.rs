@@ -40,7 +40,7 @@ impl Checker<'_> {
             return self.reject(location, format!("invalid use of undefined type {}", self.quoted(result)));
         }
         if self.is_variable_record(result) {
-            return self.reject(location, "returning a record of variable size is not supported");
+            return self.call_for_variable_record(callee, &arguments, result, location);
         }
         if let Some(function) = function {
             self.body.calls_returns_twice |= self.unit[function].attributes.returns_twice;

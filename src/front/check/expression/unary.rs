@@ -24,6 +24,10 @@ impl Checker<'_> {
         if let Some(field) = self.bit_field(operand) {
             return self.reject(location, format!("cannot take address of bit-field '{}'", field.name));
         }
+        let ty = self.type_of(operand);
+        if self.unit.is_big_endian(operand) && !self.types().is_array(ty) && self.types().size(ty) > 1 {
+            return self.reject(location, "cannot take address of scalar with reverse storage order");
+        }
         if self.type_of(operand) == Type::VOID && matches!(self.kind_of(operand), ExpressionKind::Object(_)) {
             self.violation(Warning::Unnamed, location, "taking address of expression of type 'void'");
         }

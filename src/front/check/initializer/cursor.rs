@@ -20,10 +20,11 @@ struct Slot {
     ty: Type,
     offset: u64,
     bit_field: Option<FieldId>,
+    is_big_endian: bool,
 }
 
 /// Takes the initializers that there is no place for.
-const NOWHERE: Slot = Slot { ty: Type::ERROR, offset: 0, bit_field: None };
+const NOWHERE: Slot = Slot { ty: Type::ERROR, offset: 0, bit_field: None, is_big_endian: false };
 
 #[derive(Clone, Copy)]
 enum Shape {
@@ -62,7 +63,7 @@ pub struct InitializerState {
 
 impl InitializerState {
     pub(super) fn new(ty: Type, is_static: bool, is_constexpr: bool) -> InitializerState {
-        let whole = Slot { ty, offset: 0, bit_field: None };
+        let whole = Slot { ty, offset: 0, bit_field: None, is_big_endian: false };
         InitializerState {
             frames: smallvec![Frame { whole, shape: Shape::Single, index: 0, end: 1, repeats: 0, is_braced: true }],
             is_static,
@@ -154,7 +155,7 @@ impl Checker<'_> {
                 NOWHERE
             }
             Shape::Sequence(ty) => {
-                Slot { ty, offset: frame.whole.offset + frame.index * types.size(ty), bit_field: None }
+                Slot { ty, offset: frame.whole.offset + frame.index * types.size(ty), ..frame.whole }
             }
             Shape::Record(id) => {
                 if types.records[id].is_union
@@ -167,7 +168,12 @@ impl Checker<'_> {
                 }
                 let id = FieldId::new(frame.index as usize);
                 let field = &types.fields[id];
-                Slot { ty: field.ty, offset: frame.whole.offset + field.offset, bit_field: field.bit_field.map(|_| id) }
+                Slot {
+                    ty: field.ty,
+                    offset: frame.whole.offset + field.offset,
+                    bit_field: field.bit_field.map(|_| id),
+                    is_big_endian: types.is_big_endian(id),
+                }
             }
         }
     }
@@ -337,6 +343,7 @@ impl Checker<'_> {
                 if frame.is_braced
                     && is_plain(element)
                     && !state.is_constexpr
+                    && !frame.whole.is_big_endian
                     && state.frames.iter().all(|frame| frame.repeats == 0) =>
             {
                 frame.end.saturating_sub(frame.index)
@@ -356,7 +363,9 @@ impl Checker<'_> {
             let string = self.narrow_string(&image, location);
             let ty = self.unit.types.array_of(Type::CHAR, ArrayLength::Fixed(image.len() as u64));
             let value = self.node(ExpressionKind::Load(string), ty, location);
-            state.stores.insert(&self.unit, Store { offset: slot.offset, bit_field: None, value });
+            state
+                .stores
+                .insert(&self.unit, Store { offset: slot.offset, bit_field: None, value, is_big_endian: false });
         }
         self.advance(state);
     }
@@ -381,6 +390,9 @@ impl Checker<'_> {
 
     fn put(&mut self, state: &mut InitializerState, slot: Slot, expression: ExpressionId) {
         let (location, is_array) = (self.location_of(expression), self.types().is_array(slot.ty));
+        if is_array && slot.is_big_endian && self.types().size(self.types().innermost_element(slot.ty)) > 1 {
+            self.error(location, "an array with reverse storage order must be initialized element by element");
+        }
         let value = if is_array {
             let Some(value) = self.array_value(state, slot, expression) else { return };
             value
@@ -407,7 +419,10 @@ impl Checker<'_> {
             if is_array {
                 state.stores.discard(&self.unit, offset, self.types().size(slot.ty));
             }
-            state.stores.insert(&self.unit, Store { offset, bit_field: slot.bit_field, value });
+            state.stores.insert(
+                &self.unit,
+                Store { offset, bit_field: slot.bit_field, value, is_big_endian: slot.is_big_endian && !is_array },
+            );
             value = again;
         }
     }

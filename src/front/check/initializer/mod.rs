@@ -77,7 +77,7 @@ impl Checker<'_> {
         if let Some(value) = self.constant_image(object, &stores) {
             return Initializer::Automatic {
                 clear_first: false,
-                stores: self.unit.list([Store { offset: 0, bit_field: None, value }]),
+                stores: self.unit.list([Store { offset: 0, bit_field: None, value, is_big_endian: false }]),
             };
         }
         let mut end = 0;
