@@ -56,3 +56,4 @@ void dispatched(int x)
 
 double quotient(double a, double b) { return a / b; }
 int total(const int *p, int n) { int sum = 0; while (n--) sum += *p++; return sum; }
+long ordered(struct inner *p) { return p->value; }

@@ -179,7 +179,7 @@ impl Checker<'_> {
             }
         }
         self.settle_nesting(function, &state);
-self.has_variable_records &= is_nested;
+        self.has_variable_records &= is_nested;
         self.unit[function].body = Some(Body {
             parameters: self.unit.list(state.parameters),
             locals: self.unit.list(locals),
