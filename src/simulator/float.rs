@@ -17,8 +17,10 @@ const OVERFLOW: u8 = 4;
 const DIVIDE_BY_ZERO: u8 = 8;
 pub const INVALID: u8 = 16;
 
+pub const NEAREST_ROUNDING: u8 = 0;
+pub const TRUNCATING_ROUNDING: u8 = 1;
 /// The rounding field that defers to `frm`.
-const DYNAMIC_ROUNDING: u8 = 7;
+pub const DYNAMIC_ROUNDING: u8 = 7;
 
 const ROUNDINGS: [Round; 5] = [
     Round::NearestTiesToEven,

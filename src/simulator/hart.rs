@@ -1,58 +1,55 @@
 //! The state of a processor, and the interpreter of instructions' semantics.
 
-use std::fmt;
-
 use rcc_machine::evaluate::{evaluate, signed};
 use rcc_machine::{Code, Decoded, FieldKind, FieldPurpose, Mode, Register, TargetMachine, Term, TermKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::Memory;
+pub(crate) use crate::Trap;
+use crate::access::Watchpoint;
+use crate::engine::Caches;
 use crate::float::FloatState;
-
-/// Why an instruction did not simply complete.
-#[derive(Clone, PartialEq, Eq, Debug)]
-pub enum Trap {
-    /// `ecall`, which the caller serves.
-    EnvironmentCall,
-    Breakpoint,
-    /// The code may have changed. The instruction has completed.
-    InstructionFence,
-    Illegal,
-    BadAccess {
-        address: u64,
-        writes: bool,
-    },
-    /// The description does not say enough to simulate this.
-    Undescribed(String),
-}
-
-impl fmt::Display for Trap {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Trap::EnvironmentCall => formatter.write_str("environment call"),
-            Trap::Breakpoint => formatter.write_str("breakpoint"),
-            Trap::InstructionFence => formatter.write_str("instruction fence"),
-            Trap::Illegal => formatter.write_str("illegal instruction"),
-            Trap::BadAccess { address, writes: true } => write!(formatter, "cannot write address {address:#x}"),
-            Trap::BadAccess { address, writes: false } => write!(formatter, "cannot read address {address:#x}"),
-            Trap::Undescribed(what) => write!(formatter, "the description gives no semantics for '{what}'"),
-        }
-    }
-}
+use crate::privileged::{Level, Privileged};
+use crate::timing::PipelineId;
+use crate::{Access, Memory};
 
 pub struct Hart<'m> {
     pub machine: &'m TargetMachine<'m>,
     /// By register number. Integers are sign-extended to 64 bits, whatever XLEN is, and floats are NaN-boxed.
     pub registers: [u64; Register::LIMIT],
     pub pc: u64,
+    /// Physical memory. Harts take turns, and hand it on.
     pub memory: Memory,
     pub float: FloatState,
+    /// The instructions that have been started, whether or not they trapped.
     pub retired: u64,
     pub cycles: u64,
     pub(crate) reservation: Option<u64>,
     /// The CSRs that have no meaning here, and only keep what is written to them.
     pub(crate) plain_csrs: FxHashMap<u64, u64>,
+    /// Only a hart on a board has privilege levels.
+    pub(crate) privileged: Option<Box<Privileged>>,
+    pub(crate) watchpoints: Vec<Watchpoint>,
+    /// Whether the current instruction's accesses must be aligned.
+    pub(crate) requires_alignment: bool,
+    /// If the hart keeps one, what the current instruction has done.
+    pub(crate) journal: Option<Vec<Event>>,
+    /// The engine runs the hart until `retired` reaches `deadline`, and its operations until it reaches `pause`.
+    pub(crate) deadline: u64,
+    pub(crate) pause: u64,
+    pub(crate) operations_left: usize,
+    pub(crate) pipeline: PipelineId,
+    pub(crate) caches: Caches,
+}
+
+pub(crate) enum Event {
+    Register(Register),
+    Csr(u64),
+    FloatFlags,
+    /// The hart has left this level.
+    Level(Level),
+    Load(u64),
+    Store(u64, Mode, u128),
 }
 
 /// A change that waits until every effect of the instruction has read the old state.
@@ -82,6 +79,31 @@ impl<'m> Hart<'m> {
             cycles: 0,
             reservation: None,
             plain_csrs: FxHashMap::default(),
+            privileged: None,
+            watchpoints: Vec::new(),
+            requires_alignment: false,
+            journal: None,
+            deadline: 0,
+            pause: 0,
+            operations_left: 0,
+            pipeline: PipelineId::default(),
+            caches: Caches::default(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn address_mask(&self) -> u64 {
+        self.word_mode().mask() as u64
+    }
+
+    /// Ends the hart's run at the end of this trace, since an interrupt may be due.
+    pub(crate) fn ask_for_attention(&mut self) {
+        self.deadline = 0;
+    }
+
+    pub(crate) fn record(&mut self, event: Event) {
+        if let Some(journal) = &mut self.journal {
+            journal.push(event);
         }
     }
 
@@ -139,21 +161,38 @@ impl<'m> Hart<'m> {
         }
         let rounding = machine.opcode_fields(decoded.opcode).position(|field| field.purpose == FieldPurpose::Rounding);
         self.float.choose_rounding(rounding.map(|index| decoded.operands[index] as u8))?;
-        let current = Current { decoded, next_pc: self.pc.wrapping_add(length.into()) };
+        let current = Current { decoded, next_pc: self.pc.wrapping_add(length.into()) & self.address_mask() };
         let mut writes = Writes::new();
         machine[opcode.semantics].iter().try_for_each(|effect| self.effect(effect, &current, &mut writes))?;
         let mut next_pc = current.next_pc;
-        for write in writes {
-            match write {
-                Write::Register(register, mode, bits) => self.write_register(register, mode, bits),
+        // What may trap comes first, so that the instruction can be started again.
+        for write in &writes {
+            match *write {
                 Write::Memory(address, mode, bits) => {
-                    self.memory.write(address, &bits.to_le_bytes()[..mode.bytes() as usize])?
+                    self.write_memory(address, &bits.to_le_bytes()[..mode.bytes() as usize])?;
+                    self.record(Event::Store(address, mode, bits));
+                }
+                Write::Pc(target) if target % 4 != 0 && !self.machine.target.isa.has_compressed() => {
+                    return Err(Trap::Misaligned(Access::Fetch, target));
                 }
                 Write::Pc(target) => next_pc = target,
+                Write::Register(..) => {}
+            }
+        }
+        for write in writes {
+            if let Write::Register(register, mode, bits) = write {
+                self.write_register(register, mode, bits);
+                self.record(Event::Register(register));
             }
         }
         self.pc = next_pc;
         Ok(())
+    }
+
+    /// Applies a primitive on words outside any instruction.
+    pub(crate) fn apply_primitive(&mut self, name: &str, operands: &[u64]) -> Result<u64, Trap> {
+        let decoded = Decoded { opcode: rcc_machine::OpcodeId::new(0), operands: Default::default() };
+        self.primitive(name, self.word_mode(), self.word_mode(), operands, &Current { decoded: &decoded, next_pc: 0 })
     }
 
     fn effect(&mut self, effect: &Term, current: &Current, writes: &mut Writes) -> Result<(), Trap> {
@@ -207,11 +246,15 @@ impl<'m> Hart<'m> {
             TermKind::NextPc => current.next_pc.into(),
             TermKind::Primitive { name, .. } => {
                 let operands: SmallVec<[u64; 3]> = operands.iter().map(|&bits| bits as u64).collect();
-                self.primitive(&machine[name], mode, from, &operands, current)?.into()
+                match self.system_primitive(&machine[name], &operands, current)? {
+                    Some(bits) => bits.into(),
+                    None => self.primitive(&machine[name], mode, from, &operands, current)?.into(),
+                }
             }
             TermKind::Operation(Code::Mem) => {
                 let mut bytes = [0; 16];
-                self.memory.read(operands[0] as u64, &mut bytes[..mode.bytes() as usize])?;
+                self.read_memory(operands[0] as u64, &mut bytes[..mode.bytes() as usize])?;
+                self.record(Event::Load(operands[0] as u64));
                 u128::from_le_bytes(bytes)
             }
             TermKind::Operation(code) => {

@@ -1,21 +1,34 @@
-//! A simulator that runs programs by executing the description's semantics. It depends on `rcc-machine` alone.
+//! A simulator that runs programs by executing the description's semantics. Of rcc, it depends on `rcc-machine` alone.
 //!
-//! [`Hart::execute`] interprets an instruction's RTL, and is the reference. [`Simulator`] decodes each block once, and
-//! where an instruction's RTL has a simple shape it keeps a shortcut that does the same.
+//! [`Hart::execute`] interprets an instruction's RTL, and is the reference; the [`engine`] runs the same RTL quickly. A
+//! [`Simulator`] either serves one hart's system calls from the [`host`], or puts [`privileged`] harts on a [`board`].
 
+mod access;
+mod board;
+mod commit_log;
+mod engine;
 mod float;
+mod gdb;
 mod hart;
 mod host;
 mod memory;
 mod primitives;
+mod privileged;
 mod profile;
 mod program;
-mod shortcut;
 mod simulator;
+mod source;
 mod timing;
+mod trap;
 pub mod verify;
 
-pub use hart::{Hart, Trap};
+pub use board::{Board, Boot, Image, parse_size};
+pub use commit_log::commit_log;
+pub use engine::{Instruction, Observer};
+pub use gdb::Listener;
+pub use hart::Hart;
 pub use memory::Memory;
 pub use program::Program;
 pub use simulator::{Settings, Simulator, Stop};
+pub use source::Source;
+pub use trap::{Access, Trap};

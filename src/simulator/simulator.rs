@@ -1,17 +1,17 @@
-//! Runs a program, one block of decoded instructions at a time.
+//! Runs a program to its end: the engine runs a hart to its deadline or to a trap, and this decides what comes next.
 
+use std::fmt::Write;
 use std::path::PathBuf;
 
-use rcc_machine::{Decoded, Decoder, Flow, OpcodeId, TargetMachine, Timing, instruction_length};
-use rustc_hash::FxHashMap;
+use rcc_machine::TargetMachine;
 
+use crate::board::Turns;
+use crate::engine::Engine;
 use crate::host::Host;
-use crate::shortcut::Shortcut;
-use crate::timing::{Clock, Schedule};
-use crate::{Hart, Program, Trap};
+use crate::{Board, Boot, Hart, Observer, Program, Source, Trap};
 
-const LONGEST_BLOCK: usize = 256;
-const RECENT_BLOCKS: usize = 1 << 12;
+/// A program that is not on a board runs this many instructions between looks at the debugger.
+const LONGEST_TURN: u64 = 1 << 20;
 
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -26,193 +26,147 @@ pub struct Settings {
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum Stop {
     Exited(u8),
-    /// It sent itself this signal, as `abort` does.
+    /// It sent itself this signal, as `abort` does, or a debugger killed it.
     Signalled(u8),
-    /// At the hart's `pc`.
+    /// At the hart's `pc`, and nothing handles it.
     Trapped(Trap),
     LimitReached,
+    /// Every hart waits for an interrupt that cannot come.
+    Stuck,
 }
 
-pub(crate) struct Step {
-    pub address: u64,
-    pub length: u8,
-    /// As it is encoded, which may be compressed.
-    pub written: Decoded,
-    pub expanded: Decoded,
-    pub timing: Timing,
-    /// What it takes when nothing from an earlier block holds it up, and what such waits have added in all.
-    pub cycles: u64,
-    pub further_cycles: i64,
-}
-
-/// Instructions of which only the last may jump or have an effect that is not in its RTL.
-pub(crate) struct Block {
-    pub steps: Vec<Step>,
-    shortcuts: Vec<Option<Shortcut>>,
-    start: u64,
-    end: u64,
-    schedule: Schedule,
-    pub runs: u64,
-    /// How often it did not fall through.
-    pub jumps: u64,
+impl Stop {
+    /// The status with which a shell's command ends if it dies of the matching signal, or runs out of time.
+    pub fn exit_status(&self) -> u8 {
+        const SIGNAL_BASE: u8 = 128;
+        const OUT_OF_TIME: u8 = 124;
+        match self {
+            Stop::Exited(status) => *status,
+            Stop::Signalled(signal) => SIGNAL_BASE | signal,
+            Stop::Trapped(trap) => SIGNAL_BASE | trap.signal(),
+            Stop::LimitReached | Stop::Stuck => OUT_OF_TIME,
+        }
+    }
 }
 
 pub struct Simulator<'m> {
-    pub hart: Hart<'m>,
-    pub(crate) program: &'m Program<'m>,
-    host: Host,
-    decoder: Decoder<'m>,
-    pub(crate) clock: Clock<'m>,
-    pub(crate) blocks: Vec<Block>,
-    by_address: FxHashMap<u64, usize>,
-    /// A direct-mapped cache in front of `by_address`.
-    recent: Vec<usize>,
+    pub(crate) harts: Vec<Hart<'m>>,
+    /// The hart that has the memory.
+    pub(crate) current: usize,
+    pub(crate) engine: Engine<'m>,
+    pub(crate) host: Host,
+    pub(crate) turns: Turns,
+    /// A debugger has stopped the hart where no interrupt would have been taken.
+    pub(crate) is_within_trace: bool,
     limit: u64,
 }
 
 impl<'m> Simulator<'m> {
+    /// Starts a program as Linux would.
     pub fn new(
         machine: &'m TargetMachine<'m>,
-        program: &'m Program<'m>,
+        program: &Program,
         settings: &Settings,
     ) -> Result<Simulator<'m>, String> {
-        let mut hart = Hart::new(machine);
-        let host = Host::start(&mut hart, program, settings).ok_or("it does not fit in four gibibytes of memory")?;
-        Ok(Simulator {
-            hart,
-            program,
-            host,
-            decoder: Decoder::new(machine),
-            clock: Clock::new(machine),
-            blocks: Vec::new(),
-            by_address: FxHashMap::default(),
-            recent: vec![usize::MAX; RECENT_BLOCKS],
-            limit: settings.instruction_limit.unwrap_or(u64::MAX),
-        })
+        if !program.is_static {
+            return Err("it is not a static executable; link it with -static".to_owned());
+        }
+        let (mut hart, mut host) = (Hart::new(machine), Host::new(Some(program), settings));
+        host.start(&mut hart, program, settings).ok_or("it does not fit in four gibibytes of memory")?;
+        Ok(Simulator::with(vec![hart], Engine::new(machine, false), host, settings))
     }
 
-    pub fn run(&mut self) -> Stop {
-        self.run_with(|hart, block| block.run(hart))
+    pub fn on_board(
+        machine: &'m TargetMachine<'m>,
+        board: &Board,
+        boot: Boot,
+        settings: &Settings,
+    ) -> Result<Simulator<'m>, String> {
+        let mut host =
+            Host::new(boot.firmware.as_ref().or(boot.kernel.as_ref()).and_then(|image| image.program), settings);
+        let harts;
+        (harts, host.spare_memory) = board.reset(machine, boot)?;
+        Ok(Simulator::with(harts, Engine::new(machine, board.traps_misaligned), host, settings))
     }
 
-    /// Runs without shortcuts, and shows `observe` each instruction and its address once it has been executed.
-    pub fn trace(&mut self, mut observe: impl FnMut(&Hart, u64, &Decoded)) -> Stop {
-        self.run_with(|hart, block| {
-            block.steps.iter().try_for_each(|step| {
-                let outcome = hart.execute(&step.expanded, step.length);
-                observe(hart, step.address, &step.written);
-                outcome
-            })
-        })
+    fn with(harts: Vec<Hart<'m>>, engine: Engine<'m>, host: Host, settings: &Settings) -> Simulator<'m> {
+        let limit = settings.instruction_limit.unwrap_or(u64::MAX);
+        Simulator { harts, current: 0, engine, host, turns: Turns::default(), is_within_trace: false, limit }
     }
 
-    #[inline]
-    fn run_with(&mut self, mut run_block: impl FnMut(&mut Hart, &Block) -> Result<(), Trap>) -> Stop {
-        let taken_branch = self.clock.taken_branch();
-        while self.hart.retired < self.limit {
-            let index = match self.block_at(self.hart.pc) {
-                Ok(index) => index,
-                Err(trap) => return Stop::Trapped(trap),
-            };
-            let block = &mut self.blocks[index];
-            let outcome = run_block(&mut self.hart, block);
-            let jumped = u64::from(self.hart.pc != block.end && outcome.is_ok());
-            (block.runs, block.jumps) = (block.runs + 1, block.jumps + jumped);
-            self.hart.retired += block.steps.len() as u64;
-            self.hart.cycles =
-                self.clock.run(&block.schedule, &mut block.steps, self.hart.cycles) + jumped * taken_branch;
-            let end = block.end;
-            if let Err(trap) = outcome {
-                if let Err(stop) = self.serve(trap) {
-                    return stop;
-                }
-                self.hart.pc = end;
+    /// The hart that ran last.
+    pub fn hart(&mut self) -> &mut Hart<'m> {
+        &mut self.harts[self.current]
+    }
+
+    /// With any observers, the interpreter does everything.
+    pub fn run(&mut self, observers: &mut [Box<Observer>]) -> Stop {
+        loop {
+            if let Err(stop) = self.advance(false, observers) {
+                return stop;
             }
         }
-        Stop::LimitReached
+    }
+
+    /// Runs a hart for a while, or for one instruction, or lets time pass with every hart asleep.
+    pub(crate) fn advance(&mut self, is_single_step: bool, observers: &mut [Box<Observer>]) -> Result<(), Stop> {
+        let hart = &self.harts[self.current];
+        if !self.is_within_trace && hart.retired >= hart.deadline && !self.schedule()? {
+            return Ok(());
+        }
+        let outcome = self.engine.run(&mut self.harts[self.current], is_single_step, observers);
+        self.is_within_trace = matches!(outcome, Ok(false) | Err(Trap::Halted | Trap::Watched(..)));
+        outcome.map(drop).or_else(|trap| self.serve(trap))
+    }
+
+    fn schedule(&mut self) -> Result<bool, Stop> {
+        let allowance = self.limit.saturating_sub(self.harts.iter().map(|hart| hart.retired).sum());
+        let hart = self.hart();
+        if allowance == 0 {
+            return Err(Stop::LimitReached);
+        } else if hart.privileged.is_some() {
+            return self.schedule_board(allowance);
+        }
+        hart.deadline = hart.retired + allowance.min(LONGEST_TURN);
+        self.host.serve_mailbox(&mut self.harts[self.current]).map(|()| true)
     }
 
     fn serve(&mut self, trap: Trap) -> Result<(), Stop> {
+        let hart = &mut self.harts[self.current];
         match trap {
-            Trap::EnvironmentCall => self.host.system_call(&mut self.hart),
-            Trap::Breakpoint => self.host.breakpoint(&mut self.hart),
-            Trap::InstructionFence => {
-                self.by_address.clear();
-                self.recent.fill(usize::MAX);
-                Ok(())
+            Trap::Halted | Trap::Watched(..) => Err(Stop::Trapped(trap)),
+            Trap::PowerOff(status) => Err(Stop::Exited(status)),
+            Trap::Breakpoint if Host::is_semihosting(hart) => self.host.semihosting(hart),
+            _ if hart.privileged.is_some() => {
+                hart.ask_for_attention();
+                hart.take_trap(trap).map_err(Stop::Trapped)
             }
-            _ => Err(Stop::Trapped(trap)),
+            Trap::EnvironmentCall => self.host.system_call(hart),
+            _ => self.host.signal_trap(hart, trap),
         }
     }
 
-    #[inline]
-    fn block_at(&mut self, address: u64) -> Result<usize, Trap> {
-        let slot = (address / 2) as usize % RECENT_BLOCKS;
-        if self.blocks.get(self.recent[slot]).is_none_or(|block| block.start != address) {
-            self.recent[slot] = match self.by_address.get(&address) {
-                Some(&index) => index,
-                None => self.decode_block(address)?,
-            };
+    /// What to tell the user of a stop: what happened, where, and how the program came there.
+    pub fn explain(&mut self, stop: &Stop, source: &Source) -> String {
+        let (is_one_of_many, index) = (self.harts.len() > 1, self.current);
+        let hart = self.hart();
+        let what = match stop {
+            Stop::Exited(_) | Stop::Trapped(Trap::ClosedOutput) => return String::new(),
+            Stop::Signalled(signal) => format!("the program raised signal {signal}"),
+            Stop::LimitReached => "the instruction limit was reached".to_owned(),
+            Stop::Stuck => "the program waits for an interrupt that cannot come".to_owned(),
+            Stop::Trapped(trap @ Trap::Undescribed(_)) => trap.to_string(),
+            Stop::Trapped(trap) if hart.privileged.is_some() => format!("unhandled trap: {trap}"),
+            Stop::Trapped(trap) => trap.to_string(),
+        };
+        let whose = if is_one_of_many { format!(" on hart {index}") } else { String::new() };
+        let mut text = format!("rcc-sim: {what}, at {}{whose}\n", source.place(hart.pc));
+        let registers = std::array::from_fn(|index| hart.registers[index]);
+        text += &source.backtrace(hart, hart.pc, registers);
+        if let Some(fault) = hart.privileged.as_ref().and_then(|state| state.fault.clone()) {
+            let _ = writeln!(text, "rcc-sim: it was handling a trap: {}, at {}", fault.trap, source.place(fault.pc));
+            text += &source.backtrace(hart, fault.pc, fault.registers);
         }
-        Ok(self.recent[slot])
-    }
-
-    #[cold]
-    fn decode_block(&mut self, start: u64) -> Result<usize, Trap> {
-        let mut steps = vec![self.decode(start)?];
-        // A fault further on is reported only if execution gets there.
-        while let Some(last) =
-            steps.last().filter(|last| !self.ends_block(last.expanded.opcode) && steps.len() < LONGEST_BLOCK)
-            && let Ok(step) = self.decode(last.address + u64::from(last.length))
-        {
-            steps.push(step);
-        }
-        let schedule = self.clock.schedule(&mut steps);
-        self.by_address.insert(start, self.blocks.len());
-        self.blocks.push(Block {
-            shortcuts: steps
-                .iter()
-                .map(|step| Shortcut::new(self.hart.machine, &step.expanded, step.address))
-                .collect(),
-            start,
-            end: start + steps.iter().map(|step| u64::from(step.length)).sum::<u64>(),
-            schedule,
-            steps,
-            runs: 0,
-            jumps: 0,
-        });
-        Ok(self.blocks.len() - 1)
-    }
-
-    fn ends_block(&self, opcode: OpcodeId) -> bool {
-        let effects = &self.hart.machine[self.hart.machine[opcode].effects];
-        effects.flow != Flow::Next || effects.is_volatile
-    }
-
-    fn decode(&mut self, address: u64) -> Result<Step, Trap> {
-        let length = instruction_length(self.hart.memory.load(address, 2)? as u16);
-        let written = self.decoder.decode(self.hart.memory.load(address, length.into())?).ok_or(Trap::Illegal)?;
-        let expanded = written.expanded(self.hart.machine);
-        let timing = self.clock.timing(expanded.opcode);
-        Ok(Step { address, length, written, expanded, timing, cycles: 1, further_cycles: 0 })
-    }
-}
-
-impl Block {
-    #[inline]
-    fn run(&self, hart: &mut Hart) -> Result<(), Trap> {
-        let address_mask = hart.word_mode().mask() as u64;
-        let mut next_pc = self.end;
-        for (shortcut, step) in self.shortcuts.iter().zip(&self.steps) {
-            if let Some(shortcut) = shortcut {
-                shortcut.run(hart, address_mask, &mut next_pc).inspect_err(|_| hart.pc = step.address)?;
-            } else {
-                hart.pc = step.address;
-                hart.execute(&step.expanded, step.length)?;
-                next_pc = if hart.pc == step.address + u64::from(step.length) { self.end } else { hart.pc };
-            }
-        }
-        hart.pc = next_pc;
-        Ok(())
+        text
     }
 }

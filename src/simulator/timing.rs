@@ -1,39 +1,35 @@
 //! Modelled cycles: an in-order core with perfect caches, as `define_core` and the reservations describe it.
 //!
 //! An instruction starts once its registers are ready, the units that it needs are free, and its cycle has a slot left. A
-//! jump or a taken branch adds the core's cost for one. Each block starts in a new cycle.
+//! jump or a taken branch adds the core's cost for one, and whatever follows a branch starts a new cycle.
 //!
-//! A block's schedule is worked out once, as though nothing were pending. It is worked out again only on a run that finds
-//! something which it needs still busy.
+//! What an instruction takes depends only on the [`Pipeline`] that it finds. So the engine decodes a piece of code once for
+//! each pipeline with which it is entered, and its cycles are then constants: counting them exactly costs one addition.
 
 use rcc_machine::{Decoded, Insn, OpcodeId, Register, TargetMachine, TemplateLine, Timing, UnitUse};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use crate::simulator::Step;
-
-/// The registers, and then the units.
-const RESOURCES: usize = Register::LIMIT + u64::BITS as usize;
-
-/// The cycle from which each resource is free.
-type Board = [u64; RESOURCES];
-
-/// A block's run on an idle core. Times count from its start.
-pub(crate) struct Schedule {
-    cycles: u64,
-    /// When each resource is first needed.
-    needs: Vec<(usize, u64)>,
-    /// The resources that are still busy at the end, and until when.
-    pending: Vec<(usize, u64)>,
+/// What is still going on in the core. Times count from the cycle in which the last instruction started.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Pipeline {
+    /// The registers and then the units that are busy, in order, and from when each is free.
+    busy: SmallVec<[(u16, u32); 4]>,
+    /// How many more instructions may start in this cycle.
+    free_slots: u8,
 }
+
+/// The number of a pipeline. The default is the idle one.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct PipelineId(pub u16);
 
 pub(crate) struct Clock<'m> {
     machine: &'m TargetMachine<'m>,
     /// That of the first insn that is just this opcode, and of the first that has this value of the attribute `type`.
     by_opcode: FxHashMap<OpcodeId, Timing>,
     by_type: FxHashMap<usize, Timing>,
-    board: Box<Board>,
-    /// From when everything is free.
-    horizon: u64,
+    pipelines: Vec<Pipeline>,
+    ids: FxHashMap<Pipeline, PipelineId>,
 }
 
 impl<'m> Clock<'m> {
@@ -48,10 +44,12 @@ impl<'m> Clock<'m> {
                 by_opcode.entry(opcode).or_insert_with(|| machine.timing(code));
             }
         }
-        Clock { machine, by_opcode, by_type, board: Box::new([0; RESOURCES]), horizon: 0 }
+        let mut clock = Clock { machine, by_opcode, by_type, pipelines: Vec::new(), ids: FxHashMap::default() };
+        clock.id(&Pipeline::default());
+        clock
     }
 
-    pub fn taken_branch(&self) -> u64 {
+    pub fn taken_branch(&self) -> u32 {
         self.machine.core().taken_branch.into()
     }
 
@@ -62,95 +60,82 @@ impl<'m> Clock<'m> {
         Timing { latency: notes.latency.unwrap_or(timing.latency), ..timing }
     }
 
-    /// Gives each step its cycles on an idle core.
-    pub fn schedule(&self, steps: &mut [Step]) -> Schedule {
-        let (mut board, mut needs) = ([0; RESOURCES], Vec::new());
-        let need = |resource, time| {
-            if needs.iter().all(|&(known, _)| known != resource) {
-                needs.push((resource, time));
-            }
-        };
-        let cycles = issue(self.machine, steps, &mut board, 0, need, |step, cycles| step.cycles = cycles);
-        let pending = board.into_iter().enumerate().filter(|&(_, time)| time > cycles).collect();
-        Schedule { cycles, needs, pending }
+    /// Once the numbers run out, any new pipeline counts as idle.
+    pub fn id(&mut self, pipeline: &Pipeline) -> PipelineId {
+        if let Some(&id) = self.ids.get(pipeline) {
+            return id;
+        }
+        let Ok(id) = u16::try_from(self.pipelines.len()).map(PipelineId) else { return PipelineId::default() };
+        self.pipelines.push(pipeline.clone());
+        self.ids.insert(pipeline.clone(), id);
+        id
     }
 
-    /// Runs a block from the cycle `now`, and returns the cycle after its last.
-    #[inline]
-    pub fn run(&mut self, schedule: &Schedule, steps: &mut [Step], now: u64) -> u64 {
-        if self.horizon > now && schedule.needs.iter().any(|&(resource, time)| self.board[resource] > now + time) {
-            return self.run_stalled(steps, now);
-        }
-        for &(resource, time) in &schedule.pending {
-            self.board[resource] = now + time;
-            self.horizon = self.horizon.max(now + time);
-        }
-        now + schedule.cycles
-    }
-
-    fn run_stalled(&mut self, steps: &mut [Step], now: u64) -> u64 {
-        let mut longest = 0;
-        let end = issue(
-            self.machine,
-            steps,
-            &mut self.board,
-            now,
-            |_, _| {},
-            |step, cycles| {
-                step.further_cycles += cycles as i64 - step.cycles as i64;
-                let busy =
-                    self.machine[step.timing.uses].iter().map(|used| u64::from(used.start) + u64::from(used.cycles));
-                longest = busy.fold(longest.max(step.timing.latency.into()), u64::max);
-            },
-        );
-        self.horizon = self.horizon.max(end + longest);
-        end
+    pub fn pipeline(&self, id: PipelineId) -> Pipeline {
+        self.pipelines[usize::from(id.0)].clone()
     }
 }
 
-/// Starts the steps in turn from the cycle `end`, and returns the cycle after the last. `need` hears of each resource that
-/// a step waits for, and `charge` of the cycles by which each step moves the clock.
-fn issue(
-    machine: &TargetMachine,
-    steps: &mut [Step],
-    board: &mut Board,
-    mut end: u64,
-    mut need: impl FnMut(usize, u64),
-    mut charge: impl FnMut(&mut Step, u64),
-) -> u64 {
-    let mut free_slots = 0;
-    for step in steps {
-        let (effects, uses) = (&machine[machine[step.expanded.opcode].effects], &machine[step.timing.uses]);
-        let written = || registers(&step.expanded, effects.written_operands).chain(effects.writes.iter());
-        let touched = || registers(&step.expanded, effects.read_operands).chain(effects.reads.iter()).chain(written());
-        let unit =
-            |board: &Board, used: &UnitUse| units(used).min_by_key(|&unit| board[unit]).unwrap_or(Register::LIMIT);
-        let for_units = uses.iter().map(|used| board[unit(board, used)].saturating_sub(used.start.into()));
-        let earliest = if free_slots > 0 { end - 1 } else { end };
-        let start = touched().map(|register| board[register.index()]).chain(for_units).fold(earliest, u64::max);
+impl Pipeline {
+    /// Starts an instruction, and returns the cycles by which that moves the clock.
+    pub fn issue(&mut self, machine: &TargetMachine, decoded: &Decoded, timing: Timing) -> u32 {
+        let (effects, uses) = (&machine[machine[decoded.opcode].effects], &machine[timing.uses]);
+        let written = || registers(decoded, effects.written_operands).chain(effects.writes.iter());
+        let touched = registers(decoded, effects.read_operands).chain(effects.reads.iter()).chain(written());
+        let for_units = uses.iter().map(|used| self.free_from(self.unit(used)).saturating_sub(used.start.into()));
+        let for_registers = touched.map(|register| self.free_from(register.0.into()));
+        let start = for_registers.chain(for_units).fold(self.earliest(), u32::max);
 
-        touched().for_each(|register| need(register.index(), start));
         for register in written().filter(|&register| register != Register::ZERO) {
-            board[register.index()] = start + u64::from(step.timing.latency);
+            self.occupy(register.0.into(), start + u32::from(timing.latency));
         }
         for used in uses {
-            units(used).for_each(|unit| need(unit, start + u64::from(used.start)));
-            board[unit(board, used)] = start + u64::from(used.start) + u64::from(used.cycles);
+            self.occupy(self.unit(used), start + u32::from(used.start) + u32::from(used.cycles));
         }
-        free_slots = if start < end { free_slots - 1 } else { machine.core().issue - 1 };
-        charge(step, start + 1 - end);
-        end = start + 1;
+        self.free_slots = if start == 0 { self.free_slots } else { machine.core().issue } - 1;
+        self.pass(start);
+        start
     }
-    end
-}
 
-fn units(used: &UnitUse) -> impl Iterator<Item = usize> + use<> {
-    let choices = used.choices;
-    (0..u64::BITS as usize).filter(move |unit| choices >> unit & 1 != 0).map(|unit| Register::LIMIT + unit)
+    /// Lets nothing more start in this cycle, nor in `further` more.
+    pub fn end_cycle(&mut self, further: u32) {
+        self.free_slots = 0;
+        self.pass(further);
+    }
+
+    fn earliest(&self) -> u32 {
+        (self.free_slots == 0).into()
+    }
+
+    fn pass(&mut self, cycles: u32) {
+        let earliest = self.earliest();
+        self.busy.retain(|(_, time)| {
+            *time = time.saturating_sub(cycles);
+            *time > earliest
+        });
+    }
+
+    fn free_from(&self, resource: u16) -> u32 {
+        self.busy.iter().find(|entry| entry.0 == resource).map_or(0, |entry| entry.1)
+    }
+
+    fn occupy(&mut self, resource: u16, until: u32) {
+        match self.busy.binary_search_by_key(&resource, |entry| entry.0) {
+            Ok(index) => self.busy[index].1 = until,
+            Err(index) => self.busy.insert(index, (resource, until)),
+        }
+    }
+
+    /// The one that is free soonest, of the units that would do.
+    fn unit(&self, used: &UnitUse) -> u16 {
+        const FIRST_UNIT: u16 = Register::LIMIT as u16;
+        let choices = (0..u64::BITS as u16).filter(|unit| used.choices >> unit & 1 != 0).map(|unit| FIRST_UNIT + unit);
+        choices.min_by_key(|&unit| self.free_from(unit)).unwrap_or(FIRST_UNIT)
+    }
 }
 
 /// The registers in the operands that have their bit set.
-fn registers(decoded: &Decoded, operands: u8) -> impl Iterator<Item = Register> + use<> {
+pub(crate) fn registers(decoded: &Decoded, operands: u8) -> impl Iterator<Item = Register> + use<> {
     let chosen = decoded.operands.into_iter().enumerate().filter(move |(index, _)| operands >> index & 1 != 0);
     chosen.map(|(_, number)| Register(number as u8))
 }
