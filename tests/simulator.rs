@@ -68,7 +68,8 @@ fn linux_programs_are_confined(folder: &Path) -> Result<(), Failed> {
         "{report}"
     );
     let (status, report) = outcome(folder, "--limit 100000 --profile program spin");
-    assert!(status == Some(124) && report.lines().nth(4).is_some_and(|row| row.ends_with("main")), "{report}");
+    let busiest = report.lines().skip_while(|row| !row.ends_with("function")).nth(1);
+    assert!(status == Some(124) && busiest.is_some_and(|row| row.ends_with("main")), "{report}");
     Ok(())
 }
 

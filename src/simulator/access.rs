@@ -37,13 +37,8 @@ impl Hart<'_> {
         Ok(location)
     }
 
-        /// Locates each page's part of an access, so that none starts unless all can.
-    fn locate_all(
-        &mut self,
-        start: u64,
-        length: usize,
-        access: Access,
-    ) -> Result<SmallVec<[Piece; 2]>, Trap> {
+    /// Locates each page's part of an access, so that none starts unless all can.
+    fn locate_all(&mut self, start: u64, length: usize, access: Access) -> Result<SmallVec<[Piece; 2]>, Trap> {
         if self.requires_alignment && !start.is_multiple_of(length as u64) {
             return Err(Trap::Misaligned(access, start));
         }
