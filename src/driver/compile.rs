@@ -92,7 +92,7 @@ impl Invocation<'_> {
         })
     }
 
-    fn generate(&self, source: &Source, destination: &Path, context: &mut Context) -> Result<Vec<u8>> {
+    pub fn generate(&self, source: &Source, destination: &Path, context: &mut Context) -> Result<Vec<u8>> {
         let (settings, machine, diagnostics) = (&self.settings, &self.target_machine, context.diagnostics);
         if !settings.code.only_passes.is_empty() {
             rcc_pipeline::run_only(context);

@@ -100,6 +100,9 @@ impl Source {
     }
 
     pub fn read(&self) -> Result<Vec<u8>> {
+        if let Some(text) = crate::runtime::source(&self.path) {
+            return Ok(text.into());
+        }
         let mut bytes = Vec::new();
         let length = if self.is_standard_input() {
             std::io::stdin().take(FILE_BYTES).read_to_end(&mut bytes)

@@ -29,7 +29,7 @@ impl<'m> Invocation<'m> {
         description_files: Vec<PathBuf>,
     ) -> Result<Invocation<'m>> {
         let target_machine = target::choose(&mut settings, machine)?;
-        let toolchain = Toolchain::find(&settings, &target_machine.target);
+        let toolchain = Toolchain::find(&settings, machine, &target_machine.target);
 
         let mut invocation = Invocation { settings, machine, target_machine, description_files, toolchain };
         let awaits_specs = !invocation.settings.spec_files.is_empty() && !invocation.settings.has_read_specs;
@@ -61,6 +61,7 @@ impl<'m> Invocation<'m> {
         if settings.stage == Stage::Link {
             let program = settings.output.as_deref().unwrap_or(Path::new("a.out"));
             self.refuse_overwriting(program)?;
+            let linker_inputs = self.with_runtime(linker_inputs)?;
             if settings.runs {
                 return self.link_and_simulate(linker_inputs);
             }

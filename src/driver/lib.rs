@@ -16,6 +16,7 @@ mod overrides;
 mod preprocessing;
 mod query;
 mod run;
+mod runtime;
 mod sarif;
 mod scratch;
 mod spec_options;

@@ -55,6 +55,7 @@ impl Invocation<'_> {
             predefined,
             implicit_include: (has_standard_headers && target.system == System::Linux).then_some("stdc-predef.h"),
             search_path: self.search_path(),
+            runtime_files: crate::runtime::FILES,
             missing_header_advice: lacks_libc.then(advice),
             fixed_time: fixed_time()?,
             has_feature: rcc_front::has_feature,
@@ -104,6 +105,8 @@ impl Invocation<'_> {
                 |path: &[u8]| Some([sysroot, path.strip_prefix(b"=").or(path.strip_prefix(b"$SYSROOT"))?].concat());
             directories.iter().map(|path| in_sysroot(path).unwrap_or_else(|| path.clone())).collect()
         };
+        let directories_in =
+            |variable| if self.settings.is_for_runtime { Vec::new() } else { directories_in(variable) };
         let mut system = [rooted(&given.system), directories_in("C_INCLUDE_PATH")].concat();
         if !given.omits_standard {
             system.push(EMBEDDED_DIRECTORY.into());

@@ -64,7 +64,8 @@ impl Settings {
     pub fn implied_system(&self, abi: Abi) -> System {
         let has_bare_specs =
             self.spec_files.iter().any(|path| BARE_METAL_SPECS.iter().any(|name| path.ends_with(name)));
-        if abi != Abi::Lp64d || has_bare_specs || self.has_any_switch(&["-oslib=", "-crt0="]) {
+        let has_own_libc = self.uses_own_libc == Some(true);
+        if abi != Abi::Lp64d || has_bare_specs || has_own_libc || self.has_any_switch(&["-oslib=", "-crt0="]) {
             return System::BareMetal;
         }
         let is_dynamic = self.has_any_switch(&["shared", "pie", "static-pie", "pthread", "rdynamic"]);

@@ -16,6 +16,9 @@ use crate::{limits, text};
 /// The name by which a search path holds the headers that are built into the program. It is not on the disk.
 pub const EMBEDDED_DIRECTORY: &str = "/rcc-embedded/include";
 
+/// Likewise for the sources of the runtime, whose headers are in its folder `include`.
+pub const RUNTIME_DIRECTORY: &str = "/rcc-embedded/runtime";
+
 macro_rules! embedded {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("include/", $name))),)*] };
 }
@@ -33,6 +36,8 @@ pub(crate) fn as_path(bytes: &[u8]) -> &Path {
 fn identity(path: &[u8]) -> Option<(u64, u64)> {
     if path == EMBEDDED_DIRECTORY.as_bytes() {
         return Some((0, 0));
+    } else if path.starts_with(RUNTIME_DIRECTORY.as_bytes()) {
+        return Some((0, path.len() as u64));
     }
     fs::metadata(as_path(path)).ok().map(|metadata| (metadata.dev(), metadata.ino()))
 }
@@ -156,11 +161,13 @@ pub(crate) struct Files {
     /// The files that hold `#pragma once`.
     pub once_only: Vec<usize>,
     trigraphs: bool,
+    runtime_files: &'static [(&'static str, &'static str)],
 }
 
 impl Files {
-    pub fn new(trigraphs: bool) -> Files {
+    pub fn new(trigraphs: bool, runtime_files: &'static [(&'static str, &'static str)]) -> Files {
         Files {
+            runtime_files,
             all: Vec::new(),
             by_path: FxHashMap::default(),
             absent_folders: FxHashMap::default(),
@@ -189,6 +196,9 @@ impl Files {
             // Tools that read line markers, such as ccache, do not look for a name in angle brackets.
             let header = EMBEDDED_HEADERS.iter().find(|header| header.0.as_bytes() == name);
             header.map(|&(name, text)| self.add(Name::new(&format!("<rcc/{name}>")), text.into(), true))
+        } else if let Some([b'/', inner @ ..]) = path.strip_prefix(RUNTIME_DIRECTORY.as_bytes()) {
+            let file = self.runtime_files.iter().find(|file| file.0.as_bytes() == inner);
+            file.map(|&(name, text)| self.add(Name::new(&format!("<rcc/runtime/{name}>")), text.into(), true))
         } else if self.lacks_folder(directory, name) {
             None
         } else {

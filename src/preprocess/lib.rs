@@ -26,7 +26,7 @@ mod substitute;
 mod text;
 mod token;
 
-pub use files::{Dependency, EMBEDDED_DIRECTORY, SearchPath};
+pub use files::{Dependency, EMBEDDED_DIRECTORY, RUNTIME_DIRECTORY, SearchPath};
 pub use options::{Feature, Language, MacroOption, Options};
 pub use predefined::{GCC_VERSION, predefined_macros};
 pub use preprocessor::Preprocessor;

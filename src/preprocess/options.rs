@@ -42,6 +42,8 @@ pub struct Options {
     /// `-include`.
     pub forced_includes: Vec<Vec<u8>>,
     pub search_path: SearchPath,
+    /// What is below [`RUNTIME_DIRECTORY`](crate::RUNTIME_DIRECTORY): each file's path from there, and its text.
+    pub runtime_files: &'static [(&'static str, &'static str)],
     /// `-trigraphs`, which ISO dialects before C23 imply.
     pub trigraphs: bool,
     /// `-fdollars-in-identifiers`; by default, in C but not in assembly.
@@ -72,6 +74,7 @@ impl Default for Options {
             implicit_include: None,
             forced_includes: Vec::new(),
             search_path: SearchPath::default(),
+            runtime_files: &[],
             trigraphs: false,
             dollars: None,
             allow_missing_headers: false,

@@ -76,7 +76,7 @@ impl<'a> Preprocessor<'a> {
             options,
             syntax,
             words: Words { defined, variable_arguments, optional },
-            files: Files::new(options.replaces_trigraphs()),
+            files: Files::new(options.replaces_trigraphs(), options.runtime_files),
             lexer: Lexer::new(diagnostics, syntax, Rc::default(), Location::NONE),
             file: OpenFile::default(),
             includers: Vec::new(),

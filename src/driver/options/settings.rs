@@ -141,6 +141,10 @@ pub struct Settings {
     pub spells_added_instructions: bool,
     pub omits_attributes: bool,
     pub assembler_arguments: Vec<OsString>,
+    /// `--libc`.
+    pub uses_own_libc: Option<bool>,
+    /// The command is rcc's own, for a source of the runtime. The environment has no say in it.
+    pub is_for_runtime: bool,
     pub linker: Option<String>,
     /// Those whose place among the files does not matter.
     pub linker_arguments: Vec<OsString>,
@@ -187,7 +191,9 @@ impl Settings {
     /// Settles the choices that were left to GCC's defaults.
     pub fn apply_defaults(&mut self, target: &Target) -> Result {
         self.read_preprocessor_words()?;
-        self.dependencies.read_environment();
+        if !self.is_for_runtime {
+            self.dependencies.read_environment();
+        }
         self.settle_function_options();
         let is_position_independent = target.position_independence != PositionIndependence::None;
         let (dialect, code) = (&mut self.dialect, &mut self.code);

@@ -333,7 +333,10 @@ options! { |s, v|
         Flag "-nodefaultlibs": "Link neither the C library nor libgcc." => {};
         Flag "-nostdlib": "Link none of those." => {};
         Joined "-fuse-ld=" <"NAME">: "Link with `bfd`, `lld`, `mold` or the program at a path." => s.linker = Some(v.string()?);
-        Valued "--specs -specs" <"FILE">: "Read a spec file, such as picolibc's or newlib's." => s.add_spec_file(v);
+                Joined "--libc=" <"NAME">: "Use the C library and runtime of `rcc` itself, or those that are `installed`. The default \
+            is the installed ones if they suit the target."
+            => s.uses_own_libc = Some(v.choice(&[("rcc", true), ("installed", false)])?);
+Valued "--specs -specs" <"FILE">: "Read a spec file, such as picolibc's or newlib's." => s.add_spec_file(v);
         Joined "--oslib= --crt0= --picolibc-prefix= --picolibc-buildtype=" <"NAME">: "For picolibc's spec file." => {};
         Valued "--sysroot -isysroot" <"DIRECTORY">: "Find the C library under this directory." => s.sysroot = Some(v.path());
         Valued "-B" <"PREFIX">: "Look here first for programs, start files and libraries." => s.tool_prefixes.push(v.path());

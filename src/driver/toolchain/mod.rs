@@ -9,7 +9,8 @@ mod specs;
 use std::path::{Path, PathBuf};
 
 pub use multilib::Multilib;
-use rcc_machine::{System, Target};
+use rcc_machine::{Machine, System, Target};
+use rcc_preprocess::RUNTIME_DIRECTORY;
 pub use specs::{SpecContext, Specs};
 
 use super::options::Settings;
@@ -31,6 +32,8 @@ pub struct Libc {
     pub headers: Vec<PathBuf>,
     libraries: Vec<PathBuf>,
     pub is_picolibc: bool,
+    /// It is rcc's own, and so are the start files and what stands for libgcc.
+    pub is_own: bool,
     /// Where the installed one is, if `--sysroot` chose another.
     pub displaced: Option<PathBuf>,
 }
@@ -63,7 +66,7 @@ fn version(path: &Path) -> Vec<u32> {
 }
 
 impl Toolchain {
-    pub fn find(settings: &Settings, target: &Target) -> Toolchain {
+    pub fn find(settings: &Settings, machine: &Machine, target: &Target) -> Toolchain {
         let mut usual = if target.system == System::Linux { LINUX_TRIPLES } else { BARE_METAL_TRIPLES };
         usual.sort_by_key(|triple| triple.contains("32") == target.is_64_bit());
         let mut prefixes = Vec::new();
@@ -88,11 +91,34 @@ impl Toolchain {
             tool_prefixes: settings.tool_prefixes.clone(),
             libc: Libc::default(),
         };
-        toolchain.libc = match target.system {
-            System::Linux => toolchain.linux_libc(settings.sysroot.as_deref()),
-            System::BareMetal => toolchain.bare_metal_libc(settings),
-        };
+        if settings.uses_own_libc != Some(true) {
+            toolchain.libc = match target.system {
+                System::Linux => toolchain.linux_libc(settings.sysroot.as_deref()),
+                System::BareMetal => toolchain.bare_metal_libc(settings),
+            };
+        }
+        if settings.uses_own_libc.unwrap_or_else(|| toolchain.needs_own_libc(settings, machine, target)) {
+            let headers = vec![Path::new(RUNTIME_DIRECTORY).join("include")];
+            toolchain.libc = Libc { headers, is_own: true, ..Libc::default() };
+        }
         toolchain
+    }
+
+    /// Whether no installed library suits a command that does not choose one, and rcc's own does.
+    fn needs_own_libc(&self, settings: &Settings, machine: &Machine, target: &Target) -> bool {
+        let names_library =
+            settings.sysroot.is_some() || !settings.spec_files.is_empty() || !settings.tool_prefixes.is_empty();
+        let is_dynamic =
+            ["shared", "pie", "static-pie", "pthread", "rdynamic"].iter().any(|it| settings.has_switch(it));
+        if names_library || is_dynamic {
+            return false;
+        }
+        // With a compiler's library but no C library, a link that wants no C library works as it is.
+        let links_no_libc = ["nostdlib", "nodefaultlibs", "nolibc"].iter().any(|name| settings.has_switch(name));
+        match target.system {
+            System::Linux => self.libc.headers.is_empty() && settings.target.triple.is_none() && !links_no_libc,
+            System::BareMetal => (self.libc.headers.is_empty() && !links_no_libc) || !self.suits(machine, target),
+        }
     }
 
     fn linux_libc(&self, sysroot: Option<&Path>) -> Libc {
@@ -132,6 +158,7 @@ impl Toolchain {
         let displaced = settings.sysroot.as_ref().and(installed.clone());
         settings.sysroot.clone().or(installed).map_or_else(Libc::default, |root| Libc {
             displaced,
+            is_own: false,
             is_picolibc: root.join("include/picolibc.h").exists(),
             headers: vec![root.join("include")],
             libraries: vec![root.join("lib"), root],
@@ -162,7 +189,9 @@ impl Toolchain {
     /// Where start files and libraries are, for one multilib. Other multilibs' must not be found.
     pub fn library_directories(&self, multilib: Option<&Multilib>) -> Vec<PathBuf> {
         let mut directories = self.tool_prefixes.clone();
-        if let Some(multilib) = multilib {
+        if let Some(multilib) = multilib
+            && !self.libc.is_own
+        {
             directories.extend(self.gcc_directory().map(|directory| multilib.within(&directory)));
             for directory in &self.libc.libraries {
                 // On Linux, a multilib such as `lib32/ilp32d` stands beside `lib`.

@@ -74,8 +74,18 @@ impl Toolchain {
         default.into_iter().chain(others).collect()
     }
 
+    /// Whether any build suits `target`. Every compilation asks, so the usual answer is found without listing them.
+    pub(super) fn suits(&self, machine: &Machine, target: &Target) -> bool {
+        let base = format!("rv{}{}", target.isa.xlen, if target.abi == Abi::Ilp32e { "e" } else { "i" });
+        let has_base = |root: PathBuf| root.join(base).join(target.abi.name()).is_dir();
+        self.gcc_directory().is_some_and(has_base) || self.multilib(machine, target).is_ok()
+    }
+
     /// The best build for `target`, or why there is none.
     pub fn multilib(&self, machine: &Machine, target: &Target) -> Result<Multilib, String> {
+        if self.libc.is_own {
+            return Ok(Multilib { directory: ".".into(), arch: target.isa.arch_string(), abi: target.abi });
+        }
         let installed = self.multilibs();
         let suitable = installed.iter().filter_map(|multilib| Some((multilib.merit(machine, target)?, multilib)));
         if let Some((_, best)) = suitable.rev().max_by_key(|&(merit, _)| merit) {

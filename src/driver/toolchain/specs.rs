@@ -31,6 +31,7 @@ impl Specs {
     pub fn built_in(toolchain: &Toolchain) -> Result<Specs> {
         let mut specs = Specs::default();
         let text = match toolchain.system {
+            _ if toolchain.libc.is_own => include_str!("rcc.specs"),
             System::Linux => include_str!("linux.specs"),
             System::BareMetal => include_str!("bare-metal.specs"),
         };

@@ -1,0 +1,221 @@
+/* Formats and functions for the types of <stdint.h> (C23 7.8). */
+
+#ifndef _RCC_LIBC_INTTYPES_H
+#define _RCC_LIBC_INTTYPES_H
+
+#include <stdint.h>
+#include <sys/cdefs.h>
+
+typedef struct {
+    intmax_t quot, rem;
+} imaxdiv_t;
+
+intmax_t imaxabs(intmax_t) __RCC_CONST;
+imaxdiv_t imaxdiv(intmax_t, intmax_t) __RCC_CONST;
+intmax_t strtoimax(const char *__restrict, char **__restrict, int);
+uintmax_t strtoumax(const char *__restrict, char **__restrict, int);
+
+#if __riscv_xlen == 64
+#define __RCC_32 ""
+#define __RCC_64 "l"
+#define __RCC_POINTER "l"
+#else
+#ifdef __linux__
+#define __RCC_32 ""
+#else
+#define __RCC_32 "l"
+#endif
+#define __RCC_64 "ll"
+#define __RCC_POINTER ""
+#endif
+
+/* The fast types of bare metal are ints, and those of Linux a char and words. */
+#ifdef __linux__
+#define __RCC_FAST8 "hh"
+#define __RCC_FAST __RCC_POINTER
+#else
+#define __RCC_FAST8 ""
+#define __RCC_FAST ""
+#endif
+
+#define PRId8 "d"
+#define PRId16 "d"
+#define PRId32 __RCC_32 "d"
+#define PRId64 __RCC_64 "d"
+#define PRIdLEAST8 "d"
+#define PRIdLEAST16 "d"
+#define PRIdLEAST32 __RCC_32 "d"
+#define PRIdLEAST64 __RCC_64 "d"
+#define PRIdFAST8 "d"
+#define PRIdFAST16 __RCC_FAST "d"
+#define PRIdFAST32 __RCC_FAST "d"
+#define PRIdFAST64 __RCC_64 "d"
+#define PRIdMAX __RCC_64 "d"
+#define PRIdPTR __RCC_POINTER "d"
+
+#define PRIi8 "i"
+#define PRIi16 "i"
+#define PRIi32 __RCC_32 "i"
+#define PRIi64 __RCC_64 "i"
+#define PRIiLEAST8 "i"
+#define PRIiLEAST16 "i"
+#define PRIiLEAST32 __RCC_32 "i"
+#define PRIiLEAST64 __RCC_64 "i"
+#define PRIiFAST8 "i"
+#define PRIiFAST16 __RCC_FAST "i"
+#define PRIiFAST32 __RCC_FAST "i"
+#define PRIiFAST64 __RCC_64 "i"
+#define PRIiMAX __RCC_64 "i"
+#define PRIiPTR __RCC_POINTER "i"
+
+#define PRIo8 "o"
+#define PRIo16 "o"
+#define PRIo32 __RCC_32 "o"
+#define PRIo64 __RCC_64 "o"
+#define PRIoLEAST8 "o"
+#define PRIoLEAST16 "o"
+#define PRIoLEAST32 __RCC_32 "o"
+#define PRIoLEAST64 __RCC_64 "o"
+#define PRIoFAST8 "o"
+#define PRIoFAST16 __RCC_FAST "o"
+#define PRIoFAST32 __RCC_FAST "o"
+#define PRIoFAST64 __RCC_64 "o"
+#define PRIoMAX __RCC_64 "o"
+#define PRIoPTR __RCC_POINTER "o"
+
+#define PRIu8 "u"
+#define PRIu16 "u"
+#define PRIu32 __RCC_32 "u"
+#define PRIu64 __RCC_64 "u"
+#define PRIuLEAST8 "u"
+#define PRIuLEAST16 "u"
+#define PRIuLEAST32 __RCC_32 "u"
+#define PRIuLEAST64 __RCC_64 "u"
+#define PRIuFAST8 "u"
+#define PRIuFAST16 __RCC_FAST "u"
+#define PRIuFAST32 __RCC_FAST "u"
+#define PRIuFAST64 __RCC_64 "u"
+#define PRIuMAX __RCC_64 "u"
+#define PRIuPTR __RCC_POINTER "u"
+
+#define PRIx8 "x"
+#define PRIx16 "x"
+#define PRIx32 __RCC_32 "x"
+#define PRIx64 __RCC_64 "x"
+#define PRIxLEAST8 "x"
+#define PRIxLEAST16 "x"
+#define PRIxLEAST32 __RCC_32 "x"
+#define PRIxLEAST64 __RCC_64 "x"
+#define PRIxFAST8 "x"
+#define PRIxFAST16 __RCC_FAST "x"
+#define PRIxFAST32 __RCC_FAST "x"
+#define PRIxFAST64 __RCC_64 "x"
+#define PRIxMAX __RCC_64 "x"
+#define PRIxPTR __RCC_POINTER "x"
+
+#define PRIX8 "X"
+#define PRIX16 "X"
+#define PRIX32 __RCC_32 "X"
+#define PRIX64 __RCC_64 "X"
+#define PRIXLEAST8 "X"
+#define PRIXLEAST16 "X"
+#define PRIXLEAST32 __RCC_32 "X"
+#define PRIXLEAST64 __RCC_64 "X"
+#define PRIXFAST8 "X"
+#define PRIXFAST16 __RCC_FAST "X"
+#define PRIXFAST32 __RCC_FAST "X"
+#define PRIXFAST64 __RCC_64 "X"
+#define PRIXMAX __RCC_64 "X"
+#define PRIXPTR __RCC_POINTER "X"
+
+#define PRIb8 "b"
+#define PRIb16 "b"
+#define PRIb32 __RCC_32 "b"
+#define PRIb64 __RCC_64 "b"
+#define PRIbLEAST8 "b"
+#define PRIbLEAST16 "b"
+#define PRIbLEAST32 __RCC_32 "b"
+#define PRIbLEAST64 __RCC_64 "b"
+#define PRIbFAST8 "b"
+#define PRIbFAST16 __RCC_FAST "b"
+#define PRIbFAST32 __RCC_FAST "b"
+#define PRIbFAST64 __RCC_64 "b"
+#define PRIbMAX __RCC_64 "b"
+#define PRIbPTR __RCC_POINTER "b"
+
+#define SCNd8 "hh" "d"
+#define SCNd16 "h" "d"
+#define SCNd32 __RCC_32 "d"
+#define SCNd64 __RCC_64 "d"
+#define SCNdLEAST8 "hh" "d"
+#define SCNdLEAST16 "h" "d"
+#define SCNdLEAST32 __RCC_32 "d"
+#define SCNdLEAST64 __RCC_64 "d"
+#define SCNdFAST8 __RCC_FAST8 "d"
+#define SCNdFAST16 __RCC_FAST "d"
+#define SCNdFAST32 __RCC_FAST "d"
+#define SCNdFAST64 __RCC_64 "d"
+#define SCNdMAX __RCC_64 "d"
+#define SCNdPTR __RCC_POINTER "d"
+
+#define SCNi8 "hh" "i"
+#define SCNi16 "h" "i"
+#define SCNi32 __RCC_32 "i"
+#define SCNi64 __RCC_64 "i"
+#define SCNiLEAST8 "hh" "i"
+#define SCNiLEAST16 "h" "i"
+#define SCNiLEAST32 __RCC_32 "i"
+#define SCNiLEAST64 __RCC_64 "i"
+#define SCNiFAST8 __RCC_FAST8 "i"
+#define SCNiFAST16 __RCC_FAST "i"
+#define SCNiFAST32 __RCC_FAST "i"
+#define SCNiFAST64 __RCC_64 "i"
+#define SCNiMAX __RCC_64 "i"
+#define SCNiPTR __RCC_POINTER "i"
+
+#define SCNo8 "hh" "o"
+#define SCNo16 "h" "o"
+#define SCNo32 __RCC_32 "o"
+#define SCNo64 __RCC_64 "o"
+#define SCNoLEAST8 "hh" "o"
+#define SCNoLEAST16 "h" "o"
+#define SCNoLEAST32 __RCC_32 "o"
+#define SCNoLEAST64 __RCC_64 "o"
+#define SCNoFAST8 __RCC_FAST8 "o"
+#define SCNoFAST16 __RCC_FAST "o"
+#define SCNoFAST32 __RCC_FAST "o"
+#define SCNoFAST64 __RCC_64 "o"
+#define SCNoMAX __RCC_64 "o"
+#define SCNoPTR __RCC_POINTER "o"
+
+#define SCNu8 "hh" "u"
+#define SCNu16 "h" "u"
+#define SCNu32 __RCC_32 "u"
+#define SCNu64 __RCC_64 "u"
+#define SCNuLEAST8 "hh" "u"
+#define SCNuLEAST16 "h" "u"
+#define SCNuLEAST32 __RCC_32 "u"
+#define SCNuLEAST64 __RCC_64 "u"
+#define SCNuFAST8 __RCC_FAST8 "u"
+#define SCNuFAST16 __RCC_FAST "u"
+#define SCNuFAST32 __RCC_FAST "u"
+#define SCNuFAST64 __RCC_64 "u"
+#define SCNuMAX __RCC_64 "u"
+#define SCNuPTR __RCC_POINTER "u"
+
+#define SCNx8 "hh" "x"
+#define SCNx16 "h" "x"
+#define SCNx32 __RCC_32 "x"
+#define SCNx64 __RCC_64 "x"
+#define SCNxLEAST8 "hh" "x"
+#define SCNxLEAST16 "h" "x"
+#define SCNxLEAST32 __RCC_32 "x"
+#define SCNxLEAST64 __RCC_64 "x"
+#define SCNxFAST8 __RCC_FAST8 "x"
+#define SCNxFAST16 __RCC_FAST "x"
+#define SCNxFAST32 __RCC_FAST "x"
+#define SCNxFAST64 __RCC_64 "x"
+#define SCNxMAX __RCC_64 "x"
+#define SCNxPTR __RCC_POINTER "x"
+
+#endif

@@ -1,0 +1,3 @@
+/* The allocator is declared in <stdlib.h>. */
+
+#include <stdlib.h>

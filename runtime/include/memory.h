@@ -1,0 +1,3 @@
+/* The old name of <string.h>. */
+
+#include <string.h>

@@ -1,0 +1,3 @@
+/* Another name for <errno.h>, which newlib has. */
+
+#include <errno.h>

@@ -1,0 +1,3 @@
+/* Another name for <unistd.h>, which newlib has. */
+
+#include <unistd.h>

@@ -1,0 +1,3 @@
+typedef double real;
+#define SUFFIX
+#include "libc/math/complex.h"

@@ -1,0 +1,3 @@
+typedef float real;
+#define SUFFIX f
+#include "libc/math/complex.h"

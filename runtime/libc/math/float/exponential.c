@@ -1,0 +1,2 @@
+#define WIDTH 32
+#include "libc/math/exponential.h"

@@ -1,0 +1,3 @@
+typedef long double real;
+#define SUFFIX l
+#include "libc/math/complex.h"

@@ -1,0 +1,4 @@
+/* The functions that <ctype.h> defines inline. */
+
+#define __RCC_CTYPE
+#include <ctype.h>

@@ -1,0 +1,76 @@
+/* Start-up: sets the registers that compiled code counts on, fills memory as the script says, and runs the program.
+   With SEMIHOSTED, the arguments come from the host. */
+
+#include "support/assembly.h"
+
+#define FLOAT_STATE_INITIAL 0x2000
+#define VECTOR_STATE_INITIAL 0x200
+
+#if defined __riscv_vector && defined __riscv_flen
+#define UNITS (FLOAT_STATE_INITIAL | VECTOR_STATE_INITIAL)
+#elif defined __riscv_vector
+#define UNITS VECTOR_STATE_INITIAL
+#elif defined __riscv_flen
+#define UNITS FLOAT_STATE_INITIAL
+#endif
+
+    .section .text.init.enter, "ax"
+    function _start
+    .option push
+    .option norelax
+    lla gp, __global_pointer$
+    .option pop
+#ifdef UNITS
+#ifdef SEMIHOSTED
+    /* A loader that has made a stack runs the program in user mode, with the units on. */
+    bnez sp, 1f
+#endif
+    li a0, UNITS
+    csrs mstatus, a0
+1:
+#endif
+#if defined __riscv_flen || defined __riscv_zfinx
+    csrw fcsr, zero
+#endif
+#ifdef __riscv_zcmt
+    .weak __jvt_base$
+    la a0, __jvt_base$
+    beqz a0, 1f
+    csrw jvt, a0
+1:
+#endif
+    lla sp, __stack
+    lla tp, __tls_base
+
+    /* By bytes, since a script need not align these. */
+    lla a0, __data_start
+    lla a1, __data_end
+    lla a2, __data_source
+    j 2f
+1:  lbu a3, (a2)
+    sb a3, (a0)
+    addi a0, a0, 1
+    addi a2, a2, 1
+2:  bltu a0, a1, 1b
+
+    lla a0, __bss_start
+    lla a1, __bss_end
+    j 2f
+1:  sb zero, (a0)
+    addi a0, a0, 1
+2:  bltu a0, a1, 1b
+
+    call __libc_init_array
+#ifdef SEMIHOSTED
+    call __rcc_call_main
+#else
+    /* No arguments, and an empty list of them. */
+    addi sp, sp, -16
+    STORE zero, (sp)
+    li a0, 0
+    mv a1, sp
+    mv a2, sp
+    call main
+#endif
+    tail exit
+    .size _start, . - _start

@@ -1,0 +1,80 @@
+/* The default script: code and constants in flash; data, the heap and the stack in RAM. A board sets the five symbols that
+   are tested here, with --defsym or in a script that then includes this one. */
+
+ENTRY(_start)
+
+MEMORY
+{
+    flash (rx) : ORIGIN = DEFINED(__flash) ? __flash : 0x10000000, LENGTH = DEFINED(__flash_size) ? __flash_size : 16M
+    ram (rw) : ORIGIN = DEFINED(__ram) ? __ram : 0x20000000, LENGTH = DEFINED(__ram_size) ? __ram_size : 256M
+}
+
+PHDRS
+{
+    text PT_LOAD;
+    data PT_LOAD;
+    zeros PT_LOAD;
+    tls PT_TLS;
+}
+
+SECTIONS
+{
+    .text : {
+        KEEP(*(.text.init.enter))
+        KEEP(*(.init .init.*))
+        *(.text .text.*)
+    } > flash :text
+
+    .rodata : { *(.rodata .rodata.* .srodata .srodata.*) } > flash :text
+    .riscv.jvt : { KEEP(*(.riscv.jvt)) } > flash :text
+    .eh_frame : { KEEP(*(.eh_frame)) } > flash :text
+
+    .init_array : ALIGN(8) {
+        PROVIDE_HIDDEN(__preinit_array_start = .);
+        KEEP(*(.preinit_array))
+        PROVIDE_HIDDEN(__preinit_array_end = .);
+        PROVIDE_HIDDEN(__init_array_start = .);
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+        KEEP(*(.init_array))
+        PROVIDE_HIDDEN(__init_array_end = .);
+        PROVIDE_HIDDEN(__fini_array_start = .);
+        KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*)))
+        KEEP(*(.fini_array))
+        PROVIDE_HIDDEN(__fini_array_end = .);
+    } > flash :text
+
+    /* The start-up code copies these as one, with any section that the linker puts between them. */
+    .data : ALIGN_WITH_INPUT {
+        *(.data .data.* .got .got.*)
+        PROVIDE(__global_pointer$ = . + 0x800);
+        *(.sdata .sdata.*)
+    } > ram AT > flash :data
+    .tdata : ALIGN_WITH_INPUT { *(.tdata .tdata.*) } > ram AT > flash :data :tls
+    .tbss (NOLOAD) : { *(.tbss .tbss.* .tcommon) } > ram :zeros :tls
+
+    /* Thread-local zeros take no room of themselves. */
+    .bss (NOLOAD) : {
+        . += SIZEOF(.tbss) ? ADDR(.tbss) + SIZEOF(.tbss) - ABSOLUTE(.) : 0;
+        *(.sbss .sbss.* .scommon)
+        *(.bss .bss.* COMMON)
+    } > ram :zeros
+    .noinit (NOLOAD) : { *(.noinit .noinit.*) } > ram :zeros
+
+        /* On a board this makes sure of room for the stack. Elsewhere it has a loader map the whole of RAM. */
+    PROVIDE(__stack_size = MIN(LENGTH(ram) / 8, 8M));
+    .stack (NOLOAD) : ALIGN(16) {
+        __heap_start = .;
+        . += DEFINED(__ram_size) ? __stack_size : ORIGIN(ram) + LENGTH(ram) - ABSOLUTE(.);
+    } > ram :zeros
+
+    __data_start = ADDR(.data);
+    __data_end = ADDR(.tdata) + SIZEOF(.tdata);
+    __data_source = LOADADDR(.data);
+    __tls_base = SIZEOF(.tdata) ? ADDR(.tdata) : ADDR(.tbss);
+    __bss_start = __data_end;
+    __bss_end = ADDR(.bss) + SIZEOF(.bss);
+    __stack = ORIGIN(ram) + LENGTH(ram);
+    __heap_end = __stack - __stack_size;
+    PROVIDE(_end = __heap_start);
+    PROVIDE(end = __heap_start);
+}

@@ -1,0 +1,4 @@
+/* Arithmetic on `double`. */
+
+#define WIDTH 64
+#include "support/arithmetic.h"

@@ -1,0 +1,86 @@
+//! The runtime: the sources of `runtime/` are inside the program, and are compiled for the target of a link when it
+//! first needs them. The linker is handed ordinary archives, objects and a script, from a folder of the cache.
+
+mod archive;
+mod cache;
+mod compile;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use rcc_preprocess::RUNTIME_DIRECTORY;
+
+use self::compile::Recipe;
+use crate::options::Settings;
+use crate::{Invocation, Result};
+
+/// The path of each file below `runtime/`, and its text.
+pub const FILES: &[(&str, &str)] = &include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
+
+/// A folder of `runtime/` that links with any C library, and when a link wants it. Each of its files is one member of an
+/// archive, which follows the user's inputs. It is compiled with rcc's headers, so it may call only those functions
+/// that every library declares alike.
+struct Part {
+    folder: &'static str,
+    is_wanted: fn(&Settings) -> bool,
+}
+
+const PARTS: &[Part] = &[];
+
+/// What rcc's C library has in one piece, and command lines name apart.
+const EMPTY_LIBRARIES: [&str; 2] = ["libm.a", "libatomic.a"];
+
+/// The text of a source that is named as `/rcc-embedded/runtime/libc/errno.c` is.
+pub fn source(path: &Path) -> Option<&'static str> {
+    let name = path.strip_prefix(RUNTIME_DIRECTORY).ok()?;
+    FILES.iter().find(|file| name == Path::new(file.0)).map(|file| file.1)
+}
+
+impl Invocation<'_> {
+    /// Adds to a linker's inputs whatever they need of the runtime.
+    pub fn with_runtime(&self, mut inputs: Vec<OsString>) -> Result<Vec<OsString>> {
+        let settings = &self.settings;
+        if settings.has_switch("r") {
+            return Ok(inputs);
+        }
+        for part in PARTS.iter().filter(|part| (part.is_wanted)(settings)) {
+            let name = format!("lib{}.a", part.folder);
+            let recipe = Recipe::Archive { prefix: format!("{}/", part.folder), is_split: false, options: Vec::new() };
+            inputs.push(self.cached(&[(&name, recipe)])?.join(name).into());
+        }
+        if !self.toolchain.libc.is_own {
+            return Ok(inputs);
+        }
+        if let Some(name) = ["shared", "pie", "static-pie"].into_iter().find(|name| settings.has_switch(name)) {
+            return Err(format!("rcc's C library makes only static programs, so it cannot go with -{name}").into());
+        }
+        let folder = self.library_folder()?;
+        let has_script = !settings.all_linker_scripts().is_empty();
+        let mut words = vec!["-L".into(), folder.clone().into()];
+        if settings.has_start_files() {
+            // An image that has been given no place in memory can only be meant for a simulator.
+            let is_placed = has_script || inputs.iter().any(|word| word.to_string_lossy().contains("__flash="));
+            let has_host = !is_placed || settings.runs || settings.has_switch("-crt0=");
+            words.push(folder.join(if has_host { "crt0-semihost.o" } else { "crt0.o" }).into());
+        }
+        words.extend(inputs);
+        if !has_script && !settings.has_switch("nostdlib") {
+            words.extend(["-T".into(), folder.join("rcc.ld").into()]);
+        }
+        Ok(words)
+    }
+
+    /// The folder that has rcc's own libraries, start files and script for this target.
+    pub fn library_folder(&self) -> Result<PathBuf> {
+        let library = |prefix: &str| Recipe::Archive { prefix: prefix.to_owned(), is_split: true, options: Vec::new() };
+        let mut files = vec![
+            ("libgcc.a", library("support/")),
+            ("libc.a", library("libc/")),
+            ("crt0.o", Recipe::Object { source: "start/crt0.S", options: &[] }),
+            ("crt0-semihost.o", Recipe::Object { source: "start/crt0.S", options: &["-DSEMIHOSTED"] }),
+            ("rcc.ld", Recipe::Text("start/rcc.ld")),
+        ];
+        files.extend(EMPTY_LIBRARIES.map(|name| (name, Recipe::EmptyArchive)));
+        self.cached(&files)
+    }
+}
