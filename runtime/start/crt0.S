@@ -1,5 +1,5 @@
 /* Start-up: sets the registers that compiled code counts on, fills memory as the script says, and runs the program.
-   With SEMIHOSTED, the arguments come from the host. */
+      With SEMIHOSTED, the arguments come from the host. With UNPLACED, the program is for no board. */
 
 #include "support/assembly.h"
 
@@ -20,18 +20,6 @@
     .option norelax
     lla gp, __global_pointer$
     .option pop
-#ifdef UNITS
-#ifdef SEMIHOSTED
-    /* A loader that has made a stack runs the program in user mode, with the units on. */
-    bnez sp, 1f
-#endif
-    li a0, UNITS
-    csrs mstatus, a0
-1:
-#endif
-#if defined __riscv_flen || defined __riscv_zfinx
-    csrw fcsr, zero
-#endif
 #ifdef __riscv_zcmt
     .weak __jvt_base$
     la a0, __jvt_base$
@@ -39,8 +27,17 @@
     csrw jvt, a0
 1:
 #endif
-    lla sp, __stack
-    lla tp, __tls_base
+    #ifdef UNPLACED
+    /* A loader that has made a stack has also filled the memory and turned the units on, and left machine mode. */
+    bnez sp, .Lrun
+#endif
+#ifdef UNITS
+    li a0, UNITS
+    csrs mstatus, a0
+#endif
+#if defined __riscv_flen || defined __riscv_zfinx
+    csrw fcsr, zero
+#endif
 
     /* By bytes, since a script need not align these. */
     lla a0, __data_start
@@ -60,6 +57,9 @@
     addi a0, a0, 1
 2:  bltu a0, a1, 1b
 
+    .Lrun:
+    lla sp, __stack
+    lla tp, __tls_base
     call __libc_init_array
 #ifdef SEMIHOSTED
     call __rcc_call_main

@@ -50,22 +50,22 @@ SECTIONS
         *(.sdata .sdata.*)
     } > ram AT > flash :data
     .tdata : ALIGN_WITH_INPUT { *(.tdata .tdata.*) } > ram AT > flash :data :tls
-    .tbss (NOLOAD) : { *(.tbss .tbss.* .tcommon) } > ram :zeros :tls
+    .tbss (NOLOAD) : { *(.tbss .tbss.* .tcommon) } > ram AT > ram :zeros :tls
 
     /* Thread-local zeros take no room of themselves. */
     .bss (NOLOAD) : {
         . += SIZEOF(.tbss) ? ADDR(.tbss) + SIZEOF(.tbss) - ABSOLUTE(.) : 0;
         *(.sbss .sbss.* .scommon)
         *(.bss .bss.* COMMON)
-    } > ram :zeros
-    .noinit (NOLOAD) : { *(.noinit .noinit.*) } > ram :zeros
+    } > ram AT > ram :zeros
+    .noinit (NOLOAD) : { *(.noinit .noinit.*) } > ram AT > ram :zeros
 
         /* On a board this makes sure of room for the stack. Elsewhere it has a loader map the whole of RAM. */
     PROVIDE(__stack_size = MIN(LENGTH(ram) / 8, 8M));
     .stack (NOLOAD) : ALIGN(16) {
         __heap_start = .;
         . += DEFINED(__ram_size) ? __stack_size : ORIGIN(ram) + LENGTH(ram) - ABSOLUTE(.);
-    } > ram :zeros
+    } > ram AT > ram :zeros
 
     __data_start = ADDR(.data);
     __data_end = ADDR(.tdata) + SIZEOF(.tdata);

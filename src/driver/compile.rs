@@ -40,8 +40,13 @@ fn architecture_texts(unit: &TranslationUnit) -> impl Iterator<Item = &[u8]> {
 impl Invocation<'_> {
     /// The contents of the output file for `source`. Errors may be left in `diagnostics`.
     pub fn compile(&self, source: &Source, destination: &Path, diagnostics: &Diagnostics) -> Result<Vec<u8>> {
-        let generate =
-            |invocation: &Invocation, context: &mut Context| invocation.generate(source, destination, context);
+        let generate = |invocation: &Invocation, context: &mut Context| {
+            let is_object = self.settings.stage > Stage::Compile && self.settings.code.only_passes.is_empty();
+            let record = if is_object { self.record_of(context.module, diagnostics) } else { Vec::new() };
+            let mut product = invocation.generate(source, destination, context)?;
+            product.extend(record);
+            Ok(product)
+        };
         Ok(self.with_module(source, diagnostics, generate)?.unwrap_or_default())
     }
 

@@ -49,15 +49,19 @@ impl Settings {
         scripts
     }
 
-    /// Whether the command says where in memory the image goes.
-    fn places_image(&self) -> bool {
+        /// Whether the command has a script, or the address of a section.
+    pub fn places_anything(&self) -> bool {
         let has_address =
             self.has_any_switch(&["Ttext", "Tdata", "Tbss"]) || self.linker_words().any(is_section_address);
-        let scripts = self.all_linker_scripts();
+        has_address || !self.all_linker_scripts().is_empty()
+    }
+
+    /// Whether the command says where in memory the image goes.
+    fn places_image(&self) -> bool {
         if self.has_start_files() {
-            return scripts.iter().any(|script| !suits_linux(script));
+            return self.all_linker_scripts().iter().any(|script| !suits_linux(script));
         }
-        has_address || !scripts.is_empty()
+        self.places_anything()
     }
 
     /// The system of a command that names no triple.

@@ -4,6 +4,8 @@
 mod archive;
 mod cache;
 mod compile;
+mod formats;
+mod record;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -48,8 +50,15 @@ impl Invocation<'_> {
             let recipe = Recipe::Archive { prefix: format!("{}/", part.folder), is_split: false, options: Vec::new() };
             inputs.push(self.cached(&[(&name, recipe)])?.join(name).into());
         }
+        let has_libc = !["nostdlib", "nodefaultlibs", "nolibc"].iter().any(|name| settings.has_switch(name));
         if !self.toolchain.libc.is_own {
+            if has_libc {
+                self.check_headers(&inputs)?;
+            }
             return Ok(inputs);
+        }
+        if let Some(triple) = settings.target.triple.as_ref().filter(|triple| triple.contains("linux")) {
+            return Err(format!("rcc's C library is for bare metal, and the target is {triple}").into());
         }
         if let Some(name) = ["shared", "pie", "static-pie"].into_iter().find(|name| settings.has_switch(name)) {
             return Err(format!("rcc's C library makes only static programs, so it cannot go with -{name}").into());
@@ -59,15 +68,34 @@ impl Invocation<'_> {
         let mut words = vec!["-L".into(), folder.clone().into()];
         if settings.has_start_files() {
             // An image that has been given no place in memory can only be meant for a simulator.
-            let is_placed = has_script || inputs.iter().any(|word| word.to_string_lossy().contains("__flash="));
-            let has_host = !is_placed || settings.runs || settings.has_switch("-crt0=");
-            words.push(folder.join(if has_host { "crt0-semihost.o" } else { "crt0.o" }).into());
+                        let sets_memory = |word: &OsString| ["__flash=", "__ram="].iter().any(|it| word.to_string_lossy().contains(it));
+            let is_placed = settings.places_anything() || inputs.iter().any(sets_memory);
+                        let start = match (is_placed, settings.runs || settings.has_switch("-crt0=")) {
+                (false, _) => "crt0-unplaced.o",
+                (true, true) => "crt0-semihost.o",
+                (true, false) => "crt0.o",
+            };
+            words.push(folder.join(start).into());
         }
-        words.extend(inputs);
+        let tailored = if has_libc { self.tailored_formats(&inputs)? } else { Vec::new() };
+        words.extend(inputs.into_iter().chain(tailored));
         if !has_script && !settings.has_switch("nostdlib") {
             words.extend(["-T".into(), folder.join("rcc.ld").into()]);
         }
         Ok(words)
+    }
+
+    /// Archives with the `printf` and the `scanf` that do only what these inputs can ask. They come before the C library.
+    fn tailored_formats(&self, inputs: &[OsString]) -> Result<Vec<OsString>> {
+        let sets = formats::FAMILIES.into_iter().zip(self.needs_of(inputs).unwrap_or_default());
+        let archives = sets.filter(|&(_, set)| set != 0 && set != formats::ALL).map(|(family, set)| {
+            let options = [("BELOW", set as u64), ("FROM", (set >> 64) as u64)];
+            let options = options.map(|(part, bits)| format!("-DUSED_{part}_64={bits:#x}ull")).into();
+            let name = format!("{family}-{set:x}.a");
+            let recipe = Recipe::Archive { prefix: format!("libc/stdio/{family}.c"), is_split: true, options };
+            Ok(self.cached(&[(&name, recipe)])?.join(name).into())
+        });
+        archives.collect()
     }
 
     /// The folder that has rcc's own libraries, start files and script for this target.
