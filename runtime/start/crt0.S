@@ -1,8 +1,10 @@
 /* Start-up: sets the registers that compiled code counts on, fills memory as the script says, and runs the program.
-      With SEMIHOSTED, the arguments come from the host. With UNPLACED, the program is for no board. */
+      With SEMIHOSTED, the arguments come from the debugger. With UNPLACED, the program is for no board, and may be started
+   as Linux starts one. */
 
 #include "support/assembly.h"
 
+#define ARGUMENT_BYTES (4 * WORD)
 #define FLOAT_STATE_INITIAL 0x2000
 #define VECTOR_STATE_INITIAL 0x200
 
@@ -57,16 +59,29 @@
     addi a0, a0, 1
 2:  bltu a0, a1, 1b
 
-    .Lrun:
-    lla sp, __stack
-    lla tp, __tls_base
-    call __libc_init_array
-#ifdef SEMIHOSTED
-    call __rcc_call_main
-#else
-    /* No arguments, and an empty list of them. */
-    addi sp, sp, -16
+        /* No arguments, as a loader would lay that out: a count, and two empty lists. */
+    lla sp, __stack - ARGUMENT_BYTES
     STORE zero, (sp)
+    STORE zero, WORD(sp)
+    STORE zero, 2 * WORD(sp)
+
+.Lrun:
+    lla tp, __tls_base
+#ifdef UNPLACED
+    mv s0, sp
+    lla sp, __stack - ARGUMENT_BYTES
+#endif
+    call __libc_init_array
+#if defined SEMIHOSTED
+    call __rcc_call_main
+#elif defined UNPLACED
+    LOAD a0, (s0)
+    addi a1, s0, WORD
+    slli a2, a0, WORD / 4 + 1
+    add a2, a2, a1
+    addi a2, a2, WORD
+    call main
+#else
     li a0, 0
     mv a1, sp
     mv a2, sp
@@ -74,3 +89,11 @@
 #endif
     tail exit
     .size _start, . - _start
+
+#ifdef UNPLACED
+    /* With no board there are no interrupts to mask, and perhaps no right to. */
+    .weak __rcc_atomic_enter, __rcc_atomic_leave
+__rcc_atomic_enter:
+__rcc_atomic_leave:
+    ret
+#endif

@@ -11,9 +11,10 @@ MEMORY
 
 PHDRS
 {
-    text PT_LOAD;
+        text PT_LOAD FLAGS(5);
     data PT_LOAD;
-    zeros PT_LOAD;
+    
+        zeros PT_LOAD;
     tls PT_TLS;
 }
 
@@ -49,30 +50,28 @@ SECTIONS
         PROVIDE(__global_pointer$ = . + 0x800);
         *(.sdata .sdata.*)
     } > ram AT > flash :data
-    .tdata : ALIGN_WITH_INPUT { *(.tdata .tdata.*) } > ram AT > flash :data :tls
-    .tbss (NOLOAD) : { *(.tbss .tbss.* .tcommon) } > ram AT > ram :zeros :tls
+    .tdata : ALIGN_WITH_INPUT { *(.tdata .tdata.*) *(.tbss .tbss.* .tcommon) } > ram AT > flash :data :tls
 
-    /* Thread-local zeros take no room of themselves. */
-    .bss (NOLOAD) : {
-        . += SIZEOF(.tbss) ? ADDR(.tbss) + SIZEOF(.tbss) - ABSOLUTE(.) : 0;
+    PROVIDE(__stack_size = MIN(LENGTH(ram) / 8, 8M));
+        /* With no board, a loader maps this by pages: so it starts on one, and has the rest of RAM. On a board it ends by making
+       sure of room for the stack. */
+    .bss (NOLOAD) : ALIGN(DEFINED(__ram_size) ? 4 : 4K) {
+        
         *(.sbss .sbss.* .scommon)
         *(.bss .bss.* COMMON)
-    } > ram AT > ram :zeros
-    .noinit (NOLOAD) : { *(.noinit .noinit.*) } > ram AT > ram :zeros
-
-        /* On a board this makes sure of room for the stack. Elsewhere it has a loader map the whole of RAM. */
-    PROVIDE(__stack_size = MIN(LENGTH(ram) / 8, 8M));
-    .stack (NOLOAD) : ALIGN(16) {
+        __bss_end = .;
+        *(.noinit .noinit.*)
         __heap_start = .;
+        
         . += DEFINED(__ram_size) ? __stack_size : ORIGIN(ram) + LENGTH(ram) - ABSOLUTE(.);
-    } > ram AT > ram :zeros
+        } > ram AT > ram :zeros
 
     __data_start = ADDR(.data);
     __data_end = ADDR(.tdata) + SIZEOF(.tdata);
     __data_source = LOADADDR(.data);
-    __tls_base = SIZEOF(.tdata) ? ADDR(.tdata) : ADDR(.tbss);
-    __bss_start = __data_end;
-    __bss_end = ADDR(.bss) + SIZEOF(.bss);
+    __tls_base = ADDR(.tdata);
+    __bss_start = ADDR(.bss);
+    
     __stack = ORIGIN(ram) + LENGTH(ram);
     __heap_end = __stack - __stack_size;
     PROVIDE(_end = __heap_start);

@@ -49,7 +49,7 @@ impl Settings {
         scripts
     }
 
-        /// Whether the command has a script, or the address of a section.
+    /// Whether the command has a script, or the address of a section.
     pub fn places_anything(&self) -> bool {
         let has_address =
             self.has_any_switch(&["Ttext", "Tdata", "Tbss"]) || self.linker_words().any(is_section_address);

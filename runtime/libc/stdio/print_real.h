@@ -175,7 +175,7 @@ INLINE int without_last_zeros(const struct digits *digits)
             pieces[fraction + place] = carry;
         }
         whole_digits(&digits, pieces + fraction, pieces + fraction + whole);
-        fraction_digits(&digits, pieces, pieces + fraction, most_after + !is_fixed, is_fixed);
+        fraction_digits(&digits, pieces, pieces + fraction, precision + !is_fixed, is_fixed);
     }
     if (precision < digits.count)
         round_digits(&digits, precision + (is_fixed ? digits.point : 1), is_hexadecimal ? 16 : 10, is_negative);

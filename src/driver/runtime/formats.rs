@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use rcc_base::Binding;
 use rcc_machine::Target;
-use rcc_rtl::{Function, Module, Op, Piece, Symbol, SymbolData, SymbolKind, Value, ValueKind};
+use rcc_rtl::{Function, Module, Op, Piece, SlotKind, Symbol, SymbolData, SymbolKind, Value, ValueKind};
 
 /// A bit for each character of ASCII.
 pub type Characters = u128;
@@ -16,6 +16,9 @@ pub const ALL: Characters = Characters::MAX;
 
 /// The sources in `runtime/libc/stdio` that can be compiled for a set.
 pub const FAMILIES: [&str; 2] = ["printf", "scanf"];
+
+/// Each step back from a format that is not written in its call reads a whole function.
+const MOST_STEPS: u32 = 500;
 
 /// What may stand between a `%` and its conversion, and the conversions.
 const MODIFIERS: &[u8] = b"-+ #0123456789'*.hljztL";
@@ -94,6 +97,34 @@ fn string_in(symbol: &SymbolData, offset: i64, target: &Target) -> Option<Vec<u8
     Some(bytes.get(usize::try_from(offset).ok()?..)?.iter().copied().take_while(|&byte| byte != 0).collect())
 }
 
+/// If a value is loaded from a local variable whose address is not taken, all that is stored in the variable.
+fn stored_for(function: &Function, value: Value) -> Option<Vec<Value>> {
+    let load = function.definition(value).filter(|insn| insn.op == Op::Load)?;
+    let ValueKind::Frame(slot, 0) = function.kind(function.resolve(load.argument(0))) else { return None };
+    let is_in_slot =
+        |&value: &Value| matches!(function.kind(function.resolve(value)), ValueKind::Frame(it, _) if it == slot);
+    let is_scalar =
+        function.slots[slot].kind == SlotKind::Local && function.slots[slot].size == load.access.mode.bytes().into();
+    let mut stored = Vec::new();
+    for block in function.layout.iter().map(|&block| &function.blocks[block]) {
+        if !is_scalar || block.edges.iter().flat_map(|edge| &edge.arguments).any(is_in_slot) {
+            return None;
+        }
+        for insn in
+            block.insns.iter().map(|&insn| &function[insn]).filter(|insn| insn.arguments().iter().any(is_in_slot))
+        {
+            match insn.op {
+                Op::Load => {}
+                Op::Store if insn.access.mode == load.access.mode && !is_in_slot(&insn.argument(1)) => {
+                    stored.push(insn.argument(1))
+                }
+                _ => return None,
+            }
+        }
+    }
+    Some(stored)
+}
+
 /// A function, and one of its values.
 type Use = (Symbol, Value);
 
@@ -102,7 +133,7 @@ type Call<'m> = (Symbol, &'m [Value]);
 
 struct Unit<'m> {
     module: &'m Module,
-        /// The calls of each symbol, or `None` if it has other uses.
+    /// The calls of each symbol, or `None` if it has other uses.
     calls: Vec<Option<Vec<Call<'m>>>>,
 }
 
@@ -160,14 +191,18 @@ impl<'m> Unit<'m> {
         calls.iter().map(|&(caller, arguments)| Some((caller, *arguments.get(place)?))).collect()
     }
 
-    /// Follows the formats of a function's calls back through choices, and through the parameters of static functions.
+    /// Follows the formats of a function's calls back through choices and variables, and through the parameters of static functions.
     fn characters(&self, callee: Symbol, entry: &Entry, target: &Target) -> Option<Characters> {
         let (mut pending, mut seen, mut set) = (self.arguments(callee, entry.format)?, HashSet::new(), 0);
+        let mut budget = MOST_STEPS;
         while let Some((owner, value)) = pending.pop() {
             let function = self.module[owner].function.as_ref()?;
             let value = function.resolve(value);
             if !seen.insert((owner, value)) {
                 continue;
+            }
+            if !matches!(function.kind(value), ValueKind::Symbol(..)) {
+                budget = budget.checked_sub(1)?;
             }
             match function.kind(value) {
                 ValueKind::Symbol(symbol, offset) => {
@@ -187,7 +222,7 @@ impl<'m> Unit<'m> {
                         return None;
                     }
                 }
-                _ => return None,
+                _ => pending.extend(stored_for(function, value)?.into_iter().map(|stored| (owner, stored))),
             }
         }
         Some(set)

@@ -68,9 +68,10 @@ impl Invocation<'_> {
         let mut words = vec!["-L".into(), folder.clone().into()];
         if settings.has_start_files() {
             // An image that has been given no place in memory can only be meant for a simulator.
-                        let sets_memory = |word: &OsString| ["__flash=", "__ram="].iter().any(|it| word.to_string_lossy().contains(it));
+            let sets_memory =
+                |word: &OsString| ["__flash=", "__ram="].iter().any(|it| word.to_string_lossy().contains(it));
             let is_placed = settings.places_anything() || inputs.iter().any(sets_memory);
-                        let start = match (is_placed, settings.runs || settings.has_switch("-crt0=")) {
+            let start = match (is_placed, settings.runs || settings.has_switch("-crt0=")) {
                 (false, _) => "crt0-unplaced.o",
                 (true, true) => "crt0-semihost.o",
                 (true, false) => "crt0.o",
@@ -106,6 +107,7 @@ impl Invocation<'_> {
             ("libc.a", library("libc/")),
             ("crt0.o", Recipe::Object { source: "start/crt0.S", options: &[] }),
             ("crt0-semihost.o", Recipe::Object { source: "start/crt0.S", options: &["-DSEMIHOSTED"] }),
+            ("crt0-unplaced.o", Recipe::Object { source: "start/crt0.S", options: &["-DUNPLACED"] }),
             ("rcc.ld", Recipe::Text("start/rcc.ld")),
         ];
         files.extend(EMPTY_LIBRARIES.map(|name| (name, Recipe::EmptyArchive)));
