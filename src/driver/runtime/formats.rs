@@ -103,8 +103,8 @@ fn stored_for(function: &Function, value: Value) -> Option<Vec<Value>> {
     let ValueKind::Frame(slot, 0) = function.kind(function.resolve(load.argument(0))) else { return None };
     let is_in_slot =
         |&value: &Value| matches!(function.kind(function.resolve(value)), ValueKind::Frame(it, _) if it == slot);
-    let is_scalar =
-        function.slots[slot].kind == SlotKind::Local && function.slots[slot].size == load.access.mode.bytes().into();
+    let is_scalar = function.slots[slot].kind == SlotKind::Local
+        && function.slots[slot].size == u64::from(load.access.mode.bytes());
     let mut stored = Vec::new();
     for block in function.layout.iter().map(|&block| &function.blocks[block]) {
         if !is_scalar || block.edges.iter().flat_map(|edge| &edge.arguments).any(is_in_slot) {

@@ -37,6 +37,11 @@ impl Compiler {
         Some(self.program.as_ref()?.with_file_name(name)).filter(|path| path.is_file())
     }
 
+    /// Whether it is told to use its own C library, and so does the linking too.
+    pub(crate) fn has_own_library(&self, options: &[String]) -> bool {
+        self.arguments.iter().chain(options).any(|option| option == "--libc=rcc")
+    }
+
     /// The start of a command that compiles for `target` with `options`, against the target's C library.
     pub(crate) fn command(&self, target: &Target, options: &[String]) -> Command {
         let program = self.program(target);
@@ -49,7 +54,7 @@ impl Compiler {
             command.arg("-fdiagnostics-plain-output");
         }
         command.args(target.options()).args(options);
-        let finds_headers = target.linux && name.contains("linux-gnu-gcc");
+        let finds_headers = (target.linux && name.contains("linux-gnu-gcc")) || self.has_own_library(options);
         if !finds_headers && !options.iter().any(|option| option == "-nostdinc") {
             command.arg("-isystem").arg(toolchain::headers(target));
         }

@@ -155,7 +155,14 @@ impl Execution<'_> {
             let mut options = job.options.clone();
             // The simulator, which runs what QEMU cannot, has no dynamic linker.
             options.extend(self.needs_simulator().then(|| "-static".into()));
-            let command = self.runner.linker.command(&job.target, &options, &objects, PROGRAM)?;
+            let compiler = &self.runner.settings.compiler;
+            let command = if compiler.has_own_library(&options) {
+                let mut command = compiler.command(&job.target, &options);
+                command.args(["-x", "none"]).args(&objects).args(["-o", PROGRAM]);
+                command
+            } else {
+                self.runner.linker.command(&job.target, &options, &objects, PROGRAM)?
+            };
             let mut step = self.run_command(command)?;
             if step.succeeded() {
                 // The C library warns of functions such as `tmpnam`, which says nothing about the compiler.
