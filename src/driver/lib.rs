@@ -1,6 +1,6 @@
 //! The driver: it reads a GCC-style command line, takes each input through the stages that it needs, and links.
 //!
-//! Everything up to the object file happens in this process. Only the linker, and on request GNU `as`, are run.
+//! Everything happens in this process, but for the links that need an installed linker, and on request GNU `as`.
 
 mod assemble;
 mod check_asm;
@@ -10,6 +10,7 @@ mod heap;
 mod input;
 mod invocation;
 mod link;
+mod linker;
 mod options;
 mod output;
 mod overrides;
@@ -30,6 +31,7 @@ use std::ffi::OsString;
 use std::panic::PanicHookInfo;
 use std::process::ExitCode;
 
+pub use linker::main as linker_main;
 pub use options::manual as options_manual;
 use rcc_base::{Diagnostics, Journal, Location};
 

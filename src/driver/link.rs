@@ -1,14 +1,15 @@
-//! The linker's command line.
+//! The linker's command line, and which linker gets it.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use rcc_link::Failure;
 use rcc_machine::System;
 
 use super::input::Input;
 use super::options::Switch;
 use super::toolchain::{Multilib, SpecContext, Specs};
-use super::{Invocation, Result};
+use super::{Invocation, Result, linker, output};
 
 fn glued(option: &str, value: impl AsRef<OsStr>) -> OsString {
     [OsStr::new(option), value.as_ref()].into_iter().collect()
@@ -21,7 +22,7 @@ impl Invocation<'_> {
         let lacks = |names: [&str; 3]| !names.iter().any(|name| settings.has_switch(name));
         let has_start_files = settings.has_start_files();
         let has_libraries = lacks(["r", "nostdlib", "nodefaultlibs"]);
-        let linker = self.linker()?;
+
         let multilib = match self.toolchain.multilib(self.machine, target) {
             Err(reason) if has_start_files || has_libraries => return Err(reason.into()),
             found => found.ok(),
@@ -61,7 +62,52 @@ impl Invocation<'_> {
         words.extend(part("link_gcc_c_sequence", has_libraries)?);
         words.extend(part("endfile", has_start_files)?);
         words.extend(settings.linker_scripts.iter().flat_map(|script| ["-T".into(), script.into()]));
-        self.run_tool(&linker, &words)
+        self.run_linker(&words, has_libraries)
+    }
+
+    /// rcc's own linker takes a static link, unless the user has chosen another. What it cannot do is handed on.
+    fn run_linker(&self, words: &[OsString], has_libraries: bool) -> Result {
+        let settings = &self.settings;
+        let is_demanded = settings.linker.as_deref() == Some("rcc");
+        if !is_demanded && (settings.linker.is_some() || self.has_prefixed_linker()) {
+            return self.run_tool(&self.linker()?, words);
+        }
+        let has = |names: &[&str]| words.iter().any(|word| names.iter().any(|name| word == name));
+        let is_dynamic = has(&["-pie", "--pie", "-shared", "--shared"])
+            || (self.target().system == System::Linux && has_libraries && !has(&["-static"]));
+        let (lack, installed) = if is_dynamic && !is_demanded {
+            ("dynamic linking".to_owned(), self.linker()?)
+        } else {
+            // GNU ld for Linux has that option on from the start.
+            let relro = (self.target().system == System::Linux).then(|| "-zrelro".into());
+            let descriptions = settings.descriptions.iter().map(|file| glued("-fmd=", file));
+            let words: Vec<_> = relro.into_iter().chain(words.iter().cloned()).chain(descriptions).collect();
+            self.show_command(Path::new(linker::NAME), &words);
+            if settings.is_dry_run {
+                return Ok(());
+            }
+            let outcome = linker::link(words)?;
+            match &outcome.result {
+                Err(Failure::Unsupported(lack)) if !is_demanded && let Ok(installed) = self.linker() => {
+                    (lack.clone(), installed)
+                }
+                _ => return linker::report(outcome),
+            }
+        };
+        if settings.is_verbose {
+            let (own, other) = (linker::NAME, installed.display());
+            output::print_error(&format!("rcc: note: {lack} is not supported by {own}, so {other} makes this link\n"));
+        }
+        self.run_tool(&installed, words)
+    }
+
+    /// Whether `-B` leads to a linker.
+    fn has_prefixed_linker(&self) -> bool {
+        let leads_to_one = |prefix: &PathBuf| {
+            prefix.join("ld").is_file()
+                || Path::new(&[prefix.as_os_str(), "ld".as_ref()].join(OsStr::new(""))).is_file()
+        };
+        self.settings.tool_prefixes.iter().any(leads_to_one)
     }
 
     /// The built-in specs, changed by those of `--specs`. With none, picolibc gets its own.
@@ -99,8 +145,10 @@ impl Invocation<'_> {
         }
     }
 
+    /// The program that `-fuse-ld=` names, or else the installed linker.
     pub fn linker(&self) -> Result<PathBuf> {
         let (name, package) = match self.settings.linker.as_deref() {
+            Some("rcc") => return Ok(std::env::current_exe().unwrap_or_default().with_file_name(linker::NAME)),
             Some(path) if path.contains('/') => return Ok(path.into()),
             Some(name @ ("lld" | "mold")) => (format!("ld.{name}"), name),
             Some(name) => (format!("ld.{name}"), self.toolchain.packages().binutils),

@@ -23,11 +23,17 @@ fn quoted(word: &OsStr) -> Vec<u8> {
 }
 
 impl Invocation<'_> {
-    pub fn run_tool(&self, program: &Path, arguments: &[OsString]) -> Result {
+    /// Prints a command under `-v`, and returns its arguments as one line.
+    pub fn show_command(&self, program: &Path, arguments: &[OsString]) -> Vec<u8> {
         let line = arguments.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(&b' ');
         if self.settings.is_verbose {
             output::print_error(&format!(" {} {}\n", program.display(), String::from_utf8_lossy(&line)));
         }
+        line
+    }
+
+    pub fn run_tool(&self, program: &Path, arguments: &[OsString]) -> Result {
+        let line = self.show_command(program, arguments);
         if self.settings.is_dry_run {
             return Ok(());
         }

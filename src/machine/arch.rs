@@ -133,6 +133,33 @@ impl Machine {
 }
 
 impl Isa {
+    /// What an object's attribute states, whether or not the description has those extensions.
+    pub fn from_attribute(text: &str) -> Option<Isa> {
+        let xlen = text.strip_prefix("rv")?.get(..2)?.parse().ok()?;
+        let mut extensions = Vec::new();
+        for mut word in text[4..].split('_') {
+            while let Some(letter) = word.chars().next() {
+                let (name, version);
+                if matches!(letter, 'z' | 's' | 'x') {
+                    (name, version) = split_version(std::mem::take(&mut word));
+                } else {
+                    (name, word) = word.split_at(letter.len_utf8());
+                    (version, word) = skip_version(word);
+                }
+                let (major, minor) = version.unwrap_or_default();
+                extensions.push(Extension { name: name.into(), major, minor });
+            }
+        }
+        Some(Isa { xlen, extensions })
+    }
+
+    /// Adds the extensions of another, and takes the later version of any that both have.
+    pub fn include(&mut self, other: &Isa) {
+        self.extensions.extend_from_slice(&other.extensions);
+        self.extensions.sort_by(|a, b| (rank(&a.name), b.major, b.minor).cmp(&(rank(&b.name), a.major, a.minor)));
+        self.extensions.dedup_by(|later, first| later.name == first.name);
+    }
+
     /// The canonical string, with versions, as the ELF attribute holds it.
     pub fn arch_string(&self) -> String {
         let mut text = format!("rv{}", self.xlen);

@@ -96,6 +96,8 @@ tables! {
     relocations: Relocation, by name;
     relocation_types: RelocationType, by name;
     relocation_type_lists: Id<RelocationType>;
+    relocation_actions: RelocationAction;
+    relaxations: Relaxation;
 
     attributes: Attribute, by name;
     reservations: Reservation, by name;

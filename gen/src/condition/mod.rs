@@ -29,6 +29,8 @@ pub enum Scope {
     Pattern(usize),
     /// `which_alternative`.
     Attribute,
+    /// The variables of a relocation.
+    Link,
 }
 
 const SETTINGS: [(&str, Setting); 8] = [
@@ -187,6 +189,13 @@ impl Compiler<'_, '_, '_> {
                 }
             }
             ("which_alternative", Scope::Attribute) => Expression::Alternative,
+            (_, Scope::Link) => match rcc_machine::LinkVariable::NAMES.iter().find(|row| row.0 == word) {
+                Some(row) => Expression::Query {
+                    query: Query::Integer,
+                    node: generator.expression(Expression::Operand(row.1 as u8)),
+                },
+                None => target_name(generator.machine, word).ok_or_else(|| self.unknown_name(word))?,
+            },
             _ => target_name(generator.machine, word).ok_or_else(|| self.unknown_name(word))?,
         };
         let kind = if matches!(word, "HOST_WIDE_INT_1U" | "HOST_WIDE_INT_M1U") { Type::Unsigned } else { Type::Signed };

@@ -111,12 +111,22 @@ fn runs_of(bits: &[Bit], operand: usize) -> Vec<BitRun> {
     runs
 }
 
+fn relocation_bits(pattern: &Node) -> Result<Vec<Bit>> {
+    read(pattern, |name, at| if name == "value" { Ok((0, 0, 32)) } else { Err(unknown(at, "field", name, ["value"])) })
+}
+
 /// The size of the instructions that a relocation patches, and where it puts its `value`.
 pub fn patched_bits(pattern: &Node) -> Result<(u8, Vec<BitRun>)> {
-    let value =
-        |name: &str, at| if name == "value" { Ok((0, 0, 32)) } else { Err(unknown(at, "field", name, ["value"])) };
-    let bits = read(pattern, value)?;
-    Ok((checked_size(pattern, &bits)?, runs_of(&bits, 0)))
+    let bits = relocation_bits(pattern)?;
+    let is_long = matches!(bits.len(), 48 | 64) && bits[0] == Bit::Any;
+    Ok((if is_long { (bits.len() / 8) as u8 } else { checked_size(pattern, &bits)? }, runs_of(&bits, 0)))
+}
+
+/// The mask and the values of the bits that a relocation sets to constants.
+pub fn overwritten_bits(pattern: &Node) -> Result<(u64, u64)> {
+    let bits = relocation_bits(pattern)?;
+    let gather = |test: fn(&Bit) -> bool| bits.iter().rev().fold(0, |word, bit| word << 1 | u64::from(test(bit)));
+    Ok((gather(|bit| matches!(bit, Bit::Fixed(_))), gather(|bit| *bit == Bit::Fixed(true))))
 }
 
 /// Fills in an opcode's size and fixed bits, and the places and relocations of its operands.

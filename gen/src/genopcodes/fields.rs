@@ -6,7 +6,7 @@ use rcc_machine::{
     RegisterSet, Relocation, RelocationType, Span, VectorGroup,
 };
 
-use super::{Clauses, encoding};
+use super::{Clauses, encoding, linking};
 use crate::Generator;
 use crate::genregisters::{register_list, register_named};
 use crate::syntax::{Form, Kind, Node, Result};
@@ -254,8 +254,12 @@ pub fn define_relocation(generator: &mut Generator<'_>, form: &mut Form<'_>) -> 
 pub fn define_relocation_type(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
     let name = generator.new_name("relocation type", form.take("a name")?, |_: &RelocationType| None)?;
     let number = form.take("a number")?.integer_in(0..=255)? as u32;
-    let clauses = Clauses::new(form.remaining(), &["operator", "encoding", "relaxes"])?;
-    let mut row = RelocationType { name, number, operator: None, size: 0, runs: Span::EMPTY, relaxes: false };
+    let known = [&["operator", "encoding", "relaxes", "vendor"][..], &linking::ACTION_CLAUSES].concat();
+    let clauses = Clauses::new(form.remaining(), &known)?;
+    let vendor = clauses.only("vendor")?.map(Node::word).transpose()?.map_or(Span::EMPTY, |word| generator.text(word));
+    let action = linking::action(generator, &clauses)?;
+    let mut row =
+        RelocationType { name, number, operator: None, size: 0, runs: Span::EMPTY, relaxes: false, vendor, action };
     if let Some(operator) = clauses.only("operator")? {
         row.operator = Some(generator.named("relocation", operator.word()?, operator.location)?);
     }

@@ -4,7 +4,7 @@ mod accepted;
 mod help;
 mod instrumentation;
 mod meaning;
-mod response_file;
+pub mod response_file;
 mod settings;
 mod table;
 

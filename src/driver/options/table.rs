@@ -332,7 +332,7 @@ options! { |s, v|
         Flag "-nolibc": "Link no C library." => {};
         Flag "-nodefaultlibs": "Link neither the C library nor libgcc." => {};
         Flag "-nostdlib": "Link none of those." => {};
-        Joined "-fuse-ld=" <"NAME">: "Link with `bfd`, `lld`, `mold` or the program at a path." => s.linker = Some(v.string()?);
+        Joined "-fuse-ld=" <"NAME">: "Link with `rcc`, `bfd`, `lld`, `mold` or the program at a path." => s.linker = Some(v.string()?);
                 Joined "--libc=" <"NAME">: "Use the C library and runtime of `rcc` itself, or those that are `installed`. The default \
             is the installed ones if they suit the target."
             => s.uses_own_libc = Some(v.choice(&[("rcc", true), ("installed", false)])?);
