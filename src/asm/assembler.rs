@@ -6,12 +6,12 @@ use rcc_machine::{Abi, Flow, Isa, OpcodeId, RegisterSet, Role, Target, TargetMac
 
 use crate::encoder::{Misfit, Piece};
 use crate::object::{
-    ARCH_TAG, AttributeValue, Branch, Definition, FixupKind, FragmentKind, Object, Place, Site, SymbolId, Value,
+    ARCH_TAG, AttributeValue, Branch, Definition, FixupKind, FragmentKind, Listing, Object, Place, Site, SymbolId, Value,
 };
 use crate::parse::Reader;
 use crate::slips::Watch;
 use crate::trace::Trace;
-use crate::{Address, Encoder, Operand, OptionChange, Options, Symbol};
+use crate::{Address, Assembled, Encoder, Operand, OptionChange, Options, Symbol};
 
 /// What `.option push` saves.
 #[derive(Clone)]
@@ -19,6 +19,8 @@ pub(crate) struct Settings<'m> {
     pub encoder: Encoder<'m>,
     pub relaxes: bool,
     pub has_short_instructions: bool,
+    /// `.option exact`: no branch is made longer.
+    pub is_exact: bool,
     /// The mapping symbol of code for this architecture.
     mapping: Name,
 }
@@ -31,6 +33,9 @@ pub(crate) struct Assembler<'m> {
     pub object: Object<'m>,
     /// The part that `.previous` returns to.
     pub previous_part: u32,
+    /// Where the absolute section has got to, while that is the current one.
+    pub absolute_offset: Option<i64>,
+    pub listing: Option<Listing>,
     pub reader: Reader<'m>,
     pub watch: Watch,
     /// If there is one, instructions go here and errors are only counted.
@@ -46,6 +51,7 @@ impl<'m> Assembler<'m> {
             encoder: Encoder::new(machine.clone()),
             relaxes: options.relax,
             has_short_instructions: false,
+            is_exact: false,
             mapping: Name::EMPTY,
         };
         let mut assembler = Assembler {
@@ -55,7 +61,9 @@ impl<'m> Assembler<'m> {
             saved_settings: Vec::new(),
             object: Object::new(machine.machine, machine.target.is_64_bit()),
             previous_part: 0,
-            reader: Reader::default(),
+            absolute_offset: None,
+            listing: options.listing.map(Listing::new),
+            reader: Reader::new(options),
             watch: Watch::default(),
             trace: None,
         };
@@ -131,6 +139,10 @@ impl<'m> Assembler<'m> {
             }
             OptionChange::Compress(is_on) => self.settings.encoder.compresses = is_on,
             OptionChange::Relax(is_on) => self.settings.relaxes = is_on,
+            OptionChange::Exact(is_on) => {
+                let settings = &mut self.settings;
+                (settings.is_exact, settings.relaxes, settings.encoder.compresses) = (is_on, !is_on, !is_on);
+            }
             OptionChange::Pic(is_on) => self.settings.encoder.is_pic = is_on,
             OptionChange::Arch(changes) => {
                 let compresses =
@@ -150,13 +162,21 @@ impl<'m> Assembler<'m> {
     }
 
     pub fn switch_to(&mut self, part: u32) {
+        self.absolute_offset = None;
         self.previous_part = std::mem::replace(&mut self.object.current, part);
     }
 
     #[inline]
     pub fn define_label(&mut self, id: SymbolId) -> Result<(), String> {
+        let here = self.object.here();
+        let definition = match (self.absolute_offset, &self.object.symbols[id].definition) {
+            (Some(offset), _) => Definition::Equal(Value::constant(offset)),
+            // As in GNU as, saying the same again is no redefinition.
+            (None, &Definition::Place(place)) if place == here => return Ok(()),
+            (None, _) => Definition::Place(here),
+        };
         // A template is traced once for each place where it is inlined, so its labels come round again.
-        self.object.symbols.define(id, Definition::Place(self.object.here()), self.trace.is_some())
+        self.object.symbols.define(id, definition, self.trace.is_some())
     }
 
     #[inline]
@@ -180,7 +200,7 @@ impl<'m> Assembler<'m> {
         self.object.put(word, size);
     }
 
-    pub fn finish(mut self) -> Vec<u8> {
+    pub fn finish(mut self) -> Assembled {
         self.check_closed();
         if self.object.frames.is_open() {
             self.diagnostics.error(
@@ -193,10 +213,10 @@ impl<'m> Assembler<'m> {
             self.object.part_of(crate::Section { flags: if is_executable { elf::SHF_EXECINSTR } else { 0 }, ..note });
         }
         if self.diagnostics.has_errors() {
-            Vec::new()
-        } else {
-            self.object.finish(self.settings.relaxes, self.diagnostics)
+            return Assembled::default();
         }
+        let object = self.object.finish(self.settings.relaxes, self.listing.as_mut(), self.diagnostics);
+        Assembled { object, listing: self.listing.map(|listing| listing.text).unwrap_or_default(), files: self.reader.files }
     }
 }
 
@@ -215,7 +235,12 @@ impl Settings<'_> {
         let value = Value::symbol(object.symbol(address.symbol, start), address.addend);
         let opcode = &machine[encoded.opcode];
         let Some(operator) = address.operator else {
-            let is_fixed = piece.short.is_none() && machine[opcode.effects].flow != Flow::Branch;
+            let is_fixed = piece.short.is_none() && (self.is_exact || machine[opcode.effects].flow != Flow::Branch);
+            if let (Some(short), true) = (piece.short, self.is_exact) {
+                object.fix(FixupKind::Target(short), value, site);
+                object.put(short.word, machine[short.opcode].size);
+                return false;
+            }
             match is_fixed {
                 true => object.fix(FixupKind::Target(encoded), value, site),
                 false => object.fragment(FragmentKind::Branch(Branch::new(machine, encoded, piece.short, value)), site),
@@ -236,7 +261,7 @@ fn abi_flags(abi: Abi) -> u32 {
     match abi.flen() {
         64 => elf::EF_RISCV_FLOAT_ABI_DOUBLE,
         32 => elf::EF_RISCV_FLOAT_ABI_SINGLE,
-        _ if abi == Abi::Ilp32e => elf::EF_RISCV_RVE,
+        _ if abi.is_embedded() => elf::EF_RISCV_RVE,
         _ => elf::EF_RISCV_FLOAT_ABI_SOFT,
     }
 }

@@ -84,6 +84,8 @@ pub enum OptionChange<'a> {
     Compress(bool),
     Relax(bool),
     Pic(bool),
+    /// Each instruction is assembled as it is written: not compressed, lengthened or relaxed.
+    Exact(bool),
     /// A list such as `+zbb,-c`, or a whole architecture string.
     Arch(&'a str),
 }

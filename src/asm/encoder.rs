@@ -151,7 +151,7 @@ impl<'m> Encoder<'m> {
             self.lower_within(self.machine.opcode_with_role(role).ok_or(Misfit)?, operands, context, emit)
         };
         let (is_64_bit, target) = (self.machine.target.is_64_bit(), Operand::Register(register));
-        let value = if is_64_bit { value } else { u32::try_from(value).map_or(value, |word| i64::from(word as i32)) };
+        let value = if is_64_bit || !matches!(value >> 32, 0 | -1) { value } else { i64::from(value as i32) };
         let low = AddressPart::Low.of(value);
         let upper = value.wrapping_sub(low);
         let mut add = (Role::AddImmediate, target);

@@ -18,6 +18,26 @@ pub fn assemble(
     text: Rc<[u8]>,
     diagnostics: &Diagnostics,
 ) -> Vec<u8> {
+    assemble_with_reports(machine, options, name, text, diagnostics).object
+}
+
+#[derive(Default)]
+pub struct Assembled {
+    pub object: Vec<u8>,
+    /// Empty unless the options ask for one.
+    pub listing: Vec<u8>,
+    /// Those that `.include` and `.incbin` read.
+    pub files: Vec<std::path::PathBuf>,
+}
+
+/// Like [`assemble`], with what can be said about the source besides.
+pub fn assemble_with_reports(
+    machine: &TargetMachine<'_>,
+    options: &Options,
+    name: Name,
+    text: Rc<[u8]>,
+    diagnostics: &Diagnostics,
+) -> Assembled {
     let mut assembler = Assembler::new(machine, options, diagnostics);
     assembler.read_file(name, text);
     assembler.report_slips();
@@ -155,6 +175,6 @@ impl Stream for ObjectWriter<'_> {
     }
 
     fn finish(self: Box<Self>) -> Vec<u8> {
-        self.assembler.finish()
+        self.assembler.finish().object
     }
 }

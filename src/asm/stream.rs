@@ -68,6 +68,9 @@ pub struct Options {
     pub source_lines: Option<SourcePaths>,
     /// In text, the opcodes from this number on are spelled as `.insn`.
     pub first_spelled_opcode: Option<usize>,
+    /// `--alternate`: start as `.altmacro` does.
+    pub has_alternate_macros: bool,
+    pub listing: Option<crate::ListingStyle>,
 }
 
 #[derive(Clone, Debug)]
@@ -89,6 +92,8 @@ impl Default for Options {
             rejects_warnings: false,
             source_lines: None,
             first_spelled_opcode: None,
+            has_alternate_macros: false,
+            listing: None,
         }
     }
 }

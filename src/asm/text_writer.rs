@@ -93,8 +93,9 @@ fn shortest_arch(machine: &TargetMachine<'_>, names_vendors: bool) -> String {
     let mut isa = machine.target.isa.clone();
     isa.extensions.retain(|extension| names_vendors || !extension.name.starts_with('x'));
     let is_implied = |name: &str| {
-        let mut enabled = machine.rows::<ExtensionDefinition>().filter(|&(id, _)| machine.has_extension(id));
-        enabled.any(|(_, row)| machine[row.implies].iter().any(|&implied| machine.is_text(implied, name)))
+        let named = machine.target.isa.extensions.iter().filter(|extension| !extension.is_derived);
+        let mut rows = named.filter_map(|extension| machine.find::<ExtensionDefinition>(&extension.name));
+        rows.any(|id| machine[machine[id].implies].iter().any(|&implied| machine.is_text(implied, name)))
     };
     isa.extensions
         .retain(|extension| extension.name.len() == 1 || extension.name == "zicsr" || !is_implied(&extension.name));
@@ -205,6 +206,7 @@ fn option(text: &mut Vec<u8>, change: OptionChange<'_>) {
         OptionChange::Compress(is_on) => put!(text, negation(is_on), "rvc"),
         OptionChange::Relax(is_on) => put!(text, negation(is_on), "relax"),
         OptionChange::Pic(is_on) => put!(text, negation(is_on), "pic"),
+        OptionChange::Exact(is_on) => put!(text, negation(is_on), "exact"),
         OptionChange::Arch(changes) => put!(text, "arch, ", changes),
     }
 }

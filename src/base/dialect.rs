@@ -36,6 +36,16 @@ pub struct Dialect {
     pub packs_records: bool,
     /// `-fsso-struct=big-endian`.
     pub big_endian_records: bool,
+    /// `-fpack-struct=N`: what `#pragma pack` starts as.
+    pub member_alignment_limit: Option<u32>,
+    /// `-funsigned-bitfields`.
+    pub unsigned_bit_fields: bool,
+    /// `-fno-asm`: only the standard's keywords, and those with underscores.
+    pub hides_gnu_keywords: bool,
+    /// `-flax-vector-conversions`.
+    pub converts_vectors: bool,
+    /// `-fstrict-flex-arrays`: a record's last array is taken to be flexible only if it has fewer elements than this.
+    pub flexible_length_limit: u64,
     /// `-fkeep-static-functions` and `-fkeep-inline-functions`.
     pub keeps_static_functions: bool,
     pub keeps_inline_functions: bool,
@@ -73,6 +83,11 @@ impl Default for Dialect {
             named_anonymous_members: false,
             packs_records: false,
             big_endian_records: false,
+            member_alignment_limit: None,
+            unsigned_bit_fields: false,
+            hides_gnu_keywords: false,
+            converts_vectors: false,
+            flexible_length_limit: u64::MAX,
             keeps_static_functions: false,
             keeps_inline_functions: false,
             wrapping_overflow: false,

@@ -21,11 +21,31 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if needs_guard(function, context) {
         guard(function, context);
     }
+    if context.options.probes_stack {
+        probe_allocations(function, context);
+    }
     if context.module[function.symbol].attributes.is_profiled {
         at_entry(function, |builder| {
             let caller = builder.value(Op::ReturnAddress, context.target.word_mode(), &[]);
             library::call(builder, context, "_mcount", Purity::Impure, None, &[caller]);
         });
+    }
+}
+
+/// Touches the stack that each `alloca` is about to take.
+fn probe_allocations(function: &mut Function, context: &Context) {
+    let (word, entry) = (function.word_mode(), function.entry());
+    let mut builder = Builder::new(function, entry);
+    for block in builder.layout.clone() {
+        for insn in builder.rebuild(block) {
+            if builder[insn].op == Op::StackAllocate {
+                builder.locate_at(insn);
+                let (top, size) = (builder.value(Op::StackSave, word, &[]), builder[insn].argument(0));
+                let limit = builder.binary(Code::Minus, top, size);
+                protect(&mut builder, context, "probe_stack", &[Operand::Output, Operand::Input(limit)]);
+            }
+            builder.keep(insn);
+        }
     }
 }
 

@@ -6,11 +6,14 @@ use rustc_hash::FxHashMap;
 
 /// No function of fewer insns grows beyond a jump's reach.
 const VAST_INSN_COUNT: usize = 30_000;
+const VAST_ASM_BYTES: u64 = 256 << 10;
 
 /// Whether some jump may need the long form, which overwrites ra.
 pub fn is_vast(function: &Function) -> bool {
-    function.insns.len() >= VAST_INSN_COUNT
-        && function.layout.iter().map(|&block| function[block].insns.len()).sum::<usize>() >= VAST_INSN_COUNT
+    let counted = || function.layout.iter().map(|&block| function[block].insns.len()).sum::<usize>();
+    let asm_bytes = function.asms.values().map(|asm| rcc_asm::size_bound(asm.template.as_bytes()));
+    (function.insns.len() >= VAST_INSN_COUNT && counted() >= VAST_INSN_COUNT)
+        || asm_bytes.fold(0, u64::saturating_add) >= VAST_ASM_BYTES
 }
 
 /// Holds the return address of an outlined run that ends in no call.

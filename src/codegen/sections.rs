@@ -24,6 +24,10 @@ pub fn of_function(symbol: &SymbolData, context: &Context) -> Section {
 
 /// A function's jump tables must not keep it from being collected.
 pub fn of_tables(symbol: &SymbolData, context: &Context) -> Section {
+    // An entry is a distance of 32 bits, and data may be farther from the code than that.
+    if context.target.code_model == rcc_machine::CodeModel::Large {
+        return of_function(symbol, context);
+    }
     section(".rodata", context.options.function_sections.then_some(symbol), Contents::ReadOnly)
 }
 

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::rc::Rc;
 
-use rcc_asm::{Options, SourcePaths};
+use rcc_asm::{ListingStyle, Options, SourcePaths};
 use rcc_base::Diagnostics;
 use rcc_machine::{Abi, PositionIndependence, TargetMachine};
 
@@ -16,7 +16,7 @@ use super::target::OLD_BASE;
 use super::{Invocation, Result, dependencies, scratch};
 
 /// The beginnings of GNU as's options that change nothing which is loaded.
-const IMMATERIAL_OPTIONS: [&str; 10] = [
+const IMMATERIAL_OPTIONS: [&str; 12] = [
     "-g",
     "--gdwarf",
     "-mpriv-spec=",
@@ -27,7 +27,31 @@ const IMMATERIAL_OPTIONS: [&str; 10] = [
     "--traditional-format",
     "--compress-debug-sections",
     "--nocompress-debug-sections",
+    "--listing-",
+    "--statistics",
 ];
+
+/// The files that the assembler writes besides the object.
+#[derive(Default)]
+pub struct Reports<'a> {
+    listing: Option<ListingStyle>,
+    /// Without one, the listing goes to standard output.
+    listing_file: Option<&'a Path>,
+    /// `--MD`.
+    rule_file: Option<&'a Path>,
+}
+
+impl Reports<'_> {
+    pub fn are_wanted(&self) -> bool {
+        self.listing.is_some() || self.rule_file.is_some()
+    }
+}
+
+/// The letters and the file of an option such as `-adhln=main.lst`.
+fn listing_option(word: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
+    let mut parts = word.strip_prefix(b"-a")?.splitn(2, |&byte| byte == b'=');
+    Some((parts.next().filter(|letters| letters.iter().all(|letter| b"cdghilmns".contains(letter)))?, parts.next()))
+}
 
 impl<'m> Invocation<'m> {
     pub fn assemble(
@@ -57,7 +81,19 @@ impl<'m> Invocation<'m> {
                     let (directory, prefix_map) = (debug.directory.clone(), debug.prefix_map.clone());
                     options.source_lines = Some(SourcePaths { directory, prefix_map });
                 }
-                Ok(rcc_asm::assemble(&machine, &options, source.name(), text, diagnostics))
+                let reports = self.assembler_reports();
+                options.listing = reports.listing;
+                let assembled = rcc_asm::assemble_with_reports(&machine, &options, source.name(), text, diagnostics);
+                if reports.listing.is_some() && !diagnostics.has_errors() {
+                    let path = reports.listing_file.unwrap_or(Path::new("-"));
+                    self.refuse_overwriting(path).and_then(|()| output::write(path, &assembled.listing))?;
+                }
+                if let (Some(path), false) = (reports.rule_file, diagnostics.has_errors()) {
+                    let needs = [&source.path].into_iter().chain(&assembled.files).chain(&self.description_files);
+                    let rule = dependencies::simple_rule(destination, needs);
+                    self.refuse_overwriting(path).and_then(|()| output::write(path, &rule))?;
+                }
+                Ok(assembled.object)
             }
             None => self.run_gnu_assembler(source, &text, destination),
         }
@@ -80,8 +116,8 @@ impl<'m> Invocation<'m> {
         }
     }
 
-    /// The target and options once `-Wa,` has had its say. `None` if it asks for something that only GNU as does, such
-    /// as a listing, or if that assembler was asked for.
+    /// The target and options once `-Wa,` has had its say. `None` if it asks for something that only GNU as does,
+    /// or if that assembler was asked for.
     pub fn integrated_assembler(&self) -> Result<Option<(TargetMachine<'m>, Options)>> {
         if self.settings.uses_external_assembler {
             return Ok(None);
@@ -111,6 +147,10 @@ impl<'m> Invocation<'m> {
                     options.definitions.push(definition(&value()).ok_or("-Wa,--defsym needs NAME=NUMBER")?)
                 }
                 "-I" => options.include_directories.push(value().into()),
+                "--alternate" => options.has_alternate_macros = true,
+                "--MD" | "-MD" => _ = value(),
+                "-mbig-endian" => return Err("-Wa,-mbig-endian: rcc is little-endian only".into()),
+                _ if listing_option(word.as_bytes()).is_some() => {}
                 _ if word.starts_with("-I") => options.include_directories.push(word[2..].into()),
                 _ if IMMATERIAL_OPTIONS.iter().any(|start| word.starts_with(start)) => {}
                 _ => return Ok(None),
@@ -124,6 +164,25 @@ impl<'m> Invocation<'m> {
             if is_unchanged { self.target_machine.clone() } else { TargetMachine::new(machine, target) },
             options,
         )))
+    }
+
+    pub fn assembler_reports(&self) -> Reports<'_> {
+        let mut reports = Reports { rule_file: self.assembler_rule_file(), ..Reports::default() };
+        let mut letters = Vec::new();
+        for (own, file) in self.settings.assembler_arguments.iter().filter_map(|word| listing_option(word.as_bytes())) {
+            letters.extend(own);
+            reports.listing_file = file.map(|file| Path::new(OsStr::from_bytes(file))).or(reports.listing_file);
+            let (has, is_plain) = (|letter| letters.contains(letter), !letters.iter().any(|it| b"hls".contains(it)));
+            reports.listing = Some(ListingStyle {
+                has_assembly: is_plain || has(&b'l'),
+                has_source: is_plain || has(&b'h'),
+                has_symbols: is_plain || has(&b's'),
+                has_expansions: has(&b'm'),
+                omits_skipped: has(&b'c'),
+                omits_debugging: has(&b'd'),
+            });
+        }
+        reports
     }
 
     /// The file that `-Wa,--MD` names.

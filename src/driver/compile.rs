@@ -104,10 +104,17 @@ impl Invocation<'_> {
             return Ok(text::print_module(context.module, machine).into_bytes());
         }
         let wants_text = settings.stage == Stage::Compile || settings.saves_temporaries;
-        let direct = self.integrated_assembler()?.take_if(|_| !wants_text);
+        let direct = self.integrated_assembler()?.take_if(|_| !wants_text && !self.assembler_reports().are_wanted());
         let mut stream: Box<dyn Stream> = match &direct {
             Some((machine, options)) => Box::new(ObjectWriter::new(machine, options, diagnostics)),
-            None => Box::new(TextWriter::new(machine, &self.assembler_options())),
+            None => {
+                let mut options = self.assembler_options();
+                // An option that only GNU as has sends the text there, and it knows no added instruction.
+                if settings.stage != Stage::Compile && self.integrated_assembler()?.is_none() {
+                    options.first_spelled_opcode = Some(rcc_tables::MACHINE.opcodes.len());
+                }
+                Box::new(TextWriter::new(machine, &options))
+            }
         };
         let unit = rcc_pipeline::compile(context, &mut *stream);
         let text = stream.finish();
@@ -122,7 +129,11 @@ impl Invocation<'_> {
         self.assemble(source, text, destination, diagnostics)
     }
 
-    fn read_c(&self, source: &Source, diagnostics: &Diagnostics) -> Result<TranslationUnit> {
+    pub fn read_c(&self, source: &Source, diagnostics: &Diagnostics) -> Result<TranslationUnit> {
+        for option in &self.settings.other_languages_options {
+            let message = format!("command-line option '{option}' is valid for another language, but not for C");
+            diagnostics.warning(rcc_base::Warning::Unnamed, rcc_base::Location::NONE, message);
+        }
         let (preprocessing, bytes) = (self.preprocessor_options(source)?, source.read()?);
         if self.settings.saves_temporaries {
             // The second reading gives the same messages, so those of this one are dropped.

@@ -58,6 +58,14 @@ pub fn rename_in_rule(file: &Path, names: &[(&Path, &Path)]) -> Result {
     output::write(file, &rule)
 }
 
+pub fn simple_rule<'p>(target: &Path, needs: impl Iterator<Item = &'p PathBuf>) -> Vec<u8> {
+    let mut rule = escaped(target.as_os_str().as_bytes());
+    rule.push(b':');
+    needs.for_each(|path| rule.extend([&b" "[..], &prerequisite(path.as_os_str().as_bytes())].concat()));
+    rule.push(b'\n');
+    rule
+}
+
 /// A file name as `make` reads it back.
 pub fn escaped(name: &[u8]) -> Vec<u8> {
     let mut text = Vec::new();

@@ -19,10 +19,12 @@ pub enum Kind {
     AssemblyWithMacros,
     Assembly,
     Rtl,
+    /// A language that rcc lacks, by its name after `-x`.
+    Foreign(&'static str),
 }
 
 /// Each kind's name after `-x`, and its extensions.
-const KINDS: [(Kind, &str, &[&str]); 6] = [
+const KINDS: &[(Kind, &str, &[&str])] = &[
     (Kind::C, "c", &["c"]),
     (Kind::Header, "c-header", &["h"]),
     (Kind::PreprocessedC, "cpp-output", &["i"]),
@@ -31,13 +33,47 @@ const KINDS: [(Kind, &str, &[&str]); 6] = [
     (Kind::Rtl, "rtl", &["rtl"]),
 ];
 
-const OTHER_LANGUAGES: [&str; 9] = ["cc", "cp", "cpp", "cxx", "c++", "C", "ii", "m", "mm"];
+/// The same for the languages that GCC is asked to compile.
+const OTHER_LANGUAGES: &[(&str, &[&str])] = &[
+    ("c++", &["cc", "cp", "cpp", "cxx", "c++", "C", "CPP"]),
+    ("c++-header", &["hh", "H", "hp", "hxx", "hpp", "HPP", "h++", "tcc"]),
+    ("c++-cpp-output", &["ii"]),
+    ("objective-c", &["m"]),
+    ("objective-c++", &["mm", "M"]),
+    ("f77", &["f", "for", "ftn"]),
+    ("f77-cpp-input", &["F", "FOR", "FTN", "fpp", "FPP"]),
+    ("f95", &["f90", "f95", "f03", "f08"]),
+    ("f95-cpp-input", &["F90", "F95", "F03", "F08"]),
+    ("ada", &["ads", "adb"]),
+    ("go", &["go"]),
+];
+
+fn kinds() -> impl Iterator<Item = (Kind, &'static str, &'static [&'static str])> {
+    let others = OTHER_LANGUAGES.iter().map(|&(name, extensions)| (Kind::Foreign(name), name, extensions));
+    KINDS.iter().copied().chain(others)
+}
 
 impl Kind {
+    /// What `g++` takes such a file for.
+    pub fn as_cxx(self) -> Kind {
+        match self {
+            Kind::C => Kind::Foreign("c++"),
+            Kind::Header => Kind::Foreign("c++-header"),
+            other => other,
+        }
+    }
+
+    /// Whether compiling it gives a precompiled header, and nothing to link.
+    pub fn is_header(self) -> bool {
+        matches!(self, Kind::Header | Kind::Foreign("c++-header"))
+    }
+
     /// The meaning of `-x NAME`, where `none` leaves it to the extensions.
     pub fn from_name(name: &str) -> Result<Option<Kind>> {
-        match KINDS.iter().find(|kind| kind.1 == name) {
-            None if name != "none" => Err(format!("the languages are {}", KINDS.map(|kind| kind.1).join(", ")).into()),
+        match kinds().find(|kind| kind.1 == name) {
+            None if name != "none" => {
+                Err(format!("the languages are {}", kinds().map(|kind| kind.1).collect::<Vec<_>>().join(", ")).into())
+            }
             found => Ok(found.map(|kind| kind.0)),
         }
     }
@@ -60,12 +96,9 @@ impl Input {
     pub fn new(path: &OsStr, kind: Option<Kind>) -> Result<Input> {
         let path = PathBuf::from(path);
         let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();
-        let by_extension = KINDS.iter().find(|kind| kind.2.contains(&extension)).map(|kind| kind.0);
+        let by_extension = kinds().find(|kind| kind.2.contains(&extension)).map(|kind| kind.0);
         match kind.or(by_extension) {
             Some(kind) => Ok(Input::Source(Source { path, kind })),
-            None if OTHER_LANGUAGES.contains(&extension) => {
-                Err(format!("{}: rcc compiles only C", path.display()).into())
-            }
             None => Ok(Input::Object(path)),
         }
     }

@@ -57,8 +57,12 @@ impl<'m> Invocation<'m> {
         }
         // Every input is tried, so that one run shows all the errors.
         let outcomes: Vec<_> = settings.inputs.iter().map(|input| report(settings, self.prepare(input))).collect();
-        let linker_inputs = outcomes.into_iter().collect::<Result<Vec<_>>>()?;
-        if settings.stage == Stage::Link {
+        let mut linker_inputs = outcomes.into_iter().collect::<Result<Vec<_>>>()?;
+        let mut are_headers = settings.inputs.iter().map(|it| matches!(it, Input::Source(it) if it.kind.is_header()));
+        let has_only_headers = are_headers.clone().all(|is_header| is_header);
+        linker_inputs.retain(|_| are_headers.next() == Some(false));
+        if settings.stage == Stage::Link && !has_only_headers {
+            linker_inputs.extend(self.cxx_libraries());
             let program = settings.output.as_deref().unwrap_or(Path::new("a.out"));
             self.refuse_overwriting(program)?;
             let linker_inputs = self.with_runtime(linker_inputs)?;
@@ -105,6 +109,10 @@ impl<'m> Invocation<'m> {
         let settings = &self.settings;
         let is_assembly = matches!(source.kind, Kind::Assembly | Kind::AssemblyWithMacros);
         let path = match (settings.stage, &settings.output) {
+            (Stage::Compile | Stage::Assemble | Stage::Link, output) if source.kind.is_header() => match output {
+                Some(path) if settings.stage != Stage::Link || settings.inputs.len() == 1 => path.clone(),
+                _ => [source.path.as_os_str(), ".gch".as_ref()].join(std::ffi::OsStr::new("")).into(),
+            },
             (Stage::Link, _) => self.intermediate(source, "o")?,
             (Stage::Check, _) | (Stage::Preprocess, None) => "-".into(),
             (_, Some(path)) => path.clone(),
@@ -117,7 +125,9 @@ impl<'m> Invocation<'m> {
 
     fn translate(&self, source: &Source, destination: &Path, diagnostics: &Diagnostics) -> Result {
         let settings = &self.settings;
-        if settings.is_dry_run {
+        if let Kind::Foreign(language) = source.kind {
+            return self.run_gcc(source, language, destination);
+        } else if settings.is_dry_run {
             return Ok(());
         }
         if self.would_be_cached_blindly(source) {
@@ -127,7 +137,7 @@ impl<'m> Invocation<'m> {
         let product = match (source.kind, settings.stage) {
             (Kind::Assembly, stage) if stage < Stage::Assemble => return Ok(()),
             (Kind::Rtl, Stage::Preprocess) => return Ok(()),
-            (Kind::Header, stage) if stage > Stage::Check => return Err("precompiled headers are not supported".into()),
+            (Kind::Header, stage) if stage > Stage::Check => self.precompile(source, diagnostics)?,
             (_, Stage::Preprocess) | (Kind::AssemblyWithMacros, Stage::Check | Stage::Compile) => {
                 let text = self.preprocess(source, settings.print, diagnostics)?;
                 if settings.dependencies.is_only_output || settings.stage == Stage::Check {
@@ -174,6 +184,12 @@ impl<'m> Invocation<'m> {
     /// A file beside the output, such as a dump, that is named after the output or else after `source`.
     pub fn auxiliary(&self, source: &Source, extension: &str) -> PathBuf {
         let is_ordinary = |path: &&PathBuf| !output::is_standard_output(path) && !path.starts_with("/dev");
+        let settings = &self.settings;
+        if settings.auxiliary_prefix.is_some() || settings.auxiliary_stem.is_some() {
+            let name = settings.auxiliary_stem.as_ref().map_or(source.product(extension), |it| it.with_extension(extension));
+            let prefix = settings.auxiliary_prefix.as_deref().unwrap_or_default();
+            return [prefix, name.as_os_str()].join(std::ffi::OsStr::new("")).into();
+        }
         match self.settings.output.as_ref().filter(is_ordinary) {
             Some(program) if self.settings.stage == Stage::Link => program.with_file_name(source.product(extension)),
             Some(product) => product.with_extension(extension),

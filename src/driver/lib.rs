@@ -6,14 +6,17 @@ mod assemble;
 mod check_asm;
 mod compile;
 mod dependencies;
+mod foreign;
 mod heap;
 mod input;
 mod invocation;
+mod kit;
 mod link;
 mod linker;
 mod options;
 mod output;
 mod overrides;
+mod precompiled;
 mod preprocessing;
 mod query;
 mod run;
@@ -102,6 +105,11 @@ fn run(settings: &mut Settings, arguments: Vec<OsString>) -> Result<u8> {
     } else if settings.checks_asm && settings.queries.is_empty() {
         return check_asm::run(settings);
     }
+    if let Some(folder) = &settings.toolchain_folder {
+        // The spec files are for the compilations to come.
+        let settings = Settings { has_read_specs: true, ..settings.clone() };
+        return with_invocation(&settings, |invocation| invocation.make_toolchain(folder).map(|()| 0));
+    }
     with_invocation(settings, |invocation| if query::answer(invocation)? { Ok(0) } else { invocation.run() })
 }
 
@@ -110,7 +118,8 @@ fn with_invocation<T>(settings: &Settings, action: impl FnOnce(&Invocation) -> R
     let diagnostics = settings.diagnostics();
     let loaded = rcc_tables::load(&settings.descriptions, &diagnostics);
     let Some((mut machine, description)) = loaded else { return flush(&diagnostics).and(Err(Error::Reported)) };
-    rcc_tables::load_vendors(&mut machine, settings.target.arch.as_deref().unwrap_or_default(), &diagnostics);
+    let arch = settings.target.arch.clone().or_else(|| target::processor_arch(settings, &machine));
+    rcc_tables::load_vendors(&mut machine, &arch.unwrap_or_default(), &diagnostics);
     let invocation = Invocation::new(settings.clone(), &machine, description.files.clone())?;
     if !settings.spec_files.is_empty() && !settings.has_read_specs {
         return with_invocation(&invocation.settings_with_specs()?, action);

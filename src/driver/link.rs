@@ -114,7 +114,11 @@ impl Invocation<'_> {
     pub fn link_specs(&self, needs_libc: bool) -> Result<Specs> {
         let (mut specs, target) = (Specs::built_in(&self.toolchain)?, self.target());
         if target.system == System::Linux {
-            specs.set("dynamic_linker", format!("/lib/ld-linux-riscv{}-{}.so.1", target.isa.xlen, target.abi.name()));
+            let loader = match self.settings.target.triple.as_ref().is_some_and(|triple| triple.ends_with("musl")) {
+                true => format!("musl-riscv{}{}", target.isa.xlen, ["-sf", "-sp", ""][target.abi.flen() as usize / 32]),
+                false => format!("linux-riscv{}-{}", target.isa.xlen, target.abi.name()),
+            };
+            specs.set("dynamic_linker", format!("/lib/ld-{loader}.so.1"));
         }
         if needs_libc && self.toolchain.libc.is_picolibc && self.settings.spec_files.is_empty() {
             specs.load(Path::new("picolibc.specs"), &self.toolchain, 0)?;

@@ -3,10 +3,10 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::os::unix::ffi::OsStrExt;
 
-use rcc_base::Diagnostics;
+use rcc_base::{Diagnostics, Name};
 use rcc_machine::{PositionIndependence, System};
 use rcc_preprocess::{
-    EMBEDDED_DIRECTORY, Language, MacroListing, Options, Preprocessor, PrintOptions, SearchPath, predefined_macros,
+    DescribedBuiltin, EMBEDDED_DIRECTORY, Language, MacroListing, Options, Preprocessor, PrintOptions, SearchPath, predefined_macros,
     quoted,
 };
 use rcc_rtl::StackProtector;
@@ -59,8 +59,19 @@ impl Invocation<'_> {
             missing_header_advice: lacks_libc.then(advice),
             fixed_time: fixed_time()?,
             has_feature: rcc_front::has_feature,
+            builtins: self.described_builtins(),
             ..settings.preprocessor.clone()
         })
+    }
+
+    pub fn described_builtins(&self) -> Vec<DescribedBuiltin> {
+        let machine = &self.target_machine;
+        let builtins = machine.described_builtins.iter().map(|builtin| DescribedBuiltin {
+            name: Name::new(&machine[builtin.name]),
+            header: Name::new(&machine[builtin.header]),
+            is_on: machine.holds(machine[builtin.pattern].guard),
+        });
+        builtins.collect()
     }
 
     /// The macros that tell of options which are neither the dialect's nor the target's.
@@ -146,7 +157,7 @@ impl Invocation<'_> {
     /// Names each `-fmd` file and its digest in line markers. A compiler cache knows a compilation by this text and the
     /// files that it names, and would otherwise miss an edit to a description.
     fn mark_descriptions(&self, text: &mut Vec<u8>) -> Result {
-        for path in &self.description_files {
+        for path in self.description_files.iter().chain(&self.settings.defaults_file) {
             let contents = std::fs::read(path).map_err(|error| failure(path, &error))?;
             let digest =
                 format!("<description {:016x}>", BuildHasherDefault::<DefaultHasher>::default().hash_one(contents));

@@ -25,6 +25,7 @@ pub enum Query {
     Sysroot,
     Multilib,
     Multilibs,
+    Extensions,
 }
 
 /// Answers what was asked, and says whether that is all there is to do.
@@ -44,7 +45,7 @@ pub fn answer(invocation: &Invocation) -> Result<bool> {
 }
 
 impl Invocation<'_> {
-    fn triple(&self) -> String {
+    pub fn triple(&self) -> String {
         let system = if self.target().system == System::Linux { "linux-gnu" } else { "unknown-elf" };
         self.settings.target.triple.clone().unwrap_or_else(|| format!("riscv{}-{system}", self.target().isa.xlen))
     }
@@ -59,13 +60,18 @@ impl Invocation<'_> {
             Query::Help => options::usage(),
             Query::Document(document) => options::document(*document),
             Query::Completions(start) => options::completions(start),
-            // Meson knows a compiler with GCC's options by the name of GCC's publisher.
+            // Meson knows a compiler with GCC's options by the name of GCC's publisher, and NuttX by the word "gcc".
             Query::Version => format!(
-                "rcc (rcc {VERSION}, compatible with GCC) {GCC_VERSION}\n\
+                "rcc (rcc {VERSION}, compatible with GCC, in place of gcc) {GCC_VERSION}\n\
                  It takes the language and options of the Free Software Foundation's GCC, and is no part of it."
             ),
             Query::GccVersion => GCC_VERSION.to_owned(),
             Query::Triple => self.triple(),
+            Query::Extensions => {
+                let own = self.machine.extensions.iter().filter(|row| !row.name.is_empty());
+                let own = own.map(|row| format!("{:<16}{}.{}\n", &self.machine[row.name], row.major, row.minor));
+                own.chain(rcc_tables::VENDORS.iter().map(|vendor| format!("{}\n", vendor.0))).collect()
+            }
             Query::Multiarch if target.system == System::Linux => format!("riscv{}-linux-gnu", target.isa.xlen),
             Query::Multiarch => String::new(),
             Query::File(name) if name == Path::new("include") => EMBEDDED_DIRECTORY.to_owned(),

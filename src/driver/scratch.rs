@@ -30,7 +30,9 @@ pub fn file(name: impl AsRef<Path>) -> Result<PathBuf> {
     let folder = match &mut *slot {
         Some(folder) => folder,
         None => {
-            let directory = TempDir::with_prefix("rcc-").map_err(|error| failure(&std::env::temp_dir(), &error))?;
+            // GCC too looks further if `TMPDIR` is of no use.
+            let elsewhere = |error| ["/tmp", "."].iter().find_map(|it| TempDir::with_prefix_in("rcc-", it).ok()).ok_or(error);
+            let directory = TempDir::with_prefix("rcc-").or_else(elsewhere).map_err(|error| failure(&std::env::temp_dir(), &error))?;
             slot.insert(Folder { directory, files: 0 })
         }
     };

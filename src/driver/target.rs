@@ -1,20 +1,9 @@
 //! From `--target`, `-march`, `-mabi` and their kin to one target.
 
-use rcc_machine::{Abi, CodeModel, Isa, Machine, Register, System, Target, TargetMachine};
+use rcc_machine::{Abi, CodeModel, Isa, Machine, PositionIndependence, Processor, Register, System, Target, TargetMachine};
 
 use super::Result;
 use super::options::{Settings, TargetOptions};
-
-/// The cores that `-mcpu` knows, by their instruction sets.
-const CORES: [(&str, &[&str]); 7] = [
-    ("rv32imc", &["sifive-e20"]),
-    ("rv32imac", &["sifive-e21", "sifive-e31"]),
-    ("rv32imafc", &["sifive-e24", "sifive-e34", "sifive-e76"]),
-    ("rv32gc", &["generic-rv32"]),
-    ("rv64imac", &["sifive-s21", "sifive-s51"]),
-    ("rv64imafdc", &["sifive-s54", "sifive-s76", "sifive-u54", "sifive-u74"]),
-    ("rv64gc", &["generic-rv64"]),
-];
 
 /// What was part of the base ISA in version 2.2 of the specification.
 pub const OLD_BASE: &str = "+zicsr,+zifencei";
@@ -23,6 +12,7 @@ pub const OLD_BASE: &str = "+zicsr,+zifencei";
 fn read_triple(triple: &str) -> Result<(Option<u32>, System)> {
     let parts: Vec<_> = triple.split('-').collect();
     let xlen = match parts[0] {
+        "riscv32be" | "riscv64be" => return Err(format!("the target '{triple}' is big-endian, and rcc is not").into()),
         "riscv" => None,
         arch if arch.starts_with("riscv32") => Some(32),
         arch if arch.starts_with("riscv64") => Some(64),
@@ -37,25 +27,49 @@ fn read_triple(triple: &str) -> Result<(Option<u32>, System)> {
     }
 }
 
-fn default_arch(settings: &Settings, triple: Option<(Option<u32>, System)>) -> Result<&'static str> {
-    if let Some(name) = &settings.target.cpu {
-        let core = CORES.iter().find(|core| core.1.contains(&name.as_str()));
-        return core.map(|core| core.0).ok_or_else(|| format!("'-mcpu={name}': unknown core; use -march").into());
+/// Any C library for Linux but glibc needs a sysroot, or the installed glibc's files would be taken for its own.
+fn check_library(settings: &Settings) -> Result {
+    let Some(triple) = settings.target.triple.as_deref().filter(|triple| triple.contains("-linux-")) else {
+        return Ok(());
+    };
+    let has_own_files = settings.sysroot.is_some() || !settings.spec_files.is_empty() || settings.directories.omits_standard;
+    match triple.rsplit('-').next() {
+        Some("gnu") => Ok(()),
+        Some("musl") if has_own_files => Ok(()),
+        Some("musl") => Err(format!("the target '{triple}' needs --sysroot to say where musl is").into()),
+        _ => Err(format!("the target '{triple}' has neither glibc nor musl").into()),
     }
-    Ok(match (settings.target.abi, triple) {
+}
+
+/// The instruction set of `-mcpu`.
+pub fn processor_arch(settings: &Settings, machine: &Machine) -> Option<String> {
+    let can_load = |name: &str| rcc_tables::VENDORS.iter().any(|vendor| vendor.0 == name);
+    machine.processor_arch(settings.target.cpu.as_deref()?, can_load)
+}
+
+fn default_arch(settings: &Settings, triple: Option<(Option<u32>, System)>, machine: &Machine) -> Result<String> {
+    if let Some(name) = &settings.target.cpu {
+        let advice = || rcc_base::closest_spelling(name, machine.names::<Processor>());
+        let advice = || advice().map_or("use -march".into(), |other| format!("did you mean '{other}'?"));
+        return processor_arch(settings, machine).ok_or_else(|| format!("'-mcpu={name}': unknown core; {}", advice()).into());
+    }
+    Ok(String::from(match (settings.target.abi, triple) {
+        (Some(Abi::Lp64e), _) => "rv64emac",
         (Some(Abi::Ilp32e), _) => "rv32emac",
         (Some(Abi::Ilp32f), _) => "rv32imafc",
         (Some(Abi::Ilp32d), _) | (None, Some((Some(32), System::Linux))) => "rv32gc",
         (Some(Abi::Ilp32), _) | (None, Some((Some(32), _))) => "rv32imac",
         _ => "rv64gc",
-    })
+    }))
 }
 
 /// The ABI that makes the most of an instruction set.
 fn natural_abi(isa: &Isa) -> Abi {
-    let is_natural = |abi: &Abi| abi.xlen() == isa.xlen && abi.flen() == isa.flen();
-    let by_registers = Abi::ALL.into_iter().find(is_natural).unwrap_or(Abi::Lp64d);
-    if isa.has("e") { Abi::Ilp32e } else { by_registers }
+    let is_natural = |abi: &Abi| match isa.has("e") {
+        true => abi.xlen() == isa.xlen && abi.is_embedded(),
+        false => abi.xlen() == isa.xlen && abi.flen() == isa.flen(),
+    };
+    Abi::ALL.into_iter().find(is_natural).unwrap_or(Abi::Lp64d)
 }
 
 fn check_abi(abi: Abi, isa: &Isa, arch: &str) -> Result {
@@ -63,9 +77,9 @@ fn check_abi(abi: Abi, isa: &Isa, arch: &str) -> Result {
         format!("needs rv{}", abi.xlen())
     } else if abi.flen() > isa.flen() {
         format!("needs the {} extension", if abi.flen() == 64 { "D" } else { "F" })
-    } else if isa.has("e") && abi != Abi::Ilp32e {
+    } else if isa.has("e") && !abi.is_embedded() {
         "needs 32 integer registers".to_owned()
-    } else if abi == Abi::Ilp32e && isa.has("d") {
+    } else if abi.is_embedded() && isa.has("d") {
         "cannot be used with the D extension".to_owned()
     } else {
         return Ok(());
@@ -76,8 +90,9 @@ fn check_abi(abi: Abi, isa: &Isa, arch: &str) -> Result {
 pub fn choose<'m>(settings: &mut Settings, machine: &'m Machine) -> Result<TargetMachine<'m>> {
     let options = &settings.target;
     let triple = options.triple.as_deref().map(read_triple).transpose()?;
-    let default_arch = default_arch(settings, triple)?;
-    let arch = options.arch.as_deref().unwrap_or(default_arch);
+    check_library(settings)?;
+    let default_arch = default_arch(settings, triple, machine)?;
+    let arch = options.arch.as_deref().unwrap_or(&default_arch);
     let mut isa = machine.parse_arch(arch).map_err(|reason| format!("'-march={arch}': {reason}"))?;
     if options.has_old_base {
         isa = machine.modify_arch(&isa, OLD_BASE)?;
@@ -95,6 +110,9 @@ pub fn choose<'m>(settings: &mut Settings, machine: &'m Machine) -> Result<Targe
         avoids_division: options.avoids_division,
         avoids_float_division: options.avoids_float_division,
     };
+    if target.code_model == CodeModel::Large {
+        check_large_model(&target, settings)?;
+    }
     let mut target_machine = TargetMachine::new(machine, target);
     if let Some(core) = &options.cpu {
         target_machine.set_tune(core);
@@ -114,6 +132,19 @@ pub fn choose<'m>(settings: &mut Settings, machine: &'m Machine) -> Result<Targe
     }
     settings.code.stack_guard = stack_guard(&settings.target, &target_machine)?;
     Ok(target_machine)
+}
+
+fn check_large_model(target: &Target, settings: &Settings) -> Result {
+    let obstacle = if !target.is_64_bit() {
+        "is for RV64"
+    } else if target.position_independence != PositionIndependence::None {
+        "cannot be position-independent"
+    } else if settings.code.save_restore {
+        "cannot reach the routines of -msave-restore"
+    } else {
+        return Ok(());
+    };
+    Err(format!("-mcmodel=large {obstacle}").into())
 }
 
 fn stack_guard(options: &TargetOptions, machine: &TargetMachine) -> Result<Option<(Register, i64)>> {

@@ -26,7 +26,8 @@ pub fn parse(
     machine: &TargetMachine,
     diagnostics: &Diagnostics,
 ) -> TranslationUnit {
-    let described: Vec<&str> = machine.described_builtins.iter().map(|builtin| &machine[builtin.prototype]).collect();
+    let builtins = machine.described_builtins.iter();
+    let described: Vec<_> = builtins.map(|builtin| (&machine[builtin.name], &machine[builtin.prototype])).collect();
     parse::Parser::new(tokens, check::Checker::new(dialect, machine, &described, diagnostics)).translation_unit()
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::table::plain;
-use crate::{Extension, Isa, Machine, Origin, Span, Text};
+use crate::{Core, Id, Extension, Isa, Machine, Origin, Span, Text};
 
 plain! {
     pub struct ExtensionDefinition {
@@ -12,6 +12,8 @@ plain! {
         pub minor: u32,
         pub implies: Span<Text>,
         pub conflicts: Span<Text>,
+        /// It is on wherever one of these lists holds. A list has extensions, `!` before one that is off, and an XLEN.
+        pub given_by: Span<Text>,
         /// It came from a file that the user loaded, which turns it on.
         pub is_automatic: bool,
         pub origin: Origin,
@@ -21,6 +23,13 @@ plain! {
     pub struct ArchShorthand {
         pub name: Text,
         pub expansion: Text,
+    }
+
+    /// What `-mcpu` names.
+    pub struct Processor {
+        pub name: Text,
+        pub arch: Text,
+        pub core: Id<Core>,
     }
 }
 
@@ -38,6 +47,14 @@ impl Machine {
             self.add_extension(&mut isa, &self[extension.name], None)?;
         }
         self.finish_arch(isa)
+    }
+
+    /// The architecture string of a processor. It has those of the vendor's extensions that are loaded, or that
+    /// `can_load` promises.
+    pub fn processor_arch(&self, name: &str, can_load: impl Fn(&str) -> bool) -> Option<String> {
+        let words = self[self[self.find::<Processor>(name)?].arch].split('_');
+        let is_known = |word: &&str| !word.starts_with('x') || self.extension_named(word).is_ok() || can_load(word);
+        Some(words.filter(is_known).collect::<Vec<_>>().join("_"))
     }
 
     fn named_extensions(&self, text: &str) -> Result<Isa, String> {
@@ -67,6 +84,7 @@ impl Machine {
     /// Applies a list such as `+zbb,-c`, or a whole architecture string, as `.option arch` and `target("arch=")` do.
     pub fn modify_arch(&self, isa: &Isa, changes: &str) -> Result<Isa, String> {
         let mut isa = isa.clone();
+        isa.extensions.retain(|extension| !extension.is_derived);
         for change in changes.split(',').map(str::trim) {
             if let Some(word) = change.strip_prefix('+') {
                 let (name, version) = split_version(word);
@@ -79,7 +97,7 @@ impl Machine {
                 }
                 isa.extensions.retain(|extension| extension.name != name);
             } else {
-                isa = self.named_extensions(change)?;
+                isa = self.named_extensions(change.trim_start_matches('='))?;
             }
         }
         self.finish_arch(isa)
@@ -116,7 +134,7 @@ impl Machine {
             }
             return Ok(());
         }
-        isa.extensions.push(Extension { name: name.into(), major, minor });
+        isa.extensions.push(Extension { name: name.into(), major, minor, is_derived: false });
         self[definition.implies].iter().try_for_each(|&implied| self.add_extension(isa, &self[implied], None))
     }
 
@@ -127,8 +145,21 @@ impl Machine {
                 return Err(format!("extensions '{}' and '{}' conflict", extension.name, &self[other]));
             }
         }
+        while let Some(&ExtensionDefinition { name, major, minor, .. }) = self.next_derived(&isa) {
+            isa.extensions.push(Extension { name: self[name].into(), major, minor, is_derived: true });
+        }
         isa.extensions.sort_by(|left, right| rank(&left.name).cmp(&rank(&right.name)));
         Ok(isa)
+    }
+
+    fn next_derived(&self, isa: &Isa) -> Option<&ExtensionDefinition> {
+        let holds = |word: &str| match word {
+            "rv32" => isa.xlen == 32,
+            "rv64" => isa.xlen == 64,
+            _ => word.strip_prefix('!').map_or_else(|| isa.has(word), |name| !isa.has(name)),
+        };
+        let is_given = |row: &ExtensionDefinition| self[row.given_by].iter().any(|&list| self[list].split(',').all(holds));
+        self.extensions.iter().find(|row| !row.given_by.is_empty() && !isa.has(&self[row.name]) && is_given(row))
     }
 }
 
@@ -147,7 +178,7 @@ impl Isa {
                     (version, word) = skip_version(word);
                 }
                 let (major, minor) = version.unwrap_or_default();
-                extensions.push(Extension { name: name.into(), major, minor });
+                extensions.push(Extension { name: name.into(), major, minor, is_derived: false });
             }
         }
         Some(Isa { xlen, extensions })
@@ -160,10 +191,18 @@ impl Isa {
         self.extensions.dedup_by(|later, first| later.name == first.name);
     }
 
+    /// The general extensions alone, in a string that every assembler and compiler reads.
+    pub fn oldest_spelling(&self) -> String {
+        let known = ["i", "e", "m", "a", "f", "d", "c", "_zicsr", "_zifencei"];
+        let present: String = known.into_iter().filter(|name| self.has(name.trim_start_matches('_'))).collect();
+        format!("rv{}{present}", self.xlen)
+    }
+
     /// The canonical string, with versions, as the ELF attribute holds it.
     pub fn arch_string(&self) -> String {
         let mut text = format!("rv{}", self.xlen);
-        for (index, Extension { name, major, minor }) in self.extensions.iter().enumerate() {
+        let named = self.extensions.iter().filter(|extension| !extension.is_derived);
+        for (index, Extension { name, major, minor, .. }) in named.enumerate() {
             let _ = write!(text, "{}{name}{major}p{minor}", if index == 0 { "" } else { "_" });
         }
         text

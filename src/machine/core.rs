@@ -87,7 +87,8 @@ impl Machine {
         let is_named = |core: &Core| {
             std::iter::once(&core.name).chain(&self[core.aliases]).any(|&own| plain(&self[own]) == plain(name))
         };
-        self.cores.iter().rposition(is_named).map(Id::new)
+        let of_processor = || self.find::<crate::Processor>(name).map(|id| self[id].core);
+        self.cores.iter().rposition(is_named).map(Id::new).or_else(of_processor)
     }
 
     pub(crate) fn unknown_timings(&self) -> Timings {

@@ -5,7 +5,7 @@
 
 use crate::table::plain;
 use crate::{
-    Abi, Attribute, Code, CodeModel, Constraint, ExtensionDefinition, Id, Mode, PositionIndependence, Predicate,
+    Attribute, Code, CodeModel, Constraint, ExtensionDefinition, Id, Mode, PositionIndependence, Predicate,
     Subject, TargetMachine, Text,
 };
 
@@ -229,7 +229,7 @@ impl TargetMachine<'_> {
         match setting {
             Setting::Xlen => i64::from(target.isa.xlen),
             Setting::AbiFlen => i64::from(target.abi.flen()),
-            Setting::AbiIsEmbedded => i64::from(target.abi == Abi::Ilp32e),
+            Setting::AbiIsEmbedded => i64::from(target.abi.is_embedded()),
             Setting::StrictAlignment => i64::from(target.strict_alignment),
             Setting::PositionIndependent => i64::from(target.position_independence != PositionIndependence::None),
             Setting::UsesDivision => i64::from(!target.avoids_division),

@@ -63,6 +63,7 @@ tables! {
 
     extensions: ExtensionDefinition, by name;
     arch_shorthands: ArchShorthand, by name;
+    processors: Processor, by name;
     expressions: Expression;
     conditions: Condition, by name;
     guards: Guard;

@@ -76,6 +76,8 @@ plain! {
     pub struct DescribedBuiltin {
         pub name: Text,
         pub prototype: Text,
+        /// The header that gives it a name without `__builtin`, or nothing.
+        pub header: Text,
         pub opcode: Id<Opcode>,
         /// It has one insn. The first result is what is returned, and the arguments are the parameters.
         pub pattern: Id<Pattern>,

@@ -8,6 +8,8 @@ pub struct Extension {
     pub name: String,
     pub major: u32,
     pub minor: u32,
+    /// Nothing named it: it is a part of other extensions, or their sum.
+    pub is_derived: bool,
 }
 
 /// The meaning of `-march`.
@@ -63,15 +65,17 @@ pub enum Abi {
     Ilp32f,
     Ilp32d,
     Lp64,
+    Lp64e,
     Lp64f,
     Lp64d,
 }
 
 impl Abi {
-    pub const ALL: [Abi; 7] = [Abi::Ilp32, Abi::Ilp32e, Abi::Ilp32f, Abi::Ilp32d, Abi::Lp64, Abi::Lp64f, Abi::Lp64d];
+    pub const ALL: [Abi; 8] =
+        [Abi::Ilp32, Abi::Ilp32e, Abi::Ilp32f, Abi::Ilp32d, Abi::Lp64, Abi::Lp64e, Abi::Lp64f, Abi::Lp64d];
 
     pub fn name(self) -> &'static str {
-        ["ilp32", "ilp32e", "ilp32f", "ilp32d", "lp64", "lp64f", "lp64d"][self as usize]
+        ["ilp32", "ilp32e", "ilp32f", "ilp32d", "lp64", "lp64e", "lp64f", "lp64d"][self as usize]
     }
 
     pub fn from_name(name: &str) -> Option<Abi> {
@@ -80,7 +84,7 @@ impl Abi {
 
     #[inline]
     pub fn xlen(self) -> u32 {
-        if matches!(self, Abi::Lp64 | Abi::Lp64f | Abi::Lp64d) { 64 } else { 32 }
+        if matches!(self, Abi::Lp64 | Abi::Lp64e | Abi::Lp64f | Abi::Lp64d) { 64 } else { 32 }
     }
 
     /// The widest float that is passed in a floating-point register, or 0.
@@ -88,16 +92,21 @@ impl Abi {
         match self {
             Abi::Ilp32f | Abi::Lp64f => 32,
             Abi::Ilp32d | Abi::Lp64d => 64,
-            Abi::Ilp32 | Abi::Ilp32e | Abi::Lp64 => 0,
+            Abi::Ilp32 | Abi::Ilp32e | Abi::Lp64 | Abi::Lp64e => 0,
         }
     }
 
+    /// Whether it is made for 16 integer registers.
+    pub fn is_embedded(self) -> bool {
+        matches!(self, Abi::Ilp32e | Abi::Lp64e)
+    }
+
     pub fn stack_alignment(self) -> u32 {
-        if self == Abi::Ilp32e { 4 } else { 16 }
+        if self.is_embedded() { self.xlen() / 8 } else { 16 }
     }
 
     pub fn integer_argument_registers(self) -> u8 {
-        if self == Abi::Ilp32e { 6 } else { 8 }
+        if self.is_embedded() { 6 } else { 8 }
     }
 }
 
@@ -105,6 +114,8 @@ impl Abi {
 pub enum CodeModel {
     Medlow,
     Medany,
+    /// Every address is loaded from a literal beside the code.
+    Large,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -7,7 +7,7 @@ use bitvec::vec::BitVec;
 
 use crate::core::Timings;
 use crate::{
-    Abilities, BinaryOperator, ConstraintSet, Core, Expression, ExtensionDefinition, Guard, Id, Leaves, Machine, Mode,
+    Abilities, BinaryOperator, ConstraintSet, Core, DescribedBuiltin, FieldKind, Expression, ExtensionDefinition, Guard, Id, Leaves, Machine, Mode,
     Register, RegisterRole, RegisterSet, Target,
 };
 
@@ -80,8 +80,15 @@ impl<'m> TargetMachine<'m> {
     /// The machine that a `target` attribute such as `arch=+zbb;tune=rocket` asks for.
     pub fn with_target_attribute(&self, attribute: &str) -> Result<TargetMachine<'m>, String> {
         let mut changed = self.clone();
-        for setting in attribute.split(';').map(str::trim) {
+        let mut settings: Vec<_> = attribute.split(';').map(str::trim).filter(|setting| !setting.is_empty()).collect();
+        // A processor only supplies what the other settings leave unsaid.
+        settings.sort_by_key(|setting| !setting.starts_with("cpu="));
+        for setting in settings {
             match setting.split_once('=') {
+                Some(("cpu", name)) => {
+                    let arch = self.processor_arch(name, |_| false).ok_or(format!("there is no core '{name}'"))?;
+                    changed = changed.with_target_attribute(&format!("arch={arch};tune={name}"))?;
+                }
                 Some(("arch", changes)) => {
                     let isa = self.modify_arch(&changed.target.isa, changes)?;
                     if isa.xlen != self.target.isa.xlen || isa.flen() < self.target.abi.flen() {
@@ -91,10 +98,22 @@ impl<'m> TargetMachine<'m> {
                 }
                 Some(("tune", core)) if changed.set_tune(core) => {}
                 Some(("tune", core)) => return Err(format!("there is no core '{core}' to tune for")),
-                _ => return Err(format!("'{setting}' is neither 'arch=' nor 'tune='")),
+                _ => return Err(format!("'{setting}' is not 'arch=', 'cpu=' or 'tune='")),
             }
         }
         Ok(changed)
+    }
+
+    /// What is wrong with an argument of a builtin, which is the constant `integer` or no constant.
+    pub fn builtin_argument_fault(&self, builtin: &DescribedBuiltin, number: usize, integer: Option<i64>) -> Option<String> {
+        let field = &self[self[builtin.parameters][number]];
+        let fits = |integer| field.store(integer, self.target.isa.xlen).is_some();
+        if field.kind == FieldKind::Register || integer.is_some_and(fits) {
+            return None;
+        }
+        let ((low, high), name) = (field.written_range(), &self[builtin.name]);
+        let step = if field.alignment > 1 { format!(", and a multiple of {}", field.alignment) } else { String::new() };
+        Some(format!("argument {} of '{name}' must be a constant from {low} to {high}{step}", number + 1))
     }
 
     /// Keeps the allocator from a register, as `-ffixed-REG` and a global register variable do.
@@ -178,7 +197,8 @@ impl<'m> TargetMachine<'m> {
         let machine = self.machine;
         match machine[expression] {
             Expression::Extension(extension) => {
-                Lack { extension: Some(&machine[machine[extension].name]), ..Lack::default() }
+                let name = &machine[machine[extension].name];
+                Lack { extension: (!name.is_empty()).then_some(name), ..Lack::default() }
             }
             Expression::Named(id) => {
                 Lack { condition: Some(&machine[machine[id].name]), ..self.lack(machine[id].value) }

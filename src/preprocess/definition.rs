@@ -79,7 +79,9 @@ impl Preprocessor<'_> {
             self.check_redefinition(previous, &definition);
         }
         let id = self.macros.define(definition);
-        if self.lists_definitions {
+        if self.lists_only_names {
+            self.echo(name.location, [b"#define ", name.spelling()].concat());
+        } else if self.lists_definitions {
             self.echo(name.location, self.macros.directive(id));
         }
         Ok(())

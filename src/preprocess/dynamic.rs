@@ -102,7 +102,10 @@ impl Preprocessor<'_> {
             Dynamic::HasEmbed => return self.has_embed(name),
             Dynamic::Has(feature) => {
                 let first = self.expanded_token();
-                (self.options.has_feature)(feature, &self.scoped_name(first)?, &self.options.dialect)
+                let name = self.scoped_name(first)?;
+                let mut described = self.options.builtins.iter().filter(|builtin| builtin.is_on);
+                let is_described = feature == crate::Feature::Builtin && described.any(|it| it.name.as_str() == name);
+                (self.options.has_feature)(feature, &name, &self.options.dialect).max(is_described.into())
             }
             _ => {
                 if !self.lexer.in_directive {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use rcc_base::Name;
 use rustc_hash::FxHashMap;
 
-use crate::{limits, text};
+use crate::{DescribedBuiltin, limits, text};
 
 /// The name by which a search path holds the headers that are built into the program. It is not on the disk.
 pub const EMBEDDED_DIRECTORY: &str = "/rcc-embedded/include";
@@ -25,8 +25,25 @@ macro_rules! embedded {
 
 const EMBEDDED_HEADERS: &[(&str, &str)] = embedded! {
     "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h"
-    "stdint.h" "stdnoreturn.h" "tgmath.h" "unwind.h"
+    "stdint.h" "stdnoreturn.h" "tgmath.h" "unwind.h" "riscv_bitmanip.h" "riscv_crypto.h" "riscv_ntlh.h"
 };
+
+/// How a `.gch` file of rcc's starts. The number is the version of the format.
+pub const PRECOMPILED_MARK: &str = "/* rcc precompiled header 1 */\n";
+
+/// The name and text of every embedded header.
+pub fn embedded_headers(builtins: &[DescribedBuiltin]) -> impl Iterator<Item = (&'static str, String)> {
+    EMBEDDED_HEADERS.iter().map(|&(name, text)| (name, with_intrinsics(name, text, builtins)))
+}
+
+/// A header, followed by the names that the description gives it.
+fn with_intrinsics(header: &str, text: &str, builtins: &[DescribedBuiltin]) -> String {
+    let mut own: Vec<_> = builtins.iter().filter(|it| it.header.as_str() == header).map(|it| it.name.as_str()).collect();
+    own.sort_unstable();
+    own.dedup();
+    let definitions = own.iter().map(|name| format!("#define {} {name}\n", name.replacen("builtin_", "", 1)));
+    text.to_owned() + &definitions.collect::<String>()
+}
 
 pub(crate) fn as_path(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
@@ -162,17 +179,19 @@ pub(crate) struct Files {
     pub once_only: Vec<usize>,
     trigraphs: bool,
     runtime_files: &'static [(&'static str, &'static str)],
+    builtins: Vec<DescribedBuiltin>,
 }
 
 impl Files {
-    pub fn new(trigraphs: bool, runtime_files: &'static [(&'static str, &'static str)]) -> Files {
+    pub fn new(options: &crate::Options) -> Files {
         Files {
-            runtime_files,
+            runtime_files: options.runtime_files,
+            builtins: options.builtins.clone(),
             all: Vec::new(),
             by_path: FxHashMap::default(),
             absent_folders: FxHashMap::default(),
             once_only: Vec::new(),
-            trigraphs,
+            trigraphs: options.replaces_trigraphs(),
         }
     }
 
@@ -187,6 +206,12 @@ impl Files {
         Ok(found.map(|(file, next_directory, is_system)| Found { file, next_directory, is_system }))
     }
 
+    /// A `.gch` file stands in for a header that is itself nowhere on the path.
+    pub fn find_precompiled(&mut self, path: &SearchPath, search: Search, name: &[u8]) -> Option<Found> {
+        let found = self.find(path, search, &[name, b".gch"].concat()).ok()??;
+        self.all[found.file].text.starts_with(PRECOMPILED_MARK.as_bytes()).then_some(found)
+    }
+
     fn load(&mut self, directory: &[u8], name: &[u8]) -> io::Result<Option<usize>> {
         let path = joined(directory, name);
         if let Some(&known) = self.by_path.get(&path) {
@@ -195,7 +220,8 @@ impl Files {
         let file = if directory == EMBEDDED_DIRECTORY.as_bytes() {
             // Tools that read line markers, such as ccache, do not look for a name in angle brackets.
             let header = EMBEDDED_HEADERS.iter().find(|header| header.0.as_bytes() == name);
-            header.map(|&(name, text)| self.add(Name::new(&format!("<rcc/{name}>")), text.into(), true))
+            let header = header.map(|&(name, text)| (name, with_intrinsics(name, text, &self.builtins)));
+            header.map(|(name, text)| self.add(Name::new(&format!("<rcc/{name}>")), text.into(), true))
         } else if let Some([b'/', inner @ ..]) = path.strip_prefix(RUNTIME_DIRECTORY.as_bytes()) {
             let file = self.runtime_files.iter().find(|file| file.0.as_bytes() == inner);
             file.map(|&(name, text)| self.add(Name::new(&format!("<rcc/runtime/{name}>")), text.into(), true))

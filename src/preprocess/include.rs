@@ -176,7 +176,9 @@ impl Preprocessor<'_> {
 
     /// Finds a header that must exist.
     fn find_header(&mut self, header: &HeaderName, search: Search, location: Location) -> Option<Found> {
-        match self.files.find(&self.options.search_path, search, &header.name) {
+        let path = &self.options.search_path;
+        let found = self.files.find(path, search, &header.name);
+        match found.map(|found| found.or_else(|| self.files.find_precompiled(path, search, &header.name))) {
             Ok(Some(found)) => return Some(found),
             Ok(None) => self.missing_file(header, location),
             Err(error) => self.abandon(location, format!("{}: {}", header.shown(), describe_io_error(&error))),
@@ -263,10 +265,16 @@ impl Preprocessor<'_> {
 
 /// The directive that `-D` or `-U` stands for.
 fn macro_directive(option: &MacroOption) -> Vec<u8> {
-    let (MacroOption::Define(text) | MacroOption::Undefine(text)) = option;
+    let (MacroOption::Define(text) | MacroOption::Undefine(text) | MacroOption::Assert(text)) = option;
     let text = &text[..memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())];
     match (option, memchr::memchr(b'=', text)) {
         (MacroOption::Undefine(_), _) => [b"#undef ", text].concat(),
+        (MacroOption::Assert(_), equals) => {
+            let (question, answer) = text.split_at(equals.unwrap_or(text.len()));
+            let (verb, question) = question.strip_prefix(b"-").map_or((&b"#assert "[..], question), |it| (b"#unassert ", it));
+            let answer = answer.get(1..).map(|answer| [b"(", answer, b")"].concat()).unwrap_or_default();
+            [verb, question, &answer].concat()
+        }
         // The comment keeps a final backslash from being a splice.
         (_, Some(equals)) if text.ends_with(b"\\") => {
             [b"#define ", &text[..equals], b" ", &text[equals + 1..], b"/**/"].concat()

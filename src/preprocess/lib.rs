@@ -26,8 +26,8 @@ mod substitute;
 mod text;
 mod token;
 
-pub use files::{Dependency, EMBEDDED_DIRECTORY, RUNTIME_DIRECTORY, SearchPath};
-pub use options::{Feature, Language, MacroOption, Options};
+pub use files::{Dependency, EMBEDDED_DIRECTORY, PRECOMPILED_MARK, RUNTIME_DIRECTORY, SearchPath, embedded_headers};
+pub use options::{DescribedBuiltin, Feature, Language, MacroOption, Options};
 pub use predefined::{GCC_VERSION, predefined_macros};
 pub use preprocessor::Preprocessor;
 pub use print::{MacroListing, PrintOptions};

@@ -1,6 +1,6 @@
 //! What the command line says to the preprocessor.
 
-use rcc_base::{Dialect, PrefixMap, Standard};
+use rcc_base::{Dialect, Name, PrefixMap, Standard};
 
 use crate::{SearchPath, limits};
 
@@ -17,6 +17,8 @@ pub enum Language {
 pub enum MacroOption {
     /// `-DNAME` or `-DNAME=BODY`.
     Define(Vec<u8>),
+    /// `-A`, with what follows `#assert`.
+    Assert(Vec<u8>),
     Undefine(Vec<u8>),
 }
 
@@ -26,6 +28,16 @@ pub enum Feature {
     Attribute,
     StandardAttribute,
     Builtin,
+}
+
+/// A builtin of the machine description.
+#[derive(Clone, Copy, Debug)]
+pub struct DescribedBuiltin {
+    pub name: Name,
+    /// The embedded header that gives it a name without `__builtin`, or nothing.
+    pub header: Name,
+    /// The target has its instruction.
+    pub is_on: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +73,7 @@ pub struct Options {
     pub fixed_time: Option<u64>,
     /// Answers the `__has_` operators.
     pub has_feature: fn(Feature, &str, &Dialect) -> u32,
+    pub builtins: Vec<DescribedBuiltin>,
 }
 
 impl Default for Options {
@@ -84,6 +97,7 @@ impl Default for Options {
             prefix_map: PrefixMap::default(),
             fixed_time: None,
             has_feature: |_, _, _| 0,
+            builtins: Vec::new(),
         }
     }
 }

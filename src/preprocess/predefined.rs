@@ -4,7 +4,7 @@
 use std::fmt::{Display, Write};
 
 use rcc_base::{Dialect, Standard};
-use rcc_machine::{Abi, CodeModel, PositionIndependence, System, Target};
+use rcc_machine::{CodeModel, Isa, PositionIndependence, System, Target};
 
 use crate::Language;
 
@@ -323,23 +323,38 @@ impl Definitions {
             );
         }
         if isa.flen() > 0 {
-            self.define("__riscv_flen", isa.flen());
+            self.define("__riscv_flen", if isa.has("q") { 128 } else { isa.flen() });
         }
+        self.vector(isa);
         self.flags(isa.widest_float() > 0 && !target.avoids_float_division, "__riscv_fdiv __riscv_fsqrt");
         self.flags(isa.has("m") || isa.has("zmmul"), "__riscv_mul");
         self.flags(isa.has("m") && !target.avoids_division, "__riscv_div __riscv_muldiv");
         self.flags(isa.has("a"), "__riscv_atomic");
         self.flags(isa.has_compressed(), "__riscv_compressed");
         self.flags(isa.has("e"), if target.is_64_bit() { "__riscv_64e" } else { "__riscv_32e" });
-        self.flags(target.abi == Abi::Ilp32e, "__riscv_abi_rve");
+        self.flags(target.abi.is_embedded(), "__riscv_abi_rve");
         let float_abi = ["soft", "single", "double"][target.abi.flen() as usize / 32];
         self.define(format_args!("__riscv_float_abi_{float_abi}"), 1);
         self.flags(true, if target.strict_alignment { "__riscv_misaligned_avoid" } else { "__riscv_misaligned_slow" });
         let models = match (target.position_independence, target.code_model) {
             (PositionIndependence::None, CodeModel::Medlow) => "__riscv_cmodel_medlow",
             (PositionIndependence::None, CodeModel::Medany) => "__riscv_cmodel_medany",
+            (_, CodeModel::Large) => "__riscv_cmodel_large",
             _ => "__riscv_cmodel_medany __riscv_cmodel_pic",
         };
         self.flags(true, models);
+    }
+
+    /// `__riscv_v_intrinsic` is left out, since there are no intrinsics.
+    fn vector(&mut self, isa: &Isa) {
+        if !isa.has("zve32x") {
+            return;
+        }
+        let lengths = isa.extensions.iter().filter_map(|it| it.name.strip_prefix("zvl")?.strip_suffix('b')?.parse().ok());
+        let widest_float = [("zve64d", 64), ("zve32f", 32)].into_iter().find(|row| isa.has(row.0));
+        self.define("__riscv_vector", 1);
+        self.define("__riscv_v_min_vlen", lengths.max().unwrap_or(32u32));
+        self.define("__riscv_v_elen", if isa.has("zve64x") { 64 } else { 32 });
+        self.define("__riscv_v_elen_fp", widest_float.map_or(0, |row| row.1));
     }
 }

@@ -58,6 +58,7 @@ pub struct Preprocessor<'a> {
     /// What `-E` must print besides tokens. `None` when feeding the parser.
     pub(crate) events: Option<Vec<Event>>,
     pub(crate) lists_definitions: bool,
+    pub(crate) lists_only_names: bool,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -76,7 +77,7 @@ impl<'a> Preprocessor<'a> {
             options,
             syntax,
             words: Words { defined, variable_arguments, optional },
-            files: Files::new(options.replaces_trigraphs(), options.runtime_files),
+            files: Files::new(options),
             lexer: Lexer::new(diagnostics, syntax, Rc::default(), Location::NONE),
             file: OpenFile::default(),
             includers: Vec::new(),
@@ -94,6 +95,7 @@ impl<'a> Preprocessor<'a> {
             has_policy_in_macro: false,
             events: None,
             lists_definitions: false,
+            lists_only_names: false,
         }
     }
 

@@ -13,6 +13,8 @@ pub enum MacroListing {
     None,
     /// `-dD`: definitions stay among the text.
     InPlace,
+    /// `-dN`: only their names do.
+    Names,
     /// `-dM`: only the macros that are defined at the end.
     Only,
 }
@@ -61,7 +63,8 @@ impl<'a> Preprocessor<'a> {
     ) -> (Vec<u8>, Vec<Dependency>) {
         let mut this = Preprocessor::idle(options, diagnostics);
         this.events = Some(Vec::new());
-        this.lists_definitions = style.macros == MacroListing::InPlace;
+        this.lists_definitions = matches!(style.macros, MacroListing::InPlace | MacroListing::Names);
+        this.lists_only_names = style.macros == MacroListing::Names;
         this.lexer.keeps_comments = style.keep_comments;
         this.start(name, bytes);
         let text = if style.macros == MacroListing::Only { this.print_macros() } else { this.print_tokens(style) };

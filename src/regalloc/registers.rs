@@ -76,11 +76,12 @@ impl FrameRegisters {
         let stack_alignment = u64::from(context.target.abi.stack_alignment());
         let is_realigned =
             function.slots.values().any(|slot| slot.kind == SlotKind::Local && slot.alignment > stack_alignment);
-        let (mut is_dynamic, mut is_asked_for) = (false, false);
+        let (mut is_dynamic, mut is_asked_for, mut is_leaf) = (false, false, true);
         for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
             match function[insn].op {
                 Op::StackAllocate | Op::StackRestore => is_dynamic = true,
                 Op::FrameAddress => is_asked_for = true,
+                Op::Call(_) => is_leaf = false,
                 _ => {}
             }
         }
@@ -91,7 +92,8 @@ impl FrameRegisters {
             is_taken |= asm.clobbers | asm.operands.iter().filter_map(|operand| operand.pinned).collect();
         }
         let is_courtesy = !context.options.is_optimizing() && !is_taken.contains(Register::FRAME_POINTER);
-        let is_wanted = is_dynamic || is_realigned || is_asked_for || is_courtesy || context.options.keep_frame_pointer;
+        let is_kept = context.options.keep_frame_pointer && !(is_leaf && context.options.omits_leaf_frame_pointer);
+        let is_wanted = is_dynamic || is_realigned || is_asked_for || is_courtesy || is_kept;
         let has_frame_pointer = is_wanted && !context.module[function.symbol].attributes.naked;
         let candidates = (context.machine.callee_saved_registers() & RegisterSet::INTEGER)
             - RegisterSet::only(Register::FRAME_POINTER);

@@ -110,8 +110,18 @@ pub struct Options {
     pub stack_guard: Option<(Register, i64)>,
     /// `--param ssp-buffer-size`.
     pub least_buffer: u64,
-    /// `-ftrivial-auto-var-init=zero`.
-    pub clears_locals: bool,
+    /// `-ftrivial-auto-var-init`: the byte that locals start as.
+    pub local_filling: Option<u8>,
+    /// `-fstack-clash-protection`.
+    pub probes_stack: bool,
+    /// `-funreachable-traps`.
+    pub unreachable_traps: bool,
+    /// `-minline-atomics`.
+    pub inlines_narrow_atomics: bool,
+    /// `-mtls-dialect=desc`.
+    pub has_tls_descriptors: bool,
+    /// `-momit-leaf-frame-pointer`.
+    pub omits_leaf_frame_pointer: bool,
     /// `-pg`.
     pub profile: bool,
     /// For the functions that have no such attribute.
@@ -180,7 +190,12 @@ impl Default for Options {
             stack_protector: StackProtector::Off,
             stack_guard: None,
             least_buffer: 8,
-            clears_locals: false,
+            local_filling: None,
+            probes_stack: false,
+            unreachable_traps: false,
+            inlines_narrow_atomics: true,
+            has_tls_descriptors: false,
+            omits_leaf_frame_pointer: false,
             profile: false,
             patchable_entry: (0, 0),
             name_patterns: false,

@@ -142,7 +142,7 @@ fn target_to_check<'m>(machine: &'m Machine, base: &Machine, arch: Option<&str>)
 
 fn target_machine<'m>(machine: &'m Machine, arch: &str) -> Result<TargetMachine<'m>, String> {
     let isa = machine.parse_arch(arch).map_err(|message| format!("-march={arch}: {message}"))?;
-    let fits = |abi: &Abi| (abi.xlen(), abi.flen()) == (isa.xlen, isa.flen()) && (*abi == Abi::Ilp32e) == isa.has("e");
+    let fits = |abi: &Abi| (abi.xlen(), abi.flen()) == (isa.xlen, isa.flen()) && abi.is_embedded() == isa.has("e");
     let abi = Abi::ALL.into_iter().find(fits).unwrap_or(if isa.xlen == 64 { Abi::Lp64 } else { Abi::Ilp32e });
     let (system, code_model, position_independence) =
         (System::BareMetal, CodeModel::Medlow, PositionIndependence::None);

@@ -21,8 +21,29 @@ use rcc_machine::{Machine, Target, TargetMachine, arch_attribute};
 #[command(group(ArgGroup::new("action").required(true).multiple(true)))]
 struct Arguments {
     /// Disassemble the sections that hold code
-    #[arg(short, long, group = "action")]
-    disassemble: bool,
+    #[arg(short = 'd', group = "action")]
+    code: bool,
+    /// The same, or only the function of this name; may be repeated
+    #[arg(long, group = "action", value_name = "NAME", num_args = 0..=1, require_equals = true)]
+    disassemble: Vec<String>,
+    /// Disassemble, with the source among the instructions
+    #[arg(short = 'S', long, group = "action")]
+    source: bool,
+    /// Show the file and line that instructions came from
+    #[arg(short, long)]
+    line_numbers: bool,
+    /// Begin at this address
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    start_address: Option<u64>,
+    /// End before this address
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    stop_address: Option<u64>,
+    /// Accepted for GNU objdump's sake: lines are never cut short
+    #[arg(short, long)]
+    wide: bool,
+    /// Likewise: zeros are always shown
+    #[arg(short = 'z', long)]
+    disassemble_zeroes: bool,
     /// Disassemble every section
     #[arg(short = 'D', long, group = "action")]
     disassemble_all: bool,
@@ -53,6 +74,10 @@ enum Style {
     NoAliases,
 }
 
+fn address(text: &str) -> Result<u64, std::num::ParseIntError> {
+    text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16))
+}
+
 pub fn main() -> ExitCode {
     let arguments: Arguments = crate::manual::parse(rcc_tables::arguments());
     let diagnostics = Diagnostics::default();
@@ -65,6 +90,11 @@ pub fn main() -> ExitCode {
         shows_relocations: arguments.reloc,
         hides_bytes: arguments.no_show_raw_insn,
         hides_aliases: arguments.disassembler_options.contains(&Style::NoAliases),
+        shows_lines: arguments.line_numbers,
+        shows_source: arguments.source,
+        functions: arguments.disassemble,
+        start_address: arguments.start_address,
+        stop_address: arguments.stop_address,
         arch: arguments.march,
     };
     let (mut out, mut status) = (io::BufWriter::new(io::stdout().lock()), ExitCode::SUCCESS);

@@ -38,7 +38,11 @@ pub fn check_overlaps(machine: &TargetMachine<'_>, description: &Description, di
 
 fn overlap(machine: &TargetMachine<'_>, first: &Opcode, second: &Opcode) -> bool {
     let refines = |one: &Opcode, other: &Opcode| machine[machine[one.notes].refines] == machine[other.mnemonic];
-    first.size == second.size
+    // A user's file may have described a standard instruction before rcc did.
+    let is_restated = machine[first.mnemonic] == machine[second.mnemonic]
+        && (first.bits, first.mask) == (second.bits, second.mask)
+        && machine[second.origin.file].starts_with("md/opcodes/");
+    first.size == second.size && !is_restated
         && (first.bits ^ second.bits) & first.mask & second.mask == 0
         && !refines(first, second)
         && !refines(second, first)

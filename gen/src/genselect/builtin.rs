@@ -32,8 +32,10 @@ pub fn define(generator: &mut Generator<'_>, subject: &Subject<'_>, prototype: &
         .collect::<Result<Vec<_>>>()?;
     let insn =
         insn(machine, subject, name, &parameters, result_type != "void").map_err(|reason| prototype.error(reason))?;
+    // A builtin of a standard instruction may have a namesake for another target, or in a user's file.
     if let Some(old) = machine.find::<DescribedBuiltin>(name)
         && machine[old].opcode != subject.opcode
+        && !machine[machine[machine[old].opcode].origin.file].starts_with("md/opcodes/")
     {
         return Err(generator.duplicate("builtin", prototype, name, Some(machine[machine[old].opcode].origin)));
     }
@@ -47,6 +49,7 @@ pub fn define(generator: &mut Generator<'_>, subject: &Subject<'_>, prototype: &
         let builtin = DescribedBuiltin {
             name: generator.text(name),
             prototype: generator.text(text),
+            header: rcc_machine::Text::EMPTY,
             opcode: subject.opcode,
             pattern: Id::new(first),
             parameters: generator.machine.add_all(fields),

@@ -5,6 +5,7 @@
 mod build;
 mod builtin;
 mod immediates;
+mod standalone;
 mod translate;
 
 use rcc_base::Location;
@@ -12,6 +13,8 @@ use rcc_machine::{
     Code, CodeSet, Constraint, ConstraintType, Expression, Field, FieldKind, Id, Machine, Opcode, RegisterClass,
     RegisterSet, Span, TermKind,
 };
+
+pub use standalone::define_builtin;
 
 use crate::syntax::{Form, Node, Result};
 use crate::{Generator, genopcodes};

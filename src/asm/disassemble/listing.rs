@@ -13,6 +13,7 @@ use rcc_machine::{
     arch_attribute, instruction_length,
 };
 
+use super::source::Annotator;
 use super::{Disassembler, operands_of};
 use crate::Operand;
 use crate::print::{self, put};
@@ -26,6 +27,13 @@ pub struct ListingOptions {
     pub shows_relocations: bool,
     pub hides_bytes: bool,
     pub hides_aliases: bool,
+    /// The file and line that each instruction came from, and the text there.
+    pub shows_lines: bool,
+    pub shows_source: bool,
+    /// If there are any, only the functions with these names.
+    pub functions: Vec<String>,
+    pub start_address: Option<u64>,
+    pub stop_address: Option<u64>,
     /// Takes the place of what the file says of its architecture.
     pub arch: Option<String>,
 }
@@ -129,8 +137,9 @@ pub fn list_object<'m>(
         .collect::<Result<Vec<_>, _>>()
         .map_err(io::Error::other)?;
     let disassemblers = targets.iter().map(Disassembler::new).collect();
+    let annotator = (options.shows_lines || options.shows_source).then(|| Annotator::new(&file));
     let mut listing =
-        Listing { out, file: &file, machine, options, symbols, arches, disassemblers, upper_parts: [None; 32] };
+        Listing { out, file: &file, annotator, machine, options, symbols, arches, disassemblers, upper_parts: [None; 32] };
 
     writeln!(listing.out, "\n{name}:     file format elf{xlen}-littleriscv\n")?;
     for section in file.sections() {
@@ -141,9 +150,12 @@ pub fn list_object<'m>(
             }
             false => options.sections.iter().any(|wanted| wanted == name),
         };
-        if is_wanted && !bytes.is_empty() {
+        let spans = if is_wanted { listing.chosen_spans(&section, bytes.len()) } else { Vec::new() };
+        if !spans.is_empty() {
             writeln!(listing.out, "\nDisassembly of section {name}:")?;
-            listing.section(&section, bytes)?;
+        }
+        for span in spans {
+            listing.section(&section, &bytes[..span.end], span.start)?;
         }
     }
     Ok(())
@@ -163,6 +175,7 @@ struct Listing<'l, 'd> {
     machine: &'l Machine,
     options: &'l ListingOptions,
     symbols: Symbols<'d>,
+    annotator: Option<Annotator>,
     arches: IndexSet<&'d str>,
     /// One for each of those architectures.
     disassemblers: Vec<Disassembler<'l>>,
@@ -171,14 +184,39 @@ struct Listing<'l, 'd> {
 }
 
 impl<'d> Listing<'_, 'd> {
-    fn section(&mut self, section: &::object::Section<'d, '_>, bytes: &[u8]) -> io::Result<()> {
+    /// The offsets in a section that the options ask for. A function with no size lasts until the next name.
+    fn chosen_spans(&self, section: &::object::Section<'d, '_>, size: usize) -> Vec<std::ops::Range<usize>> {
+        let (options, index) = (self.options, section.index());
+        let is_chosen = |symbol: &::object::Symbol<'_, '_>| {
+            symbol.section_index() == Some(index) && options.functions.iter().any(|name| symbol.name() == Ok(name))
+        };
+        let extent = |symbol: ::object::Symbol<'_, '_>| {
+            let mut later = self.symbols.names.iter().filter(|row| row.0 == index.0 && row.1 > symbol.address());
+            let end = match symbol.size() {
+                0 => later.find(|row| !row.2.starts_with(".L")).map_or(u64::MAX, |row| row.1),
+                size => symbol.address().saturating_add(size),
+            };
+            (symbol.address(), end)
+        };
+        let extents = match options.functions.is_empty() {
+            true => vec![(0, u64::MAX)],
+            false => self.file.symbols().filter(is_chosen).map(extent).collect(),
+        };
+        let (least, most) = (options.start_address.unwrap_or(0), options.stop_address.unwrap_or(u64::MAX));
+        let offset = |address: u64| address.saturating_sub(section.address()).min(size as u64) as usize;
+        let spans = extents.into_iter().map(|(start, end)| offset(start.max(least))..offset(end.min(most)));
+        spans.filter(|span| !span.is_empty()).collect()
+    }
+
+    /// Lists `bytes` from `offset` on.
+    fn section(&mut self, section: &::object::Section<'d, '_>, bytes: &[u8], mut offset: usize) -> io::Result<()> {
         let (index, start) = (section.index().0, section.address());
         let mut relocations: Vec<_> = section.relocations().filter(|_| self.options.shows_relocations).collect();
+        relocations.retain(|row| row.0 >= start.wrapping_add(offset as u64));
         relocations.sort_by_key(|row| row.0);
         let mut relocations = relocations.into_iter().peekable();
         let digits = format!("{:x}", start.wrapping_add(bytes.len() as u64)).len();
         let (width, full_width) = ((digits + 1).next_multiple_of(4).min(16), if self.file.is_64() { 16 } else { 8 });
-        let mut offset = 0;
         while offset < bytes.len() {
             let address = start.wrapping_add(offset as u64);
             let ([symbol, next_symbol], [mapping, next_mapping]) =
@@ -186,6 +224,10 @@ impl<'d> Listing<'_, 'd> {
             let heading = symbol.filter(|row| row.1 == address).map(|row| row.2);
             if let Some(name) = heading.or(section.name().ok().filter(|_| offset == 0)) {
                 writeln!(self.out, "\n{address:0full_width$x} <{name}>:")?;
+            }
+            if let Some(annotator) = &mut self.annotator {
+                let function = heading.filter(|name| !name.starts_with(".L"));
+                annotator.write(self.out, (index, address), function, self.options)?;
             }
             let boundary = [next_symbol.map(|row| row.1), next_mapping.map(|row| row.1)].into_iter().flatten().min();
             let room = boundary.map_or(usize::MAX, |boundary| (boundary - address) as usize).min(bytes.len() - offset);

@@ -1,6 +1,8 @@
 //! The disassembler: from bits back to text, by the same tables that made them.
 
 mod listing;
+mod source;
+mod source_lines;
 
 use rcc_machine::{Decoded, Decoder, FieldKind, Machine, OpcodeId, Register, TargetMachine};
 

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rcc_base::{Diagnostics, Location, Name};
 
 use super::image::Image;
-use super::{Definition, Knowledge, Object, Place, SectionData, SymbolId, Value};
+use super::{Definition, Fate, Knowledge, Object, Place, SectionData, SymbolId, Value};
 use crate::directive::RETAIN_FLAG;
 use crate::{Binding, Section, SymbolType};
 
@@ -170,13 +170,18 @@ impl Object<'_> {
 
     /// A version renames a reference, and gives a definition one more name. `@@@` means `@@` for a definition only.
     fn add_versions(&self, symbols: &mut Vec<OutputSymbol>) {
-        for &(id, versioned) in &self.symbols.versions {
+        for &(id, versioned, fate) in &self.symbols.versions {
             let Some(index) = symbols.iter().position(|symbol| symbol.id == Some(id)) else { continue };
             let is_defined = self.symbols[id].is_defined();
             let name = Name::new(&versioned.as_str().replace("@@@", if is_defined { "@@" } else { "@" }));
-            match is_defined && name == versioned {
+            match is_defined && name == versioned && fate != Some(Fate::Removed) {
                 true => symbols.push(OutputSymbol { id: None, name: name.as_bytes(), ..symbols[index] }),
                 false => symbols[index].name = name.as_bytes(),
+            }
+            match fate {
+                Some(Fate::Local) if is_defined => symbols[index].binding = elf::STB_LOCAL,
+                Some(Fate::Hidden) if is_defined => symbols[index].other = elf::STV_HIDDEN,
+                _ => {}
             }
         }
     }

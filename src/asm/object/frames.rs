@@ -9,7 +9,7 @@ use ::object::elf;
 use rcc_base::Name;
 use rcc_machine::Register;
 
-use super::{FixupKind, Knowledge, Object, Place, Site, Value, push_leb128};
+use super::{Definition, FixupKind, Knowledge, Object, Place, Site, SymbolId, Value, push_leb128};
 use crate::{Cfi, Contents, Section, dwarf_number};
 
 const DATA_ALIGNMENT: i64 = -4;
@@ -35,6 +35,7 @@ mod operation {
     pub const DEFINE_CFA_OFFSET_SIGNED: u8 = 0x13;
     pub const VALUE_OFFSET: u8 = 0x14;
     pub const VALUE_OFFSET_SIGNED: u8 = 0x15;
+    pub const VALUE_EXPRESSION: u8 = 0x16;
 }
 
 /// An address, with the `DW_EH_PE_` encoding that it is to have.
@@ -58,6 +59,15 @@ impl Pointer {
     }
 }
 
+/// What stands among a procedure's operations, and is known only as the table is written.
+#[derive(Clone, Copy)]
+pub(crate) enum Insertion {
+    /// `.cfi_label`.
+    Label(SymbolId),
+    /// `.cfi_val_encoded_addr`: the register holds this address.
+    Address { register: u32, pointer: Pointer },
+}
+
 /// What procedures may share, as a CIE.
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Common {
@@ -73,7 +83,7 @@ pub(crate) struct Procedure {
     pub language_data: Option<Pointer>,
     code: Range<Place>,
     /// Runs of operations, each with the place from which it holds.
-    steps: Vec<(Place, Range<u32>)>,
+    steps: Vec<(Place, Range<u32>, Option<Insertion>)>,
 }
 
 #[derive(Default)]
@@ -171,6 +181,12 @@ impl Frames {
         self.add(here, false, |operations| operations.extend(bytes))
     }
 
+    pub fn insert(&mut self, here: Place, insertion: Insertion) -> Outcome {
+        self.add(here, false, |_| {})?;
+        let end = self.operations.len() as u32;
+        self.procedure().map(|procedure| procedure.steps.push((here, end..end, Some(insertion))))
+    }
+
     fn define_cfa(&mut self, here: Place, [plain, signed]: [u8; 2], register: Option<u32>, offset: i64) -> Outcome {
         self.cfa_offset = offset;
         if offset >= 0 {
@@ -205,8 +221,8 @@ impl Frames {
         write(&mut self.operations);
         let end = self.operations.len() as u32;
         match procedure.steps.last_mut() {
-            Some((place, range)) if *place == here => range.end = end,
-            _ if start < end => procedure.steps.push((here, start..end)),
+            Some((place, range, _)) if *place == here => range.end = end,
+            _ if start < end => procedure.steps.push((here, start..end, None)),
             _ => {}
         }
         Ok(())
@@ -322,9 +338,28 @@ impl Object<'_> {
             }
         }
         let mut previous = procedure.code.start;
-        for (place, range) in &procedure.steps {
+        for (place, range, insertion) in &procedure.steps {
             self.write_advance(std::mem::replace(&mut previous, *place), *place);
+            insertion.iter().for_each(|&insertion| self.write_insertion(insertion));
             self.data(&operations[range.start as usize..range.end as usize]);
+        }
+    }
+
+    fn write_insertion(&mut self, insertion: Insertion) {
+        match insertion {
+            // If there are two tables, it is in the first.
+            Insertion::Label(id) => _ = self.symbols.define(id, Definition::Place(self.here()), false),
+            Insertion::Address { register, pointer } => {
+                let is_plain = pointer.encoding == 0;
+                const ENCODED_ADDRESS: u8 = 0xf1;
+                let encoded = [ENCODED_ADDRESS, pointer.encoding];
+                let head = if is_plain { &[gimli::DW_OP_addr.0][..] } else { &encoded };
+                self.data(&[operation::VALUE_EXPRESSION]);
+                push_leb128(&mut self.part_mut().bytes, register.into(), false);
+                self.data(&[head.len() as u8 + self.pointer_size(pointer)]);
+                self.data(head);
+                self.write_pointer(pointer);
+            }
         }
     }
 

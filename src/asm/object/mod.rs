@@ -13,6 +13,7 @@ mod frames;
 mod image;
 mod layout;
 mod lines;
+mod listing;
 mod source_unit;
 mod symbols;
 mod value;
@@ -23,10 +24,12 @@ use rcc_machine::{Id, Machine, Relocation};
 use rustc_hash::FxHashMap;
 
 pub(crate) use attributes::{ARCH_TAG, AttributeValue, Attributes, TAGS};
-pub(crate) use frames::{Frames, Pointer, Procedure};
+pub(crate) use frames::{Frames, Insertion, Pointer, Procedure};
 pub(crate) use layout::Branch;
 pub(crate) use lines::Lines;
-pub(crate) use symbols::{Definition, Entry, SymbolId, Symbols};
+pub(crate) use listing::Listing;
+pub use listing::ListingStyle;
+pub(crate) use symbols::{Definition, Entry, Fate, SymbolId, Symbols};
 pub(crate) use value::{BinaryOperator, Knowledge, Value};
 
 use crate::Section;
@@ -234,6 +237,15 @@ impl<'m> Object<'m> {
         self.part_mut().is_code |= header.is_code();
     }
 
+    /// Puts the current section in a group, unless it is in one.
+    pub fn join_group(&mut self, signature: Name, is_comdat: bool) {
+        let section = self.part().section as usize;
+        let header = &mut self.sections[section].header;
+        if header.group.is_empty() {
+            *header = Section { is_comdat, ..header.in_group(signature) };
+        }
+    }
+
     /// Another part of the current section.
     pub fn subsection(&mut self, number: u32) -> u32 {
         self.subsection_of(self.part().section, number)
@@ -276,6 +288,16 @@ impl<'m> Object<'m> {
         let is_known = part.fragments.len() as u32 == start.fragments
             && part.fixups.last().is_none_or(|fixup| fixup.place < start);
         part.bytes.get(start.offset as usize..).filter(|_| is_known)
+    }
+
+    /// Removes what has been written to the current part since `start`, and returns its size if that is known.
+    pub fn take_back(&mut self, start: Place) -> Option<i64> {
+        let size = self.distance(start, self.here(), Knowledge::SO_FAR);
+        let part = self.part_mut();
+        part.bytes.truncate(start.offset as usize);
+        part.fragments.truncate(start.fragments as usize);
+        part.fixups.truncate(part.fixups.partition_point(|fixup| fixup.place < start));
+        size
     }
 
     /// A nameless symbol at a place.
@@ -487,7 +509,7 @@ impl<'m> Object<'m> {
     }
 
     /// Lays the object out and writes it, unless there is an error.
-    pub fn finish(mut self, relaxes: bool, diagnostics: &Diagnostics) -> Vec<u8> {
+    pub fn finish(mut self, relaxes: bool, listing: Option<&mut Listing>, diagnostics: &Diagnostics) -> Vec<u8> {
         self.allocate_local_commons();
         self.pad_section_ends(relaxes);
         self.keep_leb128_distances();
@@ -500,6 +522,9 @@ impl<'m> Object<'m> {
             return Vec::new();
         }
         let images = self.images(diagnostics);
+        if let Some(listing) = listing {
+            self.write_listing(listing, &images);
+        }
         if diagnostics.has_errors() { Vec::new() } else { self.write_elf(images, diagnostics) }
     }
 }

@@ -79,6 +79,14 @@ impl Entry {
     }
 }
 
+/// What `.symver` does with the name that has no version.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Local,
+    Hidden,
+    Removed,
+}
+
 #[derive(Default)]
 pub(crate) struct Symbols {
     pub(super) entries: Vec<Entry>,
@@ -86,7 +94,7 @@ pub(crate) struct Symbols {
     by_label: Vec<Option<SymbolId>>,
     pub(super) sizes: Vec<(SymbolId, Value, Site)>,
     /// From `.symver`: a symbol, and its name with a version.
-    pub versions: Vec<(SymbolId, Name)>,
+    pub versions: Vec<(SymbolId, Name, Option<Fate>)>,
 }
 
 impl Symbols {

@@ -72,9 +72,16 @@ impl Parser<'_, '_> {
     }
 }
 
-/// A body with `\NAME` replaced by its argument, `\@` by `count` and `\()` by nothing. Under `.altmacro` a name needs
+/// How many expansions came before this one: of all macros, which is `\@`, and of the same body, which is `\+`.
+#[derive(Clone, Copy)]
+pub(super) struct Counters {
+    pub all: Option<u32>,
+    pub own: u32,
+}
+
+/// A body with `\NAME` replaced by its argument, the counters by their values, and `\()` by nothing. Under `.altmacro` a name needs
 /// no backslash, and `&` joins it to its neighbours.
-pub(super) fn substitute(body: &[u8], bindings: &[Binding<'_>], count: Option<u32>, is_alternate: bool) -> Vec<u8> {
+pub(super) fn substitute(body: &[u8], bindings: &[Binding<'_>], counters: Counters, is_alternate: bool) -> Vec<u8> {
     let mut text = Vec::with_capacity(body.len());
     let mut rest = body;
     // Once the text is over the limit it will be refused, so there is no need to finish it.
@@ -85,7 +92,7 @@ pub(super) fn substitute(body: &[u8], bindings: &[Binding<'_>], count: Option<u3
         let backslash = usize::from(rest[start] == b'\\');
         let after = &rest[start + backslash..];
         let (name, beyond) = after.split_at(after.iter().take_while(|&&byte| is_symbol_byte(byte)).count());
-        rest = match (bindings.iter().find(|binding| binding.0 == name), after, count) {
+        rest = match (bindings.iter().find(|binding| binding.0 == name), after, counters.all) {
             (Some((_, argument)), ..) if is_alternate => {
                 text.pop_if(|last| *last == b'&');
                 text.extend(argument);
@@ -96,6 +103,10 @@ pub(super) fn substitute(body: &[u8], bindings: &[Binding<'_>], count: Option<u3
                 beyond
             }
             (None, [b'(', b')', beyond @ ..], _) => beyond,
+            (None, [b'+', beyond @ ..], _) => {
+                text.extend(counters.own.to_string().bytes());
+                beyond
+            }
             (None, [b'@', beyond @ ..], Some(count)) => {
                 text.extend(count.to_string().bytes());
                 beyond

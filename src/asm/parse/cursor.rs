@@ -45,6 +45,21 @@ pub fn quotation_end(text: &[u8], start: usize) -> usize {
     position + usize::from(text.get(position) == Some(&text[start]))
 }
 
+/// The end of a string that may span lines, if the statement at `start` is one that writes strings.
+#[cold]
+fn long_string_end(text: &[u8], start: usize, opening: usize) -> Option<usize> {
+    let head = &text[start..opening];
+    [&b".asci"[..], b".string"].iter().find(|name| memchr::memmem::find(head, name).is_some())?;
+    let mut position = opening + 1;
+    loop {
+        position += memchr::memchr2(b'"', b'\\', text.get(position..)?)? + 1;
+        if text[position - 1] == b'"' {
+            return Some(position);
+        }
+        position += 1;
+    }
+}
+
 fn line_end(text: &[u8], start: usize) -> usize {
     memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |offset| start + offset)
 }
@@ -56,7 +71,13 @@ pub fn statement_end(text: &[u8], start: usize) -> (usize, usize) {
     loop {
         position += text[position..].iter().take_while(|&&byte| CLASSES[usize::from(byte)] != SPECIAL).count();
         match text.get(position) {
-            Some(b'"' | b'\'') => position = quotation_end(text, position),
+            Some(b'"' | b'\'') => {
+                let opening = position;
+                position = quotation_end(text, opening);
+                if text.get(position) == Some(&b'\n') && text[opening] == b'"' {
+                    position = long_string_end(text, start, opening).unwrap_or(position);
+                }
+            }
             Some(b'#') => return (position, line_end(text, position) + 1),
             _ => return (position, position + 1),
         }

@@ -19,8 +19,9 @@ pub(super) fn parse_float<F: Float>(text: &[u8]) -> Option<F> {
     let magnitude = text.strip_prefix(['+', '-']).unwrap_or(&text);
     let number = match magnitude {
         "inf" | "infinity" => F::INFINITY,
+        "snan" => F::from_bits((1 << (F::BITS - 1)) - 1 - (1 << (F::PRECISION - 2))),
         // GNU as sets every bit of the fraction.
-        "nan" => F::from_bits((1 << (F::BITS - 1)) - 1),
+        "nan" | "qnan" => F::from_bits((1 << (F::BITS - 1)) - 1),
         _ if magnitude.starts_with(|first: char| first.is_ascii_digit() || first == '.') => {
             F::from_str_r(magnitude, Round::NearestTiesToEven).ok()?.value
         }
@@ -32,7 +33,9 @@ pub(super) fn parse_float<F: Float>(text: &[u8]) -> Option<F> {
 impl Parser<'_, '_> {
     pub(super) fn integers(&mut self, size: u8) -> Result {
         self.list(|parser| {
-            let (start, value) = (parser.cursor.position, parser.expression()?);
+            // As in GNU as, an operand that is left out between commas is zero.
+            let (start, is_empty) = (parser.cursor.position, parser.cursor.peek() == Some(b','));
+            let value = if is_empty { Value::default() } else { parser.expression()? };
             if let Some(constant) =
                 value.as_constant().filter(|constant| size < 8 && !matches!(constant >> (8 * size), 0 | -1))
             {
@@ -73,16 +76,26 @@ impl Parser<'_, '_> {
 
     pub(super) fn floats<F: Float>(&mut self) -> Result {
         self.list(|parser| {
-            let start = parser.cursor.position;
-            let text = match parser.cursor.item() {
-                [b'0', b'f' | b'F' | b'd' | b'D' | b'r' | b'R', digits @ ..] => digits,
-                text => text,
-            };
-            let number = parse_float::<F>(text)
-                .ok_or_else(|| fault_at(start, format!("'{}' is not a floating-point number", lossy(text))))?;
-            parser.assembler.object.data(&number.to_bits().to_le_bytes()[..F::BITS / 8]);
+            let bits = parser.float_bits::<F>()?;
+            parser.assembler.object.data(&bits.to_le_bytes()[..F::BITS / 8]);
             Ok(())
         })
+    }
+
+    /// A number, perhaps after a prefix such as `0f`, or `:` and its bits in hexadecimal, the highest first.
+    pub(super) fn float_bits<F: Float>(&mut self) -> Result<u128> {
+        let (start, item) = (self.cursor.position, self.cursor.item());
+        let text = match item {
+            [b'0', letter, rest @ ..] if letter.is_ascii_alphabetic() && !b"xXeE".contains(letter) => rest,
+            [b'0', _, rest @ ..] if rest.starts_with(b":") => rest,
+            _ => item,
+        };
+        let bits = match text.strip_prefix(b":").map(|digits| lossy(digits).replace('_', "")) {
+            Some(digits) => (F::BITS.checked_sub(4 * digits.len()))
+                .and_then(|missing| Some(u128::from_str_radix(&digits, 16).ok()? << missing)),
+            None => parse_float::<F>(text).map(F::to_bits),
+        };
+        bits.ok_or_else(|| fault_at(start, format!("'{}' is not a floating-point number", lossy(item))))
     }
 
     /// Strings with no comma between them are joined.
@@ -103,7 +116,7 @@ impl Parser<'_, '_> {
     }
 
     /// The next operand, unless it is left out.
-    fn optional_constant(&mut self) -> Result<Option<i64>> {
+    pub(super) fn optional_constant(&mut self) -> Result<Option<i64>> {
         let is_given = self.cursor.eat(b',') && !matches!(self.cursor.peek(), None | Some(b','));
         is_given.then(|| self.constant()).transpose()
     }
@@ -125,7 +138,7 @@ impl Parser<'_, '_> {
         if width == 0 { Ok(()) } else { self.repeat_pattern(count, Pattern { value, width }) }
     }
 
-    fn repeat_pattern(&mut self, count: Value, pattern: Pattern) -> Result {
+    pub(super) fn repeat_pattern(&mut self, count: Value, pattern: Pattern) -> Result {
         let (count, site) = (self.known(count).map_or(count, Value::constant), self.site(self.start));
         if let Some(..0) = count.as_constant() {
             return self.warn(self.start, "the count is negative, so nothing is written".into());
@@ -147,8 +160,16 @@ impl Parser<'_, '_> {
 
     /// `.org PLACE, BYTE`
     pub(super) fn origin(&mut self) -> Result {
-        let (target, pattern, site) = (self.expression()?, self.optional_byte()?, self.site(self.start));
-        if self.assembler.trace.is_none() {
+        let (target, pattern) = (self.expression()?, self.optional_byte()?);
+        self.move_to(target, pattern)
+    }
+
+    pub(super) fn move_to(&mut self, target: Value, pattern: Pattern) -> Result {
+        let site = self.site(self.start);
+        if self.assembler.absolute_offset.is_some() {
+            let offset = self.known(target).ok_or_else(|| self.fault("this offset is not a constant"))?;
+            self.assembler.absolute_offset = Some(offset);
+        } else if self.assembler.trace.is_none() {
             self.assembler.object.origin(target, pattern, site);
         }
         Ok(())
@@ -168,6 +189,11 @@ impl Parser<'_, '_> {
         }
         let pattern = self.optional_constant()?.map(|value| Pattern { value: value as u64, width });
         let most = self.optional_constant()?.filter(|&most| most > 0).map_or(u64::MAX, |most| most as u64);
+        if let Some(offset) = &mut self.assembler.absolute_offset {
+            let padding = offset.wrapping_neg() as u64 & (alignment - 1);
+            *offset = offset.wrapping_add_unsigned(if padding <= most { padding } else { 0 });
+            return Ok(());
+        }
         self.spend(if is_code { alignment as usize / 4 } else { 0 })?;
         self.assembler.watch.note_alignment(self.assembler.object.current, alignment);
         if self.assembler.trace.is_none() {

@@ -1,10 +1,14 @@
 //! `.file`, `.loc` and the `.cfi_` directives.
 
 use rcc_base::Name;
+use rcc_machine::Field;
 
 use super::{Parser, Result, fault_at};
-use crate::object::{Definition, Frames, Place, Pointer, Procedure, Value};
+use crate::object::{Definition, Frames, Insertion, Place, Pointer, Procedure, Value};
 use crate::{Cfi, Line, dwarf_number};
+
+/// The registers from this one on, such as `vl`, are also CSRs.
+const FIRST_CONTROL_REGISTER: usize = 96;
 
 impl Parser<'_, '_> {
     /// `.file "NAME"`, or `.file NUMBER "DIRECTORY" "NAME" md5 SUM`.
@@ -22,6 +26,10 @@ impl Parser<'_, '_> {
         // A source that describes itself is a compiler's output, and its own lines are of no interest.
         if self.assembler.options.source_lines.take().is_some() {
             self.assembler.object.lines = Default::default();
+        }
+        if let Some(listing) = &mut self.assembler.listing {
+            let is_whole = directory.is_empty() || name.starts_with(b"/");
+            listing.files.insert(number, if is_whole { name.clone() } else { [&directory[..], &name].join(&b'/') });
         }
         let outcome = self.assembler.object.lines.add_file(number, &directory, &name);
         self.check(outcome)
@@ -58,6 +66,7 @@ impl Parser<'_, '_> {
                 _ => return Err(fault_at(start, "unknown option of .loc")),
             }
         }
+        self.assembler.listing.iter_mut().for_each(|listing| listing.add_source(line.file, line.line));
         let object = &mut self.assembler.object;
         let outcome = object.lines.add_row(object.here(), line);
         self.check(outcome)
@@ -99,6 +108,11 @@ impl Parser<'_, '_> {
             "same_value" => self.for_registers(Cfi::SameValue),
             "register" => self.held_in(),
             "escape" => self.list(Self::escape),
+            "label" => self.symbol_name().and_then(|name| {
+                let id = self.assembler.object.symbols.named(name);
+                self.frames(|frames, here| frames.insert(here, Insertion::Label(id)))
+            }),
+            "val_encoded_addr" => self.encoded_address(),
             "signal_frame" => self.describe_procedure(Ok(true), |procedure| &mut procedure.common.is_signal_frame),
             "return_column" => {
                 let column = self.frame_register();
@@ -144,15 +158,24 @@ impl Parser<'_, '_> {
                 parser.assembler.object.frames.omits_eh_frame = false;
             } else if parser.cursor.eat_word(b".debug_frame") {
                 parser.assembler.object.frames.has_debug_frame = true;
-            } else {
+            } else if !parser.cursor.eat_word(b".sframe") {
                 return Err(parser.expected("'.eh_frame' or '.debug_frame'"));
             }
             Ok(())
         })
     }
 
-    /// A register's name, or its number in DWARF.
+    /// The name of a register or of a CSR, or its number in DWARF.
     fn frame_register(&mut self) -> Result<u32> {
+        const FIRST_CSR: u32 = 4096;
+        let (machine, word) = (self.machine, super::lossy(self.cursor.peek_word()));
+        if word.starts_with(|first: char| first.is_ascii_lowercase())
+            && self.register_named(word.as_bytes()).is_none_or(|register| register.index() >= FIRST_CONTROL_REGISTER)
+            && let Some(number) = machine.find::<Field>("csr").and_then(|csr| machine.keyword_value(&machine[csr], &word))
+        {
+            self.cursor.word();
+            return Ok(FIRST_CSR + number as u32);
+        }
         let Some(register) = self.register_named(self.cursor.peek_word()) else { return self.unsigned() };
         self.cursor.word();
         Ok(dwarf_number(register))
@@ -179,6 +202,13 @@ impl Parser<'_, '_> {
         self.expect(b',')?;
         let holder = self.frame_register()?;
         self.cfi(Cfi::HeldIn { register, holder })
+    }
+
+    fn encoded_address(&mut self) -> Result {
+        let register = self.frame_register()?;
+        self.expect(b',')?;
+        let pointer = self.pointer()?.ok_or_else(|| self.fault("this needs an address"))?;
+        self.frames(|frames, here| frames.insert(here, Insertion::Address { register, pointer }))
     }
 
     fn escape(&mut self) -> Result {

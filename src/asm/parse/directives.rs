@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use rcc_base::{Name, describe_io_error};
-use rustc_apfloat::ieee::{Double, Half, Single};
+use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 
 use super::explain::unknown;
 use super::{Origin, Parser, Result, Unwinding, fault_at, lossy};
@@ -32,7 +32,7 @@ macro_rules! directives {
 
 directives! { parser;
     "byte" | "dc.b" => parser.integers(1),
-    "2byte" | "half" | "short" | "hword" | "dc.w" => parser.integers(2),
+    "2byte" | "half" | "short" | "hword" | "dc" | "dc.w" => parser.integers(2),
     "4byte" | "word" | "long" | "int" | "dc.l" => parser.integers(4),
     "8byte" | "dword" | "quad" => parser.integers(8),
     "dc.a" => parser.integers(if parser.assembler.object.is_64_bit { 8 } else { 4 }),
@@ -42,8 +42,17 @@ directives! { parser;
     "uleb128" => parser.leb128s(false),
     "sleb128" => parser.leb128s(true),
     "float16" => parser.floats::<Half>(),
-    "float" | "single" => parser.floats::<Single>(),
-    "double" => parser.floats::<Double>(),
+    "bfloat16" => parser.floats::<BFloat>(),
+    "float" | "single" | "dc.s" => parser.floats::<Single>(),
+    "double" | "dc.d" => parser.floats::<Double>(),
+    "base64" => parser.base64(),
+    "ds.b" | "dcb.b" => parser.block(1),
+    "ds" | "ds.w" | "dcb" | "dcb.w" => parser.block(2),
+    "ds.l" | "ds.s" | "dcb.l" => parser.block(4),
+    "ds.d" => parser.block(8),
+    "ds.x" | "ds.p" => parser.extended_block(),
+    "dcb.s" => parser.float_block::<Single>(),
+    "dcb.d" => parser.float_block::<Double>(),
     "ascii" => parser.strings(1, false),
     "string" | "asciz" | "string8" => parser.strings(1, true),
     "string16" => parser.strings(2, true),
@@ -51,7 +60,7 @@ directives! { parser;
     "string64" => parser.strings(8, true),
     "zero" | "space" | "skip" => parser.space(),
     "fill" => parser.fill(),
-    "nop" => parser.nops(),
+    "nop" | "nops" => parser.nops(),
     "org" => parser.origin(),
     "align" | "p2align" => parser.align(true, 1),
     "p2alignw" => parser.align(true, 2),
@@ -66,13 +75,16 @@ directives! { parser;
     "text" => parser.standard_section(".text"),
     "data" => parser.standard_section(".data"),
     "bss" => parser.standard_section(".bss"),
-    "section" => parser.section(false),
+    "section" | "sect" => parser.section(false),
+    "struct" | "offset" => parser.enter_absolute_section(),
+    "attach_to_group" => parser.attach_to_group(),
+    "linkonce" => parser.link_once(),
     "pushsection" => parser.section(true),
     "popsection" => parser.pop_section(),
     "previous" => parser.previous_section(),
     "subsection" => parser.subsection(),
 
-    "globl" | "global" => parser.each_symbol(|entry| entry.set_binding(Binding::Global)),
+    "globl" | "global" | "xdef" => parser.each_symbol(|entry| entry.set_binding(Binding::Global)),
     "local" => parser.each_symbol(|entry| entry.set_binding(Binding::Local)),
     "weak" => parser.each_symbol(|entry| entry.set_binding(Binding::Weak)),
     "hidden" => parser.each_symbol(|entry| entry.set_visibility(Visibility::Hidden)),
@@ -86,12 +98,17 @@ directives! { parser;
     "equiv" => parser.set(false),
     "comm" | "common" => parser.common(false),
     "lcomm" => parser.common(true),
+    "tls_common" => parser.thread_common(),
     "weakref" => parser.weakref(),
     "symver" => parser.symbol_version(),
 
     "file" => parser.file(),
     "loc" => parser.line(),
     "ident" => parser.string().map(|text| parser.assembler.object.comment(&text)),
+    "version" => parser.version_note(),
+    "stabs" | "stabn" | "stabd" => parser.stabs(),
+    "gnu_attribute" => parser.gnu_attribute(),
+    "mri" | "bundle_align_mode" => parser.absent_mode(),
     "option" => parser.option(),
     "attribute" => parser.attribute(),
 
@@ -113,11 +130,17 @@ directives! { parser;
 
     "err" | "error" => parser.message().and_then(|message| Err(parser.fault(message))),
     "warning" | "print" => parser.message().and_then(|message| parser.warn(parser.start, message)),
+    "fail" => parser.fail(),
+    "errif" => parser.complain_if(true),
+    "warnif" => parser.complain_if(false),
+    "list" => parser.suppress_listing(-1),
+    "nolist" => parser.suppress_listing(1),
     "abort" => Err(parser.stop("assembly was abandoned by .abort".into())),
 
     // These are for listings and other tools, and change nothing that is loaded.
-    "extern" | "func" | "endfunc" | "list" | "nolist" | "title" | "sbttl" | "psize" | "eject" | "line" | "addrsig"
-    | "addrsig_sym" | "loc_mark_labels" => parser.ignore_rest(),
+    "extern" | "xref" | "func" | "endfunc" | "title" | "ttl" | "sbttl" | "psize" | "eject" | "page" | "nopage" | "lflags"
+    | "line" | "ln" | "linefile" | "addrsig" | "addrsig_sym" | "loc_mark_labels" | "vtable_entry" | "vtable_inherit"
+    | "cg_profile" => parser.ignore_rest(),
 }
 
 impl Parser<'_, '_> {
@@ -164,6 +187,7 @@ impl Parser<'_, '_> {
             b"rvc" | b"norvc" => OptionChange::Compress(word == b"rvc"),
             b"relax" | b"norelax" => OptionChange::Relax(word == b"relax"),
             b"pic" | b"nopic" => OptionChange::Pic(word == b"pic"),
+            b"exact" | b"noexact" => OptionChange::Exact(word == b"exact"),
             b"arch" => {
                 self.expect(b',')?;
                 self.spend(if self.depth > 0 { 256 } else { 0 })?;
@@ -173,7 +197,7 @@ impl Parser<'_, '_> {
             // They only ask for warnings.
             b"csr-check" | b"no-csr-check" => return Ok(()),
             _ => {
-                let known = ["push", "pop", "rvc", "norvc", "relax", "norelax", "pic", "nopic", "arch"];
+                let known = ["push", "pop", "rvc", "norvc", "relax", "norelax", "pic", "nopic", "exact", "noexact", "arch"];
                 return Err(fault_at(start, unknown("option", &lossy(word), "", known)));
             }
         };
@@ -226,7 +250,10 @@ impl Parser<'_, '_> {
             .unwrap_or_else(|| name.to_owned());
         let mut bytes = Vec::new();
         let failure = match std::fs::File::open(&path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)) {
-            Ok(size) if size as u64 <= limit => return Ok((path, bytes)),
+            Ok(size) if size as u64 <= limit => {
+                self.assembler.reader.files.push(path.clone());
+                return Ok((path, bytes));
+            }
             Ok(_) => format!("it is larger than {} MiB", limit >> 20),
             Err(error) => describe_io_error(&error),
         };

@@ -37,7 +37,7 @@ fn binary_operator(text: &[u8]) -> Option<(BinaryOperator, usize, u8)> {
 
 /// A number in any base, with any of C's suffixes.
 #[inline]
-pub(super) fn parse_number(word: &[u8]) -> Option<u128> {
+pub(crate) fn parse_number(word: &[u8]) -> Option<u128> {
     let (radix, digits) = match word {
         [b'0', b'x' | b'X', digits @ ..] => (16, digits),
         [b'0', b'b' | b'B', digits @ ..] => (2, digits),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rcc_base::Name;
 use rcc_machine::{
-    Field, FieldKind, Id, Machine, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, Register, Relocation,
+    Field, FieldKind, FieldPurpose, VectorGroup, Role, Id, Machine, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, Register, Relocation,
     instruction_length,
 };
 use rustc_apfloat::ieee::Double;
@@ -50,6 +50,19 @@ pub(super) fn is_displacement(machine: &Machine, opcode: &Opcode, index: usize) 
     machine[opcode.operands].get(index + 1).is_some_and(|next| machine.is_text(next.prefix, "("))
 }
 
+/// The operand by which a masked instruction would write elements over its own mask. A mask or a scalar may go there.
+fn overwritten_mask(machine: &Machine, opcode: OpcodeId, operands: &[Operand]) -> Option<usize> {
+    let field = machine.opcode_fields(opcode).last()?;
+    let FieldPurpose::Masking(mask) = field.purpose else { return None };
+    let is_masked = operands.last().copied() != field.default.map(Operand::Integer);
+    machine.opcode_fields(opcode).enumerate().position(|(index, field)| {
+        is_masked
+            && machine[machine[opcode].effects].writes_operand(index)
+            && operands[index] == Operand::Register(mask)
+            && field.group != VectorGroup::Count(1)
+    })
+}
+
 impl Parser<'_, '_> {
     pub(super) fn opcodes_named(&mut self, mnemonic: &[u8]) -> Rc<[OpcodeId]> {
         let mnemonics = &mut self.assembler.reader.mnemonics;
@@ -83,6 +96,15 @@ impl Parser<'_, '_> {
         if !deprecation.is_empty() {
             self.warn(self.start, format!("'{mnemonic}' is deprecated; {}", &machine[deprecation]))?;
         }
+        if let &[register, Operand::Integer(value)] = operands
+            && !self.assembler.object.is_64_bit
+            && !matches!(value >> 32, 0 | -1)
+            && machine.opcode_with_role(Role::LoadConstant) == Some(id)
+        {
+            self.warn(reading.spans[1].start, format!("{value:#x} is truncated to 32 bits"))?;
+            let operands = [register, Operand::Integer((value as i32).into())].into_iter().collect();
+            return self.emit(id, word, &Reading { operands, spans: reading.spans.clone() });
+        }
         let effects = &machine[opcode.effects];
         if opcode.kind == OpcodeKind::Instruction && effects.written_operands.count_ones() > 1 {
             let written = || (0..operands.len()).filter(|&index| effects.writes_operand(index));
@@ -99,6 +121,9 @@ impl Parser<'_, '_> {
                 reading.spans[0].start,
                 format!("this is not the opcode of a {}-byte instruction", opcode.size),
             ));
+        }
+        if let Some(index) = overwritten_mask(machine, id, operands) {
+            return Err(fault_at(reading.spans[index].start, format!("a masked {mnemonic} cannot write the mask register")));
         }
         let address = operands.iter().position(|operand| matches!(operand, Operand::Address(_)));
         let site = address.map_or(Site::default(), |index| self.site(reading.spans[index].start));

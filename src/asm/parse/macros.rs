@@ -8,7 +8,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::arguments::{Binding, substitute};
+use super::arguments::{Binding, Counters, substitute};
 use super::conditionals::directive_after_labels;
 use super::cursor::{Cursor, is_blank};
 use super::{Origin, Parser, Result, Unwinding, fault_at, lossy};
@@ -39,6 +39,10 @@ pub(super) struct Macro {
     /// From `LOCAL`: names that are new in each expansion.
     locals: Vec<Vec<u8>>,
     body: Vec<u8>,
+    /// Where each line of the body was written.
+    lines: Vec<Site>,
+    /// How often it has been expanded.
+    use_count: std::cell::Cell<u32>,
 }
 
 struct Parameter {
@@ -54,6 +58,7 @@ pub(super) struct Recording {
     /// How many blocks with the same terminator are open inside it.
     depth: u32,
     body: Vec<u8>,
+    lines: Vec<Site>,
 }
 
 enum Purpose {
@@ -77,7 +82,7 @@ impl<'a> Parser<'a, '_> {
     fn begin(&mut self, purpose: Result<Purpose>, otherwise: Purpose) -> Result {
         let (purpose, outcome) = purpose.map_or_else(|fault| (otherwise, Err(fault)), |purpose| (purpose, Ok(())));
         self.assembler.reader.recording =
-            Some(Recording { purpose, site: self.site(self.start), depth: 0, body: Vec::new() });
+            Some(Recording { purpose, site: self.site(self.start), depth: 0, body: Vec::new(), lines: Vec::new() });
         outcome
     }
 
@@ -121,7 +126,7 @@ impl<'a> Parser<'a, '_> {
             self.cursor.eat(b',');
             parameters.push(Parameter { name, default, is_required, takes_rest });
         }
-        Ok(Macro { name, parameters, locals: Vec::new(), body: Vec::new() })
+        Ok(Macro { name, parameters, locals: Vec::new(), body: Vec::new(), lines: Vec::new(), use_count: Default::default() })
     }
 
     fn required_word(&mut self, what: &str) -> Result<&'a [u8]> {
@@ -169,13 +174,16 @@ impl<'a> Parser<'a, '_> {
                 let names = cursor.rest().split(|&byte| byte == b',' || is_blank(byte)).filter(|name| !name.is_empty());
                 definition.locals.extend(names.take(PARAMETER_LIMIT - definition.locals.len()).map(<[u8]>::to_vec));
             }
-            _ => recording.body.extend(statement.iter().chain(b"\n")),
+            _ => {
+                recording.body.extend(statement.iter().chain(b"\n"));
+                recording.lines.push(self.written_site());
+            }
         }
         self.assembler.reader.recording = Some(recording);
         Ok(())
     }
 
-    fn finish_recording(&mut self, Recording { purpose, site, body, .. }: Recording) -> Result {
+    fn finish_recording(&mut self, Recording { purpose, site, body, lines, .. }: Recording) -> Result {
         let (errors, is_alternate) = (self.assembler.reader.error_count, self.assembler.reader.macros.is_alternate);
         // Each further round would most likely give the same error again.
         let goes_on = |parser: &Self| {
@@ -185,22 +193,28 @@ impl<'a> Parser<'a, '_> {
             Purpose::Macro(definition) => {
                 let definitions = &mut self.assembler.reader.macros.definitions;
                 definitions.extend(
-                    definition.map(|definition| (definition.name.clone(), Rc::new(Macro { body, ..definition }))),
+                    definition.map(|definition| (definition.name.clone(), Rc::new(Macro { body, lines, ..definition }))),
                 );
             }
-            Purpose::Repeat(mut count) => {
-                while count > 0 && goes_on(self) {
-                    self.read_nested(&body, Origin::Expansion(site))?;
-                    count -= 1;
+            Purpose::Repeat(count) => {
+                let is_counted = memchr::memmem::find(&body, b"\\+").is_some();
+                let mut turn = 0;
+                while turn < count && goes_on(self) {
+                    let counters = Counters { all: None, own: turn as u32 };
+                    let text = is_counted.then(|| substitute(&body, &[], counters, false));
+                    self.read_nested(text.as_ref().unwrap_or(&body), Origin::Expansion(site, &lines))?;
+                    turn += 1;
                 }
             }
             Purpose::Iterate { parameter, values } => {
-                let mut values = values.into_iter();
-                while let Some(value) = values.next().filter(|_| goes_on(self)) {
+                for (own, value) in (0..).zip(values) {
+                    if !goes_on(self) {
+                        break;
+                    }
                     self.spend(body.len())?;
                     self.read_nested(
-                        &substitute(&body, &[(&parameter, value)], None, is_alternate),
-                        Origin::Expansion(site),
+                        &substitute(&body, &[(&parameter, value)], Counters { all: None, own }, is_alternate),
+                        Origin::Expansion(site, &lines),
                     )?;
                 }
             }
@@ -226,12 +240,13 @@ impl<'a> Parser<'a, '_> {
                 .enumerate()
                 .map(|(index, name)| (&name[..], format!(".LL{count}_{index}").into_bytes())),
         );
-        let text = substitute(&definition.body, &bindings, Some(count), macros.is_alternate);
+        let counters = Counters { all: Some(count), own: definition.use_count.replace(definition.use_count.get() + 1) };
+        let text = substitute(&definition.body, &bindings, counters, macros.is_alternate);
         self.spend(definition.body.len() + bindings.len())?;
 
         let open_conditionals = self.assembler.reader.conditionals.len();
         self.assembler.reader.macros.open_count += 1;
-        let outcome = self.read_nested(&text, Origin::Expansion(self.site(self.start)));
+        let outcome = self.read_nested(&text, Origin::Expansion(self.site(self.start), &definition.lines));
         let reader = &mut self.assembler.reader;
         reader.macros.open_count -= 1;
         if reader.unwinding.take_if(|unwinding| *unwinding == Unwinding::Macro).is_some() {

@@ -4,6 +4,7 @@
 //! a file, a template, or what a macro expanded to. What outlasts a piece, such as macros and open conditionals, is in
 //! the [`Reader`]. An error abandons its statement, and reading goes on with the next.
 
+mod absolute;
 mod arguments;
 mod conditionals;
 pub(crate) mod cursor;
@@ -14,6 +15,7 @@ mod explain;
 mod expression;
 mod instruction;
 mod macros;
+mod rare;
 mod sections;
 mod symbols;
 
@@ -25,9 +27,10 @@ use rcc_machine::{Machine, OpcodeId, Register};
 use rustc_hash::FxHashMap;
 
 use crate::assembler::Assembler;
-use crate::object::{SIZE_LIMIT, Site, SymbolId};
+use crate::object::{Place, SIZE_LIMIT, Site, SymbolId};
 use crate::{Event, InlineAsm, Substitution};
 use cursor::Cursor;
+pub(crate) use expression::parse_number;
 
 /// How deeply macros, repeats and included files may nest.
 const NESTING_LIMIT: u32 = 100;
@@ -59,12 +62,20 @@ pub(crate) struct Reader<'m> {
     /// From `.pushsection`: the current part and the previous one.
     section_stack: Vec<(u32, u32)>,
     pub procedure_site: Site,
+    /// Those that `.include` and `.incbin` have read.
+    pub files: Vec<std::path::PathBuf>,
     expanded_size: usize,
     error_count: u32,
     unwinding: Option<Unwinding>,
 }
 
 impl Reader<'_> {
+    pub fn new(options: &crate::Options) -> Self {
+        let mut reader = Reader::default();
+        reader.macros.is_alternate = options.has_alternate_macros;
+        reader
+    }
+
     pub fn register(&self, name: &[u8]) -> Option<Register> {
         self.registers.get(name).copied()
     }
@@ -83,8 +94,8 @@ enum Unwinding {
 enum Origin<'a> {
     File(Location),
     Template(&'a InlineAsm<'a>),
-    /// Made by the statement at this site.
-    Expansion(Site),
+    /// Made by the statement at this site, from a body whose lines were written at those.
+    Expansion(Site, &'a [Site]),
 }
 
 struct Parser<'a, 'm> {
@@ -95,6 +106,8 @@ struct Parser<'a, 'm> {
     cursor: Cursor<'a>,
     /// Where the mnemonic or directive is.
     start: usize,
+    /// How many lines of the text are before the statement.
+    line: usize,
 }
 
 impl Assembler<'_> {
@@ -107,7 +120,7 @@ impl Assembler<'_> {
     pub fn read_inline(&mut self, asm: &InlineAsm<'_>) {
         self.read(
             asm.text,
-            if asm.location == Location::NONE { Origin::Expansion(Site::default()) } else { Origin::Template(asm) },
+            if asm.location == Location::NONE { Origin::Expansion(Site::default(), &[]) } else { Origin::Template(asm) },
             0,
         );
         self.reader.unwinding = None;
@@ -121,7 +134,7 @@ impl Assembler<'_> {
                 .extend(machine.register_names.iter().map(|row| (machine[row.name].as_bytes(), row.register)));
         }
         let text = cursor::without_block_comments(text);
-        Parser { assembler: self, machine, origin, depth, cursor: Cursor::new(&[], 0), start: 0 }.run(&text);
+        Parser { assembler: self, machine, origin, depth, cursor: Cursor::new(&[], 0), start: 0, line: 0 }.run(&text);
     }
 
     /// Reports a macro, a repeat or a conditional that is still open. None can enclose the compiler's own output.
@@ -157,8 +170,9 @@ impl Assembler<'_> {
 
 impl<'a> Parser<'a, '_> {
     fn run(&mut self, text: &'a [u8]) {
-        let mut position = 0;
+        let (mut position, mut is_listed) = (0, false);
         while position < text.len() && self.assembler.reader.unwinding.is_none() {
+            let listed = self.assembler.listing.is_some().then(|| self.list_line(text, position, &mut is_listed));
             let (end, next) = cursor::statement_end(text, position);
             self.cursor = Cursor::new(&text[..end], position);
             if !self.cursor.is_at_end() {
@@ -170,15 +184,43 @@ impl<'a> Parser<'a, '_> {
             {
                 self.line_marker(comment, start.advanced(next.min(text.len())));
             }
+            if let (Some(listing), Some((start, count))) = (&mut self.assembler.listing, listed)
+                && is_listed
+                && listing.entry_count() == count
+            {
+                listing.add_bytes(start..self.assembler.object.here());
+            }
+            self.line += usize::from(text.get(next - 1) == Some(&b'\n'));
             position = next;
         }
     }
 
-    /// The text of an expansion is in no file, so a note shows it.
+    /// Lists the line that starts here, if one does. Returns where the object and the listing have got to.
+    #[cold]
+    fn list_line(&mut self, text: &[u8], position: usize, is_listed: &mut bool) -> (Place, usize) {
+        let (here, is_skipping) = (self.assembler.object.here(), self.is_skipping());
+        let Some(listing) = &mut self.assembler.listing else { return (here, 0) };
+        if position == 0 || text[position - 1] == b'\n' {
+            let line = text[position..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+            let is_expansion = matches!(self.origin, Origin::Expansion(..));
+            *is_listed = !(is_skipping && listing.style.omits_skipped) && listing.add_line(self.line + 1, line, is_expansion);
+        }
+        (here, listing.entry_count())
+    }
+
+    /// Where the statement was written: for one of an expansion, that is in the body of the macro or repeat.
+    fn written_site(&self) -> Site {
+        match self.origin {
+            Origin::Expansion(_, lines) => lines.get(self.line).copied().unwrap_or_default(),
+            _ => self.site(self.start),
+        }
+    }
+
+    /// The text of an expansion is in no file, so a note shows it, at the line of the body that it came from.
     fn report(&mut self, mut diagnostic: Diagnostic) {
-        if let Origin::Expansion(_) = self.origin {
+        if let Origin::Expansion(..) = self.origin {
             let statement = lossy(self.cursor.text[self.start..].trim_ascii()).replace('\t', " ");
-            diagnostic = diagnostic.with_note(Location::NONE, format!("in '{statement:.200}'"));
+            diagnostic = diagnostic.with_note(self.written_site().location(self.assembler.diagnostics), format!("in '{statement:.200}'"));
         }
         self.assembler.report(diagnostic);
     }
@@ -236,6 +278,9 @@ impl<'a> Parser<'a, '_> {
                 [..] => {
                     return match self.find_macro(word) {
                         Some(definition) => self.invoke(&definition),
+                        None if self.assembler.absolute_offset.is_some() => {
+                            Err(self.fault("the absolute section can hold no instruction"))
+                        }
                         None => {
                             self.note_source_line();
                             self.instruction(word)
@@ -251,8 +296,12 @@ impl<'a> Parser<'a, '_> {
     fn directive_statement(&mut self, word: &[u8]) -> Result {
         let (part, before) = (self.assembler.object.current, self.assembler.object.here());
         let step_count = self.assembler.trace.as_ref().map(|trace| trace.steps.len());
+        let was_absolute = self.assembler.absolute_offset.is_some();
         self.directive(word)?;
         self.expect_end()?;
+        if was_absolute && self.assembler.absolute_offset.is_some() {
+            return self.count_absolute_bytes(before);
+        }
         let object = &self.assembler.object;
         if let Some(trace) = self.assembler.trace.as_mut().filter(|trace| Some(trace.steps.len()) == step_count) {
             if object.current != part {
@@ -354,7 +403,7 @@ impl<'a> Parser<'a, '_> {
     fn site(&self, offset: usize) -> Site {
         match self.origin {
             Origin::File(start) => Site { location: start.advanced(offset), string_offset: None },
-            Origin::Expansion(site) => site,
+            Origin::Expansion(site, _) => site,
             Origin::Template(asm) => {
                 let in_template =
                     last_substitution(asm, offset).map_or(offset, |last| match offset.checked_sub(last.text.end) {

@@ -39,6 +39,7 @@ impl Parser<'_, '_> {
 
     pub(super) fn pop_section(&mut self) -> Result {
         let saved = self.assembler.reader.section_stack.pop();
+        self.assembler.absolute_offset = None;
         (self.assembler.object.current, self.assembler.previous_part) =
             saved.ok_or_else(|| self.fault("this has no .pushsection"))?;
         Ok(())
@@ -57,7 +58,10 @@ impl Parser<'_, '_> {
         if has_more {
             let flags = self.section_flags(&mut header)?;
             self.section_kind(&mut header)?;
-            if flags & elf::SHF_MERGE != 0 {
+            if flags & elf::SHF_MERGE != 0 && self.cursor.is_at_end() {
+                self.warn(self.start, "this has no size of its entries, so they are not merged".into())?;
+                header.flags &= !elf::SHF_MERGE;
+            } else if flags & elf::SHF_MERGE != 0 {
                 self.expect(b',')?;
                 header.entry_size = self.unsigned()?;
             }
@@ -97,7 +101,11 @@ impl Parser<'_, '_> {
 
     /// Returns the flags that were written. A conventional name keeps its own too, unless more are asked for than it has.
     fn section_flags(&mut self, header: &mut Section) -> Result<u32> {
-        let (start, letters, mut flags) = (self.cursor.position, self.string()?, 0);
+        let (start, written) = (self.cursor.position, self.string()?);
+        // A number among the letters gives flags as they are.
+        let (letters, number) = written.split_at(written.iter().position(u8::is_ascii_digit).unwrap_or(written.len()));
+        let number = if number.is_empty() { Some(0) } else { super::parse_number(number) };
+        let mut flags = number.ok_or_else(|| fault_at(start, "expected flags, and then perhaps a number"))? as u32;
         for letter in letters.iter().filter(|&&letter| letter != b'?') {
             let row = SECTION_FLAGS.iter().find(|row| row.0 == *letter);
             flags |= row.ok_or_else(|| fault_at(start, format!("unknown section flag '{}'", letter.escape_ascii())))?.1;

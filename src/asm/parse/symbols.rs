@@ -5,10 +5,11 @@ use rcc_base::Name;
 use super::cursor::Cursor;
 use super::explain::unknown;
 use super::{Origin, Parser, Result, fault_at, lossy};
-use crate::object::{Definition, Entry, Knowledge, Pattern, SymbolId, Value};
+use crate::object::{Definition, Entry, Fate, Knowledge, Pattern, SymbolId, Value};
 use crate::{Binding, Event, SymbolType};
 
-const TYPES: [(&str, &str, SymbolType); 6] = [
+const TYPES: [(&str, &str, SymbolType); 7] = [
+    ("gnu_unique_object", "STT_GNU_UNIQUE", SymbolType::Object),
     ("function", "STT_FUNC", SymbolType::Function),
     ("object", "STT_OBJECT", SymbolType::Object),
     ("notype", "STT_NOTYPE", SymbolType::None),
@@ -74,6 +75,9 @@ impl Parser<'_, '_> {
     pub(super) fn symbol_value(&mut self, name: Name) -> Value {
         let object = &mut self.assembler.object;
         if name.as_bytes() == b"." {
+            if let Some(offset) = self.assembler.absolute_offset {
+                return Value::constant(offset);
+            }
             return Value::symbol(*self.assembler.reader.dot.insert(object.mark(object.here())), 0);
         }
         let id = object.symbols.named(name);
@@ -113,13 +117,12 @@ impl Parser<'_, '_> {
 
     /// Gives a symbol the value of the expression that comes next.
     pub(super) fn assign(&mut self, name: &[u8], is_variable: bool) -> Result {
-        let (value, site) = (self.expression()?, self.site(self.start));
+        let value = self.expression()?;
         let is_variable = is_variable || self.assembler.trace.is_some();
-        let object = &mut self.assembler.object;
         if name == b"." {
-            object.origin(value, Pattern::ZERO, site);
-            return Ok(());
+            return self.move_to(value, Pattern::ZERO);
         }
+        let object = &mut self.assembler.object;
         let id = object.symbols.named(Name::from_bytes(name));
         if !is_variable && object.symbols[id].is_defined() {
             return Err(self.redefinition(name));
@@ -144,9 +147,9 @@ impl Parser<'_, '_> {
     pub(super) fn named_value(&mut self, name: Name, depth: u32) -> Result<Value> {
         let Some(text) = self.assembler.reader.formulas.get(&name).cloned() else { return Ok(self.symbol_value(name)) };
         self.spend(text.len())?;
-        let (origin, cursor) = (Origin::Expansion(self.site(self.start)), Cursor::new(&text, 0));
+        let (origin, cursor) = (Origin::Expansion(self.site(self.start), &[]), Cursor::new(&text, 0));
         let mut inner =
-            Parser { assembler: self.assembler, machine: self.machine, origin, depth: self.depth, cursor, start: 0 };
+            Parser { assembler: self.assembler, machine: self.machine, origin, depth: self.depth, cursor, start: 0, line: 0 };
         let outcome = inner.binary(0, depth + 1).map_err(|fault| fault.message);
         self.check(outcome)
     }
@@ -159,7 +162,12 @@ impl Parser<'_, '_> {
         let word = text.trim_matches(['@', '%', '"']).trim_start();
         let row = TYPES.iter().find(|row| row.0 == word || row.1 == word);
         let row = row.ok_or_else(|| fault_at(start, unknown("symbol type", word, "", TYPES.map(|row| row.0))))?;
-        self.assembler.object.symbols.entry(name).kind = row.2;
+        let entry = self.assembler.object.symbols.entry(name);
+        entry.kind = row.2;
+        // One instance in a program is what a weak symbol gives too.
+        if row.0 == "gnu_unique_object" {
+            entry.set_binding(Binding::Weak);
+        }
         Ok(())
     }
 
@@ -189,7 +197,7 @@ impl Parser<'_, '_> {
         self.check(outcome)
     }
 
-    /// `.symver NAME, OTHER@VERSION`
+    /// `.symver NAME, OTHER@VERSION, VISIBILITY`
     pub(super) fn symbol_version(&mut self) -> Result {
         let (name, start) = (self.subject()?, self.cursor.position);
         let versioned: Vec<u8> = self.cursor.item().iter().copied().filter(|&byte| byte != b'"').collect();
@@ -198,7 +206,14 @@ impl Parser<'_, '_> {
         }
         let symbols = &mut self.assembler.object.symbols;
         let id = symbols.named(name);
-        symbols.versions.push((id, Name::from_bytes(&versioned)));
+        let (mut visibility, start) = (None, self.cursor.position);
+        if self.cursor.eat(b',') {
+            let word = self.cursor.word();
+            let fate = [(&b"local"[..], Fate::Local), (b"hidden", Fate::Hidden), (b"remove", Fate::Removed)];
+            let found = fate.into_iter().find(|row| row.0 == word);
+            visibility = Some(found.ok_or_else(|| fault_at(start, "expected 'local', 'hidden' or 'remove'"))?.1);
+        }
+        symbols.versions.push((id, Name::from_bytes(&versioned), visibility));
         Ok(())
     }
 }

@@ -234,7 +234,7 @@ impl Frame {
             kept = allocatable - RegisterSet::VECTOR;
             let is_plain = (changed - RegisterSet::INTEGER).is_empty() && !self.registers.is_realigned;
             let scratches = match () {
-                () if saves_vectors(function, context) => 2,
+                () if saves_vectors(function, context) || context.options.probes_stack => 2,
                 () if objects > LONGEST_STEP / 2 || !is_plain => 1,
                 () => 0,
             };

@@ -34,6 +34,7 @@ struct Writer<'a> {
     push: Option<Push>,
     /// `None` if nothing will read them.
     notes: Option<RefCell<UnwindNotes>>,
+    probes_stack: bool,
 }
 
 pub fn insert(function: &mut Function, frame: &Frame, regions: &[Region], context: &mut Context) {
@@ -55,6 +56,7 @@ pub fn insert(function: &mut Function, frame: &Frame, regions: &[Region], contex
         millicode,
         push,
         notes: takes_notes.then(RefCell::default),
+        probes_stack: context.options.probes_stack,
     };
     let mut owners: SecondaryMap<Block, usize> = SecondaryMap::with_default(usize::MAX);
     // The blocks made for a region's exits, with its head. They belong to every region that the head is in.
@@ -251,6 +253,7 @@ impl Writer<'_> {
                 });
             self.note(insn, UnwindNote::Base(FRAME_POINTER, frame.variadic_size));
         }
+        self.probe(builder);
         self.step(builder, frame.first_step, frame.size, !frame.registers.has_frame_pointer, none);
         if frame.registers.is_realigned {
             self.realign(builder);
@@ -260,6 +263,19 @@ impl Writer<'_> {
         }
         if let Some((offset, registers)) = frame.vector_state {
             self.handler().save_vectors(builder, offset, registers);
+        }
+    }
+
+    /// The first step is less than the distance between probes, and so needs none.
+    fn probe(&self, builder: &mut Builder) {
+        let slack = if self.frame.registers.is_realigned { self.frame.alignment } else { 0 };
+        let depth = self.frame.size - self.frame.first_step + slack;
+        if self.probes_stack && depth > 0 {
+            let [limit, cursor] = self.handler().scratch;
+            self.transfers.add(builder, limit, STACK_POINTER, -depth, || limit);
+            let (code, [cursor, limit]) =
+                (standard_insn(self.transfers.machine, "probe_stack"), [cursor, limit].map(|it| builder.register(it)));
+            emit::insn(builder, self.transfers.machine, code, &[cursor], &[limit]);
         }
     }
 

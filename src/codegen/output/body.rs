@@ -82,7 +82,7 @@ pub fn write(
             stream.label(context.module[label].name.into());
         }
     }
-    let out = Instructions { function, context, stream, is_referenced };
+    let out = Instructions { function, context, stream, is_referenced, literals: Default::default() };
     let mut body = Body { function, context, out, controls, first_label, extents: extents(function, context) };
     let is_target = jump_targets(function);
     for (position, &block) in function.layout.iter().enumerate() {
@@ -130,6 +130,7 @@ pub fn write(
     landings.into_iter().for_each(|landings| landings.finish(controls.jump, &mut body.out));
     unwinder.into_iter().for_each(|unwinder| unwinder.finish(body.out.stream));
     recorder.into_iter().for_each(|recorder| recorder.finish(body.out.stream));
+    body.out.write_literals();
     first_label
 }
 
@@ -158,7 +159,7 @@ fn extents(function: &Function, context: &Context) -> SecondaryMap<Block, (u64, 
     for &block in function.layout.iter().take(if is_vast(function) { usize::MAX } else { 0 }) {
         let lengths = function[block].insns.iter().map(|&insn| match function[insn].op {
             Op::Machine(code, _) if !context.machine[code].flags.is_branch => context.machine[code].length.into(),
-            Op::Asm(asm) => LONGEST_CONTROL + function[asm].template.as_bytes().len() as u64,
+            Op::Asm(asm) => LONGEST_CONTROL + rcc_asm::size_bound(function[asm].template.as_bytes()).min(2 * JUMP_REACH),
             _ => LONGEST_CONTROL,
         });
         let start = offset;

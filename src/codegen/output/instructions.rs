@@ -16,6 +16,8 @@ pub struct Instructions<'a> {
     pub context: &'a Context<'a>,
     pub stream: &'a mut dyn Stream,
     pub is_referenced: &'a mut SecondaryMap<Symbol, bool>,
+    /// The addresses that the large code model loads, with the label of each one's literal.
+    pub literals: std::collections::BTreeMap<Value, Label>,
 }
 
 impl Instructions<'_> {
@@ -55,6 +57,10 @@ impl Instructions<'_> {
                     }
                     Recipe::Register(register) => Operand::Register(register),
                     Recipe::Integer(integer) => Operand::Integer(integer),
+                    Recipe::Relocated { relocation, argument } if code == self.context.hooks().literal_address => {
+                        let literal = self.literals.entry(arguments[argument as usize]);
+                        under((*literal.or_insert_with(|| self.stream.new_labels(1))).into(), relocation)
+                    }
                     Recipe::Relocated { relocation, argument } => {
                         under(self.operand(arguments[argument as usize]), relocation)
                     }
@@ -66,6 +72,20 @@ impl Instructions<'_> {
                 });
             }
             self.stream.instruction(machine.line_opcode(opcodes).unwrap_or(machine[opcodes][0]), &fields);
+        }
+    }
+
+    /// Writes the literals that the instructions so far have loaded, where no code runs into them.
+    pub fn write_literals(&mut self) {
+        let size = self.context.target.word_bytes();
+        for (index, (value, label)) in std::mem::take(&mut self.literals).into_iter().enumerate() {
+            if index == 0 {
+                self.stream.directive(Directive::Align(size.into()));
+            }
+            self.stream.label(label.into());
+            if let Operand::Address(address) = self.operand(value) {
+                self.stream.directive(Directive::Address { size: size as u8, address });
+            }
         }
     }
 

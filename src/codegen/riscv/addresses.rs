@@ -16,6 +16,8 @@ pub enum Reach {
     Relative,
     /// Anywhere: the global offset table has its address.
     Table,
+    /// Anywhere: a literal beside the code has its address.
+    Literal,
 }
 
 pub fn reach(symbol: &SymbolData, target: &Target) -> Reach {
@@ -23,6 +25,7 @@ pub fn reach(symbol: &SymbolData, target: &Target) -> Reach {
     match target.code_model {
         _ if is_position_independent && !symbol.binds_locally(target) => Reach::Table,
         CodeModel::Medlow if !is_position_independent => Reach::Absolute,
+        CodeModel::Large => Reach::Literal,
         // Address zero may be out of the code's reach.
         _ if symbol.may_be_absent() => Reach::Table,
         _ => Reach::Relative,
@@ -49,6 +52,7 @@ impl Hooks {
             Reach::Absolute => self.absolute_address,
             Reach::Relative => self.relative_address,
             Reach::Table => self.got_address,
+            Reach::Literal => self.literal_address,
         };
         let address = builder.symbol_address(symbol, offset);
         emit::insn(builder, context.machine, code, &[destination], &[address]);
@@ -78,6 +82,7 @@ pub fn thread_local(
     };
     let model = declared.max(implied);
     let name = match model {
+        TlsModel::GlobalDynamic if context.options.has_tls_descriptors => "tls_descriptor",
         TlsModel::GlobalDynamic => "tls_global_dynamic",
         TlsModel::InitialExec => "tls_initial_exec",
         TlsModel::LocalExec => "tls_local_exec",
@@ -85,7 +90,7 @@ pub fn thread_local(
     let operands = [Operand::Output, Operand::Input(builder.symbol_address(symbol, 0))];
     let insn = emit::pattern(builder, context.machine, standard_pattern(context.machine, name), &operands);
     let address = builder[insn].result();
-    if model == TlsModel::GlobalDynamic {
+    if model == TlsModel::GlobalDynamic && !context.options.has_tls_descriptors {
         let purity = if effects == Effects::NONE { Purity::Const } else { Purity::Pure };
         let found =
             library::call(builder, context, "__tls_get_addr", purity, Some(context.target.word_mode()), &[address]);

@@ -46,6 +46,7 @@ pub struct Hooks {
     absolute_address: InsnCode,
     relative_address: InsnCode,
     got_address: InsnCode,
+    pub literal_address: InsnCode,
     /// Both halves of the product of two words can be had.
     pub has_multiply: bool,
     /// Some pattern has two effects that code could have.
@@ -74,6 +75,7 @@ impl Hooks {
             absolute_address: named("address_absolute"),
             relative_address: named("address_relative"),
             got_address: named("address_got"),
+            literal_address: named("address_literal"),
             has_multiply: [Code::Mult, Code::SmulHighpart, Code::UmulHighpart]
                 .into_iter()
                 .all(|code| machine.can(code, word)),

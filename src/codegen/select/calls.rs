@@ -1,6 +1,6 @@
 //! The insns whose operands have fixed places: calls, asm statements and global registers.
 
-use rcc_machine::{Mode, Register};
+use rcc_machine::{CodeModel, Mode, Register};
 use rcc_rtl::{
     Access, AsmData, AsmId, AsmOperandKind, Builder, CallId, Function, Insn, Op, Place, Purity, SlotKind, ValueKind,
 };
@@ -36,7 +36,14 @@ impl Selector<'_, '_, '_> {
         if self.builder[call].signature.parameters.iter().any(|passed| matches!(passed.place, Place::Stack(_))) {
             self.store_stack_arguments(insn, call);
         }
-        let is_direct = matches!(self.builder.kind(self.builder[insn].argument(0)), ValueKind::Symbol(_, 0));
+        let is_direct = match self.builder.kind(self.builder[insn].argument(0)) {
+            // A call that is to be complained of must still name its callee.
+            ValueKind::Symbol(symbol, 0) => {
+                self.context.target.code_model != CodeModel::Large
+                    || self.context.module[symbol].attributes.error.is_some()
+            }
+            _ => false,
+        };
         if !is_direct {
             self.builder[insn].arguments_mut()[0] = self.in_register(self.builder[insn].argument(0));
         }

@@ -166,7 +166,10 @@ impl Selector<'_, '_, '_> {
                 self.insn(insn, None);
             }
             Op::Branch(code) => self.branch(insn, code),
-            Op::Machine(code, _) => self.finish_machine_insn(insn, code),
+            Op::Machine(code, _) => {
+                self.check_builtin(insn, code);
+                self.finish_machine_insn(insn, code)
+            }
             Op::Call(call) | Op::TailCall(call) => self.call(insn, call),
             Op::Asm(asm) => self.asm(insn, asm),
             Op::Copy if self.builder.constancy(self.builder[insn].argument(0)) > 0 => {

@@ -1,7 +1,7 @@
 //! Makes operands fit: loads the constants that must be in registers, and takes addresses apart.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rcc_machine::{ArgumentKind, Code, InsnCode, Leaf, Mode, Register, RegisterSet};
+use rcc_machine::{DescribedBuiltin,ArgumentKind, Code, InsnCode, Leaf, Mode, Register, RegisterSet};
 use rcc_rtl::{Access, Function, Insn, Op, Symbol, SymbolKind, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
@@ -102,6 +102,24 @@ impl Selector<'_, '_, '_> {
             }
         }
         self.builder[block].edges = edges;
+    }
+
+    /// Reports an immediate of a builtin that the optimizer has not made a fitting constant.
+    pub(super) fn check_builtin(&mut self, insn: Insn, code: InsnCode) {
+        let machine = self.context.machine;
+        if machine.arguments(code).iter().all(|slot| slot.kind.can_be_register()) {
+            return;
+        }
+        let is_own = |builtin: &&DescribedBuiltin| machine[builtin.pattern].insns().ids().any(|own| own == code);
+        let Some(builtin) = machine.described_builtins.iter().find(is_own) else { return };
+        for number in 0..builtin.parameters.len() {
+            let integer = self.builder.integer(self.builder[insn].argument(number));
+            if let Some(message) = machine.builtin_argument_fault(builtin, number, integer) {
+                self.context.diagnostics.error(self.builder[insn].location, message);
+                let least = machine[machine[builtin.parameters][number]].written_range().0;
+                self.builder[insn].arguments_mut()[number] = self.builder.constant(Mode::SI, least);
+            }
+        }
     }
 
     pub(super) fn finish_machine_insn(&mut self, insn: Insn, code: InsnCode) {

@@ -13,8 +13,12 @@ pub const TUNING: &str = include_str!("lists/tuning.txt");
 pub const HARMLESS: &str = include_str!("lists/harmless.txt");
 /// What follows `-W` in GCC's warnings for C.
 pub const WARNINGS: &str = include_str!("lists/warnings.txt");
-/// Whole options that change a program's meaning in a way that rcc lacks. Their `-fno-` forms are harmless.
-pub const UNSUPPORTED: &str = include_str!("lists/unsupported.txt");
+/// Whole options that ask for what rcc lacks, on lines that start with the reason. Their `-fno-` forms are harmless.
+const UNSUPPORTED: &str = include_str!("lists/unsupported.txt");
+/// Whole options of GCC's other languages, which may have `-fno-` forms.
+pub const OTHER_LANGUAGES: &str = include_str!("lists/other-languages.txt");
+/// The RTL passes that GCC has and rcc lacks, so that there is nothing to dump or disable.
+pub const GCC_PASSES: &str = include_str!("lists/gcc-passes.txt");
 
 /// What follows `-f` or `-fno-` in the table's options that can hold for a single function.
 pub const PER_FUNCTION: &str = include_str!("lists/per-function.txt");
@@ -35,8 +39,27 @@ pub fn passes_of(option: &str) -> Option<&'static [&'static str]> {
     rcc_pipeline::FLAGS.iter().find(|flag| Some(flag.0) == feature_of(option)).map(|flag| flag.1)
 }
 
+/// Each reason for refusing options, with those options.
+pub fn refusals() -> impl Iterator<Item = (&'static str, &'static str)> {
+    UNSUPPORTED.lines().filter_map(|line| line.split_once(": "))
+}
+
+fn refusal(option: &str) -> Option<&'static str> {
+    refusals().find(|(_, options)| is_listed(options, option)).map(|(reason, _)| reason)
+}
+
 pub fn is_unsupported(option: &str) -> bool {
-    is_listed(UNSUPPORTED, option)
+    refusal(option).is_some()
+}
+
+pub fn is_gcc_pass(name: &str) -> bool {
+    is_listed(GCC_PASSES, name)
+}
+
+/// Whether a word that starts as the table's option `name` does is in one of these lists instead.
+pub fn is_taken_from_table(name: &str, word: &std::ffi::OsStr) -> bool {
+    ["-std=", "-ffixed-", "-fdiagnostics-format="].contains(&name)
+        && word.to_str().is_some_and(|word| is_listed(OTHER_LANGUAGES, word) || is_unsupported(word))
 }
 
 /// Whether the `optimize` attribute takes the option.
@@ -46,14 +69,17 @@ pub fn is_per_function(option: &str) -> bool {
 }
 
 /// Judges an option that is not in the table.
-pub fn check_other_option(option: &str) -> Result {
+pub fn check_other_option(settings: &mut super::Settings, option: &str) -> Result {
     let feature = feature_of(option);
     if is_listed(HARMLESS, option) {
         Ok(())
-    } else if is_listed(UNSUPPORTED, option) {
-        Err(format!("command-line option '{option}' is not supported").into())
+    } else if let Some(reason) = refusal(option) {
+        Err(format!("command-line option '{option}' is not supported: {reason}").into())
+    } else if is_listed(OTHER_LANGUAGES, &option.replacen("-fno-", "-f", 1)) {
+        settings.other_languages_options.push(option.to_owned());
+        Ok(())
     } else if feature
-        .is_some_and(|feature| is_listed(TUNING, feature) || is_listed(UNSUPPORTED, &format!("-f{feature}")))
+        .is_some_and(|feature| is_listed(TUNING, feature) || is_unsupported(&format!("-f{feature}")))
     {
         Ok(())
     } else {

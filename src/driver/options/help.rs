@@ -135,12 +135,20 @@ pub fn manual() -> String {
         ),
         ("These ask for what rcc does anyway, or for nothing that a program can see.", words(accepted::HARMLESS)),
         (
-            "## Refused\n\nThese would change a program in a way that rcc lacks, so each is an error. The `-fno-` form of a `-f`\n\
-             option is accepted.",
-            words(accepted::UNSUPPORTED),
+            "rcc has no such passes as these of GCC, so `-fdump-rtl-` and `-fdisable-rtl-` do nothing for them.",
+            words(accepted::GCC_PASSES),
+        ),
+        (
+            "## For other languages\n\nThese go to GCC with [its files](driver.md#other-languages). For C each is a warning.",
+            words(accepted::OTHER_LANGUAGES),
         ),
     ] {
         let _ = writeln!(text, "\n{heading}\n\n```\n{}\n```", filled(list.iter(), 0));
+    }
+    text += "\n## Refused\n\nEach of these is an error. The `-fno-` form of a `-f` option is accepted.\n\n\
+        | options | reason |\n|---|---|\n";
+    for (reason, options) in accepted::refusals() {
+        let _ = writeln!(text, "| `{}` | {reason} |", options.replace(' ', "`, `"));
     }
     text
 }

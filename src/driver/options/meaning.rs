@@ -101,6 +101,26 @@ impl Settings {
         Ok(())
     }
 
+    /// `-fhardened`, whose parts later options can take back.
+    pub(super) fn harden(&mut self) -> Result {
+        let parts = [
+            "-U_FORTIFY_SOURCE",
+            "-D_FORTIFY_SOURCE=3",
+            "-ftrivial-auto-var-init=zero",
+            "-fstack-protector-strong",
+            "-fstack-clash-protection",
+            "-fPIE",
+            "-pie",
+        ];
+        self.linker_arguments.extend(["-z", "relro", "-z", "now"].map(Into::into));
+        super::parse(self, parts.map(Into::into).into())
+    }
+
+    pub(super) fn set_packing(&mut self, value: Value) -> Result {
+        self.dialect.member_alignment_limit = Some(value.choice(&[("1", 1), ("2", 2), ("4", 4), ("8", 8), ("16", 16)])?);
+        Ok(())
+    }
+
     pub(super) fn add_include_directory(&mut self, directory: Vec<u8>) -> Result {
         if directory == b"-" {
             return Err("this obsolete option is not supported; use -iquote".into());
@@ -169,6 +189,16 @@ impl Settings {
         let path = value.raw.as_bytes().strip_prefix(b"=").map_or(value.raw, OsStr::from_bytes);
         self.switches.push(Switch { name: "specs=", value: path.to_string_lossy().into_owned() });
         self.spec_files.push(path.into());
+    }
+}
+
+/// The pass that an option names, unless only GCC has it. GCC's flags after the name, such as `-details`, are dropped.
+pub(super) fn pass_or_gcc_pass(value: Value) -> Result<Option<String>> {
+    let whole = value.text()?.split('=').next().unwrap_or_default();
+    let mut starts = std::iter::once(whole).chain(whole.rmatch_indices('-').map(|(end, _)| &whole[..end]));
+    match starts.find(|name| rcc_pipeline::is_pass(name) || accepted::is_gcc_pass(name)) {
+        Some(name) => Ok(rcc_pipeline::is_pass(name).then(|| name.to_owned())),
+        None => pass_name(value).map(Some),
     }
 }
 

@@ -1,8 +1,10 @@
 //! The command line. Options are read in order against one table, which also gives `--help` and the manual.
 
 mod accepted;
+pub mod defaults;
 mod help;
 mod instrumentation;
+mod long;
 mod meaning;
 pub mod response_file;
 mod settings;
@@ -113,13 +115,14 @@ fn matched<'a>(word: &'a [u8], name: &'static str, form: Form) -> Option<Value<'
 
 pub fn parse_command_line(settings: &mut Settings, mut words: Vec<OsString>) -> Result {
     if !words.is_empty() {
-        let program = words.remove(0);
-        let name = Path::new(&program).file_name().and_then(OsStr::to_str).unwrap_or_default();
-        let triple = name.rsplit_once('-').map(|(triple, _)| triple).filter(|triple| triple.starts_with("riscv"));
-        settings.target.triple = triple.map(str::to_owned);
+        let first = defaults::read_program_name(settings, Path::new(&words[0]));
+        words.splice(..1, first);
     }
     parse(settings, response_file::expand(words)?)?;
     for input in &mut settings.inputs {
+        if let (true, Input::Source(source)) = (settings.is_for_cxx && settings.kind.is_none(), &mut *input) {
+            source.kind = source.kind.as_cxx();
+        }
         if input.path().is_some_and(|path| path.as_os_str() == "-") && matches!(input, Input::Object(_)) {
             if settings.stage != Stage::Preprocess {
                 return Err("-E or -x is required when the input is standard input".into());
@@ -135,6 +138,7 @@ pub fn parse(settings: &mut Settings, words: Vec<OsString>) -> Result {
     let spellings: Vec<_> = spellings().collect();
     let mut words = words.into_iter();
     while let Some(word) = words.next() {
+        let word = long::shortened(&word).unwrap_or(word);
         let outcome = match word.as_bytes() {
             b"--" if settings.skips_faulty_options => Ok(()),
             b"--" => {
@@ -176,10 +180,13 @@ fn apply(
 ) -> Result {
     let spelling = &word.as_bytes()[usize::from(word.as_bytes().starts_with(b"--print-"))..];
     let candidates = spellings.iter().filter_map(|&(name, row)| Some((matched(spelling, name, row.form)?, row)));
-    let Some((mut value, row)) = candidates.min_by_key(|(value, _)| value.raw.len()) else {
+    let best = candidates.min_by_key(|(value, _)| value.raw.len());
+    let is_listed = |value: &Value| !value.raw.is_empty() && accepted::is_taken_from_table(value.name, word);
+    let Some((mut value, row)) = best.filter(|(value, _)| !is_listed(value)) else {
         settings.note_switch(word, None);
+        settings.gcc_words.push(word.to_owned());
         let word = word.to_string_lossy();
-        return if settings.choose_passes(&word) { Ok(()) } else { accepted::check_other_option(&word) };
+        return if settings.choose_passes(&word) { Ok(()) } else { accepted::check_other_option(settings, &word) };
     };
     let next = if matches!(row.form, Form::Valued | Form::Separate) && word == value.name { rest.next() } else { None };
     value.raw = next.as_deref().unwrap_or(value.raw);
@@ -187,6 +194,9 @@ fn apply(
         return Err(format!("missing argument to '{}'", value.name).into());
     }
     settings.note_switch(word, value.on.then_some(value));
+    if crate::foreign::is_passed_on(value.name) {
+        settings.gcc_words.extend([word.to_owned()].into_iter().chain(next.clone()));
+    }
     if ["-f", "-m", "-O", "-g", "-std=", "-D", "-U"].iter().any(|start| value.name.starts_with(start))
         && value.name != "-fmd="
     {

@@ -91,6 +91,18 @@ pub struct Settings {
     /// The options so far that a later one may override, to be said again after a spec file's defaults.
     pub overriding_words: Vec<OsString>,
     pub has_read_specs: bool,
+    /// The options that GCC is given with a file in another language.
+    pub gcc_words: Vec<OsString>,
+    pub other_languages_options: Vec<String>,
+    /// The file of options beside the link that was run.
+    pub defaults_file: Option<PathBuf>,
+    /// `--make-toolchain`.
+    pub toolchain_folder: Option<PathBuf>,
+    /// The program is called `g++` or `c++`.
+    pub is_for_cxx: bool,
+    /// `-dumpdir` and `-dumpbase`.
+    pub auxiliary_prefix: Option<OsString>,
+    pub auxiliary_stem: Option<PathBuf>,
     /// The words of `-Wp,` and `-Xpreprocessor`, which are read after all others.
     pub preprocessor_words: Vec<OsString>,
     pub is_verbose: bool,
@@ -136,6 +148,8 @@ pub struct Settings {
     pub lists_stack_usage: bool,
     pub small_data_limit: Option<u64>,
     pub tls_model: Option<TlsModel>,
+    /// `-fmin-function-alignment`.
+    pub least_function_alignment: u64,
 
     pub uses_external_assembler: bool,
     pub spells_added_instructions: bool,
@@ -184,6 +198,9 @@ impl Settings {
         dialect.math_errno = self.math.errno.unwrap_or(!is_fast);
         code.trapping_math = self.math.trapping.unwrap_or(!is_fast) || code.signaling_nans;
         code.builtins = dialect.builtins;
+        code.function_alignment = code.function_alignment.max(self.least_function_alignment);
+        // A shared routine could be out of a call's reach.
+        code.outlines &= self.target.code_model != Some(CodeModel::Large);
         code.fuse_multiply_add = self.fuse_multiply_add.unwrap_or(dialect.gnu);
         code.sibling_calls = self.sibling_calls.unwrap_or(code.level >= Level::O2);
     }

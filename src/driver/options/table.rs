@@ -8,7 +8,7 @@ use rcc_machine::{Abi, CodeModel, PositionIndependence};
 use rcc_preprocess::{MacroListing, MacroOption};
 use rcc_rtl::{StackProtector, TlsModel, Visibility};
 
-use super::meaning::{pass_name, patch_area, prefix_mapping};
+use super::meaning::{pass_name, pass_or_gcc_pass, patch_area, prefix_mapping};
 use super::{Form, Group, Row, Stage};
 use crate::dependencies::escaped;
 use crate::input::{Input, Kind};
@@ -41,14 +41,23 @@ options! { |s, v|
         Flag "-c": "Stop after writing an object file." => s.stop_at(Stage::Assemble);
         Valued "-o --output" <"FILE">: "Name the output; `-` is standard output." => s.output = Some(v.path());
         Valued "-x" <"LANGUAGE">:
-            "Read later files as `c`, `c-header`, `cpp-output`, `assembler`, `assembler-with-cpp` or `rtl`; \
+            "Read later files as `c`, `c-header`, `cpp-output`, `assembler`, `assembler-with-cpp` or `rtl`, or \
+             give them to GCC as `c++` and so on; \
              `none` goes by their extensions again." => s.kind = Kind::from_name(v.text()?)?;
         Flag "-save-temps --save-temps -save-temps=obj": "Keep `.i`, `.s` and `.o` files beside the output."
             => s.saves_temporaries = true;
+        Flag "-save-temps=cwd": "Keep them in the current directory."
+            => (s.saves_temporaries, s.auxiliary_prefix) = (true, Some("./".into()));
+        Valued "-dumpdir" <"PREFIX">: "Start the names of such files, and of dumps, with this."
+            => s.auxiliary_prefix = Some(v.raw.into());
+        Separate "-dumpbase" <"NAME">: "Name them after this, less its extension." => s.auxiliary_stem = Some(v.path());
+        Separate "-dumpbase-ext" <"EXTENSION">: "That extension, which rcc finds by itself." => {};
         Flag "-run": "Link statically, and run the program in the simulator with the words after `--`." => s.runs = true;
         Flag "--check-asm": "Only check the inline asm, even in unused functions, and sum up." => s.checks_asm = true;
         Separate "-p" <"PATH">: "Check the files of this `compile_commands.json`, or of the one in this folder."
             => s.database = Some(v.path());
+        Valued "--make-toolchain" <"FOLDER">: "Lay out links with GCC's names, the headers, and files for CMake, Meson and \
+            clangd, all for the other options." => s.toolchain_folder = Some(v.path());
         Flag "-v --verbose": "Show the version, the search path and each program that is run." => s.is_verbose = true;
         Flag "-###": "Like `-v`, but do nothing." => (s.is_verbose, s.is_dry_run) = (true, true);
     }
@@ -60,6 +69,8 @@ options! { |s, v|
             ])?));
         Joined "--completion=" <"[START]">: "List the options that start so."
             => s.queries.push(Query::Completions(v.string()?));
+        Joined "--help=" <"CLASS">: "The same." => s.queries.push(Query::Help);
+        Flag "-march=help -print-supported-extensions": "List the extensions." => s.queries.push(Query::Extensions);
         Flag "--version": "Show the version." => s.queries.push(Query::Version);
         Flag "-dumpversion -dumpfullversion": "Show the version of GCC that rcc stands in for."
             => s.queries.push(Query::GccVersion);
@@ -82,15 +93,21 @@ options! { |s, v|
             => s.target.triple = Some(v.string()?);
         Joined "-march=" <"ISA">: "The instruction set, such as `rv32imac_zicsr`, or a profile."
             => s.target.arch = Some(v.string()?);
-        Joined "-mabi=" <"ABI">: "`ilp32`, `ilp32e`, `ilp32f`, `ilp32d`, `lp64`, `lp64f` or `lp64d`."
+        Joined "-mabi=" <"ABI">: "`ilp32`, `ilp32e`, `ilp32f`, `ilp32d`, `lp64`, `lp64e`, `lp64f` or `lp64d`."
             => s.target.abi = Some(v.choice(&Abi::ALL.map(|abi| (abi.name(), abi)))?);
         Joined "-mcpu=" <"CORE">: "Take the default of `-march` from a core, such as `sifive-u74`."
             => s.target.cpu = Some(v.string()?);
         Joined "-mtune=" <"CORE">: "Take costs and latencies from a core of the description, such as `rocket` or `sifive-7-series`." => s.target.tune = Some(v.string()?);
         Joined "-misa-spec=" <"VERSION">: "With `2.2`, the base ISA includes Zicsr and Zifencei."
             => s.target.has_old_base = v.choice(&[("2.2", true), ("20190608", false), ("20191213", false)])?;
-        Joined "-mcmodel=" <"MODEL">: "`medlow` (the default) or `medany`."
-            => s.target.code_model = Some(v.choice(&[("medlow", CodeModel::Medlow), ("medany", CodeModel::Medany)])?);
+        Joined "-mcmodel=" <"MODEL">: "`medlow` (the default), `medany` or `large`."
+            => s.target.code_model = Some(v.choice(&[
+                ("medlow", CodeModel::Medlow), ("medany", CodeModel::Medany), ("large", CodeModel::Large),
+            ])?);
+        Joined "-mtls-dialect=" <"DIALECT">: "A library reaches thread-local storage by `trad` (the default), or through \
+            descriptors with `desc`." => s.code.has_tls_descriptors = v.choice(&[("trad", false), ("desc", true)])?;
+        Toggle "-minline-atomics -finline-atomics": "Update atomic objects of 8 and 16 bits in line (the default), and not \
+            through libatomic." => s.code.inlines_narrow_atomics = v.on;
         Toggle "-fpic -fPIC": "Make code for a shared library." => s.set_independence(PositionIndependence::Library, v);
         Toggle "-fpie -fPIE": "Make code for a position-independent executable."
             => s.set_independence(PositionIndependence::Executable, v);
@@ -127,7 +144,20 @@ options! { |s, v|
         Toggle "-fpack-struct": "Every structure and union is `packed`." => s.dialect.packs_records = v.on;
         Joined "-fsso-struct=" <"ORDER">: "The scalars of structures and unions are `big-endian`, or `little-endian` (the default)."
             => s.dialect.big_endian_records = v.choice(&[("big-endian", true), ("little-endian", false), ("native", false)])?;
+        Joined "-fpack-struct=" <"BYTES">: "No member is aligned to more than this." => s.set_packing(v)?;
+        Toggle "-funsigned-bitfields": "A bit-field that does not say `signed` is unsigned."
+            => s.dialect.unsigned_bit_fields = v.on;
+        Toggle "-fsigned-bitfields": "It is as its type is (the default)." => s.dialect.unsigned_bit_fields = !v.on;
+        Toggle "-fasm": "`asm`, `typeof` and `inline` are keywords in GNU dialects (the default)."
+            => s.dialect.hides_gnu_keywords = !v.on;
+        Toggle "-flax-vector-conversions": "Vectors of one size convert to each other without a cast."
+            => s.dialect.converts_vectors = v.on;
+        Joined "-fstrict-flex-arrays=" <"LEVEL">: "A record's last array may be longer than it says: `0` whatever its \
+            length (the default), `1` up to one element, `2` or `3` only with none."
+            => s.dialect.flexible_length_limit = v.choice(&[("0", u64::MAX), ("1", 2), ("2", 1), ("3", 1)])?;
+        Toggle "-fstrict-flex-arrays": "Level 3." => s.dialect.flexible_length_limit = if v.on { 1 } else { u64::MAX };
         Toggle "-fwrapv": "Signed overflow wraps." => s.dialect.wrapping_overflow = v.on;
+        Toggle "-fwrapv-pointer": "Pointers wrap, and with them signed integers." => s.dialect.wrapping_overflow |= v.on;
         Toggle "-ftrapv": "Signed overflow in a sum, a difference, a product or a negation aborts. It undoes `-fwrapv`."
             => (s.dialect.trapping_overflow, s.dialect.wrapping_overflow) = (v.on, s.dialect.wrapping_overflow && !v.on);
         Toggle "-fstrict-overflow": "The opposite of `-fwrapv`." => s.dialect.wrapping_overflow = !v.on;
@@ -150,6 +180,7 @@ options! { |s, v|
     "Preprocessor" {
         Valued "-D" <"NAME[=BODY]">: "Define a macro." => s.preprocessor.macros.push(MacroOption::Define(v.bytes()));
         Valued "-U" <"NAME">: "Undefine a macro." => s.preprocessor.macros.push(MacroOption::Undefine(v.bytes()));
+        Valued "-A" <"QUESTION=ANSWER">: "Make an assertion." => s.preprocessor.macros.push(MacroOption::Assert(v.bytes()));
         Flag "-undef": "Predefine only the standard's macros." => s.only_standard_macros = true;
         Valued "-include --include" <"FILE">: "Read a file first." => s.preprocessor.forced_includes.push(v.bytes());
         Valued "-imacros --imacros" <"FILE">: "Read a file first, for its macros alone."
@@ -161,11 +192,15 @@ options! { |s, v|
         Valued "-iprefix" <"PREFIX">: "Set the prefix of `-iwithprefix`." => s.directories.prefix = v.bytes();
         Valued "-iwithprefix" <"DIRECTORY">: "`-isystem`, after that prefix."
             => s.directories.system.push([s.directories.prefix.clone(), v.bytes()].concat());
+        Valued "-iwithprefixbefore" <"DIRECTORY">: "`-I`, after that prefix."
+            => s.directories.angled.push([s.directories.prefix.clone(), v.bytes()].concat());
+        Valued "-imultilib -imultiarch" <"DIRECTORY">: "Nothing: the embedded headers serve every multilib." => {};
         Flag "-nostdinc": "Search neither the embedded headers nor the C library's." => s.directories.omits_standard = true;
         Flag "-P": "Print no line markers." => s.print.omit_line_markers = true;
         Flag "-C -CC": "Print the comments that are outside directives." => s.print.keep_comments = true;
         Flag "-dM": "Print only the macros that are defined at the end." => s.print.macros = MacroListing::Only;
         Flag "-dD": "Print definitions among the text." => s.print.macros = MacroListing::InPlace;
+        Flag "-dN": "The same, with only their names." => s.print.macros = MacroListing::Names;
         Flag "-M -MM": "Print a rule for `make` in place of the text; `-MM` omits system headers." => s.want_rule(v.name);
         Flag "-MD -MMD": "Write that rule to a `.d` file while compiling." => s.want_rule(v.name);
         Valued "-MF" <"FILE">: "Write the rule here." => s.dependencies.file = Some(v.path());
@@ -234,6 +269,8 @@ options! { |s, v|
             `natural`." => s.code.aligns_aggregates = v.choice(&[("xlen", true), ("natural", false)])?;
         Toggle "-fomit-frame-pointer": "Keep a frame pointer only where one is needed (the default)."
             => s.code.keep_frame_pointer = !v.on;
+        Toggle "-momit-leaf-frame-pointer": "Even with `-fno-omit-frame-pointer`, keep none in a function that calls nothing."
+            => s.code.omits_leaf_frame_pointer = v.on;
         Joined "-ffixed-" <"REGISTER">: "Leave a register alone." => s.target.fixed_registers.push(v.string()?);
         Toggle "-ffunction-sections": "Give each function its own section." => s.code.function_sections = v.on;
         Toggle "-fdata-sections": "Give each object its own section." => s.code.data_sections = v.on;
@@ -247,6 +284,8 @@ options! { |s, v|
         Joined "-falign-functions=" <"BYTES">: "Start functions on such a boundary." => s.align_functions(v)?;
         Toggle "-falign-functions": "Give functions only the alignment that the target needs (the default)."
             => s.code.function_alignment = 1;
+        Joined "-fmin-function-alignment=" <"BYTES">: "Align functions at least so, whatever else is said."
+            => s.least_function_alignment = u64::from(v.number::<u16>()?).next_power_of_two();
         Toggle "-fzero-initialized-in-bss": "Put objects that are initialized to zero in `.bss` (the default)."
             => s.code.zeros_in_bss = v.on;
         Toggle "-fkeep-static-functions": "Write out unused `static` functions." => s.dialect.keeps_static_functions = v.on;
@@ -281,8 +320,16 @@ options! { |s, v|
             => s.target.guard_register = Some(v.string()?);
         Joined "-mstack-protector-guard-offset=" <"BYTES">: "At this offset."
             => s.target.guard_offset = Some(parse_integer(v.text()?).ok_or("the value must be an integer")?);
-        Joined "-ftrivial-auto-var-init=" <"VALUE">: "Locals start `uninitialized` (the default), or as `zero`."
-            => s.code.clears_locals = v.choice(&[("uninitialized", false), ("zero", true)])?;
+        Joined "-ftrivial-auto-var-init=" <"VALUE">: "Locals start `uninitialized` (the default), as `zero`, or as a \
+            `pattern` of bytes 0xfe."
+            => s.code.local_filling = v.choice(&[("uninitialized", None), ("zero", Some(0)), ("pattern", Some(0xfe))])?;
+        Toggle "-fstack-clash-protection -fstack-check": "Touch a large frame or `alloca` every 2 KiB, so that it cannot \
+            step over a guard page." => s.code.probes_stack = v.on;
+        Joined "-fstack-check=" <"KIND">: "The same, unless it is `no`."
+            => s.code.probes_stack = v.choice(&[("no", false), ("generic", true), ("specific", true)])?;
+        Toggle "-funreachable-traps": "`__builtin_unreachable` traps." => s.code.unreachable_traps = v.on;
+        Flag "-fhardened": "`-D_FORTIFY_SOURCE=3 -ftrivial-auto-var-init=zero -fstack-protector-strong \
+            -fstack-clash-protection -fPIE -pie -z relro -z now`." => s.harden()?;
         Toggle "-fstack-usage": "List each function's frame size in a `.su` file." => s.lists_stack_usage = v.on;
         Joined "-fpatchable-function-entry=" <"N[,M]">: "Leave N `nop`s at each function, M of them before its entry, and \
             list them in the section `__patchable_function_entries`." => s.code.patchable_entry = patch_area(v)?;
@@ -298,8 +345,8 @@ options! { |s, v|
         Flag "-pg": "Call `_mcount` on entering a function, and link for `gprof`." => s.code.profile = true;
     }
     "Looking inside" {
-        Joined "-fdump-rtl-" <"PASS">: "Write the RTL after a pass, or after `all`." => s.code.dumps.push(pass_name(v)?);
-        Joined "-fdisable-rtl-" <"PASS">: "Skip a pass." => s.code.disabled_passes.push(pass_name(v)?);
+        Joined "-fdump-rtl-" <"PASS">: "Write the RTL after a pass, or after `all`." => s.code.dumps.extend(pass_or_gcc_pass(v)?);
+        Joined "-fdisable-rtl-" <"PASS">: "Skip a pass." => s.code.disabled_passes.extend(pass_or_gcc_pass(v)?);
         Joined "-frun-rtl-" <"PASS">: "Run only such passes, and write RTL." => s.code.only_passes.push(pass_name(v)?);
         Toggle "-fverify-rtl": "Check the RTL after every pass." => s.code.verify = v.on;
         Joined "-fopt-fuel=" <"N">: "Stop optimizing after this many rewrites." => s.code.fuel = Some(v.number()?);
@@ -319,7 +366,9 @@ options! { |s, v|
         Valued "-T" <"SCRIPT">: "Use a linker script." => s.linker_scripts.push(v.path());
         Valued "-Ttext -Tdata -Tbss" <"ADDRESS">: "Place a section." => s.place_section(v);
         Valued "-e --entry -u -z" <"WORD">: "Passed to the linker." => s.linker_arguments.extend([v.name.into(), v.raw.into()]);
-        Flag "-s -r -N -n -export-dynamic": "Passed to the linker." => s.linker_arguments.push(v.name.into());
+        Flag "-symbolic": "Bind a shared library's references to its own definitions."
+            => s.linker_arguments.push("-Bsymbolic".into());
+        Flag "-s -r -N -n -t -export-dynamic": "Passed to the linker." => s.linker_arguments.push(v.name.into());
         Flag "-static": "Link no shared library." => {};
         Flag "-shared": "Make a shared library. `-fPIC` becomes the default." => {};
         Flag "-pie -static-pie": "Make a position-independent executable, as is the default for Linux. `-fPIE` becomes \

@@ -218,6 +218,15 @@ impl Toolchain {
         self.find_program_of(&self.triple, name)
     }
 
+    /// Every program of this name that is for the same system, the likeliest first.
+    pub fn programs_of_system(&self, name: &str) -> Vec<PathBuf> {
+        let usual = if self.system == System::Linux { LINUX_TRIPLES } else { BARE_METAL_TRIPLES };
+        let directories = [vec![self.prefix.join("bin")], path_directories()].concat();
+        let triples = [self.triple.as_str()].into_iter().chain(usual);
+        let paths = triples.flat_map(|triple| directories.iter().map(move |bin| bin.join(format!("{triple}-{name}"))));
+        paths.filter(|path| path.is_file()).collect()
+    }
+
     /// The exception is the bare-metal linker, which makes neither shared objects nor position-independent programs.
     pub fn find_dynamic_linker(&self, name: &str) -> Option<PathBuf> {
         self.find_program_of(if self.triple.contains("linux") { &self.triple } else { LINUX_TRIPLES[0] }, name)

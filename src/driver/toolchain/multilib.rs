@@ -34,7 +34,7 @@ impl Multilib {
         }
         let Isa { extensions, .. } = machine.parse_arch(&self.arch).ok()?;
         let worth = |name: &str| match name {
-            "e" | "zicsr" | "zifencei" | "zmmul" => Some(0),
+            "e" | "zicsr" | "zifencei" => Some(0),
             _ if !target.isa.has(name) => None,
             "m" => Some(8),
             "f" | "d" => Some(4),

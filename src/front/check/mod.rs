@@ -57,7 +57,7 @@ pub struct Checker<'a> {
     target: &'a Target,
     pub diagnostics: &'a Diagnostics,
     /// The prototypes of the builtins that the driver adds.
-    described: &'a [&'a str],
+    described: &'a [(&'a str, &'a str)],
     pub scopes: Scopes,
     pub pragmas: Pragmas,
     objects: SecondaryMap<ObjectId, ObjectFacts>,
@@ -68,6 +68,8 @@ pub struct Checker<'a> {
     written_attributes: Vec<(scope::Entity, attribute::Attribute)>,
     /// Variants of a type with less alignment or `may_alias`.
     relaxed_types: FxHashMap<(Type, u32, bool), Type>,
+    /// Under `-funsigned-bitfields`, the typedefs that are spelled with `signed`.
+    signed_typedefs: Vec<Type>,
     body: BodyState,
     /// Those of the functions around a nested one, outermost first, after that of the file scope.
     outer_bodies: Vec<BodyState>,
@@ -88,7 +90,7 @@ impl<'a> Checker<'a> {
     pub fn new(
         dialect: &'a Dialect,
         machine: &'a TargetMachine,
-        described: &'a [&'a str],
+        described: &'a [(&'a str, &'a str)],
         diagnostics: &'a Diagnostics,
     ) -> Self {
         let target = &machine.target;
@@ -99,6 +101,7 @@ impl<'a> Checker<'a> {
             target,
             diagnostics,
             described,
+            signed_typedefs: Vec::new(),
             scopes: Scopes::new(),
             pragmas: Pragmas::default(),
             objects: SecondaryMap::new(),

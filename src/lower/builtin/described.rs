@@ -1,7 +1,7 @@
 //! Builtins that a machine description declares. Each is one insn, which needs no selecting.
 
 use rcc_front::{ExpressionId, Type};
-use rcc_machine::{DescribedBuiltin, Field, FieldKind, Mode};
+use rcc_machine::{DescribedBuiltin, Mode};
 use rcc_rtl::{Effects, Op, Operands, Value};
 use smallvec::SmallVec;
 
@@ -13,7 +13,11 @@ impl Lowering<'_, '_> {
         let machine = self.input.machine;
         let builtin = &machine.described_builtins[usize::from(index)];
         let name = &machine[builtin.name];
-        let Some(code) = machine[builtin.pattern].insns().ids().find(|&code| machine.holds(machine[code].guard)) else {
+        // Each XLEN may have an instruction of its own for one builtin.
+        let namesakes = machine.described_builtins.iter().rev().filter(|other| machine[other.name] == *name);
+        let alike = namesakes.filter(|other| machine[other.prototype] == machine[builtin.prototype]);
+        let mut codes = alike.flat_map(|other| machine[other.pattern].insns().ids());
+        let Some(code) = codes.find(|&code| machine.holds(machine[code].guard)) else {
             return self.unsupported(&format!("on this target, '{name}' is"), ty);
         };
         let mut types = arguments.iter().map(|&argument| self.unit[argument].ty).chain([ty]);
@@ -55,16 +59,24 @@ impl Lowering<'_, '_> {
 
     fn described_argument(&mut self, builtin: &DescribedBuiltin, arguments: &[ExpressionId], number: usize) -> Value {
         let machine = self.input.machine;
-        let field: &Field = &machine[machine[builtin.parameters][number]];
         let value = self.scalar(arguments[number]);
-        let fits = |integer| field.store(integer, self.target.isa.xlen).is_some();
-        if field.kind != FieldKind::Register && !self.rtl.integer(value).is_some_and(fits) {
-            let ((low, high), name) = (field.written_range(), &machine[builtin.name]);
-            let step =
-                if field.alignment > 1 { format!(", and a multiple of {}", field.alignment) } else { String::new() };
-            let message = format!("argument {} of '{name}' must be a constant from {low} to {high}{step}", number + 1);
+        let integer = self.rtl.integer(value);
+        // Inlining may yet make it a constant, so selection has the last word.
+        if (integer.is_some() || !self.is_optimizing())
+            && let Some(message) = machine.builtin_argument_fault(builtin, number, integer)
+        {
             self.error(self.unit[arguments[number]].location, message);
         }
         value
+    }
+
+    /// `__builtin_prefetch`, which does nothing on a target that cannot.
+    pub fn prefetch(&mut self, arguments: &[ExpressionId]) {
+        let (machine, address) = (self.input.machine, self.scalar(arguments[0]));
+        let plain = if self.constant_argument(arguments[1]) == 0 { "prefetch_r" } else { "prefetch_w" };
+        let hinted = format!("{plain}_{}", self.constant_argument(arguments[2]));
+        if let Some(code) = machine.named_insn(&hinted).or_else(|| machine.named_insn(plain)) {
+            self.rtl.insn(Op::Machine(code, Effects::VOLATILE), &[], &[address]);
+        }
     }
 }

@@ -95,8 +95,11 @@ impl Lowering<'_, '_> {
 
     fn void_builtin(&mut self, builtin: Builtin, arguments: &[ExpressionId]) {
         match builtin {
-            Builtin::Unreachable => self.terminate(Op::Unreachable, &[], Vec::new()),
-            Builtin::Trap => self.terminate(Op::Trap, &[], Vec::new()),
+            Builtin::Unreachable if !self.input.options.unreachable_traps => {
+                self.terminate(Op::Unreachable, &[], Vec::new())
+            }
+            Builtin::Prefetch => self.prefetch(arguments),
+            Builtin::Trap | Builtin::Unreachable => self.terminate(Op::Trap, &[], Vec::new()),
             Builtin::Longjmp => self.long_jump(arguments[0]),
             Builtin::ClearCache => {
                 let [begin, end] = [arguments[0], arguments[1]].map(|bound| self.scalar(bound));

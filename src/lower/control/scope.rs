@@ -140,8 +140,8 @@ impl Lowering<'_, '_> {
             self.start_brief_life(id);
         }
         if self.is_reachable() {
-            if self.input.options.clears_locals {
-                self.clear_local(id);
+            if let Some(byte) = self.input.options.local_filling {
+                self.fill_local(id, byte);
             }
             self.initialize(id);
             if self.frames.own.is_none() {

@@ -225,6 +225,9 @@ impl Lowering<'_, '_> {
     /// Appends a read-modify-write operation, if the machine has them.
     fn machine_update(&mut self, op: Op, atomic: Atomic, operands: &[Value]) -> Option<Value> {
         let access = self.machine_access(atomic)?;
+        if access.mode < Mode::SI && !self.input.options.inlines_narrow_atomics {
+            return None;
+        }
         op.atomic_pattern(self.input.machine, access.mode)?;
         let mode = self.rtl.mode(operands[0]);
         let insn = self.rtl.insn(op, &[mode], &[&[atomic.address], operands].concat());

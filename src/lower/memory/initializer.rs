@@ -105,7 +105,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Zeroes whatever the object's initializer might leave unset, padding included.
-    pub fn clear_local(&mut self, id: ObjectId) {
+    pub fn fill_local(&mut self, id: ObjectId, byte: u8) {
         let object = &self.unit[id];
         let is_set = match object.initializer {
             Initializer::Automatic { clear_first, .. } => clear_first || !self.is_aggregate(object.ty),
@@ -115,8 +115,11 @@ impl Lowering<'_, '_> {
             return;
         }
         let memory = self.automatic(id);
-        if self.types.mode(object.ty) == Mode::BLK {
-            self.clear(memory, id);
+        // As in GCC, a pattern is for no object that is initialized, nor for a truth value, which could not hold it.
+        let is_initialized = matches!(object.initializer, Initializer::Automatic { .. });
+        let byte = if is_initialized || self.types.canonical(object.ty) == rcc_front::Type::BOOL { 0 } else { byte };
+        if self.types.mode(object.ty) == Mode::BLK || byte != 0 {
+            self.fill_object(memory, id, byte);
         } else {
             let mode = self.mode(object.ty);
             let zero = self.rtl.constant(mode, 0);
@@ -125,13 +128,17 @@ impl Lowering<'_, '_> {
     }
 
     fn clear(&mut self, memory: Memory, id: ObjectId) {
+        self.fill_object(memory, id, 0);
+    }
+
+    fn fill_object(&mut self, memory: Memory, id: ObjectId, byte: u8) {
         let object = &self.unit[id];
         let size = match object.variable_size {
             Some(size) => self.scalar(size),
             None => self.word_constant(object.size),
         };
-        let zero = self.int_constant(0);
-        self.fill(memory, zero, size);
+        let byte = self.int_constant(byte.into());
+        self.fill(memory, byte, size);
     }
 
     /// The bytes of an object, if they are all known and are better copied than stored.

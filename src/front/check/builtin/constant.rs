@@ -163,7 +163,9 @@ impl Checker<'_> {
             ExpressionKind::String(string) => Some((self.unit[self.unit[string].bytes].len() as u64, 0)),
             ExpressionKind::Member { base, field } => {
                 let Field { ty, offset, record, .. } = self.types().fields[field];
+                let length = || self.types().size(ty).checked_div(self.types().size(self.types().target(ty)?));
                 let is_trailing_array = self.types().is_array(ty)
+                    && length().is_none_or(|length| length < self.dialect.flexible_length_limit)
                     && (self.types().records[record].is_union
                         || self.types().records[record].fields().next_back() == Some(field));
                 let is_bounded = !is_trailing_array || self.root_object(base).is_some() && self.types().size(ty) > 0;

@@ -9,12 +9,6 @@ fn is_word_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-/// The name of the function that a prototype declares.
-pub fn declared_name(prototype: &str) -> &str {
-    let head = prototype.split('(').next().unwrap_or_default().trim_end();
-    head.rsplit(|character| !is_word_character(character)).next().unwrap_or_default()
-}
-
 /// The ways to read a name as a stem and the suffix of a real type: none for `double`, `f`, `l`, `f128` and so on.
 pub fn split_real_suffix(name: &str) -> impl Iterator<Item = (&str, RealKind)> {
     let long = name.strip_suffix('l').map(|stem| (stem, RealKind::LongDouble));

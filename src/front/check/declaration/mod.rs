@@ -91,6 +91,9 @@ impl Checker<'_> {
         }
         self.check_subject(attributes, Subject::TYPE);
         let ty = self.decorated(ty, name, attributes);
+        if self.dialect.unsigned_bit_fields && specifiers.says_signed {
+            self.signed_typedefs.push(ty.unqualified());
+        }
         let is_used =
             attribute::has(attributes, AttributeKind::Unused) || attribute::has(attributes, AttributeKind::Used);
         self.bind(name, Meaning::Typedef(ty), location, attributes).is_used = is_used;

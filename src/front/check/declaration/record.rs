@@ -160,6 +160,12 @@ impl Checker<'_> {
             ty = self.relaxed(ty, self.types().alignment(ty), true);
         }
         let width = width.and_then(|width| self.bit_field_size(width, ty, declarator));
+        if width.is_some() && self.dialect.unsigned_bit_fields && !specifiers.says_signed {
+            let types = self.types();
+            let is_plain = matches!(types.kind(ty), TypeKind::Char | TypeKind::Integer { .. });
+            let unsigned = types.integer_of_size(types.size(ty), false).filter(|_| is_plain);
+            ty = unsigned.map_or(ty, |unsigned| unsigned.with(ty.qualifiers()));
+        }
         let alignment =
             self.specified_alignment(specifiers, ty, declarator).max(attribute::requested_alignment(attributes));
         members.deprecations.extend(attribute::deprecation(attributes).map(|it| (members.list.len(), it)));
@@ -206,7 +212,7 @@ impl Checker<'_> {
         let packing = Packing {
             is_packed: self.dialect.packs_records || attribute::has(attributes, AttributeKind::Packed),
             alignment: attribute::requested_alignment(attributes),
-            member_alignment_limit: self.pragmas.pack.filter(|_| !self.dialect.packs_records),
+            member_alignment_limit: self.pragmas.pack.or(self.dialect.member_alignment_limit).filter(|_| !self.dialect.packs_records),
         };
         let ambient = self.pragmas.is_big_endian.unwrap_or(self.dialect.big_endian_records);
         let is_big_endian = self.wants_big_endian(attributes).unwrap_or(ambient);

@@ -43,6 +43,8 @@ pub struct Specifiers {
     pub tag_use: Option<TagUse>,
     /// There is something besides attributes.
     pub has_any: bool,
+    /// The type is spelled with `signed`, perhaps in a typedef, so `-funsigned-bitfields` leaves it alone.
+    pub says_signed: bool,
 }
 
 /// The type specifier that others modify.
@@ -184,6 +186,7 @@ impl Checker<'_> {
             self.pedantic(location, "ISO C does not support plain 'complex' or complex integer types");
         }
         specifiers.typing = Typing::Given;
+        specifiers.says_signed = words.is_signed == Some(true) || self.signed_typedefs.contains(&ty.unqualified());
         specifiers.ty = self.qualified(ty, qualifiers, location);
     }
 

@@ -36,6 +36,15 @@ impl Checker<'_> {
         self.is_mask(value) && types.is_vector(ty) && types.size(ty) == types.size(self.type_of(value))
     }
 
+    /// Whether `-flax-vector-conversions` lets one vector stand for another.
+    pub(in crate::check) fn converts_laxly(&self, from: Type, to: Type) -> bool {
+        let types = self.types();
+        let Some(((first, _), (second, _))) = types.vector(from).zip(types.vector(to)) else { return false };
+        self.dialect.converts_vectors
+            && types.size(from) == types.size(to)
+            && types.mode(first).is_float() == types.mode(second).is_float()
+    }
+
     fn is_mask(&self, value: ExpressionId) -> bool {
         use ExpressionKind::*;
         match self.kind_of(value) {

@@ -1,0 +1,33 @@
+//! What the program's own name says. A link called `TRIPLE-gcc` chooses that target, and takes its first options from
+//! the file `TRIPLE.options` beside it, if there is one.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use super::Settings;
+
+pub const EXTENSION: &str = "options";
+
+/// Returns the words that come before the command line's.
+pub fn read_program_name(settings: &mut Settings, program: &Path) -> Vec<OsString> {
+    let name = program.file_name().and_then(OsStr::to_str).unwrap_or_default();
+    // The name may end in a version, as `riscv64-linux-gnu-gcc-14` does.
+    let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || matches!(letter, '.' | '-'));
+    let Some((triple, tool)) = name.rsplit_once('-').filter(|(triple, _)| triple.starts_with("riscv")) else {
+        return Vec::new();
+    };
+    settings.target.triple = Some(triple.to_owned());
+    settings.is_for_cxx = tool.ends_with("++");
+    settings.defaults_file =
+        folder_of(program).map(|folder| folder.join(format!("{triple}.{EXTENSION}"))).filter(|path| path.is_file());
+    let file = settings.defaults_file.iter().map(|path| [OsStr::new("@"), path.as_os_str()].join(OsStr::new("")));
+    file.chain((tool == "cpp").then(|| "-E".into())).collect()
+}
+
+/// Where the link itself is, which the shell may have found on the `PATH`.
+fn folder_of(program: &Path) -> Option<PathBuf> {
+    match program.parent().filter(|folder| !folder.as_os_str().is_empty()) {
+        Some(folder) => Some(folder.to_owned()),
+        None => std::env::split_paths(&std::env::var_os("PATH")?).find(|folder| folder.join(program).is_file()),
+    }
+}
