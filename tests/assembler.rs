@@ -26,9 +26,10 @@ pub fn trials() -> Vec<Trial> {
     let mut trials = vec![
         Trial::test("assembler/fuzz", fuzz::damaged_sources_do_no_harm),
         Trial::test("assembler/trace", templates_are_traced),
+        Trial::test("assembler/opcodes/recorded", opcodes::recorded_words_match),
         needing(GCC, "assembler/compiled-programs".into(), compiled_programs_match_gnu_as),
     ];
-    for set in opcodes::SETS {
+    for &set in opcodes::SETS {
         trials.push(needing(opcodes::LLVM_MC, format!("assembler/opcodes/{}", set.name), move |folder| {
             set.check(folder)
         }));

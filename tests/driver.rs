@@ -121,7 +121,7 @@ fn faulty_options_are_refused(folder: &Folder) {
         ("-fsanitize=address", "is not supported"),
         ("-march=rv32i -mabi=lp64", "needs rv64"),
         ("-march=rv32imac -mabi=ilp32d", "needs the D extension"),
-        ("-mcmodel=large", "medlow, medany"),
+        ("-mcmodel=huge", "medlow, medany"),
         ("--target=x86_64-linux-gnu", "not RISC-V"),
         ("-c x.c -o", "missing argument to '-o'"),
         ("-c x.c y.c -o x.o", "multiple files"),

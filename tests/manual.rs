@@ -86,7 +86,7 @@ fn the_archive_works_elsewhere() -> Result<(), Failed> {
         let completions = fs::read_to_string(home.join(format!("share/bash-completion/completions/{program}")))?;
         assert!(page.contains("\\-\\-generate") && completions.contains("complete "), "{program}");
     }
-    assert_eq!(run("rcc --completion=-fwra")?, "-fwrapv\n");
+    assert_eq!(run("rcc --completion=-fwra")?, "-fwrapv\n-fwrapv-pointer\n");
     fs::write(folder.path().join("t.c"), "#include <stdint.h>\nint32_t f(int s, int a, int b) { return s + a * b; }")?;
     let own = "md=-fmd=moved/share/doc/rcc/examples/xmac.md; rcc -O2 $md -c t.c && rcc-objdump $md -d t.o";
     assert!(run(own)?.contains("x.mac\ta0,a1,a2"));

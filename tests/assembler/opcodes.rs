@@ -24,8 +24,9 @@ const SLOT: usize = 16;
 const COMMON: &str = "m_a_zicsr_zifencei_zba_zbb_zbc_zbs_zbkb_zbkc_zbkx_zknd_zkne_zknh_zksed_zksh_zicond_zawrs_zacas_zabha_\
                       zicbom_zicbop_zicboz_zihintpause_zihintntl_h_svinval";
 
-/// llvm-mc no longer has `uret`, and makes other choices in building a constant.
-const UNCOMPARED: [&str; 3] = ["uret", "la", "lla"];
+/// llvm-mc no longer has `uret`, and makes other choices in building a constant. Until version 20 it gave an exact
+/// conversion a dynamic rounding mode.
+const UNCOMPARED: [&str; 4] = ["uret", "la", "lla", "fcvt.s.bf16"];
 
 /// Extensions that can be on together.
 #[derive(Clone, Copy)]
@@ -40,14 +41,37 @@ pub struct Set {
 const T_HEAD: &str = "f_d_xtheadba_xtheadbb_xtheadbs_xtheadcmo_xtheadcondmov_xtheadfmemidx_xtheadmac_xtheadmemidx_\
                       xtheadmempair_xtheadsync";
 
-pub const SETS: [Set; 7] = [
+const VECTOR_EXTRAS: &str = "f_d_v_zvbb_zvbc_zvkg_zvkned_zvknhb_zvksed_zvksh_zfbfmin_zvfbfwma_zimop_zalasr_zicfilp_zicfiss";
+const EXPERIMENTAL: [&str; 4] = ["zacas", "zalasr", "zicfilp", "zicfiss"];
+
+/// An architecture on a line of its own, and then words in hexadecimal, each followed by its instruction.
+const RECORDED: &str = include_str!("recorded.txt");
+
+pub fn recorded_words_match() -> Result<(), Failed> {
+    let mut machine = target("rv32i");
+    for line in RECORDED.lines().filter(|line| !line.starts_with('#')) {
+        let Some((word, text)) = line.trim().split_once(' ') else {
+            machine = target(line);
+            continue;
+        };
+        let word = u64::from_str_radix(word, 16)?;
+        let (opcode, operands) = Disassembler::new(&machine).disassemble(word, true).ok_or(line)?;
+        for text in [text.to_owned(), instruction_text(&machine, opcode, &operands)] {
+            compare(&machine, [text].iter(), &u128::from(word).to_le_bytes());
+        }
+    }
+    Ok(())
+}
+
+pub const SETS: &[Set] = &[
+    Set { name: "vector-extras", extensions: VECTOR_EXTRAS, is_compressed: false, widths: &[64] },
     Set { name: "t-head", extensions: T_HEAD, is_compressed: false, widths: &[32, 64] },
     Set { name: "core-v", extensions: "xcvalu_xcvbi_xcvmac_xcvmem", is_compressed: false, widths: &[32] },
     Set { name: "ventana", extensions: "xventanacondops", is_compressed: false, widths: &[64] },
     Set { name: "float-and-vector", extensions: "f_d_zfh_zfa_v", is_compressed: false, widths: &[32, 64] },
     Set { name: "float-in-integer", extensions: "zfinx_zdinx_zhinx", is_compressed: false, widths: &[32, 64] },
     Set { name: "compressed", extensions: "f_d_c_zcb", is_compressed: true, widths: &[32, 64] },
-    Set { name: "push-and-pop", extensions: "zca_zcmp", is_compressed: true, widths: &[32, 64] },
+    Set { name: "push-and-pop", extensions: "zca_zcmp_zcmt_zcmop", is_compressed: true, widths: &[32, 64] },
 ];
 
 impl Set {
@@ -71,7 +95,8 @@ impl Set {
         let targets: Vec<_> = standard.flat_map(|set| [32, 64].map(|xlen| (set, target(&set.arch(xlen))))).collect();
         for (id, opcode) in MACHINE.rows::<Opcode>().filter(|(_, opcode)| opcode.kind == OpcodeKind::Instruction) {
             assert!(
-                targets.iter().any(|(set, machine)| set.covers(machine, id)),
+                targets.iter().any(|(set, machine)| set.covers(machine, id))
+                    || RECORDED.split_whitespace().any(|word| word == &MACHINE[opcode.mnemonic]),
                 "no set has {}",
                 &MACHINE[opcode.mnemonic]
             );
@@ -84,10 +109,9 @@ impl Set {
         load_vendors(&mut tables, self.extensions, &Diagnostics::default());
         let machine = TargetMachine::new(&tables, Target::bare(tables.parse_arch(&self.arch(xlen))?));
         let mut cases = self.cases(&machine);
-        let features = format!(
-            "-mattr=+{}",
-            [COMMON, self.extensions].join("_").replace('_', ",+").replace("zacas", "experimental-zacas")
-        );
+        let names = COMMON.split('_').chain(self.extensions.split('_'));
+        let feature = |name| format!("+{}{name}", if EXPERIMENTAL.contains(&name) { "experimental-" } else { "" });
+        let features = format!("-mattr={}", names.map(feature).collect::<Vec<_>>().join(","));
         let llvm = |cases: &[(OpcodeId, String)]| {
             std::fs::write(folder.join("cases.s"), source(cases.iter().map(|case| &case.1)))?;
             let arguments = [&format!("-triple=riscv{xlen}"), &features, "-filetype=obj", "cases.s", "-o", "cases.o"];

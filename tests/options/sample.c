@@ -57,3 +57,13 @@ void dispatched(int x)
 double quotient(double a, double b) { return a / b; }
 int total(const int *p, int n) { int sum = 0; while (n--) sum += *p++; return sum; }
 long ordered(struct inner *p) { return p->value; }
+
+struct plain_bits { int few : 3; };
+int plain_bits(struct plain_bits *bits) { return bits->few; }
+char narrow_atomic(char *flag) { return __atomic_fetch_add(flag, 1, __ATOMIC_RELAXED); }
+struct short_tail { int length; char text[4]; };
+unsigned long tail_size(struct short_tail *tail) { return __builtin_object_size(tail->text, 1); }
+void large_frame(void (*use)(char *)) { char page[9000]; use(page); }
+int never_negative(int x) { if (x < 0) __builtin_unreachable(); return x; }
+struct wide_member { char first; long second; } wide_member = {1, 2};
+int keyword_or_call(void) { asm("nop"); return 0; }

@@ -86,7 +86,7 @@ impl Parser<'_, '_> {
     pub(super) fn float_bits<F: Float>(&mut self) -> Result<u128> {
         let (start, item) = (self.cursor.position, self.cursor.item());
         let text = match item {
-            [b'0', letter, rest @ ..] if letter.is_ascii_alphabetic() && !b"xXeE".contains(letter) => rest,
+            [b'0', letter, rest @ ..] if letter.is_ascii_alphabetic() && !b"xX".contains(letter) => rest,
             [b'0', _, rest @ ..] if rest.starts_with(b":") => rest,
             _ => item,
         };

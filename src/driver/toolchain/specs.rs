@@ -195,6 +195,8 @@ impl SpecContext<'_> {
             let whole = format!("{}{}", switch.name, switch.value);
             let matched = match pattern.strip_suffix('*') {
                 Some(start) => whole.strip_prefix(start)?,
+                // The clause that has no condition must not match once for each option that has no name.
+                None if pattern.is_empty() => return None,
                 None => (pattern == whole || pattern == switch.name.trim_end_matches('=')).then_some("")?,
             };
             Some((format!("-{whole}"), matched.to_owned()))

@@ -62,7 +62,7 @@ impl Lowering<'_, '_> {
         let value = self.scalar(arguments[number]);
         let integer = self.rtl.integer(value);
         // Inlining may yet make it a constant, so selection has the last word.
-        if (integer.is_some() || !self.is_optimizing())
+        if !self.is_optimizing()
             && let Some(message) = machine.builtin_argument_fault(builtin, number, integer)
         {
             self.error(self.unit[arguments[number]].location, message);

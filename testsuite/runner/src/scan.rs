@@ -123,7 +123,9 @@ pub fn has_word(object: &[u8], value: u32, mask: u32) -> Result<bool, object::Er
         let mut code = section.data()?;
         while let Some(first) = code.first() {
             let (instruction, rest) = code.split_at(code.len().min(if first & 3 == 3 { 4 } else { 2 }));
-            if instruction.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)) & mask == value & mask {
+            // A word may also be two short instructions.
+            let is_wanted = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)) & mask == value & mask;
+            if is_wanted(instruction) || code.get(..4).is_some_and(is_wanted) {
                 return Ok(true);
             }
             code = rest;

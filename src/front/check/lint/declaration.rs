@@ -63,7 +63,8 @@ impl Checker<'_> {
             None | Some(SignatureForm::Unprototyped) if self.wants(Warning::MissingPrototypes, location) => {
                 self.warn(Warning::MissingPrototypes, location, format!("no previous prototype for '{name}'"));
             }
-            None if self.wants(Warning::MissingDeclarations, location) => {
+            // As in GCC, a function that the other warning is for gets only that, even where a pragma hides it.
+            None if self.wants(Warning::MissingDeclarations, location) && !self.wants(Warning::MissingPrototypes, Location::NONE) => {
                 self.warn(Warning::MissingDeclarations, location, format!("no previous declaration for '{name}'"));
             }
             _ => {}
