@@ -125,7 +125,6 @@ fn faulty_options_are_refused(folder: &Folder) {
         ("--target=x86_64-linux-gnu", "not RISC-V"),
         ("-c x.c -o", "missing argument to '-o'"),
         ("-c x.c y.c -o x.o", "multiple files"),
-        ("-c x.cpp", "only C"),
         ("-c -", "-x is required"),
         ("-c absent.c", "absent.c: No such file"),
         ("", "no input files"),

@@ -1,6 +1,6 @@
 //! Extensions, architecture shorthands and named conditions.
 
-use rcc_machine::{ArchShorthand, Condition, ExtensionDefinition, Processor, Core, Span, Text};
+use rcc_machine::{ArchShorthand, Condition, Core, ExtensionDefinition, Processor, Span, Text};
 
 use crate::Generator;
 use crate::condition::Scope;
@@ -40,7 +40,8 @@ pub fn define_extension(generator: &mut Generator<'_>, form: &mut Form<'_>) -> R
             "implies" => extension.implies = extension_list(generator, clause.take("extensions")?)?,
             "conflicts" => extension.conflicts = extension_list(generator, clause.take("extensions")?)?,
             "given_by" => {
-                let lists: Result<Vec<_>> = clause.remaining().iter().map(|it| Ok(generator.text(it.word()?))).collect();
+                let lists: Result<Vec<_>> =
+                    clause.remaining().iter().map(|it| Ok(generator.text(it.word()?))).collect();
                 extension.given_by = generator.machine.add_all(lists?);
             }
             other => return Err(clause.node.unknown("clause", other, ["version", "implies", "conflicts", "given_by"])),

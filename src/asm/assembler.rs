@@ -6,7 +6,8 @@ use rcc_machine::{Abi, Flow, Isa, OpcodeId, RegisterSet, Role, Target, TargetMac
 
 use crate::encoder::{Misfit, Piece};
 use crate::object::{
-    ARCH_TAG, AttributeValue, Branch, Definition, FixupKind, FragmentKind, Listing, Object, Place, Site, SymbolId, Value,
+    ARCH_TAG, AttributeValue, Branch, Definition, FixupKind, FragmentKind, Listing, Object, Place, Site, SymbolId,
+    Value,
 };
 use crate::parse::Reader;
 use crate::slips::Watch;
@@ -216,7 +217,11 @@ impl<'m> Assembler<'m> {
             return Assembled::default();
         }
         let object = self.object.finish(self.settings.relaxes, self.listing.as_mut(), self.diagnostics);
-        Assembled { object, listing: self.listing.map(|listing| listing.text).unwrap_or_default(), files: self.reader.files }
+        Assembled {
+            object,
+            listing: self.listing.map(|listing| listing.text).unwrap_or_default(),
+            files: self.reader.files,
+        }
     }
 }
 

@@ -186,7 +186,8 @@ impl<'m> Invocation<'m> {
         let is_ordinary = |path: &&PathBuf| !output::is_standard_output(path) && !path.starts_with("/dev");
         let settings = &self.settings;
         if settings.auxiliary_prefix.is_some() || settings.auxiliary_stem.is_some() {
-            let name = settings.auxiliary_stem.as_ref().map_or(source.product(extension), |it| it.with_extension(extension));
+            let name =
+                settings.auxiliary_stem.as_ref().map_or(source.product(extension), |it| it.with_extension(extension));
             let prefix = settings.auxiliary_prefix.as_deref().unwrap_or_default();
             return [prefix, name.as_os_str()].join(std::ffi::OsStr::new("")).into();
         }

@@ -6,8 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use rcc_base::{Diagnostics, Name};
 use rcc_machine::{PositionIndependence, System};
 use rcc_preprocess::{
-    DescribedBuiltin, EMBEDDED_DIRECTORY, Language, MacroListing, Options, Preprocessor, PrintOptions, SearchPath, predefined_macros,
-    quoted,
+    DescribedBuiltin, EMBEDDED_DIRECTORY, Language, MacroListing, Options, Preprocessor, PrintOptions, SearchPath,
+    predefined_macros, quoted,
 };
 use rcc_rtl::StackProtector;
 

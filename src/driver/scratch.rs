@@ -31,8 +31,11 @@ pub fn file(name: impl AsRef<Path>) -> Result<PathBuf> {
         Some(folder) => folder,
         None => {
             // GCC too looks further if `TMPDIR` is of no use.
-            let elsewhere = |error| ["/tmp", "."].iter().find_map(|it| TempDir::with_prefix_in("rcc-", it).ok()).ok_or(error);
-            let directory = TempDir::with_prefix("rcc-").or_else(elsewhere).map_err(|error| failure(&std::env::temp_dir(), &error))?;
+            let elsewhere =
+                |error| ["/tmp", "."].iter().find_map(|it| TempDir::with_prefix_in("rcc-", it).ok()).ok_or(error);
+            let directory = TempDir::with_prefix("rcc-")
+                .or_else(elsewhere)
+                .map_err(|error| failure(&std::env::temp_dir(), &error))?;
             slot.insert(Folder { directory, files: 0 })
         }
     };

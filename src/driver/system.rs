@@ -84,7 +84,10 @@ impl Settings {
         // Firmware for RV64GC has one of these, and a program for Linux has no use for them.
         let may_be_firmware = self.target.code_model.is_some() || self.has_any_switch(&["nostdlib", "nostartfiles"]);
         let is_large = self.target.code_model == Some(rcc_machine::CodeModel::Large);
-        let is_usual = system == System::Linux && !is_fixed_here && !is_large && (self.target.triple.is_some() || !may_be_firmware);
+        let is_usual = system == System::Linux
+            && !is_fixed_here
+            && !is_large
+            && (self.target.triple.is_some() || !may_be_firmware);
         match self.target.position_independence {
             Some(chosen) => chosen,
             None if self.has_switch("shared") => (PositionIndependence::Library, 2),

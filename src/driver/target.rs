@@ -1,6 +1,8 @@
 //! From `--target`, `-march`, `-mabi` and their kin to one target.
 
-use rcc_machine::{Abi, CodeModel, Isa, Machine, PositionIndependence, Processor, Register, System, Target, TargetMachine};
+use rcc_machine::{
+    Abi, CodeModel, Isa, Machine, PositionIndependence, Processor, Register, System, Target, TargetMachine,
+};
 
 use super::Result;
 use super::options::{Settings, TargetOptions};
@@ -32,7 +34,8 @@ fn check_library(settings: &Settings) -> Result {
     let Some(triple) = settings.target.triple.as_deref().filter(|triple| triple.contains("-linux-")) else {
         return Ok(());
     };
-    let has_own_files = settings.sysroot.is_some() || !settings.spec_files.is_empty() || settings.directories.omits_standard;
+    let has_own_files =
+        settings.sysroot.is_some() || !settings.spec_files.is_empty() || settings.directories.omits_standard;
     match triple.rsplit('-').next() {
         Some("gnu") => Ok(()),
         Some("musl") if has_own_files => Ok(()),
@@ -51,7 +54,8 @@ fn default_arch(settings: &Settings, triple: Option<(Option<u32>, System)>, mach
     if let Some(name) = &settings.target.cpu {
         let advice = || rcc_base::closest_spelling(name, machine.names::<Processor>());
         let advice = || advice().map_or("use -march".into(), |other| format!("did you mean '{other}'?"));
-        return processor_arch(settings, machine).ok_or_else(|| format!("'-mcpu={name}': unknown core; {}", advice()).into());
+        return processor_arch(settings, machine)
+            .ok_or_else(|| format!("'-mcpu={name}': unknown core; {}", advice()).into());
     }
     Ok(String::from(match (settings.target.abi, triple) {
         (Some(Abi::Lp64e), _) => "rv64emac",

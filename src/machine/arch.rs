@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::table::plain;
-use crate::{Core, Id, Extension, Isa, Machine, Origin, Span, Text};
+use crate::{Core, Extension, Id, Isa, Machine, Origin, Span, Text};
 
 plain! {
     pub struct ExtensionDefinition {
@@ -158,7 +158,8 @@ impl Machine {
             "rv64" => isa.xlen == 64,
             _ => word.strip_prefix('!').map_or_else(|| isa.has(word), |name| !isa.has(name)),
         };
-        let is_given = |row: &ExtensionDefinition| self[row.given_by].iter().any(|&list| self[list].split(',').all(holds));
+        let is_given =
+            |row: &ExtensionDefinition| self[row.given_by].iter().any(|&list| self[list].split(',').all(holds));
         self.extensions.iter().find(|row| !row.given_by.is_empty() && !isa.has(&self[row.name]) && is_given(row))
     }
 }

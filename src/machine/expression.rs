@@ -5,8 +5,8 @@
 
 use crate::table::plain;
 use crate::{
-    Attribute, Code, CodeModel, Constraint, ExtensionDefinition, Id, Mode, PositionIndependence, Predicate,
-    Subject, TargetMachine, Text,
+    Attribute, Code, CodeModel, Constraint, ExtensionDefinition, Id, Mode, PositionIndependence, Predicate, Subject,
+    TargetMachine, Text,
 };
 
 plain! {

@@ -7,8 +7,8 @@ use bitvec::vec::BitVec;
 
 use crate::core::Timings;
 use crate::{
-    Abilities, BinaryOperator, ConstraintSet, Core, DescribedBuiltin, FieldKind, Expression, ExtensionDefinition, Guard, Id, Leaves, Machine, Mode,
-    Register, RegisterRole, RegisterSet, Target,
+    Abilities, BinaryOperator, ConstraintSet, Core, DescribedBuiltin, Expression, ExtensionDefinition, FieldKind,
+    Guard, Id, Leaves, Machine, Mode, Register, RegisterRole, RegisterSet, Target,
 };
 
 /// Making one takes microseconds, so a change of ISA within a file simply makes another.
@@ -105,7 +105,12 @@ impl<'m> TargetMachine<'m> {
     }
 
     /// What is wrong with an argument of a builtin, which is the constant `integer` or no constant.
-    pub fn builtin_argument_fault(&self, builtin: &DescribedBuiltin, number: usize, integer: Option<i64>) -> Option<String> {
+    pub fn builtin_argument_fault(
+        &self,
+        builtin: &DescribedBuiltin,
+        number: usize,
+        integer: Option<i64>,
+    ) -> Option<String> {
         let field = &self[self[builtin.parameters][number]];
         let fits = |integer| field.store(integer, self.target.isa.xlen).is_some();
         if field.kind == FieldKind::Register || integer.is_some_and(fits) {

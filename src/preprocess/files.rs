@@ -38,7 +38,8 @@ pub fn embedded_headers(builtins: &[DescribedBuiltin]) -> impl Iterator<Item = (
 
 /// A header, followed by the names that the description gives it.
 fn with_intrinsics(header: &str, text: &str, builtins: &[DescribedBuiltin]) -> String {
-    let mut own: Vec<_> = builtins.iter().filter(|it| it.header.as_str() == header).map(|it| it.name.as_str()).collect();
+    let mut own: Vec<_> =
+        builtins.iter().filter(|it| it.header.as_str() == header).map(|it| it.name.as_str()).collect();
     own.sort_unstable();
     own.dedup();
     let definitions = own.iter().map(|name| format!("#define {} {name}\n", name.replacen("builtin_", "", 1)));

@@ -271,7 +271,8 @@ fn macro_directive(option: &MacroOption) -> Vec<u8> {
         (MacroOption::Undefine(_), _) => [b"#undef ", text].concat(),
         (MacroOption::Assert(_), equals) => {
             let (question, answer) = text.split_at(equals.unwrap_or(text.len()));
-            let (verb, question) = question.strip_prefix(b"-").map_or((&b"#assert "[..], question), |it| (b"#unassert ", it));
+            let (verb, question) =
+                question.strip_prefix(b"-").map_or((&b"#assert "[..], question), |it| (b"#unassert ", it));
             let answer = answer.get(1..).map(|answer| [b"(", answer, b")"].concat()).unwrap_or_default();
             [verb, question, &answer].concat()
         }

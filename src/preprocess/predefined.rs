@@ -350,7 +350,8 @@ impl Definitions {
         if !isa.has("zve32x") {
             return;
         }
-        let lengths = isa.extensions.iter().filter_map(|it| it.name.strip_prefix("zvl")?.strip_suffix('b')?.parse().ok());
+        let lengths =
+            isa.extensions.iter().filter_map(|it| it.name.strip_prefix("zvl")?.strip_suffix('b')?.parse().ok());
         let widest_float = [("zve64d", 64), ("zve32f", 32)].into_iter().find(|row| isa.has(row.0));
         self.define("__riscv_vector", 1);
         self.define("__riscv_v_min_vlen", lengths.max().unwrap_or(32u32));

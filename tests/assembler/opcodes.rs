@@ -41,7 +41,8 @@ pub struct Set {
 const T_HEAD: &str = "f_d_xtheadba_xtheadbb_xtheadbs_xtheadcmo_xtheadcondmov_xtheadfmemidx_xtheadmac_xtheadmemidx_\
                       xtheadmempair_xtheadsync";
 
-const VECTOR_EXTRAS: &str = "f_d_v_zvbb_zvbc_zvkg_zvkned_zvknhb_zvksed_zvksh_zfbfmin_zvfbfwma_zimop_zalasr_zicfilp_zicfiss";
+const VECTOR_EXTRAS: &str =
+    "f_d_v_zvbb_zvbc_zvkg_zvkned_zvknhb_zvksed_zvksh_zfbfmin_zvfbfwma_zimop_zalasr_zicfilp_zicfiss";
 const EXPERIMENTAL: [&str; 4] = ["zacas", "zalasr", "zicfilp", "zicfiss"];
 
 /// An architecture on a line of its own, and then words in hexadecimal, each followed by its instruction.

@@ -42,7 +42,8 @@ fn overlap(machine: &TargetMachine<'_>, first: &Opcode, second: &Opcode) -> bool
     let is_restated = machine[first.mnemonic] == machine[second.mnemonic]
         && (first.bits, first.mask) == (second.bits, second.mask)
         && machine[second.origin.file].starts_with("md/opcodes/");
-    first.size == second.size && !is_restated
+    first.size == second.size
+        && !is_restated
         && (first.bits ^ second.bits) & first.mask & second.mask == 0
         && !refines(first, second)
         && !refines(second, first)

@@ -16,7 +16,11 @@ pub fn define_builtin(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Res
     let fields: Vec<Field> = generator.machine.opcode_fields(opcode).copied().collect();
     let constraints = fields.iter().map(|field| constraint_for(generator, field)).collect();
     let count = generator.machine.described_builtins.len();
-    builtin::define(generator, &Subject { opcode, mnemonic: mnemonic.into(), condition, fields, constraints }, prototype)?;
+    builtin::define(
+        generator,
+        &Subject { opcode, mnemonic: mnemonic.into(), condition, fields, constraints },
+        prototype,
+    )?;
     if let Some(clause) = form.optional() {
         let mut clause = clause.form()?;
         if clause.name != "header" {

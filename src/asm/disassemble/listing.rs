@@ -138,8 +138,17 @@ pub fn list_object<'m>(
         .map_err(io::Error::other)?;
     let disassemblers = targets.iter().map(Disassembler::new).collect();
     let annotator = (options.shows_lines || options.shows_source).then(|| Annotator::new(&file));
-    let mut listing =
-        Listing { out, file: &file, annotator, machine, options, symbols, arches, disassemblers, upper_parts: [None; 32] };
+    let mut listing = Listing {
+        out,
+        file: &file,
+        annotator,
+        machine,
+        options,
+        symbols,
+        arches,
+        disassemblers,
+        upper_parts: [None; 32],
+    };
 
     writeln!(listing.out, "\n{name}:     file format elf{xlen}-littleriscv\n")?;
     for section in file.sections() {

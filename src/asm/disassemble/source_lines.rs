@@ -56,7 +56,8 @@ impl SourceLines {
             while let Some((header, row)) = rows.next_row()? {
                 let mut line = None;
                 if let (Some(entry), Some(number), false) = (row.file(header), row.line(), row.end_sequence()) {
-                    let mut path: PathBuf = unit.comp_dir.map(|it| it.to_string_lossy().into_owned()).unwrap_or_default().into();
+                    let mut path: PathBuf =
+                        unit.comp_dir.map(|it| it.to_string_lossy().into_owned()).unwrap_or_default().into();
                     path.extend(entry.directory(header).map(text).transpose()?);
                     path.push(text(entry.path_name())?);
                     line = Some(SourceLine { file: self.files.insert_full(path).0, line: number.get() as usize });
@@ -71,7 +72,8 @@ impl SourceLines {
         let Some(section) = file.section_by_name(name) else { return Vec::new() };
         let mut bytes = section.data().unwrap_or_default().to_vec();
         for (offset, relocation) in section.relocations().take_while(|_| file.kind() == ObjectKind::Relocatable) {
-            let (RelocationFlags::Elf { r_type }, RelocationTarget::Symbol(index)) = (relocation.flags(), relocation.target())
+            let (RelocationFlags::Elf { r_type }, RelocationTarget::Symbol(index)) =
+                (relocation.flags(), relocation.target())
             else {
                 continue;
             };

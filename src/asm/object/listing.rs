@@ -69,7 +69,12 @@ impl Listing {
             && (self.style.has_expansions || !is_expansion)
             && !(self.style.omits_debugging && is_debugging);
         if is_listed {
-            self.entries.push(Entry::Line { number, text: text.trim_ascii_end().into(), is_expansion, spans: Vec::new() });
+            self.entries.push(Entry::Line {
+                number,
+                text: text.trim_ascii_end().into(),
+                is_expansion,
+                spans: Vec::new(),
+            });
         }
         is_listed
     }

@@ -171,7 +171,8 @@ impl Parser<'_, '_> {
         let (machine, word) = (self.machine, super::lossy(self.cursor.peek_word()));
         if word.starts_with(|first: char| first.is_ascii_lowercase())
             && self.register_named(word.as_bytes()).is_none_or(|register| register.index() >= FIRST_CONTROL_REGISTER)
-            && let Some(number) = machine.find::<Field>("csr").and_then(|csr| machine.keyword_value(&machine[csr], &word))
+            && let Some(number) =
+                machine.find::<Field>("csr").and_then(|csr| machine.keyword_value(&machine[csr], &word))
         {
             self.cursor.word();
             return Ok(FIRST_CSR + number as u32);

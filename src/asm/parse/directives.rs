@@ -197,7 +197,8 @@ impl Parser<'_, '_> {
             // They only ask for warnings.
             b"csr-check" | b"no-csr-check" => return Ok(()),
             _ => {
-                let known = ["push", "pop", "rvc", "norvc", "relax", "norelax", "pic", "nopic", "exact", "noexact", "arch"];
+                let known =
+                    ["push", "pop", "rvc", "norvc", "relax", "norelax", "pic", "nopic", "exact", "noexact", "arch"];
                 return Err(fault_at(start, unknown("option", &lossy(word), "", known)));
             }
         };

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use rcc_base::Name;
 use rcc_machine::{
-    Field, FieldKind, FieldPurpose, VectorGroup, Role, Id, Machine, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, Register, Relocation,
-    instruction_length,
+    Field, FieldKind, FieldPurpose, Id, Machine, OPERAND_LIMIT, Opcode, OpcodeId, OpcodeKind, Register, Relocation,
+    Role, VectorGroup, instruction_length,
 };
 use rustc_apfloat::ieee::Double;
 
@@ -123,7 +123,10 @@ impl Parser<'_, '_> {
             ));
         }
         if let Some(index) = overwritten_mask(machine, id, operands) {
-            return Err(fault_at(reading.spans[index].start, format!("a masked {mnemonic} cannot write the mask register")));
+            return Err(fault_at(
+                reading.spans[index].start,
+                format!("a masked {mnemonic} cannot write the mask register"),
+            ));
         }
         let address = operands.iter().position(|operand| matches!(operand, Operand::Address(_)));
         let site = address.map_or(Site::default(), |index| self.site(reading.spans[index].start));

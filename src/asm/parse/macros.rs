@@ -126,7 +126,14 @@ impl<'a> Parser<'a, '_> {
             self.cursor.eat(b',');
             parameters.push(Parameter { name, default, is_required, takes_rest });
         }
-        Ok(Macro { name, parameters, locals: Vec::new(), body: Vec::new(), lines: Vec::new(), use_count: Default::default() })
+        Ok(Macro {
+            name,
+            parameters,
+            locals: Vec::new(),
+            body: Vec::new(),
+            lines: Vec::new(),
+            use_count: Default::default(),
+        })
     }
 
     fn required_word(&mut self, what: &str) -> Result<&'a [u8]> {
@@ -193,7 +200,8 @@ impl<'a> Parser<'a, '_> {
             Purpose::Macro(definition) => {
                 let definitions = &mut self.assembler.reader.macros.definitions;
                 definitions.extend(
-                    definition.map(|definition| (definition.name.clone(), Rc::new(Macro { body, lines, ..definition }))),
+                    definition
+                        .map(|definition| (definition.name.clone(), Rc::new(Macro { body, lines, ..definition }))),
                 );
             }
             Purpose::Repeat(count) => {

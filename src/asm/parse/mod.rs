@@ -120,7 +120,11 @@ impl Assembler<'_> {
     pub fn read_inline(&mut self, asm: &InlineAsm<'_>) {
         self.read(
             asm.text,
-            if asm.location == Location::NONE { Origin::Expansion(Site::default(), &[]) } else { Origin::Template(asm) },
+            if asm.location == Location::NONE {
+                Origin::Expansion(Site::default(), &[])
+            } else {
+                Origin::Template(asm)
+            },
             0,
         );
         self.reader.unwinding = None;
@@ -203,7 +207,8 @@ impl<'a> Parser<'a, '_> {
         if position == 0 || text[position - 1] == b'\n' {
             let line = text[position..].split(|&byte| byte == b'\n').next().unwrap_or_default();
             let is_expansion = matches!(self.origin, Origin::Expansion(..));
-            *is_listed = !(is_skipping && listing.style.omits_skipped) && listing.add_line(self.line + 1, line, is_expansion);
+            *is_listed =
+                !(is_skipping && listing.style.omits_skipped) && listing.add_line(self.line + 1, line, is_expansion);
         }
         (here, listing.entry_count())
     }
@@ -220,7 +225,8 @@ impl<'a> Parser<'a, '_> {
     fn report(&mut self, mut diagnostic: Diagnostic) {
         if let Origin::Expansion(..) = self.origin {
             let statement = lossy(self.cursor.text[self.start..].trim_ascii()).replace('\t', " ");
-            diagnostic = diagnostic.with_note(self.written_site().location(self.assembler.diagnostics), format!("in '{statement:.200}'"));
+            diagnostic = diagnostic
+                .with_note(self.written_site().location(self.assembler.diagnostics), format!("in '{statement:.200}'"));
         }
         self.assembler.report(diagnostic);
     }

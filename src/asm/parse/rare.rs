@@ -94,7 +94,8 @@ impl Parser<'_, '_> {
         name.push(0);
         let header = [name.len() as u32, 0, NT_VERSION].map(u32::to_le_bytes).concat();
         name.resize(name.len().next_multiple_of(4), 0);
-        let part = object.part_of(Section { kind: elf::SHT_NOTE, ..Section::new(Name::new(".note"), Contents::Unloaded) });
+        let part =
+            object.part_of(Section { kind: elf::SHT_NOTE, ..Section::new(Name::new(".note"), Contents::Unloaded) });
         let previous = std::mem::replace(&mut object.current, part);
         object.align(4, Some(Pattern::ZERO), u64::MAX, false);
         object.data(&[header, name].concat());

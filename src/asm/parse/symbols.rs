@@ -148,8 +148,15 @@ impl Parser<'_, '_> {
         let Some(text) = self.assembler.reader.formulas.get(&name).cloned() else { return Ok(self.symbol_value(name)) };
         self.spend(text.len())?;
         let (origin, cursor) = (Origin::Expansion(self.site(self.start), &[]), Cursor::new(&text, 0));
-        let mut inner =
-            Parser { assembler: self.assembler, machine: self.machine, origin, depth: self.depth, cursor, start: 0, line: 0 };
+        let mut inner = Parser {
+            assembler: self.assembler,
+            machine: self.machine,
+            origin,
+            depth: self.depth,
+            cursor,
+            start: 0,
+            line: 0,
+        };
         let outcome = inner.binary(0, depth + 1).map_err(|fault| fault.message);
         self.check(outcome)
     }

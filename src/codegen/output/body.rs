@@ -159,7 +159,9 @@ fn extents(function: &Function, context: &Context) -> SecondaryMap<Block, (u64, 
     for &block in function.layout.iter().take(if is_vast(function) { usize::MAX } else { 0 }) {
         let lengths = function[block].insns.iter().map(|&insn| match function[insn].op {
             Op::Machine(code, _) if !context.machine[code].flags.is_branch => context.machine[code].length.into(),
-            Op::Asm(asm) => LONGEST_CONTROL + rcc_asm::size_bound(function[asm].template.as_bytes()).min(2 * JUMP_REACH),
+            Op::Asm(asm) => {
+                LONGEST_CONTROL + rcc_asm::size_bound(function[asm].template.as_bytes()).min(2 * JUMP_REACH)
+            }
             _ => LONGEST_CONTROL,
         });
         let start = offset;

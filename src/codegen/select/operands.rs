@@ -1,7 +1,7 @@
 //! Makes operands fit: loads the constants that must be in registers, and takes addresses apart.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rcc_machine::{DescribedBuiltin,ArgumentKind, Code, InsnCode, Leaf, Mode, Register, RegisterSet};
+use rcc_machine::{ArgumentKind, Code, DescribedBuiltin, InsnCode, Leaf, Mode, Register, RegisterSet};
 use rcc_rtl::{Access, Function, Insn, Op, Symbol, SymbolKind, Value, ValueKind};
 use rustc_hash::FxHashMap;
 

@@ -42,7 +42,12 @@ impl Kit<'_> {
             format!("-isystem{}", path("clangd")),
             format!("-include{}", path("clangd/rcc-target.h")),
         ];
-        added.extend(self.options.iter().filter(|it| ["-D", "-U", "-I", "-i"].iter().any(|start| it.starts_with(start))).cloned());
+        added.extend(
+            self.options
+                .iter()
+                .filter(|it| ["-D", "-U", "-I", "-i"].iter().any(|start| it.starts_with(start)))
+                .cloned(),
+        );
         added.extend(invocation.toolchain.libc.headers.iter().map(|path| format!("-idirafter{}", path.display())));
         let config = serde_json::json!({
             "CompileFlags": { "Remove": REMOVED, "Add": added },

@@ -34,7 +34,8 @@ impl Invocation<'_> {
         if !self.settings.inputs.is_empty() {
             return Err("--make-toolchain takes no input files".into());
         }
-        let kit = Kit { invocation: self, folder: absolute(folder)?, triple: self.triple(), options: self.kit_options()? };
+        let kit =
+            Kit { invocation: self, folder: absolute(folder)?, triple: self.triple(), options: self.kit_options()? };
         kit.link_programs()?;
         for (name, text) in embedded_headers(&self.described_builtins()) {
             kit.write(&format!("include/{name}"), &text)?;
@@ -51,7 +52,9 @@ impl Invocation<'_> {
         for switch in &settings.switches {
             let value = match switch.name {
                 "-make-toolchain" | "-target" | "target" => continue,
-                "fmd=" | "-sysroot" | "I" | "isystem" | "L" | "T" | "B" | "include" => text(&absolute(switch.value.as_ref())?)?,
+                "fmd=" | "-sysroot" | "I" | "isystem" | "L" | "T" | "B" | "include" => {
+                    text(&absolute(switch.value.as_ref())?)?
+                }
                 "-specs" | "specs" if Path::new(&switch.value).is_file() => text(&absolute(switch.value.as_ref())?)?,
                 "specs=" => continue,
                 _ => switch.value.clone(),

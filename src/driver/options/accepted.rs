@@ -78,9 +78,7 @@ pub fn check_other_option(settings: &mut super::Settings, option: &str) -> Resul
     } else if is_listed(OTHER_LANGUAGES, &option.replacen("-fno-", "-f", 1)) {
         settings.other_languages_options.push(option.to_owned());
         Ok(())
-    } else if feature
-        .is_some_and(|feature| is_listed(TUNING, feature) || is_unsupported(&format!("-f{feature}")))
-    {
+    } else if feature.is_some_and(|feature| is_listed(TUNING, feature) || is_unsupported(&format!("-f{feature}"))) {
         Ok(())
     } else {
         Err(unrecognized(option).into())

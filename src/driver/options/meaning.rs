@@ -117,7 +117,8 @@ impl Settings {
     }
 
     pub(super) fn set_packing(&mut self, value: Value) -> Result {
-        self.dialect.member_alignment_limit = Some(value.choice(&[("1", 1), ("2", 2), ("4", 4), ("8", 8), ("16", 16)])?);
+        self.dialect.member_alignment_limit =
+            Some(value.choice(&[("1", 1), ("2", 2), ("4", 4), ("8", 8), ("16", 16)])?);
         Ok(())
     }
 

@@ -165,7 +165,10 @@ impl Keywords {
                 let (spelling, reported_before) = spelling.split_once('!').unwrap_or((spelling, ""));
                 let (spelling, condition) = spelling.split_once(':').unwrap_or((spelling, ""));
                 let is_standard = standard(condition.trim_end_matches('+')).is_some_and(|it| dialect.standard >= it);
-                if condition.is_empty() || is_standard || dialect.gnu && !dialect.hides_gnu_keywords && condition.ends_with('+') {
+                if condition.is_empty()
+                    || is_standard
+                    || dialect.gnu && !dialect.hides_gnu_keywords && condition.ends_with('+')
+                {
                     let index = Name::new(spelling).index();
                     entries.resize(entries.len().max(index + 1), Entry::default());
                     entries[index] = Entry {

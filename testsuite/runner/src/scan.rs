@@ -124,7 +124,8 @@ pub fn has_word(object: &[u8], value: u32, mask: u32) -> Result<bool, object::Er
         while let Some(first) = code.first() {
             let (instruction, rest) = code.split_at(code.len().min(if first & 3 == 3 { 4 } else { 2 }));
             // A word may also be two short instructions.
-            let is_wanted = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)) & mask == value & mask;
+            let is_wanted =
+                |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)) & mask == value & mask;
             if is_wanted(instruction) || code.get(..4).is_some_and(is_wanted) {
                 return Ok(true);
             }

@@ -51,7 +51,8 @@ impl Checker<'_> {
         }
         let text = name.as_str();
         let described = self.described.iter().rposition(|&(name, _)| name == text);
-        let row = described.map(|index| (Action::Emit(Builtin::Described(index as u16)), self.described[index].1, None));
+        let row =
+            described.map(|index| (Action::Emit(Builtin::Described(index as u16)), self.described[index].1, None));
         let function = if let Some((action, prototype, real)) = row.or_else(|| table::find(text)) {
             let has_prototype = !prototype.is_empty();
             let Some(ty) = self.read_prototype(if has_prototype { prototype } else { "int (...)" }, real) else {

@@ -64,7 +64,9 @@ impl Checker<'_> {
                 self.warn(Warning::MissingPrototypes, location, format!("no previous prototype for '{name}'"));
             }
             // As in GCC, a function that the other warning is for gets only that, even where a pragma hides it.
-            None if self.wants(Warning::MissingDeclarations, location) && !self.wants(Warning::MissingPrototypes, Location::NONE) => {
+            None if self.wants(Warning::MissingDeclarations, location)
+                && !self.wants(Warning::MissingPrototypes, Location::NONE) =>
+            {
                 self.warn(Warning::MissingDeclarations, location, format!("no previous declaration for '{name}'"));
             }
             _ => {}
