@@ -217,6 +217,7 @@ impl<'m> Hart<'m> {
                     _ => Write::Pc(bits as u64),
                 });
             }
+            (TermKind::Operation(Code::Use), _) => {}
             _ => drop(self.value(effect, current)?),
         }
         Ok(())

@@ -194,6 +194,7 @@ impl<'a> Lowering<'a> {
                     pending.writes.push((register, self.as_held_in(register, value, mode)?));
                 }
             }
+            (TermKind::Operation(Code::Use), _) => {}
             // Harts take turns, so every access is already in order.
             (TermKind::Primitive { name, .. }, _) if self.machine.is_text(name, "fence") => {}
             _ => return None,
