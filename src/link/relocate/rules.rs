@@ -116,7 +116,7 @@ fn isa_of(file: &File, xlen: u32) -> Isa {
     if file.flags & elf::EF_RISCV_RVC == 0 {
         isa.extensions.retain(|extension| extension.name != "c" && !extension.name.starts_with("zc"));
     } else if !isa.has_compressed() {
-        isa.extensions.push(Extension { name: "zca".into(), major: 1, minor: 0 });
+        isa.extensions.push(Extension { is_derived: false, name: "zca".into(), major: 1, minor: 0 });
     }
     isa
 }
