@@ -175,8 +175,8 @@ fn opcodes_agree_with_qemu(folder: &Path, xlen: u32) -> Result<(), Failed> {
     let expected = run(folder, format!("qemu-riscv{xlen}"), &format!("-cpu rv{xlen},{QEMU_OPTIONS} program"));
     assert_eq!(expected.stdout.len(), size, "{}", String::from_utf8_lossy(&expected.stderr));
     assert!(cases.len() > 200 * CASES_PER_OPCODE);
-    // A trace runs the interpreter alone, and so checks the semantics that shortcuts otherwise stand in for.
-    for options in ["", "--trace "] {
+    // These run the host's code, the operations' handlers, and the interpreter of semantics.
+    for options in ["", "--interpret ", "--trace "] {
         let ours = run(folder, binary("rcc-sim"), &format!("{options}--march {arch} program"));
         assert_eq!(ours.stdout.len(), size, "{:?}", String::from_utf8_lossy(&ours.stderr).lines().last());
         let records = expected.stdout.chunks(RECORD_BYTES).zip(ours.stdout.chunks(RECORD_BYTES));

@@ -20,6 +20,8 @@ pub struct Settings {
     /// The folders in which it may use files.
     pub allowed_folders: Vec<PathBuf>,
     pub instruction_limit: Option<u64>,
+    /// No code is to be made for the host.
+    pub interprets: bool,
 }
 
 /// Why the program is no longer running.
@@ -73,7 +75,7 @@ impl<'m> Simulator<'m> {
         }
         let (mut hart, mut host) = (Hart::new(machine), Host::new(Some(program), settings));
         host.start(&mut hart, program, settings).ok_or("it does not fit in four gibibytes of memory")?;
-        Ok(Simulator::with(vec![hart], Engine::new(machine, false), host, settings))
+        Ok(Simulator::with(vec![hart], Engine::new(machine, false, !settings.interprets), host, settings))
     }
 
     pub fn on_board(
@@ -86,7 +88,7 @@ impl<'m> Simulator<'m> {
             Host::new(boot.firmware.as_ref().or(boot.kernel.as_ref()).and_then(|image| image.program), settings);
         let harts;
         (harts, host.spare_memory) = board.reset(machine, boot)?;
-        Ok(Simulator::with(harts, Engine::new(machine, board.traps_misaligned), host, settings))
+        Ok(Simulator::with(harts, Engine::new(machine, board.traps_misaligned, !settings.interprets), host, settings))
     }
 
     fn with(harts: Vec<Hart<'m>>, engine: Engine<'m>, host: Host, settings: &Settings) -> Simulator<'m> {

@@ -50,6 +50,9 @@ pub struct Options {
     /// Take functions and lines from this ELF file too, as for a kernel that is loaded as plain bytes
     #[arg(long, value_name = "FILE")]
     pub symbols: Vec<PathBuf>,
+    /// Make no code for the host, which is several times slower
+    #[arg(long)]
+    pub interpret: bool,
     #[command(flatten)]
     pub board: BoardOptions,
 }
@@ -196,6 +199,7 @@ fn settings(name: &Path, arguments: &[String], options: &Options) -> Settings {
         arguments: [name.display().to_string()].into_iter().chain(arguments.iter().cloned()).collect(),
         allowed_folders: options.allow.clone(),
         instruction_limit: options.limit,
+        interprets: options.interpret,
     }
 }
 

@@ -6,8 +6,8 @@
 use crate::memory::PAGE;
 use crate::timing::PipelineId;
 
-const PAGE_ENTRIES: usize = 1 << 11;
-const JUMP_ENTRIES: usize = 1 << 12;
+pub const PAGE_ENTRIES: usize = 1 << 11;
+pub const JUMP_ENTRIES: usize = 1 << 12;
 /// No page has this number, and no instruction this address.
 const NOWHERE: u64 = u64::MAX;
 
@@ -21,6 +21,11 @@ pub(crate) struct Caches {
 }
 
 impl Caches {
+    /// No remembered page has ever ended beyond this offset.
+    pub fn extent(&self) -> usize {
+        self.readable.extent.max(self.writable.extent)
+    }
+
     pub fn forget_data(&mut self) {
         self.readable.clear();
         self.writable.clear();
@@ -32,15 +37,22 @@ impl Caches {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct PageEntry {
+    pub page: u64,
+    /// What to add to an address in the page, to get an offset in the array of frames.
+    pub distance: u64,
+}
+
 pub(crate) struct Pages {
-    /// A page's number, and what to add to an address in it to get an offset in the array of frames.
-    entries: [(u64, u64); PAGE_ENTRIES],
+    pub(super) entries: [PageEntry; PAGE_ENTRIES],
     filled: Vec<usize>,
+    extent: usize,
 }
 
 impl Default for Pages {
     fn default() -> Pages {
-        Pages { entries: [(NOWHERE, 0); _], filled: Vec::new() }
+        Pages { entries: [PageEntry { page: NOWHERE, distance: 0 }; _], filled: Vec::new(), extent: 0 }
     }
 }
 
@@ -48,31 +60,40 @@ impl Pages {
     /// An access that runs on into the next page is never found, since its last byte's page is in another entry.
     #[inline(always)]
     pub fn find(&self, address: u64, size: u64) -> Option<usize> {
-        let (page, distance) = self.entries[(address / PAGE) as usize % PAGE_ENTRIES];
+        let PageEntry { page, distance } = self.entries[(address / PAGE) as usize % PAGE_ENTRIES];
         if page == address.wrapping_add(size - 1) / PAGE { Some(address.wrapping_add(distance) as usize) } else { None }
     }
 
     pub fn remember(&mut self, address: u64, offset: usize) {
         let slot = (address / PAGE) as usize % PAGE_ENTRIES;
-        if self.entries[slot].0 == NOWHERE {
+        if self.entries[slot].page == NOWHERE {
             self.filled.push(slot);
         }
-        self.entries[slot] = (address / PAGE, (offset as u64).wrapping_sub(address));
+        self.entries[slot] = PageEntry { page: address / PAGE, distance: (offset as u64).wrapping_sub(address) };
+        self.extent = self.extent.max(offset - (address % PAGE) as usize + PAGE as usize);
     }
 
     fn clear(&mut self) {
-        self.filled.drain(..).for_each(|slot| self.entries[slot].0 = NOWHERE);
+        self.filled.drain(..).for_each(|slot| self.entries[slot].page = NOWHERE);
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct JumpEntry {
+    pub address: u64,
+    pub pipeline: u32,
+    /// The offset of the host's code if there is any, and otherwise the index of the first operation.
+    pub start: u32,
+}
+
 pub(crate) struct Jumps {
-    entries: [(u64, PipelineId, u32); JUMP_ENTRIES],
+    pub(super) entries: [JumpEntry; JUMP_ENTRIES],
     filled: Vec<usize>,
 }
 
 impl Default for Jumps {
     fn default() -> Jumps {
-        Jumps { entries: [(NOWHERE, PipelineId::default(), 0); _], filled: Vec::new() }
+        Jumps { entries: [JumpEntry { address: NOWHERE, pipeline: 0, start: 0 }; _], filled: Vec::new() }
     }
 }
 
@@ -82,22 +103,21 @@ impl Jumps {
         ((address / 2) as usize ^ usize::from(pipeline.0)) % JUMP_ENTRIES
     }
 
-    /// The index of the first operation.
     #[inline(always)]
     pub fn find(&self, address: u64, pipeline: PipelineId) -> Option<usize> {
         let entry = &self.entries[Jumps::slot(address, pipeline)];
-        if entry.0 == address && entry.1 == pipeline { Some(entry.2 as usize) } else { None }
+        if entry.address == address && entry.pipeline == pipeline.0.into() { Some(entry.start as usize) } else { None }
     }
 
-    pub fn remember(&mut self, address: u64, pipeline: PipelineId, operation: u32) {
+    pub(super) fn remember(&mut self, address: u64, pipeline: PipelineId, start: usize) {
         let slot = Jumps::slot(address, pipeline);
-        if self.entries[slot].0 == NOWHERE {
+        if self.entries[slot].address == NOWHERE {
             self.filled.push(slot);
         }
-        self.entries[slot] = (address, pipeline, operation);
+        self.entries[slot] = JumpEntry { address, pipeline: pipeline.0.into(), start: start as u32 };
     }
 
     pub fn clear(&mut self) {
-        self.filled.drain(..).for_each(|slot| self.entries[slot].0 = NOWHERE);
+        self.filled.drain(..).for_each(|slot| self.entries[slot].address = NOWHERE);
     }
 }

@@ -3,11 +3,49 @@
 //! Those are ordinary numbers, rounded to nearest, once the inexact flag is up. A single is held NaN-boxed. The `count` of
 //! an operation is a mask of the bits of `frm` that must be zero: all of them if the rounding is dynamic, and otherwise none.
 
-use super::operations::{Exit, Operation, Operations, assign};
+use super::handlers::assign;
+use super::operations::{Exit, Handler, Operation, Operations};
 use crate::Hart;
 use crate::float::INEXACT;
 
 pub const SINGLE_BOX: u64 = !(u32::MAX as u64);
+
+#[derive(Clone, Copy)]
+pub enum FloatKind {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    SquareRoot,
+    MultiplyAdd,
+    Compare,
+    Flip,
+    CopySign,
+    FromInteger,
+    ToInteger,
+    /// From the other precision.
+    Convert,
+}
+
+impl FloatKind {
+    pub fn handler(self, is_single: bool) -> Handler {
+        let handlers: [Handler; 2] = match self {
+            FloatKind::Add => [double::add, single::add],
+            FloatKind::Subtract => [double::subtract, single::subtract],
+            FloatKind::Multiply => [double::multiply, single::multiply],
+            FloatKind::Divide => [double::divide, single::divide],
+            FloatKind::SquareRoot => [double::square_root, single::square_root],
+            FloatKind::MultiplyAdd => [double::multiply_add, single::multiply_add],
+            FloatKind::Compare => [double::compare, single::compare],
+            FloatKind::Flip => [double::flip, single::flip],
+            FloatKind::CopySign => [double::copy_sign, single::copy_sign],
+            FloatKind::FromInteger => [double::from_integer, single::from_integer],
+            FloatKind::ToInteger => [double::to_integer, single::to_integer],
+            FloatKind::Convert => [widen, narrow],
+        };
+        handlers[usize::from(is_single)]
+    }
+}
 
 #[inline(always)]
 fn is_boxed(bits: u64, upper_bits: u64) -> bool {
@@ -25,7 +63,7 @@ fn may_round(hart: &Hart, operation: &Operation) -> bool {
 
 macro_rules! precision {
     ($module:ident, $float:ty, $bits:ty, $box:expr) => {
-        pub mod $module {
+        mod $module {
             use super::*;
 
             const BOX: u64 = $box;
@@ -148,14 +186,14 @@ macro_rules! precision {
 precision!(single, f32, u32, SINGLE_BOX);
 precision!(double, f64, u64, 0);
 
-pub fn widen(hart: &mut Hart, rest: &[Operation], all: &Operations) -> Exit {
+fn widen(hart: &mut Hart, rest: &[Operation], all: &Operations) -> Exit {
     assign(hart, rest, all, |hart, operation| {
         let value = single::read(operation.left(hart));
         (!value.is_nan() && rounds_to_nearest(hart, operation)).then_some(double::write(value.into()))
     })
 }
 
-pub fn narrow(hart: &mut Hart, rest: &[Operation], all: &Operations) -> Exit {
+fn narrow(hart: &mut Hart, rest: &[Operation], all: &Operations) -> Exit {
     assign(hart, rest, all, |hart, operation| {
         let value = double::read(operation.left(hart));
         single::rounded(hart, operation, value as f32, value == 0.0)

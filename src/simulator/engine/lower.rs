@@ -10,7 +10,7 @@
 use rcc_machine::{Code, Decoded, FieldKind, Mode, Register, TargetMachine, Term, TermKind};
 use smallvec::SmallVec;
 
-use super::operations::{self as op, Evaluation, Handler, Operation};
+use super::operations::{Kind, Operation};
 
 /// A register plus a number, one of which is zero, unless it is an address.
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ struct Pending {
     stores: SmallVec<[(Mode, Value, u8); 1]>,
     writes: SmallVec<[(Register, Value); 2]>,
     target: Option<Value>,
-    condition: Option<(Handler, [u8; 2])>,
+    condition: Option<(Kind, [u8; 2])>,
 }
 
 impl<'a> Lowering<'a> {
@@ -79,8 +79,7 @@ impl<'a> Lowering<'a> {
             return None;
         }
         for &(mode, address, right) in &pending.stores {
-            let handler = by_size(mode, [op::store_byte, op::store_half, op::store_word, op::store_double])?;
-            self.operations.push(Operation { right, ..Self::at(handler, address) });
+            self.operations.push(Operation { right, ..Self::at(Kind::Store(mode.bytes() as u8), address) });
         }
         let mut writes = pending.writes;
         writes.retain(|(register, _)| *register != Register::ZERO);
@@ -99,8 +98,8 @@ impl<'a> Lowering<'a> {
             value.register = self.kept(value.register, &written[..index])?;
         }
         for (register, value) in writes {
-            let handler: Handler = if value.register == 0 { op::constant } else { op::add };
-            self.operations.push(Operation { destination: register.0, ..Self::at(handler, value) });
+            let kind = if value.register == 0 { Kind::Constant } else { Kind::whole(Code::Plus) };
+            self.operations.push(Operation { destination: register.0, ..Self::at(kind, value) });
         }
         Some(control)
     }
@@ -108,7 +107,7 @@ impl<'a> Lowering<'a> {
     fn control(
         &mut self,
         target: Option<Value>,
-        condition: Option<(Handler, [u8; 2])>,
+        condition: Option<(Kind, [u8; 2])>,
         written: &[u8],
     ) -> Option<Control> {
         let Some(target) = target else { return Some(Control::Next) };
@@ -116,16 +115,16 @@ impl<'a> Lowering<'a> {
         match (target.as_constant().map(|address| self.word_mode().unsigned(address as i64)), condition) {
             (Some(address), _) if !address.is_multiple_of(alignment) => None,
             (Some(address), None) => Some(Control::Go(address)),
-            (Some(address), Some((handler, [left, right]))) => {
+            (Some(address), Some((kind, [left, right]))) => {
                 let (left, right) = (self.kept(left, written)?, self.kept(right, written)?);
-                Some(Control::Branch(Operation { left, right, ..Operation::new(handler) }, address))
+                Some(Control::Branch(Operation { left, right, ..Operation::new(kind) }, address))
             }
             (None, None) => {
                 if alignment == 4 {
-                    self.operations.push(Operation { count: 2, ..Self::at(op::require_alignment, target) });
+                    self.operations.push(Operation { count: 2, ..Self::at(Kind::RequireAlignment, target) });
                 }
                 let register = self.kept(target.register, written)?;
-                Some(Control::Jump(Self::at(op::jump, Value { register, ..target })))
+                Some(Control::Jump(Self::at(Kind::Jump, Value { register, ..target })))
             }
             (None, Some(_)) => None,
         }
@@ -136,14 +135,14 @@ impl<'a> Lowering<'a> {
         if !written.contains(&register) {
             return Some(register);
         }
-        Some(self.emit(Operation { left: register, ..Operation::new(op::add) })?.register)
+        Some(self.emit(Operation { left: register, ..Operation::new(Kind::whole(Code::Plus)) })?.register)
     }
 
-    fn at(handler: Handler, address: Value) -> Operation {
-        Operation { left: address.register, number: address.number, ..Operation::new(handler) }
+    pub fn at(kind: Kind, address: Value) -> Operation {
+        Operation { left: address.register, number: address.number, ..Operation::new(kind) }
     }
 
-    fn word_mode(&self) -> Mode {
+    pub fn word_mode(&self) -> Mode {
         self.machine.target.word_mode()
     }
 
@@ -205,7 +204,7 @@ impl<'a> Lowering<'a> {
     fn as_held_in(&mut self, register: Register, value: Value, mode: Mode) -> Option<Value> {
         match (register.is_float(), mode.is_float()) {
             (true, true) | (false, false) => self.cleaned(value, mode),
-            (true, false) => self.binary(op::or, value, Value::constant(!mode.mask() as u64)),
+            (true, false) => self.binary(Kind::whole(Code::Ior), value, Value::constant(!mode.mask() as u64)),
             (false, true) => {
                 let bits = self.cleaned(value, mode)?.clean_if(false);
                 self.cleaned(bits, Mode::integer_of_bytes(mode.bytes().into())?)
@@ -214,7 +213,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The register that a term is, if it is one and holds all of the term's mode.
-    fn named_register(&self, term: &Term) -> Option<Register> {
+    pub fn named_register(&self, term: &Term) -> Option<Register> {
         let register = match term.kind {
             TermKind::Register(register) => register,
             TermKind::Operand(index) if self.is_register_operand(index) => {
@@ -225,7 +224,7 @@ impl<'a> Lowering<'a> {
         (self.mode(term).bits() <= self.machine.register_mode(register).bits().min(64)).then_some(register)
     }
 
-    fn is_register_operand(&self, index: u8) -> bool {
+    pub fn is_register_operand(&self, index: u8) -> bool {
         let field = self.machine.opcode_fields(self.decoded.opcode).nth(index.into());
         field.is_some_and(|field| field.kind == FieldKind::Register)
     }
@@ -238,12 +237,16 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn register(&mut self, value: Value) -> Option<u8> {
-        if value.number == 0 { Some(value.register) } else { Some(self.emit(Self::at(op::constant, value))?.register) }
+        if value.number == 0 {
+            Some(value.register)
+        } else {
+            Some(self.emit(Self::at(Kind::Constant, value))?.register)
+        }
     }
 
-    pub fn binary(&mut self, handler: Handler, left: Value, right: Value) -> Option<Value> {
+    pub fn binary(&mut self, kind: Kind, left: Value, right: Value) -> Option<Value> {
         let left = self.register(left)?;
-        self.emit(Operation { left, right: right.register, number: right.number, ..Operation::new(handler) })
+        self.emit(Operation { left, right: right.register, number: right.number, ..Operation::new(kind) })
     }
 
     pub fn cleaned(&mut self, value: Value, mode: Mode) -> Option<Value> {
@@ -252,7 +255,7 @@ impl<'a> Lowering<'a> {
         } else if mode.is_float() {
             self.flipped(value, mode, 0)
         } else {
-            self.binary(op::sign_extend, value, Value::constant((64 - mode.bits()).into()))
+            self.binary(Kind::SignExtend, value, Value::constant((64 - mode.bits()).into()))
         }
     }
 
@@ -271,209 +274,18 @@ impl<'a> Lowering<'a> {
         let (base, offset) = (self.clean_value(base)?, self.clean_value(offset)?);
         match offset.as_constant() {
             Some(offset) => Some(Value { number: base.number.wrapping_add(offset), ..base }),
-            None => self.binary(if self.word_mode() == Mode::SI { op::add_word } else { op::add }, base, offset),
+            None => {
+                self.binary(Kind::Arithmetic { code: Code::Plus, is_word: self.word_mode() == Mode::SI }, base, offset)
+            }
         }
     }
 
-    fn accessed_address(&mut self, term: &Term, mode: Mode) -> Option<Value> {
+    pub fn accessed_address(&mut self, term: &Term, mode: Mode) -> Option<Value> {
         let address = self.address(term)?;
         if self.requires_alignment && mode.bytes() > 1 {
             let count = mode.bytes() as u8 - 1;
-            self.operations.push(Operation { count, ..Self::at(op::require_alignment, address) });
+            self.operations.push(Operation { count, ..Self::at(Kind::RequireAlignment, address) });
         }
         Some(address)
     }
-
-    fn load(&mut self, memory: &Term, handlers: [Handler; 4]) -> Option<Value> {
-        let mode = self.mode(memory);
-        let address = self.accessed_address(self.children(memory).first()?, mode)?;
-        self.emit(Self::at(by_size(mode, handlers)?, address))
-    }
-
-    /// The handlers that compute a comparison of integers and that branch on it, and their operands.
-    fn comparison(&mut self, term: &Term) -> Option<([Handler; 2], [Value; 2])> {
-        let (TermKind::Operation(code), [left, right]) = (term.kind, self.children(term)) else { return None };
-        let handlers: [Handler; 2] = match code {
-            Code::Eq => [op::equal, op::go_if_equal],
-            Code::Ne => [op::unequal, op::go_if_unequal],
-            Code::Lt | Code::Gt => [op::less, op::go_if_less],
-            Code::Ge | Code::Le => [op::not_less, op::go_if_not_less],
-            Code::Ltu | Code::Gtu => [op::below, op::go_if_below],
-            Code::Geu | Code::Leu => [op::not_below, op::go_if_not_below],
-            _ => return None,
-        };
-        let (left, right) = (self.clean_value(left)?, self.clean_value(right)?);
-        let is_swapped = matches!(code, Code::Gt | Code::Le | Code::Gtu | Code::Leu);
-        Some((handlers, if is_swapped { [right, left] } else { [left, right] }))
-    }
-
-    fn condition(&mut self, term: &Term) -> Option<(Handler, [u8; 2])> {
-        let compares = matches!(term.kind, TermKind::Operation(code) if code.is_comparison());
-        let (handler, [left, right]): (Handler, _) = if compares && self.mode(self.children(term).first()?).is_integer()
-        {
-            self.comparison(term).map(|([_, branch], operands)| (branch, operands))?
-        } else {
-            (op::go_if_unequal, [self.clean_value(term)?, Value::constant(0)])
-        };
-        Some((handler, [self.register(left)?, self.register(right)?]))
-    }
-
-    /// The bits of a term that is known once the instruction's address is.
-    fn constant(&self, term: &Term) -> Option<u128> {
-        let (mode, children) = (self.mode(term), self.children(term));
-        let bits = match term.kind {
-            _ if !mode.is_integer() => return None,
-            TermKind::Operand(index) if !self.is_register_operand(index) => {
-                self.decoded.operands[usize::from(index)] as u128
-            }
-            TermKind::Integer(integer) => integer as u128,
-            TermKind::Pc => self.pc.into(),
-            TermKind::NextPc => self.next_pc.into(),
-            TermKind::Operation(code) => {
-                let operands: SmallVec<[u128; 3]> =
-                    children.iter().map(|child| self.constant(child)).collect::<Option<_>>()?;
-                rcc_machine::evaluate::evaluate(code, mode, self.mode(children.first()?), &operands)?.bits
-            }
-            _ => return None,
-        };
-        Some(bits & mode.mask())
-    }
-
-    pub fn value(&mut self, term: &Term) -> Option<Value> {
-        let (mode, children) = (self.mode(term), self.children(term));
-        if !matches!(mode, Mode::QI | Mode::HI | Mode::SI | Mode::DI | Mode::SF | Mode::DF) {
-            return None;
-        } else if let Some(bits) = self.constant(term) {
-            return Some(Value::constant(mode.wrap(bits as i64) as u64));
-        } else if let Some(register) = self.named_register(term) {
-            let is_whole = mode.bits() == 64 || register.is_integer() && mode == self.word_mode();
-            let value = Value::in_register(register.0, is_whole);
-            let needs_box = mode.is_float() && !register.is_float();
-            return if needs_box { self.boxed(value, mode) } else { Some(value) };
-        }
-        match (term.kind, children) {
-            (TermKind::Operation(Code::Mem), _) => {
-                let word: Handler = if mode.is_float() { op::load_boxed_word } else { op::load_word };
-                self.load(term, [op::load_byte, op::load_half, word, op::load_double])
-            }
-            (TermKind::Operation(Code::IfThenElse), [condition, then, otherwise]) => {
-                let [condition, left, right] = [condition, then, otherwise].map(|term| {
-                    let value = self.clean_value(term)?;
-                    self.register(value)
-                });
-                let number = condition?.into();
-                self.emit(Operation { left: left?, right: right?, number, ..Operation::new(op::select) })
-            }
-            _ if mode.is_float() || children.iter().any(|child| self.mode(child).is_float()) => self.float_value(term),
-            (TermKind::Operation(code), [operand]) => self.unary(code, term, operand),
-            (TermKind::Operation(code), _) if code.is_comparison() => {
-                let ([handler, _], [left, right]) = self.comparison(term)?;
-                self.binary(handler, left, right)
-            }
-            (TermKind::Operation(code), [left, right]) => self.arithmetic(code, term, left, right),
-            (TermKind::Operation(code), _) => self.evaluation(code, term),
-            _ => None,
-        }
-    }
-
-    fn unary(&mut self, code: Code, term: &Term, operand: &Term) -> Option<Value> {
-        match code {
-            Code::SignExtend => self.clean_value(operand),
-            Code::ZeroExtend if self.mode(operand) >= self.mode(term) => None,
-            Code::ZeroExtend if operand.kind == TermKind::Operation(Code::Mem) => self.load(
-                operand,
-                [op::load_unsigned_byte, op::load_unsigned_half, op::load_unsigned_word, op::load_double],
-            ),
-            Code::ZeroExtend => {
-                let value = self.value(operand)?;
-                self.binary(op::and, value, Value::constant(self.mode(operand).mask() as u64))
-            }
-            Code::Truncate | Code::Lo => Some(self.value(operand)?.clean_if(false)),
-            Code::Not => {
-                let value = self.value(operand)?;
-                Some(self.binary(op::xor, value, Value::constant(u64::MAX))?.clean_if(value.is_clean))
-            }
-            _ => self.evaluation(code, term),
-        }
-    }
-
-    fn arithmetic(&mut self, code: Code, term: &Term, left: &Term, right: &Term) -> Option<Value> {
-        let mode = self.mode(term);
-        if self.mode(left) != mode || self.mode(right) != mode {
-            return self.evaluation(code, term);
-        }
-        if let Some(handler) = bitwise(code) {
-            let (left, right) = (self.value(left)?, self.value(right)?);
-            return Some(self.binary(handler, left, right)?.clean_if(left.is_clean && right.is_clean));
-        } else if let Some(handler) = extreme(code) {
-            let (left, right) = (self.clean_value(left)?, self.clean_value(right)?);
-            return self.binary(handler, left, right);
-        }
-        let (handler, is_clean) = match (by_width(code), mode) {
-            (Some([word, _]), Mode::SI) => (word, true),
-            (Some([_, double]), Mode::DI) => (double, true),
-            // The low bits of these depend only on those of their operands.
-            (Some([word, _]), _) if matches!(code, Code::Plus | Code::Minus | Code::Mult) => (word, false),
-            _ => return self.evaluation(code, term),
-        };
-        let (left, right) = (self.value(left)?, self.value(right)?);
-        Some(self.binary(handler, left, right)?.clean_if(is_clean))
-    }
-
-    fn evaluation(&mut self, code: Code, term: &Term) -> Option<Value> {
-        let (mut registers, mut operand_modes, children) = ([0; 3], [Mode::Void; 3], self.children(term));
-        for (index, child) in children.iter().enumerate() {
-            let value = self.value(child)?;
-            *registers.get_mut(index)? = self.register(value)?;
-            operand_modes[index] = self.mode(child);
-        }
-        let ([left, right, third], operand_count) = (registers, children.len() as u8);
-        let number = Evaluation { code, mode: self.mode(term), operand_modes, operand_count, third }.pack();
-        Some(self.emit(Operation { left, right, number, ..Operation::new(op::evaluation) })?.clean_if(false))
-    }
-}
-
-/// The handlers are for one, two, four and eight bytes.
-fn by_size(mode: Mode, handlers: [Handler; 4]) -> Option<Handler> {
-    handlers.get(mode.bytes().trailing_zeros() as usize).copied()
-}
-
-fn bitwise(code: Code) -> Option<Handler> {
-    Some(match code {
-        Code::And => op::and,
-        Code::Ior => op::or,
-        Code::Xor => op::xor,
-        _ => return None,
-    })
-}
-
-fn extreme(code: Code) -> Option<Handler> {
-    Some(match code {
-        Code::Smin => op::minimum,
-        Code::Smax => op::maximum,
-        Code::Umin => op::unsigned_minimum,
-        Code::Umax => op::unsigned_maximum,
-        _ => return None,
-    })
-}
-
-/// The handlers for SI and for DI.
-fn by_width(code: Code) -> Option<[Handler; 2]> {
-    Some(match code {
-        Code::Plus => [op::add_word, op::add],
-        Code::Minus => [op::subtract_word, op::subtract],
-        Code::Mult => [op::multiply_word, op::multiply],
-        Code::SmulHighpart => [op::high_product_word, op::high_product],
-        Code::UmulHighpart => [op::unsigned_high_product_word, op::unsigned_high_product],
-        Code::Div => [op::divide_word, op::divide],
-        Code::Mod => [op::remainder_word, op::remainder],
-        Code::Udiv => [op::unsigned_divide_word, op::unsigned_divide],
-        Code::Umod => [op::unsigned_remainder_word, op::unsigned_remainder],
-        Code::Ashift => [op::shift_left_word, op::shift_left],
-        Code::Ashiftrt => [op::shift_right_word, op::shift_right],
-        Code::Lshiftrt => [op::unsigned_shift_right_word, op::unsigned_shift_right],
-        Code::Rotate => [op::rotate_left_word, op::rotate_left],
-        Code::Rotatert => [op::rotate_right_word, op::rotate_right],
-        _ => return None,
-    })
 }

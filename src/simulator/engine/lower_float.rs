@@ -2,26 +2,27 @@
 
 use rcc_machine::{Code, FieldPurpose, Mode, Term, TermKind};
 
-use super::float_operations::{self as float, SINGLE_BOX, double, single};
+use super::float_operations::{FloatKind, SINGLE_BOX};
 use super::lower::{Lowering, Value};
-use super::operations::{self as op, Handler, Operation};
+use super::operations::{Kind, Operation};
 use crate::float::{DYNAMIC_ROUNDING, NEAREST_ROUNDING, TRUNCATING_ROUNDING};
 
-/// The handler of that name for the mode.
-macro_rules! handler {
-    ($mode:expr, $name:ident) => {
-        if $mode == Mode::SF { single::$name as Handler } else { double::$name }
-    };
+fn float(mode: Mode, kind: FloatKind) -> Kind {
+    Kind::Float { kind, is_single: mode == Mode::SF }
 }
 
 impl Lowering<'_> {
     /// The float that has the low bits of an integer.
     pub fn boxed(&mut self, bits: Value, mode: Mode) -> Option<Value> {
-        if mode == Mode::SF { self.binary(op::or, bits, Value::constant(SINGLE_BOX)) } else { Some(bits) }
+        if mode == Mode::SF {
+            self.binary(Kind::whole(Code::Ior), bits, Value::constant(SINGLE_BOX))
+        } else {
+            Some(bits)
+        }
     }
 
     pub fn flipped(&mut self, value: Value, mode: Mode, bits: u64) -> Option<Value> {
-        self.binary(handler!(mode, flip), value, Value::constant(bits))
+        self.binary(float(mode, FloatKind::Flip), value, Value::constant(bits))
     }
 
     fn rounding(&self) -> u8 {
@@ -31,14 +32,14 @@ impl Lowering<'_> {
     }
 
     /// Emits an operation that rounds to nearest, if the instruction may ask for that.
-    fn rounded(&mut self, handler: Handler, [left, right]: [Value; 2], number: u64) -> Option<Value> {
+    fn rounded(&mut self, kind: Kind, [left, right]: [Value; 2], number: u64) -> Option<Value> {
         let count = match self.rounding() {
             NEAREST_ROUNDING => 0,
             DYNAMIC_ROUNDING => u8::MAX,
             _ => return None,
         };
         let (left, right) = (self.register(left)?, self.register(right)?);
-        self.emit(Operation { left, right, number, count, ..Operation::new(handler) })
+        self.emit(Operation { left, right, number, count, ..Operation::new(kind) })
     }
 
     pub fn float_value(&mut self, term: &Term) -> Option<Value> {
@@ -58,36 +59,35 @@ impl Lowering<'_> {
             },
             _ => return None,
         };
-        let (handler, number): (Handler, u64) = match code {
+        let (kind, number) = match code {
             Code::Bitcast if from.is_integer() => return self.boxed(left, mode),
             Code::Bitcast => return Some(self.cleaned(left, from)?.clean_if(mode.is_float())),
             Code::Neg => return self.flipped(left, mode, 1 << (mode.bits() - 1)),
             Code::Fix | Code::UnsignedFix => return self.truncated(left, from, mode, code == Code::Fix),
             Code::Float | Code::UnsignedFloat => return self.converted(left, from, mode, code == Code::Float),
-            Code::Copysign => (handler!(mode, copy_sign), 0),
-            Code::Plus => (handler!(mode, add), 0),
-            Code::Minus => (handler!(mode, subtract), 0),
-            Code::Mult => (handler!(mode, multiply), 0),
-            Code::Div => (handler!(mode, divide), 0),
-            Code::Sqrt => (handler!(mode, square_root), 0),
-            Code::Fma => (handler!(mode, multiply_add), self.register(third)?.into()),
-            Code::Lt => (handler!(from, compare), 0b001),
-            Code::Le => (handler!(from, compare), 0b011),
-            Code::Eq => (handler!(from, compare), 0b010),
-            Code::FloatExtend => (float::widen, 0),
-            Code::FloatTruncate => (float::narrow, 0),
+            Code::Copysign => (float(mode, FloatKind::CopySign), 0),
+            Code::Plus => (float(mode, FloatKind::Add), 0),
+            Code::Minus => (float(mode, FloatKind::Subtract), 0),
+            Code::Mult => (float(mode, FloatKind::Multiply), 0),
+            Code::Div => (float(mode, FloatKind::Divide), 0),
+            Code::Sqrt => (float(mode, FloatKind::SquareRoot), 0),
+            Code::Fma => (float(mode, FloatKind::MultiplyAdd), self.register(third)?.into()),
+            Code::Lt => (float(from, FloatKind::Compare), 0b001),
+            Code::Le => (float(from, FloatKind::Compare), 0b011),
+            Code::Eq => (float(from, FloatKind::Compare), 0b010),
+            Code::FloatExtend | Code::FloatTruncate => (float(mode, FloatKind::Convert), 0),
             _ => return None,
         };
-        self.rounded(handler, [left, right], number)
+        self.rounded(kind, [left, right], number)
     }
 
     fn converted(&mut self, integer: Value, from: Mode, mode: Mode, is_signed: bool) -> Option<Value> {
         let (integer, refused_bits) = if is_signed {
             (self.cleaned(integer, from)?, 0)
         } else {
-            (self.binary(op::and, integer, Value::constant(from.mask() as u64))?, 1 << 63)
+            (self.binary(Kind::whole(Code::And), integer, Value::constant(from.mask() as u64))?, 1 << 63)
         };
-        self.rounded(handler!(mode, from_integer), [integer, Value::constant(0)], refused_bits)
+        self.rounded(float(mode, FloatKind::FromInteger), [integer, Value::constant(0)], refused_bits)
     }
 
     fn truncated(&mut self, value: Value, from: Mode, mode: Mode, is_signed: bool) -> Option<Value> {
@@ -98,6 +98,6 @@ impl Lowering<'_> {
         let limit = (1_u64 << (mode.bits() - 1)) as f64;
         let floor = Value::constant(if is_signed { -limit } else { -1.0 }.to_bits());
         let (left, right, number) = (self.register(value)?, self.register(floor)?, limit.to_bits());
-        self.emit(Operation { left, right, number, ..Operation::new(handler!(from, to_integer)) })
+        self.emit(Operation { left, right, number, ..Operation::new(float(from, FloatKind::ToInteger)) })
     }
 }

@@ -1,16 +1,19 @@
 //! Runs a hart quickly.
 //!
 //! [`Hart::execute`] interprets any semantics, and is the reference. The engine decodes code once, into [`traces`], and
-//! [`lower`]s each instruction whose semantics it can to a few [`operations`]. Those only ever do the usual case. Traps,
-//! devices, control registers and all else are the interpreter's, to which they hand an instruction over.
+//! [`lower`]s each instruction whose semantics it can to a few [`operations`], which run as [`native`] code or else by their
+//! [`handlers`]. Operations only ever do the usual case. Traps, devices, control registers and all else are the interpreter's, to which they hand an instruction over.
 //!
 //! A hart runs until its deadline, which it notices only when it leaves a trace. Tracing follows the same traces with the
 //! interpreter alone, and a breakpoint moves no trace's end, so watching a program does not change when interrupts arrive.
 
 mod caches;
 mod float_operations;
+mod handlers;
 mod lower;
 mod lower_float;
+mod lower_value;
+mod native;
 mod operations;
 mod traces;
 
@@ -25,7 +28,7 @@ use operations::{Exit, UNLINKED};
 pub use traces::Instruction;
 use traces::{Step, Traces};
 
-/// Operations return after about this many instructions, which bounds the stack in a build whose calls nest.
+/// Handlers return after about this many instructions, which bounds the stack in a build whose calls nest.
 const LONGEST_RUN: u64 = if cfg!(debug_assertions) { 1 << 7 } else { 1 << 11 };
 
 /// Is shown each instruction that has been executed, with its address and whether it completed. An error ends the run.
@@ -46,9 +49,10 @@ enum End {
 }
 
 impl<'m> Engine<'m> {
-    pub fn new(machine: &'m TargetMachine<'m>, traps_misaligned: bool) -> Engine<'m> {
+    pub fn new(machine: &'m TargetMachine<'m>, traps_misaligned: bool, may_compile: bool) -> Engine<'m> {
         let mut traces = Traces::new(machine);
         traces.traps_misaligned = traps_misaligned;
+        traces.native = if may_compile { native::Native::new() } else { None };
         Engine { traces, profile: None }
     }
 
@@ -111,7 +115,9 @@ impl<'m> Engine<'m> {
             hart.caches.forget_all();
         }
         let in_register = hart.word_mode().wrap(hart.pc as i64) as u64;
-        hart.caches.jumps.remember(in_register, hart.pipeline, self.traces.steps[first].first_operation);
+        let operation = self.traces.steps[first].first_operation as usize;
+        let start = self.traces.native.as_ref().map_or(operation, |native| native.start(operation));
+        hart.caches.jumps.remember(in_register, hart.pipeline, start);
         Ok(first)
     }
 
@@ -143,17 +149,27 @@ impl<'m> Engine<'m> {
     /// Runs from a step. If that comes to one for the interpreter, rather than to an end, `index` is then that step.
     #[inline]
     fn run_operations(&mut self, hart: &mut Hart, index: &mut usize) -> Option<End> {
-        let Traces { steps, operations, origins, .. } = &self.traces;
+        let Traces { steps, operations, origins, native, .. } = &self.traces;
         let (first, step) = (*index, &steps[*index]);
         // Operations count a whole trace when they leave it.
         hart.retired -= u64::from(step.count_before);
         hart.cycles -= u64::from(step.cycles_before);
-        let must_return = self.profile.is_some() || hart.caches.generation != hart.memory.generation;
-        hart.pause = if must_return { 0 } else { hart.deadline.min(hart.retired + LONGEST_RUN) };
-        let rest = &operations.0[step.first_operation as usize..];
-        let exit = (rest[0].handler)(hart, rest, operations);
-
-        let at = operations.0.len() - hart.operations_left;
+        let is_within = step.count_before > 0;
+        let (must_return, start) = (self.profile.is_some(), step.first_operation as usize);
+        let (exit, at) = match native {
+            Some(native) if !is_within => {
+                hart.pause = if must_return { 0 } else { hart.deadline };
+                native.run(hart, operations, start)
+            }
+            _ => {
+                // Handlers only finish a trace that the host's code has left, or in which code has been overwritten.
+                let only_finishes = native.is_some() || hart.caches.generation != hart.memory.generation;
+                hart.pause =
+                    if must_return || only_finishes { 0 } else { hart.deadline.min(hart.retired + LONGEST_RUN) };
+                let exit = (operations.0[start].handler)(hart, &operations.0[start..], operations);
+                (exit, operations.0.len() - hart.operations_left)
+            }
+        };
         let (operation, origin) = (&operations.0[at], origins[at]);
         *index = origin.step as usize;
         if exit == Exit::General {

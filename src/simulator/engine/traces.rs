@@ -12,7 +12,8 @@ use rcc_machine::{Decoded, Decoder, Flow, Register, TargetMachine, Timing, instr
 use rustc_hash::FxHashMap;
 
 use super::lower::{Control, Lowering};
-use super::operations::{self as op, Operation, Operations, UNLINKED};
+use super::native::Native;
+use super::operations::{Kind, Operation, Operations, UNLINKED};
 use crate::memory::{PAGE, Permission, pieces};
 use crate::timing::{Clock, PipelineId, registers};
 use crate::{Access, Hart, Trap};
@@ -80,6 +81,7 @@ pub(super) struct Traces<'m> {
     pub steps: Vec<Step>,
     pub operations: Operations,
     pub origins: Vec<Origin>,
+    pub native: Option<Native>,
     /// The first step of each trace.
     by_key: FxHashMap<Key, u32>,
     by_page: FxHashMap<u64, Vec<Key>>,
@@ -99,6 +101,7 @@ impl<'m> Traces<'m> {
             steps: Vec::new(),
             operations: Operations::default(),
             origins: Vec::new(),
+            native: None,
             by_key: FxHashMap::default(),
             by_page: FxHashMap::default(),
             breakpoints: BTreeSet::new(),
@@ -108,6 +111,7 @@ impl<'m> Traces<'m> {
 
     pub fn is_full(&self) -> bool {
         self.operations.0.len().max(self.steps.len()) >= MOST_OPERATIONS
+            || self.native.as_ref().is_some_and(Native::is_full)
     }
 
     /// Every hart must then forget its jumps.
@@ -115,6 +119,7 @@ impl<'m> Traces<'m> {
         self.steps.clear();
         self.operations.0.clear();
         self.origins.clear();
+        self.native.iter_mut().for_each(Native::clear);
         self.by_key.clear();
         self.by_page.clear();
     }
@@ -145,6 +150,9 @@ impl<'m> Traces<'m> {
         }
         let first = self.steps.len();
         self.translate(hart, key)?;
+        if let Some(native) = &mut self.native {
+            native.add(&self.operations.0, self.steps[first].first_operation as usize);
+        }
         self.by_key.insert(key, first as u32);
         for physical in [key.physical].into_iter().chain(key.alone_until) {
             self.by_page.entry(physical / PAGE).or_default().push(key);
@@ -162,12 +170,14 @@ impl<'m> Traces<'m> {
             let pipeline = self.operations.0[branch].pipeline;
             self.operations.0.push(Operation { pipeline, ..self.far_jump(origin.target) });
             self.origins.push(origin);
+            self.native.iter_mut().for_each(|native| native.add(&self.operations.0, index));
         }
         self.operations.0[branch].number = index as u64;
+        self.native.iter_mut().for_each(|native| native.link(branch, index));
     }
 
     fn far_jump(&self, target: u64) -> Operation {
-        Operation { number: self.machine.target.word_mode().wrap(target as i64) as u64, ..Operation::new(op::jump) }
+        Operation { number: self.machine.target.word_mode().wrap(target as i64) as u64, ..Operation::new(Kind::Jump) }
     }
 
     fn decode(&mut self, word: u64) -> Option<u32> {
@@ -265,11 +275,11 @@ impl<'m> Traces<'m> {
             if self.lower_last_step(address, needs_guard).is_none() {
                 self.operations.0.truncate(start);
                 self.origins.truncate(start);
-                self.push(Operation::new(op::general), 0, false);
+                self.push(Operation::new(Kind::General), 0, false);
             }
         }
         // A handler that may go on needs an operation after its own.
-        self.push(Operation::new(op::general), 0, false);
+        self.push(Operation::new(Kind::General), 0, false);
         Ok(())
     }
 
@@ -289,7 +299,7 @@ impl<'m> Traces<'m> {
         if self.breakpoints.contains(&address) {
             return None;
         } else if needs_float_guard {
-            self.operations.0.push(Operation::new(op::require_float_unit));
+            self.operations.0.push(Operation::new(Kind::RequireFloatUnit));
         }
         let mut lowering = Lowering {
             machine: self.machine,
@@ -311,7 +321,7 @@ impl<'m> Traces<'m> {
         };
         let go = |traces: &mut Traces, target: u64| {
             let is_near = target / PAGE == address / PAGE;
-            let near = Operation { number: UNLINKED, ..Operation::new(op::go) };
+            let near = Operation { number: UNLINKED, ..Operation::new(Kind::Go) };
             leave(traces, if is_near { near } else { traces.far_jump(target) }, target);
         };
         match control {
