@@ -47,6 +47,7 @@ fn line(hart: &mut Hart, address: u64, instruction: &Instruction) -> String {
             }
             Event::Csr(number) => writes.push(csr(hart, number)),
             Event::FloatFlags => writes.extend(hart.csr_number("fflags").map(|number| csr(hart, number))),
+            Event::Status => writes.extend(hart.csr_number("mstatus").map(|number| csr(hart, number))),
             Event::Level(before) => level = before,
             Event::Load(address) => loads.push(format!(" mem {}", word(address))),
             Event::Store(address, mode, bits) => {

@@ -46,6 +46,8 @@ pub(crate) enum Event {
     Register(Register),
     Csr(u64),
     FloatFlags,
+    /// A return from a trap has changed `mstatus`.
+    Status,
     /// The hart has left this level.
     Level(Level),
     Load(u64),
@@ -98,7 +100,7 @@ impl<'m> Hart<'m> {
 
     /// Ends the hart's run at the end of this trace, since an interrupt may be due.
     pub(crate) fn ask_for_attention(&mut self) {
-        self.deadline = 0;
+        (self.deadline, self.pause) = (0, 0);
     }
 
     pub(crate) fn record(&mut self, event: Event) {

@@ -38,6 +38,14 @@ pub struct Boot<'d> {
     pub drives: Vec<Vec<u8>>,
 }
 
+/// The physical addresses of an image's first section, its entry and its end.
+#[derive(Clone, Copy)]
+struct Loaded {
+    first: u64,
+    entry: u64,
+    end: u64,
+}
+
 struct Loader {
     memory: Memory,
     used: Vec<(Range<u64>, String)>,
@@ -58,13 +66,14 @@ impl Loader {
         Ok(range)
     }
 
-    /// Returns the physical address of its entry, and its end. Plain bytes go at `start`.
-    fn load(&mut self, image: &Image, start: u64) -> Result<(u64, u64), String> {
+    /// Plain bytes go at `start`.
+    fn load(&mut self, image: &Image, start: u64) -> Result<Loaded, String> {
         let name = format!("'{}'", image.name);
         let Some(program) = image.program else {
-            return self.place(&name, start, image.bytes, image.bytes.len() as u64).map(|range| (start, range.end));
+            let end = self.place(&name, start, image.bytes, image.bytes.len() as u64)?.end;
+            return Ok(Loaded { first: start, entry: start, end });
         };
-        let (mut entry, mut end) = (program.entry, start);
+        let (mut first, mut entry, mut end) = (u64::MAX, program.entry, start);
         for segment in &program.segments {
             if program.entry.wrapping_sub(segment.address) < segment.size {
                 entry = segment.load_address.wrapping_add(program.entry.wrapping_sub(segment.address));
@@ -77,10 +86,11 @@ impl Loader {
             let size = if segment.address == segment.load_address { segment.size } else { 0 };
             let size = size.saturating_sub(skipped).max(contents.len() as u64);
             if size > 0 {
+                first = first.min(segment.load_address.wrapping_add(segment.headers_size));
                 end = end.max(self.place(&name, segment.load_address.wrapping_add(skipped), contents, size)?.end);
             }
         }
-        Ok((entry, end))
+        Ok(Loaded { first, entry, end })
     }
 }
 
@@ -107,13 +117,15 @@ impl Board {
         let start = self.reset.unwrap_or(main.start);
         let firmware = boot.firmware.as_ref().map(|image| loader.load(image, start)).transpose()?;
         let kernel_alignment = if machine.target.is_64_bit() { 2 * MEBIBYTE } else { 4 * MEBIBYTE };
-        let kernel_start = firmware.map_or(start, |(_, end)| end.next_multiple_of(kernel_alignment));
+        let kernel_start = firmware.map_or(start, |loaded| loaded.end.next_multiple_of(kernel_alignment));
         let kernel = boot.kernel.as_ref().map(|image| loader.load(image, kernel_start)).transpose()?;
-        let entry = self.reset.or(firmware.or(kernel).map(|(entry, _)| entry)).ok_or("there is nothing to run")?;
+        // QEMU starts a kernel at its lowest address, whatever its entry is.
+        let kernel = kernel.map(|loaded| if self.is_virt { loaded.first } else { loaded.entry });
+        let entry = self.reset.or(firmware.map(|loaded| loaded.entry)).or(kernel).ok_or("there is nothing to run")?;
 
         let mut arguments = [0, 0];
         if self.is_virt {
-            let next = kernel.map_or(0, |(entry, _)| entry);
+            let next = kernel.unwrap_or(0);
             arguments = [self.place_tree(&mut loader, machine, &boot, &main, next)?, NEXT_STAGE];
         } else if boot.initrd.is_some() || boot.command_line.is_some() {
             return Err("only 'virt' has a device tree, for --initrd and --append".to_owned());

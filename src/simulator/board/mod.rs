@@ -112,7 +112,9 @@ impl Simulator<'_> {
         let run = (timer.unwrap_or(u64::MAX).min(self.turns.end) - now).min(allowance);
         let hart = self.hart();
         hart.deadline = hart.retired + run;
-        if let Some(number) = hart.privileged.as_ref().and_then(|state| state.due_interrupt(pending)) {
+        let Some(state) = &mut hart.privileged else { return Ok(true) };
+        state.known_pending = pending;
+        if let Some(number) = state.due_interrupt(pending) {
             hart.take_trap(Trap::Interrupt(number)).map_err(Stop::Trapped)?;
         }
         Ok(true)

@@ -88,12 +88,17 @@ pub(super) struct JumpEntry {
 
 pub(crate) struct Jumps {
     pub(super) entries: [JumpEntry; JUMP_ENTRIES],
+    first_steps: [u32; JUMP_ENTRIES],
     filled: Vec<usize>,
 }
 
 impl Default for Jumps {
     fn default() -> Jumps {
-        Jumps { entries: [JumpEntry { address: NOWHERE, pipeline: 0, start: 0 }; _], filled: Vec::new() }
+        Jumps {
+            entries: [JumpEntry { address: NOWHERE, pipeline: 0, start: 0 }; _],
+            first_steps: [0; _],
+            filled: Vec::new(),
+        }
     }
 }
 
@@ -109,8 +114,13 @@ impl Jumps {
         if entry.address == address && entry.pipeline == pipeline.0.into() { Some(entry.start as usize) } else { None }
     }
 
-    pub(super) fn remember(&mut self, address: u64, pipeline: PipelineId, start: usize) {
+    pub fn find_step(&self, address: u64, pipeline: PipelineId) -> Option<usize> {
+        self.find(address, pipeline).map(|_| self.first_steps[Jumps::slot(address, pipeline)] as usize)
+    }
+
+    pub(super) fn remember(&mut self, address: u64, pipeline: PipelineId, start: usize, first_step: usize) {
         let slot = Jumps::slot(address, pipeline);
+        self.first_steps[slot] = first_step as u32;
         if self.entries[slot].address == NOWHERE {
             self.filled.push(slot);
         }

@@ -29,6 +29,10 @@ impl Kind {
             Kind::Load(4, Extension::Box) => load_boxed_word,
             Kind::Load(_, Extension::Box) => return None,
             Kind::Store(size) => by_size(size, [store_byte, store_half, store_word, store_double])?,
+            Kind::Csr(_) => csr,
+            Kind::Reserve | Kind::Release => reserve,
+            Kind::IsReserved => is_reserved,
+            Kind::Require => require,
             Kind::RequireAlignment => require_alignment,
             Kind::RequireFloatUnit => require_float_unit,
             Kind::Go => go,
@@ -197,6 +201,35 @@ fn select(hart: &mut Hart, rest: &[Operation], all: &Operations) -> Exit {
 
 fn evaluation(hart: &mut Hart, rest: &[Operation], all: &Operations) -> Exit {
     assign(hart, rest, all, |hart, operation| Evaluation::run(hart, operation))
+}
+
+/// `number` is the register's, and the left operand has the bits for the change.
+fn csr(hart: &mut Hart, rest: &[Operation], all: &Operations) -> Exit {
+    assign(hart, rest, all, |hart, operation| {
+        let Kind::Csr(change) = operation.kind else { return None };
+        let old = hart.access_csr(operation.number, change.map(|change| (change, operation.left(hart))))?;
+        Some(hart.word_mode().wrap(old as i64) as u64)
+    })
+}
+
+fn reserve(hart: &mut Hart, rest: &[Operation], all: &Operations) -> Exit {
+    let act = |hart: &mut Hart, operation: &Operation| {
+        hart.reservation =
+            matches!(operation.kind, Kind::Reserve).then_some(operation.address(hart) & hart.address_mask());
+        Some(())
+    };
+    attempt(hart, rest, all, act, general)
+}
+
+fn is_reserved(hart: &mut Hart, rest: &[Operation], all: &Operations) -> Exit {
+    assign(hart, rest, all, |hart, operation| {
+        Some((hart.reservation == Some(operation.address(hart) & hart.address_mask())).into())
+    })
+}
+
+/// Goes on only if the left operand is not zero.
+fn require(hart: &mut Hart, rest: &[Operation], all: &Operations) -> Exit {
+    attempt(hart, rest, all, |hart, operation| (operation.left(hart) != 0).then_some(()), general)
 }
 
 /// Goes on only if the address has none of the bits of `count`.

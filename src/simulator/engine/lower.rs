@@ -11,6 +11,7 @@ use rcc_machine::{Code, Decoded, FieldKind, Mode, Register, TargetMachine, Term,
 use smallvec::SmallVec;
 
 use super::operations::{Kind, Operation};
+use crate::privileged::{Change, is_quick_csr};
 
 /// A register plus a number, one of which is zero, unless it is an address.
 #[derive(Clone, Copy)]
@@ -63,6 +64,7 @@ pub(super) struct Lowering<'a> {
 struct Pending {
     stores: SmallVec<[(Mode, Value, u8); 1]>,
     writes: SmallVec<[(Register, Value); 2]>,
+    reservation: Option<Operation>,
     target: Option<Value>,
     condition: Option<(Kind, [u8; 2])>,
 }
@@ -71,6 +73,10 @@ impl<'a> Lowering<'a> {
     pub fn instruction(&mut self) -> Option<Control> {
         let (machine, start) = (self.machine, self.operations.len());
         let opcode = &machine[self.decoded.opcode];
+        if self.csr_access(&machine.machine[opcode.semantics]).is_some() {
+            return Some(Control::Next);
+        }
+        self.operations.truncate(start);
         let mut pending = Pending::default();
         machine[opcode.semantics].iter().try_for_each(|effect| self.effect(effect, &mut pending))?;
         // Such an instruction could not be started again after its first store.
@@ -81,6 +87,7 @@ impl<'a> Lowering<'a> {
         for &(mode, address, right) in &pending.stores {
             self.operations.push(Operation { right, ..Self::at(Kind::Store(mode.bytes() as u8), address) });
         }
+        self.operations.extend(pending.reservation);
         let mut writes = pending.writes;
         writes.retain(|(register, _)| *register != Register::ZERO);
         let written: SmallVec<[u8; 2]> = writes.iter().map(|(register, _)| register.0).collect();
@@ -102,6 +109,36 @@ impl<'a> Lowering<'a> {
             self.operations.push(Operation { destination: register.0, ..Self::at(kind, value) });
         }
         Some(control)
+    }
+
+    /// Semantics that read a control register, and then change the same one.
+    fn csr_access(&mut self, semantics: &[Term]) -> Option<()> {
+        let [read, write] = semantics else { return None };
+        let (TermKind::Operation(Code::Set), [destination, source]) = (read.kind, self.children(read)) else {
+            return None;
+        };
+        let (Some(("read_csr", [csr])), Some((name, [same, bits]))) = (self.primitive(source), self.primitive(write))
+        else {
+            return None;
+        };
+        let (change, number) = (Change::named(name)?, self.value(csr)?.as_constant()?);
+        let register = self.named_register(destination).filter(|register| register.is_integer())?;
+        if csr.kind != same.kind || self.mode(destination) != self.word_mode() || !is_quick_csr(self.machine, number) {
+            return None;
+        }
+        let bits = self.value(bits)?;
+        let kind = Kind::Csr((change == Change::Replace || bits.as_constant() != Some(0)).then_some(change));
+        let left = self.register(bits)?;
+        self.emit(Operation { left, number, ..Operation::new(kind) })?;
+        if register != Register::ZERO {
+            self.operations.last_mut()?.destination = register.0;
+        }
+        Some(())
+    }
+
+    pub fn primitive(&self, term: &Term) -> Option<(&'a str, &'a [Term])> {
+        let TermKind::Primitive { name, .. } = term.kind else { return None };
+        Some((&self.machine.machine[name], self.children(term)))
     }
 
     fn control(
@@ -160,13 +197,27 @@ impl<'a> Lowering<'a> {
                 effects.iter().try_for_each(|effect| self.effect(effect, pending))?;
             }
             (TermKind::Operation(Code::If), [condition, then]) => {
-                let (TermKind::Operation(Code::Set), [Term { kind: TermKind::Pc, .. }, _]) =
-                    (then.kind, self.children(then))
-                else {
+                let (TermKind::Operation(Code::Set), [destination, _]) = (then.kind, self.children(then)) else {
                     return None;
                 };
-                pending.condition = Some(self.condition(condition)?);
+                if destination.kind == TermKind::Pc {
+                    pending.condition = Some(self.condition(condition)?);
+                    return self.effect(then, pending);
+                }
+                let holds = self.clean_value(condition).and_then(|value| self.register(value))?;
+                let Some(register) = self.named_register(destination) else {
+                    // A store that may not happen usually does.
+                    self.operations.push(Operation { left: holds, ..Operation::new(Kind::Require) });
+                    return self.effect(then, pending);
+                };
                 self.effect(then, pending)?;
+                let (_, value) = pending.writes.pop()?;
+                let earlier = pending.writes.iter().rfind(|write| write.0 == register).map(|write| write.1);
+                let (left, right) =
+                    (self.register(value)?, earlier.map_or(Some(register.0), |value| self.register(value))?);
+                let chosen =
+                    self.emit(Operation { left, right, number: holds.into(), ..Operation::new(Kind::Select) })?;
+                pending.writes.push((register, chosen));
             }
             (TermKind::Operation(Code::Set), [Term { kind: TermKind::Pc, .. }, _]) if pending.target.is_some() => {
                 return None;
@@ -194,9 +245,14 @@ impl<'a> Lowering<'a> {
                 }
             }
             (TermKind::Operation(Code::Use), _) => {}
-            // Harts take turns, so every access is already in order.
-            (TermKind::Primitive { name, .. }, _) if self.machine.is_text(name, "fence") => {}
-            _ => return None,
+            
+            _ => match self.primitive(effect)? {
+                // Harts take turns, so every access is already in order.
+                ("fence", _) => {}
+                ("reserve", [address]) => pending.reservation = Some(Self::at(Kind::Reserve, self.address(address)?)),
+                ("release", []) => pending.reservation = Some(Operation::new(Kind::Release)),
+                _ => return None,
+            },
         }
         Some(())
     }
@@ -264,7 +320,7 @@ impl<'a> Lowering<'a> {
         self.cleaned(value, self.mode(term))
     }
 
-    fn address(&mut self, term: &Term) -> Option<Value> {
+    pub fn address(&mut self, term: &Term) -> Option<Value> {
         if self.mode(term) != self.word_mode() {
             return None;
         }

@@ -83,6 +83,10 @@ impl Lowering<'_> {
                 self.emit(Operation { left: left?, right: right?, number, ..Operation::new(Kind::Select) })
             }
             _ if mode.is_float() || children.iter().any(|child| self.mode(child).is_float()) => self.float_value(term),
+            (TermKind::Primitive { name, .. }, [address]) if self.machine.is_text(name, "is_reserved") => {
+                let address = self.address(address)?;
+                self.emit(Self::at(Kind::IsReserved, address))
+            }
             (TermKind::Operation(code), [operand]) => self.unary(code, term, operand),
             (TermKind::Operation(code), _) if code.is_comparison() => {
                 let (code, [left, right]) = self.comparison(term)?;

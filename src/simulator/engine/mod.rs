@@ -103,6 +103,14 @@ impl<'m> Engine<'m> {
             self.forget_code(hart);
             branch = None;
         }
+        let in_register = hart.word_mode().wrap(hart.pc as i64) as u64;
+        if let Some(first) = hart.caches.jumps.find_step(in_register, hart.pipeline)
+            && hart.caches.generation == hart.memory.generation
+            && hart.pc.is_multiple_of(2)
+            && branch.is_none()
+        {
+            return Ok(first);
+        }
         while let Some(page) = hart.memory.stale_pages.pop() {
             self.traces.drop_page(page);
         }
@@ -114,10 +122,9 @@ impl<'m> Engine<'m> {
             hart.caches.generation = hart.memory.generation;
             hart.caches.forget_all();
         }
-        let in_register = hart.word_mode().wrap(hart.pc as i64) as u64;
         let operation = self.traces.steps[first].first_operation as usize;
         let start = self.traces.native.as_ref().map_or(operation, |native| native.start(operation));
-        hart.caches.jumps.remember(in_register, hart.pipeline, start);
+        hart.caches.jumps.remember(in_register, hart.pipeline, start, first);
         Ok(first)
     }
 
@@ -220,8 +227,8 @@ impl<'m> Engine<'m> {
             observer(hart, step.address, instruction, outcome.is_ok()).map_err(|_| Trap::ClosedOutput)?;
         }
         let effects = &hart.machine[hart.machine[instruction.expanded.opcode].effects];
-        let may_return_to_next = effects.flow == Flow::Jump && effects.read_operands != 0;
-        let has_jumped = outcome.is_ok() && (hart.pc != next_pc || may_return_to_next);
+
+        let has_jumped = outcome.is_ok() && (hart.pc != next_pc || effects.flow == Flow::Jump);
         hart.retired += 1;
         hart.cycles += u64::from(step.cycles + if has_jumped { self.traces.clock.taken_branch() } else { 0 });
         hart.pipeline = if has_jumped { step.jumped } else { step.fallen };

@@ -9,6 +9,7 @@ use rcc_machine::{Code, Mode};
 
 use super::float_operations::FloatKind;
 use crate::Hart;
+use crate::privileged::Change;
 use crate::timing::PipelineId;
 
 /// It is given the operations from its own on, and all that there are.
@@ -45,6 +46,11 @@ pub enum Kind {
     /// Of so many bytes.
     Load(u8, Extension),
     Store(u8),
+    Csr(Option<Change>),
+    Reserve,
+    IsReserved,
+    Release,
+    Require,
     RequireAlignment,
     RequireFloatUnit,
     Go,

@@ -314,26 +314,26 @@ impl<'m> Traces<'m> {
         let origin = Origin { step: self.steps.len() as u32 - 1, target: 0, falls_through: false };
         self.origins.resize(self.operations.0.len(), origin);
 
-        // As in the interpreter, a jump to the next instruction is no jump.
-        let leave = |traces: &mut Traces, operation: Operation, target: u64| {
-            let (cycles, pipeline) = if target == next_pc { (cycles, fallen) } else { (cycles_if_taken, jumped) };
-            traces.push(Operation { count, cycles, pipeline, ..operation }, target, target == next_pc);
+        let leave = |traces: &mut Traces, operation: Operation, target: u64, falls_through: bool| {
+            let (cycles, pipeline) = if falls_through { (cycles, fallen) } else { (cycles_if_taken, jumped) };
+            traces.push(Operation { count, cycles, pipeline, ..operation }, target, falls_through);
         };
-        let go = |traces: &mut Traces, target: u64| {
-            let is_near = target / PAGE == address / PAGE;
+        let go = |traces: &mut Traces, target: u64, falls_through: bool| {
             let near = Operation { number: UNLINKED, ..Operation::new(Kind::Go) };
-            leave(traces, if is_near { near } else { traces.far_jump(target) }, target);
+            let operation = if target / PAGE == address / PAGE { near } else { traces.far_jump(target) };
+            leave(traces, operation, target, falls_through);
         };
         match control {
-            Control::Go(target) => go(self, target),
-            Control::Jump(operation) => leave(self, operation, !next_pc),
+            Control::Go(target) => go(self, target, false),
+            Control::Jump(operation) => leave(self, operation, !address, false),
+            // As in the interpreter, a branch to the next instruction is never taken.
             Control::Branch(operation, target) if target != next_pc => {
-                leave(self, Operation { number: UNLINKED, ..operation }, target);
+                leave(self, Operation { number: UNLINKED, ..operation }, target, false);
                 if is_last {
-                    go(self, next_pc);
+                    go(self, next_pc, true);
                 }
             }
-            _ if is_last => go(self, next_pc),
+            _ if is_last => go(self, next_pc, true),
             _ => {}
         }
         Some(())

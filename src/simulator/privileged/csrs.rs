@@ -1,6 +1,6 @@
 //! The control and status registers of a hart on a board. The description gives their numbers, and their names their behaviour.
 
-use rcc_machine::{FieldKind, KeywordSet, Register, TargetMachine};
+use rcc_machine::{FieldKind, Keyword, KeywordSet, Machine, Register, TargetMachine};
 use rustc_hash::FxHashMap;
 
 use super::interrupt::{BY_PRIORITY, SUPERVISOR_EXTERNAL, SUPERVISOR_SOFTWARE, SUPERVISOR_TIMER};
@@ -116,6 +116,37 @@ impl Csr {
     }
 }
 
+/// What an instruction does to a register with its bits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Change {
+    Replace,
+    Set,
+    Clear,
+}
+
+impl Change {
+    /// That of a primitive.
+    pub fn named(name: &str) -> Option<Change> {
+        match name {
+            "write_csr" => Some(Change::Replace),
+            "set_csr_bits" => Some(Change::Set),
+            "clear_csr_bits" => Some(Change::Clear),
+            _ => None,
+        }
+    }
+}
+
+/// Whether a register has nothing to do with the time or with translation, so that an operation may reach it.
+pub(crate) fn is_quick_csr(machine: &TargetMachine, number: u64) -> bool {
+    let name = keywords(machine.machine).iter().find(|keyword| keyword.value as u64 == number);
+    let csr = name.and_then(|keyword| Csr::named(&machine[keyword.name]));
+    matches!(csr, Some(Csr::Float | Csr::HartId | Csr::Status(_) | Csr::Enabled(_) | Csr::Trap(..)))
+}
+
+fn keywords(machine: &Machine) -> &[Keyword] {
+    machine.find::<KeywordSet>("csr_names").map_or(&[], |names| &machine[machine[names].keywords])
+}
+
 /// The registers that exist, by number, each with the place in it of the bits that the number names.
 pub(crate) struct CsrMap(FxHashMap<u64, (Csr, u32)>);
 
@@ -128,8 +159,7 @@ impl CsrMap {
     /// The registers whose numbers are in `plain` keep what is written to them.
     pub fn new(machine: &TargetMachine, plain: &[u64]) -> CsrMap {
         let (mut map, is_64_bit) = (FxHashMap::default(), machine.target.is_64_bit());
-        let names = machine.find::<KeywordSet>("csr_names").map_or(&[][..], |names| &machine[machine[names].keywords]);
-        for keyword in names {
+        for keyword in keywords(machine) {
             let (name, number) = (&machine[keyword.name], keyword.value as u64);
             let upper = name.strip_suffix('h').and_then(Csr::named).filter(|csr| csr.has_upper_half() && !is_64_bit);
             let entry = match (Csr::named(name), upper) {
@@ -144,10 +174,6 @@ impl CsrMap {
         }
         map.extend(plain.iter().map(|&number| (number, (Csr::Unprivileged, 0))));
         CsrMap(map)
-    }
-
-    pub(super) fn number_of(&self, csr: Csr) -> u64 {
-        self.0.iter().find(|(_, entry)| **entry == (csr, 0)).map_or(0, |(&number, _)| number)
     }
 }
 
@@ -236,51 +262,53 @@ impl Hart<'_> {
         current: &Current,
     ) -> Result<Option<u64>, Trap> {
         let [mut number, bits] = [0, 1].map(|index| operands.get(index).copied().unwrap_or(0));
-        let writes = match name {
-            "write_csr" => true,
+        let change = if let Some(change) = Change::named(name) {
             // Naming any register but zero as the source is a write, whatever it holds.
-            "set_csr_bits" | "clear_csr_bits" => {
-                let fields = self.machine.opcode_fields(current.decoded.opcode).zip(current.decoded.operands);
-                bits != 0 || fields.last().is_some_and(|(field, at)| field.kind == FieldKind::Register && at != 0)
-            }
-            "read_csr" => false,
-            _ => {
-                let Some(implied) = name.strip_prefix("read_").and_then(|name| self.csr_number(name)) else {
-                    return Ok(None);
-                };
-                number = implied;
-                false
-            }
+            let fields = self.machine.opcode_fields(current.decoded.opcode).zip(current.decoded.operands);
+            let names_register = fields.last().is_some_and(|(field, at)| field.kind == FieldKind::Register && at != 0);
+            (change == Change::Replace || bits != 0 || names_register).then_some((change, bits))
+        } else if name == "read_csr" {
+            None
+        } else if let Some(implied) = name.strip_prefix("read_").and_then(|name| self.csr_number(name)) {
+            number = implied;
+            None
+        } else {
+            return Ok(None);
         };
-        let (csr, _) = self.csr_entry(number).ok_or(Trap::Illegal)?;
+        self.access_csr(number, change).map(Some).ok_or(Trap::Illegal)
+    }
+
+    /// Reads a register as an instruction does, and perhaps changes it. If that is illegal, nothing changes.
+    pub(crate) fn access_csr(&mut self, number: u64, change: Option<(Change, u64)>) -> Option<u64> {
+        let (csr, _) = self.csr_entry(number)?;
         let is_off = csr == Csr::Float && self.is_float_unit_off();
-        let state = self.privileged.as_mut().ok_or(Trap::Illegal)?;
-        if is_off || !state.may_use(number, csr) {
-            return Err(Trap::Illegal);
+        if is_off || self.privileged.as_mut().is_some_and(|state| !state.may_use(number, csr)) {
+            return None;
         }
-        // What the board raises does not take part in setting or clearing bits.
-        let raised = matches!(csr, Csr::Pending(_)).then_some(state.raised_interrupts);
-        let old = self.peek_csr(number).ok_or(Trap::Illegal)?;
-        if writes {
-            let new = match name {
-                "set_csr_bits" => raised.unwrap_or(old) | bits,
-                "clear_csr_bits" => raised.unwrap_or(old) & !bits,
-                _ => bits,
-            };
-            self.poke_csr(number, new).ok_or(Trap::Illegal)?;
-            self.record(Event::Csr(number));
-            if csr == Csr::Float {
-                self.dirty_float_unit();
-            }
+        let old = self.peek_csr(number)?;
+        let Some((change, bits)) = change else { return Some(old) };
+        let base = match (csr, &self.privileged) {
+            // What the board raises does not take part in setting or clearing bits.
+            (Csr::Pending(_), Some(state)) => state.raised_interrupts,
+            _ => old,
+        };
+        let new = match change {
+            Change::Replace => bits,
+            Change::Set => base | bits,
+            Change::Clear => base & !bits,
+        };
+        self.poke_csr(number, new & self.address_mask())?;
+        self.record(Event::Csr(number));
+        if csr == Csr::Float {
+            self.dirty_float_unit();
         }
-        Ok(Some(old))
+        Some(old)
     }
 
     /// The names and numbers of the registers in the description. Of those that share a number, the first is current.
     pub(crate) fn named_csrs(&self) -> impl Iterator<Item = (&str, u64)> {
         let machine = self.machine.machine;
-        let names = machine.find::<KeywordSet>("csr_names").map_or(&[][..], |names| &machine[machine[names].keywords]);
-        names.iter().map(|keyword| (&machine[keyword.name], keyword.value as u64))
+        keywords(machine).iter().map(|keyword| (&machine[keyword.name], keyword.value as u64))
     }
 
     pub(crate) fn csr_number(&self, name: &str) -> Option<u64> {
@@ -310,7 +338,7 @@ impl Hart<'_> {
 
     /// All 64 bits, even on RV32.
     pub(super) fn read_system_csr(&mut self, csr: Csr) -> Option<u64> {
-        let (now, xlen) = (self.now(), self.word_mode().bits());
+        let (now, xlen) = (self.now(), self.machine.target.isa.xlen);
         let (state, devices) = (self.privileged.as_mut()?, self.memory.devices.as_ref()?);
         Some(match csr {
             Csr::Isa => self.isa_register(),
@@ -408,7 +436,10 @@ impl Hart<'_> {
             }
             _ => {}
         }
-        self.ask_for_attention();
+        match csr {
+            Csr::Pending(_) | Csr::TimerCompare | Csr::Trap(_, TrapCsr::Environment) => self.ask_for_attention(),
+            _ => self.notice_unmasked(),
+        }
         Some(())
     }
 }

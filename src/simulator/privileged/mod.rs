@@ -12,7 +12,7 @@ use rcc_machine::Register;
 
 use crate::hart::{Current, Event};
 use crate::{Access, Hart, Trap};
-pub(crate) use csrs::CsrMap;
+pub(crate) use csrs::{Change, CsrMap, is_quick_csr};
 use csrs::{Counter, Csr, TrapCsr};
 use protection::Protection;
 
@@ -78,6 +78,8 @@ pub(crate) struct Privileged {
     /// The board's time, less the instructions that this hart has run.
     pub time_base: u64,
     pub fault: Option<Fault>,
+    /// The interrupts that were pending when its run began. Whatever could add one ends the run.
+    pub known_pending: u64,
     csrs: Rc<CsrMap>,
     status: u64,
     /// The supervisor's registers for traps, and the machine's.
@@ -119,6 +121,7 @@ impl Privileged {
             is_waiting: false,
             time_base: 0,
             fault: None,
+            known_pending: 0,
             csrs,
             status: 0,
             trap_csrs: Default::default(),
@@ -239,6 +242,12 @@ impl Hart<'_> {
         }
     }
 
+    fn notice_unmasked(&mut self) {
+        if self.privileged.as_ref().is_some_and(|state| state.known_pending & state.unmasked() != 0) {
+            self.ask_for_attention();
+        }
+    }
+
     fn set_status(&mut self, value: u64) {
         let Some(state) = &mut self.privileged else { return };
         let changed = std::mem::replace(&mut state.status, value) ^ value;
@@ -298,11 +307,11 @@ impl Hart<'_> {
         let [enable, was_enabled, previous] = trap_fields(level);
         let to = Level::from_bits(field(state.status, previous)).unwrap_or(Level::User);
         let status = with_field(state.status, enable, field(state.status, was_enabled)) & !previous | was_enabled;
-        let number = state.csrs.number_of(Csr::Status(Level::Machine));
+
         self.set_status(if to == Level::Machine { status } else { status & !status::MPRV });
         self.set_level(to);
-        self.record(Event::Csr(number));
-        self.ask_for_attention();
+        self.record(Event::Status);
+        self.notice_unmasked();
         self.read_system_csr(Csr::Trap(level, TrapCsr::Pc)).ok_or(Trap::Illegal)
     }
 

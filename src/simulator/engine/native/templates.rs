@@ -90,6 +90,7 @@ pub fn routines(code: &mut Assembler, perform: usize) -> Routines {
     code.constant(AX, perform as u64);
     code.call_register(AX);
     code.emit(LOAD, true, FRAMES, AX);
+    code.emit(LOAD, true, PAUSE, field(offset_of!(Hart, pause)));
     code.pop(AX);
     code.pop(AX);
     code.immediate(Compare, true, FRAMES, 0);
@@ -281,6 +282,10 @@ impl Writer<'_> {
                 self.address(operation);
                 self.code.test_byte(AX, operation.count);
                 self.unusual_if(Condition::Unequal);
+            }
+            Kind::Require => {
+                self.code.immediate(Compare, true, self.place(operation.left), 0);
+                self.unusual_if(Condition::Equal);
             }
             Kind::Store(size) => {
                 let place = self.find(operation, size, offset_of!(Hart, caches.writable.entries));
