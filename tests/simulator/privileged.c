@@ -74,7 +74,7 @@ static void exceptions(void)
     attempt("trapped translation", SUPERVISOR, translation);
     attempt("trapped return", SUPERVISOR, supervisor_return);
     clear_csr(mstatus, TVM | TSR);
-    target = 0x8000;
+    target = 0x20000;
     attempt("load from nothing", MACHINE, load);
     attempt("store to nothing", MACHINE, store);
     write_csr(stvec, supervisor_trap);

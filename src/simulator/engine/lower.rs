@@ -245,7 +245,7 @@ impl<'a> Lowering<'a> {
                 }
             }
             (TermKind::Operation(Code::Use), _) => {}
-            
+
             _ => match self.primitive(effect)? {
                 // Harts take turns, so every access is already in order.
                 ("fence", _) => {}
