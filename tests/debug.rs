@@ -11,9 +11,10 @@ use crate::support::{binary, files_under, project, skip_for_lack_of};
 const TOOLS: [&str; 5] =
     ["gdb-multiarch", "llvm-dwarfdump-19", "qemu-riscv32", "riscv64-linux-gnu-gcc", "riscv64-unknown-elf-gcc"];
 /// The options, and the least share of the variables that must have a value.
-const BUILDS: [(&str, f64); 7] = [
+const BUILDS: [(&str, f64); 8] = [
     ("-march=rv64gc -O0 -g", 1.0),
     ("-march=rv32imac -O0 -gdwarf-4", 1.0),
+    ("-march=rv64gc -Og -g3", 1.0),
     ("-march=rv64gc -O2 -g", 0.6),
     ("-march=rv64gc -O3 -g -fno-integrated-as", 0.6),
     ("-march=rv64gc -Os -gdwarf-4 -fno-omit-frame-pointer", 0.6),

@@ -46,6 +46,7 @@ pub struct Dialect {
     pub converts_vectors: bool,
     /// `-fstrict-flex-arrays`: a record's last array is taken to be flexible only if it has fewer elements than this.
     pub flexible_length_limit: u64,
+    pub sanitizers: crate::Sanitizers,
     /// `-fkeep-static-functions` and `-fkeep-inline-functions`.
     pub keeps_static_functions: bool,
     pub keeps_inline_functions: bool,
@@ -88,6 +89,7 @@ impl Default for Dialect {
             hides_gnu_keywords: false,
             converts_vectors: false,
             flexible_length_limit: u64::MAX,
+            sanitizers: crate::Sanitizers::NONE,
             keeps_static_functions: false,
             keeps_inline_functions: false,
             wrapping_overflow: false,

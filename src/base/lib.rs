@@ -5,6 +5,7 @@ mod dialect;
 mod journal;
 mod linkage;
 pub mod literal;
+mod macro_note;
 mod name;
 mod policy;
 mod prefix_map;
@@ -18,6 +19,7 @@ pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Fix, Note, S
 pub use dialect::{Dialect, Request, Standard};
 pub use journal::{Journal, Record, Span};
 pub use linkage::{Binding, TlsModel, Visibility};
+pub use macro_note::{MacroAction, MacroNote};
 pub use name::Name;
 pub use policy::{WarningPolicy, WarningRequest};
 pub use prefix_map::PrefixMap;

@@ -29,6 +29,8 @@ warnings! {
     AsmMemory "asm-memory" Default,
     AsmSection "asm-section" Default,
     AsmTrapVector "asm-trap-vector" Default,
+    CoverageMismatch "coverage-mismatch" Default,
+    MissingProfile "missing-profile" Default,
     AsmUninitialized "asm-uninitialized" Default,
     AsmUnwrittenOutput "asm-unwritten-output" Default,
     AsmVolatile "asm-volatile" Default,

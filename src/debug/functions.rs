@@ -68,7 +68,13 @@ impl Describer<'_> {
         if is_function {
             let mut base = Buffer::default();
             base.byte(DW_OP_call_frame_cfa.0);
-            entry = entry.with(DW_AT_frame_base, Attribute::Expression(base));
+            entry = entry.with(DW_AT_frame_base, Attribute::Expression(base)).known_as(Key::Function(record.symbol));
+            if !record.calls.is_empty() {
+                entry = entry.with(
+                    self.by_version(DW_AT_call_all_tail_calls, DW_AT_GNU_all_tail_call_sites),
+                    Attribute::Present,
+                );
+            }
         }
         self.entries.open(entry);
         for &variable in &data.variables {
@@ -78,6 +84,9 @@ impl Describer<'_> {
             self.add_children(&data.declaration);
         }
         region.children.iter().for_each(|&child| self.region(record, &record.regions[child]));
+        if is_function {
+            record.calls.iter().for_each(|call| self.call_site(call));
+        }
         self.entries.close();
     }
 

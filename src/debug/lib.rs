@@ -4,10 +4,12 @@
 //! The linker shrinks code, so every address is a relocation and no distance between two is ever written.
 
 mod buffer;
+mod calls;
 mod entries;
 mod functions;
 mod lists;
 mod location;
+mod macros;
 
 use cranelift_entity::SecondaryMap;
 use gimli::constants::*;
@@ -29,6 +31,8 @@ enum Key {
     Variable(Variable),
     /// The length of a variable-length array.
     Length(u32),
+    /// The entry that has a function's code, or else its declaration.
+    Function(rcc_rtl::Symbol),
 }
 
 struct Describer<'a> {
@@ -70,8 +74,10 @@ impl Describer<'_> {
         if !ranges.is_empty() {
             entry = entry.with(DW_AT_low_pc, Attribute::Address(None)).with(DW_AT_ranges, self.lists.ranges(&ranges));
         }
+        let entry = self.with_macros(entry);
         self.entries.open(entry);
         self.functions(&functions);
+        self.declare_callees(&functions);
         for (variable, _) in declarations.variables.iter().filter(|(_, data)| data.block.is_none()) {
             let entry = self.variable_entry(variable);
             self.entries.add(entry);

@@ -66,6 +66,15 @@ impl Describer<'_> {
         expression
     }
 
+    /// An expression that yields a fragment's value, and not its place. That is how the address of something is given.
+    pub fn value_of(&self, fragment: &Fragment) -> Option<Attribute> {
+        let mut expression = Buffer::default();
+        self.can_express(fragment).then(|| {
+            self.fragment(&mut expression, &Fragment { is_address: true, ..*fragment });
+            Attribute::Expression(expression)
+        })
+    }
+
     /// The debugging sections must not be the only ones to refer to a symbol.
     fn can_express(&self, fragment: &Fragment) -> bool {
         let Whereabouts::SymbolAddress(symbol, _) = fragment.place else { return true };
@@ -98,12 +107,19 @@ impl Describer<'_> {
                 expression.address(self.word, Address::new(self.module[symbol].name, offset));
             }
             Whereabouts::FrameAddress(address) => frame_address(expression, address),
+            Whereabouts::AtEntry(register) => {
+                let mut place = Buffer::default();
+                in_register(&mut place, register);
+                expression.byte(self.by_version(DW_OP_entry_value, DW_OP_GNU_entry_value).0);
+                expression.unsigned(place.bytes.len() as u64);
+                expression.append(&place);
+            }
         }
         expression.bytes.extend((!is_address).then_some(DW_OP_stack_value.0));
     }
 }
 
-fn in_register(expression: &mut Buffer, register: Register) {
+pub fn in_register(expression: &mut Buffer, register: Register) {
     match dwarf_number(register) {
         number @ 0..32 => expression.byte(DW_OP_reg0.0 + number as u8),
         number => {

@@ -91,7 +91,18 @@ impl Invocation<'_> {
             let overrides = this.overrides(requests, &unit.dialect, diagnostics);
             flush(diagnostics)?;
             let (machine, options) = (&this.target_machine, &this.settings.code);
-            let module = rcc_lower::lower(&unit, source.name(), machine, options, &overrides, diagnostics);
+            let coverage = this.coverage(source, diagnostics)?;
+            let (module, coverage) = rcc_lower::lower_with_coverage(
+                &unit,
+                source.name(),
+                machine,
+                options,
+                &overrides,
+                diagnostics,
+                coverage,
+            );
+            flush(diagnostics)?;
+            this.write_notes(source, &coverage)?;
             drop(unit);
             run(this, module, overrides)
         })
@@ -143,7 +154,8 @@ impl Invocation<'_> {
             self.save_temporary(source, "i", &text)?;
         }
         let mut preprocessor = Preprocessor::new(source.name(), bytes, &preprocessing, diagnostics);
-        let unit = rcc_front::parse(&mut preprocessor, &self.settings.dialect, &self.target_machine, diagnostics);
+        let mut unit = rcc_front::parse(&mut preprocessor, &self.settings.dialect, &self.target_machine, diagnostics);
+        unit.macros = preprocessor.take_macro_notes();
         flush(diagnostics)?;
         self.write_dependencies(source, preprocessor.dependencies())?;
         Ok(unit)

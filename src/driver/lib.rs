@@ -5,6 +5,7 @@
 mod assemble;
 mod check_asm;
 mod compile;
+mod coverage;
 mod dependencies;
 mod foreign;
 mod heap;

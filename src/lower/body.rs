@@ -16,6 +16,7 @@ use crate::Input;
 use crate::abi::{Convention, Expansion};
 use crate::control::{Jumps, Lifetimes, Scopes};
 use crate::operation::Rvalue;
+use crate::sanitize::Sanitizing;
 use crate::symbols::Symbols;
 use crate::uninitialized::Unset;
 
@@ -31,6 +32,9 @@ pub struct Lowering<'a, 'f> {
     pub function: FunctionId,
     pub body: &'a Body,
     pub frames: crate::nested::Frames,
+    pub sanitizing: Sanitizing,
+    /// Its graph is wanted for counting.
+    pub is_covered: bool,
     pub convention: &'f Convention,
     /// The address of each automatic object that has been met. For one of variable size, it is where that is kept.
     pub locals: FxHashMap<ObjectId, Value>,
@@ -80,7 +84,10 @@ pub fn lower_function<'a>(
     function.calls_returns_twice = body.calls_returns_twice;
     (function.end, function.for_size) = (body.end, input.options.for_size);
     let (entry, limbo) = (function.entry(), function.new_block());
+    let exempt = if declared.attributes.naked { rcc_base::Sanitizers::ALL } else { declared.attributes.no_sanitize };
     let mut lowering = Lowering {
+        sanitizing: Sanitizing::new(input.options.instrumentation.sanitizers.without(exempt)),
+        is_covered: symbols.is_covered(id),
         input,
         unit,
         types: &unit.types,
@@ -124,7 +131,9 @@ pub fn register_mode(mode: Mode) -> Mode {
 impl Lowering<'_, '_> {
     fn function_body(&mut self, declared: &rcc_front::Function) {
         self.rtl.location = declared.location;
+        self.mark_line();
         self.open_closure();
+        self.guard_locals();
         self.receive_parameters();
         self.bind_parameters();
         self.report_call("__cyg_profile_func_enter");
@@ -138,6 +147,7 @@ impl Lowering<'_, '_> {
         if self.has_orphans {
             self.discard_unreachable_blocks();
         }
+        self.cover();
         self.settle_lifetimes();
     }
 

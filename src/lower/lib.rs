@@ -5,9 +5,10 @@
 //!
 //! - [`control`]: statements, scopes, and conditions as branches;
 //! - [`memory`]: places, bit-fields, atomics and initializers;
-//! - [`operation`]: expressions of scalar, complex and vector types;
+//! - [`operation`]: expressions of scalar, complex and vector types, and [`wide`] those of the widest integers;
 //! - [`abi`]: calls, parameters and results;
 //! - [`nested`]: the frames that nested functions share;
+//! - [`sanitize`] and [`coverage`]: the code that watches a program run;
 //! - [`builtin`], [`asm`] and [`debug`].
 //!
 //! Every local is a stack slot, which the optimizer promotes. An integer narrower than its mode is always extended as
@@ -23,19 +24,24 @@ mod asm;
 mod body;
 mod builtin;
 mod control;
+mod coverage;
 mod data;
 mod debug;
 mod memory;
 mod nested;
 mod operation;
+mod sanitize;
 mod symbols;
+mod synthetic;
 mod uninitialized;
+mod wide;
 
 use rcc_base::{Diagnostics, Dialect, Name};
 use rcc_front::TranslationUnit;
 use rcc_machine::TargetMachine;
 use rcc_rtl::{Module, Options, Overrides};
 
+pub use crate::coverage::{Coverage, Profile};
 use crate::symbols::{Definition, Symbols};
 
 /// What is being lowered, and how.
@@ -68,8 +74,22 @@ pub fn lower(
     overrides: &Overrides,
     diagnostics: &Diagnostics,
 ) -> Module {
+    lower_with_coverage(unit, source_name, machine, options, overrides, diagnostics, Coverage::default()).0
+}
+
+/// The same, where the options may ask for counters or for a profile's use.
+pub fn lower_with_coverage(
+    unit: &TranslationUnit,
+    source_name: Name,
+    machine: &TargetMachine,
+    options: &Options,
+    overrides: &Overrides,
+    diagnostics: &Diagnostics,
+    coverage: Coverage,
+) -> (Module, Coverage) {
     let input = Input { unit, dialect: &unit.dialect, machine, options, overrides, diagnostics };
     let mut symbols = Symbols::new(input);
+    symbols.coverage = coverage;
     (symbols.module.source_name, symbols.module.keeps_order) = (source_name, unit.dialect.keeps_order);
     while let Some((symbol, definition)) = symbols.next_definition() {
         match definition {
@@ -82,6 +102,8 @@ pub fn lower(
             }
         }
     }
+    sanitize::guard_globals(&mut symbols);
+    symbols.finish_coverage();
     symbols.finish_declarations();
-    symbols.module
+    (symbols.module, symbols.coverage)
 }

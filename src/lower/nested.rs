@@ -102,9 +102,10 @@ impl Lowering<'_, '_> {
         }
     }
 
+    /// Whether an object shares its slot with others.
     pub fn is_in_closure(&self, address: Value) -> bool {
         let slot = |value| if let ValueKind::Frame(slot, _) = self.rtl.kind(value) { Some(slot) } else { None };
-        self.frames.own.is_some_and(|own| slot(own) == slot(address))
+        [self.frames.own, self.sanitizing.guarded_frame].into_iter().flatten().any(|own| slot(own) == slot(address))
     }
 
     /// The closure of this function, or of one around it.

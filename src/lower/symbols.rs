@@ -24,6 +24,9 @@ pub struct Symbols<'a> {
     pub input: Input<'a>,
     pub module: Module,
     pub described: crate::debug::Described,
+    pub coverage: crate::Coverage,
+    /// The strings that instrumentation has added.
+    pub texts: FxHashMap<Name, Symbol>,
     pub closures: FxHashMap<FunctionId, std::rc::Rc<crate::nested::Closure>>,
     /// Several declarations may share an assembler name. The one that defines it speaks for all.
     definitions: FxHashMap<Name, Definition>,
@@ -43,6 +46,8 @@ impl<'a> Symbols<'a> {
             input,
             module: Module::default(),
             described: Default::default(),
+            coverage: Default::default(),
+            texts: FxHashMap::default(),
             closures: FxHashMap::default(),
             definitions: FxHashMap::default(),
             positions: FxHashMap::default(),
@@ -274,7 +279,10 @@ impl<'a> Symbols<'a> {
         let function = &self.input.unit[id];
         let (written, options) = (&function.attributes, self.input.for_function(id).options);
         // Code that asks not to be optimized must not be worked on as a part of other code either.
-        let stays_apart = written.request.optimize.is_some() && !options.is_optimizing() && !written.always_inline;
+        // Nor is any under `-Og`, unless inlining is all that it exists for.
+        let is_unoptimized = written.request.optimize.is_some() && !options.is_optimizing();
+        let is_debugged = options.for_debugging && function.symbol.emission != Emission::InlineOnly;
+        let stays_apart = (is_unoptimized || is_debugged) && !written.always_inline;
         let is_unique = function.body.as_ref().is_some_and(|body| body.has_static_label_address);
         FunctionAttributes {
             inlining: match () {
@@ -283,7 +291,7 @@ impl<'a> Symbols<'a> {
                 _ if function.is_inline => Inlining::Hinted,
                 _ => Inlining::Default,
             },
-            purity: abi::purity(&self.input.unit.types, self.input.machine.target.abi, function),
+            purity: self.purity(id),
             inline_only: false,
             opaque: written.noipa || written.naked || stays_apart,
             keeps_interface: written.noclone,
@@ -307,6 +315,14 @@ impl<'a> Symbols<'a> {
             is_profiled: options.profile && !written.no_instrument_function,
             patchable_entry: written.patchable_entry.unwrap_or(options.patchable_entry),
         }
+    }
+
+    /// A function that counts its edges writes memory, whatever it says.
+    pub fn purity(&self, id: FunctionId) -> rcc_rtl::Purity {
+        if self.input.options.instrumentation.counts_edges && self.is_covered(id) {
+            return rcc_rtl::Purity::Impure;
+        }
+        abi::purity(&self.input.unit.types, self.input.machine.target.abi, &self.input.unit[id])
     }
 
     fn interrupt(&self, mode: front::Interrupt, location: Location) -> Option<Interrupt> {

@@ -59,7 +59,8 @@ impl Pass {
             When::ForLeastSize => options.outlines,
             When::ForSpeed(level) => options.level >= level && !options.for_size,
         };
-        is_wanted && !options.disabled_passes.iter().any(|name| name == self.name)
+        let hides = options.for_debugging && !passes::FOR_DEBUGGING.contains(&self.name);
+        is_wanted && !hides && !options.disabled_passes.iter().any(|name| name == self.name)
     }
 
     fn works_on_functions(&self) -> bool {

@@ -86,6 +86,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("sink",            From(O1),       Function(sink::run)),
     pass("increments",      From(O1),       Function(increments::run)),
     pass("anchors",         From(O1),       BackEnd(codegen::anchors::run)),
+    pass("debug-calls",     From(O1),       BackEnd(codegen::debug::bind_arguments)),
     pass("vregs",           Required,       BackEnd(codegen::vregs::run)),
     pass("select",          Required,       BackEnd(codegen::select::run)),
     pass("hoist-selected",  From(O1),       Function(hoist::run)),
@@ -108,6 +109,23 @@ pub(super) const PASSES: &[Pass] = &[
     pass("final",           Required,       Output(codegen::output::function)),
     pass("data",            Required,       ModuleOutput(codegen::output::finish)),
     pass("debug-info",      Required,       ModuleOutput(rcc_debug::describe)),
+];
+
+/// The optional rows that `-Og` takes. None of them removes or moves a store or a call, or merges lines.
+pub(super) const FOR_DEBUGGING: &[&str] = &[
+    "sroa",
+    "gvn",
+    "probability",
+    "inline",
+    "summarize",
+    "division",
+    "unreferenced",
+    "select-early",
+    "gvn-legal",
+    "debug-calls",
+    "gvn-selected",
+    "combine",
+    "peephole",
 ];
 
 /// GCC's options that stand for passes: `-fno-NAME` skips them, and a later `-fNAME` takes that back.

@@ -15,6 +15,7 @@ mod files;
 mod include;
 mod lexer;
 pub mod limits;
+mod macro_log;
 mod macros;
 mod options;
 mod pragma;

@@ -66,6 +66,8 @@ pub struct Options {
     pub missing_header_advice: Option<String>,
     /// Unless this is set, what a macro yields is all placed at its invocation.
     pub track_expansions: bool,
+    /// `-g3`.
+    pub logs_macros: bool,
     pub include_depth: usize,
     /// For `__FILE__`.
     pub prefix_map: PrefixMap,
@@ -93,6 +95,7 @@ impl Default for Options {
             allow_missing_headers: false,
             missing_header_advice: None,
             track_expansions: true,
+            logs_macros: false,
             include_depth: limits::INCLUDE_DEPTH,
             prefix_map: PrefixMap::default(),
             fixed_time: None,

@@ -240,7 +240,7 @@ impl Definitions {
         self.define("__SIG_ATOMIC_MIN__", "(-__SIG_ATOMIC_MAX__ - 1)");
         self.define("__WCHAR_MIN__", if wide.is_signed { "(-__WCHAR_MAX__ - 1)" } else { "0" });
         self.define("__WINT_MIN__", "0U");
-        self.define("__BITINT_MAXWIDTH__", 2 * xlen);
+        self.define("__BITINT_MAXWIDTH__", u16::MAX);
         self.flags(target.is_64_bit(), "_LP64 __LP64__");
 
         let words = ["LONG", "POINTER", "SIZE_T", "PTRDIFF_T"].map(|name| (name, xlen));

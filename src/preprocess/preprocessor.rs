@@ -59,12 +59,17 @@ pub struct Preprocessor<'a> {
     pub(crate) events: Option<Vec<Event>>,
     pub(crate) lists_definitions: bool,
     pub(crate) lists_only_names: bool,
+    pub(crate) macro_log: Option<crate::macro_log::MacroLog>,
 }
 
 impl<'a> Preprocessor<'a> {
     /// Starts on the file `name`, whose contents are `bytes`.
     pub fn new(name: Name, bytes: Vec<u8>, options: &'a Options, diagnostics: &'a Diagnostics) -> Preprocessor<'a> {
         let mut preprocessor = Preprocessor::idle(options, diagnostics);
+        if options.logs_macros {
+            preprocessor.macro_log.insert(Default::default()).main_file = name;
+            preprocessor.lists_definitions = true;
+        }
         preprocessor.start(name, bytes);
         preprocessor
     }
@@ -96,6 +101,7 @@ impl<'a> Preprocessor<'a> {
             events: None,
             lists_definitions: false,
             lists_only_names: false,
+            macro_log: None,
         }
     }
 

@@ -106,6 +106,9 @@ impl<'a> Preprocessor<'a> {
     }
 
     pub(crate) fn note_file_change(&mut self, location: Location, change: Change) {
+        if self.macro_log.is_some() {
+            self.log_file_change(location, change);
+        }
         if let Some(events) = &mut self.events {
             events.push(Event::File(location, change));
         }
@@ -113,6 +116,7 @@ impl<'a> Preprocessor<'a> {
 
     /// Keeps a directive in the output.
     pub(crate) fn echo(&mut self, location: Location, directive: Vec<u8>) {
+        self.log_directive(location, &directive);
         if let Some(events) = &mut self.events {
             events.push(Event::Directive(location, directive));
         }

@@ -91,6 +91,7 @@ pub struct Declarations {
     pub types: PrimaryMap<SourceType, Declaration>,
     /// The types that the main file defines, which are described even if nothing refers to them.
     pub own_types: Vec<SourceType>,
+    pub macros: Vec<rcc_base::MacroNote>,
 }
 
 impl Declarations {

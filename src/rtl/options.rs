@@ -30,7 +30,7 @@ pub enum StackProtector {
 
 #[derive(Clone, Debug)]
 pub struct DebugOptions {
-    /// As in `-g1`: 0 gives nothing, 1 lines and functions, and 2 types and variables too.
+    /// As in `-g1`: 0 gives nothing, 1 lines and functions, 2 types and variables too, and 3 macros.
     pub level: u8,
     /// Of DWARF: 4 or 5.
     pub version: u16,

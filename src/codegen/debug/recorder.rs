@@ -7,9 +7,10 @@ use rcc_rtl::{Block, Function, Insn, Lexical, Op, Scope, Slot};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::arguments::passed_in;
 use super::holdings::Holdings;
 use super::lines::Lines;
-use super::records::{Fragment, FunctionRecord, Mark, Records, Region, Residence, Whereabouts};
+use super::records::{CallSite, Fragment, FunctionRecord, Mark, Records, Region, Residence, Whereabouts};
 use crate::Context;
 use crate::liveness;
 
@@ -56,7 +57,12 @@ impl<'a> Recorder<'a> {
                 SecondaryMap::new()
             },
             holdings: Holdings::default(),
-            record: FunctionRecord { symbol: function.symbol, regions: Vec::new(), residences: FxHashMap::default() },
+            record: FunctionRecord {
+                symbol: function.symbol,
+                regions: Vec::new(),
+                residences: FxHashMap::default(),
+                calls: Vec::new(),
+            },
             numbers: FxHashMap::default(),
             parents: Vec::new(),
             scope: Scope::default(),
@@ -96,6 +102,34 @@ impl<'a> Recorder<'a> {
         if function.has_bindings() {
             self.holdings.pass(function, insn, self.debug, self.context);
         }
+    }
+
+    /// Comes just after a call has been written as itself.
+    pub fn after_call(&mut self, insn: Insn, stream: &mut dyn Stream) {
+        let (function, options) = (self.function, self.context.options);
+        let data = &function[insn];
+        if options.debug.level < 2 || !options.is_optimizing() {
+            return;
+        }
+        let is_tail = matches!(data.op, Op::TailCall(_));
+        let callee = if let rcc_rtl::ValueKind::Symbol(symbol, 0) = function.kind(data.argument(0)) {
+            Some(symbol)
+        } else {
+            None
+        };
+        let mut site = CallSite { end: self.mark(0, stream), is_tail, callee, target: None, arguments: Vec::new() };
+        // The results have come by now, but no argument can be among them. A tail call leaves no frame to look in.
+        let holdings = if is_tail { Holdings::default() } else { self.holdings.clone() };
+        let holdings = std::mem::replace(&mut self.holdings, holdings);
+        for binding in function.scopes[data.scope].bindings() {
+            match (passed_in(binding), self.fragment(binding)) {
+                (Some(rcc_machine::Register::ZERO), target) => site.target = target,
+                (Some(register), Some(fragment)) => site.arguments.push((register, fragment)),
+                _ => {}
+            }
+        }
+        self.holdings = holdings;
+        self.record.calls.push(site);
     }
 
     pub fn finish(mut self, stream: &mut dyn Stream) {
@@ -170,19 +204,33 @@ impl<'a> Recorder<'a> {
             Held::Number(number) => Whereabouts::Number(number),
             Held::Symbol(symbol, offset) => Whereabouts::SymbolAddress(symbol, offset),
             Held::Frame(slot, offset) => Whereabouts::FrameAddress(self.frame_address(slot, offset)?),
-            Held::Value(value) => self.holdings.holders(value).find_map(|holder| match holder {
-                // DWARF has no numbers for a user's registers.
-                Holder::Register(register) => {
-                    (register.is_integer() || register.is_float()).then_some(Whereabouts::Register(register))
-                }
-                Holder::Slot(slot) => self.frame_address(slot, 0).map(Whereabouts::Memory),
-            })?,
+            Held::Value(value) => self.holder_of(value).or_else(|| self.at_entry(value))?,
         };
         Some(Fragment { offset, size: if is_address { 0 } else { size }, is_address, place })
     }
 
+    fn holder_of(&self, value: rcc_rtl::Value) -> Option<Whereabouts> {
+        self.holdings.holders(value).find_map(|holder| match holder {
+            // DWARF has no numbers for a user's registers.
+            Holder::Register(register) => {
+                (register.is_integer() || register.is_float()).then_some(Whereabouts::Register(register))
+            }
+            Holder::Slot(slot) => self.frame_address(slot, 0).map(Whereabouts::Memory),
+        })
+    }
+
+    fn at_entry(&self, value: rcc_rtl::Value) -> Option<Whereabouts> {
+        self.debug.arrivals[self.function.entry()].iter().find_map(|&arrival| match arrival {
+            (Holder::Register(register), parameter) if parameter == value && register.is_integer() => {
+                Some(Whereabouts::AtEntry(register))
+            }
+            _ => None,
+        })
+    }
+
     fn update_residences(&mut self, offset: u8, stream: &mut dyn Stream) {
-        let bindings = self.function.scopes[self.scope].bindings().iter();
+        let bindings =
+            self.function.scopes[self.scope].bindings().iter().filter(|binding| passed_in(binding).is_none());
         let mut found: SmallVec<[(Owner, Fragment); 16]> =
             bindings.filter_map(|binding| Some((binding.owner, self.fragment(binding)?))).collect();
         found.sort_unstable_by_key(|(owner, fragment)| (*owner, fragment.offset));

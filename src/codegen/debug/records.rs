@@ -29,6 +29,19 @@ pub enum Whereabouts {
     Number(u64),
     SymbolAddress(Symbol, i64),
     FrameAddress(FrameAddress),
+    /// What the register held when the function was entered, which only the caller may still know.
+    AtEntry(Register),
+}
+
+#[derive(Clone, Debug)]
+pub struct CallSite {
+    /// Just after the call.
+    pub end: Mark,
+    pub is_tail: bool,
+    pub callee: Option<Symbol>,
+    /// The address that an indirect call goes to, and the arguments, as far as they can be found during the call.
+    pub target: Option<Fragment>,
+    pub arguments: Vec<(Register, Fragment)>,
 }
 
 /// Where a variable is over a stretch of code. Its fragments are in order.
@@ -56,6 +69,8 @@ pub struct FunctionRecord {
     pub symbol: Symbol,
     pub regions: Vec<Region>,
     pub residences: FxHashMap<Owner, Vec<Residence>>,
+    /// There are none without optimization.
+    pub calls: Vec<CallSite>,
 }
 
 #[derive(Default)]

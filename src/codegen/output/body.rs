@@ -118,7 +118,12 @@ pub fn write(
                         body.insn(block, insn, next);
                         landings.after_call(&mut body.out);
                     }
-                    _ => body.insn(block, insn, next),
+                    (_, op) => {
+                        body.insn(block, insn, next);
+                        if let (Some(recorder), Op::Call(_) | Op::TailCall(_)) = (&mut recorder, op) {
+                            recorder.after_call(insn, body.out.stream);
+                        }
+                    }
                 },
             }
             unwinder.iter_mut().for_each(|unwinder| unwinder.pass(insn, body.out.stream));

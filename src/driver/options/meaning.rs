@@ -42,6 +42,7 @@ impl Settings {
         };
         self.code.for_size = matches!(name, "s" | "z");
         self.code.outlines = name == "z";
+        self.code.for_debugging = name == "g";
         self.math.has_fast_level = name == "fast";
         Ok(())
     }
@@ -70,6 +71,7 @@ impl Settings {
     }
 
     pub(super) fn set_parameter(&mut self, value: Value) -> Result {
+        self.set_sanitizer_parameter(value.text()?);
         if let Some(size) = value.text()?.strip_prefix("ssp-buffer-size=") {
             self.code.least_buffer = Value { raw: size.as_ref(), ..value }.number()?;
         }

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub use accepted::{is_per_function, is_unsupported};
 pub use help::{completions, document, manual, usage};
-pub use settings::{Settings, Stage, Switch, TargetOptions};
+pub use settings::{Settings, Stage, Switch, TargetOptions, working_directory};
 
 use self::table::GROUPS;
 use super::input::{Input, Kind};

@@ -211,6 +211,7 @@ impl Settings {
         if !self.is_for_runtime {
             self.dependencies.read_environment();
         }
+        self.settle_instrumentation()?;
         self.settle_function_options();
         let is_position_independent = target.position_independence != PositionIndependence::None;
         let (dialect, code) = (&mut self.dialect, &mut self.code);
@@ -232,7 +233,7 @@ impl Settings {
 }
 
 /// As the user's shell spells it, links and all, since that is what a prefix map is written against.
-fn working_directory() -> PathBuf {
+pub fn working_directory() -> PathBuf {
     let real = std::env::current_dir().unwrap_or_else(|_| ".".into());
     let spelled = std::env::var_os("PWD").map(PathBuf::from);
     spelled.filter(|path| path.is_absolute() && path.canonicalize().is_ok_and(|path| path == real)).unwrap_or(real)

@@ -244,9 +244,9 @@ options! { |s, v|
             => s.preprocessor.track_expansions = v.number::<u8>()? != 0;
     }
     "Code" {
-        Joined "-O" <"[LEVEL]">: "`0` (the default), `1`, `2` or `3`; `s` for size, and `z` also outlines; `g` is `1`; `fast` is `3` with \
+        Joined "-O" <"[LEVEL]">: "`0` (the default), `1`, `2` or `3`; `s` for size, and `z` also outlines; `g` for debugging; `fast` is `3` with \
             `-ffast-math`." => s.set_level(v.text()?)?;
-        Valued "--param" <"NAME=VALUE">: "Only `ssp-buffer-size` has an effect." => s.set_parameter(v)?;
+        Valued "--param" <"NAME=VALUE">: "Only `ssp-buffer-size`, `asan-globals` and `asan-stack` have an effect." => s.set_parameter(v)?;
         Toggle "-finline": "Inline functions that are not `always_inline` (the default)." => s.code.inline = v.on;
         Toggle "-foptimize-sibling-calls": "Make tail calls (from `-O2`)." => s.sibling_calls = Some(v.on);
         Toggle "-funroll-loops -funroll-all-loops": "Unroll loops though that adds code (the default, from `-O2`)."
@@ -297,8 +297,9 @@ options! { |s, v|
             => s.tls_model = Some(v.choice(&TlsModel::NAMES)?);
     }
     "Debugging" {
-        Flag "-g -g2 -g3 -ggdb -ggdb2 -ggdb3 -gdwarf": "Describe lines, frames, types and variables. Macros are not described."
-            => s.code.debug.level = 2;
+        Flag "-g -ggdb -gdwarf": "Describe lines, frames, types and variables." => s.code.debug.level = s.code.debug.level.max(2);
+        Flag "-g2 -ggdb2": "The same, even after `-g3`." => s.code.debug.level = 2;
+        Flag "-g3 -ggdb3": "Describe macros too." => s.code.debug.level = 3;
         Flag "-g1 -ggdb1 -gline-tables-only": "Describe only lines, frames and functions." => s.code.debug.level = 1;
         Flag "-g0 -ggdb0": "Describe nothing (the default)." => s.code.debug.level = 0;
         Joined "-gdwarf-" <"VERSION">: "`-g`, in DWARF `5` (the default) or `4`; `2` and `3` give 4." => s.set_dwarf_version(v)?;
@@ -343,6 +344,35 @@ options! { |s, v|
         Joined "-finstrument-functions-exclude-file-list=" <"WORDS">: "Nor if its file's name does."
             => s.code.instrumentation.unreported_files.extend(v.text()?.split(',').map(String::from));
         Flag "-pg": "Call `_mcount` on entering a function, and link for `gprof`." => s.code.profile = true;
+    }
+    "Sanitizers and coverage" {
+        Joined "-fsanitize=" <"CHECKS">: "Test for `undefined` behaviour or for single kinds of it, or call the hooks of \
+            `kernel-address`." => s.set_sanitizers(v.text()?, true)?;
+        Joined "-fno-sanitize=" <"CHECKS">: "Do not; `all` stands for every one." => s.set_sanitizers(v.text()?, false)?;
+        Joined "-fsanitize-recover=" <"CHECKS">: "Go on after their reports (the default)." => s.set_recovery(v.text()?, true)?;
+        Joined "-fno-sanitize-recover=" <"CHECKS">: "End the program at their first." => s.set_recovery(v.text()?, false)?;
+        Toggle "-fsanitize-recover": "The same choice, for all." => s.set_recovery("all", v.on)?;
+        Joined "-fsanitize-trap=" <"CHECKS">: "Trap in place of a report, which needs no handlers." => s.set_trapping(v.text()?, true)?;
+        Joined "-fno-sanitize-trap=" <"CHECKS">: "Report (the default)." => s.set_trapping(v.text()?, false)?;
+        Toggle "-fsanitize-trap -fsanitize-undefined-trap-on-error": "The same choice, for all." => s.set_trapping("all", v.on)?;
+        Joined "-fasan-shadow-offset=" <"ADDRESS">: "Where the shadow of address 0 is." => s.set_shadow_offset(v.text()?)?;
+        Flag "--coverage -coverage": "`-fprofile-arcs -ftest-coverage`."
+            => (s.code.instrumentation.counts_edges, s.code.instrumentation.writes_notes) = (true, true);
+        Toggle "-fprofile-arcs -fprofile-generate": "Count the edges that are taken, and add the counts to a `.gcda` file at exit."
+            => s.code.instrumentation.counts_edges = v.on;
+        Toggle "-ftest-coverage": "Write the `.gcno` file that `gcov` needs." => s.code.instrumentation.writes_notes = v.on;
+        Toggle "-fprofile-use -fbranch-probabilities": "Optimize by the counts of earlier runs." => s.code.instrumentation.uses_profile = v.on;
+        Joined "-fprofile-dir=" <"DIRECTORY">: "Keep the counts here, rather than beside the object."
+            => s.code.instrumentation.profile_path = Some(v.path());
+        Joined "-fprofile-generate=" <"DIRECTORY">: "`-fprofile-generate` and `-fprofile-dir`."
+            => (s.code.instrumentation.counts_edges, s.code.instrumentation.profile_path) = (true, Some(v.path()));
+        Joined "-fprofile-use=" <"PATH">: "`-fprofile-use`, from this directory or `.gcda` file."
+            => (s.code.instrumentation.uses_profile, s.code.instrumentation.profile_path) = (true, Some(v.path()));
+        Joined "-fprofile-update=" <"METHOD">: "`single` (the default), or `atomic` for programs with threads."
+            => s.code.instrumentation.counts_atomically = v.choice(&[("single", false), ("atomic", true)])?;
+        Flag "-fprofile-info-section": "List the counters in the section `.gcov_info`, and leave it to the program to write them."
+            => s.code.instrumentation.counter_section = Some(".gcov_info".into());
+        Joined "-fprofile-info-section=" <"NAME">: "The same, in this section." => s.code.instrumentation.counter_section = Some(v.string()?);
     }
     "Looking inside" {
         Joined "-fdump-rtl-" <"PASS">: "Write the RTL after a pass, or after `all`." => s.code.dumps.extend(pass_or_gcc_pass(v)?);

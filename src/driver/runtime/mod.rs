@@ -27,7 +27,10 @@ struct Part {
     is_wanted: fn(&Settings) -> bool,
 }
 
-const PARTS: &[Part] = &[];
+const PARTS: &[Part] = &[
+    Part { folder: "sanitizer", is_wanted: Settings::wants_sanitizer_handlers },
+    Part { folder: "coverage", is_wanted: |settings| settings.code.instrumentation.counts_edges },
+];
 
 /// What rcc's C library has in one piece, and command lines name apart.
 const EMPTY_LIBRARIES: [&str; 2] = ["libm.a", "libatomic.a"];
@@ -46,8 +49,10 @@ impl Invocation<'_> {
             return Ok(inputs);
         }
         for part in PARTS.iter().filter(|part| (part.is_wanted)(settings)) {
-            let name = format!("lib{}.a", part.folder);
-            let recipe = Recipe::Archive { prefix: format!("{}/", part.folder), is_split: false, options: Vec::new() };
+            let (suffix, options) =
+                if self.toolchain.libc.is_own { ("-own", vec!["-DOWN_LIBRARY".into()]) } else { ("", vec![]) };
+            let name = format!("lib{}{suffix}.a", part.folder);
+            let recipe = Recipe::Archive { prefix: format!("{}/", part.folder), is_split: false, options };
             inputs.push(self.cached(&[(&name, recipe)])?.join(name).into());
         }
         let has_libc = !["nostdlib", "nodefaultlibs", "nolibc"].iter().any(|name| settings.has_switch(name));

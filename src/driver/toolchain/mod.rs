@@ -186,6 +186,22 @@ impl Toolchain {
         versions.into_iter().flatten().filter(|path| path.join("libgcc.a").exists()).max_by_key(|path| version(path))
     }
 
+    /// The major and minor version of the installed GCC, or zeros. Debian's folder for Linux gives only the first.
+    pub fn gcc_version(&self) -> (u32, u32) {
+        let numbers = self.gcc_directory().map(|path| version(&path)).unwrap_or_default();
+        match numbers[..] {
+            [major, minor, ..] => (major, minor),
+            [major] => (major, self.minor_gcc_version().unwrap_or(0)),
+            [] => (0, 0),
+        }
+    }
+
+    fn minor_gcc_version(&self) -> Option<u32> {
+        let gcov = self.prefix.join("bin").join(format!("{}-gcov", self.triple));
+        let banner = String::from_utf8(std::process::Command::new(gcov).arg("--version").output().ok()?.stdout).ok()?;
+        banner.lines().next()?.rsplit(' ').next()?.split('.').nth(1)?.parse().ok()
+    }
+
     /// Where start files and libraries are, for one multilib. Other multilibs' must not be found.
     pub fn library_directories(&self, multilib: Option<&Multilib>) -> Vec<PathBuf> {
         let mut directories = self.tool_prefixes.clone();

@@ -40,7 +40,7 @@ impl Builtin {
         let counts_bits = matches!(self, Clz | Ctz | Clrsb | Ffs | Popcount | Parity | Bswap);
         let classifies = matches!(self, IsNan | IsInfinite | IsInfiniteSign | IsFinite | IsNormal | SignBit);
         let compares = matches!(self, IsGreater | IsGreaterEqual | IsLess | IsLessEqual | IsLessGreater | IsUnordered);
-        let informs = matches!(self, Expect | AssumeAligned | ConstantP | ObjectSize | VaArgPackLength);
+        let informs = matches!(self, Expect | CheckedIndex | AssumeAligned | ConstantP | ObjectSize | VaArgPackLength);
         !(counts_bits || classifies || compares || informs)
     }
 }
@@ -230,7 +230,8 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        self.node(ExpressionKind::Convert(value), to, location)
+        let node = self.node(ExpressionKind::Convert(value), to, location);
+        if self.types().is_vast(from) { self.folded_from_vast(node) } else { node }
     }
 
     /// An operation on integers that the checker itself needs, in the type of `left`.
@@ -251,7 +252,8 @@ impl Checker<'_> {
             (_, Some(1)) if matches!(operator, BinaryOperator::Multiply | BinaryOperator::ExactDivide) => return left,
             _ => {}
         }
-        self.node(ExpressionKind::Binary(operator, left, right), ty, location)
+        let node = self.node(ExpressionKind::Binary(operator, left, right), ty, location);
+        self.flagged(node, ExpressionFlags::IMPLIED)
     }
 
     /// Compares two scalars of one representation.
@@ -267,7 +269,8 @@ impl Checker<'_> {
         {
             return self.folded(holds.into(), Type::INT, &[left, right], location);
         }
-        self.node(ExpressionKind::Compare(comparison, left, right), Type::INT, location)
+        let node = self.node(ExpressionKind::Compare(comparison, left, right), Type::INT, location);
+        if self.types().is_vast(self.type_of(left)) { self.folded_from_vast(node) } else { node }
     }
 
     /// The size of a complete type, as a `size_t`.

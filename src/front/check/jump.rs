@@ -247,6 +247,8 @@ impl Checker<'_> {
         let mut value = self.promote(controlling);
         if !self.types().is_integer(self.type_of(value)) && !self.is_error(value) {
             value = self.reject(self.location_of(value), "switch quantity not an integer");
+        } else if self.is_too_wide(self.type_of(value), "a switch quantity", self.location_of(value)) {
+            value = self.error_expression(self.location_of(value));
         }
         self.body.switches.push(OpenSwitch {
             value,

@@ -13,6 +13,7 @@ mod facts;
 pub mod initializer;
 mod jump;
 mod lint;
+mod sanitize;
 pub mod scope;
 pub mod statement;
 mod variable_record;

@@ -56,6 +56,13 @@ impl Evaluator<'_> {
         let ty = self.unit[expression].ty;
         match self.unit[expression].kind {
             ExpressionKind::Constant(bits) => Some(Value::Bits(bits.get())),
+            _ if self.unit.types.is_vast(ty) => None,
+            ExpressionKind::Convert(operand) if self.unit.types.is_vast(self.unit[operand].ty) => {
+                self.narrowed_from_vast(operand, ty)
+            }
+            ExpressionKind::Compare(comparison, left, right) if self.unit.types.is_vast(self.unit[left].ty) => {
+                self.compare_vast(comparison, left, right).map(Value::of_truth)
+            }
             ExpressionKind::AddressOf(place) => self.address(place),
             ExpressionKind::LabelAddress(label) => Some(Value::address(Address::Label(label))),
             ExpressionKind::Load(place) => self.load(place),
@@ -77,6 +84,9 @@ impl Evaluator<'_> {
             ExpressionKind::Or(left, right) => Some(Value::of_truth(self.truth(left)? || self.truth(right)?)),
             ExpressionKind::Conditional { condition, then, otherwise } => {
                 self.value(if self.truth(condition)? { then } else { otherwise })
+            }
+            ExpressionKind::Builtin { builtin: Builtin::CheckedIndex, arguments } => {
+                self.value(self.unit[arguments][0])
             }
             ExpressionKind::Builtin { builtin: Builtin::ConstantP, arguments } => {
                 Some(Value::of_truth(self.value(self.unit[arguments][0]).is_some()))

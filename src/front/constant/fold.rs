@@ -34,6 +34,9 @@ pub fn is_nonzero(types: &Types, ty: Type, bits: u128) -> bool {
 }
 
 pub fn convert(types: &Types, bits: u128, from: Type, to: Type) -> Option<Outcome> {
+    if types.is_vast(to) {
+        return None;
+    }
     if types.is_bool(to) {
         return Some(outcome(is_nonzero(types, from, bits).into(), false));
     }
@@ -49,7 +52,7 @@ pub fn convert(types: &Types, bits: u128, from: Type, to: Type) -> Option<Outcom
         }
         (None, Some(format)) => {
             let code = if format.is_signed { Code::Fix } else { Code::UnsignedFix };
-            let mode = types.mode(to);
+            let mode = if types.is_wide(to) { Mode::TI } else { types.mode(to) };
             let result = evaluate(code, mode, types.mode(from), &[bits])?;
             Some(Outcome { bits: format.wrap(result.bits), ..result })
         }

@@ -96,6 +96,8 @@ impl Evaluator<'_> {
             let mut bytes: Vec<u8> = (0..types.size(ty)).map(|offset| image.byte(offset)).collect();
             bytes.chunks_mut(types.size(types.real_part(ty)) as usize).for_each(<[u8]>::reverse);
             data.write(store.offset, &bytes);
+        } else if types.is_vast(ty) {
+            data.write(store.offset, &super::vast::bytes_of(&self.vast(store.value)?, types.size(ty) as usize));
         } else if types.is_scalar(ty) {
             self.encode(data, store.offset, ty, self.value(store.value)?)?;
         } else {
@@ -164,6 +166,16 @@ impl Evaluator<'_> {
             return Some(Value::Bits(format.wrap(data.read_bits(0, bits.shift, format.width))));
         }
         self.decode(&self.contents(place, types.size(ty))?, 0, ty)
+    }
+
+    /// All the bytes of a place that holds a number. The string that a literal is loaded from may always be read.
+    pub(super) fn bytes_at(self, place: ExpressionId) -> Option<Vec<u8>> {
+        if let ExpressionKind::String(string) = self.unit[place].kind {
+            return self.unit[self.unit[string].bytes].split_last().map(|(_, bytes)| bytes.to_vec());
+        }
+        let size = self.unit.types.size(self.unit[place].ty);
+        let data = self.contents(place, size)?;
+        Some((0..size).map(|offset| data.byte(offset)).collect())
     }
 
     /// The first `size` bytes of a place, or of a value that stands where a place could.

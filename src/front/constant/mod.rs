@@ -8,5 +8,6 @@ mod evaluator;
 pub(crate) mod fold;
 mod image;
 pub(crate) mod mathematics;
+pub mod vast;
 
 pub(crate) use evaluator::{Evaluator, Value};

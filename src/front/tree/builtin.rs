@@ -64,6 +64,10 @@ pub enum Builtin {
     WithStaticChain,
     /// `(pointer, size in bytes)`.
     ClearPadding,
+    /// `(index, length, a constant of the array's type, constant is_open_ended, constant may_be_end)`, yielding the index.
+    CheckedIndex,
+    /// `(length of a variable-length array)`, yielding that.
+    CheckedLength,
 
     /// `()`, yielding the address of the first variable argument. A `va_list` is a `void *`, so `va_start`, `va_copy`
     /// and `va_end` are assignments or nothing.

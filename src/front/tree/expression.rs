@@ -31,6 +31,9 @@ impl ExpressionFlags {
     /// It holds a label, so code may be needed for it even where it cannot be reached from above.
     pub const HAS_LABEL: ExpressionFlags = ExpressionFlags(2);
 
+    /// It is arithmetic that the source only implies, such as the scaling of an index.
+    pub const IMPLIED: ExpressionFlags = ExpressionFlags(1 << 15);
+
     /// Whether any of `flags` is in the set.
     #[inline]
     pub fn has(self, flags: ExpressionFlags) -> bool {

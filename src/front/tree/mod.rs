@@ -76,14 +76,16 @@ macro_rules! translation_unit {
             /// In source order and once each: every function and object of static or thread storage duration whose
             /// [`Emission`] is not `Never` (block-scope and unnamed ones too), and every file-scope asm.
             pub items: Vec<Item>,
+            /// Under `-g3`, the driver puts the preprocessor's here.
+            pub macros: Vec<rcc_base::MacroNote>,
             $(pub $arena: PrimaryMap<$id, $entity>,)*
             $($pool: Vec<$item>,)*
         }
 
         impl TranslationUnit {
             pub fn new(types: Types, dialect: Dialect) -> TranslationUnit {
-                let items = Vec::new();
-                TranslationUnit { types, dialect, items, $($arena: PrimaryMap::new(),)* $($pool: Vec::new(),)* }
+                let (items, macros) = Default::default();
+                TranslationUnit { types, dialect, items, macros, $($arena: PrimaryMap::new(),)* $($pool: Vec::new(),)* }
             }
         }
 

@@ -161,10 +161,10 @@ pub enum TypeKind {
         rank: Rank,
         is_signed: bool,
     },
-    /// `_BitInt`, at most twice as wide as a register. It is stored in the smallest integer mode that holds it, and
-    /// arithmetic wraps at `width`. As in GCC, a bit-field wider than `int` is computed with in such a type too.
+    /// `_BitInt`. It is stored in the smallest integer mode that holds it, or else in pairs of words, and arithmetic wraps
+    /// at `width`. As in GCC, a bit-field wider than `int` is computed with in such a type too.
     BitInt {
-        width: u8,
+        width: u16,
         is_signed: bool,
     },
     Enum(EnumId),
@@ -245,7 +245,7 @@ impl IntegerFormat {
     /// Reduces `bits` to the width, and extends them to 128 again.
     #[inline]
     pub fn wrap(self, bits: u128) -> u128 {
-        let unused = 128 - self.width;
+        let unused = u128::BITS.saturating_sub(self.width);
         if self.is_signed { ((bits << unused) as i128 >> unused) as u128 } else { bits << unused >> unused }
     }
 }

@@ -62,6 +62,8 @@ pub struct Types {
     /// Whether two definitions of a tag may be compatible, and the pairs that are being compared.
     merges_tags: bool,
     assumed_alike: std::cell::RefCell<rustc_hash::FxHashSet<(RecordId, RecordId)>>,
+    /// Some type [is wide](Types::is_wide).
+    pub has_wide_integers: bool,
     /// `size_t`.
     pub size_type: Type,
     /// `ptrdiff_t`.
@@ -86,6 +88,7 @@ impl Types {
             is_char_signed: dialect.signed_char,
             merges_tags: dialect.standard >= rcc_base::Standard::C23,
             assumed_alike: Default::default(),
+            has_wide_integers: false,
             size_type: if is_64_bit { Type::UNSIGNED_LONG } else { Type::UNSIGNED_INT },
             difference_type: if is_64_bit { Type::LONG } else { Type::INT },
             wide_character_type: if dialect.short_wchar { Type::UNSIGNED_SHORT } else { Type::INT },
@@ -144,6 +147,7 @@ impl Types {
         let canonical = (canonical_kind != kind).then(|| self.intern(canonical_kind));
         let ty = self.push(kind, canonical, None);
         self.interned.insert(kind, ty);
+        self.has_wide_integers |= self.is_wide(ty);
         ty
     }
 

@@ -33,6 +33,18 @@ impl Types {
         matches!(self.kind(ty), Bool | Char | Integer { .. } | BitInt { .. } | Enum(_))
     }
 
+    /// Whether it is a `_BitInt` that does not fit two registers. Its values stay in memory.
+    #[inline]
+    pub fn is_wide(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::BitInt { width, .. } if u32::from(width) > 16 * self.word_bytes)
+    }
+
+    /// Whether it is a `_BitInt` that is too wide even for a `Constant`.
+    #[inline]
+    pub(crate) fn is_vast(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::BitInt { width, .. } if u32::from(width) > u128::BITS)
+    }
+
     /// Whether it is a signed integer type.
     #[inline]
     pub fn is_signed(&self, ty: Type) -> bool {
@@ -124,6 +136,7 @@ impl Types {
             | TypeKind::Vector { .. }
             | TypeKind::Function(_)
             | TypeKind::Record(_) => Mode::BLK,
+            TypeKind::BitInt { .. } if self.is_wide(ty) => Mode::BLK,
             _ => Mode::integer_of_bytes(self.size(ty)).unwrap_or(Mode::BLK),
         }
     }
@@ -133,6 +146,9 @@ impl Types {
         match self.kind(ty) {
             TypeKind::Error | TypeKind::Void | TypeKind::Bool | TypeKind::Char | TypeKind::Function(_) => 1,
             TypeKind::Integer { rank, .. } => self.rank_bytes(rank).into(),
+            TypeKind::BitInt { width, .. } if self.is_wide(ty) => {
+                u64::from(width.div_ceil(8)).next_multiple_of(self.widest_integer_bytes())
+            }
             TypeKind::BitInt { width, .. } => width.div_ceil(8).next_power_of_two().into(),
             TypeKind::Enum(id) => self.size(self.enums[id].underlying.unwrap_or(Type::UNSIGNED_INT)),
             TypeKind::Real(kind) => kind.mode().bytes().into(),
@@ -153,6 +169,7 @@ impl Types {
         let alignment = declared.unwrap_or_else(|| match self.kind(ty) {
             TypeKind::Complex(element) | TypeKind::Array { element, .. } => self.alignment(element),
             TypeKind::Record(id) => self.records[id].alignment.max(1),
+            TypeKind::BitInt { .. } if self.is_wide(ty) => 2 * self.word_bytes,
             _ => self.size(ty).min(BIGGEST_ALIGNMENT.into()) as u32,
         });
         match ty.is_atomic().then(|| self.size(ty)) {

@@ -1,10 +1,10 @@
 //! Calls.
 
-use rcc_front::{Builtin, ExpressionId, ExpressionKind, Function, SignatureForm, Type};
+use rcc_front::{Builtin, ExpressionId, ExpressionKind, FunctionId, SignatureForm, Type};
 use rcc_rtl::{CallData, Op, Purity, Value};
 use smallvec::SmallVec;
 
-use super::convention::{Convention, Passing, purity};
+use super::convention::{Convention, Passing};
 use crate::body::Lowering;
 use crate::memory::{Destination, Memory};
 use crate::operation::Rvalue;
@@ -29,9 +29,9 @@ pub type Scalars = SmallVec<[Value; 8]>;
 
 /// What is called.
 #[derive(Clone, Copy)]
-struct Callee<'a> {
+struct Callee {
     address: Value,
-    declaration: Option<&'a Function>,
+    declaration: Option<FunctionId>,
     result: Type,
     /// How many arguments are not variable ones.
     named: usize,
@@ -39,7 +39,7 @@ struct Callee<'a> {
     may_throw: bool,
 }
 
-impl<'a> Lowering<'a, '_> {
+impl Lowering<'_, '_> {
     /// Lowers a `Call`. An aggregate result may have been put in `destination`.
     pub fn call(&mut self, id: ExpressionId, destination: Option<Destination>, is_used: bool) -> Rvalue {
         self.call_with_chain(id, None, destination, is_used)
@@ -62,6 +62,7 @@ impl<'a> Lowering<'a, '_> {
 
         let address = match (direct, computed) {
             (Some(function), _) => {
+                self.check_call(&self.unit[function], &arguments);
                 if self.is_expanded(function) {
                     return self.expand_call(function, &arguments, expression.ty);
                 }
@@ -77,11 +78,11 @@ impl<'a> Lowering<'a, '_> {
         };
         let is_variadic = signature.form == SignatureForm::Variadic;
         let named = if is_variadic { self.types.parameters(signature).len() } else { usize::MAX };
-        let declaration = direct.map(|function| &self.unit[function]);
+
         let chain = direct.and_then(|function| self.chain_for(function)).or(chain);
-        let may_throw = declaration.is_none_or(|function| !function.attributes.nothrow);
+        let may_throw = direct.is_none_or(|function| !self.unit[function].attributes.nothrow);
         self.emit_call(
-            Callee { address, declaration, result: expression.ty, named, chain, may_throw },
+            Callee { address, declaration: direct, result: expression.ty, named, chain, may_throw },
             &arguments,
             destination,
         )
@@ -112,7 +113,7 @@ impl<'a> Lowering<'a, '_> {
         arguments
     }
 
-    fn emit_call(&mut self, callee: Callee<'a>, arguments: &[Argument], destination: Option<Destination>) -> Rvalue {
+    fn emit_call(&mut self, callee: Callee, arguments: &[Argument], destination: Option<Destination>) -> Rvalue {
         let types = arguments.iter().map(|argument| argument.ty);
         let mut convention = Convention::new(self.types, self.target.abi, callee.result, types, callee.named);
         let mut scalars = Scalars::new();
@@ -134,9 +135,8 @@ impl<'a> Lowering<'a, '_> {
             convention.take_static_chain(self.word);
             scalars.push(chain);
         }
-        let attributes = callee.declaration.map(|function| &function.attributes);
-        let promised =
-            callee.declaration.map_or(Purity::Impure, |function| purity(self.types, self.target.abi, function));
+        let attributes = callee.declaration.map(|function| &self.unit[function].attributes);
+        let promised = callee.declaration.map_or(Purity::Impure, |function| self.symbols.purity(function));
         // Under a mode that may change, equal arguments need not give equal results.
         let mut passed = convention.signature.parameters.iter().chain(&convention.signature.results);
         let is_rounded = self.input.dialect.rounding_math && passed.any(|passed| passed.mode.is_float());

@@ -62,6 +62,7 @@ impl Lowering<'_, '_> {
             (None, _) => {}
         }
         self.rtl.location = location;
+        self.check_result(&scalars);
         self.leave_function(&scalars);
     }
 
@@ -73,6 +74,7 @@ impl Lowering<'_, '_> {
         self.run_cleanups();
         self.rtl.location = location;
         self.report_call("__cyg_profile_func_exit");
+        self.mark_zones(false);
         self.terminate(Op::Return, &results, Vec::new());
     }
 

@@ -26,6 +26,7 @@ impl Lowering<'_, '_> {
         let Operand { mut value, format } = self.integer_operand(operand);
         let mode = self.rtl.mode(value);
         let unused = i64::from(mode.bits() - format.width);
+        self.check_counted(builtin, value);
         if builtin == Builtin::Clrsb {
             let sign = self.sign_mask(value);
             value = self.rtl.binary(Code::Xor, value, sign);
@@ -80,19 +81,29 @@ impl Lowering<'_, '_> {
         let mut memory = self.pointed_to(arguments[2], ty);
         memory.is_volatile = ty.is_volatile();
 
-        let mode = self.mode(ty);
+        let (result, overflows) = self.check_operation(code, operands, ty);
+        self.store_scalar(memory, ty, result);
+        overflows
+    }
+
+    /// The wrapped result of an operation in one type, and whether it is not the exact one.
+    pub fn overflowing(&mut self, code: Code, operands: [Value; 2], ty: Type) -> (Value, Value) {
+        let format = self.types.integer_format(ty).expect("the result is an integer");
+        self.check_operation(code, operands.map(|value| Operand { value, format }), ty)
+    }
+
+    fn check_operation(&mut self, code: Code, operands: [Operand; 2], ty: Type) -> (Value, Value) {
+        let (mode, format) = (self.mode(ty), self.types.integer_format(ty).expect("the result is an integer"));
         let exact = exact_format(code, operands[0].format, operands[1].format);
         let is_uniform = format.width == mode.bits() && operands.iter().all(|operand| includes(format, operand.format));
-        let (result, overflows) = if exact.width <= self.word.bits() {
+        if exact.width <= self.word.bits() {
             self.check_by_widening(code, operands, exact, ty)
         } else if is_uniform && (code != Code::Mult || mode <= self.word) {
             let operands = self.resized(operands, mode);
             self.check_in_one_type(code, operands, format.is_signed)
         } else {
             self.check_in_mixed_types(code, operands, ty)
-        };
-        self.store_scalar(memory, ty, result);
-        overflows
+        }
     }
 
     /// The exact result fits a register.

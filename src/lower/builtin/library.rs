@@ -71,7 +71,11 @@ impl Lowering<'_, '_> {
     fn memory_function(&mut self, name: &str, values: &[Value]) -> Option<Value> {
         let &[destination, source, size] = values else { return None };
         let known_size = self.rtl.integer(size);
-        if known_size.is_none() && !self.is_optimizing() || self.rtl.mode(size) != self.word {
+        // A kernel's own routines check their ranges.
+        if self.checks(rcc_base::Sanitizers::KERNEL_ADDRESS)
+            || known_size.is_none() && !self.is_optimizing()
+            || self.rtl.mode(size) != self.word
+        {
             return None;
         }
         let target = self.bytes_at(destination);

@@ -77,6 +77,8 @@ impl Lowering<'_, '_> {
             | AtomicThenFetch(_) => return self.atomic_builtin(builtin, arguments),
 
             Setjmp => self.set_jump(arguments[0]),
+            CheckedIndex => self.checked_index(arguments),
+            CheckedLength => self.checked_length(arguments[0]),
             StackSave => self.rtl.value(Op::StackSave, self.word, &[]),
             ApplyArguments => self.saved_arguments(),
             Apply => self.forward_call(arguments[0], arguments[1], self.constant_argument(arguments[2]) as u32),
@@ -95,11 +97,13 @@ impl Lowering<'_, '_> {
 
     fn void_builtin(&mut self, builtin: Builtin, arguments: &[ExpressionId]) {
         match builtin {
-            Builtin::Unreachable if !self.input.options.unreachable_traps => {
-                self.terminate(Op::Unreachable, &[], Vec::new())
+            Builtin::Unreachable => {
+                self.check_unreachable();
+                let op = if self.input.options.unreachable_traps { Op::Trap } else { Op::Unreachable };
+                self.terminate(op, &[], Vec::new());
             }
             Builtin::Prefetch => self.prefetch(arguments),
-            Builtin::Trap | Builtin::Unreachable => self.terminate(Op::Trap, &[], Vec::new()),
+            Builtin::Trap => self.terminate(Op::Trap, &[], Vec::new()),
             Builtin::Longjmp => self.long_jump(arguments[0]),
             Builtin::ClearCache => {
                 let [begin, end] = [arguments[0], arguments[1]].map(|bound| self.scalar(bound));

@@ -79,12 +79,15 @@ impl Lowering<'_, '_> {
                 self.discard(self.unit[arguments][1]);
                 self.fork(self.unit[arguments][0], Fork { hint: fork.hint.or(hint), ..fork });
             }
-            ExpressionKind::Compare(comparison, left, right) if !self.types.is_complex(self.unit[left].ty) => {
+            ExpressionKind::Compare(comparison, left, right)
+                if !self.types.is_complex(self.unit[left].ty) && !self.is_wide_operation(condition) =>
+            {
                 self.fork_on_comparison(condition, comparison, [left, right], fork);
             }
             _ => {
                 let value = self.scalar(condition);
                 let mode = self.rtl.mode(value);
+                self.rtl.location = expression.location;
                 let zero = self.rtl.constant(mode, 0);
                 self.fork_on_values(Code::Ne, value, zero, fork);
             }

@@ -16,6 +16,9 @@ impl Lowering<'_, '_> {
         }
         self.rtl.location = statement.location;
         let temporaries = self.lifetimes.temporaries.len();
+        if self.is_covered && self.has_own_line(statement.kind) {
+            self.mark_line();
+        }
         match statement.kind {
             StatementKind::Empty => {}
             StatementKind::Expression(expression) => self.discard(expression),
@@ -27,7 +30,10 @@ impl Lowering<'_, '_> {
             }
             StatementKind::DoWhile { body, condition, unroll } => self.do_statement(body, condition, unroll),
             StatementKind::Switch(switch) => self.switch_statement(&self.unit[switch]),
-            StatementKind::Label(label) => self.label(label),
+            StatementKind::Label(label) => {
+                self.label(label);
+                self.mark_line();
+            }
             StatementKind::Goto(label) => self.goto(label),
             StatementKind::ComputedGoto(address) => self.computed_goto(address),
             StatementKind::Break => self.take_exit(self.jumps.break_to),
@@ -36,6 +42,16 @@ impl Lowering<'_, '_> {
             StatementKind::Asm(asm) => self.asm_statement(&self.unit[asm], statement.location),
         }
         self.end_temporaries(temporaries);
+    }
+
+    /// Whether coverage should show a statement's first line as run on reaching it.
+    fn has_own_line(&self, kind: StatementKind) -> bool {
+        use StatementKind::*;
+        match kind {
+            Goto(_) | ComputedGoto(_) | Break | Continue | Return(_) => true,
+            Declare(object) => matches!(self.unit[object].initializer, rcc_front::Initializer::Automatic { .. }),
+            _ => false,
+        }
     }
 
     fn if_statement(&mut self, condition: ExpressionId, then: StatementId, otherwise: Option<StatementId>) {

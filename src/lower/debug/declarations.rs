@@ -63,6 +63,7 @@ impl Symbols<'_> {
         if options.level < 2 {
             return;
         }
+        self.module.declarations.macros.clone_from(&unit.macros);
         for &item in &unit.items {
             // What a header defines and nothing uses is left out.
             if let Item::Object(id) = item

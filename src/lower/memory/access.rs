@@ -20,6 +20,7 @@ impl Lowering<'_, '_> {
     /// Whether values of the type stay in memory.
     pub fn is_aggregate(&self, ty: Type) -> bool {
         matches!(self.types.kind(ty), TypeKind::Record(_) | TypeKind::Array { .. } | TypeKind::Vector { .. })
+            || self.types.is_wide(ty)
     }
 
     pub fn load(&mut self, place: Place, ty: Type) -> Rvalue {
@@ -62,6 +63,7 @@ impl Lowering<'_, '_> {
             TypeKind::Complex(part) => {
                 Rvalue::Complex([0, self.types.size(part)].map(|offset| self.load_scalar(memory.at(offset), part)))
             }
+            _ if self.types.is_wide(ty) => Rvalue::Memory(memory),
             _ => Rvalue::Scalar(self.load_scalar(memory, ty)),
         }
     }

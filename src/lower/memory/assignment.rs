@@ -5,6 +5,7 @@ use rcc_front::{ExpressionId, ExpressionKind, Storage, Type, TypeKind};
 use super::{Destination, Exposure, Place};
 use crate::body::Lowering;
 use crate::operation::Rvalue;
+use crate::sanitize::Use;
 
 impl Lowering<'_, '_> {
     pub fn assign(&mut self, target: ExpressionId, value: ExpressionId, is_used: bool) -> Rvalue {
@@ -24,7 +25,7 @@ impl Lowering<'_, '_> {
         if is_used {
             value = self.read_once(value, ty);
         }
-        let place = self.place(target);
+        let place = self.accessed_place(target, Use::Store);
         self.rtl.location = location;
         self.store(place, ty, value);
         if is_used { self.stored(place, ty, value) } else { Rvalue::Void }
@@ -39,7 +40,7 @@ impl Lowering<'_, '_> {
         let (ty, location) = (self.unit[target].ty, self.rtl.location);
         let operand = self.value(operand);
         self.note_read(target);
-        let place = self.place(target);
+        let place = self.accessed_place(target, Use::Load);
         self.rtl.location = location;
         if let (Place::Memory(memory), true) = (place, ty.is_atomic()) {
             let [old, new] = self.atomic_compound_assign(memory, ty, operand, result);
@@ -69,6 +70,7 @@ impl Lowering<'_, '_> {
         let expression = &self.unit[id];
         if let ExpressionKind::Convert(operand) = expression.kind
             && matches!(self.types.kind(expression.ty), TypeKind::Char | TypeKind::Integer { .. })
+            && !self.types.is_wide(self.unit[operand].ty)
             && let Some(from) = self.types.integer_format(self.unit[operand].ty)
         {
             let (value, mode) = (self.scalar(operand), self.mode(expression.ty));

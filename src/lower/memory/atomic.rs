@@ -13,6 +13,7 @@ use super::Memory;
 use crate::abi::Argument;
 use crate::body::Lowering;
 use crate::operation::Rvalue;
+use crate::sanitize::Use;
 
 #[derive(Clone, Copy)]
 struct Atomic {
@@ -128,6 +129,8 @@ impl Lowering<'_, '_> {
         let ty = self.element_type(self.unit[arguments[0]].ty);
         let values: SmallVec<[Value; 6]> = arguments.iter().map(|&argument| self.scalar(argument)).collect();
         let memory = Memory { is_volatile: ty.is_volatile(), ..Memory::new(values[0], self.types.size(ty) as u32) };
+        let usage = if builtin == Builtin::AtomicLoad { Use::Load } else { Use::Store };
+        self.check_shadow(memory, self.types.size(ty), usage);
         let order = self.memory_order(values[values.len() - 1]);
         let atomic = self.atomic(memory, ty, order);
         Rvalue::Scalar(match builtin {

@@ -22,7 +22,11 @@ impl Lowering<'_, '_> {
                 self.compound_literal(object);
                 self.object(object)
             }
-            ExpressionKind::Dereference(pointer) => Place::Memory(self.pointed_to(pointer, ty)),
+            ExpressionKind::Dereference(pointer) => {
+                let memory = self.pointed_to(pointer, ty);
+                self.check_dereference(id, memory);
+                Place::Memory(memory)
+            }
             ExpressionKind::Member { base, field } => self.member(base, field),
             ExpressionKind::ComplexPart { base, index } => {
                 Place::Memory(self.memory(base).at(u64::from(index) * self.types.size(ty)))

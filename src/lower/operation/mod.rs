@@ -6,12 +6,14 @@ mod vector;
 
 pub use scalar::includes;
 
-use rcc_front::{ExpressionFlags, ExpressionId, ExpressionKind, List, StatementId, Type, TypeKind};
+use rcc_base::Sanitizers;
+use rcc_front::{ExpressionFlags, ExpressionId, ExpressionKind, List, StatementId, Type, TypeKind, UnaryOperator};
 use rcc_machine::Code;
 use rcc_rtl::Value;
 
 use crate::body::Lowering;
-use crate::memory::Memory;
+use crate::memory::{Memory, Place};
+use crate::sanitize::Use;
 
 #[derive(Clone, Copy)]
 pub enum Rvalue {
@@ -43,7 +45,7 @@ impl Lowering<'_, '_> {
 
     pub fn value(&mut self, id: ExpressionId) -> Rvalue {
         let outer = std::mem::replace(&mut self.rtl.location, self.unit[id].location);
-        let value = self.located_value(id);
+        let value = if self.is_wide_operation(id) { self.wide_operation(id) } else { self.located_value(id) };
         self.rtl.location = outer;
         value
     }
@@ -89,6 +91,9 @@ impl Lowering<'_, '_> {
                     self.rtl.converts_addresses |= self.types.is_integer(from) && self.types.is_pointer(ty)
                         || self.types.is_pointer(from) && self.types.is_integer(ty) && is_cast;
                 }
+                if let (Rvalue::Scalar(value), true) = (value, self.checks(Sanitizers::FLOAT_CAST)) {
+                    self.check_conversion(value, from, ty);
+                }
                 return self.convert(value, from, ty);
             }
             Bitcast(operand) => {
@@ -108,9 +113,20 @@ impl Lowering<'_, '_> {
             Unary(operator, operand) => match self.value(operand) {
                 Rvalue::Complex(parts) => return Rvalue::Complex(self.complex_unary(operator, ty, parts)),
                 Rvalue::Memory(vector) => return self.vector_unary(operator, ty, vector),
-                value => self.unary(operator, ty, value.scalar()),
+                value => {
+                    let checked = if operator == UnaryOperator::Negate {
+                        self.checked_negation(ty, value.scalar())
+                    } else {
+                        None
+                    };
+                    checked.unwrap_or_else(|| self.unary(operator, ty, value.scalar()))
+                }
             },
             Binary(operator, left, right) => match (self.value(left), self.value(right)) {
+                (Rvalue::Scalar(first), Rvalue::Scalar(second)) if self.checks(Sanitizers::ALL) => {
+                    let checked = self.checked_binary(id, operator, first, (second, self.unit[right].ty));
+                    checked.unwrap_or_else(|| self.binary(operator, ty, first, second))
+                }
                 (Rvalue::Scalar(left), Rvalue::Scalar(right)) => self.binary(operator, ty, left, right),
                 (Rvalue::Memory(left), Rvalue::Memory(right)) => return self.vector_binary(operator, ty, left, right),
                 (left, right) => return Rvalue::Complex(self.complex_binary(operator, ty, left, right)),
@@ -130,7 +146,11 @@ impl Lowering<'_, '_> {
             }
             Offset { pointer, bytes } => {
                 let (pointer, bytes) = (self.scalar(pointer), self.scalar(bytes));
-                self.rtl.binary(Code::Plus, pointer, bytes)
+                let result = self.rtl.binary(Code::Plus, pointer, bytes);
+                if self.checks(Sanitizers::POINTER_OVERFLOW) {
+                    self.check_offset(pointer, bytes, result);
+                }
+                result
             }
 
             Not(operand) => {
@@ -162,7 +182,8 @@ impl Lowering<'_, '_> {
     pub fn discard(&mut self, id: ExpressionId) {
         use ExpressionKind::*;
         let expression = &self.unit[id];
-        if !expression.flags.has(ExpressionFlags::SIDE_EFFECTS) || !self.is_reachable() {
+        let is_arithmetic = matches!(expression.kind, Binary(..) | Unary(..)) && self.checks(Sanitizers::UNDEFINED);
+        if !(expression.flags.has(ExpressionFlags::SIDE_EFFECTS) || is_arithmetic) || !self.is_reachable() {
             return;
         }
         let outer = std::mem::replace(&mut self.rtl.location, expression.location);
@@ -191,8 +212,12 @@ impl Lowering<'_, '_> {
 
     /// Reads a place as `ty`, which the place's own qualifiers govern.
     fn load_from(&mut self, place: ExpressionId, ty: Type) -> Rvalue {
-        let found = self.place(place);
-        self.load(found, ty.with(self.unit[place].ty.qualifiers()))
+        let found = self.accessed_place(place, Use::Load);
+        let value = self.load(found, ty.with(self.unit[place].ty.qualifiers()));
+        if let (Place::Memory(_), Rvalue::Scalar(value), true) = (found, value, self.checks(Sanitizers::BOOL)) {
+            self.check_loaded(value, ty);
+        }
+        value
     }
 
     fn statement_expression(&mut self, statements: List<StatementId>, value: Option<ExpressionId>) -> Rvalue {

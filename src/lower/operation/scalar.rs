@@ -30,6 +30,7 @@ impl Lowering<'_, '_> {
             TypeKind::Pointer(_) | TypeKind::NullPointer => {
                 Some(IntegerFormat { width: self.word.bits(), is_signed: true })
             }
+            _ if self.types.is_wide(ty) => None,
             _ => self.types.integer_format(ty),
         }
     }

@@ -30,6 +30,11 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if function.calls_returns_twice || function.slots.values().all(|slot| slot.size == 0) {
         return;
     }
+    // Under `-Og` each variable keeps its place in the frame, where the debugger can always find it.
+    let attributes = &context.module[function.symbol].attributes;
+    if context.options.for_debugging && attributes.inlining != rcc_rtl::Inlining::Always && !attributes.naked {
+        return;
+    }
     cfg::remove_unreachable(function);
     let mut updater = SsaUpdater::default();
     let mut cells = Vec::new();

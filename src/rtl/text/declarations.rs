@@ -13,7 +13,7 @@ use lexpr::Value as Form;
 use rustc_hash::FxHashMap;
 
 use super::list::{List, Outcome};
-use super::print::{Writer, list, number, string};
+use super::print::{Writer, list, number, string, word};
 use super::read::Reader;
 use crate::declarations::{Declaration, Fact, VariableData};
 
@@ -31,6 +31,9 @@ impl Writer<'_> {
         let mut forms = vec![list("language", [Form::symbol(language.to_string())])];
         forms.extend(all.types.values().map(|declaration| list("type", [self.declaration(declaration)])));
         forms.push(list("own_types", all.own_types.iter().map(|&id| number(id))));
+        forms.extend(
+            all.macros.iter().map(|note| list("macro", [word(note.action), note.line.into(), string(note.text)])),
+        );
         for block in all.blocks.values() {
             let parent = block.parent.map(|parent| list("within", [number(parent)]));
             forms.push(list("lexical", [self.declaration(&block.declaration)].into_iter().chain(parent)));
@@ -73,6 +76,15 @@ impl Reader<'_> {
                         .find(|it| it.static_string() == form.as_symbol())
                 };
                 self.module.declarations.language = Some(list.take("a dialect of C", named)?);
+            }
+            "macro" => {
+                use rcc_base::MacroAction::*;
+                let action = list.choice(&[Define, Undefine, Include, EndInclude])?;
+                self.module.declarations.macros.push(rcc_base::MacroNote {
+                    action,
+                    line: list.number()?,
+                    text: list.name()?,
+                });
             }
             "own_types" => self.module.declarations.own_types = list.rest(|list| list.id(self.type_count))?,
             "type" => {

@@ -81,7 +81,9 @@ impl Reader<'_> {
             }
             "symbol" => self.symbol_form(list)?,
             "function" => read_function(list, self)?,
-            "language" | "type" | "own_types" | "lexical" | "variable" => self.declaration_form(head, list)?,
+            "language" | "type" | "macro" | "own_types" | "lexical" | "variable" => {
+                self.declaration_form(head, list)?
+            }
             other => return Err(format!("expected 'symbol' or 'function', found '{other}'")),
         }
         Ok(())

@@ -44,6 +44,7 @@ impl Checker<'_> {
         let ty = self.type_of(call.arguments[0]);
         let is_plain = !matches!(self.types().kind(ty), TypeKind::Bool | TypeKind::Enum(_));
         match self.types().integer_format(ty) {
+            _ if self.is_too_wide(ty, "counting the bits", call.location) => None,
             Some(format) if is_plain && format.is_signed == is_signed => Some(format.width),
             _ if is_signed => self.builtin_error(call, "needs a signed integer as argument 1"),
             _ => self.builtin_error(call, "needs an unsigned integer as argument 1"),

@@ -88,7 +88,8 @@ impl Checker<'_> {
 
     pub(super) fn constant_p(&mut self, call: Call) -> ExpressionId {
         let (types, value) = (self.types(), call.arguments[0]);
-        let is_number = types.is_integer(self.type_of(value)) || types.is_real(self.type_of(value));
+        let is_number = types.is_integer(self.type_of(value)) && !types.is_wide(self.type_of(value))
+            || types.is_real(self.type_of(value));
         let evaluator = Evaluator { unit: &self.unit, reads_objects: self.dialect.optimizing };
         let is_constant = match evaluator.value(value) {
             Some(Value::Address { base, addend, .. }) => matches!(base, Address::String(_)) && addend == 0,

@@ -64,12 +64,26 @@ impl Checker<'_> {
                 &format!("needs {wanted} integer, neither boolean nor enumerated, as argument 3"),
             );
         };
+        if [self.type_of(left), self.type_of(right), result].into_iter().any(|ty| types.is_wide(ty)) {
+            if !is_predicate {
+                let target = self.dereference(last, call.location);
+                return Some(self.wide_overflow(builtin, [left, right], target, call.location));
+            }
+            if let Some(width) = self.bit_field_width(last) {
+                let is_signed = types.is_signed(result);
+                result = self.unit.types.intern(TypeKind::BitInt { width: width.into(), is_signed });
+            }
+            let ignored = self.temporary(result, call.location);
+            let ignored = self.place_of(ignored, call.location);
+            let overflows = self.wide_overflow(builtin, [left, right], ignored, call.location);
+            return Some(self.after(last, overflows));
+        }
         if !is_predicate {
             return Some(self.builtin_node(builtin, call.arguments, Type::BOOL, call.location));
         }
         let IntegerFormat { is_signed, .. } = types.integer_format(result)?;
         if let Some(width) = self.bit_field_width(last) {
-            result = self.unit.types.intern(TypeKind::BitInt { width, is_signed });
+            result = self.unit.types.intern(TypeKind::BitInt { width: width.into(), is_signed });
         }
         let overflows = self.fold_overflow(builtin, call, self.types().integer_format(result)?).unwrap_or_else(|| {
             let ignored = self.temporary(result, call.location);

@@ -250,7 +250,7 @@ impl Checker<'_> {
         if is_adjusted && !self.has_side_effects(value) {
             return ArrayLength::Unknown;
         }
-        let size_type = self.types().size_type;
+        let (value, size_type) = (self.checked_length(value, location), self.types().size_type);
         let (value, holder) = (self.convert(value, size_type), self.temporary(size_type, location));
         let place = self.place_of(holder, location);
         let assignment = self.store(place, value, location);

@@ -55,7 +55,7 @@ pub enum Base {
     Char,
     Int,
     Int128,
-    BitInt(u8),
+    BitInt(u16),
     Real(RealKind),
 }
 
@@ -223,9 +223,9 @@ impl Checker<'_> {
     }
 
     pub fn bit_int_base(&mut self, width: ExpressionId, location: Location) -> Base {
-        let limit = 8 * i128::from(self.types().widest_integer_bytes());
+        let limit = i128::from(u16::MAX);
         match self.integer_value(width, "'_BitInt' argument") {
-            Some(width) if (1..=limit).contains(&width) => return Base::BitInt(width as u8),
+            Some(width) if (1..=limit).contains(&width) => return Base::BitInt(width as u16),
             Some(width) => self.error(
                 location,
                 format!("'_BitInt' argument '{width}' is not from 1 to 'BITINT_MAXWIDTH', which is {limit}"),

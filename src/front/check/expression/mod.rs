@@ -12,6 +12,7 @@ mod text;
 mod unary;
 mod value;
 mod vector;
+mod wide;
 
 pub(super) use assignment::Purpose;
 pub use binary::Operator;

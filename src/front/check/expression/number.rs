@@ -188,7 +188,8 @@ impl Checker<'_> {
             (value, overflowed) = (sum, overflowed || first_carry || second_carry);
         }
         let Some(least_rank) = least_rank else {
-            return Some(self.bit_precise_number(value, overflowed, signless.is_none(), location));
+            let digits = &spelling.body[if matches!(radix, 2 | 16) { 2 } else { 0 }..];
+            return Some(self.bit_precise_number(digits, radix, signless.is_none(), location));
         };
         if overflowed || value > u64::MAX.into() {
             self.violation(Warning::Unnamed, location, "integer constant is too large for its type");
@@ -224,21 +225,5 @@ impl Checker<'_> {
         }
         self.violation(Warning::Unnamed, location, "integer constant is so large that it is unsigned");
         if self.target.is_64_bit() && self.is_at_least(Standard::C99) { Type::INT128 } else { Type::UNSIGNED_LONG_LONG }
-    }
-
-    fn bit_precise_number(
-        &mut self,
-        value: u128,
-        overflowed: bool,
-        is_signed: bool,
-        location: Location,
-    ) -> ExpressionId {
-        self.since(Standard::C23, location, "literal 'wb' suffixes");
-        let width = (128 - value.leading_zeros()).max(1) + u32::from(is_signed);
-        if overflowed || u64::from(width) > 8 * self.types().widest_integer_bytes() {
-            return self.reject(location, "integer constant is too large for the widest '_BitInt' type");
-        }
-        let ty = self.unit.types.intern(TypeKind::BitInt { width: width as u8, is_signed });
-        self.constant(value, ty, location)
     }
 }

@@ -10,6 +10,7 @@ impl Checker<'_> {
         if self.types().is_vector(self.type_of(base)) {
             return self.vector_element(base, index, location);
         }
+        let array = if self.types().is_array(self.type_of(base)) { base } else { index };
         let (base, index) = (self.subscript_operand(base), self.subscript_operand(index));
         if self.is_error(base) || self.is_error(index) {
             return self.error_expression(location);
@@ -25,6 +26,7 @@ impl Checker<'_> {
             return self.reject(location, "subscripted value is pointer to function");
         }
         self.lint_subscript(index, location);
+        let index = self.checked_index(array, index, location);
         let address = self.pointer_offset(pointer, index, false, location);
         self.dereference(address, location)
     }

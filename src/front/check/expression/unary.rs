@@ -93,7 +93,8 @@ impl Checker<'_> {
             }
             _ if index == 0 => base,
             _ => {
-                let (value, zero) = (self.value(base), self.constant(0, ty.unqualified(), location));
+                let (value, zero) = (self.value(base), self.constant(0, Type::INT, location));
+                let zero = self.convert(zero, ty);
                 self.after(value, zero)
             }
         }

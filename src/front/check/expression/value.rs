@@ -108,6 +108,7 @@ impl Checker<'_> {
     }
 
     pub(in crate::check) fn address_of(&mut self, place: ExpressionId) -> ExpressionId {
+        self.allow_end_of_array(place);
         let pointer = self.unit.types.pointer_to(self.type_of(place));
         self.address_as(place, pointer)
     }
@@ -176,7 +177,7 @@ impl Checker<'_> {
             _ if u64::from(width) == 8 * self.types().size(ty) => self.types().promoted(ty),
             32 if is_signed => Type::INT,
             32 => Type::UNSIGNED_INT,
-            _ => self.unit.types.intern(TypeKind::BitInt { width, is_signed }),
+            _ => self.unit.types.intern(TypeKind::BitInt { width: width.into(), is_signed }),
         }
     }
 
@@ -193,7 +194,8 @@ impl Checker<'_> {
         let Expression { ty, location, .. } = self.unit[value];
         self.lint_condition(value);
         let what = match self.types().kind(ty) {
-            TypeKind::Real(_) | TypeKind::Complex(_) => {
+            TypeKind::BitInt { .. } if !self.types().is_wide(ty) => return value,
+            TypeKind::Real(_) | TypeKind::Complex(_) | TypeKind::BitInt { .. } => {
                 let zero = self.constant(0, Type::INT, location);
                 let zero = self.convert(zero, ty);
                 return self.comparison(Comparison::NotEqual, value, zero, location);

@@ -174,6 +174,13 @@ impl Checker<'_> {
         };
         let is_pure_integer = types.is_integer(from) && !self.has_flag(source, ExpressionFlags::IMPURE);
         let problem = match (self.unit.constant(source), self.unit.constant(converted)) {
+            _ if types.is_vast(from) || types.is_vast(to) => {
+                let evaluator = self.evaluator();
+                if evaluator.vast(source) == evaluator.vast(converted) {
+                    return;
+                }
+                "initializer not representable in type of object"
+            }
             (_, bits) if types.is_pointer(to) && bits != Some(0) => "pointer initializer is not null",
             (bits, _) if types.is_integer(to) && (bits.is_none() || !is_pure_integer) => {
                 "integer initializer is not an integer constant expression"
