@@ -68,25 +68,12 @@ real normalize_and_pack(word mantissa, int exponent, sign_bit sign)
 {
     if (!mantissa)
         return from_bits(sign_mask(sign));
-#ifdef __riscv_zbb
-    int count = leading_zeros(mantissa);
-    mantissa <<= count, exponent -= count;
-#else
-    if (FOR_SPEED) {
-#pragma GCC unroll 6
-        for (int step = WIDTH / 2; step > 1; step >>= 1)
-            if (!(mantissa >> (WIDTH - step)))
-                mantissa <<= step, exponent -= step;
-    }
-    for (; (signed_word)mantissa >= 0; exponent--)
-        mantissa <<= 1;
-#endif
+    mantissa = normalize(mantissa, &exponent);
     return pack_quickly(mantissa, exponent, sign);
 }
 
-real ROUTINE(add, 3)(real first, real second)
+INLINE real add(word large, word small)
 {
-    word large = bits_of(first), small = bits_of(second);
     if (magnitude_of(large) < magnitude_of(small))
         SWAP(large, small);
     sign_bit sign = sign_of(large);
@@ -123,9 +110,14 @@ real ROUTINE(add, 3)(real first, real second)
             large <<= 1, exponent--;
         return pack_quickly(large, exponent, sign);
     }
-    return normalize_and_pack(large, exponent + 1, sign);
+        if (FOR_SPEED && large) {
+        large = normalize(large, &exponent);
+        return pack_quickly(large, exponent + 1, sign);
+    }
+return normalize_and_pack(large, exponent + 1, sign);
 }
 
+real ROUTINE(add, 3)(real left, real right) { return add(bits_of(left), bits_of(right)); }
 real ROUTINE(sub, 3)(real left, real right) { return ROUTINE(add, 3)(left, from_bits(bits_of(right) ^ TOP)); }
 real ROUTINE(neg, 2)(real value) { return from_bits(bits_of(value) ^ TOP); }
 
@@ -228,7 +220,13 @@ ALIAS(ROUTINE(ne, 2), ROUTINE(le, 2));
 #define INTEGER_CONVERSIONS(mode, signed_type, unsigned_type) \
     INLINE real from_##mode(unsigned_type magnitude, sign_bit sign) \
     { \
-        int exponent = BIAS + WIDTH - 1; \
+                int exponent = BIAS + WIDTH - 1; \
+        if (FOR_SPEED && sizeof magnitude == 4 && magnitude) { \
+            /* It is in range, and a double holds it exactly. */ \
+            int zeros = leading_zeros_32(magnitude); \
+            word mantissa = (word)((uint32_t)magnitude << zeros) << (WIDTH - 32); \
+            return round_in_range(mantissa, BIAS + 31 - zeros, sign); \
+        } \
         if (sizeof magnitude > sizeof(word)) \
             for (; magnitude > (word)-1; exponent += 4) \
                 magnitude = magnitude >> 4 | (magnitude % 16 != 0); \

@@ -4,12 +4,17 @@
 
 [[noreturn]] void abort(void);
 
+#if FOR_SPEED
+const unsigned char __rcc_leading_zeros[256] = {
+    8, 7, [2 ... 3] = 6, [4 ... 7] = 5, [8 ... 15] = 4, [16 ... 31] = 3, [32 ... 63] = 2, [64 ... 127] = 1,
+};
+#endif
+
 int WORD(clz, 2)(word value)
 {
+    if (FOR_SPEED)
+        return LEADING_ZEROS(value);
     int count = !value;
-#if FOR_SPEED
-#pragma GCC unroll 6
-#endif
     for (int step = WORD_BITS / 2; step; step >>= 1)
         if (!(value >> (WORD_BITS - step)))
             value <<= step, count += step;

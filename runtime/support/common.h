@@ -52,6 +52,30 @@
 
 #define BIT_CAST(type, value) (((union { __typeof__(value) from; type to; }){value}).to)
 
+/* For a value that is not zero. In line, a table is several times faster than a call. */
+INLINE int leading_zeros_32(uint32_t value)
+{
+#if FOR_SPEED && !defined __riscv_zbb
+    extern const unsigned char __rcc_leading_zeros[256];
+    if (value >> 16)
+        return value >> 24 ? __rcc_leading_zeros[value >> 24] : 8 + __rcc_leading_zeros[value >> 16];
+    return value >> 8 ? 16 + __rcc_leading_zeros[value >> 8] : 24 + __rcc_leading_zeros[value];
+#else
+    return __builtin_clz(value);
+#endif
+}
+
+INLINE int leading_zeros_64(uint64_t value)
+{
+#if FOR_SPEED && !defined __riscv_zbb
+    return value >> 32 ? leading_zeros_32(value >> 32) : 32 + leading_zeros_32(value);
+#else
+    return __builtin_clzll(value);
+#endif
+}
+
+#define LEADING_ZEROS(value) (sizeof(value) <= 4 ? leading_zeros_32(value) : leading_zeros_64(value))
+
 /* As in the register fcsr. */
 enum { INEXACT = 1, UNDERFLOW = 2, OVERFLOW = 4, DIVISION_BY_ZERO = 8, INVALID = 16 };
 enum { TO_NEAREST, TOWARD_ZERO, DOWNWARD, UPWARD, TO_NEAREST_AWAY };

@@ -153,12 +153,12 @@ INLINE pair divide_with_hardware(pair dividend, pair divisor)
             word last = (middle - digit * small) << WORD_BITS / 2 | ((word)dividend & (word)-1 >> WORD_BITS / 2);
             return make_pair(upper, digit << WORD_BITS / 2 | last / small);
         }
-        int shift = __builtin_clzl(small);
+        int shift = LEADING_ZEROS(small);
         pair rest = make_pair(high, dividend) << shift;
         return make_pair(upper, divide_normalized(high_word(rest), rest, small << shift));
     }
     /* The divisor's top word gives a quotient that is at most one too great. */
-    int shift = __builtin_clzl(high_word(divisor));
+    int shift = LEADING_ZEROS(high_word(divisor));
     word estimate = divide_normalized(high >> 1, dividend >> 1, high_word(divisor << shift)) >> (WORD_BITS - 1 - shift);
     estimate -= estimate != 0;
     return estimate + (dividend - estimate * divisor >= divisor);

@@ -4,7 +4,7 @@ int __rcc_limbs_length(const limb *limbs, int count)
 {
     while (count--)
         if (limbs[count])
-            return 32 * count + 32 - __builtin_clz(limbs[count]);
+            return 32 * count + 32 - leading_zeros_32(limbs[count]);
     return 0;
 }
 

@@ -60,7 +60,7 @@ INLINE word magnitude_of(word bits) { return bits & ~TOP; }
 INLINE bool is_nan(word bits) { return magnitude_of(bits) > INFINITE; }
 INLINE bool is_signaling(word bits) { return is_nan(bits) && !(bits & QUIET); }
 INLINE bool is_normal_exponent(int exponent) { return (unsigned)exponent - 1 < SPECIAL_EXPONENT - 1; }
-INLINE int leading_zeros(word value) { return WIDTH == 32 ? __builtin_clz(value) : __builtin_clzll(value); }
+
 
 /* Every result that is no number is the canonical one, as in hardware. */
 INLINE real no_number(bool is_invalid)
@@ -78,6 +78,20 @@ INLINE word unpack(word bits, int *exponent)
         while ((signed_word)(mantissa <<= 1) >= 0)
             --*exponent;
     return mantissa | TOP;
+}
+
+/* Shifts a mantissa that is not zero until its top bit is set. */
+INLINE word normalize(word mantissa, int *exponent)
+{
+#if FOR_SPEED || defined __riscv_zbb
+    int count = LEADING_ZEROS(mantissa);
+    *exponent -= count;
+    return mantissa << count;
+#else
+    for (; (signed_word)mantissa >= 0; --*exponent)
+        mantissa <<= 1;
+    return mantissa;
+#endif
 }
 
 INLINE word shift_sticky_here(word mantissa, unsigned count)

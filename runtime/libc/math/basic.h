@@ -2,11 +2,7 @@
 
 #include "libc/math/wide.h"
 
-#if (defined __riscv_flen && __riscv_flen >= WIDTH) || defined __riscv_zdinx || (defined __riscv_zfinx && WIDTH == 32)
-#define HAS_FUSED 1
-#else
-#define HAS_FUSED 0
-#endif
+
 
 real finish(word mantissa, int exponent, bool is_negative)
 {
@@ -27,8 +23,56 @@ word polynomial(word argument, const word *coefficients, int count, bool alterna
     return value;
 }
 
-/* A bit a turn. With 1 in the word's third bit, `rest` is the square's excess over that of the root so far, scaled. */
-word root_sticky(word mantissa, bool is_doubled, int bits)
+INLINE uint32_t high_product(uint32_t left, uint32_t right) { return (uint64_t)left * right >> 32; }
+
+/* The excess of a square, which has 62 bits after its point, over that of a root that has `bits` and is nearly right. */
+INLINE int64_t excess(uint64_t square, uint64_t root, int bits)
+{
+    return (2 * bits > 62 ? square << (2 * bits - 62) : square >> (62 - 2 * bits)) - root * root;
+}
+
+/* Adds up to 24 bits to a root, by a step of Newton's. `inverse` is near 2^31 over the root. */
+INLINE uint64_t refined(uint64_t square, uint64_t root, int bits, int more, int32_t inverse)
+{
+    return (root << more) + ((int64_t)(int32_t)(excess(square, root, bits) >> (bits - 25)) * inverse >> (57 - more));
+}
+
+/* Newton's method finds the reciprocal of the root, which needs no division. `bits` are those after the point. */
+INLINE word root_by_multiplying(word mantissa, bool is_doubled, int bits)
+{
+    /* 2^8 / sqrt(x) in the middle of each eighth from 1 to 4. */
+    static const unsigned char estimates[] = {
+        248, 235, 223, 214, 205, 197, 190, 184, 178, 173, 168, 164, 160, 156, 153, 149, 146, 143, 141, 138, 136, 133, 131, 129,
+    };
+    uint64_t square = (uint64_t)mantissa << (64 - WIDTH) >> !is_doubled;
+    uint32_t top = square >> 32, inverse = (uint32_t)estimates[(top >> 27) - 8] << 23;
+#pragma GCC unroll 3
+    for (int turn = 0; turn < 3; turn++) {
+        int32_t shortfall = (1 << 29) - high_product(high_product(top, inverse) << 1, inverse);
+        inverse += (int64_t)(int32_t)inverse * shortfall >> 30;
+        inverse -= inverse >> 31 ? inverse - INT32_MAX : 0;
+    }
+    uint64_t root = high_product(top, inverse) >> (bits < 29 ? 29 - bits : 0);
+    if (bits > 29)
+        root = refined(square, root, 29, 24, inverse);
+    if (bits > 53)
+        root = refined(square, root, 53, bits - 53, inverse);
+    int64_t rest = excess(square, root, bits);
+    for (; rest < 0; root--)
+        rest += 2 * root - 1;
+    for (; (uint64_t)rest > 2 * root; root++)
+        rest -= 2 * root + 1;
+    return (word)root << (WIDTH - 1 - bits) | (rest != 0);
+}
+
+/* The square root of an unpacked mantissa, or of twice it, to `bits` bits and a sticky one. */
+INLINE word root_sticky(word mantissa, bool is_doubled, int bits)
+{
+    return FOR_SPEED && HAS_MULTIPLY ? root_by_multiplying(mantissa, is_doubled, bits - 1) : root_by_bits(mantissa, is_doubled, bits);
+}
+
+/* With 1 in the word's third bit, `rest` is the square's excess over that of the root so far, scaled. */
+word root_by_bits(word mantissa, bool is_doubled, int bits)
 {
     word rest = is_doubled ? mantissa >> 1 : mantissa >> 2, twice_root = 0;
     for (word bit = TOP >> 2; bits--; bit >>= 1, rest <<= 1) {
@@ -43,8 +87,8 @@ wide normalized(word mantissa, int exponent, bool is_negative)
 {
     if (!mantissa)
         return (wide){0, EXPONENT_OF_ZERO, is_negative};
-    for (; (signed_word)mantissa >= 0; exponent--)
-        mantissa <<= 1;
+        if (!FOR_SPEED || (signed_word)mantissa >= 0)
+        mantissa = normalize(mantissa, &exponent);
     return (wide){mantissa, exponent, is_negative};
 }
 
@@ -84,7 +128,10 @@ wide quotient_of(wide dividend, wide divisor)
 
 wide root(wide square)
 {
-    return normalized(root_sticky(square.mantissa, !(square.exponent & 1), WIDTH - 2), (square.exponent + 1) >> 1, false);
+    enum { ROOT_BITS = WIDTH == 32 ? 30 : 60 };
+    if (!square.mantissa)
+        return square;
+        return WIDE(root_sticky(square.mantissa, !(square.exponent & 1), ROOT_BITS), (square.exponent + 1) >> 1);
 }
 
 real NAME(sqrt)(real x)
@@ -98,7 +145,7 @@ real NAME(sqrt)(real x)
         return x;
     int exponent;
     word mantissa = unpack(bits_of(x), &exponent);
-    return pack(root_sticky(mantissa, !(exponent & 1), FRACTION_BITS + 2), (exponent + BIAS) >> 1, 0);
+        return pack_quickly(root_sticky(mantissa, !(exponent & 1), FRACTION_BITS + 2), (exponent + BIAS) >> 1, 0);
 #endif
 }
 

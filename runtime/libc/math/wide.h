@@ -10,6 +10,13 @@
 #include "libc/math/coefficients.h"
 #include "libc/math/common.h"
 
+/* Whether hardware has the type's arithmetic, and so a fused multiply-add. */
+#if (defined __riscv_flen && __riscv_flen >= WIDTH) || defined __riscv_zdinx || (defined __riscv_zfinx && WIDTH == 32)
+#define HAS_FUSED 1
+#else
+#define HAS_FUSED 0
+#endif
+
 /* It is mantissa / 2^WIDTH * 2^exponent. The mantissa's top bit is set, unless the number is zero. */
 typedef struct {
     word mantissa;
@@ -25,7 +32,7 @@ enum { EXPONENT_OF_ZERO = -(1 << 20) };
 
 #define finish INTERNAL(finish)
 #define polynomial INTERNAL(polynomial)
-#define root_sticky INTERNAL(root_sticky)
+#define root_by_bits INTERNAL(root_by_bits)
 #define normalized INTERNAL(normalized)
 #define widen INTERNAL(widen)
 #define sum INTERNAL(sum)
@@ -36,8 +43,7 @@ enum { EXPONENT_OF_ZERO = -(1 << 20) };
 /* Rounds a mantissa that may have leading zeros, and sets errno if the result is out of range. */
 real finish(word mantissa, int exponent, bool is_negative);
 word polynomial(word argument, const word *coefficients, int count, bool alternates);
-/* The square root of an unpacked mantissa, or of twice it, with a sticky bit. */
-word root_sticky(word mantissa, bool is_doubled, int bits);
+word root_by_bits(word mantissa, bool is_doubled, int bits);
 
 wide normalized(word mantissa, int exponent, bool is_negative);
 wide widen(real x);

@@ -58,11 +58,38 @@ HOT void put(struct output *output, int character)
 #endif
 }
 
+/* Claims the place for some characters, if the array has more room than that. */
+INLINE char *claim(struct output *output, size_t count)
+{
+    size_t used = output->used;
+    if (!FOR_SPEED || UNLIKELY(used + count >= output->size))
+        return NULL;
+    output->used = used + count;
+    return output->array + used;
+}
+
 HOT void repeat(struct output *output, int character, int count)
 {
+    char *place = count > 0 ? claim(output, count) : NULL;
+#pragma GCC unroll 1
+    for (; place && count; count--)
+        *place++ = character;
 #pragma GCC unroll 1
     while (count-- > 0)
         put(output, character);
+}
+
+/* The characters are `step` bytes apart. */
+INLINE void put_text(struct output *output, const char *text, int count, int step)
+{
+    const char *end = text + count * step;
+    char *place = claim(output, count);
+#pragma GCC unroll 1
+    for (; place && text != end; text += step)
+        *place++ = *text;
+#pragma GCC unroll 1
+    for (; text != end; text += step)
+        put(output, *text);
 }
 
 /* Writes what comes before a body of this length, and returns how many spaces come after it. */
@@ -156,6 +183,8 @@ INLINE void read_field(struct field *field, const unsigned char **format, va_lis
     *field = (struct field){.precision = -1};
     for (;; ++*format) {
         int mark = **format;
+        if (FOR_SPEED && mark > '0')
+            break;
         int flag = IS(mark, '-') ? LEFT : IS(mark, '+') ? PLUS : IS(mark, ' ') ? SPACE : IS(mark, '#') ? ALTERNATE : IS(mark, '0') ? ZEROS : 0;
         /* The "C" locale has no groups of digits. */
         if (!flag && !IS(mark, '\''))
@@ -194,7 +223,13 @@ INLINE char *format_integer(char *end, struct field *field, int conversion, unsi
         field->prefix = '0' | (is_pointer ? 'x' : conversion) << 8;
     }
     char *text = end;
-    if (!USES('.') || field->precision < 0 || value)
+        if (FOR_SPEED && base == 10 && value && value <= UINT32_MAX) {
+        for (uint32_t rest = value, next; rest; rest = next)
+            next = tenth(rest), *--text = '0' + rest - 10 * next;
+    } else if (FOR_SPEED && base == 16 && value) {
+        for (const char *digits = conversion & 32 ? "0123456789abcdef" : "0123456789ABCDEF"; value; value >>= 4)
+            *--text = digits[value & 15];
+    } else if (!USES('.') || field->precision < 0 || value)
         do
             *--text = digit_character(take_digit(&value, base), conversion);
         while (value);
@@ -257,9 +292,7 @@ int __rcc_format(struct output *output, const char *string, va_list arguments)
         int padding = open_field(output, &field, length + zeros);
         if (USES('.'))
             repeat(output, '0', zeros);
-#pragma GCC unroll 1
-        for (; length--; text += step)
-            put(output, *text);
+        put_text(output, text, length, step);
         if (HAS_LEFT(&field))
             repeat(output, ' ', padding);
     }

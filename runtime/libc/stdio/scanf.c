@@ -9,24 +9,24 @@
 
 static void skip_spaces(struct source *source)
 {
-    while (is_space(__rcc_peek(source)))
-        __rcc_take(source);
+    while (is_space(peek(source)))
+        take(source);
 }
 
 /* A base of 0 lets the prefix choose. A number that is too large wraps. */
 static bool read_integer(struct source *source, unsigned base, widest *result)
 {
-    bool is_negative = !__rcc_accept(source, '+') && __rcc_accept(source, '-');
-    bool has_digits = __rcc_accept(source, '0');
-    if (has_digits && !(base & ~16) && __rcc_accept(source, 'x'))
+    bool is_negative = !accept(source, '+') && accept(source, '-');
+    bool has_digits = accept(source, '0');
+    if (has_digits && !(base & ~16) && accept(source, 'x'))
         base = 16, has_digits = false;
-    else if (USES('b') && has_digits && base == 2 && __rcc_accept(source, 'b'))
+    else if (USES('b') && has_digits && base == 2 && accept(source, 'b'))
         has_digits = false;
     else if (!base)
         base = has_digits ? 8 : 10;
     widest value = 0;
-    for (unsigned digit; (digit = digit_value(__rcc_peek(source))) < base; has_digits = true) {
-        __rcc_take(source);
+    for (unsigned digit; (digit = digit_value(peek(source))) < base; has_digits = true) {
+        take(source);
         value = value * base + digit;
     }
     *result = is_negative ? -value : value;
@@ -61,7 +61,7 @@ static bool read_text(struct source *source, const unsigned char **format, void 
     }
     size_t length = 0;
     for (;; length++) {
-        int character = __rcc_peek(source);
+        int character = peek(source);
         bool is_end = character < 0 || (IS(conversion, 's') && is_space(character))
                       || (IS(conversion, '[') && !is_in_set(character, set, *format - 1));
         if (is_end && (IS(conversion, 'c') || !length))
@@ -72,7 +72,7 @@ static bool read_text(struct source *source, const unsigned char **format, void 
             ((char *)array)[length] = is_end ? 0 : character;
         if (is_end)
             return true;
-        __rcc_take(source);
+        take(source);
     }
 }
 
@@ -89,9 +89,9 @@ int __rcc_scan(struct source *source, const char *string, va_list arguments)
         if (conversion != '%' || *format == '%') {
             if (conversion == '%')
                 format++, skip_spaces(source);
-            if (__rcc_peek(source) != conversion)
-                return __rcc_peek(source) < 0 && !has_converted ? EOF : assigned;
-            __rcc_take(source);
+            if (peek(source) != conversion)
+                return peek(source) < 0 && !has_converted ? EOF : assigned;
+            take(source);
             continue;
         }
         void *object = IS(*format, '*') ? (format++, NULL) : va_arg(arguments, void *);
@@ -108,7 +108,7 @@ int __rcc_scan(struct source *source, const char *string, va_list arguments)
         }
         if (!IS(conversion, 'c') && !IS(conversion, '['))
             skip_spaces(source);
-        if (__rcc_peek(source) < 0)
+        if (peek(source) < 0)
             return has_converted ? assigned : EOF;
         if (width || IS(conversion, 'c'))
             source->limit = source->taken + (width ? width : 1);

@@ -28,6 +28,42 @@ void __rcc_take(struct source *source);
 /* Takes the next character if, in lower case, it is this one. */
 bool __rcc_accept(struct source *source, int wanted);
 
+INLINE int peek_here(struct source *source)
+{
+    if (UNLIKELY(source->taken == source->limit))
+        return -1;
+    if (UNLIKELY(source->read))
+        return source->read(source->origin, false);
+    int character = ((const unsigned char *)source->origin)[source->taken];
+    return character ? character : -1;
+}
+
+INLINE void take_here(struct source *source)
+{
+    source->taken++;
+    if (UNLIKELY(source->read))
+        source->read(source->origin, true);
+}
+
+INLINE bool accept_here(struct source *source, int wanted)
+{
+    int character = FOR_SPEED ? peek_here(source) : __rcc_peek(source);
+    if (character != wanted && !(wanted >= 'a' && character + 32 == wanted))
+        return false;
+    FOR_SPEED ? take_here(source) : __rcc_take(source);
+    return true;
+}
+
+#if FOR_SPEED
+#define peek peek_here
+#define take take_here
+#define accept accept_here
+#else
+#define peek __rcc_peek
+#define take __rcc_take
+#define accept __rcc_accept
+#endif
+
 /* Reads as far as the text could still be a number, in a format of limbs.h. Returns what `taken` was at the end of the
    longest number in it, or 0. */
 size_t __rcc_read_real(struct source *source, void *result, int format);

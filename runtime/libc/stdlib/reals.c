@@ -7,56 +7,34 @@
 #include "libc/stdlib/digits.h"
 #include "support/limbs.h"
 
-int __rcc_peek(struct source *source)
-{
-    if (source->taken == source->limit)
-        return -1;
-    if (source->read)
-        return source->read(source->origin, false);
-    int character = ((const unsigned char *)source->origin)[source->taken];
-    return character ? character : -1;
-}
-
-void __rcc_take(struct source *source)
-{
-    source->taken++;
-    if (source->read)
-        source->read(source->origin, true);
-}
-
-bool __rcc_accept(struct source *source, int wanted)
-{
-    int character = __rcc_peek(source);
-    if (character != wanted && !(wanted >= 'a' && character + 32 == wanted))
-        return false;
-    __rcc_take(source);
-    return true;
-}
+int __rcc_peek(struct source *source) { return peek_here(source); }
+void __rcc_take(struct source *source) { take_here(source); }
+bool __rcc_accept(struct source *source, int wanted) { return accept_here(source, wanted); }
 
 static bool accept_word(struct source *source, const char *word)
 {
-    while (*word && __rcc_accept(source, *word))
+    while (*word && accept(source, *word))
         word++;
     return !*word;
 }
 
-static bool accept_sign(struct source *source) { return !__rcc_accept(source, '+') && __rcc_accept(source, '-'); }
+static bool accept_sign(struct source *source) { return !accept(source, '+') && accept(source, '-'); }
 
 /* Reads "inf", "infinity", "nan" or "nan(...)". */
 static size_t read_name(struct source *source, struct number *number)
 {
-    bool is_nan = (__rcc_peek(source) | 32) == 'n';
+    bool is_nan = (peek(source) | 32) == 'n';
     if (!accept_word(source, is_nan ? "nan" : "inf"))
         return 0;
     size_t end = source->taken;
     number->kind = is_nan ? QUIET_NAN : ENDLESS;
     if (!is_nan)
         return accept_word(source, "inity") ? source->taken : end;
-    if (!__rcc_accept(source, '('))
+    if (!accept(source, '('))
         return end;
-    while (digit_value(__rcc_peek(source)) < 36 || __rcc_peek(source) == '_')
-        __rcc_take(source);
-    return __rcc_accept(source, ')') ? source->taken : end;
+    while (digit_value(peek(source)) < 36 || peek(source) == '_')
+        take(source);
+    return accept(source, ')') ? source->taken : end;
 }
 
 /* It is limbs * 2^twos * 5^fives, and a little more if it is inexact. */
@@ -66,8 +44,12 @@ struct exact {
     bool is_inexact;
 };
 
-static void scale(struct exact *value, limb factor, limb addend)
+static inline void scale(struct exact *value, limb factor, limb addend)
 {
+    if (FOR_SPEED && value->count == 1 && factor == 10 && value->limbs[0] < UINT32_MAX / 10) {
+        value->limbs[0] = 10 * value->limbs[0] + addend;
+        return;
+    }
     limb carry = __rcc_limbs_scale(value->limbs, value->count, factor, addend);
     if (carry)
         value->limbs[value->count++] = carry;
@@ -98,15 +80,15 @@ static size_t read_digits(struct source *source, struct exact *value, int format
     size_t end = 0;
     unsigned base = 10, digit;
     int room = most_digits(format), places = 0, exponent = 0;
-    bool has_digits = __rcc_accept(source, '0'), has_point = false;
+    bool has_digits = accept(source, '0'), has_point = false;
     if (has_digits) {
         end = source->taken;
-        if (__rcc_accept(source, 'x'))
+        if (accept(source, 'x'))
             base = 16, room = QUAD / 4 + 4, has_digits = false;
     }
     for (;;) {
-        if ((digit = digit_value(__rcc_peek(source))) < base) {
-            __rcc_take(source);
+        if ((digit = digit_value(peek(source))) < base) {
+            take(source);
             has_digits = true;
             places -= has_point;
             if (room) {
@@ -116,17 +98,17 @@ static size_t read_digits(struct source *source, struct exact *value, int format
                 places++;
                 value->is_inexact |= digit != 0;
             }
-        } else if (has_point || !(has_point = __rcc_accept(source, '.'))) {
+        } else if (has_point || !(has_point = accept(source, '.'))) {
             break;
         }
     }
     if (!has_digits)
         return end;
     end = source->taken;
-    if (__rcc_accept(source, base == 16 ? 'p' : 'e')) {
+    if (accept(source, base == 16 ? 'p' : 'e')) {
         bool is_negative = accept_sign(source);
-        for (; (digit = digit_value(__rcc_peek(source))) < 10; end = source->taken) {
-            __rcc_take(source);
+        for (; (digit = digit_value(peek(source))) < 10; end = source->taken) {
+            take(source);
             if (exponent < ENDLESS_EXPONENT)
                 exponent = 10 * exponent + digit;
         }
@@ -144,7 +126,7 @@ static void settle(struct exact *value, struct number *number, int format)
     enum { FIVE_TO_THE_SIXTH = 15625, LOG_FIVE = 595, LOG_UNIT = 256, FAR = 1 << 16 };
     int fives = value->fives < -FAR ? -FAR : value->fives > FAR ? FAR : value->fives;
     int length = __rcc_limbs_length(value->limbs, value->count), growth = fives * LOG_FIVE / LOG_UNIT;
-    int magnitude = length + value->twos + growth, margin = 4 + abs(fives) / LOG_UNIT;
+    int magnitude = length + value->twos + growth, margin = 4 + __builtin_abs(fives) / LOG_UNIT;
     if (magnitude > bias_of(format) + margin || magnitude < -bias_of(format) - format - margin)
         value->twos += growth, fives = 0;
     while (fives > 0 || fives % 6)
@@ -161,6 +143,31 @@ static void settle(struct exact *value, struct number *number, int format)
     number->kind = FINITE;
 }
 
+/* Most numbers are a short integer times or over a small power of ten. If the type holds both exactly, its own arithmetic
+   does the one rounding. */
+#define TRY_DIRECTLY(type, type_format, largest_power) \
+    do { \
+        if (format == type_format && whole >> (format + 1) == 0 && places <= largest_power) { \
+            type number = is_negative ? -(int64_t)whole : (int64_t)whole, unit = (int64_t)power_of_ten; \
+            *(type *)result = value->fives < 0 ? number / unit : number * unit; \
+            return true; \
+        } \
+    } while (0)
+
+INLINE bool convert_directly(const struct exact *value, bool is_negative, void *result, int format)
+{
+    enum { SINGLE_POWER = 10, DOUBLE_POWER = 18 };
+    int places = __builtin_abs(value->fives);
+    if (!value->count || value->count > 2 || value->twos != value->fives || places > DOUBLE_POWER)
+        return false;
+    uint64_t whole = value->limbs[0] | (value->count > 1 ? (uint64_t)value->limbs[1] << 32 : 0), power_of_ten = 1;
+    for (int turn = 0; turn < places; turn++)
+        power_of_ten *= 10;
+    TRY_DIRECTLY(float, SINGLE, SINGLE_POWER);
+    TRY_DIRECTLY(double, DOUBLE, DOUBLE_POWER);
+    return false;
+}
+
 size_t __rcc_read_real(struct source *source, void *result, int format)
 {
     /* A digit takes less than 10/3 bits. */
@@ -169,8 +176,10 @@ size_t __rcc_read_real(struct source *source, void *result, int format)
     struct number number;
     number.is_negative = accept_sign(source);
     number.kind = ZERO;
-    size_t end = __rcc_peek(source) > '9' ? read_name(source, &number) : read_digits(source, &value, format);
-    if (value.count)
+    size_t end = peek(source) > '9' ? read_name(source, &number) : read_digits(source, &value, format);
+        if (FOR_SPEED && convert_directly(&value, number.is_negative, result, format))
+        return end;
+if (value.count)
         settle(&value, &number, format);
     if (end && __rcc_number_write(&number, result, format) & (OVERFLOW | UNDERFLOW))
         errno = ERANGE;

@@ -69,9 +69,7 @@ void *memset(void *block, int value, size_t size)
     if (FOR_SPEED && size >= 2 * sizeof(word)) {
         while (!is_aligned(to))
             *to++ = value;
-        word filler = (byte)value, *words = (word *)to, *last = (word *)((uintptr_t)end & -sizeof(word));
-        for (size_t bits = 8; bits < 8 * sizeof(word); bits *= 2)
-            filler |= filler << bits;
+        word filler = repeated(value), *words = (word *)to, *last = (word *)((uintptr_t)end & -sizeof(word));
         for (; last - words >= 8; words += 8)
             words[0] = words[1] = words[2] = words[3] = words[4] = words[5] = words[6] = words[7] = filler;
         ROLLED
@@ -99,7 +97,11 @@ int memcmp(const void *first, const void *second, size_t size)
 
 void *memchr(const void *block, int value, size_t size)
 {
-    for (const byte *place = block; size--; place++)
+        const byte *place = block;
+    if (FOR_SPEED && is_aligned(place))
+        for (word pattern = repeated(value); size >= sizeof(word) && !has_zero_byte(*(const word *)place ^ pattern);)
+            place += sizeof(word), size -= sizeof(word);
+    for (; size--; place++)
         if (*place == (byte)value)
             return (void *)place;
     return NULL;

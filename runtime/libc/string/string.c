@@ -159,6 +159,11 @@ char *strchrnul(const char *text, int wanted)
 
 char *strchr(const char *text, int wanted)
 {
+    if (FOR_SPEED && is_aligned(text)) {
+        word pattern = repeated(wanted);
+        while (!has_zero_byte(*(const word *)text) && !has_zero_byte(*(const word *)text ^ pattern))
+            text += sizeof(word);
+    }
     for (; *text != (char)wanted; text++)
         if (!*text)
             return NULL;
@@ -212,8 +217,10 @@ char *strpbrk(const char *text, const char *set)
 char *strstr(const char *text, const char *wanted)
 {
     for (;; text++) {
+                while (FOR_SPEED && *wanted && *text && *text != *wanted)
+            text++;
         size_t length = 0;
-        while (wanted[length] && wanted[length] == text[length])
+        while (wanted[length] &&  wanted[length] == text[length])
             length++;
         if (!wanted[length])
             return (char *)text;

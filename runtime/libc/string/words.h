@@ -11,6 +11,14 @@ typedef unsigned long word;
 
 INLINE bool is_aligned(const void *place) { return (uintptr_t)place % sizeof(word) == 0; }
 
+INLINE word repeated(unsigned char byte)
+{
+    word bytes = byte;
+    for (size_t bits = 8; bits < 8 * sizeof(word); bits *= 2)
+        bytes |= bytes << bits;
+    return bytes;
+}
+
 INLINE bool has_zero_byte(word bytes)
 {
     const word ones = (word)-1 / 255;

@@ -42,18 +42,23 @@ double difftime(time_t end, time_t start) { return end >= start ? (double)((uint
 /* Divides, rounding down, and returns the remainder. */
 static unsigned take_remainder(int64_t *value, int divisor)
 {
-    int64_t quotient = *value / divisor;
+        if (FOR_SPEED && *value >= 0 && *value < divisor) {
+        unsigned remainder = *value;
+        *value = 0;
+        return remainder;
+    }
+    int64_t quotient = FOR_SPEED && *value == (int32_t)*value ? (int32_t)*value / divisor : *value / divisor;
     int remainder = *value - quotient * divisor;
     *value = quotient - (remainder < 0);
     return remainder < 0 ? remainder + divisor : remainder;
 }
 
 /* The days from the start of an era to that of a month in it. */
-static unsigned days_before(unsigned year, unsigned month)
+static inline unsigned days_before(unsigned year, unsigned month)
 {
     static const unsigned short before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
     unsigned februaries = year + (month >= 2);
-    return 365 * year + (februaries + 3) / 4 - (februaries + 99) / 100 + (februaries != 0) + before[month];
+    return 365 * year + (februaries + 3) / 4 - (februaries > 100) - (februaries > 200) - (februaries > 300) + before[month];
 }
 
 struct tm *gmtime_r(const time_t *restrict time, struct tm *restrict date)
@@ -64,7 +69,10 @@ struct tm *gmtime_r(const time_t *restrict time, struct tm *restrict date)
     unsigned day = take_remainder(&eras, ERA_DAYS), year = day / 366, month = 11;
     while (days_before(year + 1, 0) <= day)
         year++;
-    while (days_before(year, month) > day)
+        /* No month is shorter than 28 days, and few are that short. */
+    if (FOR_SPEED && (month = (day - days_before(year, 0)) / 32 + 1) > 11)
+        month = 11;
+while (days_before(year, month) > day)
         month--;
     int64_t full_year = eras * ERA_YEARS + year + (ERA_START_YEAR - YEAR_BASE);
     if (full_year < INT_MIN || full_year > INT_MAX) {
