@@ -87,6 +87,22 @@ FILE *fdopen(int, const char *);
 int fileno(FILE *);
 int asprintf(char **__restrict, const char *__restrict, ...) __RCC_PRINTF(2, 3);
 int vasprintf(char **__restrict, const char *__restrict, __builtin_va_list) __RCC_PRINTF(2, 0);
+
+/* Newlib's names for the functions without floating point. Here every one has only what its formats need. */
+#define iprintf printf
+#define fiprintf fprintf
+#define siprintf sprintf
+#define sniprintf snprintf
+#define viprintf vprintf
+#define vfiprintf vfprintf
+#define vsniprintf vsnprintf
+#define siscanf sscanf
+#endif
+
+/* Older programs have a getline of their own, so this one must be asked for. */
+#if defined _POSIX_C_SOURCE || defined _GNU_SOURCE || defined _DEFAULT_SOURCE
+ssize_t getdelim(char **__restrict, size_t *__restrict, int, FILE *__restrict);
+ssize_t getline(char **__restrict, size_t *__restrict, FILE *__restrict);
 #endif
 
 #endif

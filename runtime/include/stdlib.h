@@ -78,6 +78,7 @@ void quick_exit(int) __RCC_NORETURN;
 int posix_memalign(void **, size_t, size_t);
 void *memalign(size_t, size_t) __RCC_MALLOC;
 void *reallocarray(void *, size_t, size_t);
+int rand_r(unsigned *);
 long random(void);
 void srandom(unsigned);
 #endif

@@ -39,6 +39,10 @@ struct tm *localtime_r(const time_t *__restrict, struct tm *__restrict);
 #endif
 
 #if __RCC_EXTENDED
+#define CLOCK_REALTIME 1
+#define CLOCK_MONOTONIC 4
+
+int clock_gettime(int, struct timespec *);
 char *asctime_r(const struct tm *__restrict, char *__restrict);
 char *ctime_r(const time_t *__restrict, char *__restrict);
 #endif

@@ -4,14 +4,8 @@
 #define _RCC_LIBC_WCHAR_H
 
 #include <stddef.h>
-#include <sys/cdefs.h>
+#include <sys/wide.h>
 
-typedef __WINT_TYPE__ wint_t;
-typedef struct {
-    int __unused;
-} mbstate_t;
-
-#define WEOF ((wint_t)-1)
 #ifndef WCHAR_MAX
 #define WCHAR_MAX __WCHAR_MAX__
 #define WCHAR_MIN __WCHAR_MIN__
@@ -36,11 +30,17 @@ wchar_t *wcspbrk(const wchar_t *, const wchar_t *) __RCC_PURE;
 wchar_t *wcsstr(const wchar_t *, const wchar_t *) __RCC_PURE;
 size_t wcslen(const wchar_t *) __RCC_PURE;
 
+int wcscoll(const wchar_t *, const wchar_t *) __RCC_PURE;
+size_t wcsxfrm(wchar_t *__restrict, const wchar_t *__restrict, size_t);
+wchar_t *wcstok(wchar_t *__restrict, const wchar_t *__restrict, wchar_t **__restrict);
+
 wint_t btowc(int);
 int wctob(wint_t);
 int mbsinit(const mbstate_t *);
 size_t mbrlen(const char *__restrict, size_t, mbstate_t *__restrict);
 size_t mbrtowc(wchar_t *__restrict, const char *__restrict, size_t, mbstate_t *__restrict);
+size_t mbsrtowcs(wchar_t *__restrict, const char **__restrict, size_t, mbstate_t *__restrict);
+size_t wcsrtombs(char *__restrict, const wchar_t **__restrict, size_t, mbstate_t *__restrict);
 size_t wcrtomb(char *__restrict, wchar_t, mbstate_t *__restrict);
 
 #endif

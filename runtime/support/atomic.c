@@ -97,6 +97,22 @@ SIZE(uint64_t, 8)
 SIZE(unsigned __int128, 16)
 #endif
 
+/* GCC before version 13 calls these for bytes and halfwords, which rcc does in line. */
+#define OLD_OPERATION(type, size, name) \
+    NAMED(type, sync_fetch_and_##name##_##size, (type *object, type operand)) { return __atomic_fetch_##name(object, operand, __ATOMIC_SEQ_CST); } \
+    NAMED(type, sync_##name##_and_fetch_##size, (type *object, type operand)) { return __atomic_##name##_fetch(object, operand, __ATOMIC_SEQ_CST); }
+
+#define OLD_SIZE(type, size) \
+    NAMED(type, sync_val_compare_and_swap_##size, (type *object, type old, type new)) { return __sync_val_compare_and_swap(object, old, new); } \
+    NAMED(bool, sync_bool_compare_and_swap_##size, (type *object, type old, type new)) { return __sync_bool_compare_and_swap(object, old, new); } \
+    OLD_OPERATION(type, size, add) OLD_OPERATION(type, size, sub) OLD_OPERATION(type, size, and) \
+    OLD_OPERATION(type, size, or) OLD_OPERATION(type, size, xor) OLD_OPERATION(type, size, nand)
+
+#ifdef __riscv_atomic
+OLD_SIZE(uint8_t, 1)
+OLD_SIZE(uint16_t, 2)
+#endif
+
 NAMED(void, atomic_exchange, (size_t size, char *object, const char *desired, char *old, ORDER))
 {
     unsigned long state = __rcc_atomic_enter();

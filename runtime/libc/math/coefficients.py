@@ -11,9 +11,8 @@ from math import factorial
 
 PRECISION = 17200
 TAYLOR_TERMS = 40
-# The largest long double is below 2^16384, and the reduction reads 384 bits from there.
-QUAD_LIMBS = (16384 + 384) // 32
-DOUBLE_LIMBS = (1024 + 192) // 32
+# For the largest number of a format, the reduction reads as far as its exponent and twice its width.
+LIMBS = {"SINGLE": (128 + 64) // 32, "DOUBLE": (1024 + 128) // 32, "QUAD": (16384 + 256) // 32 + 1}
 
 
 def inverse_tangent(denominator: int, sign: int) -> Fraction:
@@ -105,11 +104,13 @@ def main() -> None:
     for directive, width in (("#if WIDTH == 32", 32), ("#elif WIDTH == 64", 64)):
         print(f"\n{directive}")
         print_format(width)
-    print("#endif\n\n/* The bits of 2/pi: as many as a double needs, and those that a long double needs besides. */")
-    bits = int(2 / PI * 2 ** (32 * QUAD_LIMBS))
-    limbs = [bits >> 32 * index & 0xFFFFFFFF for index in reversed(range(QUAD_LIMBS))]
-    define("TWO_OVER_PI", limbs[:DOUBLE_LIMBS], 32)
-    define("MORE_TWO_OVER_PI", limbs[DOUBLE_LIMBS:], 32)
+    print("#endif\n\n/* The bits of 2/pi that each format needs beyond those of the one before. */")
+    count, start = LIMBS["QUAD"], 0
+    bits = int(2 / PI * 2 ** (32 * count))
+    limbs = [bits >> 32 * index & 0xFFFFFFFF for index in reversed(range(count))]
+    for name, end in LIMBS.items():
+        define(f"{name}_TWO_OVER_PI", limbs[start:end], 32)
+        start = end
 
 
 if __name__ == "__main__":

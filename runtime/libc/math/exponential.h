@@ -1,6 +1,6 @@
 /* The exponentials, logarithms, powers and hyperbolic functions of `float` and `double`. */
 
-#include "libc/math/wide.h"
+#include "libc/math/hardware.h"
 
 #define add_product INTERNAL(add_product)
 #define two_to INTERNAL(two_to)
@@ -72,7 +72,7 @@ INLINE real exponential_in(real x, word high, word low, int scale)
     return narrow(two_to(&power));
 }
 
-real NAME(exp)(real x) { return exponential_in(x, HALF_LOG2_E, HALF_LOG2_E_LOW, 1); }
+real NAME(exp)(real x) { return USES_HARDWARE && exponential_in_hardware(x, &x) ? x : exponential_in(x, HALF_LOG2_E, HALF_LOG2_E_LOW, 1); }
 real NAME(exp2)(real x) { return exponential_in(x, TOP, 0, 1); }
 real NAME(exp10)(real x) { return exponential_in(x, QUARTER_LOG2_10, QUARTER_LOG2_10_LOW, 2); }
 
@@ -148,7 +148,7 @@ real logarithm_in(real x, word factor, int scale)
     return is_finite(x) ? narrow(product(logarithm(widen(x)), WIDE(factor, scale))) : x;
 }
 
-real NAME(log)(real x) { return logarithm_in(x, TOP, 1); }
+real NAME(log)(real x) { return USES_HARDWARE && logarithm_in_hardware(x, &x) ? x : logarithm_in(x, TOP, 1); }
 real NAME(log2)(real x) { return logarithm_in(x, HALF_LOG2_E, 1); }
 real NAME(log10)(real x) { return logarithm_in(x, TWICE_LOG10_E, -1); }
 

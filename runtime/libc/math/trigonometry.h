@@ -1,6 +1,6 @@
 /* The circular functions of `float` and `double`, and their inverses. */
 
-#include "libc/math/wide.h"
+#include "libc/math/hardware.h"
 
 enum { LIMBS = WIDTH / 32 };
 
@@ -23,9 +23,12 @@ INLINE word word_at(const uint32_t *limbs) { return LIMBS == 1 ? limbs[0] : (uin
 /* For the magnitude of a number that is finite and not tiny. */
 void reduce(struct angle *angle, real x)
 {
-    static const uint32_t two_over_pi[] = {TWO_OVER_PI};
-    enum { NEEDED = (BIAS + 2 * WIDTH + 1) / 32 + 1 };
-    static_assert(NEEDED <= COUNT(two_over_pi));
+    #if WIDTH == 32
+    static const uint32_t two_over_pi[] = {SINGLE_TWO_OVER_PI};
+#else
+    static const uint32_t two_over_pi[] = {SINGLE_TWO_OVER_PI DOUBLE_TWO_OVER_PI};
+#endif
+    
     word mantissa = bits_of(x) << GUARD_BITS | TOP;
     uint32_t result[3 * LIMBS], limbs[] = {mantissa, (uint64_t)mantissa >> 32};
     to_quadrants(result, limbs, LIMBS, exponent_of(bits_of(x)) - BIAS - (WIDTH - 1), two_over_pi);
@@ -66,6 +69,8 @@ real sine_after(real x, unsigned quadrants)
         return outside_domain(x);
     if (is_below(x, TINY))
         return quadrants & 1 ? 1 : x;
+    if (USES_HARDWARE && sine_in_hardware(x, quadrants, &x))
+        return x;
     struct angle angle;
     reduce(&angle, x);
     angle.quadrants += quadrants;

@@ -41,7 +41,7 @@ FILE *__rcc_attach(FILE *stream, const char *path, int descriptor, const char *m
         return NULL;
     if (*mode == 'a' && access == O_WRONLY)
         _lseek(descriptor, 0, SEEK_END);
-    stream->descriptor = descriptor;
+        stream->descriptor = descriptor, stream->pending_count = 0;
     stream->flags = (access != O_WRONLY ? CAN_READ : 0) | (access != O_RDONLY ? CAN_WRITE : 0);
     return stream;
 }
@@ -109,16 +109,16 @@ int rename(const char *old, const char *new) { return _rename(old, new); }
 
 int fseek(FILE *stream, long offset, int whence)
 {
-    if (_lseek(stream->descriptor, offset - (whence == SEEK_CUR && stream->flags & HAS_PENDING), whence) < 0)
+    if (_lseek(stream->descriptor, offset - (whence == SEEK_CUR ? stream->pending_count : 0), whence) < 0)
         return -1;
-    stream->flags &= ~(HAS_PENDING | IS_AT_END);
+        stream->flags &= ~IS_AT_END, stream->pending_count = 0;
     return 0;
 }
 
 long ftell(FILE *stream)
 {
     long position = _lseek(stream->descriptor, 0, SEEK_CUR);
-    return position - (position > 0 && stream->flags & HAS_PENDING);
+    return position > 0 ? position - stream->pending_count : position;
 }
 
 int fgetpos(FILE *restrict stream, fpos_t *restrict position) { return (*position = ftell(stream)) < 0; }

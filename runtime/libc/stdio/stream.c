@@ -29,10 +29,8 @@ size_t __rcc_write(FILE *stream, const void *bytes, size_t size)
 size_t __rcc_read(FILE *stream, unsigned char *bytes, size_t size)
 {
     size_t done = 0;
-    if (size && stream->flags & HAS_PENDING) {
-        stream->flags &= ~HAS_PENDING;
-        bytes[done++] = stream->pending;
-    }
+        while (done < size && stream->pending_count)
+        bytes[done++] = stream->pending[--stream->pending_count];
     while (done < size && !(stream->flags & IS_AT_END)) {
         ssize_t step = stream->flags & CAN_READ ? _read(stream->descriptor, bytes + done, size - done) : -1;
         if (step <= 0) {
@@ -82,10 +80,10 @@ int getchar(void) { return fgetc(stdin); }
 
 int ungetc(int character, FILE *stream)
 {
-    if (character == EOF || stream->flags & HAS_PENDING)
+    if (character == EOF || stream->pending_count == sizeof stream->pending)
         return EOF;
-    stream->flags = (stream->flags & ~IS_AT_END) | HAS_PENDING;
-    return stream->pending = character;
+    stream->flags &= ~IS_AT_END;
+    return stream->pending[stream->pending_count++] = character;
 }
 
 char *fgets(char *restrict line, int size, FILE *restrict stream)
@@ -98,6 +96,26 @@ char *fgets(char *restrict line, int size, FILE *restrict stream)
     line[length] = 0;
     return line;
 }
+
+ssize_t getdelim(char **restrict line, size_t *restrict size, int delimiter, FILE *restrict stream)
+{
+    enum { FIRST_SIZE = 32 };
+    size_t length = 0;
+    for (int character; (character = fgetc(stream)) != EOF;) {
+        if (!*line || length + 2 > *size) {
+            char *longer = realloc(*line, 2 * length + FIRST_SIZE);
+            if (!longer)
+                return -1;
+            *line = longer, *size = 2 * length + FIRST_SIZE;
+        }
+        (*line)[length++] = character, (*line)[length] = 0;
+        if (character == (unsigned char)delimiter)
+            break;
+    }
+    return length ? (ssize_t)length : -1;
+}
+
+ssize_t getline(char **restrict line, size_t *restrict size, FILE *restrict stream) { return getdelim(line, size, '\n', stream); }
 
 int fflush(FILE *) { return 0; }
 void setbuf(FILE *restrict, char *restrict) {}

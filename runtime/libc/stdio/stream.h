@@ -6,14 +6,14 @@
 
 #include "support/common.h"
 
-enum { CAN_READ = 1, CAN_WRITE = 2, IS_AT_END = 4, HAS_FAILED = 8, HAS_PENDING = 16, IS_TEMPORARY = 32 };
+enum { CAN_READ = 1, CAN_WRITE = 2, IS_AT_END = 4, HAS_FAILED = 8, IS_TEMPORARY = 16 };
 
 struct __rcc_file {
     short descriptor;
     /* None if it is closed. */
     unsigned char flags;
-    /* The character that was put back, or only looked at. */
-    unsigned char pending;
+        /* The characters to read first, from the last: one that scanf has looked at, and one from ungetc. */
+    unsigned char pending_count, pending[2];
 };
 
 /* Returns how many of the bytes were written. */

@@ -82,19 +82,22 @@ lldiv_t lldiv(long long dividend, long long divisor) { return (lldiv_t){dividend
 imaxdiv_t imaxdiv(intmax_t dividend, intmax_t divisor) { return (imaxdiv_t){dividend / divisor, dividend % divisor}; }
 
 /* The seed less one, so that it starts in .bss. */
-uint32_t __rcc_random_state;
+unsigned __rcc_random_state;
 
 void srand(unsigned seed) { __rcc_random_state = seed - 1; }
 
 /* A counter that steps by the golden ratio, and is then mixed. */
-int rand(void)
+INLINE int next_random(unsigned *state)
 {
     const uint32_t step = 0x9e3779b9;
-    uint32_t bits = __rcc_random_state += step;
+    uint32_t bits = *state += step;
     for (int turn = 0; turn < 2; turn++)
         bits = (bits ^ bits >> 15) * step;
     return (bits ^ bits >> 16) & RAND_MAX;
 }
+
+int rand(void) { return next_random(&__rcc_random_state); }
+int rand_r(unsigned *state) { return next_random(state); }
 
 ALIAS(srandom, srand);
 long random(void) { return rand(); }

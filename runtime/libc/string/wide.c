@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uchar.h>
 #include <wchar.h>
 
 wchar_t *wmemcpy(wchar_t *restrict to, const wchar_t *restrict from, size_t count) { return memcpy(to, from, count * sizeof *to); }
@@ -96,6 +97,24 @@ wchar_t *wcsstr(const wchar_t *text, const wchar_t *wanted)
     return (wchar_t *)text;
 }
 
+int wcscoll(const wchar_t *left, const wchar_t *right) { return wcscmp(left, right); }
+
+size_t wcsxfrm(wchar_t *restrict to, const wchar_t *restrict from, size_t size)
+{
+    wcsncpy(to, from, size);
+    return wcslen(from);
+}
+
+wchar_t *wcstok(wchar_t *restrict text, const wchar_t *restrict separators, wchar_t **restrict rest)
+{
+    text = text ? text : *rest;
+    text += wcsspn(text, separators);
+    *rest = text + wcscspn(text, separators);
+    if (**rest)
+        *(*rest)++ = 0;
+    return *text ? text : NULL;
+}
+
 wint_t btowc(int byte) { return byte == EOF ? WEOF : (unsigned char)byte; }
 int wctob(wint_t character) { return character <= UCHAR_MAX ? (int)character : EOF; }
 int mbsinit(const mbstate_t *) { return 1; }
@@ -152,3 +171,38 @@ size_t wcstombs(char *restrict to, const wchar_t *restrict from, size_t most)
     }
     return length;
 }
+
+size_t mbsrtowcs(wchar_t *restrict to, const char **restrict from, size_t most, mbstate_t *restrict)
+{
+    size_t length = mbstowcs(to, *from, most);
+    if (to)
+        *from = length < most ? NULL : *from + length;
+    return length;
+}
+
+size_t wcsrtombs(char *restrict to, const wchar_t **restrict from, size_t most, mbstate_t *restrict)
+{
+    size_t length = wcstombs(to, *from, most);
+    if (to && length == (size_t)-1)
+        while (wctob(**from) != EOF)
+            ++*from;
+    else if (to)
+        *from = length < most ? NULL : *from + length;
+    return length;
+}
+
+/* The first 256 characters of Unicode are the bytes too. */
+#define UNICODE(bits) \
+    size_t mbrtoc##bits(char##bits##_t *restrict character, const char *restrict text, size_t size, mbstate_t *restrict state) \
+    { \
+        if (character && text && size) \
+            *character = (unsigned char)*text; \
+        return mbrlen(text, size, state); \
+    } \
+    size_t c##bits##rtomb(char *restrict text, char##bits##_t character, mbstate_t *restrict state) \
+    { \
+        return wcrtomb(text, character > UCHAR_MAX ? UCHAR_MAX + 1 : character, state); \
+    }
+
+UNICODE(16)
+UNICODE(32)

@@ -37,6 +37,16 @@ int timespec_get(struct timespec *result, int base)
     return base;
 }
 
+/* Nothing sets the time, so it serves as the steady clock too. */
+int clock_gettime(int clock, struct timespec *result)
+{
+    if (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC) {
+        errno = EINVAL;
+        return -1;
+    }
+    return timespec_get(result, TIME_UTC) ? 0 : -1;
+}
+
 double difftime(time_t end, time_t start) { return end >= start ? (double)((uint64_t)end - start) : -(double)((uint64_t)start - end); }
 
 /* Divides, rounding down, and returns the remainder. */

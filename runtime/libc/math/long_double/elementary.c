@@ -175,7 +175,7 @@ real hypotl(real x, real y)
 static unsigned reduce(real *x)
 {
     enum { LENGTH = 3 * QUAD_LIMBS };
-    static const uint32_t two_over_pi[] = {TWO_OVER_PI MORE_TWO_OVER_PI};
+    static const uint32_t two_over_pi[] = {SINGLE_TWO_OVER_PI DOUBLE_TWO_OVER_PI QUAD_TWO_OVER_PI};
     if (*x <= PI / 4)
         return 0;
     struct number number;

@@ -3,6 +3,7 @@
 #include "libc/math/long_double/quad.h"
 
 #define INVERSE_ROOT_PI 0.564189583547756286948079451560772586L
+#define EULER 0.577215664901532860606512090082402431L
 #define HALF_LN_TWO_PI 0.918938533204672741780329736405617640L
 
 real __rcc_exponentiall(real high, real low, int twos);
@@ -105,8 +106,14 @@ real lgammal(real x)
         return absolute(x);
     if (x <= 0 && truncl(x) == x)
         return pole_error(false);
-    if (x == 1 || x == 2)
-        return 0;
+        /* Near its zeros, the terms below would cancel. This is the start of its series at 1, whose coefficients are Euler's
+       constant and zeta(k) / k. */
+    bool is_near_two = x > 1.5L;
+    real t = x - (is_near_two ? 2 : 1);
+    if (absolute(t) < 0x1p-30L) {
+        real series = t * (t * (0.822467033424113218236207583323012595L - t * 0.400685634386531428466579387170483330L) - EULER);
+        return t == 0 ? 0 : is_near_two ? series + log1pl(t) : series;
+    }
     bool is_reflected = x < -STIRLING_START;
     real size = is_reflected ? -x : x, factor = is_reflected ? reflection(x) : rise(&size);
     real rest = (size - 0.5L) * (logl(size) - 1) + (stirling(size) - 0.5L) - logl(absolute(factor));
