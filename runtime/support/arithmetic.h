@@ -55,7 +55,7 @@ real pack(word mantissa, int exponent, sign_bit sign)
         raise_flags(OVERFLOW);
     } else if (UNLIKELY(exponent <= 0)) {
         /* A result is tiny if it would be even after rounding to the full precision. */
-        bool is_tiny = HAS_FLOAT_STATUS && (exponent < 0 || exponent_of(bits_of(pack(mantissa, 1, sign))) == 1);
+        bool is_tiny = HAS_FLOAT_STATUS && (exponent < 0 || exponent_of(bits_of(round_in_range(mantissa, 1, sign))) == 1);
         mantissa = shift_sticky(mantissa, 1 - exponent), exponent = 1;
         if (is_tiny && mantissa << (WIDTH - GUARD_BITS))
             raise_flags(UNDERFLOW);

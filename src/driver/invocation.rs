@@ -28,6 +28,7 @@ impl<'m> Invocation<'m> {
         machine: &'m Machine,
         description_files: Vec<PathBuf>,
     ) -> Result<Invocation<'m>> {
+        settings.drop_library_specs();
         let target_machine = target::choose(&mut settings, machine)?;
         let toolchain = Toolchain::find(&settings, machine, &target_machine.target);
 

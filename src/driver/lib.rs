@@ -122,7 +122,7 @@ fn with_invocation<T>(settings: &Settings, action: impl FnOnce(&Invocation) -> R
     let arch = settings.target.arch.clone().or_else(|| target::processor_arch(settings, &machine));
     rcc_tables::load_vendors(&mut machine, &arch.unwrap_or_default(), &diagnostics);
     let invocation = Invocation::new(settings.clone(), &machine, description.files.clone())?;
-    if !settings.spec_files.is_empty() && !settings.has_read_specs {
+    if !invocation.settings.spec_files.is_empty() && !settings.has_read_specs {
         return with_invocation(&invocation.settings_with_specs()?, action);
     }
     rcc_gen::check_overlaps(&invocation.target_machine, &description, &diagnostics);

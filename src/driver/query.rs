@@ -77,6 +77,7 @@ impl Invocation<'_> {
             Query::File(name) if name == Path::new("include") => EMBEDDED_DIRECTORY.to_owned(),
             // GCC's plugins cannot be loaded, so their directory is not to be found.
             Query::File(name) if name == Path::new("plugin") => shown(name),
+            Query::File(name) if let Some(path) = self.runtime_file(name)? => shown(&path),
             Query::File(name) => {
                 let found = libraries().iter().map(|directory| directory.join(name)).find(|path| path.exists());
                 shown(&found.or_else(|| toolchain.find_spec_file(name)).unwrap_or_else(|| name.clone()))

@@ -23,6 +23,13 @@ impl Settings {
         names.iter().any(|name| self.has_switch(name))
     }
 
+    /// `--libc=rcc` outweighs the spec files that choose among other libraries.
+    pub fn drop_library_specs(&mut self) {
+        if self.uses_own_libc == Some(true) {
+            self.spec_files.retain(|path| !BARE_METAL_SPECS.iter().any(|name| path.ends_with(name)));
+        }
+    }
+
     pub fn has_start_files(&self) -> bool {
         !self.has_any_switch(&["r", "nostdlib", "nostartfiles"])
     }

@@ -40,10 +40,25 @@ rcc-sim a.out 2> message || status=$?
 test $status = 134
 grep 'false.c:2: main: assertion failed: 1 > 2' message
 
-# It is the default where no installed library fits, and objects are not mixed with another library.
+# Objects are not mixed with another library.
 echo '#include <stdio.h>
 int main(void) { return puts("hello") < 0; }' > hello.c
 rcc -march=rv32ec_zmmul -c --libc=rcc hello.c
 fails rcc -march=rv32ec_zmmul --libc=installed hello.o 2> message
 grep 'hello.o was compiled for .* link it with --libc=rcc' message
 fails rcc $flags -shared hello.c
+rcc $flags --specs=nano.specs --specs=nosys.specs hello.o -lc -lm -lnosys
+test "$(rcc-sim a.out)" = hello
+
+# A link of one's own can name the libraries.
+cat > bare.c <<'END'
+volatile double half = 0.5;
+void _exit(int);
+void _start(void) { _exit(half * 84); }
+END
+for libraries in '-lc -lgcc' "$(rcc $flags -print-file-name=libc.a) $(rcc $flags -print-libgcc-file-name)"; do
+    rcc $flags -nostdlib -Wl,--no-relax bare.c $libraries
+    status=0
+    rcc-sim a.out || status=$?
+    test $status = 42
+done

@@ -12,6 +12,20 @@ unit wrapped 'static void say(const char *f, ...) { va_list l; va_start(l, f); v
 prints '1 0x10000000000' wrapped.o
 fails has_reals
 
+printf '/* No printf here. */ GROUP(-lc libgcc.a)\nINCLUDE rcc.ld\n' > board.ld
+for turn in first second; do
+    prints '1 +005|a  |' plain.o -T board.ld -Wl,-Map,map -lm
+    fails has_reals
+done
+
+# Each feature works when it is the only one.
+alone() { unit alone "int main(void) { char s[9], t[9]; double d; long long n; $2; }" && rcc $flags -w alone.o && test "$(rcc-sim a.out)" = "$1"; }
+alone '1.00e+10' 'printf("%.2e", 1e10)'
+alone '[7   ]%' 'printf("[%*hhu]%%", -4, 263)'
+alone '0X1.8P+1 0.5' 'printf("%A %Lg", 3.0, 0.5L)'
+alone '0017 w' 'snprintf(s, 9, "%#.4o %ls", 15, L"w"); puts(s)'
+alone '%] 2.5 -5000000000' 'sscanf("%] 2.5 -5000000000", "%[]%]%lf%lli", t, &d, &n); printf("%s %g %lld", t, d, n)'
+
 # Whatever hides a format gets every conversion.
 unit real 'void other(int n) { printf("%.1f", 2.5); }'
 unit variable 'char format[] = "%.1d"; void other(int n) { format[3] = 102; printf(format, 2.5); }'
@@ -24,7 +38,8 @@ riscv64-unknown-elf-ar rcs libreal.a real.o
 riscv64-unknown-elf-ar rcsT libthin.a real.o
 echo 'INPUT(real.o)' > inputs.txt
 echo 'real.o' > words
-for inputs in real.o variable.o pointer.o 'exported.o caller.o' assembled.o '-L. -lreal' '-Wl,-L.,-lreal' libthin.a inputs.txt -Wl,@words; do
+printf 'INCLUDE inputs.txt\nINCLUDE rcc.ld\n' > outer.ld
+for inputs in real.o variable.o pointer.o 'exported.o caller.o' assembled.o '-L. -lreal' '-Wl,-L.,-lreal' libthin.a inputs.txt -Wl,@words '-T outer.ld'; do
     prints '1 2.5' $inputs
     has_reals
 done

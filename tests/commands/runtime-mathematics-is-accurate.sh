@@ -1,7 +1,7 @@
 # needs: cc qemu-riscv32
 sources=$(dirname "$0")/../runtime
 cc -O1 "$sources/judge.c" -lmpfr -lgmp -lm -o judge
-for target in 'rv32imac -O2' 'rv32ec_zmmul -Os' 'rv32i -O2'; do
+for target in 'rv32imac -O2' 'rv32ec_zmmul -Os' 'rv32i -O2' 'rv32gc -O2'; do
     rcc -march=$target --libc=rcc -fno-builtin "-DSCALE=${RCC_RANDOM_SCALE:-3}" "$sources/functions.c"
     qemu-riscv32 a.out > calls
     ./judge < calls

@@ -10,8 +10,9 @@
 #include "libc/math/coefficients.h"
 #include "libc/math/common.h"
 
-/* Whether hardware has the type's arithmetic, and so a fused multiply-add. */
-#if (defined __riscv_flen && __riscv_flen >= WIDTH) || defined __riscv_zdinx || (defined __riscv_zfinx && WIDTH == 32)
+/* Whether hardware has the type's arithmetic, with a fused multiply-add. None is made for pairs of registers. */
+#if (defined __riscv_flen && __riscv_flen >= WIDTH) || (defined __riscv_zfinx && WIDTH == 32) \
+    || (defined __riscv_zdinx && __riscv_xlen == 64)
 #define HAS_FUSED 1
 #else
 #define HAS_FUSED 0

@@ -4,10 +4,10 @@
 //! rename, and counts only while it matches the digest beside it. So no link is given what a killed build or a failing
 //! disk left. The lock only saves work. Where the cache cannot be written, the link's scratch folder stands in.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -25,7 +25,7 @@ fn digest(value: impl Hash) -> String {
     format!("{:016x}", hasher.finish())
 }
 
-fn root() -> Option<PathBuf> {
+pub fn root() -> Option<PathBuf> {
     let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
     let caches = named.or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
     Some(caches.join("rcc/runtime"))
@@ -45,7 +45,8 @@ fn is_whole(path: &Path) -> bool {
 fn store(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
     let path = folder.join(name);
     for (path, bytes) in [(&path, bytes), (&digest_path(&path), digest(bytes).as_bytes())] {
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        // Others may read it, as far as the umask lets them: an image is often built by one user and run by another.
+        let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
         draft.write_all(bytes)?;
         draft.persist(path)?;
     }

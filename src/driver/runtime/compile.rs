@@ -7,6 +7,7 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 use rcc_base::{Binding, Diagnostics};
 use rcc_machine::{CodeModel, PositionIndependence, System};
 use rcc_preprocess::{PrintOptions, RUNTIME_DIRECTORY};
@@ -65,6 +66,19 @@ fn without_exports(whole: &Module) -> Module {
         (symbol.function, symbol.data, symbol.alias_of) = (None, None, None);
     }
     module
+}
+
+/// No exported function is recursive in the source. One that the compiler has made so, because a core lacks what the source
+/// counts on, would never return. Without it, only a program that needs it fails, and does so when it is linked.
+fn calls_itself(object: &[u8]) -> bool {
+    let Ok(file) = object::File::parse(object) else { return false };
+    let is_own = |index| {
+        file.symbol_by_index(index)
+            .is_ok_and(|it| it.is_global() && it.kind() == SymbolKind::Text && it.is_definition())
+    };
+    let mut targets =
+        file.sections().flat_map(|section| section.relocations()).map(|(_, relocation)| relocation.target());
+    targets.any(|target| matches!(target, RelocationTarget::Symbol(index) if is_own(index)))
 }
 
 impl Invocation<'_> {
@@ -168,6 +182,6 @@ impl Invocation<'_> {
             });
             members.collect::<Result<Vec<_>>>()
         })?;
-        Ok(members.unwrap_or_default())
+        Ok(members.into_iter().flatten().filter(|member| !calls_itself(&member.object)).collect())
     }
 }

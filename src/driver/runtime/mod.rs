@@ -6,6 +6,7 @@ mod cache;
 mod compile;
 mod formats;
 mod record;
+mod survey;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,8 @@ use std::path::{Path, PathBuf};
 use rcc_preprocess::RUNTIME_DIRECTORY;
 
 use self::compile::Recipe;
-use crate::options::Settings;
+use self::survey::Survey;
+use crate::options::{Settings, Switch};
 use crate::{Invocation, Result};
 
 /// The path of each file below `runtime/`, and its text.
@@ -33,7 +35,7 @@ const PARTS: &[Part] = &[
 ];
 
 /// What rcc's C library has in one piece, and command lines name apart.
-const EMPTY_LIBRARIES: [&str; 2] = ["libm.a", "libatomic.a"];
+const EMPTY_LIBRARIES: [&str; 3] = ["libm.a", "libatomic.a", "libnosys.a"];
 
 /// The text of a source that is named as `/rcc-embedded/runtime/libc/errno.c` is.
 pub fn source(path: &Path) -> Option<&'static str> {
@@ -68,6 +70,10 @@ impl Invocation<'_> {
         if let Some(name) = ["shared", "pie", "static-pie"].into_iter().find(|name| settings.has_switch(name)) {
             return Err(format!("rcc's C library makes only static programs, so it cannot go with -{name}").into());
         }
+        let survey = Survey::of(settings, &inputs);
+        if settings.has_switch("nostdlib") && survey.as_ref().is_some_and(|survey| !survey.names_runtime) {
+            return Ok(inputs);
+        }
         let folder = self.library_folder()?;
         let has_script = !settings.all_linker_scripts().is_empty();
         let mut words = vec!["-L".into(), folder.clone().into()];
@@ -76,14 +82,18 @@ impl Invocation<'_> {
             let sets_memory =
                 |word: &OsString| ["__flash=", "__ram="].iter().any(|it| word.to_string_lossy().contains(it));
             let is_placed = settings.places_anything() || inputs.iter().any(sets_memory);
-            let start = match (is_placed, settings.runs || settings.has_switch("-crt0=")) {
+            let asks_host = |switch: &Switch| switch.name == "-crt0=" && switch.value == "semihost";
+            let start = match (is_placed, settings.runs || settings.switches.iter().any(asks_host)) {
                 (false, _) => "crt0-unplaced.o",
                 (true, true) => "crt0-semihost.o",
                 (true, false) => "crt0.o",
             };
             words.push(folder.join(start).into());
         }
-        let tailored = if has_libc { self.tailored_formats(&inputs)? } else { Vec::new() };
+        let tailored = match survey {
+            Some(survey) if has_libc => self.tailored_formats(&survey)?,
+            _ => Vec::new(),
+        };
         words.extend(inputs.into_iter().chain(tailored));
         if !has_script && !settings.has_switch("nostdlib") {
             words.extend(["-T".into(), folder.join("rcc.ld").into()]);
@@ -91,9 +101,9 @@ impl Invocation<'_> {
         Ok(words)
     }
 
-    /// Archives with the `printf` and the `scanf` that do only what these inputs can ask. They come before the C library.
-    fn tailored_formats(&self, inputs: &[OsString]) -> Result<Vec<OsString>> {
-        let sets = formats::FAMILIES.into_iter().zip(self.needs_of(inputs).unwrap_or_default());
+    /// Archives with the `printf` and the `scanf` that do only what the inputs can ask. They come before the C library.
+    fn tailored_formats(&self, survey: &Survey) -> Result<Vec<OsString>> {
+        let sets = formats::FAMILIES.into_iter().zip(survey.sets);
         let archives = sets.filter(|&(_, set)| set != 0 && set != formats::ALL).map(|(family, set)| {
             let options = [("BELOW", set as u64), ("FROM", (set >> 64) as u64)];
             let options = options.map(|(part, bits)| format!("-DUSED_{part}_64={bits:#x}ull")).into();
@@ -104,8 +114,21 @@ impl Invocation<'_> {
         archives.collect()
     }
 
+    /// Where one of rcc's own libraries is, for `-print-file-name`. Asking for it builds it.
+    pub fn runtime_file(&self, name: &Path) -> Result<Option<PathBuf>> {
+        let mut known = ["libgcc.a", "libc.a", "crt0.o", "rcc.ld"].into_iter().chain(EMPTY_LIBRARIES);
+        if !self.toolchain.libc.is_own || !known.any(|known| name == Path::new(known)) {
+            return Ok(None);
+        }
+        let folder = self.library_folder()?;
+        if !cache::root().is_some_and(|root| folder.starts_with(root)) {
+            return Err(format!("{} has no lasting place, since rcc's cache cannot be written", name.display()).into());
+        }
+        Ok(Some(folder.join(name)))
+    }
+
     /// The folder that has rcc's own libraries, start files and script for this target.
-    pub fn library_folder(&self) -> Result<PathBuf> {
+    fn library_folder(&self) -> Result<PathBuf> {
         let library = |prefix: &str| Recipe::Archive { prefix: prefix.to_owned(), is_split: true, options: Vec::new() };
         let mut files = vec![
             ("libgcc.a", library("support/")),
