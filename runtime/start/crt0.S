@@ -67,16 +67,13 @@
 
 .Lrun:
     lla tp, __tls_base
-#ifdef UNPLACED
-    mv s0, sp
-    lla sp, __stack - ARGUMENT_BYTES
-#endif
+
     call __libc_init_array
 #if defined SEMIHOSTED
     call __rcc_call_main
 #elif defined UNPLACED
-    LOAD a0, (s0)
-    addi a1, s0, WORD
+        LOAD a0, (sp)
+    addi a1, sp, WORD
     slli a2, a0, WORD / 4 + 1
     add a2, a2, a1
     addi a2, a2, WORD

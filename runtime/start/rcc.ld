@@ -16,6 +16,8 @@ PHDRS
     
         zeros PT_LOAD;
     tls PT_TLS;
+    /* PT_GNU_STACK. As on a board, the stack can hold the trampolines of nested functions. */
+    stack 0x6474e551 FLAGS(7);
 }
 
 SECTIONS

@@ -170,7 +170,7 @@ real NAME(frexp)(real x, int *power)
     return from_bits((bits_of(x) & TOP) | (word)(BIAS - 1) << FRACTION_BITS | fraction);
 }
 
-real SHARED(round)(real x, int mode)
+INLINE real round_here(real x, int mode)
 {
     const word one = (word)BIAS << FRACTION_BITS, half = one - HIDDEN;
     word bits = bits_of(x);
@@ -186,6 +186,12 @@ real SHARED(round)(real x, int mode)
     word unit = HIDDEN >> power;
     return from_bits((bits + ROUNDING_BIAS(mode, has_sign(x), (bits & unit) != 0, unit >> 1)) & -unit);
 }
+
+real SHARED(round)(real x, int mode) { return round_here(x, mode); }
+
+#if FOR_SPEED
+#define rounded round_here
+#endif
 
 real SHARED(remainder)(real x, real y, int mode, unsigned *quotient)
 {

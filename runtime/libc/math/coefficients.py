@@ -100,7 +100,9 @@ def print_format(width: int) -> None:
 
 
 def main() -> None:
-    print("/* Written by coefficients.py. Numbers are fractions of a word, and polynomials start at their highest power. */")
+    print(
+        "/* Written by coefficients.py. Numbers are fractions of a word, and polynomials start at their highest power. */"
+    )
     for directive, width in (("#if WIDTH == 32", 32), ("#elif WIDTH == 64", 64)):
         print(f"\n{directive}")
         print_format(width)

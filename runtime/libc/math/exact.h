@@ -5,16 +5,20 @@
 #include "libc/math/common.h"
 #include "support/limbs.h"
 
+#ifndef rounded
+#define rounded SHARED(round)
+#endif
+
 real NAME(fabs)(real x) { return absolute(x); }
 real NAME(copysign)(real x, real y) { return with_sign(x, y); }
 real NAME(nan)(const char *) { return NAN; }
 
-real NAME(floor)(real x) { return SHARED(round)(x, DOWNWARD); }
-real NAME(ceil)(real x) { return SHARED(round)(x, UPWARD); }
-real NAME(trunc)(real x) { return SHARED(round)(x, TOWARD_ZERO); }
-real NAME(round)(real x) { return SHARED(round)(x, TO_NEAREST_AWAY); }
-real NAME(roundeven)(real x) { return SHARED(round)(x, TO_NEAREST); }
-real NAME(nearbyint)(real x) { return SHARED(round)(x, rounding_mode()); }
+real NAME(floor)(real x) { return rounded(x, DOWNWARD); }
+real NAME(ceil)(real x) { return rounded(x, UPWARD); }
+real NAME(trunc)(real x) { return rounded(x, TOWARD_ZERO); }
+real NAME(round)(real x) { return rounded(x, TO_NEAREST_AWAY); }
+real NAME(roundeven)(real x) { return rounded(x, TO_NEAREST); }
+real NAME(nearbyint)(real x) { return rounded(x, rounding_mode()); }
 long NAME(lround)(real x) { return NAME(round)(x); }
 long long NAME(llround)(real x) { return NAME(round)(x); }
 long NAME(lrint)(real x) { return NAME(rint)(x); }
@@ -22,7 +26,7 @@ long long NAME(llrint)(real x) { return NAME(rint)(x); }
 
 real NAME(rint)(real x)
 {
-    real whole = SHARED(round)(x, rounding_mode());
+    real whole = rounded(x, rounding_mode());
     if (HAS_FLOAT_STATUS && islessgreater(whole, x))
         raise_flags(INEXACT);
     return whole;

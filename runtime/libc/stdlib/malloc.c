@@ -49,10 +49,8 @@ INLINE unsigned class_of(size_t size)
     size /= ALIGNMENT;
     if (CLASSES == 1 || size < EXACT_CLASSES)
         return size % CLASSES;
-    unsigned class = EXACT_CLASSES;
-    while ((size >>= 1) >= EXACT_CLASSES && class < CLASSES - 1)
-        class++;
-    return class;
+        unsigned class = EXACT_CLASSES + LEADING_ZEROS((size_t)EXACT_CLASSES) - LEADING_ZEROS(size);
+    return class < CLASSES ? class : CLASSES - 1;
 }
 
 INLINE void detach(struct chunk *chunk)
@@ -85,7 +83,7 @@ void __rcc_release(struct chunk *chunk)
 }
 
 /* Puts `size` bytes of a chunk in use, and frees the rest if that makes a chunk. Returns the contents. */
-void *__rcc_trim(struct chunk *chunk, size_t size)
+INLINE void *trim(struct chunk *chunk, size_t size)
 {
     size_t spare = size_of(chunk) - size;
     at(chunk, size_of(chunk))->header &= ~FOLLOWS_FREE;
@@ -98,6 +96,8 @@ void *__rcc_trim(struct chunk *chunk, size_t size)
     return at(chunk, HEADER);
 }
 
+void *__rcc_trim(struct chunk *chunk, size_t size) { return trim(chunk, size); }
+
 /* A request that is too large gives a size that no chunk has, and that sbrk can be asked for. */
 INLINE size_t chunk_size(size_t request)
 {
@@ -108,10 +108,12 @@ INLINE size_t chunk_size(size_t request)
 
 INLINE struct chunk *first_fit(size_t size)
 {
-    unsigned class = class_of(size);
+        unsigned class = class_of(size);
     for (uint32_t lists = FOR_SPEED ? __rcc_heap.occupied >> class : 1; lists; lists >>= 1, class++) {
-        if (!(lists & 1))
-            continue;
+        if (!(lists & 1)) {
+            int empty = 31 - leading_zeros_32(lists & -lists);
+            lists >>= empty, class += empty;
+        }
         struct chunk *chunk = __rcc_heap.lists[class];
         if (FOR_SPEED && !chunk)
             __rcc_heap.occupied &= ~((uint32_t)1 << class);
@@ -149,7 +151,7 @@ void *malloc(size_t request)
     while (!(chunk = first_fit(size)) && grow(size)) {}
     if (chunk) {
         detach(chunk);
-        contents = __rcc_trim(chunk, size);
+                contents = FOR_SPEED ? trim(chunk, size) : __rcc_trim(chunk, size);
     } else {
         errno = ENOMEM;
     }

@@ -7,9 +7,15 @@
 
 typedef int comparison(const void *, const void *);
 
+enum { SHORT = 8 };
+
 INLINE void exchange(char *left, char *right, size_t size)
 {
-    char *end = left + size;
+        if (FOR_SPEED && size == sizeof(uint32_t) && (uintptr_t)left % size == 0) {
+        SWAP(*(uint32_t *)left, *(uint32_t *)right);
+        return;
+    }
+char *end = left + size;
     if (FOR_SPEED && ((uintptr_t)left | size) % sizeof(uint32_t) == 0) {
 #pragma GCC unroll 1
         do
@@ -36,10 +42,11 @@ INLINE void shell_sort(char *base, size_t count, size_t size, comparison *compar
     }
 }
 
-/* Sorts by insertion, unless that takes more moves than the budget. So it finishes what is short or almost sorted. */
+/* Sorts by insertion, unless that takes more moves than the budget, to which each item adds one. So it finishes what is
+   almost sorted, and soon gives up on the rest. */
 static bool insert(char *base, char *end, size_t size, comparison *compare, size_t budget)
 {
-    for (char *next = base + size; next < end; next += size)
+    for (char *next = base + size; next < end; next += size, budget++)
         for (char *place = next; place != base && compare(place - size, place) > 0; place -= size) {
             if (!budget--)
                 return false;
@@ -50,7 +57,7 @@ static bool insert(char *base, char *end, size_t size, comparison *compare, size
 
 static void quick_sort(char *base, size_t count, size_t size, comparison *compare, int depth)
 {
-    enum { SHORT = 8 };
+    
     while (count > SHORT) {
         if (!depth--)
             return shell_sort(base, count, size, compare);
@@ -83,14 +90,14 @@ static void quick_sort(char *base, size_t count, size_t size, comparison *compar
             count = below;
         }
     }
-    insert(base, base + count * size, size, compare, SIZE_MAX);
+    insert(base, base + count * size, size, compare, SHORT * SHORT);
 }
 
 void qsort(void *base, size_t count, size_t size, comparison *compare)
 {
     if (!FOR_SPEED)
         return shell_sort(base, count, size, compare);
-    if (insert(base, (char *)base + count * size, size, compare, count))
+    if (insert(base, (char *)base + count * size, size, compare, SHORT))
         return;
     int depth = 0;
     for (size_t rest = count; rest; rest >>= 1)
