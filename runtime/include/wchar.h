@@ -1,4 +1,4 @@
-/* Wide strings (C23 7.31). A multibyte character is one byte, whose value is the wide one's. There are no wide streams. */
+/* Wide strings (C23 7.31). Each byte is the wide character of the same number. There are no wide streams. */
 
 #ifndef _RCC_LIBC_WCHAR_H
 #define _RCC_LIBC_WCHAR_H

@@ -1,6 +1,6 @@
 /* Start-up: sets the registers that compiled code counts on, fills memory as the script says, and runs the program.
-      With SEMIHOSTED, the arguments come from the debugger. With UNPLACED, the program is for no board, and may be started
-   as Linux starts one. */
+   With SEMIHOSTED, the arguments come from the debugger. With UNPLACED, the program is for no board, and may be
+   started as Linux starts one. */
 
 #include "support/assembly.h"
 
@@ -29,7 +29,7 @@
     csrw jvt, a0
 1:
 #endif
-    #ifdef UNPLACED
+#ifdef UNPLACED
     /* A loader that has made a stack has also filled the memory and turned the units on, and left machine mode. */
     bnez sp, .Lrun
 #endif
@@ -41,10 +41,22 @@
     csrw fcsr, zero
 #endif
 
-    /* By bytes, since a script need not align these. */
+    /* A script need not align these, so they end by bytes. For size, they are done so throughout. */
     lla a0, __data_start
     lla a1, __data_end
     lla a2, __data_source
+#ifndef __OPTIMIZE_SIZE__
+    or a3, a0, a2
+    andi a3, a3, WORD - 1
+    bnez a3, 2f
+    andi a4, a1, -WORD
+    j 4f
+3:  LOAD a3, (a2)
+    STORE a3, (a0)
+    addi a0, a0, WORD
+    addi a2, a2, WORD
+4:  bltu a0, a4, 3b
+#endif
     j 2f
 1:  lbu a3, (a2)
     sb a3, (a0)
@@ -54,12 +66,21 @@
 
     lla a0, __bss_start
     lla a1, __bss_end
+#ifndef __OPTIMIZE_SIZE__
+    andi a3, a0, WORD - 1
+    bnez a3, 2f
+    andi a4, a1, -WORD
+    j 4f
+3:  STORE zero, (a0)
+    addi a0, a0, WORD
+4:  bltu a0, a4, 3b
+#endif
     j 2f
 1:  sb zero, (a0)
     addi a0, a0, 1
 2:  bltu a0, a1, 1b
 
-        /* No arguments, as a loader would lay that out: a count, and two empty lists. */
+    /* No arguments, as a loader would lay that out: a count, and two empty lists. */
     lla sp, __stack - ARGUMENT_BYTES
     STORE zero, (sp)
     STORE zero, WORD(sp)
@@ -72,7 +93,7 @@
 #if defined SEMIHOSTED
     call __rcc_call_main
 #elif defined UNPLACED
-        LOAD a0, (sp)
+    LOAD a0, (sp)
     addi a1, sp, WORD
     slli a2, a0, WORD / 4 + 1
     add a2, a2, a1

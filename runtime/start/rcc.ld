@@ -1,5 +1,5 @@
-/* The default script: code and constants in flash; data, the heap and the stack in RAM. A board sets the five symbols that
-   are tested here, with --defsym or in a script that then includes this one. */
+/* The default script: code and constants in flash; data, the heap and the stack in RAM. A board sets __flash, __ram,
+   their sizes and __stack_size, with --defsym or in a script that then includes this one. */
 
 ENTRY(_start)
 
@@ -11,10 +11,9 @@ MEMORY
 
 PHDRS
 {
-        text PT_LOAD FLAGS(5);
+    text PT_LOAD FLAGS(5);
     data PT_LOAD;
-    
-        zeros PT_LOAD;
+    zeros PT_LOAD;
     tls PT_TLS;
     /* PT_GNU_STACK. As on a board, the stack can hold the trampolines of nested functions. */
     stack 0x6474e551 FLAGS(7);
@@ -55,25 +54,22 @@ SECTIONS
     .tdata : ALIGN_WITH_INPUT { *(.tdata .tdata.*) *(.tbss .tbss.* .tcommon) } > ram AT > flash :data :tls
 
     PROVIDE(__stack_size = MIN(LENGTH(ram) / 8, 8M));
-        /* With no board, a loader maps this by pages: so it starts on one, and has the rest of RAM. On a board it ends by making
-       sure of room for the stack. */
+    /* With no board, a loader maps this by pages: so it starts on one, and has the rest of RAM. On a board it ends
+       by making sure of room for the stack. */
     .bss (NOLOAD) : ALIGN(DEFINED(__ram_size) ? 4 : 4K) {
-        
         *(.sbss .sbss.* .scommon)
         *(.bss .bss.* COMMON)
         __bss_end = .;
         *(.noinit .noinit.*)
         __heap_start = .;
-        
         . += DEFINED(__ram_size) ? __stack_size : ORIGIN(ram) + LENGTH(ram) - ABSOLUTE(.);
-        } > ram AT > ram :zeros
+    } > ram AT > ram :zeros
 
     __data_start = ADDR(.data);
     __data_end = ADDR(.tdata) + SIZEOF(.tdata);
     __data_source = LOADADDR(.data);
     __tls_base = ADDR(.tdata);
     __bss_start = ADDR(.bss);
-    
     __stack = ORIGIN(ram) + LENGTH(ram);
     __heap_end = __stack - __stack_size;
     PROVIDE(_end = __heap_start);

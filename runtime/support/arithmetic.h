@@ -55,7 +55,8 @@ real pack(word mantissa, int exponent, sign_bit sign)
         raise_flags(OVERFLOW);
     } else if (UNLIKELY(exponent <= 0)) {
         /* A result is tiny if it would be even after rounding to the full precision. */
-        bool is_tiny = HAS_FLOAT_STATUS && (exponent < 0 || exponent_of(bits_of(round_in_range(mantissa, 1, sign))) == 1);
+        bool is_tiny =
+            HAS_FLOAT_STATUS && (exponent < 0 || exponent_of(bits_of(round_in_range(mantissa, 1, sign))) == 1);
         mantissa = shift_sticky(mantissa, 1 - exponent), exponent = 1;
         if (is_tiny && mantissa << (WIDTH - GUARD_BITS))
             raise_flags(UNDERFLOW);
@@ -110,11 +111,11 @@ INLINE real add(word large, word small)
             large <<= 1, exponent--;
         return pack_quickly(large, exponent, sign);
     }
-        if (FOR_SPEED && large) {
+    if (FOR_SPEED && large) {
         large = normalize(large, &exponent);
         return pack_quickly(large, exponent + 1, sign);
     }
-return normalize_and_pack(large, exponent + 1, sign);
+    return normalize_and_pack(large, exponent + 1, sign);
 }
 
 real ROUTINE(add, 3)(real left, real right) { return add(bits_of(left), bits_of(right)); }
@@ -204,7 +205,10 @@ INLINE int compare(real first, real second, bool is_quiet)
 }
 
 int ROUTINE(le, 2)(real left, real right) { return compare(left, right, false); }
-int ROUTINE(ge, 2)(real left, real right) { return -(FOR_SPEED ? compare(right, left, false) : ROUTINE(le, 2)(right, left)); }
+int ROUTINE(ge, 2)(real left, real right)
+{
+    return -(FOR_SPEED ? compare(right, left, false) : ROUTINE(le, 2)(right, left));
+}
 ALIAS(ROUTINE(lt, 2), ROUTINE(le, 2));
 ALIAS(ROUTINE(cmp, 2), ROUTINE(le, 2));
 ALIAS(ROUTINE(gt, 2), ROUTINE(ge, 2));
@@ -220,7 +224,7 @@ ALIAS(ROUTINE(ne, 2), ROUTINE(le, 2));
 #define INTEGER_CONVERSIONS(mode, signed_type, unsigned_type) \
     INLINE real from_##mode(unsigned_type magnitude, sign_bit sign) \
     { \
-                int exponent = BIAS + WIDTH - 1; \
+        int exponent = BIAS + WIDTH - 1; \
         if (FOR_SPEED && sizeof magnitude == 4 && magnitude) { \
             /* It is in range, and a double holds it exactly. */ \
             int zeros = leading_zeros_32(magnitude); \
@@ -235,7 +239,8 @@ ALIAS(ROUTINE(ne, 2), ROUTINE(le, 2));
     real ROUTINE(floatun##mode, )(unsigned_type value) { return from_##mode(value, 0); } \
     real ROUTINE(float##mode, )(signed_type value) \
     { \
-        return from_##mode(value < 0 ? -(unsigned_type)value : (unsigned_type)value, value >> (8 * sizeof value - 32)); \
+        return from_##mode(value < 0 ? -(unsigned_type)value : (unsigned_type)value, \
+                           value >> (8 * sizeof value - 32)); \
     } \
     INLINE unsigned_type to_##mode(word bits, bool is_signed) \
     { \
@@ -247,7 +252,8 @@ ALIAS(ROUTINE(ne, 2), ROUTINE(le, 2));
         if (power >= BITS - is_signed) \
             return (unsigned_type)-1 >> is_signed ^ negation; \
         word mantissa = bits << GUARD_BITS | TOP; \
-        unsigned_type top = BITS < WIDTH ? mantissa >> (WIDTH - BITS) % WIDTH : (unsigned_type)mantissa << (BITS - WIDTH) % BITS; \
+        unsigned_type top = \
+            BITS < WIDTH ? mantissa >> (WIDTH - BITS) % WIDTH : (unsigned_type)mantissa << (BITS - WIDTH) % BITS; \
         return (top >> (BITS - 1 - power) ^ negation) - negation; \
     } \
     signed_type ROUTINE(fix, mode)(real value) { return to_##mode(bits_of(value), true); } \

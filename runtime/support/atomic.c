@@ -1,5 +1,5 @@
-/* The atomic operations that the target has no instructions for. Each runs with machine-mode interrupts masked, and under
-   a lock if the target can have one. A program in another mode defines the first two functions itself. */
+/* The atomic operations that the target has no instructions for. Each runs with machine-mode interrupts masked, and
+   under a lock if the target can have one. A program in another mode defines the first two functions itself. */
 
 #include "support/common.h"
 
@@ -14,7 +14,10 @@ int __rcc_atomic_lock;
 unsigned long __rcc_atomic_enter(void)
 {
     unsigned long status;
-    __asm__ volatile(WITH_EXTENSION("zicsr", "csrrci %0, mstatus, %1") : "=r"(status) : "K"(INTERRUPT_ENABLE) : "memory");
+    __asm__ volatile(WITH_EXTENSION("zicsr", "csrrci %0, mstatus, %1")
+                     : "=r"(status)
+                     : "K"(INTERRUPT_ENABLE)
+                     : "memory");
 #ifdef __riscv_atomic
     while (__atomic_exchange_n(&__rcc_atomic_lock, 1, __ATOMIC_SEQ_CST)) {}
 #endif
@@ -99,12 +102,24 @@ SIZE(unsigned __int128, 16)
 
 /* GCC before version 13 calls these for bytes and halfwords, which rcc does in line. */
 #define OLD_OPERATION(type, size, name) \
-    NAMED(type, sync_fetch_and_##name##_##size, (type *object, type operand)) { return __atomic_fetch_##name(object, operand, __ATOMIC_SEQ_CST); } \
-    NAMED(type, sync_##name##_and_fetch_##size, (type *object, type operand)) { return __atomic_##name##_fetch(object, operand, __ATOMIC_SEQ_CST); }
+    NAMED(type, sync_fetch_and_##name##_##size, (type *object, type operand)) \
+    { \
+        return __atomic_fetch_##name(object, operand, __ATOMIC_SEQ_CST); \
+    } \
+    NAMED(type, sync_##name##_and_fetch_##size, (type *object, type operand)) \
+    { \
+        return __atomic_##name##_fetch(object, operand, __ATOMIC_SEQ_CST); \
+    }
 
 #define OLD_SIZE(type, size) \
-    NAMED(type, sync_val_compare_and_swap_##size, (type *object, type old, type new)) { return __sync_val_compare_and_swap(object, old, new); } \
-    NAMED(bool, sync_bool_compare_and_swap_##size, (type *object, type old, type new)) { return __sync_bool_compare_and_swap(object, old, new); } \
+    NAMED(type, sync_val_compare_and_swap_##size, (type *object, type old, type new)) \
+    { \
+        return __sync_val_compare_and_swap(object, old, new); \
+    } \
+    NAMED(bool, sync_bool_compare_and_swap_##size, (type *object, type old, type new)) \
+    { \
+        return __sync_bool_compare_and_swap(object, old, new); \
+    } \
     OLD_OPERATION(type, size, add) OLD_OPERATION(type, size, sub) OLD_OPERATION(type, size, and) \
     OLD_OPERATION(type, size, or) OLD_OPERATION(type, size, xor) OLD_OPERATION(type, size, nand)
 
@@ -126,8 +141,14 @@ NAMED(void, atomic_exchange, (size_t size, char *object, const char *desired, ch
     __rcc_atomic_leave(state);
 }
 
-NAMED(void, atomic_load, (size_t size, char *object, char *value, ORDER)) { rcc_atomic_exchange(size, object, NULL, value, order); }
-NAMED(void, atomic_store, (size_t size, char *object, char *value, ORDER)) { rcc_atomic_exchange(size, object, value, NULL, order); }
+NAMED(void, atomic_load, (size_t size, char *object, char *value, ORDER))
+{
+    rcc_atomic_exchange(size, object, NULL, value, order);
+}
+NAMED(void, atomic_store, (size_t size, char *object, char *value, ORDER))
+{
+    rcc_atomic_exchange(size, object, value, NULL, order);
+}
 
 NAMED(bool, atomic_compare_exchange, (size_t size, char *object, char *expected, const char *desired, ORDERS))
 {

@@ -43,7 +43,10 @@ int WORD(ffs, 2)(word value) { return value ? WORD(ctz, 2)(value) + 1 : 0; }
 int WORD(parity, 2)(word value) { return __builtin_popcountl(value) & 1; }
 int WORD(clrsb, 2)(signed_word value) { return WORD(clz, 2)(value < 0 ? ~value : value) - 1; }
 
-int PAIR(clz, 2)(pair value) { return high_word(value) ? WORD(clz, 2)(high_word(value)) : WORD_BITS + WORD(clz, 2)(value); }
+int PAIR(clz, 2)(pair value)
+{
+    return high_word(value) ? WORD(clz, 2)(high_word(value)) : WORD_BITS + WORD(clz, 2)(value);
+}
 int PAIR(ctz, 2)(pair value) { return (word)value ? WORD(ctz, 2)(value) : WORD_BITS + WORD(ctz, 2)(high_word(value)); }
 int PAIR(popcount, 2)(pair value) { return __builtin_popcountl(value) + __builtin_popcountl(high_word(value)); }
 int PAIR(ffs, 2)(pair value) { return value ? PAIR(ctz, 2)(value) + 1 : 0; }

@@ -1,4 +1,4 @@
-/* Multiplication and division of words and double words. The names and the meanings are those that GCC's manual gives. */
+/* Multiplication and division of words and double words, under the names that GCC's manual gives. */
 
 #include "support/integer.h"
 

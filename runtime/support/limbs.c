@@ -126,7 +126,8 @@ int __rcc_number_write(struct number *number, void *value, int format)
         limb head = number->kind == ZERO ? 0 : infinity;
         for (int index = 0; index < QUAD_LIMBS; index++)
             number->limbs[index] = 0;
-        number->limbs[format / 32] = head | (number->kind >= QUIET_NAN ? unit / 2 : number->is_negative ? infinity + unit : 0);
+        head |= number->kind >= QUIET_NAN ? unit / 2 : number->is_negative ? infinity + unit : 0;
+        number->limbs[format / 32] = head;
         if (number->kind == SIGNALING_NAN)
             raise_flags(flags = INVALID);
     }

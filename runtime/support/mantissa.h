@@ -1,7 +1,7 @@
 /* One binary format of at most 64 bits, and arithmetic on its mantissas. The includer defines WIDTH as 32 or 64.
 
    A `word` is as wide as the format. An unpacked mantissa has its leading one in the word's top bit, which leaves guard
-   bits below it. The lowest is *sticky*: it is set if anything beyond it is not zero, which is all that rounding needs. */
+   bits below it. The lowest is *sticky*: it is set if anything beyond it is, which is all that rounding needs. */
 
 #pragma once
 
@@ -60,7 +60,6 @@ INLINE word magnitude_of(word bits) { return bits & ~TOP; }
 INLINE bool is_nan(word bits) { return magnitude_of(bits) > INFINITE; }
 INLINE bool is_signaling(word bits) { return is_nan(bits) && !(bits & QUIET); }
 INLINE bool is_normal_exponent(int exponent) { return (unsigned)exponent - 1 < SPECIAL_EXPONENT - 1; }
-
 
 /* Every result that is no number is the canonical one, as in hardware. */
 INLINE real no_number(bool is_invalid)

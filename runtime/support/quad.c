@@ -156,8 +156,14 @@ widest __rcc_to_integer_tf(const long double *value, int bits, bool is_signed)
     { \
         return __rcc_from_integer_tf(value < 0 ? -(widest)value : (widest)value, value < 0); \
     } \
-    signed_type __fixtf##mode(long double value) { return __rcc_to_integer_tf(&value, 8 * sizeof(signed_type), true); } \
-    unsigned_type __fixunstf##mode(long double value) { return __rcc_to_integer_tf(&value, 8 * sizeof(signed_type), false); }
+    signed_type __fixtf##mode(long double value) \
+    { \
+        return __rcc_to_integer_tf(&value, 8 * sizeof(signed_type), true); \
+    } \
+    unsigned_type __fixunstf##mode(long double value) \
+    { \
+        return __rcc_to_integer_tf(&value, 8 * sizeof(signed_type), false); \
+    }
 
 INTEGER_CONVERSIONS(si, int32_t, uint32_t)
 INTEGER_CONVERSIONS(di, int64_t, uint64_t)

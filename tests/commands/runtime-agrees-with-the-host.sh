@@ -9,7 +9,7 @@ agrees() {
     diff expected printed
 }
 
-for program in arithmetic text memory; do
+for program in arithmetic text memory exact; do
     agrees $program rv32ec_zmmul -Os
     agrees $program rv32imac -O2
     agrees $program rv32i -O2

@@ -9,6 +9,7 @@ static int copies = 40;
 int _write(int file, const char *bytes, int size) { sent[length++] = *bytes; return 1; }
 int _read(int file, char *bytes, int size) { static const char *typed = "12\n"; return (*bytes = *typed++) != 0; }
 void *_sbrk(ptrdiff_t growth) { return used + growth > sizeof pool ? (void *)-1 : pool + (used += growth) - growth; }
+char *strchr(const char *text, int wanted) { return NULL; }
 char *strcpy(char *to, const char *from) { copies++; return memmove(to, from, strlen(from) + 1); }
 void _exit(int status)
 {
@@ -21,7 +22,7 @@ int main(void)
     int number;
     char *text = calloc(10, 1);
     scanf("%d", &number);
-    strcat(text, "ab");
+    strcat(text, index("cab", 'a'));
     printf("%d %s %d %d\n", 2 * number, text, copies, !malloc(300));
 }
 END

@@ -9,7 +9,7 @@ for arch in rv32ec_zmmul rv32imc_zcb_zcmp_zba_zbb rv32imc_zfinx rv32imc_xcvalu_x
     status=0
     rcc-sim --allow . a.out last > printed || status=$?
     diff expected printed
-        test $status = 7
+    test $status = 7
 done
 
 # No static variable has been copied into two members.

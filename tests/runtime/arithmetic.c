@@ -1,4 +1,4 @@
-/* The routines that compiled code calls, against the host's hardware. With ROUNDING, in every mode and with the flags. */
+/* The routines that compiled code calls, against the host's hardware. With ROUNDING, in every mode, with flags. */
 
 #include "trials.h"
 
@@ -16,7 +16,13 @@ static void note_flags(void)
 #endif
 }
 
-#define TRY(type, value) ({ volatile type result = (value); note_flags(); NOTE_REAL((type)result); feclearexcept(FE_ALL_EXCEPT); })
+#define TRY(type, value) \
+    ({ \
+        volatile type result = (value); \
+        note_flags(); \
+        NOTE_REAL((type)result); \
+        feclearexcept(FE_ALL_EXCEPT); \
+    })
 
 #define OPERATIONS(type, bits, range, times) \
     REPEAT(times) { \
@@ -31,7 +37,8 @@ static void note_flags(void)
         note(&first, sizeof first), note(&second, sizeof second); \
         volatile type x = first, y = second; \
         TRY(type, x + y), TRY(type, x - y), TRY(type, x * y), TRY(type, x / y); \
-        NOTE((x < y) | (x <= y) << 1 | (x > y) << 2 | (x >= y) << 3 | (x == y) << 4 | __builtin_isunordered(x, y) << 5); \
+        NOTE((x < y) | (x <= y) << 1 | (x > y) << 2 | (x >= y) << 3 | (x == y) << 4 \
+             | __builtin_isunordered(x, y) << 5); \
         feclearexcept(FE_ALL_EXCEPT); \
         static const int edges[] = {0, 0, 15, -20, 127, -138, 1023, -1048, 32, 48}; \
         random_real(&first, sizeof first, PICK(edges), 17); \
@@ -91,7 +98,8 @@ int main(void)
         INTEGERS(__int128, unsigned __int128, wide[0], wide[1]);
         feclearexcept(FE_ALL_EXCEPT);
         TRY(float, wide[0] / 2), TRY(double, (__int128)wide[0]), TRY(quad, wide[0]);
-        NOTE((__int128)(float)(wide[1] / 4)), NOTE((unsigned __int128)(double)(wide[1] / 2)), NOTE((__int128)-(quad)(wide[1] / 4));
+        NOTE((__int128)(float)(wide[1] / 4)), NOTE((unsigned __int128)(double)(wide[1] / 2)),
+            NOTE((__int128)-(quad)(wide[1] / 4));
         end_trial();
     }
     end_group("wide integers");

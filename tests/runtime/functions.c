@@ -12,11 +12,12 @@ enum { FEW = 1, MANY = 20 };
    multiple of pi/2. */
 #define HARDEN(type, name, arguments) \
     if (!strcmp(name, "pow") && below(2)) \
-        arguments[0] = fabsl(arguments[0]), arguments[1] = (below(2) ? -1 : 1) * (sizeof(type) == 4 ? 120.3 : 1010.3) / log2(arguments[0]); \
+        arguments[0] = fabsl(arguments[0]), \
+        arguments[1] = (below(2) ? -1 : 1) * (sizeof(type) == 4 ? 120.3 : 1010.3) / log2(arguments[0]); \
     else if (strstr("sin cos tan", name) && !below(4)) \
         arguments[0] = below(100000) * 1.57079632679489661923132169163975144L; \
     else if (!strcmp(name, "fma") && !below(4)) \
-        arguments[2] = -arguments[0] * arguments[1]
+    arguments[2] = -arguments[0] * arguments[1]
 
 #define CALLS(type, name, called, center, spread, ...) \
     REPEAT(sizeof(type) == 16 || strstr("erfc tgamma lgamma", name) ? FEW : MANY) { \

@@ -10,7 +10,9 @@
 
 enum { PRECISION = 300, FORMATS = 3 };
 
-static const struct format { int bytes, precision, greatest; } formats[] = {{4, 24, 128}, {8, 53, 1024}, {16, 113, 16384}};
+static const struct format {
+    int bytes, precision, greatest;
+} formats[] = {{4, 24, 128}, {8, 53, 1024}, {16, 113, 16384}};
 
 #define NAME(name, oracle, is_exact, center, spread) {#name, is_exact},
 static const struct { const char *name; int is_exact; } functions[] = {FUNCTIONS(NAME, NAME, NAME)};
@@ -48,7 +50,8 @@ static int evaluate(mpfr_t result, int function, mpfr_t x[])
 
 static int is_same(mpfr_t left, mpfr_t right)
 {
-    return mpfr_nan_p(left) ? mpfr_nan_p(right) : mpfr_equal_p(left, right) && !mpfr_signbit(left) == !mpfr_signbit(right);
+    return mpfr_nan_p(left) ? mpfr_nan_p(right)
+                            : mpfr_equal_p(left, right) && !mpfr_signbit(left) == !mpfr_signbit(right);
 }
 
 /* A wrong special value, or a wrong exact result, is infinitely far off. */
@@ -99,7 +102,8 @@ int main(void)
         double error = error_of(&call, &formats[kind], x, result);
         calls[call.function][kind]++;
         if (error >= limit_of(name, &formats[kind]) && error > worst[call.function][kind])
-            faults++, mpfr_printf("%s of %d bytes (%Ra, %Ra, %Ra) is %Ra: %g ulps\n", name, call.size, x[0], x[1], x[2], result, error);
+            faults++, mpfr_printf("%s of %d bytes (%Ra, %Ra, %Ra) is %Ra: %g ulps\n", name, call.size, x[0], x[1], x[2],
+                                  result, error);
         worst[call.function][kind] = fmax(worst[call.function][kind], error);
     }
     for (int function = 0; function < COUNT; function++) {

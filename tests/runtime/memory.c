@@ -30,9 +30,11 @@ static void strings(void)
         note_text(left), note_text(right);
         note_order(strcmp(left, right)), note_order(strncmp(left, right, size)), note_order(memcmp(left, right, size));
         note_order(strcasecmp(left, right)), note_order(strncasecmp(left, right, size));
-        NOTE((int)strlen(left)), NOTE((int)strnlen(left, size)), NOTE((int)strspn(left, right)), NOTE((int)strcspn(left, right));
+        NOTE((int)strlen(left)), NOTE((int)strnlen(left, size)), NOTE((int)strspn(left, right)),
+            NOTE((int)strcspn(left, right));
         note_place(strchr(left, *right)), note_place(strrchr(left, *right)), note_place(memchr(left, *right, size));
-        note_place(strstr(left, right)), note_place(strpbrk(left, right)), note_place(memmem(left, size, right, other % 4));
+        note_place(strstr(left, right)), note_place(strpbrk(left, right)),
+            note_place(memmem(left, size, right, other % 4));
         for (int turn = 0; turn < 3; turn++)
             note_place(strtok_r(turn ? NULL : left, " b", &rest));
         switch (below(8)) {
@@ -51,7 +53,8 @@ static void strings(void)
         note_place(memmove(first + below(24), first + other % 24, size + other)), note(first, sizeof first);
         end_trial();
     }
-    int (*const classes[])(int) = {isalnum, isalpha, isblank, iscntrl, isdigit, isgraph, islower, isprint, ispunct, isspace, isupper, isxdigit};
+    int (*const classes[])(int) = {isalnum, isalpha, isblank, iscntrl, isdigit, isgraph,
+                                   islower, isprint, ispunct, isspace, isupper, isxdigit};
     for (int character = EOF; character < 256; character++) {
         for (size_t index = 0; index < COUNT(classes); index++)
             NOTE((char)!classes[index](character));
@@ -70,11 +73,14 @@ static void sorting(void)
         size_t count = below(150), style = below(4);
         item_size = 1 + below(8);
         for (size_t index = 0; index < count * item_size; index++)
-            items[index] = style == 0 ? index / item_size : style == 1 ? ~(index / item_size) : below(style == 2 ? 3 : 256);
+            items[index] = style == 0   ? index / item_size
+                           : style == 1 ? ~(index / item_size)
+                                        : below(style == 2 ? 3 : 256);
         qsort(items, count, item_size, compare);
         note(items, count * item_size);
         for (size_t index = 0; index < count; index += 7)
-            assert(!compare(bsearch(items + index * item_size, items, count, item_size, compare), items + index * item_size));
+            assert(!compare(bsearch(items + index * item_size, items, count, item_size, compare),
+                            items + index * item_size));
         end_trial();
     }
     end_group("qsort");
@@ -91,7 +97,9 @@ static void allocation(void)
         case 0: bytes = realloc(bytes, size); break;
         case 1: free(bytes), kept = 0, bytes = aligned_alloc(alignment <<= below(5), size); break;
         case 2: free(bytes), kept = 0, bytes = calloc(size, 1), assert(!bytes[0] && !bytes[size - 1]); break;
-        case 3: assert(!bytes || bytes[blocks[index].size - 1] == index), free(bytes), kept = 0, bytes = malloc(size); break;
+        case 3:
+            assert(!bytes || bytes[blocks[index].size - 1] == index), free(bytes), kept = 0, bytes = malloc(size);
+            break;
         }
         assert(bytes && (uintptr_t)bytes % alignment == 0);
         while (kept--)

@@ -64,13 +64,20 @@ static void printing(void)
         NOTE(print_quad(text, sizeof text, precision, conversion, value)), note_text(text), end_trial();
     }
     int count;
-    sprintf(text, "%*d|%-*.*s|%3c%n|%ls|%zu|%#g|%#.3g", -5, 1, 6, 2, "abc", 'x', &count, L"wide", sizeof(int), 1.5, 1e-5);
+    sprintf(text, "%*d|%-*.*s|%3c%n|%ls|%zu|%#g|%#.3g", -5, 1, 6, 2, "abc", 'x', &count, L"wide", sizeof(int), 1.5,
+            1e-5);
     note_text(text), NOTE(count);
     end_group("printf");
 }
 
-#define READ(function) ({ char *end; errno = 0; __auto_type value = function(text, &end); \
-    NOTE_REAL(value), NOTE((int)(end - text)), NOTE((char)(errno == ERANGE && (value == 0 || value > 1 || value < -1))); })
+#define READ(function) \
+    ({ \
+        char *end; \
+        errno = 0; \
+        __auto_type value = function(text, &end); \
+        NOTE_REAL(value), NOTE((int)(end - text)), \
+            NOTE((char)(errno == ERANGE && (value == 0 || value > 1 || value < -1))); \
+    })
 
 /* A number that is at, or just beside, the middle between two doubles or two floats. */
 static void write_halfway(void)
@@ -93,8 +100,9 @@ static void write_jumble(const char *const *parts, unsigned count)
 static void reading(void)
 {
     static const char *const reals[] = {
-        "0", "1", "9", ".", "e", "E-", "e+3", "-", "+", " ", "0x", "p", "P-1", "f", "inf", "INITY", "nan", "(x_1)", "(", "000",
-        "e-32", "e308", "e-45", "4932", "e-49", "7976931348623157", "123456789012345678901234567890123456789", "e99999999999",
+        "0", "1", "9", ".", "e", "E-", "e+3", "-", "+", " ", "0x", "p", "P-1", "f", "inf", "INITY", "nan", "(x_1)", "(",
+        "000", "e-32", "e308", "e-45", "4932", "e-49", "7976931348623157", "123456789012345678901234567890123456789",
+        "e99999999999",
     };
     static const char *const integers[] = {
         "0", "7", "-", "+", " ", "0x", "Z", "ff", "922337203685477580", "8", "1844674407370955161", "5", "6",
@@ -126,10 +134,11 @@ static void reading(void)
 
 static void scanning(void)
 {
-    static const char *const words[] = {"12", "-7", " ", "  ", "0x1f", "017", "abc", "1.5e3", ",", "%", "]", "+.25", "\n", "z"};
+    static const char *const words[] = {"12",    "-7", " ", "  ", "0x1f", "017", "abc",
+                                        "1.5e3", ",",  "%", "]",  "+.25", "\n",  "z"};
     static const char *const directives[] = {
-        "%d", "%i", "%2u", "%hhx", "%ho", "%lld", "%s", "%2s", "%c", "%[a-c0-9]", "%[^, ]", "%3[]1]", "%f", "%lg", "%n", " %c", ",%d",
-        "%%%d", "%*d%s",
+        "%d",     "%i",     "%2u", "%hhx", "%ho", "%lld", "%s",  "%2s",  "%c",    "%[a-c0-9]",
+        "%[^, ]", "%3[]1]", "%f",  "%lg",  "%n",  " %c",  ",%d", "%%%d", "%*d%s",
     };
     REPEAT(150) {
         _Alignas(8) char results[3][40] = {0};
@@ -141,7 +150,8 @@ static void scanning(void)
         if ((strstr(text, "0x") || strchr(text, 'e')) && (strstr(format, "%2") || strstr(format, "%3")))
             continue;
         int count = sscanf(text, format, results[0], results[1], results[2]);
-        note_text(text), note_text(format), NOTE(count < 0 && strchr(format, '*') ? 0 : count), note(results, sizeof results);
+        note_text(text), note_text(format), NOTE(count < 0 && strchr(format, '*') ? 0 : count),
+            note(results, sizeof results);
         end_trial();
     }
     end_group("scanf");
@@ -155,10 +165,13 @@ static void calendar(void)
         if (below(2))
             time = (time_t)below(60) * 31556952 + (time & 0xfffff) - 0x80000;
         struct tm date = *gmtime(&time);
-        strftime(text, sizeof text, "%a %A %b %B %c %C %d %D %e %F %g %G %H %I %j %m %M %p %r %R %S %T %u %U %V %w %W %x %Ey %Y%n%%", &date);
+        strftime(text, sizeof text,
+                 "%a %A %b %B %c %C %d %D %e %F %g %G %H %I %j %m %M %p %r %R %S %T %u %U %V %w %W %x %Ey %Y%n%%",
+                 &date);
         note_text(text), note_text(asctime(&date));
         date.tm_mon += (int)below(60) - 30, date.tm_mday -= below(999), date.tm_sec += below(99999);
-        NOTE(timegm(&date)), NOTE(date.tm_yday), NOTE(date.tm_wday), NOTE((int)strftime(text, 10 + below(2), "%F", &date));
+        NOTE(timegm(&date)), NOTE(date.tm_yday), NOTE(date.tm_wday),
+            NOTE((int)strftime(text, 10 + below(2), "%F", &date));
         end_trial();
     }
     end_group("calendar");

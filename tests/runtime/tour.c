@@ -40,7 +40,8 @@ static void files(void)
     size_t length = fread(line, 1, sizeof line, file);
     printf("%.*s %d\n", (int)length, line, feof(file));
     assert((file = freopen("tour.txt", "a", file)) && fputs("!", file) >= 0 && ftell(file) == 19);
-    assert(!fclose(file) && !fopen("tour.txt", "wx") && errno == EEXIST && !remove("tour.txt") && !fopen("tour.txt", "r"));
+    assert(!fclose(file) && !fopen("tour.txt", "wx") && errno == EEXIST && !remove("tour.txt")
+           && !fopen("tour.txt", "r"));
 }
 
 int main(int count, char **arguments)
@@ -65,9 +66,11 @@ int main(int count, char **arguments)
     strtol("99999999999999999999", NULL, 10);
     puts(strerror(errno));
 
-    printf("%.14f %.14f %.14f %.12f %.14f\n", sin(1e22 * two), atan2(1, -two), log(two), pow(two, 10.5), tgamma(two / 4));
+    printf("%.14f %.14f %.14f %.12f %.14f\n", sin(1e22 * two), atan2(1, -two), log(two), pow(two, 10.5),
+           tgamma(two / 4));
     printf("%.6f %.6f %.6f %.15Lf %g\n", cosf(two), expf(two), sqrtf(two), cbrtl(two), fmod(1e30, two + 5));
-    double complex root = csqrt(-two) * (1 + two * I) / cexp(two * I), angle = casin(two + I) + catanh(root) + ctan(root);
+    double complex root = csqrt(-two) * (1 + two * I) / cexp(two * I),
+                   angle = casin(two + I) + catanh(root) + ctan(root);
     printf("%.12f %.12f %.12f %.12f\n", creal(root), cimag(root), creal(angle), cimag(angle));
     printf("%d", isnan(sqrt(-two)) != 0);
     puts(errno == EDOM ? " EDOM" : "");

@@ -1,5 +1,5 @@
-/* What the programs here share. Each is built for the host too, and prints the same there. A group of trials is summed up
-   in one line, and with SHOW_ALL each has its own. SCALE multiplies their number. */
+/* What the programs here share. Each is built for the host too, and prints the same there. A group of trials is summed
+   up in one line, and with SHOW_ALL each has its own. SCALE multiplies their number. */
 
 #define _GNU_SOURCE
 #include <stdbool.h>

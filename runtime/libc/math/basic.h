@@ -2,8 +2,6 @@
 
 #include "libc/math/wide.h"
 
-
-
 real finish(word mantissa, int exponent, bool is_negative)
 {
     real result = normalize_and_pack(mantissa, exponent + BIAS - 1, -is_negative);
@@ -25,7 +23,7 @@ word polynomial(word argument, const word *coefficients, int count, bool alterna
 
 INLINE uint32_t high_product(uint32_t left, uint32_t right) { return (uint64_t)left * right >> 32; }
 
-/* The excess of a square, which has 62 bits after its point, over that of a root that has `bits` and is nearly right. */
+/* The excess of a square, with 62 bits after its point, over that of a nearly right root with `bits`. */
 INLINE int64_t excess(uint64_t square, uint64_t root, int bits)
 {
     return (2 * bits > 62 ? square << (2 * bits - 62) : square >> (62 - 2 * bits)) - root * root;
@@ -42,7 +40,8 @@ INLINE word root_by_multiplying(word mantissa, bool is_doubled, int bits)
 {
     /* 2^8 / sqrt(x) in the middle of each eighth from 1 to 4. */
     static const unsigned char estimates[] = {
-        248, 235, 223, 214, 205, 197, 190, 184, 178, 173, 168, 164, 160, 156, 153, 149, 146, 143, 141, 138, 136, 133, 131, 129,
+        248, 235, 223, 214, 205, 197, 190, 184, 178, 173, 168, 164,
+        160, 156, 153, 149, 146, 143, 141, 138, 136, 133, 131, 129,
     };
     uint64_t square = (uint64_t)mantissa << (64 - WIDTH) >> !is_doubled;
     uint32_t top = square >> 32, inverse = (uint32_t)estimates[(top >> 27) - 8] << 23;
@@ -68,7 +67,8 @@ INLINE word root_by_multiplying(word mantissa, bool is_doubled, int bits)
 /* The square root of an unpacked mantissa, or of twice it, to `bits` bits and a sticky one. */
 INLINE word root_sticky(word mantissa, bool is_doubled, int bits)
 {
-    return FOR_SPEED && HAS_MULTIPLY ? root_by_multiplying(mantissa, is_doubled, bits - 1) : root_by_bits(mantissa, is_doubled, bits);
+    return FOR_SPEED && HAS_MULTIPLY ? root_by_multiplying(mantissa, is_doubled, bits - 1)
+                                     : root_by_bits(mantissa, is_doubled, bits);
 }
 
 /* With 1 in the word's third bit, `rest` is the square's excess over that of the root so far, scaled. */
@@ -87,7 +87,7 @@ wide normalized(word mantissa, int exponent, bool is_negative)
 {
     if (!mantissa)
         return (wide){0, EXPONENT_OF_ZERO, is_negative};
-        if (!FOR_SPEED || (signed_word)mantissa >= 0)
+    if (!FOR_SPEED || (signed_word)mantissa >= 0)
         mantissa = normalize(mantissa, &exponent);
     return (wide){mantissa, exponent, is_negative};
 }
@@ -131,7 +131,7 @@ wide root(wide square)
     enum { ROOT_BITS = WIDTH == 32 ? 30 : 60 };
     if (!square.mantissa)
         return square;
-        return WIDE(root_sticky(square.mantissa, !(square.exponent & 1), ROOT_BITS), (square.exponent + 1) >> 1);
+    return WIDE(root_sticky(square.mantissa, !(square.exponent & 1), ROOT_BITS), (square.exponent + 1) >> 1);
 }
 
 real NAME(sqrt)(real x)
@@ -145,7 +145,7 @@ real NAME(sqrt)(real x)
         return x;
     int exponent;
     word mantissa = unpack(bits_of(x), &exponent);
-        return pack_quickly(root_sticky(mantissa, !(exponent & 1), FRACTION_BITS + 2), (exponent + BIAS) >> 1, 0);
+    return pack_quickly(root_sticky(mantissa, !(exponent & 1), FRACTION_BITS + 2), (exponent + BIAS) >> 1, 0);
 #endif
 }
 

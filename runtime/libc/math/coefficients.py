@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints coefficients.h: the polynomials and constants of the elementary functions, in fixed point.
 
-Each polynomial is a Taylor series, shortened by Chebyshev's economization until one more step would exceed its tolerance.
+Each polynomial is a Taylor series, shortened by Chebyshev's economization as far as its tolerance allows.
 All arithmetic is exact or in long integers, so the output is the same everywhere.
 """
 
@@ -76,7 +76,7 @@ CONSTANTS["TWICE_LOG10_E"] = 2 / LN10
 
 def define(name: str, values: list[int], width: int) -> None:
     words = [f"{value:#0{width // 4 + 2}x}," for value in values]
-    per_line = 320 // width
+    per_line = 288 // width
     lines = [" ".join(words[start : start + per_line]) for start in range(0, len(words), per_line)]
     print(" \\\n    ".join([f"#define {name}", *lines]))
 
@@ -100,9 +100,7 @@ def print_format(width: int) -> None:
 
 
 def main() -> None:
-    print(
-        "/* Written by coefficients.py. Numbers are fractions of a word, and polynomials start at their highest power. */"
-    )
+    print("/* Written by coefficients.py. Numbers are fractions of a word, and polynomials start at the top. */")
     for directive, width in (("#if WIDTH == 32", 32), ("#elif WIDTH == 64", 64)):
         print(f"\n{directive}")
         print_format(width)

@@ -32,12 +32,12 @@ INLINE real pole_error(bool is_negative)
 /* To an integer, in a mode of fcsr's. */
 real SHARED(round)(real x, int mode);
 
-/* The remainder of finite numbers, whose quotient is rounded toward zero or to the nearest, and that quotient's low bits. */
+/* The remainder of finite numbers, and the low bits of the quotient, which is rounded toward zero or to nearest. */
 real SHARED(remainder)(real x, real y, int mode, unsigned *quotient);
 
-/* Multiplies mantissa * 2^exponent by 2/pi, modulo 4. The mantissa has `count` limbs, and the result three times as many,
-   of which the top two bits are before the point. The table's earlier bits add only multiples of 4, and its later ones too
-   little to matter. */
+/* Multiplies mantissa * 2^exponent by 2/pi, modulo 4. The mantissa has `count` limbs, and the result three times as
+   many, of which the top two bits are before the point. The table's earlier bits add only multiples of 4, and its later
+   ones too little to matter. */
 INLINE void to_quadrants(uint32_t *result, const uint32_t *mantissa, int count, int exponent, const uint32_t *table)
 {
     int length = 3 * count, last = exponent + 32 * length - 2, index = last >> 5, shift = last & 31;
@@ -48,7 +48,8 @@ INLINE void to_quadrants(uint32_t *result, const uint32_t *mantissa, int count, 
 #pragma GCC unroll 6
 #endif
     for (int place = 0; place < length; place++) {
-        uint32_t earlier = --index >= 0 ? table[index] : 0, factor = earlier << shift | later >> 1 >> (31 - shift), carry = 0;
+        uint32_t earlier = --index >= 0 ? table[index] : 0;
+        uint32_t factor = earlier << shift | later >> 1 >> (31 - shift), carry = 0;
         later = earlier;
         if (!HAS_MULTIPLY && !factor)
             continue;

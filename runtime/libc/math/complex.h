@@ -1,5 +1,5 @@
-/* The functions of <complex.h> for one type. The inverses follow Kahan's formulas, which get the branch cuts and the signs
-   of zero right. The includer defines `real` and SUFFIX. */
+/* The functions of <complex.h> for one type. The inverses follow Kahan's formulas, which get the branch cuts and the
+   signs of zero right. The includer defines `real` and SUFFIX. */
 
 #include <complex.h>
 
@@ -13,7 +13,10 @@ INLINE number over_i(number z) { return MAKE(__imag__ z, -__real__ z); }
 INLINE bool is_infinite(number z) { return isinf(__real__ z) || isinf(__imag__ z); }
 
 /* A product in which zero outweighs an infinity, or no number. */
-static real damped(real factor, real other) { return factor == 0 && !isfinite(other) ? factor * (signbit(other) ? -1 : 1) : factor * other; }
+static real damped(real factor, real other)
+{
+    return factor == 0 && !isfinite(other) ? factor * (signbit(other) ? -1 : 1) : factor * other;
+}
 
 real NAME(creal)(number z) { return __real__ z; }
 real NAME(cimag)(number z) { return __imag__ z; }

@@ -24,7 +24,10 @@ INLINE int set_status([[maybe_unused]] fenv_t value)
     return 0;
 }
 
-INLINE int set_flags(int which, int flags) { return set_status(status() ^ ((status() ^ flags) & which & FE_ALL_EXCEPT)); }
+INLINE int set_flags(int which, int flags)
+{
+    return set_status(status() ^ ((status() ^ flags) & which & FE_ALL_EXCEPT));
+}
 
 int feclearexcept(int which) { return set_flags(which, 0); }
 int feraiseexcept(int which) { return set_flags(which, which); }
@@ -32,7 +35,10 @@ int fetestexcept(int which) { return status() & which & FE_ALL_EXCEPT; }
 int fegetexceptflag(fexcept_t *flags, int which) { return *flags = fetestexcept(which), 0; }
 int fesetexceptflag(const fexcept_t *flags, int which) { return set_flags(which, *flags); }
 int fegetround(void) { return rounding_mode(); }
-int fesetround(int mode) { return (unsigned)mode > LAST_MODE || set_status(fetestexcept(FE_ALL_EXCEPT) | mode << MODE_SHIFT); }
+int fesetround(int mode)
+{
+    return (unsigned)mode > LAST_MODE || set_status(fetestexcept(FE_ALL_EXCEPT) | mode << MODE_SHIFT);
+}
 int fegetenv(fenv_t *environment) { return *environment = status(), 0; }
 int fesetenv(const fenv_t *environment) { return set_status(environment == FE_DFL_ENV ? 0 : *environment); }
 int feholdexcept(fenv_t *environment) { return fegetenv(environment) || feclearexcept(FE_ALL_EXCEPT); }

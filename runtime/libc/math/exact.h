@@ -60,7 +60,10 @@ real NAME(remquo)(real x, real y, int *quotient)
 }
 
 real NAME(ldexp)(real x, int exponent) { return NAME(scalbn)(x, exponent); }
-real NAME(scalbln)(real x, long power) { return NAME(scalbn)(x, power < INT_MIN ? INT_MIN : power > INT_MAX ? INT_MAX : power); }
+real NAME(scalbln)(real x, long power)
+{
+    return NAME(scalbn)(x, power < INT_MIN ? INT_MIN : power > INT_MAX ? INT_MAX : power);
+}
 
 int NAME(ilogb)(real x)
 {

@@ -72,7 +72,10 @@ INLINE real exponential_in(real x, word high, word low, int scale)
     return narrow(two_to(&power));
 }
 
-real NAME(exp)(real x) { return USES_HARDWARE && exponential_in_hardware(x, &x) ? x : exponential_in(x, HALF_LOG2_E, HALF_LOG2_E_LOW, 1); }
+real NAME(exp)(real x)
+{
+    return USES_HARDWARE && exponential_in_hardware(x, &x) ? x : exponential_in(x, HALF_LOG2_E, HALF_LOG2_E_LOW, 1);
+}
 real NAME(exp2)(real x) { return exponential_in(x, TOP, 0, 1); }
 real NAME(exp10)(real x) { return exponential_in(x, QUARTER_LOG2_10, QUARTER_LOG2_10_LOW, 2); }
 

@@ -1,6 +1,6 @@
-/* The commonest functions once more, for speed on a core that has the type's arithmetic. Each takes the ordinary arguments,
-   and says whether it did. The series are Taylor's. A fused multiply-add recovers what a rounding lost, so that only the
-   last one counts in full. */
+/* The commonest functions once more, for speed on a core that has the type's arithmetic. Each takes the ordinary
+   arguments, and says whether it did. The series are Taylor's. A fused multiply-add recovers what a rounding lost, so
+   that only the last one counts in full. */
 
 #pragma once
 
@@ -19,8 +19,9 @@
 INLINE real factorial_series(real z, int first, int step, int terms)
 {
     static const real inverses[] = {
-        1, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040, 1. / 40320, 1. / 362880, 1. / 3628800, 1. / 39916800,
-        1. / 479001600, 1. / 6227020800, 1. / 87178291200, 1. / 1307674368000, 1. / 20922789888000, 1. / 355687428096000,
+        1, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040, 1. / 40320, 1. / 362880, 1. / 3628800,
+        1. / 39916800, 1. / 479001600, 1. / 6227020800, 1. / 87178291200, 1. / 1307674368000, 1. / 20922789888000,
+        1. / 355687428096000,
     };
     real total = inverses[first + step * --terms];
 #pragma GCC unroll 16
@@ -45,7 +46,8 @@ INLINE bool exponential_in_hardware(real x, real *result)
 
 INLINE bool logarithm_in_hardware(real x, real *result)
 {
-    static const real inverses[] = {2. / 3, 2. / 5, 2. / 7, 2. / 9, 2. / 11, 2. / 13, 2. / 15, 2. / 17, 2. / 19, 2. / 21};
+    static const real inverses[] = {2. / 3,  2. / 5,  2. / 7,  2. / 9,  2. / 11,
+                                    2. / 13, 2. / 15, 2. / 17, 2. / 19, 2. / 21};
     word bits = bits_of(x);
     if (has_sign(x) || !is_normal_exponent(exponent_of(bits)))
         return false;

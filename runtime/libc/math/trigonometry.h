@@ -18,17 +18,20 @@ struct angle {
     unsigned quadrants;
 };
 
-INLINE word word_at(const uint32_t *limbs) { return LIMBS == 1 ? limbs[0] : (uint64_t)limbs[LIMBS - 1] << 32 | limbs[0]; }
+INLINE word word_at(const uint32_t *limbs)
+{
+    return LIMBS == 1 ? limbs[0] : (uint64_t)limbs[LIMBS - 1] << 32 | limbs[0];
+}
 
 /* For the magnitude of a number that is finite and not tiny. */
 void reduce(struct angle *angle, real x)
 {
-    #if WIDTH == 32
+#if WIDTH == 32
     static const uint32_t two_over_pi[] = {SINGLE_TWO_OVER_PI};
 #else
     static const uint32_t two_over_pi[] = {SINGLE_TWO_OVER_PI DOUBLE_TWO_OVER_PI};
 #endif
-    
+
     word mantissa = bits_of(x) << GUARD_BITS | TOP;
     uint32_t result[3 * LIMBS], limbs[] = {mantissa, (uint64_t)mantissa >> 32};
     to_quadrants(result, limbs, LIMBS, exponent_of(bits_of(x)) - BIAS - (WIDTH - 1), two_over_pi);
@@ -147,8 +150,14 @@ real NAME(atan)(real x) { return is_no_number(x) ? x : narrow_as(angle_of(widen(
 /* sqrt(1 - x^2), without cancellation. */
 static wide other_leg(wide x) { return root(product(difference(ONE, x), sum(ONE, x))); }
 
-real NAME(asin)(real x) { return exceeds_unit(x) ? outside_domain(x) : narrow_as(angle_of(widen(x), other_leg(widen(x))), x); }
-real NAME(acos)(real x) { return exceeds_unit(x) ? outside_domain(x) : narrow(angle_of(other_leg(widen(x)), widen(x))); }
+real NAME(asin)(real x)
+{
+    return exceeds_unit(x) ? outside_domain(x) : narrow_as(angle_of(widen(x), other_leg(widen(x))), x);
+}
+real NAME(acos)(real x)
+{
+    return exceeds_unit(x) ? outside_domain(x) : narrow(angle_of(other_leg(widen(x)), widen(x)));
+}
 
 real NAME(hypot)(real x, real y)
 {

@@ -1,7 +1,8 @@
-/* The numbers in which the functions of `float` and `double` are computed. Their mantissa is a whole word, which gives 8 or
-   11 bits more than the result needs, and their exponent is an int. So a function is a plain formula: its steps lose a few
-   of the spare bits, nothing overflows, and the one rounding at the end is within an ulp. All of it is integer arithmetic,
-   which without a floating-point unit is several times smaller and faster than that of the type itself. */
+/* The numbers in which the functions of `float` and `double` are computed. Their mantissa is a whole word, which gives
+   8 or 11 bits more than the result needs, and their exponent is an int. So a function is a plain formula: its steps
+   lose a few of the spare bits, nothing overflows, and the one rounding at the end is within an ulp. All of it is
+   integer arithmetic, which without a floating-point unit is several times smaller and faster than that of the type
+   itself. */
 
 #pragma once
 
@@ -73,7 +74,10 @@ INLINE bool exceeds_unit(real x) { return magnitude_of(bits_of(x)) > (word)BIAS 
 INLINE real narrow(wide x) { return finish(x.mantissa, x.exponent, x.is_negative); }
 INLINE real narrow_as(wide x, real sign) { return finish(x.mantissa, x.exponent, has_sign(sign)); }
 INLINE wide scaled(wide x, int power) { return (wide){x.mantissa, x.exponent + power, x.is_negative}; }
-INLINE wide difference(wide left, wide right) { return sum(left, (wide){right.mantissa, right.exponent, !right.is_negative}); }
+INLINE wide difference(wide left, wide right)
+{
+    return sum(left, (wide){right.mantissa, right.exponent, !right.is_negative});
+}
 INLINE wide whole_number(int value) { return normalized(value < 0 ? -value : value, WIDTH, value < 0); }
 INLINE word shifted(word value, unsigned count) { return count < WIDTH ? value >> count : 0; }
 /* A number that is less than 1, as a fraction of a word. */

@@ -41,12 +41,15 @@ FILE *__rcc_attach(FILE *stream, const char *path, int descriptor, const char *m
         return NULL;
     if (*mode == 'a' && access == O_WRONLY)
         _lseek(descriptor, 0, SEEK_END);
-        stream->descriptor = descriptor, stream->pending_count = 0;
+    stream->descriptor = descriptor, stream->pending_count = 0;
     stream->flags = (access != O_WRONLY ? CAN_READ : 0) | (access != O_RDONLY ? CAN_WRITE : 0);
     return stream;
 }
 
-FILE *fopen(const char *restrict path, const char *restrict mode) { return __rcc_attach(unused_stream(), path, -1, mode); }
+FILE *fopen(const char *restrict path, const char *restrict mode)
+{
+    return __rcc_attach(unused_stream(), path, -1, mode);
+}
 FILE *fdopen(int descriptor, const char *mode) { return __rcc_attach(unused_stream(), NULL, descriptor, mode); }
 
 FILE *freopen(const char *restrict path, const char *restrict mode, FILE *restrict stream)
@@ -111,7 +114,7 @@ int fseek(FILE *stream, long offset, int whence)
 {
     if (_lseek(stream->descriptor, offset - (whence == SEEK_CUR ? stream->pending_count : 0), whence) < 0)
         return -1;
-        stream->flags &= ~IS_AT_END, stream->pending_count = 0;
+    stream->flags &= ~IS_AT_END, stream->pending_count = 0;
     return 0;
 }
 

@@ -1,5 +1,5 @@
-/* What the program's formats can hold. When the driver has seen every one, it compiles printf or scanf for just those, and
-   names a bit for each character that is in any of their conversions. Otherwise everything is there.
+/* What the program's formats can hold. When the driver has seen every one, it compiles printf or scanf for just those,
+   and names a bit for each character that is in any of their conversions. Otherwise everything is there.
 
    Some characters stand for more: '1' for a width, 'j' for any length of 64 bits, 'S' for a wide character or string,
    and '>' for output to a stream. */
@@ -21,10 +21,11 @@
 #define IS_LETTER(value, lower) (IS(value, lower) || IS(value, (lower) - 32))
 
 #define USES_REALS (USES_LETTER('f') || USES_LETTER('e') || USES_LETTER('g') || USES_LETTER('a'))
-#define IS_REAL(value) (IS_LETTER(value, 'f') || IS_LETTER(value, 'e') || IS_LETTER(value, 'g') || IS_LETTER(value, 'a'))
+#define IS_REAL(value) \
+    (IS_LETTER(value, 'f') || IS_LETTER(value, 'e') || IS_LETTER(value, 'g') || IS_LETTER(value, 'a'))
 
-/* Reads the length of a conversion, and returns the bytes of its integer. `is_long` tells of an 'l', and `is_longest` of
-   an 'L'. */
+/* Reads the length of a conversion, and returns the bytes of its integer. `is_long` tells of an 'l', and `is_longest`
+   of an 'L'. */
 INLINE unsigned read_length(const unsigned char **format, bool *is_long, bool *is_longest)
 {
     unsigned size = sizeof(int);
@@ -69,11 +70,11 @@ INLINE void store_integer(void *object, unsigned size, widest value)
 }
 
 /* The body of a function that hands its variable arguments on. */
-#define WITH_ARGUMENTS(call) \
-    { \
+#define RETURN_WITH_ARGUMENTS(call) \
+    do { \
         va_list arguments; \
         va_start(arguments, format); \
         int length = call; \
         va_end(arguments); \
         return length; \
-    }
+    } while (0)

@@ -1,7 +1,8 @@
 /* The floating-point conversions of printf.c. They are exact, and do no floating-point arithmetic.
 
-   The mantissa is laid into a fixed-point number of 16-bit pieces, which is as long as the exponent makes it. Dividing its
-   whole part by ten gives digits from the point leftwards, and multiplying its fraction by ten gives them rightwards. */
+   The mantissa is laid into a fixed-point number of 16-bit pieces, which is as long as the exponent makes it. Dividing
+   its whole part by ten gives digits from the point leftwards, and multiplying its fraction by ten gives them
+   rightwards. */
 
 /* A number's significant digits, as values. It has zeros before and after them. */
 struct digits {
@@ -73,7 +74,8 @@ INLINE void fraction_digits(struct digits *digits, uint16_t *lowest, uint16_t *e
 }
 
 /* Writes the digits with `places` after the point, and then the exponent if there is a letter for it. */
-INLINE void lay_out(struct output *output, struct field *field, const struct digits *digits, int places, int letter, int exponent)
+INLINE void lay_out(struct output *output, struct field *field, const struct digits *digits, int places, int letter,
+                    int exponent)
 {
     char tail[sizeof "p+16383"], *end = tail + sizeof tail, *text = end;
     if (letter) {
@@ -107,7 +109,8 @@ INLINE int without_last_zeros(const struct digits *digits)
     return count;
 }
 
-[[gnu::noinline]] static void print_real(struct output *output, struct field *field, int conversion, bool is_quad, va_list *arguments)
+[[gnu::noinline]] static void print_real(struct output *output, struct field *field, int conversion, bool is_quad,
+                                         va_list *arguments)
 {
     enum { USUAL_PRECISION = 6, DIGITS_IN_PIECE = 5, MOST_PIECES = USES('L') ? 8 : 4 };
     union {

@@ -185,7 +185,12 @@ INLINE void read_field(struct field *field, const unsigned char **format, va_lis
         int mark = **format;
         if (FOR_SPEED && mark > '0')
             break;
-        int flag = IS(mark, '-') ? LEFT : IS(mark, '+') ? PLUS : IS(mark, ' ') ? SPACE : IS(mark, '#') ? ALTERNATE : IS(mark, '0') ? ZEROS : 0;
+        int flag = IS(mark, '-')   ? LEFT
+                   : IS(mark, '+') ? PLUS
+                   : IS(mark, ' ') ? SPACE
+                   : IS(mark, '#') ? ALTERNATE
+                   : IS(mark, '0') ? ZEROS
+                                   : 0;
         /* The "C" locale has no groups of digits. */
         if (!flag && !IS(mark, '\''))
             break;
@@ -205,7 +210,8 @@ INLINE widest integer_argument(va_list *arguments, unsigned size, bool is_signed
 {
     if (sizeof(widest) > sizeof(int) && size > sizeof(int))
         return va_arg(*arguments, widest);
-    unsigned unused = USES('h') || USES('w') ? 8 * (sizeof(int) - size) : 0, bits = va_arg(*arguments, unsigned) << unused;
+    unsigned unused = USES('h') || USES('w') ? 8 * (sizeof(int) - size) : 0;
+    unsigned bits = va_arg(*arguments, unsigned) << unused;
     return is_signed ? (widest)((int)bits >> unused) : bits >> unused;
 }
 
@@ -214,7 +220,10 @@ INLINE char *format_integer(char *end, struct field *field, int conversion, unsi
 {
     bool is_signed = IS(conversion, 'd') || IS(conversion, 'i'), is_pointer = IS(conversion, 'p');
     widest value = integer_argument(arguments, is_pointer ? sizeof(void *) : size, is_signed);
-    unsigned base = IS_LETTER(conversion, 'x') || is_pointer ? 16 : IS(conversion, 'o') ? 8 : IS_LETTER(conversion, 'b') ? 2 : 10;
+    unsigned base = IS_LETTER(conversion, 'x') || is_pointer ? 16
+                    : IS(conversion, 'o')                    ? 8
+                    : IS_LETTER(conversion, 'b')             ? 2
+                                                             : 10;
     if (is_signed) {
         bool is_negative = value >> (8 * sizeof value - 1);
         set_sign(field, is_negative);
@@ -223,7 +232,7 @@ INLINE char *format_integer(char *end, struct field *field, int conversion, unsi
         field->prefix = '0' | (is_pointer ? 'x' : conversion) << 8;
     }
     char *text = end;
-        if (FOR_SPEED && base == 10 && value && value <= UINT32_MAX) {
+    if (FOR_SPEED && base == 10 && value && value <= UINT32_MAX) {
         for (uint32_t rest = value, next; rest; rest = next)
             next = tenth(rest), *--text = '0' + rest - 10 * next;
     } else if (FOR_SPEED && base == 16 && value) {
@@ -308,7 +317,10 @@ int vsnprintf(char *restrict array, size_t size, const char *restrict format, va
     return length;
 }
 
-int vsprintf(char *restrict array, const char *restrict format, va_list arguments) { return vsnprintf(array, SIZE_MAX, format, arguments); }
+int vsprintf(char *restrict array, const char *restrict format, va_list arguments)
+{
+    return vsnprintf(array, SIZE_MAX, format, arguments);
+}
 
 int vasprintf(char **restrict result, const char *restrict format, va_list arguments)
 {
@@ -316,9 +328,20 @@ int vasprintf(char **restrict result, const char *restrict format, va_list argum
     return length >= 0 && (*result = malloc(length + 1u)) ? vsprintf(*result, format, arguments) : -1;
 }
 
-int snprintf(char *restrict array, size_t size, const char *restrict format, ...) WITH_ARGUMENTS(vsnprintf(array, size, format, arguments))
-int sprintf(char *restrict array, const char *restrict format, ...) WITH_ARGUMENTS(vsnprintf(array, SIZE_MAX, format, arguments))
-int asprintf(char **restrict result, const char *restrict format, ...) WITH_ARGUMENTS(vasprintf(result, format, arguments))
+int snprintf(char *restrict array, size_t size, const char *restrict format, ...)
+{
+    RETURN_WITH_ARGUMENTS(vsnprintf(array, size, format, arguments));
+}
+
+int sprintf(char *restrict array, const char *restrict format, ...)
+{
+    RETURN_WITH_ARGUMENTS(vsnprintf(array, SIZE_MAX, format, arguments));
+}
+
+int asprintf(char **restrict result, const char *restrict format, ...)
+{
+    RETURN_WITH_ARGUMENTS(vasprintf(result, format, arguments));
+}
 
 #if USES('>')
 struct stream_output {
@@ -346,6 +369,14 @@ int vfprintf(FILE *restrict stream, const char *restrict format, va_list argumen
 }
 
 int vprintf(const char *restrict format, va_list arguments) { return vfprintf(stdout, format, arguments); }
-int fprintf(FILE *restrict stream, const char *restrict format, ...) WITH_ARGUMENTS(vfprintf(stream, format, arguments))
-int printf(const char *restrict format, ...) WITH_ARGUMENTS(vfprintf(stdout, format, arguments))
+
+int fprintf(FILE *restrict stream, const char *restrict format, ...)
+{
+    RETURN_WITH_ARGUMENTS(vfprintf(stream, format, arguments));
+}
+
+int printf(const char *restrict format, ...)
+{
+    RETURN_WITH_ARGUMENTS(vfprintf(stdout, format, arguments));
+}
 #endif

@@ -120,7 +120,8 @@ int __rcc_scan(struct source *source, const char *string, va_list arguments)
             int real_format = USES('L') && is_longest ? QUAD : is_long ? DOUBLE : SINGLE;
             size_t end = __rcc_read_real(source, &value, real_format);
             is_read = end && end == source->taken;
-            for (size = real_format == QUAD ? sizeof value : is_long ? sizeof(double) : sizeof(float); is_read && object && size--;)
+            size = real_format == QUAD ? sizeof value : is_long ? sizeof(double) : sizeof(float);
+            while (is_read && object && size--)
                 ((char *)object)[size] = ((char *)&value)[size];
         } else {
             int base = IS(conversion, 'd') || IS(conversion, 'u')           ? 10
@@ -160,6 +161,18 @@ int vfscanf(FILE *restrict stream, const char *restrict format, va_list argument
 }
 
 int vscanf(const char *restrict format, va_list arguments) { return vfscanf(stdin, format, arguments); }
-int sscanf(const char *restrict text, const char *restrict format, ...) WITH_ARGUMENTS(vsscanf(text, format, arguments))
-int fscanf(FILE *restrict stream, const char *restrict format, ...) WITH_ARGUMENTS(vfscanf(stream, format, arguments))
-int scanf(const char *restrict format, ...) WITH_ARGUMENTS(vfscanf(stdin, format, arguments))
+
+int sscanf(const char *restrict text, const char *restrict format, ...)
+{
+    RETURN_WITH_ARGUMENTS(vsscanf(text, format, arguments));
+}
+
+int fscanf(FILE *restrict stream, const char *restrict format, ...)
+{
+    RETURN_WITH_ARGUMENTS(vfscanf(stream, format, arguments));
+}
+
+int scanf(const char *restrict format, ...)
+{
+    RETURN_WITH_ARGUMENTS(vfscanf(stdin, format, arguments));
+}

@@ -16,7 +16,8 @@ size_t __rcc_write(FILE *stream, const void *bytes, size_t size)
 {
     size_t done = 0;
     while (done < size) {
-        ssize_t step = stream->flags & CAN_WRITE ? _write(stream->descriptor, (const char *)bytes + done, size - done) : 0;
+        ssize_t step =
+            stream->flags & CAN_WRITE ? _write(stream->descriptor, (const char *)bytes + done, size - done) : 0;
         if (step <= 0) {
             stream->flags |= HAS_FAILED;
             break;
@@ -29,7 +30,7 @@ size_t __rcc_write(FILE *stream, const void *bytes, size_t size)
 size_t __rcc_read(FILE *stream, unsigned char *bytes, size_t size)
 {
     size_t done = 0;
-        while (done < size && stream->pending_count)
+    while (done < size && stream->pending_count)
         bytes[done++] = stream->pending[--stream->pending_count];
     while (done < size && !(stream->flags & IS_AT_END)) {
         ssize_t step = stream->flags & CAN_READ ? _read(stream->descriptor, bytes + done, size - done) : -1;
@@ -42,7 +43,10 @@ size_t __rcc_read(FILE *stream, unsigned char *bytes, size_t size)
     return done;
 }
 
-INLINE size_t whole_items(size_t bytes, size_t size, size_t count) { return !bytes ? 0 : bytes == size * count ? count : bytes / size; }
+INLINE size_t whole_items(size_t bytes, size_t size, size_t count)
+{
+    return !bytes ? 0 : bytes == size * count ? count : bytes / size;
+}
 
 size_t fwrite(const void *restrict items, size_t size, size_t count, FILE *restrict stream)
 {
@@ -115,7 +119,10 @@ ssize_t getdelim(char **restrict line, size_t *restrict size, int delimiter, FIL
     return length ? (ssize_t)length : -1;
 }
 
-ssize_t getline(char **restrict line, size_t *restrict size, FILE *restrict stream) { return getdelim(line, size, '\n', stream); }
+ssize_t getline(char **restrict line, size_t *restrict size, FILE *restrict stream)
+{
+    return getdelim(line, size, '\n', stream);
+}
 
 int fflush(FILE *) { return 0; }
 void setbuf(FILE *restrict, char *restrict) {}

@@ -12,7 +12,7 @@ struct __rcc_file {
     short descriptor;
     /* None if it is closed. */
     unsigned char flags;
-        /* The characters to read first, from the last: one that scanf has looked at, and one from ungetc. */
+    /* The characters to read first, from the last: one that scanf has looked at, and one from ungetc. */
     unsigned char pending_count, pending[2];
 };
 

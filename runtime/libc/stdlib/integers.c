@@ -28,9 +28,9 @@ enum { LARGEST_BASE = 36, DIGIT_BITS = 6 };
         unsigned type value = 0; \
         unsigned excess = 0; \
         for (unsigned digit; (digit = digit_value(*text)) < base; start = ++text) { \
-                        if (!FOR_SPEED || value >> (LOW_BITS - DIGIT_BITS)) \
+            if (!FOR_SPEED || value >> (LOW_BITS - DIGIT_BITS)) \
                 excess |= (value >> LOW_BITS) * base + (((value & low_mask) * base + digit) >> LOW_BITS); \
-                        value = (FOR_SPEED && !HAS_MULTIPLY && base == 10 ? value * 10 : value * base) + digit; \
+            value = (FOR_SPEED && !HAS_MULTIPLY && base == 10 ? value * 10 : value * base) + digit; \
         } \
         if (end) \
             *end = (char *)start; \

@@ -1,6 +1,6 @@
 /* The allocator. The heap is a row of chunks, each with its size in the word before its contents. A free chunk also has
-   its size in its last word, so that freeing joins neighbours at once, and it is on the list for its class of sizes. For
-   size there is one class. Each stretch that sbrk gave ends with a chunk of no size, which is never free. */
+   its size in its last word, so that freeing joins neighbours at once, and it is on the list for its class of sizes.
+   For size there is one class. Each stretch that sbrk gave ends with a chunk of no size, which is never free. */
 
 #include <errno.h>
 #include <stdlib.h>
@@ -42,14 +42,17 @@ INLINE void unlock(void)
 
 INLINE size_t size_of(const struct chunk *chunk) { return chunk->header & ~FLAGS; }
 INLINE struct chunk *at(const void *place, ptrdiff_t offset) { return (struct chunk *)((char *)place + offset); }
-INLINE size_t size_before(const struct chunk *chunk) { return chunk->header & FOLLOWS_FREE ? ((size_t *)chunk)[-1] : 0; }
+INLINE size_t size_before(const struct chunk *chunk)
+{
+    return chunk->header & FOLLOWS_FREE ? ((size_t *)chunk)[-1] : 0;
+}
 
 INLINE unsigned class_of(size_t size)
 {
     size /= ALIGNMENT;
     if (CLASSES == 1 || size < EXACT_CLASSES)
         return size % CLASSES;
-        unsigned class = EXACT_CLASSES + LEADING_ZEROS((size_t)EXACT_CLASSES) - LEADING_ZEROS(size);
+    unsigned class = EXACT_CLASSES + LEADING_ZEROS((size_t)EXACT_CLASSES) - LEADING_ZEROS(size);
     return class < CLASSES ? class : CLASSES - 1;
 }
 
@@ -108,7 +111,7 @@ INLINE size_t chunk_size(size_t request)
 
 INLINE struct chunk *first_fit(size_t size)
 {
-        unsigned class = class_of(size);
+    unsigned class = class_of(size);
     for (uint32_t lists = FOR_SPEED ? __rcc_heap.occupied >> class : 1; lists; lists >>= 1, class++) {
         if (!(lists & 1)) {
             int empty = 31 - leading_zeros_32(lists & -lists);
@@ -151,7 +154,7 @@ void *malloc(size_t request)
     while (!(chunk = first_fit(size)) && grow(size)) {}
     if (chunk) {
         detach(chunk);
-                contents = FOR_SPEED ? trim(chunk, size) : __rcc_trim(chunk, size);
+        contents = FOR_SPEED ? trim(chunk, size) : __rcc_trim(chunk, size);
     } else {
         errno = ENOMEM;
     }
@@ -187,9 +190,15 @@ void *realloc(void *contents, size_t request)
     return resized;
 }
 
-INLINE size_t saturated_product(size_t count, size_t size) { return __builtin_mul_overflow(count, size, &size) ? SIZE_MAX : size; }
+INLINE size_t saturated_product(size_t count, size_t size)
+{
+    return __builtin_mul_overflow(count, size, &size) ? SIZE_MAX : size;
+}
 
-void *reallocarray(void *contents, size_t count, size_t size) { return realloc(contents, saturated_product(count, size)); }
+void *reallocarray(void *contents, size_t count, size_t size)
+{
+    return realloc(contents, saturated_product(count, size));
+}
 
 void *calloc(size_t count, size_t size)
 {

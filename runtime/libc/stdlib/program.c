@@ -136,7 +136,8 @@ struct lconv *localeconv(void)
 {
     enum { NONE = CHAR_MAX };
     static const struct lconv conventions = {
-        ".", "", "", "", "", "", "", "", "", "", NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE,
+        ".",  "",   "",   "",   "",   "",   "",   "",   "",   "",   NONE, NONE,
+        NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE,
     };
     return (struct lconv *)&conventions;
 }

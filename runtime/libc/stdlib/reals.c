@@ -1,5 +1,5 @@
-/* Reading floating-point numbers. The digits become one long integer, which is multiplied or divided by the power of five
-   exactly, with any remainder as a sticky bit. So there is one rounding, and it is correct. */
+/* Reading floating-point numbers. The digits become one long integer, which is multiplied or divided by the power of
+   five exactly, with any remainder as a sticky bit. So there is one rounding, and it is correct. */
 
 #include <errno.h>
 #include <stdlib.h>
@@ -143,8 +143,8 @@ static void settle(struct exact *value, struct number *number, int format)
     number->kind = FINITE;
 }
 
-/* Most numbers are a short integer times or over a small power of ten. If the type holds both exactly, its own arithmetic
-   does the one rounding. */
+/* Most numbers are a short integer times or over a small power of ten. If the type holds both exactly, its own
+   arithmetic does the one rounding. */
 #define TRY_DIRECTLY(type, type_format, largest_power) \
     do { \
         if (format == type_format && whole >> (format + 1) == 0 && places <= largest_power) { \
@@ -177,9 +177,9 @@ size_t __rcc_read_real(struct source *source, void *result, int format)
     number.is_negative = accept_sign(source);
     number.kind = ZERO;
     size_t end = peek(source) > '9' ? read_name(source, &number) : read_digits(source, &value, format);
-        if (FOR_SPEED && convert_directly(&value, number.is_negative, result, format))
+    if (FOR_SPEED && convert_directly(&value, number.is_negative, result, format))
         return end;
-if (value.count)
+    if (value.count)
         settle(&value, &number, format);
     if (end && __rcc_number_write(&number, result, format) & (OVERFLOW | UNDERFLOW))
         errno = ERANGE;

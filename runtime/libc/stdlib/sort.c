@@ -11,11 +11,11 @@ enum { SHORT = 8 };
 
 INLINE void exchange(char *left, char *right, size_t size)
 {
-        if (FOR_SPEED && size == sizeof(uint32_t) && (uintptr_t)left % size == 0) {
+    if (FOR_SPEED && size == sizeof(uint32_t) && (uintptr_t)left % size == 0) {
         SWAP(*(uint32_t *)left, *(uint32_t *)right);
         return;
     }
-char *end = left + size;
+    char *end = left + size;
     if (FOR_SPEED && ((uintptr_t)left | size) % sizeof(uint32_t) == 0) {
 #pragma GCC unroll 1
         do
@@ -57,7 +57,7 @@ static bool insert(char *base, char *end, size_t size, comparison *compare, size
 
 static void quick_sort(char *base, size_t count, size_t size, comparison *compare, int depth)
 {
-    
+
     while (count > SHORT) {
         if (!depth--)
             return shell_sort(base, count, size, compare);

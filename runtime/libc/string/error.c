@@ -8,8 +8,9 @@ char *strerror(int number)
     /* The messages from 0 to ERANGE, and then those of the numbers below. */
     static const char messages[] =
         "Success\0Operation not permitted\0No such file or directory\0No such process\0Interrupted system call\0"
-        "Input/output error\0No such device or address\0Argument list too long\0Exec format error\0Bad file descriptor\0"
-        "No child processes\0Resource temporarily unavailable\0Cannot allocate memory\0Permission denied\0Bad address\0"
+        "Input/output error\0No such device or address\0Argument list too long\0Exec format error\0"
+        "Bad file descriptor\0No child processes\0Resource temporarily unavailable\0Cannot allocate memory\0"
+        "Permission denied\0Bad address\0"
         "Block device required\0Device or resource busy\0File exists\0Invalid cross-device link\0No such device\0"
         "Not a directory\0Is a directory\0Invalid argument\0Too many open files in system\0Too many open files\0"
         "Inappropriate ioctl for device\0Text file busy\0File too large\0No space left on device\0Illegal seek\0"

@@ -87,7 +87,8 @@ int memcmp(const void *first, const void *second, size_t size)
 {
     const byte *left = first, *right = second, *end = left + size;
     if (FOR_SPEED && is_aligned(left) && is_aligned(right))
-        for (const byte *last = left + (size & -sizeof(word)); left != last && *(const word *)left == *(const word *)right;)
+        for (const byte *last = left + (size & -sizeof(word));
+             left != last && *(const word *)left == *(const word *)right;)
             left += sizeof(word), right += sizeof(word);
     for (; left != end; left++, right++)
         if (*left != *right)
@@ -97,7 +98,7 @@ int memcmp(const void *first, const void *second, size_t size)
 
 void *memchr(const void *block, int value, size_t size)
 {
-        const byte *place = block;
+    const byte *place = block;
     if (FOR_SPEED && is_aligned(place))
         for (word pattern = repeated(value); size >= sizeof(word) && !has_zero_byte(*(const word *)place ^ pattern);)
             place += sizeof(word), size -= sizeof(word);
@@ -139,7 +140,10 @@ void *memset_explicit(void *block, int value, size_t size)
     return block;
 }
 
-void *mempcpy(void *restrict to, const void *restrict from, size_t size) { return (byte *)memcpy(to, from, size) + size; }
+void *mempcpy(void *restrict to, const void *restrict from, size_t size)
+{
+    return (byte *)memcpy(to, from, size) + size;
+}
 int bcmp(const void *left, const void *right, size_t size) { return memcmp(left, right, size); }
 void bcopy(const void *from, void *to, size_t size) { memmove(to, from, size); }
 void bzero(void *block, size_t size) { memset(block, 0, size); }

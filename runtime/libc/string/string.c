@@ -103,7 +103,10 @@ char *strncpy(char *restrict start, const char *restrict from, size_t size)
     return start;
 }
 
-char *stpncpy(char *restrict to, const char *restrict from, size_t size) { return strncpy(to, from, size) + strnlen(from, size); }
+char *stpncpy(char *restrict to, const char *restrict from, size_t size)
+{
+    return strncpy(to, from, size) + strnlen(from, size);
+}
 
 char *strcat(char *restrict to, const char *restrict from)
 {
@@ -217,7 +220,7 @@ char *strpbrk(const char *text, const char *set)
 char *strstr(const char *text, const char *wanted)
 {
     for (;; text++) {
-                while (FOR_SPEED && *wanted && *text && *text != *wanted)
+        while (FOR_SPEED && *wanted && *text && *text != *wanted)
             text++;
         size_t length = 0;
         while (wanted[length] &&  wanted[length] == text[length])
@@ -246,7 +249,10 @@ INLINE char *next_token(char *text, const char *separators, char **rest)
     return token;
 }
 
-char *strtok_r(char *restrict text, const char *restrict separators, char **restrict rest) { return next_token(text, separators, rest); }
+char *strtok_r(char *restrict text, const char *restrict separators, char **restrict rest)
+{
+    return next_token(text, separators, rest);
+}
 
 char *strtok(char *restrict text, const char *restrict separators)
 {

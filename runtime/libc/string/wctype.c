@@ -5,8 +5,8 @@
 #include <wctype.h>
 
 #define CLASSES(EACH) \
-    EACH(alnum) EACH(alpha) EACH(blank) EACH(cntrl) EACH(digit) EACH(graph) EACH(lower) EACH(print) EACH(punct) EACH(space) \
-    EACH(upper) EACH(xdigit)
+    EACH(alnum) EACH(alpha) EACH(blank) EACH(cntrl) EACH(digit) EACH(graph) \
+    EACH(lower) EACH(print) EACH(punct) EACH(space) EACH(upper) EACH(xdigit)
 
 #define TEST(name) int isw##name(wint_t character) { return is##name(character); }
 CLASSES(TEST)
@@ -20,6 +20,9 @@ wctype_t wctype(const char *wanted)
     return CLASSES(FIND) NULL;
 }
 
-wctrans_t wctrans(const char *wanted) { return !strcmp(wanted, "tolower") ? towlower : !strcmp(wanted, "toupper") ? towupper : NULL; }
+wctrans_t wctrans(const char *wanted)
+{
+    return !strcmp(wanted, "tolower") ? towlower : !strcmp(wanted, "toupper") ? towupper : NULL;
+}
 int iswctype(wint_t character, wctype_t test) { return test && test(character); }
 wint_t towctrans(wint_t character, wctrans_t mapping) { return mapping ? mapping(character) : character; }

@@ -8,7 +8,10 @@
 #include <uchar.h>
 #include <wchar.h>
 
-wchar_t *wmemcpy(wchar_t *restrict to, const wchar_t *restrict from, size_t count) { return memcpy(to, from, count * sizeof *to); }
+wchar_t *wmemcpy(wchar_t *restrict to, const wchar_t *restrict from, size_t count)
+{
+    return memcpy(to, from, count * sizeof *to);
+}
 wchar_t *wmemmove(wchar_t *to, const wchar_t *from, size_t count) { return memmove(to, from, count * sizeof *to); }
 
 wchar_t *wmemset(wchar_t *block, wchar_t value, size_t count)
@@ -119,7 +122,10 @@ wint_t btowc(int byte) { return byte == EOF ? WEOF : (unsigned char)byte; }
 int wctob(wint_t character) { return character <= UCHAR_MAX ? (int)character : EOF; }
 int mbsinit(const mbstate_t *) { return 1; }
 int mblen(const char *text, size_t size) { return mbtowc(NULL, text, size); }
-size_t mbrlen(const char *restrict text, size_t size, mbstate_t *restrict state) { return mbrtowc(NULL, text, size, state); }
+size_t mbrlen(const char *restrict text, size_t size, mbstate_t *restrict state)
+{
+    return mbrtowc(NULL, text, size, state);
+}
 
 int mbtowc(wchar_t *restrict character, const char *restrict text, size_t size)
 {
@@ -148,7 +154,10 @@ int wctomb(char *text, wchar_t character)
     return 1;
 }
 
-size_t wcrtomb(char *restrict text, wchar_t character, mbstate_t *restrict) { return text ? wctomb(text, character) : 1; }
+size_t wcrtomb(char *restrict text, wchar_t character, mbstate_t *restrict)
+{
+    return text ? wctomb(text, character) : 1;
+}
 
 size_t mbstowcs(wchar_t *restrict to, const char *restrict from, size_t most)
 {
@@ -193,7 +202,8 @@ size_t wcsrtombs(char *restrict to, const wchar_t **restrict from, size_t most, 
 
 /* The first 256 characters of Unicode are the bytes too. */
 #define UNICODE(bits) \
-    size_t mbrtoc##bits(char##bits##_t *restrict character, const char *restrict text, size_t size, mbstate_t *restrict state) \
+    size_t mbrtoc##bits(char##bits##_t *restrict character, const char *restrict text, size_t size, \
+                        mbstate_t *restrict state) \
     { \
         if (character && text && size) \
             *character = (unsigned char)*text; \

@@ -77,10 +77,16 @@ ssize_t __rcc_host_transfer(int descriptor, const void *bytes, size_t size, long
 }
 
 ssize_t _read(int descriptor, void *bytes, size_t size) { return __rcc_host_transfer(descriptor, bytes, size, READ); }
-ssize_t _write(int descriptor, const void *bytes, size_t size) { return __rcc_host_transfer(descriptor, bytes, size, WRITE); }
+ssize_t _write(int descriptor, const void *bytes, size_t size)
+{
+    return __rcc_host_transfer(descriptor, bytes, size, WRITE);
+}
 int _isatty(int descriptor) { return (unsigned)descriptor < STANDARD_STREAMS; }
 
-static long open_as(const char *path, int mode) { return __rcc_host_call(OPEN, (long)path, mode | BINARY, strlen(path)); }
+static long open_as(const char *path, int mode)
+{
+    return __rcc_host_call(OPEN, (long)path, mode | BINARY, strlen(path));
+}
 
 int _open(const char *path, int flags, int)
 {
@@ -126,7 +132,9 @@ off_t _lseek(int descriptor, off_t offset, int whence)
     struct file *file = file_of(descriptor);
     if (!file)
         return failure((unsigned)descriptor < STANDARD_STREAMS ? ESPIPE : EBADF);
-    offset += whence == SEEK_CUR ? file->position : whence == SEEK_END ? __rcc_host_call(FILE_LENGTH, file->handle, 0, 0) : 0;
+    offset += whence == SEEK_CUR   ? file->position
+              : whence == SEEK_END ? __rcc_host_call(FILE_LENGTH, file->handle, 0, 0)
+                                   : 0;
     if (offset < 0 || (unsigned)whence > SEEK_END)
         return failure(EINVAL);
     if (checked(__rcc_host_call(SEEK, file->handle, offset, 0)) < 0)

@@ -9,7 +9,7 @@
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, YEAR_BASE = 1900 };
 
-/* The calendar repeats every 400 years, which is also a whole number of weeks. One such era began in 2000, on a Saturday. */
+/* The calendar repeats every 400 years, a whole number of weeks. One such era began in 2000, on a Saturday. */
 enum { ERA_YEARS = 400, ERA_DAYS = 146097, ERA_START_YEAR = 2000, ERA_START_DAY = 10957, ERA_START_WEEKDAY = 6 };
 
 clock_t clock(void)
@@ -47,12 +47,15 @@ int clock_gettime(int clock, struct timespec *result)
     return timespec_get(result, TIME_UTC) ? 0 : -1;
 }
 
-double difftime(time_t end, time_t start) { return end >= start ? (double)((uint64_t)end - start) : -(double)((uint64_t)start - end); }
+double difftime(time_t end, time_t start)
+{
+    return end >= start ? (double)((uint64_t)end - start) : -(double)((uint64_t)start - end);
+}
 
 /* Divides, rounding down, and returns the remainder. */
 static unsigned take_remainder(int64_t *value, int divisor)
 {
-        if (FOR_SPEED && *value >= 0 && *value < divisor) {
+    if (FOR_SPEED && *value >= 0 && *value < divisor) {
         unsigned remainder = *value;
         *value = 0;
         return remainder;
@@ -68,7 +71,8 @@ static inline unsigned days_before(unsigned year, unsigned month)
 {
     static const unsigned short before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
     unsigned februaries = year + (month >= 2);
-    return 365 * year + (februaries + 3) / 4 - (februaries > 100) - (februaries > 200) - (februaries > 300) + before[month];
+    return 365 * year + (februaries + 3) / 4 - (februaries > 100) - (februaries > 200) - (februaries > 300)
+           + before[month];
 }
 
 struct tm *gmtime_r(const time_t *restrict time, struct tm *restrict date)
@@ -79,10 +83,10 @@ struct tm *gmtime_r(const time_t *restrict time, struct tm *restrict date)
     unsigned day = take_remainder(&eras, ERA_DAYS), year = day / 366, month = 11;
     while (days_before(year + 1, 0) <= day)
         year++;
-        /* No month is shorter than 28 days, and few are that short. */
+    /* No month is shorter than 28 days, and few are that short. */
     if (FOR_SPEED && (month = (day - days_before(year, 0)) / 32 + 1) > 11)
         month = 11;
-while (days_before(year, month) > day)
+    while (days_before(year, month) > day)
         month--;
     int64_t full_year = eras * ERA_YEARS + year + (ERA_START_YEAR - YEAR_BASE);
     if (full_year < INT_MIN || full_year > INT_MAX) {

@@ -143,5 +143,8 @@ char *asctime(const struct tm *date)
     return asctime_r(date, array);
 }
 
-char *ctime_r(const time_t *restrict time, char *restrict array) { return asctime_r(gmtime_r(time, &(struct tm){}), array); }
+char *ctime_r(const time_t *restrict time, char *restrict array)
+{
+    return asctime_r(gmtime_r(time, &(struct tm){}), array);
+}
 char *ctime(const time_t *time) { return asctime(localtime(time)); }

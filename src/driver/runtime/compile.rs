@@ -56,6 +56,10 @@ fn only(declared: &Module, whole: &Module, kept: Symbol) -> Module {
     for (symbol, data) in whole.symbols.iter().filter(|&(symbol, _)| whole.aliased(symbol) == kept) {
         module[symbol] = data.clone();
     }
+    // A program may define one of the names, and still call another.
+    for (symbol, _) in whole.symbols.iter().filter(|(_, data)| data.alias_of == Some(kept)) {
+        (module[kept].binding, module[symbol].binding) = (Binding::Weak, Binding::Weak);
+    }
     module
 }
 

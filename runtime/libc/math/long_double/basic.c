@@ -39,7 +39,8 @@ real __rcc_roundl(real x, int mode)
     /* In quarters, with a sticky bit. */
     bool is_sticky = __rcc_limbs_shift(number.limbs, NUMBER_LIMBS, number.exponent + 2);
     number.limbs[0] |= is_sticky;
-    __rcc_limbs_scale(number.limbs, NUMBER_LIMBS, 1, ROUNDING_BIAS(mode, number.is_negative, number.limbs[0] >> 2 & 1, 2));
+    __rcc_limbs_scale(number.limbs, NUMBER_LIMBS, 1,
+                      ROUNDING_BIAS(mode, number.is_negative, number.limbs[0] >> 2 & 1, 2));
     number.limbs[0] &= ~3, number.exponent = -2;
     return written(&number);
 }
@@ -61,7 +62,8 @@ real __rcc_remainderl(real x, real y, int mode, unsigned *quotient)
         *quotient = *quotient << 1 | fits;
         __rcc_limbs_add(rest.limbs, rest.limbs, QUAD_LIMBS, false);
     }
-    bool goes_up = mode == TO_NEAREST && __rcc_limbs_compare(rest.limbs, divisor.limbs, QUAD_LIMBS) + (int)(*quotient & 1) > 0;
+    bool goes_up =
+        mode == TO_NEAREST && __rcc_limbs_compare(rest.limbs, divisor.limbs, QUAD_LIMBS) + (int)(*quotient & 1) > 0;
     *quotient += goes_up;
     return goes_up ? written(&rest) - with_sign(y, x) : written(&rest);
 }

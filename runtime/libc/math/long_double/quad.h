@@ -1,5 +1,5 @@
-/* The functions of `long double` are plain series and formulas in the type's own arithmetic. They are slow and small, and
-   within a few ulps. */
+/* The functions of `long double` are plain series and formulas in the type's own arithmetic. They are slow and small,
+   and within a few ulps. */
 
 #pragma once
 

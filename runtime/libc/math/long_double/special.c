@@ -106,12 +106,13 @@ real lgammal(real x)
         return absolute(x);
     if (x <= 0 && truncl(x) == x)
         return pole_error(false);
-        /* Near its zeros, the terms below would cancel. This is the start of its series at 1, whose coefficients are Euler's
-       constant and zeta(k) / k. */
+    /* Near its zeros, the terms below would cancel. This is the start of its series at 1, whose coefficients are
+          Euler's constant and zeta(k) / k. */
     bool is_near_two = x > 1.5L;
     real t = x - (is_near_two ? 2 : 1);
     if (absolute(t) < 0x1p-30L) {
-        real series = t * (t * (0.822467033424113218236207583323012595L - t * 0.400685634386531428466579387170483330L) - EULER);
+        real series =
+            t * (t * (0.822467033424113218236207583323012595L - t * 0.400685634386531428466579387170483330L) - EULER);
         return t == 0 ? 0 : is_near_two ? series + log1pl(t) : series;
     }
     bool is_reflected = x < -STIRLING_START;
