@@ -88,6 +88,8 @@ impl Policies {
 pub struct Diagnostics {
     sources: RefCell<SourceMap>,
     policies: RefCell<Policies>,
+    /// The warnings that some policy shows.
+    shown: [Cell<bool>; Warning::COUNT],
     renderer: RefCell<Renderer>,
     journal: Option<Journal>,
     error_count: Cell<u32>,
@@ -105,7 +107,10 @@ impl Diagnostics {
     /// An `error_limit` of 0 is none.
     pub fn new(policy: WarningPolicy, appearance: Appearance, error_limit: u32) -> Diagnostics {
         let (regions, tokens) = Default::default();
+        let shown = [const { Cell::new(false) }; Warning::COUNT];
+        Warning::all().for_each(|warning| shown[warning as usize].set(policy.is_shown(warning)));
         Diagnostics {
+            shown,
             sources: RefCell::default(),
             policies: RefCell::new(Policies { all: vec![policy], current: 0, pushed: Vec::new(), regions, tokens }),
             renderer: RefCell::new(Renderer::new(appearance)),
@@ -157,8 +162,25 @@ impl Diagnostics {
     }
 
     /// Whether the warning would be shown, for callers that would otherwise work to find it.
+    #[inline]
     pub fn is_enabled(&self, warning: Warning, location: Location) -> bool {
-        self.judge(warning, true, location).is_some()
+        self.is_on(warning) && self.judge(warning, true, location).is_some()
+    }
+
+    /// Whether the warning is shown anywhere so far. It costs one load, so it comes before any search for a fault.
+    #[inline]
+    pub fn is_on(&self, warning: Warning) -> bool {
+        self.shown[warning as usize].get()
+    }
+
+    /// Whether an option or a pragma has asked for the warning, so that it is not merely on by default.
+    pub fn is_requested(&self, warning: Warning) -> bool {
+        self.is_on(warning) && self.policies.borrow().all.iter().any(|policy| policy.is_requested(warning))
+    }
+
+    /// The level or the limit that a warning has at a place, if it is shown there.
+    pub fn value(&self, warning: Warning, location: Location) -> Option<u64> {
+        self.is_enabled(warning, location).then(|| self.policies.borrow().at(&self.sources(), location).value(warning))
     }
 
     /// How a warning is labelled and whether `-Werror` made it so, or `None` if it is not shown.
@@ -166,7 +188,7 @@ impl Diagnostics {
         let (sources, policies) = (self.sources(), self.policies.borrow());
         let policy = policies.at(&sources, location);
         let shows_anywhere = policy.in_system_headers || warning == Warning::Cpp;
-        if policy.hide_all || !policy.is_shown(warning) || (!shows_anywhere && sources.is_in_system_header(location)) {
+        if !policy.is_shown(warning) || (!shows_anywhere && sources.is_in_system_header(location)) {
             return None;
         }
         Some(match policy.is_error(warning) {
@@ -182,7 +204,7 @@ impl Diagnostics {
             Severity::Warning(warning) | Severity::Required(warning) => {
                 let is_required = diagnostic.severity == Severity::Required(warning);
                 let Some((label, is_promoted)) = self.judge(warning, is_required, diagnostic.location) else { return };
-                let option = match (warning.flag(), is_promoted) {
+                let option = match (warning.option(), is_promoted) {
                     ("", false) => String::new(),
                     ("", true) => "-Werror".to_owned(),
                     (flag, false) => format!("-W{flag}"),
@@ -254,6 +276,7 @@ impl Diagnostics {
         let mut policies = self.policies.borrow_mut();
         let mut policy = policies.all[policies.current].clone();
         requests.iter().for_each(|&request| policy.request_by_pragma(name, request));
+        Warning::all().filter(|&it| policy.is_shown(it)).for_each(|warning| self.shown[warning as usize].set(true));
         policies.current = policies.all.len();
         policies.all.push(policy);
     }

@@ -27,4 +27,4 @@ pub use render::{Appearance, Label};
 pub use sanitizers::Sanitizers;
 pub use source::{LineMark, Location, Position, SourceMap};
 pub use spelling::{closest_spelling, describe_io_error};
-pub use warning::Warning;
+pub use warning::{Warning, bidi, shadow};

@@ -1,7 +1,6 @@
 //! Which warnings are shown, and which of them are errors: the meaning of `-W` options and diagnostic pragmas.
 
 use crate::Warning;
-use crate::warning::{EnabledBy, TABLE};
 
 /// What an option or a pragma asks of a warning.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -34,6 +33,8 @@ struct Setting {
     shown_by: Closeness,
     is_error: Option<bool>,
     error_by: Closeness,
+    /// Its level, or its limit.
+    value: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +60,7 @@ impl Default for WarningPolicy {
             // GCC has no warnings about asm, and a build with `-Werror` that it passes must pass here.
             is_error: warning.is_about_asm().then_some(false),
             error_by: Closeness::Default,
+            value: warning.usual_value(false),
         };
         WarningPolicy {
             hide_all: false,
@@ -82,26 +84,62 @@ impl WarningPolicy {
         self.apply(name, request, Closeness::Pragma);
     }
 
-    fn apply(&mut self, name: &str, request: WarningRequest, at_least: Closeness) -> bool {
-        let (name, level) = name.split_once('=').unwrap_or((name, ""));
-        let request = if level == "0" { WarningRequest::Hide } else { request };
-        let mut is_known = false;
-        for (&(_, flag, enabled_by), setting) in TABLE.iter().zip(&mut self.settings) {
-            let Some(closeness) = closeness(name, request, flag, enabled_by) else { continue };
-            let closeness = closeness.max(at_least);
-            is_known = true;
-            if request != WarningRequest::NotError && closeness >= setting.shown_by {
-                (setting.is_shown, setting.shown_by) = (request != WarningRequest::Hide, closeness);
-            }
-            if matches!(request, WarningRequest::Error | WarningRequest::NotError) && closeness >= setting.error_by {
-                (setting.is_error, setting.error_by) = (Some(request == WarningRequest::Error), closeness);
-            }
+    /// Whether what follows any `=` in `name` suits the warning.
+    pub fn is_well_formed(name: &str) -> bool {
+        let Some((flag, value)) = name.split_once('=') else { return true };
+        value.is_empty() || Warning::named(flag).is_none_or(|warning| warning.read_value(value).is_some())
+    }
+
+    fn apply(&mut self, name: &str, mut request: WarningRequest, at_least: Closeness) -> bool {
+        let (name, text) = name.split_once('=').unwrap_or((name, ""));
+        let named = Warning::named(name);
+        let value = named.filter(|_| !text.is_empty()).and_then(|warning| warning.read_value(text));
+        if value == Some(0) && !named.is_some_and(Warning::takes_size) && request != WarningRequest::NotError {
+            request = WarningRequest::Hide;
         }
-        is_known
+        let level = if request == WarningRequest::Hide { u64::MAX } else { value.unwrap_or(1) };
+        let closeness = if matches!(name, "all" | "extra" | "pedantic") { Closeness::Level } else { Closeness::Family };
+        let mut members = Vec::new();
+        collect_members(name, level, &mut members);
+        for &member in &members {
+            self.set(member, request, closeness.max(at_least), Some(member.usual_value(false)));
+        }
+        if let Some(warning) = named {
+            let usual = (!warning.takes_size()).then(|| warning.usual_value(true));
+            self.set(warning, request, Closeness::Named.max(at_least), value.or(usual));
+        }
+        named.is_some() || !members.is_empty()
+    }
+
+    fn set(&mut self, warning: Warning, request: WarningRequest, closeness: Closeness, value: Option<u64>) {
+        let setting = &mut self.settings[warning as usize];
+        if request != WarningRequest::NotError && closeness >= setting.shown_by {
+            (setting.is_shown, setting.shown_by) = (request != WarningRequest::Hide, closeness);
+            setting.value = value.unwrap_or(setting.value);
+        }
+        if matches!(request, WarningRequest::Error | WarningRequest::NotError) && closeness >= setting.error_by {
+            (setting.is_error, setting.error_by) = (Some(request == WarningRequest::Error), closeness);
+        }
     }
 
     pub(crate) fn is_shown(&self, warning: Warning) -> bool {
-        self.settings[warning as usize].is_shown && (!self.only_asm || warning.is_about_asm())
+        let setting = &self.settings[warning as usize];
+        // `-Wextra` turns these on only together with `-Wunused`.
+        let needs_unused = matches!(warning, Warning::UnusedParameter | Warning::UnusedButSetParameter)
+            && setting.shown_by < Closeness::Named;
+        setting.is_shown
+            && !self.hide_all
+            && (!self.only_asm || warning.is_about_asm())
+            && (!needs_unused || self.is_shown(Warning::Unused))
+    }
+
+    /// Whether it is shown because an option or a pragma has asked for it.
+    pub(crate) fn is_requested(&self, warning: Warning) -> bool {
+        self.settings[warning as usize].shown_by > Closeness::Default && self.is_shown(warning)
+    }
+
+    pub(crate) fn value(&self, warning: Warning) -> u64 {
+        self.settings[warning as usize].value
     }
 
     /// What `-Werror=NAME` or `-Wno-error=NAME` said, if either did.
@@ -110,26 +148,16 @@ impl WarningPolicy {
     }
 }
 
-/// How closely `-Wname` names the warning `flag`, if it does at all.
-fn closeness(name: &str, request: WarningRequest, flag: &str, enabled_by: EnabledBy) -> Option<Closeness> {
-    let in_level = |level| (enabled_by == level).then_some(Closeness::Level);
-    let in_family = |is_member: bool| is_member.then_some(Closeness::Family);
-    let is_hiding = matches!(request, WarningRequest::Hide | WarningRequest::NotError);
-    match name {
-        "" => None,
-        _ if name == flag => Some(Closeness::Named),
-        "all" => in_level(EnabledBy::All),
-        "extra" => in_level(EnabledBy::Extra),
-        "pedantic" => in_level(EnabledBy::Pedantic),
-        "comments" => in_family(flag == "comment"),
-        "implicit" => in_family(matches!(flag, "implicit-int" | "implicit-function-declaration")),
-        "uninitialized" => in_family(flag == "maybe-uninitialized"),
-        "asm" => in_family(flag.starts_with("asm-")),
-        "unused" | "format" => {
-            let is_member = enabled_by == EnabledBy::All || (is_hiding && enabled_by == EnabledBy::Extra);
-            in_family(is_member && flag.strip_prefix(name).is_some_and(|rest| rest.starts_with('-')))
-        }
-        _ => None,
+/// Finds the warnings that `-Wname=level` turns on besides its own.
+fn collect_members(name: &str, level: u64, members: &mut Vec<Warning>) {
+    let is_source = |source: &&str| match source.strip_prefix(name) {
+        Some("") => name != "default",
+        Some("=2") => level >= 2,
+        _ => false,
+    };
+    for warning in Warning::all().filter(|warning| warning.sources().iter().any(is_source)) {
+        members.push(warning);
+        collect_members(warning.flag(), 1, members);
     }
 }
 
@@ -149,5 +177,20 @@ mod tests {
         policy.request("unused-parameter", WarningRequest::Error);
         assert!(policy.is_shown(Warning::UnusedParameter));
         assert_eq!(policy.is_error(Warning::UnusedParameter), Some(true));
+    }
+
+    #[test]
+    fn levels_and_sizes_are_kept() {
+        let mut policy = WarningPolicy::default();
+        for name in ["implicit-fallthrough=5", "extra", "format=2", "all", "stack-usage=2KiB"] {
+            policy.request(name, WarningRequest::Show);
+        }
+        policy.request("stack-usage", WarningRequest::Error);
+        assert_eq!(policy.value(Warning::ImplicitFallthrough), 5);
+        assert_eq!(policy.value(Warning::StackUsage), 2048);
+        assert!(policy.is_shown(Warning::FormatSecurity));
+        policy.request("format=0", WarningRequest::Show);
+        assert!(!policy.is_shown(Warning::FormatSecurity) && !policy.is_shown(Warning::FormatOverflow));
+        assert!(!WarningPolicy::is_well_formed("stack-usage=much"));
     }
 }

@@ -101,6 +101,26 @@ struct Expansion {
     invocation: Location,
 }
 
+/// Whether a text starts with a parenthesis that it does not close.
+fn is_open_list(text: &[u8]) -> bool {
+    let (mut depth, mut quote, mut bytes) = (0, None, text.iter());
+    while let Some(&byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            _ if quote == Some(byte) || byte == b'\n' => quote = None,
+            _ if quote.is_some() => {}
+            b'"' | b'\'' => quote = Some(byte),
+            b'(' => depth += 1,
+            b')' => depth -= 1,
+            _ => {}
+        }
+        if depth <= 0 {
+            return false;
+        }
+    }
+    depth > 0
+}
+
 #[derive(Default)]
 pub struct SourceMap {
     files: Vec<File>,
@@ -172,6 +192,21 @@ impl SourceMap {
         self.expansion(location).map(|expansion| (expansion.name, expansion.invocation))
     }
 
+    /// Whether a token that was lately read came out of a macro: from its body, or from one of its arguments.
+    pub fn is_from_macro(&self, location: Location) -> bool {
+        /// How many of the latest expansions may be the one.
+        const SEARCHED: usize = 2048;
+        let (Some((text, offset)), Some(start)) = (self.text_around(location), self.file_start(location)) else {
+            return false;
+        };
+        let encloses = |expansion: &Expansion| {
+            let name_end = expansion.invocation.offset_from(start) + expansion.name.as_bytes().len();
+            text.get(name_end..offset).is_some_and(|between| is_open_list(between.trim_ascii_start()))
+        };
+        let latest = self.expansions.iter().rev().take(SEARCHED);
+        location.is_in_macro() || latest.filter(|it| (start..location).contains(&it.invocation)).any(encloses)
+    }
+
     /// The outermost invocation that led to `location`, or itself if it is in no macro.
     pub fn expansion_point(&self, mut location: Location) -> Location {
         while let Some(expansion) = self.expansion(location) {
@@ -226,6 +261,11 @@ impl SourceMap {
             line: mark.line.wrapping_add(line - file.line(mark.start).0),
             column: (file.offset(location) - line_start) as u32 + 1,
         })
+    }
+
+    /// Whether the file that holds `location` has a `#line` or a line marker, as generated files do.
+    pub fn is_renumbered(&self, location: Location) -> bool {
+        self.file(self.expansion_point(location)).is_some_and(|file| !file.marks.is_empty())
     }
 
     /// Whether the text at `location` is written in a system header.

@@ -153,6 +153,12 @@ impl Invocation<'_> {
                 Preprocessor::print(source.name(), bytes.clone(), &preprocessing, PrintOptions::default(), &unheard);
             self.save_temporary(source, "i", &text)?;
         }
+        for name in self.settings.lacking_warnings.iter().take_while(|_| !self.settings.warnings.hide_all) {
+            diagnostics.note(
+                rcc_base::Location::NONE,
+                &format!("'-Werror={name}' has no effect, as rcc never gives that warning"),
+            );
+        }
         let mut preprocessor = Preprocessor::new(source.name(), bytes, &preprocessing, diagnostics);
         let mut unit = rcc_front::parse(&mut preprocessor, &self.settings.dialect, &self.target_machine, diagnostics);
         unit.macros = preprocessor.take_macro_notes();

@@ -253,6 +253,10 @@ impl Evaluator<'_, '_> {
 
     /// `defined identifier` or `defined ( identifier )`
     fn defined(&mut self) -> Outcome<Value> {
+        if self.token.location.is_in_macro() {
+            let message = "this use of \"defined\" may not be portable";
+            self.preprocessor.diagnostics.required(Warning::ExpansionToDefined, self.token.location, message);
+        }
         let preprocessor = &mut *self.preprocessor;
 
         let first = preprocessor.unexpanded_token();

@@ -255,6 +255,10 @@ impl Preprocessor<'_> {
     }
 
     fn leave(&mut self) -> bool {
+        let end = self.lexer.location();
+        if std::mem::replace(&mut self.checked_end, end) != end {
+            crate::disguise::check_file(self.diagnostics, end);
+        }
         let Some(includer) = self.includers.pop() else { return false };
         (self.lexer, self.file) = includer;
         self.diagnostics.apply_policy_from(self.lexer.location());

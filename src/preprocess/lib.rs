@@ -7,6 +7,7 @@ mod assertion;
 mod conditional;
 mod definition;
 mod directive;
+mod disguise;
 mod dynamic;
 mod embed;
 mod expand;

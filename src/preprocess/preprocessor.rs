@@ -39,6 +39,8 @@ pub struct Preprocessor<'a> {
     pub(crate) lexer: Lexer<'a>,
     pub(crate) file: OpenFile,
     pub(crate) includers: Vec<(Lexer<'a>, OpenFile)>,
+    /// The end of the file that was last searched for disguised text.
+    pub(crate) checked_end: Location,
     pub(crate) forced_includes: VecDeque<&'a [u8]>,
     pub(crate) dependencies: Vec<Dependency>,
     pub(crate) conditionals: Vec<Conditional>,
@@ -86,6 +88,7 @@ impl<'a> Preprocessor<'a> {
             lexer: Lexer::new(diagnostics, syntax, Rc::default(), Location::NONE),
             file: OpenFile::default(),
             includers: Vec::new(),
+            checked_end: Location::NONE,
             forced_includes: VecDeque::new(),
             dependencies: Vec::new(),
             conditionals: Vec::new(),

@@ -5,6 +5,7 @@
 //! It takes no register that the program has reserved.
 
 mod interrupt;
+mod limits;
 mod plan;
 mod prologue;
 mod pushes;
@@ -41,6 +42,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let slack = if registers.is_realigned { frame.alignment } else { 0 };
     let usage = StackUsage { bytes: (frame.size + slack) as u64, is_dynamic: registers.is_dynamic };
     context.unit.stack_usage[function.symbol] = Some(usage);
+    limits::check(function, &frame, usage, context);
     if let Some(mut debug) = function.debug.take() {
         function.slots.keys().for_each(|slot| debug.slot_addresses[slot] = frame.lasting_address(function, slot));
         function.debug = Some(debug);

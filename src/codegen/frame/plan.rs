@@ -82,6 +82,17 @@ pub struct Frame {
     is_used: SecondaryMap<Slot, bool>,
 }
 
+impl Frame {
+    /// The bytes that locals and spills span, without saved registers and arguments.
+    pub fn size_of_slots(&self, function: &Function) -> u64 {
+        let locals = self.outgoing_size..self.size - self.variadic_size;
+        let slots =
+            function.slots.iter().filter(|&(slot, _)| self.is_used[slot] && locals.contains(&self.offsets[slot]));
+        let spans = slots.map(|(slot, data)| (self.offsets[slot] as u64, self.offsets[slot] as u64 + data.size));
+        spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map_or(0, |(start, end)| end - start)
+    }
+}
+
 /// What the body does that bears on the frame.
 struct Survey {
     changed: RegisterSet,

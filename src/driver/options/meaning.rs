@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use rcc_base::{Standard, WarningRequest};
+use rcc_base::{Standard, WarningPolicy, WarningRequest};
 use rcc_machine::PositionIndependence;
 use rcc_rtl::{Level, StackProtector};
 
@@ -171,7 +171,15 @@ impl Settings {
     }
 
     pub(super) fn request_warning(&mut self, name: &str, request: WarningRequest) -> Result {
-        if self.warnings.request(name, request) { Ok(()) } else { accepted::check_other_warning(name) }
+        if !WarningPolicy::is_well_formed(name) {
+            return Err(format!("invalid argument in option '-W{name}'").into());
+        } else if !self.warnings.request(name, request) {
+            accepted::check_other_warning(name)?;
+            if request == WarningRequest::Error {
+                self.lacking_warnings.push(name.to_owned());
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn reject_extensions(&mut self) -> Result {

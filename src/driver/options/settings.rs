@@ -118,6 +118,8 @@ pub struct Settings {
     pub skips_faulty_options: bool,
 
     pub warnings: WarningPolicy,
+    /// What `-Werror=` has named, and rcc never gives.
+    pub lacking_warnings: Vec<String>,
     pub appearance: Appearance,
     pub color: Option<bool>,
     pub error_limit: Option<u32>,

@@ -310,6 +310,7 @@ impl Checker<'_> {
         ty: Type,
         location: Location,
     ) -> ExpressionId {
+        self.lint_builtin(builtin, arguments, location);
         let arguments = self.unit.list(arguments.iter().copied());
         self.node(ExpressionKind::Builtin { builtin, arguments }, ty, location)
     }

@@ -3,10 +3,10 @@
 use rcc_base::{Location, Name};
 
 use super::Checker;
-use super::attribute::Format;
+
 use super::builtin::Row;
 use super::scope::Entity;
-use crate::Symbol;
+use crate::{Format, Symbol};
 
 /// What objects and functions have in common.
 #[derive(Clone, Copy, Default)]
@@ -65,6 +65,7 @@ pub struct FunctionFacts {
     pub old_style_parameters: Option<u32>,
     pub warns_of_unused_result: bool,
     pub is_nodiscard: bool,
+    /// That of a library function.
     pub format: Option<Format>,
     /// Where an inline definition first does what only an external one may, and with what.
     pub static_use: Option<(Location, Name, StaticUse)>,

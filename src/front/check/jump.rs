@@ -24,6 +24,8 @@ pub(super) struct JumpScope {
 pub(super) enum Barrier {
     VariablyModified(Name, Location),
     StatementExpression,
+    /// A declaration that a jump may bypass, with a warning.
+    Initialized,
 }
 
 #[derive(Clone, Copy)]
@@ -68,6 +70,10 @@ impl Checker<'_> {
             }
             match self.jump_scope(to).barrier {
                 None => to = self.jump_scope(to).parent,
+                Some(Barrier::Initialized) => {
+                    self.warn(Warning::JumpMissesInit, location, "jump skips variable initialization");
+                    to = self.jump_scope(to).parent;
+                }
                 Some(Barrier::StatementExpression) => {
                     return self.error(location, format!("{verb} into statement expression"));
                 }
@@ -307,7 +313,7 @@ impl Checker<'_> {
             return None;
         }
         let (bits, from) = self.integer_constant(value, "case label")?;
-        self.lint_constant_conversion(value, ty);
+        self.lint_case_value(value, ty);
         self.types().is_integer(ty).then(|| fold::convert(self.types(), bits, from, ty))?.map(|outcome| outcome.bits)
     }
 

@@ -12,7 +12,7 @@ pub mod expression;
 mod facts;
 pub mod initializer;
 mod jump;
-mod lint;
+pub mod lint;
 mod sanitize;
 pub mod scope;
 pub mod statement;
@@ -61,6 +61,7 @@ pub struct Checker<'a> {
     described: &'a [(&'a str, &'a str)],
     pub scopes: Scopes,
     pub pragmas: Pragmas,
+    pub notes: lint::Notes,
     objects: SecondaryMap<ObjectId, ObjectFacts>,
     functions: SecondaryMap<FunctionId, FunctionFacts>,
     labels: SecondaryMap<LabelId, LabelFacts>,
@@ -105,6 +106,7 @@ impl<'a> Checker<'a> {
             signed_typedefs: Vec::new(),
             scopes: Scopes::new(),
             pragmas: Pragmas::default(),
+            notes: lint::Notes::default(),
             objects: SecondaryMap::new(),
             functions: SecondaryMap::new(),
             labels: SecondaryMap::new(),
@@ -164,9 +166,11 @@ impl<'a> Checker<'a> {
         self.diagnostics.is_enabled(warning, location)
     }
 
-    #[cold]
+    #[inline]
     pub fn warn(&self, warning: Warning, location: Location, message: impl Into<String>) {
-        self.diagnostics.warning(warning, location, message);
+        if self.is_on(warning) {
+            self.diagnostics.warning(warning, location, message);
+        }
     }
 
     /// Warns of what goes wrong only if the expression is evaluated.

@@ -207,7 +207,14 @@ impl Checker<'_> {
     pub fn discarded(&mut self, expression: ExpressionId) -> ExpressionId {
         let value = self.value(expression);
         self.lint_discarded(value, "statement with no effect");
+        self.lint_sequence(value);
         value
+    }
+
+    /// The condition of a statement.
+    pub fn full_condition(&mut self, expression: ExpressionId) -> ExpressionId {
+        self.lint_sequence(expression);
+        self.condition(expression)
     }
 
     pub fn expression_statement(
@@ -243,7 +250,7 @@ impl Checker<'_> {
                     self.pedantic(location, "ISO C forbids 'return' with expression, in function returning void");
                 } else if !self.is_error(value) {
                     self.violation(
-                        Warning::Unnamed,
+                        Warning::ReturnMismatch,
                         self.location_of(value),
                         "'return' with a value, in function returning void",
                     );
@@ -254,11 +261,13 @@ impl Checker<'_> {
             Some(operand) => Some(self.convert_for(Purpose::Return, operand, result, self.location_of(operand))),
             None if returns_void || self.types().is_error(result) => None,
             None => {
-                let warning = if self.is_at_least(Standard::C99) { Warning::Unnamed } else { Warning::ReturnType };
+                let warning =
+                    if self.is_at_least(Standard::C99) { Warning::ReturnMismatch } else { Warning::ReturnType };
                 self.violation(warning, location, "'return' with no value, in function returning non-void");
                 None
             }
         };
+        value.into_iter().for_each(|value| self.lint_returned_value(value));
         let value = value.and_then(|value| self.returned_directly(value, location));
         self.add_statement(StatementKind::Return(value), location);
     }

@@ -83,6 +83,7 @@ impl Parser<'_> {
                 self.check.error(name.location, format!("the '{spelling}' attribute is not supported"))
             }
             Some(AttributeKind::Hint) => {}
+            Some(kind) if kind.only_states_contract() && !self.check.reads_contracts() => {}
             Some(kind) => {
                 let mut arguments = SmallVec::<[Argument; 4]>::new();
                 if self.eat(TokenKind::LeftParenthesis) {
@@ -97,6 +98,9 @@ impl Parser<'_> {
                 }
                 match kind {
                     AttributeKind::Copy => attributes.extend(self.check.copied_attributes(&arguments, name.location)),
+                    _ if kind.only_states_contract() => {
+                        attributes.extend(self.check.contract_attributes(kind, name.text, &arguments, name.location))
+                    }
                     _ => attributes.extend(self.check.attribute(kind, name.text, &arguments, name.location)),
                 }
                 return Ok(());

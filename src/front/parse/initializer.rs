@@ -40,7 +40,7 @@ impl Parser<'_> {
                 break;
             }
         }
-        self.check.close_brace(state);
+        self.check.close_brace(state, self.token.location);
         self.expect(TokenKind::RightBrace)
     }
 

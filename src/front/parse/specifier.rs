@@ -1,6 +1,6 @@
 //! Declaration specifiers (6.7) and type names (6.7.7).
 
-use rcc_base::{Location, Standard};
+use rcc_base::{Location, Standard, Warning};
 use rcc_preprocess::{Token, TokenKind};
 
 use super::declarator::Naming;
@@ -38,6 +38,19 @@ impl Parser<'_> {
         let (mut words, mut qualifiers) = (TypeWords::default(), Qualifiers::NONE);
         loop {
             let token = self.token;
+            let is_late = !words.is_empty() || !qualifiers.is_empty();
+            if is_late
+                && matches!(
+                    self.keyword,
+                    Some(Keyword::Storage(_) | Keyword::Inline | Keyword::Noreturn | Keyword::ThreadLocal)
+                )
+            {
+                self.check.warn(
+                    Warning::OldStyleDeclaration,
+                    token.location,
+                    format!("'{}' is not at beginning of declaration", token.text),
+                );
+            }
             if self.attributes(&mut specifiers.attributes)? {
                 continue;
             } else if let Some(word) = self.type_specifier(&mut specifiers, words.is_empty())? {
@@ -117,6 +130,10 @@ impl Parser<'_> {
     pub(super) fn add_qualifier(&self, qualifiers: &mut Qualifiers, qualifier: Qualifiers) {
         if qualifiers.has(qualifier) {
             self.check.since(Standard::C99, self.token.location, "duplicate qualifiers");
+            if !self.previous.location.is_in_macro() {
+                let message = format!("duplicate '{}' declaration specifier", self.token.text);
+                self.check.warn_outside_macros(Warning::DuplicateDeclSpecifier, self.token.location, message);
+            }
         }
         *qualifiers = *qualifiers | qualifier;
     }

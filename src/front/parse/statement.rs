@@ -1,16 +1,18 @@
 //! Statements (6.8). Each adds itself to the checker's current block.
 
-use rcc_base::{Location, Standard};
-use rcc_preprocess::TokenKind;
+use rcc_base::{Location, Standard, Warning};
+use rcc_preprocess::{Token, TokenKind};
 
 use super::keyword::Keyword;
 use super::{Abandoned, Parsed, Parser};
-use crate::check::attribute::{AttributeKind, Attributes, Subject};
+use crate::check::attribute::{self, AttributeKind, Attributes, Subject};
+use crate::check::lint::layout::Guarded;
 use crate::{ExpressionId, StatementId, StatementKind};
 
 /// What is known of a statement at its first keyword.
 #[derive(Clone, Copy)]
 struct Start {
+    keyword: Token,
     location: Location,
     unroll: u16,
 }
@@ -98,11 +100,17 @@ impl Parser<'_> {
     }
 
     /// The statement that another one controls.
-    fn secondary_block(&mut self) -> Parsed<StatementId> {
-        let (mark, location) = (self.check.open_implicit_block(), self.token.location);
+    fn secondary_block(&mut self, guard: Token) -> Parsed<StatementId> {
+        let (mark, body) = (self.check.open_implicit_block(), self.token);
         let mut attributes = Attributes::new();
         let result = self.labels(&mut attributes).and_then(|_| self.unlabeled_statement(&attributes));
-        let statement = self.check.close_block(mark, location);
+        let statement = self.check.close_block(mark, body.location);
+        if body.kind != TokenKind::LeftBrace
+            && self.keyword != Some(Keyword::Else)
+            && self.keyword_of(guard) != Some(Keyword::Do)
+        {
+            self.check.lint_guarded(Guarded { guard, body, next: self.token });
+        }
         result.map(|()| statement)
     }
 
@@ -110,6 +118,9 @@ impl Parser<'_> {
         self.check.check_subject(attributes, Subject::STATEMENT);
         let unroll = std::mem::take(&mut self.check.pragmas.unroll);
         let location = self.token.location;
+        if attribute::has(attributes, AttributeKind::Fallthrough) {
+            self.check.fallthrough_statement(location);
+        }
         let compound = match self.keyword {
             Some(Keyword::If) => Self::if_statement,
             Some(Keyword::Switch) => Self::switch_statement,
@@ -120,13 +131,18 @@ impl Parser<'_> {
                 let mark = self.check.open_block();
                 let result = self.nested(Self::block_items);
                 self.check.add_block(mark, location);
+                self.check.notes.ends_in_else = false;
                 return result;
             }
-            _ => return self.simple_statement(location).and_then(|()| self.expect(TokenKind::Semicolon)),
+            _ => {
+                self.simple_statement(location)?;
+                self.check.notes.ends_in_else = false;
+                return self.expect(TokenKind::Semicolon);
+            }
         };
-        self.advance();
+        let keyword = self.advance();
         let mark = self.check.open_implicit_block();
-        let result = self.nested(|parser| compound(parser, Start { location, unroll }));
+        let result = self.nested(|parser| compound(parser, Start { keyword, location, unroll }));
         self.check.add_block(mark, location);
         result
     }
@@ -169,43 +185,55 @@ impl Parser<'_> {
     }
 
     fn condition(&mut self) -> Parsed<ExpressionId> {
-        self.parenthesized(Self::expression).map(|expression| self.check.condition(expression))
+        self.parenthesized(Self::expression).map(|expression| self.check.full_condition(expression))
     }
 
     /// After 'if': '(' expression ')' statement ('else' statement)?
-    fn if_statement(&mut self, Start { location, .. }: Start) -> Parsed<()> {
-        let (condition, then) = (self.condition()?, self.secondary_block()?);
-        let otherwise = if self.eat_keyword(Keyword::Else) { Some(self.secondary_block()?) } else { None };
+    fn if_statement(&mut self, Start { keyword, location, .. }: Start) -> Parsed<()> {
+        let (condition, body, then) = (self.condition()?, self.token, self.secondary_block(keyword)?);
+        let otherwise = if self.eat_keyword(Keyword::Else) {
+            self.check.lint_empty_body("else", self.token);
+            Some(self.secondary_block(self.previous)?)
+        } else {
+            self.check.lint_empty_body("if", body);
+            None
+        };
+        if std::mem::replace(&mut self.check.notes.ends_in_else, otherwise.is_some()) && otherwise.is_none() {
+            self.check.warn(Warning::DanglingElse, location, "suggest explicit braces to avoid ambiguous 'else'");
+        }
+        self.check.lint_if(condition, then, otherwise, location);
         self.check.add_statement(StatementKind::If { condition, then, otherwise }, location);
         Ok(())
     }
 
     /// After 'switch': '(' expression ')' statement
-    fn switch_statement(&mut self, Start { location, .. }: Start) -> Parsed<()> {
+    fn switch_statement(&mut self, Start { keyword, location, .. }: Start) -> Parsed<()> {
         let value = self.parenthesized(Self::expression)?;
         self.check.open_switch(value);
-        let body = self.secondary_block();
+        let body = self.secondary_block(keyword);
         self.check.close_switch(body.as_ref().ok().copied(), location);
         body.map(drop)
     }
 
-    fn loop_body(&mut self) -> Parsed<StatementId> {
+    fn loop_body(&mut self, keyword: Token) -> Parsed<StatementId> {
         self.check.enter_loop();
-        let body = self.secondary_block();
+        let body = self.secondary_block(keyword);
         self.check.leave_loop();
         body
     }
 
     /// After 'while': '(' expression ')' statement
-    fn while_statement(&mut self, Start { location, unroll }: Start) -> Parsed<()> {
-        let (condition, body) = (Some(self.condition()?), self.loop_body()?);
+    fn while_statement(&mut self, Start { keyword, location, unroll }: Start) -> Parsed<()> {
+        let (condition, body) = (Some(self.condition()?), self.loop_body(keyword)?);
         self.check.add_statement(StatementKind::Loop { condition, step: None, body, unroll }, location);
         Ok(())
     }
 
     /// After 'do': statement 'while' '(' expression ')' ';'
-    fn do_statement(&mut self, Start { location, unroll }: Start) -> Parsed<()> {
-        let body = self.loop_body()?;
+    fn do_statement(&mut self, Start { keyword, location, unroll }: Start) -> Parsed<()> {
+        self.check.lint_empty_body("do", self.token);
+        let body = self.loop_body(keyword)?;
+        self.check.notes.ends_in_else = false;
         if !self.eat_keyword(Keyword::While) {
             return self.expected("'while'");
         }
@@ -215,7 +243,7 @@ impl Parser<'_> {
     }
 
     /// After 'for': '(' (declaration | expression? ';') expression? ';' expression? ')' statement
-    fn for_statement(&mut self, Start { location, unroll }: Start) -> Parsed<()> {
+    fn for_statement(&mut self, Start { keyword, location, unroll }: Start) -> Parsed<()> {
         self.expect(TokenKind::LeftParenthesis)?;
         if self.at_declaration() || self.at_standard_attribute() {
             self.block_declaration(Attributes::new())?;
@@ -226,11 +254,11 @@ impl Parser<'_> {
             }
             self.expect(TokenKind::Semicolon)?;
         }
-        let condition = self.optional_expression(TokenKind::Semicolon)?.map(|it| self.check.condition(it));
+        let condition = self.optional_expression(TokenKind::Semicolon)?.map(|it| self.check.full_condition(it));
         self.expect(TokenKind::Semicolon)?;
         let step = self.optional_expression(TokenKind::RightParenthesis)?.map(|it| self.check.discarded(it));
         self.expect(TokenKind::RightParenthesis)?;
-        let body = self.loop_body()?;
+        let body = self.loop_body(keyword)?;
         self.check.add_statement(StatementKind::Loop { condition, step, body, unroll }, location);
         Ok(())
     }

@@ -4,10 +4,13 @@
 //! things. Either indexes the unit: `unit[id]`, `unit[list]`. A tree is meaningful only if no error was reported.
 
 mod builtin;
+mod contract;
 mod declaration;
 mod expression;
+mod format;
 mod initializer;
 mod statement;
+mod walk;
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
@@ -15,7 +18,7 @@ use std::ops::{Index, IndexMut, Range};
 use cranelift_entity::PrimaryMap;
 use rcc_base::{Dialect, Location, Name};
 
-pub use self::{builtin::*, declaration::*, expression::*, initializer::*, statement::*};
+pub use self::{builtin::*, contract::*, declaration::*, expression::*, format::*, initializer::*, statement::*};
 use crate::Types;
 
 /// Consecutive items of one of the unit's pools.
@@ -78,14 +81,15 @@ macro_rules! translation_unit {
             pub items: Vec<Item>,
             /// Under `-g3`, the driver puts the preprocessor's here.
             pub macros: Vec<rcc_base::MacroNote>,
+            pub contracts: Contracts,
             $(pub $arena: PrimaryMap<$id, $entity>,)*
             $($pool: Vec<$item>,)*
         }
 
         impl TranslationUnit {
             pub fn new(types: Types, dialect: Dialect) -> TranslationUnit {
-                let (items, macros) = Default::default();
-                TranslationUnit { types, dialect, items, macros, $($arena: PrimaryMap::new(),)* $($pool: Vec::new(),)* }
+                let (items, macros, contracts) = Default::default();
+                TranslationUnit { types, dialect, items, macros, contracts, $($arena: PrimaryMap::new(),)* $($pool: Vec::new(),)* }
             }
         }
 

@@ -242,6 +242,12 @@ pub struct IntegerFormat {
 }
 
 impl IntegerFormat {
+    /// The least and the greatest value, as far as an `i128` reaches.
+    pub fn bounds(self) -> (i128, i128) {
+        let greatest = i128::MAX.unbounded_shr(127_u32.saturating_sub(self.width - u32::from(self.is_signed)));
+        (if self.is_signed { !greatest } else { 0 }, greatest)
+    }
+
     /// Reduces `bits` to the width, and extends them to 128 again.
     #[inline]
     pub fn wrap(self, bits: u128) -> u128 {

@@ -11,6 +11,7 @@ use crate::{BitField, Field, FieldId, RecordId, Type, Types};
 /// A member that has no place yet.
 #[derive(Clone, Copy)]
 pub(crate) struct Member {
+    pub is_nonstring: bool,
     pub name: Name,
     pub ty: Type,
     pub location: Location,

@@ -3,7 +3,7 @@
 use rcc_base::{Location, Name};
 use rcc_machine::Mode;
 
-use super::{Attribute, AttributeKind, Format, Subject, has, plain, requested_alignment};
+use super::{Attribute, AttributeKind, Subject, has, plain, requested_alignment};
 use crate::check::Checker;
 use crate::check::scope::{Entity, Meaning};
 use crate::{FunctionId, Interrupt, Linkage, ObjectId, RealKind, Storage, TlsModel, Type, TypeKind, Visibility};
@@ -14,16 +14,6 @@ const VECTOR_LENGTH_LIMIT: u64 = 1 << 16;
 impl Attribute {
     fn text(&self) -> &'static str {
         self.word.map_or("", Name::as_str)
-    }
-
-    fn format(&self) -> Option<Format> {
-        let is_scanf = match plain(self.text()) {
-            "printf" | "gnu_printf" => false,
-            "scanf" | "gnu_scanf" => true,
-            _ => return None,
-        };
-        let [string, first_argument] = self.numbers.map(|number| u8::try_from(number?).ok());
-        Some(Format { is_scanf, string: string.filter(|&position| position > 0)?, first_argument: first_argument? })
     }
 }
 
@@ -225,7 +215,7 @@ impl Checker<'_> {
             Kind::Destructor => it.destructor = Some(self.priority(attribute)),
             Kind::Error => it.error = word,
             Kind::Flatten => it.flatten = true,
-            Kind::Format => facts.format = attribute.format(),
+
             Kind::GnuInline => facts.is_gnu_inline = true,
             Kind::Hot => it.hot = true,
             Kind::Interrupt => {
@@ -303,6 +293,7 @@ impl Checker<'_> {
 
     pub(in crate::check) fn apply_to_object(&mut self, object: ObjectId, attributes: &[Attribute]) {
         self.check_subject(attributes, Subject::OBJECT);
+        self.note_object_attributes(object, attributes);
         for attribute in attributes {
             self.apply_to_symbol(Entity::Object(object), attribute);
             let storage = self.unit[object].storage;

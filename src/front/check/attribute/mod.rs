@@ -78,7 +78,7 @@ attributes! {
     Hot ["hot"] "" CODE,
     Ifunc ["ifunc"] "s" FUNCTION,
     Interrupt ["interrupt"] "?s" TYPED,
-    Malloc ["malloc"] "?n*" FUNCTION,
+    Malloc ["malloc"] "?ni*" FUNCTION,
     MayAlias ["may_alias"] "" LAID_OUT,
     Mode ["mode"] "n" LAID_OUT,
     Naked ["naked"] "" FUNCTION,
@@ -122,12 +122,18 @@ attributes! {
     Weak ["weak"] "" SYMBOL,
     Weakref ["weakref"] "?s" SYMBOL,
     ZeroCallUsedRegs ["zero_call_used_regs"] "s" FUNCTION,
+    // These only state a contract, for warnings.
+    Access ["access"] "n*" ANY,
+    AllocAlign ["alloc_align"] "*" ANY,
+    DesignatedInit ["designated_init"] "" TAG,
+    FormatArg ["format_arg"] "*" ANY,
+    Nonnull ["nonnull"] "*" ANY,
+    Nonstring ["nonstring"] "*" ANY,
+    Sentinel ["sentinel"] "*" ANY,
     // These only inform an optimization, a warning or a tool that rcc lacks.
     Hint [
-        "access" "alloc_align" "artificial" "assume_aligned" "designated_init" "format_arg" "gcc_struct" "leaf"
-        "no_sanitize_coverage" "no_sanitize_thread"
-        "no_split_stack" "no_stack_limit" "nonnull" "nonstring" "noplt" "sentinel" "simd"
-        "tainted_args" "warn_if_not_aligned" "warn_unused"
+        "artificial" "assume_aligned" "gcc_struct" "leaf" "no_sanitize_coverage" "no_sanitize_thread" "no_split_stack"
+        "no_stack_limit" "noplt" "simd" "tainted_args" "warn_if_not_aligned" "warn_unused"
     ] "*" ANY,
     // These would change what a program means, so they are errors.
     Unsupported [
@@ -163,6 +169,11 @@ impl AttributeKind {
         }
     }
 
+    pub fn only_states_contract(self) -> bool {
+        use AttributeKind::*;
+        matches!(self, Access | AllocAlign | FormatArg | Nonnull | Nonstring | Sentinel)
+    }
+
     /// Whether a first argument that is an identifier stands for itself.
     pub fn takes_name(self) -> bool {
         TABLE[self as usize].0.contains('n')
@@ -194,12 +205,12 @@ pub enum Argument {
 #[derive(Clone, Copy)]
 pub struct Attribute {
     pub kind: AttributeKind,
-    name: Name,
-    location: Location,
+    pub(super) name: Name,
+    pub(super) location: Location,
     /// Its integer arguments.
-    numbers: [Option<u32>; 2],
+    pub(super) numbers: [Option<u32>; 2],
     /// Its name or string argument.
-    word: Option<Name>,
+    pub(super) word: Option<Name>,
 }
 
 pub type Attributes = Vec<Attribute>;
@@ -208,15 +219,6 @@ pub type Attributes = Vec<Attribute>;
 pub struct Deprecation {
     pub message: Name,
     pub is_unavailable: bool,
-}
-
-/// What the `format` attribute says. Positions count from 1.
-#[derive(Clone, Copy)]
-pub struct Format {
-    pub is_scanf: bool,
-    pub string: u8,
-    /// 0 if the arguments come in a `va_list`.
-    pub first_argument: u8,
 }
 
 /// The strictest alignment that an object file can ask for.

@@ -1,11 +1,11 @@
 //! The table of library functions whose meaning is known. Each is also a builtin, with `__builtin_` before its name.
 
-use rcc_base::{Dialect, Location, Name, Standard, Warning};
+use rcc_base::{Dialect, Location, Name, Standard};
 
 use super::prototype::split_real_suffix;
 use crate::check::Checker;
-use crate::check::attribute::Format;
-use crate::{FunctionId, Linkage, RealKind, SignatureForm, Type};
+
+use crate::{Format, FormatKind, FunctionId, Linkage, RealKind, SignatureForm, Type};
 
 /// Where a name comes from, which says in what dialects it is reserved.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -239,9 +239,9 @@ impl Checker<'_> {
 
     /// Gives a newly declared function its library meaning, if its name has one and its type is near enough.
     pub(in crate::check) fn recognize_library_function(&mut self, function: FunctionId) {
-        let (name, declared, location) =
-            (self.unit[function].name.as_str(), self.unit[function].ty, self.unit[function].location);
+        let (name, declared) = (self.unit[function].name.as_str(), self.unit[function].ty);
         let Some(standard) = self.is_library_name(name).then(|| self.library_type(name)).flatten() else { return };
+        self.lint_library_declaration(function, standard);
         let types = self.types();
         let (Some(ours), Some(theirs)) = (types.signature(standard), types.signature(declared)) else { return };
         let is_alike = |left: Type, right: Type| match types.mode(left) {
@@ -254,12 +254,6 @@ impl Checker<'_> {
             && expected.iter().zip(given).all(|(&a, &b)| is_alike(a, b));
         if is_alike(ours.result, theirs.result) && (theirs.form == SignatureForm::Unprototyped || has_like_parameters) {
             self.make_library_function(function, name);
-        } else if !self.diagnostics.sources().is_in_system_header(location)
-            && types.mode(ours.result) != types.mode(theirs.result)
-        {
-            let message =
-                format!("conflicting types for built-in function '{name}'; expected {}", self.quoted(standard));
-            self.warn(Warning::BuiltinDeclarationMismatch, location, message);
         }
     }
 
@@ -268,6 +262,10 @@ impl Checker<'_> {
         let it = &mut self.unit[function];
         it.library = Some(name);
         match entry.behaviour {
+            Trait::Plain if name == "strftime" => {
+                self.functions[function].format =
+                    Some(Format { kind: FormatKind::Strftime, string: 2, first_argument: None });
+            }
             Trait::Plain => {}
             Trait::Const => it.attributes.is_const = true,
             Trait::Pure => it.attributes.pure = true,
@@ -275,8 +273,10 @@ impl Checker<'_> {
             Trait::Noreturn => it.attributes.noreturn = true,
             Trait::Malloc(size) => (it.attributes.malloc, it.attributes.alloc_size) = (true, size),
             Trait::Printf(string, first_argument) | Trait::Scanf(string, first_argument) => {
-                let is_scanf = matches!(entry.behaviour, Trait::Scanf(..));
-                self.functions[function].format = Some(Format { is_scanf, string, first_argument });
+                let kind =
+                    if matches!(entry.behaviour, Trait::Scanf(..)) { FormatKind::Scanf } else { FormatKind::Printf };
+                let (string, first_argument) = (usize::from(string) - 1, usize::from(first_argument).checked_sub(1));
+                self.functions[function].format = Some(Format { kind, string, first_argument });
             }
         }
     }

@@ -141,6 +141,9 @@ impl Checker<'_> {
                 Derivation::Array(array) => self.array_type(ty, array, declarator, context, index == 0),
             };
         }
+        if !self.types().is_function(ty) || specifiers.storage == Some(StorageClass::Typedef) {
+            self.note_declared_type(declarator, ty);
+        }
         if attribute::has(attributes, AttributeKind::VectorSize) || self.types().is_function(ty) {
             ty
         } else {
@@ -274,8 +277,13 @@ impl Checker<'_> {
         if is_defined && types.is_void(result) && !result.qualifiers().is_empty() {
             self.violation(Warning::Unnamed, location, "function definition has qualified void return type");
         }
+        self.lint_result_type(result, is_defined, location);
         if !is_defined && !parameters.identifiers.is_empty() {
-            self.violation(Warning::Unnamed, location, "parameter names (without types) in function declaration");
+            self.violation(
+                Warning::DeclarationMissingParameterType,
+                location,
+                "parameter names (without types) in function declaration",
+            );
         }
         if parameters.form == SignatureForm::Unprototyped {
             self.lint_lack_of_prototype(declarator.name, is_defined, location);
@@ -368,6 +376,7 @@ impl Checker<'_> {
         (facts.is_parameter, facts.was_array) = (true, was_array);
         facts.is_register = specifiers.storage == Some(StorageClass::Register);
         self.apply_to_object(object, &declarator.attributes);
+        self.note_parameter(object, declared, declarator);
         if !name.is_empty() {
             if let Some(previous) = self.scopes.ordinary_here(name) {
                 self.report_conflict(format!("redefinition of parameter '{name}'"), location, name, previous.location);

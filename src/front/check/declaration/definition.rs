@@ -102,6 +102,13 @@ impl Checker<'_> {
             }
             let object = declared.iter().copied().find(|&object| self.unit[object].name == name).unwrap_or_else(|| {
                 self.report_implicit_int(location, format!("type of '{name}' defaults to 'int'"));
+                if !self.is_at_least(Standard::C99) {
+                    self.warn(
+                        rcc_base::Warning::MissingParameterType,
+                        location,
+                        format!("type of '{name}' defaults to 'int'"),
+                    );
+                }
                 let object = self.new_object(name, Type::INT, Storage::Automatic, location);
                 self.objects[object].is_parameter = true;
                 self.bind(name, Meaning::Object(object), location, &[]);

@@ -75,6 +75,7 @@ impl Checker<'_> {
             Some((_, previous)) => self.report_different_kind(name, location, previous),
         }
         self.check_subject(attributes, Subject::ENUMERATOR);
+        self.note_enumerator(name, enum_type, location);
         self.bind(name, Meaning::Enumerator { value: Bits::new(value as u128), ty }, location, attributes);
         self.unit.types.enums[id].enumerators.push((name, value as u128));
     }

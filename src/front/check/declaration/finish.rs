@@ -192,6 +192,7 @@ impl Checker<'_> {
             let (name, location) = self.name_and_location(entity);
             let target = by_name.get(&target_name).copied().filter(|&target| target != entity);
             if let Some(target) = target.filter(|&target| !self.entity_facts(target).is_weak_reference) {
+                self.lint_alias(entity, target, target_name);
                 let symbol = self.symbol_mut(target);
                 (symbol.emission, symbol.is_used) = (Emission::Always, true);
             }

@@ -95,6 +95,7 @@ impl Checker<'_> {
         {
             return builtin;
         }
+        self.lint_linked_declaration(specifiers, declarator, ty, is_definition);
         let earlier = match self.earlier_entity(name, true, location) {
             Some(Entity::Function(function)) if !self.functions[function].is_predeclared => {
                 self.redeclare_function(function, declarator, ty, is_static, is_definition).then_some(function)
@@ -119,6 +120,7 @@ impl Checker<'_> {
         if let Some(mode) = self.types().variant(ty).and_then(|variant| variant.interrupt) {
             self.unit[function].attributes.interrupt = Some(mode);
         }
+        self.lint_function_declaration(function, declarator, ty);
         self.apply_to_function(function, attributes);
         self.check_handler(function, ty, location);
         self.apply_symbol_details(Entity::Function(function), declarator);

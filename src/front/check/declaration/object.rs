@@ -42,6 +42,7 @@ impl Checker<'_> {
         let storage = self.storage_of(specifiers, declarator, ty, has_initializer);
         let is_extern = specifiers.storage == Some(StorageClass::Extern);
         let object = if is_extern || self.scopes.is_at_file_scope() {
+            self.lint_linked_declaration(specifiers, declarator, ty, has_initializer);
             self.linked_object(specifiers, declarator, ty, storage)
         } else {
             self.local_object(declarator, ty, storage)
@@ -206,6 +207,7 @@ impl Checker<'_> {
 
     /// Ends the declaration of an object, after any initializer.
     pub fn finish_object(&mut self, object: ObjectId) {
+        self.lint_object(object);
         let it = &self.unit[object];
         let (name, ty, location, storage) = (it.name, it.ty, it.location, it.storage);
         if it.symbol.linkage != Linkage::None {

@@ -170,6 +170,7 @@ impl Checker<'_> {
             self.specified_alignment(specifiers, ty, declarator).max(attribute::requested_alignment(attributes));
         members.deprecations.extend(attribute::deprecation(attributes).map(|it| (members.list.len(), it)));
         members.list.push(Member {
+            is_nonstring: attribute::has(attributes, AttributeKind::Nonstring),
             name,
             ty,
             location,
@@ -235,6 +236,7 @@ impl Checker<'_> {
             self.lay_out_variable_record(id, &members.list, packing, location);
         } else {
             self.unit.types.complete_record(id, &members.list, packing);
+            self.lint_record(id, &members.list, attributes, location);
         }
         if self.types().size(ty) > self.types().size_limit() {
             self.error(location, format!("type {} is too large", self.quoted(ty)));

@@ -86,6 +86,9 @@ impl Checker<'_> {
             return self.update(operator, target, source, false, location);
         }
         let value = self.convert_for(Purpose::Assignment, source, self.type_of(target), location);
+        if let Some(bits) = self.bit_field(target).and_then(|field| field.bit_field) {
+            self.lint_bit_field_value(source, self.type_of(value), bits.width, location);
+        }
         if self.is_variable_record(self.type_of(value)) {
             return self.assign_variable_record(target, value, location);
         }
@@ -112,6 +115,7 @@ impl Checker<'_> {
         } else if types.is_complex(ty) {
             self.pedantic(location, "ISO C does not support '++' and '--' on complex types");
         }
+        self.lint_step(target, action, location);
         let one = self.constant(1, Type::INT, location);
         self.update(operator, target, one, is_postfix, location)
     }
@@ -139,6 +143,7 @@ impl Checker<'_> {
             let (Binary(_, left, operand) | Offset { pointer: left, bytes: operand }) = self.kind_of(operation) else {
                 return self.error_expression(location);
             };
+            self.lint_assigned_value(operation, ty, location);
             let right = self.node(ExpressionKind::Operand, self.type_of(operand), location);
             let kind = if self.types().is_pointer(ty) {
                 Offset { pointer: left, bytes: right }
@@ -161,11 +166,12 @@ impl Checker<'_> {
     ) -> ExpressionId {
         let value = self.value(source);
         let (types, from, to) = (self.types(), self.type_of(value), to.unqualified());
+        self.lint_assigned_value(value, to, location);
         match (types.kind(from), types.kind(to)) {
             (TypeKind::Void, _) => return self.reject_void(self.location_of(value)),
             _ if types.canonical(from) == types.canonical(to) => return value,
             (TypeKind::Error, _) | (_, TypeKind::Error) => {}
-            _ if types.is_arithmetic(from) && types.is_arithmetic(to) => self.lint_constant_conversion(value, to),
+            _ if types.is_arithmetic(from) && types.is_arithmetic(to) => {}
             (_, TypeKind::Pointer(_) | TypeKind::NullPointer) if self.is_null_pointer_constant(value) => {}
             (TypeKind::Pointer(_) | TypeKind::NullPointer, TypeKind::Bool) => {}
             (TypeKind::Pointer(_), TypeKind::Pointer(_)) => self.check_pointer_conversion(purpose, from, to, location),

@@ -54,6 +54,11 @@ impl Checker<'_> {
         right: ExpressionId,
         location: Location,
     ) -> ExpressionId {
+        match operator {
+            Operator::Compare(comparison) => self.lint_written_comparison(comparison, left, right, location),
+            Operator::Arithmetic(operator) => self.lint_written_operation(operator, left, right, location),
+            Operator::And | Operator::Or => {}
+        }
         let (left, right) = (self.value(left), self.value(right));
         let (left_type, right_type) = (self.type_of(left), self.type_of(right));
         let types = self.types();
@@ -105,6 +110,7 @@ impl Checker<'_> {
             (self.type_of(left), left, right)
         } else {
             let ty = self.common_type(left, right);
+            self.lint_operands([left, right], ty, location);
             let left = self.arithmetic_operand(left, ty, operator != BinaryOperator::Divide);
             (ty, left, self.arithmetic_operand(right, ty, true))
         };
@@ -240,6 +246,7 @@ impl Checker<'_> {
             ty
         } else if fold::format_of(types, left_type).is_some() && fold::format_of(types, right_type).is_some() {
             self.check_pointer_comparison(comparison, left, right, location)?;
+            self.lint_pointer_comparison(comparison, left, right, location);
             if types.is_integer(left_type) { right_type } else { left_type }
         } else {
             return None;
@@ -279,9 +286,11 @@ impl Checker<'_> {
                     self.pedantic(location, "ISO C forbids comparison of 'void *' with function pointer");
                 }
             }
-            (Some(_), Some(_)) => {
-                self.violation(Warning::Unnamed, location, "comparison of distinct pointer types lacks a cast")
-            }
+            (Some(_), Some(_)) => self.violation(
+                Warning::CompareDistinctPointerTypes,
+                location,
+                "comparison of distinct pointer types lacks a cast",
+            ),
             _ if has_null => self.pedantic(location, "ordered comparison of pointer with integer zero"),
             _ => self.violation(Warning::Unnamed, location, "comparison between pointer and integer"),
         }
@@ -297,6 +306,7 @@ impl Checker<'_> {
         location: Location,
     ) -> ExpressionId {
         let right = self.condition(right);
+        self.lint_logical(decided_by, left, right, location);
         match (self.known_truth(left), self.known_truth(right)) {
             _ if self.is_error(right) => right,
             (Some(first), _) if first == decided_by && !self.has_flag(right, ExpressionFlags::HAS_LABEL) => {

@@ -21,7 +21,7 @@ impl Checker<'_> {
         let name = self.callee_name(callee);
         let mut callee = self.value(callee);
         let function = self.unit.direct_callee(callee);
-        if let Some(prototype) = function.and_then(|function| self.borrowed_prototype(function, arguments)) {
+        if let Some(prototype) = function.and_then(|function| self.borrowed_prototype(function, arguments, location)) {
             let pointer = self.unit.types.pointer_to(prototype);
             callee = self.retyped(callee, pointer);
         }
@@ -32,9 +32,11 @@ impl Checker<'_> {
             let name = if name.is_empty() { String::new() } else { format!(" '{name}'") };
             return self.reject(location, format!("called object{name} is not a function or function pointer"));
         };
+        let written = arguments;
         let Some(arguments) = self.arguments(signature, name, arguments, location) else {
             return self.error_expression(location);
         };
+        self.lint_call(callee, written, &arguments, location);
         let result = signature.result.unqualified();
         if !self.types().is_void(result) && !self.types().is_complete(result) {
             return self.reject(location, format!("invalid use of undefined type {}", self.quoted(result)));
@@ -44,7 +46,7 @@ impl Checker<'_> {
         }
         if let Some(function) = function {
             self.body.calls_returns_twice |= self.unit[function].attributes.returns_twice;
-            self.lint_format(function, &arguments);
+
             if signature.form != SignatureForm::Unprototyped
                 && let Some(library) = self.unit[function].library
                 && let Some(simpler) = self.simplify_library_call(library, &arguments, result, location)
@@ -67,10 +69,16 @@ impl Checker<'_> {
     }
 
     /// The standard prototype of a library function that was declared without one, if the arguments suit it.
-    fn borrowed_prototype(&mut self, function: FunctionId, arguments: &[ExpressionId]) -> Option<Type> {
+    fn borrowed_prototype(
+        &mut self,
+        function: FunctionId,
+        arguments: &[ExpressionId],
+        location: Location,
+    ) -> Option<Type> {
         let library = self.unit[function].library?;
         self.types().signature(self.unit[function].ty).filter(|it| it.form == SignatureForm::Unprototyped)?;
         let prototype = self.library_type(library)?;
+        self.lint_unprototyped_call(function, prototype, arguments, location);
         let (types, signature) = (self.types(), self.types().signature(prototype)?);
         let parameters = types.parameters(signature);
         let suits = |(&parameter, &argument): (&Type, &ExpressionId)| match self.type_of(argument) {
@@ -167,6 +175,7 @@ impl Checker<'_> {
         if self.types().is_void(ty) {
             return self.reject(self.location_of(value), "invalid use of void expression");
         }
+        self.lint_promoted_argument(value);
         let promoted = self.promoted_type(value);
         let is_wide_bit_field = matches!(self.types().kind(promoted), TypeKind::BitInt { .. });
         self.convert(value, self.types().promoted_argument(if is_wide_bit_field { ty } else { promoted }))

@@ -64,6 +64,7 @@ impl Checker<'_> {
             }
             _ => {
                 self.check_pointer_cast(value, to, location);
+                self.lint_cast(value, to, location);
                 return self.convert(value, to);
             }
         };

@@ -12,6 +12,7 @@ impl Checker<'_> {
         if !self.types().is_scalar(self.type_of(value)) {
             return (self.condition(value), value);
         }
+        self.lint_omitted_operand(value);
         let value = self.promote(value);
         // An address constant must stay one, for the sake of static initializers.
         let (first, again) = if self.is_constant_like(value) { (value, value) } else { self.save(value) };
@@ -33,6 +34,7 @@ impl Checker<'_> {
         let Some(ty) = self.conditional_type(then, otherwise, location) else {
             return self.reject(location, "type mismatch in conditional expression");
         };
+        self.lint_arms(condition, [then, otherwise], ty, location);
         let is_vector = self.types().is_vector(ty);
         let [then, otherwise] =
             [then, otherwise].map(|arm| if is_vector { self.bitcast(arm, ty) } else { self.convert(arm, ty) });
@@ -57,7 +59,7 @@ impl Checker<'_> {
             return Some(self.common_type(then, otherwise));
         }
         let mismatch = |ty| {
-            self.violation(Warning::Unnamed, location, "pointer/integer type mismatch in conditional expression");
+            self.violation(Warning::IntConversion, location, "pointer/integer type mismatch in conditional expression");
             Some(ty)
         };
         match (types.kind(first), types.kind(second)) {
@@ -87,7 +89,11 @@ impl Checker<'_> {
             return self.unit.types.composite(first, second).with(qualifiers);
         }
         if !types.is_void(first) && !types.is_void(second) {
-            self.violation(Warning::Unnamed, location, "pointer type mismatch in conditional expression");
+            self.violation(
+                Warning::IncompatiblePointerTypes,
+                location,
+                "pointer type mismatch in conditional expression",
+            );
             return Type::VOID;
         }
         if types.is_function(first) || types.is_function(second) {

@@ -150,6 +150,9 @@ impl Checker<'_> {
         if spelling.radix == 16 {
             self.since(Standard::C99, location, "hexadecimal floating constants");
         }
+        if suffix.is_empty() {
+            self.warn(Warning::UnsuffixedFloatConstants, location, "unsuffixed floating constant");
+        }
         if suffix.len() > 1 || suffix.eq_ignore_ascii_case("d") {
             self.pedantic(location, "non-standard suffix on floating constant");
         }

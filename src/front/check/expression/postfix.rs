@@ -103,7 +103,10 @@ impl Checker<'_> {
         let pointer = self.value(pointer);
         let ty = self.type_of(pointer);
         match self.types().kind(ty) {
-            TypeKind::Pointer(target) => self.node(ExpressionKind::Dereference(pointer), target, location),
+            TypeKind::Pointer(target) => {
+                self.lint_dereference(pointer, target);
+                self.node(ExpressionKind::Dereference(pointer), target, location)
+            }
             TypeKind::Error => pointer,
             _ => self.reject(location, format!("invalid type argument of {operator} (have {})", self.quoted(ty))),
         }

@@ -17,7 +17,7 @@ pub struct Association {
 
 impl Checker<'_> {
     pub fn identifier(&mut self, name: Name, is_called: bool, location: Location) -> ExpressionId {
-        let Some(&Binding { meaning, deprecation, .. }) = self.scopes.ordinary(name) else {
+        let Some(&Binding { meaning, deprecation, location: declared, .. }) = self.scopes.ordinary(name) else {
             return self.unbound_identifier(name, is_called, location);
         };
         self.check_deprecation(name, deprecation, location);
@@ -27,7 +27,10 @@ impl Checker<'_> {
                 self.place_of(object, location)
             }
             Meaning::Function(function) => self.function_designator(function, location),
-            Meaning::Enumerator { value, ty } => self.constant(value.get(), ty, location),
+            Meaning::Enumerator { value, ty } => {
+                let constant = self.constant(value.get(), ty, location);
+                self.note_enumerator_use(constant, name, declared)
+            }
             Meaning::Typedef(_) | Meaning::Tag(_) => {
                 self.reject(location, format!("expected expression before '{name}'"))
             }

@@ -5,6 +5,7 @@ use rcc_machine::System;
 use rcc_preprocess::Token;
 
 use crate::check::Checker;
+use crate::check::lint::Origin;
 use crate::{ArrayLength, ExpressionId, ExpressionKind, StringLiteral, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -173,7 +174,8 @@ impl Checker<'_> {
             _ => (bytes.iter().rev().take(size).fold(0, append), element),
         };
         let bits = self.types().integer_format(read_as).map_or(bits, |format| format.wrap(bits));
-        self.constant(bits, if encoding == Encoding::Plain { Type::INT } else { element }, location)
+        let constant = self.constant(bits, if encoding == Encoding::Plain { Type::INT } else { element }, location);
+        if bits == 0 { self.note_origin(constant, Origin::Character) } else { constant }
     }
 
     /// Joins adjacent string literals, of which there is at least one.
@@ -188,6 +190,14 @@ impl Checker<'_> {
         }
         let element = self.element_type(encoding);
         let units = self.decode(tokens, element);
+        let (length, limit) =
+            (units.bytes.len() / units.size, if self.is_at_least(Standard::C99) { 4095 } else { 509 });
+        if length > limit && self.extension_depth == 0 {
+            let message = format!(
+                "string length '{length}' is greater than the length '{limit}' that ISO C compilers must support"
+            );
+            self.violation(Warning::OverlengthStrings, tokens[0].location, message);
+        }
         self.string_of(&units.bytes, element, tokens[0].location)
     }
 

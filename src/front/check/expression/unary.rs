@@ -3,6 +3,7 @@
 use rcc_base::{Location, Warning};
 
 use crate::check::Checker;
+use crate::check::lint::Origin;
 use crate::constant::fold;
 use crate::{ExpressionFlags, ExpressionId, ExpressionKind, Type, UnaryOperator};
 
@@ -54,7 +55,7 @@ impl Checker<'_> {
             _ if types.is_error(ty) => return value,
             UnaryOperator::Negate if types.is_arithmetic(element) => {}
             UnaryOperator::Negate => return self.reject(location, "wrong type argument to unary minus"),
-            UnaryOperator::Complement if types.is_integer(element) => {}
+            UnaryOperator::Complement if types.is_integer(element) => self.lint_complement(value, location),
             UnaryOperator::Complement if types.is_complex(ty) => {
                 self.pedantic(location, "ISO C does not support '~' for complex conjugation");
             }
@@ -74,7 +75,10 @@ impl Checker<'_> {
         }
         let condition = self.condition(value);
         match self.known_truth(condition) {
-            Some(holds) => self.folded((!holds).into(), Type::INT, &[condition], location),
+            Some(holds) => {
+                let result = self.folded((!holds).into(), Type::INT, &[condition], location);
+                self.note_origin(result, Origin::Not(condition))
+            }
             None if self.is_error(condition) => condition,
             None => self.node(ExpressionKind::Not(condition), Type::INT, location),
         }
@@ -107,7 +111,7 @@ impl Checker<'_> {
             return self.after_lengths(mark, result);
         }
         self.drop_lengths(mark);
-        result
+        if measure == Measure::Size { self.note_origin(result, Origin::Sizeof(ty, None)) } else { result }
     }
 
     pub fn measure_expression(&mut self, measure: Measure, operand: ExpressionId, location: Location) -> ExpressionId {
@@ -133,7 +137,8 @@ impl Checker<'_> {
             }
             (Measure::Size, _) => {
                 self.lint_sizeof(operand, location);
-                return self.measure(measure, ty, location);
+                let size = self.measure(measure, ty, location);
+                return self.note_origin(size, Origin::Sizeof(ty, Some(operand)));
             }
         };
         self.size_constant(alignment.into(), location)

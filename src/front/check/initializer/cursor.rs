@@ -5,9 +5,10 @@ use rcc_base::{Location, Name, Standard, Warning};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::stores::Stores;
+use super::stores::{Stores, span};
 use crate::check::Checker;
 use crate::check::expression::Purpose;
+use crate::check::lint::initializer::Filling;
 use crate::{ArrayLength, ExpressionFlags, ExpressionId, ExpressionKind, FieldId, RecordId, Store, Type, TypeKind};
 
 /// The most stores that ranges may make in one initializer.
@@ -46,6 +47,7 @@ struct Frame {
     /// How many elements after the current one a range gives the same value.
     repeats: u64,
     is_braced: bool,
+    filling: Filling,
 }
 
 pub struct InitializerState {
@@ -55,6 +57,9 @@ pub struct InitializerState {
     is_constexpr: bool,
     /// The member that was last initialized in the union of a type at an offset.
     union_members: FxHashMap<(RecordId, u64), u64>,
+    /// Where braces were first left out.
+    first_elision: Option<Location>,
+    follows_designator: bool,
     pub(super) stores: Stores,
     /// The number of elements given to an array of unknown length, and the offset of their end.
     pub(super) length: u64,
@@ -64,8 +69,19 @@ pub struct InitializerState {
 impl InitializerState {
     pub(super) fn new(ty: Type, is_static: bool, is_constexpr: bool) -> InitializerState {
         let whole = Slot { ty, offset: 0, bit_field: None, is_big_endian: false };
+let filling = Filling::default();
         InitializerState {
-            frames: smallvec![Frame { whole, shape: Shape::Single, index: 0, end: 1, repeats: 0, is_braced: true }],
+            frames: smallvec![Frame {
+                whole,
+                shape: Shape::Single,
+                index: 0,
+                end: 1,
+                repeats: 0,
+                is_braced: true,
+                filling
+            }],
+            first_elision: None,
+            follows_designator: false,
             is_static,
             is_constexpr,
             union_members: FxHashMap::default(),
@@ -101,7 +117,8 @@ impl Checker<'_> {
             TypeKind::Error => (Shape::Single, 0, UNBOUNDED),
             _ => (Shape::Single, 0, 1),
         };
-        state.frames.push(Frame { whole, shape, index, end, repeats: 0, is_braced });
+        let filling = Filling::within(state.top().filling);
+        state.frames.push(Frame { whole, shape, index, end, repeats: 0, is_braced, filling });
         self.skip_padding(state.top());
     }
 
@@ -164,6 +181,7 @@ impl Checker<'_> {
                         .insert((id, frame.whole.offset), frame.index)
                         .is_some_and(|old| old != frame.index)
                 {
+                    self.check_override(state, frame.whole, location);
                     state.stores.discard(&self.unit, frame.whole.offset, types.records[id].size);
                 }
                 let id = FieldId::new(frame.index as usize);
@@ -223,11 +241,13 @@ impl Checker<'_> {
     }
 
     pub fn open_brace(&self, state: &mut InitializerState, location: Location) {
+        self.check_designated(state, location);
         let slot = self.next_slot(state, location);
         if state.frames.len() > 1 && self.types().is_scalar(slot.ty) {
             self.warn(Warning::Unnamed, location, "braces around scalar initializer");
         }
         if !state.stores.is_empty() && slot.bit_field.is_none() && !self.types().is_error(slot.ty) {
+            self.check_override(state, slot, location);
             for offset in self.copies(state, slot.offset, location) {
                 state.stores.discard(&self.unit, offset, self.types().size(slot.ty));
             }
@@ -235,7 +255,40 @@ impl Checker<'_> {
         self.enter(state, slot, true);
     }
 
-    pub fn close_brace(&self, state: &mut InitializerState) {
+    fn check_designated(&self, state: &mut InitializerState, location: Location) {
+        if let (false, Shape::Record(id)) = (std::mem::take(&mut state.follows_designator), state.top().shape) {
+            self.lint_positional(id, location);
+        }
+    }
+
+    fn check_override(&self, state: &mut InitializerState, slot: Slot, location: Location) {
+        let start = 8 * u128::from(slot.offset);
+        if let Some(earlier) =
+            state.stores.overlapping(&self.unit, &(start..start + 8 * u128::from(self.types().size(slot.ty))))
+        {
+            self.lint_override(earlier, location);
+        }
+    }
+
+    pub fn close_brace(&self, state: &mut InitializerState, location: Location) {
+        if let Some(first) = state.first_elision.filter(|_| state.frames.iter().filter(|it| it.is_braced).count() == 2)
+        {
+            self.lint_missing_braces(state.frames[0].filling, first);
+        }
+        let closed = state.frames.iter().rposition(|frame| frame.is_braced).unwrap_or(0);
+        for (depth, frame) in state.frames.iter().enumerate().skip(closed) {
+            // The index of an outer frame is still that of the member being filled.
+            let next = frame.index + u64::from(depth + 1 < state.frames.len());
+            if matches!(frame.shape, Shape::Record(id) if !self.types().records[id].is_union) && next < frame.end {
+                let mut rest = (next..frame.end).map(|index| FieldId::new(index as usize));
+                let is_member = |&field: &FieldId| {
+                    self.types().fields[field].bit_field.is_none() || !self.types().fields[field].name.is_empty()
+                };
+                rest.find(is_member)
+                    .into_iter()
+                    .for_each(|field| self.lint_missing_member(frame.filling, field, location));
+            }
+        }
         state.leave_elided_braces();
         state.frames.pop();
         self.advance(state);
@@ -246,6 +299,8 @@ impl Checker<'_> {
         if is_first {
             state.leave_elided_braces();
             state.top().repeats = 0;
+            state.top().filling.is_designated = true;
+            state.follows_designator = true;
         } else {
             let slot = self.current_slot(state, location);
             self.enter(state, slot, false);
@@ -318,10 +373,16 @@ impl Checker<'_> {
             state.top().index = frame.end;
             return self.put(state, frame.whole, expression);
         }
+        self.check_designated(state, location);
         let mut slot = self.next_slot(state, location);
         while state.frames.len() > 1 && self.elides_braces(expression, slot.ty) {
+            state.first_elision.get_or_insert(location);
             self.enter(state, slot, false);
             slot = self.current_slot(state, location);
+        }
+        if self.is_on(Warning::MissingBraces) || self.is_on(Warning::MissingFieldInitializers) {
+            let is_zero = self.unit.constant(expression) == Some(0);
+            state.frames.iter_mut().for_each(|frame| frame.filling.add(is_zero));
         }
         if !self.types().is_error(slot.ty) {
             self.put(state, slot, expression);
@@ -399,6 +460,9 @@ impl Checker<'_> {
         } else {
             let source = self.value(expression);
             let value = self.convert_for(Purpose::Initialization, source, slot.ty, location);
+            if let Some(bits) = slot.bit_field.and_then(|field| self.types().fields[field].bit_field) {
+                self.lint_bit_field_value(source, slot.ty, bits.width, location);
+            }
             if state.is_constexpr && !self.is_error(value) {
                 self.check_constexpr_value(source, value);
             }
@@ -413,6 +477,10 @@ impl Checker<'_> {
             self.pedantic(location, "initializer element is not computable at load time");
         }
         let offsets = self.copies(state, slot.offset, location);
+        let bits = span(&self.unit, Store { offset: slot.offset, bit_field: slot.bit_field, value });
+        if let Some(earlier) = state.stores.overlapping(&self.unit, &bits) {
+            self.lint_override(earlier, location);
+        }
         let (mut value, again) =
             if offsets.len() > 1 && self.has_side_effects(value) { self.save(value) } else { (value, value) };
         for offset in offsets {

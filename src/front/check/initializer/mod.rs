@@ -53,6 +53,7 @@ impl Checker<'_> {
         self.unit[object].size = state.extent;
         self.lay_out(object);
         let stores = state.stores.into_vec();
+        stores.iter().for_each(|store| self.lint_initial_value(object, store.value));
         self.unit[object].initializer = if self.unit[object].storage == Storage::Automatic {
             self.automatic_initializer(object, stores)
         } else {

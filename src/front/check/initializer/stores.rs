@@ -55,6 +55,16 @@ impl Stores {
         self.end = self.end.max(bits.end);
     }
 
+    /// A store that writes some of these bits.
+    pub fn overlapping(&mut self, unit: &TranslationUnit, bits: &Range<u128>) -> Option<Store> {
+        if bits.start >= self.end || bits.is_empty() {
+            return None;
+        }
+        std::mem::take(&mut self.tail).into_iter().for_each(|store| self.sort_in(unit, store));
+        let (position, &store) = self.sorted.range(..(bits.end, Reverse(u128::MAX), 0)).next_back()?;
+        (position.1.0 > bits.start).then_some(store)
+    }
+
     pub fn discard(&mut self, unit: &TranslationUnit, offset: u64, size: u64) {
         let start = 8 * u128::from(offset);
         if start < self.end {

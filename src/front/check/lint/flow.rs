@@ -1,4 +1,4 @@
-//! Warnings about the flow of control: missing returns, and switches that miss enumerators.
+//! Warnings about the flow of control: whether it can reach the end of a function, or of a case.
 //!
 //! Whether the end of a function can be reached is found by walking its statements, taking constant conditions and
 //! calls that do not return into account. A named label counts as reached if a reached `goto` names it, so the walk is
@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 
 use crate::check::Checker;
 use crate::{
-    Builtin, Case, ExpressionFlags, ExpressionId, ExpressionKind, FunctionId, LabelId, Linkage, List, StatementId,
-    StatementKind, Switch, TranslationUnit, Type, TypeKind,
+    Builtin, ExpressionFlags, ExpressionId, ExpressionKind, FunctionId, LabelId, Linkage, List, StatementId,
+    StatementKind, Switch, TranslationUnit,
 };
 
 /// After this many walks, labels that are still not reached are taken not to be.
@@ -19,13 +19,19 @@ const WALK_LIMIT: usize = 8;
 struct Walk<'a> {
     unit: &'a TranslationUnit,
     reached: FxHashSet<LabelId>,
+    /// Statements that count as jumps.
+    stops: Option<&'a FxHashSet<StatementId>>,
     /// Whether the innermost loop or switch has a reached `break`, and the innermost loop a `continue`.
     breaks: bool,
     continues: bool,
 }
 
 /// Each method takes whether its construct is reached from above, and yields whether control flows out of its end.
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn new(unit: &'a TranslationUnit, stops: Option<&'a FxHashSet<StatementId>>) -> Walk<'a> {
+        Walk { unit, reached: FxHashSet::default(), stops, breaks: false, continues: false }
+    }
+
     fn statements(&mut self, list: List<StatementId>, is_live: bool) -> bool {
         self.unit[list].iter().fold(is_live, |is_live, &statement| self.statement(statement, is_live))
     }
@@ -38,6 +44,7 @@ impl Walk<'_> {
         let unit = self.unit;
         match unit[statement].kind {
             _ if !is_live && !unit[statement].has_label => return false,
+            StatementKind::Empty if self.stops.is_some_and(|stops| stops.contains(&statement)) => {}
             StatementKind::Empty | StatementKind::Declare(_) => return is_live,
             StatementKind::Expression(value) => return self.expression(value, is_live),
             StatementKind::Block(list) => return self.statements(list, is_live),
@@ -119,7 +126,7 @@ impl Walk<'_> {
 
 impl Checker<'_> {
     fn reaches_end(&self, block: StatementId) -> bool {
-        let mut walk = Walk { unit: &self.unit, reached: FxHashSet::default(), breaks: false, continues: false };
+        let mut walk = Walk::new(&self.unit, None);
         for _ in 0..WALK_LIMIT {
             let known = walk.reached.len();
             if walk.statement(block, true) {
@@ -150,34 +157,9 @@ impl Checker<'_> {
         }
     }
 
-    /// `ty` is that of the controlling expression, before promotion.
-    pub(in crate::check) fn lint_switch(&self, switch: &Switch, ty: Type, location: Location) {
-        if switch.default.is_none() {
-            self.warn(Warning::SwitchDefault, location, "switch missing default case");
-        }
-        let TypeKind::Enum(id) = self.types().kind(ty) else { return };
-        let warning = if switch.default.is_none() && self.wants(Warning::Switch, location) {
-            Warning::Switch
-        } else {
-            Warning::SwitchEnum
-        };
-        if self.unit.constant(switch.value).is_some()
-            || !(self.wants(warning, location) || self.wants(Warning::Switch, location))
-        {
-            return;
-        }
-        let key = |bits| self.case_key(bits, self.type_of(switch.value));
-        let mut is_named = vec![false; switch.cases.len()];
-        for &(name, value) in &self.types().enums[id].enumerators {
-            let index = switch.cases.partition_point(|case| key(case.high) < key(value));
-            match switch.cases.get(index) {
-                Some(case) if key(case.low) <= key(value) => is_named[index] = true,
-                _ => self.warn(warning, location, format!("enumeration value '{name}' not handled in switch")),
-            }
-        }
-        for (&Case { low, label, .. }, _) in switch.cases.iter().zip(is_named).filter(|&(_, is_named)| !is_named) {
-            let message = format!("case value '{}' not in enumerated type {}", low as i128, self.quoted(ty));
-            self.warn(Warning::Switch, self.unit[label].location, message);
-        }
+    /// Whether control leaves the end of some statements, other than at a `fallthrough` attribute.
+    pub(super) fn falls_out_of(&self, statements: &[StatementId]) -> bool {
+        let mut walk = Walk::new(&self.unit, Some(&self.notes.fallthroughs));
+        statements.iter().fold(true, |is_live, &statement| walk.statement(statement, is_live))
     }
 }

@@ -1,145 +1,388 @@
-//! Checks the arguments of `printf` and `scanf` functions against a literal format.
+//! Checks a literal format, and the arguments that follow it.
 
-use rcc_base::{Location, Warning};
+use rcc_base::{Location, Standard, Warning};
 
+use super::format_rules::{self, Rule, Takes};
+use super::shape::SEARCH_DEPTH;
 use crate::check::Checker;
-use crate::check::attribute::Format;
-use crate::{Builtin, ExpressionId, ExpressionKind, FunctionId, Type, TypeKind};
+use crate::constant::Value;
+use crate::{Address, Amount, Conversion, ExpressionId, ExpressionKind, Format, FormatKind, Type, TypeKind};
 
-/// A conversion specification.
-#[derive(Default)]
-struct Conversion<'a> {
-    /// How many `*` take a width or precision from the arguments.
-    stars: usize,
-    is_suppressed: bool,
-    /// `scanf`'s `m`.
-    allocates: bool,
-    length: &'a [u8],
-    letter: u8,
+/// One of the things that a format argument may be.
+enum Text {
+    /// With the terminator, if it has one.
+    Literal(Vec<u8>, Location),
+    Wide,
+    Null,
+    Unknown,
 }
 
-/// Reads what follows a `%`, and moves past it. Yields nothing at the end of the text.
-fn read_conversion<'a>(text: &mut &'a [u8], is_scanf: bool) -> Option<Conversion<'a>> {
-    let mut take =
-        |set: &[u8]| text.split_off(..text.iter().take_while(|byte| set.contains(byte)).count()).unwrap_or_default();
-    let prefix = take(if is_scanf { b"*'I0123456789m" } else { b"-+ #'I0123456789.*" });
-    let (stars, length) = (prefix.iter().filter(|&&byte| byte == b'*').count(), take(b"hlLqjzZt"));
-    let letter = *text.split_off_first()?;
-    if is_scanf && letter == b'[' {
-        let start = 1 + usize::from(text.first() == Some(&b'^'));
-        *text = &text[start + text.get(start..)?.iter().position(|&byte| byte == b']')? + 1..];
+/// The state of the check of one format.
+struct Reading<'a> {
+    kind: FormatKind,
+    location: Location,
+    /// The variable arguments, unless they are in a `va_list`, and how many come before them.
+    arguments: Option<&'a [ExpressionId]>,
+    skipped: usize,
+    /// Which arguments have been used.
+    used: Vec<bool>,
+    is_numbered: Option<bool>,
+}
+
+/// The greatest `N$` that POSIX's `NL_ARGMAX` allows in glibc.
+const OPERAND_LIMIT: usize = 4096;
+
+fn flag_name(flag: u8) -> String {
+    match flag {
+        b'w' => "field width".to_owned(),
+        b'p' => "precision".to_owned(),
+        b'*' => "assignment suppression".to_owned(),
+        b'E' | b'O' => format!("'{}' modifier", char::from(flag)),
+        _ => format!("'{}' flag", char::from(flag)),
     }
-    Some(match is_scanf {
-        true => Conversion {
-            is_suppressed: stars > 0,
-            allocates: prefix.contains(&b'm'),
-            length,
-            letter,
-            ..Conversion::default()
-        },
-        false => Conversion { stars, length, letter, ..Conversion::default() },
-    })
 }
 
 impl Checker<'_> {
-    pub(in crate::check) fn lint_format(&mut self, function: FunctionId, arguments: &[ExpressionId]) {
-        let Some(Format { is_scanf, string, first_argument }) = self.functions[function].format else { return };
-        let Some(&format) = arguments.get(usize::from(string) - 1) else { return };
-        let (location, first) = (self.location_of(format), usize::from(first_argument).wrapping_sub(1));
-        let is_forwarded = |&last: &ExpressionId| {
-            matches!(self.kind_of(last), ExpressionKind::Builtin { builtin: Builtin::VaArgPack, .. })
-        };
-        if first > arguments.len()
-            || arguments.last().is_some_and(is_forwarded)
-            || !self.wants(Warning::Format, location)
-        {
-            return;
-        }
-        let Some(text) = self.literal_text(format).filter(|text| !text.contains(&b'$')).map(<[u8]>::to_vec) else {
-            return;
-        };
-        let (mut rest, mut next) = (&text[..], first);
-        while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
-            let whole = &rest[start..];
-            rest = &whole[1..];
-            let Some(conversion) = read_conversion(&mut rest, is_scanf) else {
-                return self.warn(
-                    Warning::Format,
-                    location,
-                    "incomplete conversion specification at the end of format",
-                );
-            };
-            let spelling = String::from_utf8_lossy(&whole[..whole.len() - rest.len()]);
-            let Some(wanted) = self.format_argument_type(&conversion, is_scanf, location) else { return };
-            let takes_value = wanted != Type::VOID && !conversion.is_suppressed;
-            for wanted in std::iter::repeat_n(Type::INT, conversion.stars).chain(takes_value.then_some(wanted)) {
-                self.check_format_argument(&spelling, wanted, arguments.get(next).copied(), next + 1, location);
-                next += 1;
+    pub(super) fn lint_formats(&mut self, callee: ExpressionId, arguments: &[ExpressionId], location: Location) {
+        let declared = self.unit.contract(callee).map(|it| it.formats.clone()).filter(|formats| !formats.is_empty());
+        let standard = self.unit.direct_callee(callee).and_then(|function| self.functions[function].format);
+        for format in declared.unwrap_or_else(|| standard.into_iter().collect()) {
+            if format.string < arguments.len() && format.first_argument.is_none_or(|first| first <= arguments.len()) {
+                self.lint_format(format, arguments, location);
             }
         }
-        if next < arguments.len() {
+    }
+
+    fn lint_format(&mut self, format: Format, arguments: &[ExpressionId], call: Location) {
+        let mut texts = Vec::new();
+        self.find_texts(arguments[format.string], 0, &mut texts);
+        let first = format.first_argument.filter(|_| !self.forwards_arguments(arguments));
+        let variable = first.map(|first| &arguments[first..]);
+        let (mut leaves_some, mut uses_all) = (None, false);
+        for text in &texts {
+            match text {
+                Text::Literal(bytes, location) => {
+                    let is_foreign = self.diagnostics.sources().is_in_system_header(*location);
+                    let location = if is_foreign { call } else { *location };
+                    let skipped = first.unwrap_or(0);
+                    let mut reading = Reading {
+                        kind: format.kind,
+                        location,
+                        arguments: variable,
+                        skipped,
+                        used: Vec::new(),
+                        is_numbered: None,
+                    };
+                    let is_whole = self.read_format(&mut reading, bytes, texts.len() == 1).is_some();
+                    if is_whole && variable.is_some_and(|all| reading.used.len() < all.len()) {
+                        leaves_some = Some(location);
+                    } else {
+                        uses_all = true;
+                    }
+                }
+                Text::Wide => self.warn(Warning::Format, call, "format is a wide character string"),
+                Text::Null => {}
+                Text::Unknown => {
+                    uses_all = true;
+                    self.report_unknown_format(format.kind, variable, call);
+                }
+            }
+        }
+        if let (Some(location), false) = (leaves_some, uses_all) {
             self.warn(Warning::FormatExtraArgs, location, "too many arguments for format");
         }
     }
 
-    /// The type that a conversion takes, which is `void` if it takes nothing. Yields nothing if it is not understood.
-    fn format_argument_type(&mut self, conversion: &Conversion, is_scanf: bool, location: Location) -> Option<Type> {
-        let types = self.types();
-        let integer = |is_signed| {
-            let rank_of = |ty| {
-                if let TypeKind::Integer { rank, .. } = types.kind(ty) {
-                    Some(Type::integer(rank, is_signed))
-                } else {
-                    None
-                }
-            };
-            rank_of(match conversion.length {
-                b"hh" => Type::SIGNED_CHAR,
-                b"h" => Type::SHORT,
-                b"" => Type::INT,
-                b"l" => Type::LONG,
-                b"ll" | b"L" | b"q" => Type::LONG_LONG,
-                b"j" => types.integer_of_size(8, true)?,
-                b"z" | b"Z" | b"t" => types.size_type,
-                _ => return None,
-            })
+    fn report_unknown_format(&self, kind: FormatKind, arguments: Option<&[ExpressionId]>, call: Location) {
+        let (warning, problem) = match arguments {
+            _ if kind == FormatKind::Strftime => (Warning::FormatNonliteral, ", format string not checked"),
+            None => return,
+            Some([]) if self.wants(Warning::FormatSecurity, call) => {
+                (Warning::FormatSecurity, " and no format arguments")
+            }
+            Some([]) => (Warning::FormatNonliteral, " and no format arguments"),
+            Some(_) => (Warning::FormatNonliteral, ", argument types not checked"),
         };
-        let character = if conversion.length == b"l" { types.wide_character_type } else { Type::CHAR };
-        let (value, mut indirections) = match (conversion.letter, conversion.length) {
-            (b'%' | b'm', b"") => return Some(Type::VOID),
-            (b'd' | b'i', _) => (integer(true)?, 0),
-            (b'b' | b'B' | b'o' | b'u' | b'x' | b'X', _) => (integer(false)?, 0),
-            (b'n', _) => (integer(true)?, usize::from(!is_scanf)),
-            (b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G', length) => match length {
-                b"" if is_scanf => (Type::FLOAT, 0),
-                b"" | b"l" => (Type::DOUBLE, 0),
-                _ => (Type::LONG_DOUBLE, 0),
-            },
-            (b'c' | b'[', _) => (character, 0),
-            (b's', _) => (character, usize::from(!is_scanf)),
-            (b'p', _) => (Type::VOID, 1),
-            (b'C' | b'S' | b'H' | b'D' | b'%' | b'm', _) => return None,
-            (letter, _) => {
-                self.warn(
-                    Warning::Format,
-                    location,
-                    format!("unknown conversion type character '{}' in format", letter.escape_ascii()),
-                );
-                return None;
+        self.warn(warning, call, format!("format not a string literal{problem}"));
+    }
+
+    fn find_texts(&self, value: ExpressionId, depth: u32, texts: &mut Vec<Text>) {
+        let mut search = |inner| self.find_texts(inner, depth + 1, texts);
+        let text = match self.kind_of(value) {
+            _ if depth == SEARCH_DEPTH => Text::Null,
+            ExpressionKind::Constant(_) => Text::Null,
+            ExpressionKind::Convert(inner) | ExpressionKind::Comma(_, inner) => return search(inner),
+            ExpressionKind::Conditional { then, otherwise, .. } => {
+                return [then, otherwise].into_iter().for_each(search);
+            }
+            ExpressionKind::Call { callee, arguments } => {
+                let by_name = self.unit.direct_callee(callee).and_then(|it| match self.unit[it].name.as_str() {
+                    "gettext" => Some(vec![0]),
+                    "dgettext" | "dcgettext" => Some(vec![1]),
+                    _ => None,
+                });
+                let declared = self.unit.contract(callee).map(|it| it.format_arguments.clone());
+                match declared.filter(|it| !it.is_empty()).or(by_name) {
+                    Some(positions) => {
+                        return positions
+                            .into_iter()
+                            .filter_map(|it| self.unit[arguments].get(it).copied())
+                            .for_each(search);
+                    }
+                    None => Text::Unknown,
+                }
+            }
+            _ => self.constant_text(value),
+        };
+        texts.push(text);
+    }
+
+    /// What a constant pointer points to, if that is a literal or a `const` array.
+    fn constant_text(&self, pointer: ExpressionId) -> Text {
+        let Some(Value::Address { base, addend, .. }) = self.evaluator().value(pointer) else { return Text::Unknown };
+        let bytes = match base {
+            Address::String(string) if self.unit[string].element_size > 1 => return Text::Wide,
+            Address::String(string) => Some(self.unit[self.unit[string].bytes].to_vec()),
+            Address::Object(id) => self.unit.constant_bytes(id).map(|mut bytes| {
+                // An array may be longer than its string.
+                while bytes.ends_with(&[0, 0]) {
+                    bytes.pop();
+                }
+                bytes
+            }),
+            _ => None,
+        };
+        match bytes.as_ref().and_then(|bytes| bytes.get(usize::try_from(addend).ok()?..)) {
+            Some(rest @ [_, ..]) => Text::Literal(rest.to_vec(), self.location_of(pointer)),
+            _ => Text::Unknown,
+        }
+    }
+
+    /// Yields nothing if it has lost track of the arguments.
+    fn read_format(&mut self, reading: &mut Reading, bytes: &[u8], is_alone: bool) -> Option<()> {
+        let Some(end) = bytes.iter().position(|&byte| byte == 0) else {
+            self.warn(Warning::Format, reading.location, "unterminated format string");
+            return None;
+        };
+        if end + 1 < bytes.len() {
+            self.warn(Warning::FormatContainsNul, reading.location, "embedded '\\0' in format");
+        } else if end == 0 && is_alone {
+            self.warn(Warning::FormatZeroLength, reading.location, "zero-length format string");
+        }
+        (reading.kind != FormatKind::Other).then_some(())?;
+        let mut rest = &bytes[..end];
+        while let Some(start) = rest.iter().position(|&byte| byte == b'%') {
+            rest = &rest[start..];
+            let conversion = Conversion::read(&mut rest, reading.kind, !self.is_at_least(Standard::C99));
+            if conversion.spelling != b"%%" {
+                self.check_conversion(reading, &conversion)?;
+            }
+        }
+        let is_pointer =
+            |index: usize| reading.arguments.is_none_or(|all| self.types().is_pointer(self.type_of(all[index])));
+        let is_gap = |&index: &usize| !(reading.used[index] || reading.kind == FormatKind::Scanf && is_pointer(index));
+        if let Some(gap) = (0..reading.used.len()).find(is_gap) {
+            let (gap, last) = (gap + 1, reading.used.len());
+            self.complain(
+                reading,
+                format!("format argument {gap} unused before used argument {last} in '$'-style format"),
+            );
+        } else if reading.used.contains(&false) && reading.arguments.is_some() {
+            self.warn(Warning::FormatExtraArgs, reading.location, "unused arguments in '$'-style format");
+        }
+        Some(())
+    }
+
+    fn complain(&self, reading: &Reading, message: String) {
+        self.warn(Warning::Format, reading.location, message);
+    }
+
+    /// Under `-pedantic`, reports a feature that came with a later standard, or with none.
+    fn check_standard(&self, reading: &Reading, since: Option<Standard>, feature: impl Fn() -> String) {
+        if self.wants(Warning::Pedantic, reading.location) && since.is_none_or(|since| !self.is_at_least(since)) {
+            let which = if since.is_some() { "this version of " } else { "" };
+            self.complain(reading, format!("{which}ISO C does not support {}", feature()));
+        }
+    }
+
+    fn check_conversion(&mut self, reading: &mut Reading, conversion: &Conversion) -> Option<()> {
+        let Some(letter) = conversion.letter else {
+            let problem = if conversion.spelling == b"%" {
+                "spurious trailing '%' in format"
+            } else {
+                "conversion lacks type at end of format"
+            };
+            self.complain(reading, problem.to_owned());
+            return None;
+        };
+        let Some(rule) = format_rules::find(reading.kind, letter) else {
+            self.complain(reading, format!("unknown conversion type character '{}' in format", letter.escape_ascii()));
+            return (reading.kind == FormatKind::Strftime).then_some(());
+        };
+        let shown = String::from_utf8_lossy(conversion.spelling);
+        self.check_standard(reading, rule.since, || format!("the '%{}' format", char::from(letter)));
+        self.check_flags(reading, conversion, rule, letter);
+        for amount in [conversion.width, conversion.precision] {
+            if let Amount::Argument(operand) = amount {
+                let argument = self.take_argument(reading, operand, "'*'", Type::INT)?;
+                self.check_format_argument(reading, "'*'", Type::INT, argument);
+            }
+        }
+        let Some(wanted) = self.format_argument_type(reading.kind, conversion, rule.takes) else {
+            let (length, letter) = (conversion.length.escape_ascii(), char::from(letter));
+            self.complain(reading, format!("use of '{length}' length modifier with '{letter}' type character has either no effect or undefined behavior"));
+            return None;
+        };
+        let since = format_rules::length_since(reading.kind, conversion.length, rule.takes);
+        self.check_standard(reading, since, || format!("the length modifier in '{shown}'"));
+        if wanted == Type::VOID || conversion.has(b'*') {
+            if conversion.operand.is_some() {
+                self.complain(reading, format!("operand number specified for '{shown}', which takes no argument"));
+            }
+            return Some(());
+        }
+        let subject = format!("format '{shown}'");
+        let argument = self.take_argument(reading, conversion.operand, &subject, wanted)?;
+        self.check_format_argument(reading, &subject, wanted, argument);
+        if let Some((value, position)) = argument
+            && let Some(target) = self.types().pointee(self.type_of(value))
+        {
+            let is_written = reading.kind == FormatKind::Scanf || rule.takes == Takes::Count;
+            if self.unit.constant(value) == Some(0) && (is_written || rule.takes != Takes::Pointer) {
+                let verb = if is_written { "writing" } else { "reading" };
+                self.complain(reading, format!("{verb} through null pointer (argument {position})"));
+            } else if is_written && target.is_const() {
+                self.complain(reading, format!("writing into constant object (argument {position})"));
+            }
+        }
+        Some(())
+    }
+
+    fn check_flags(&self, reading: &Reading, conversion: &Conversion, rule: &Rule, letter: u8) {
+        let (kind, shown) = (reading.kind, char::from(letter));
+        let mut flags = conversion.flags.clone();
+        flags.extend((conversion.width != Amount::Absent).then_some(b'w'));
+        flags.extend((conversion.precision != Amount::Absent).then_some(b'p'));
+        for (index, &flag) in flags.iter().enumerate() {
+            if flags[..index].contains(&flag) {
+                return self.complain(reading, format!("repeated {} in format", flag_name(flag)));
+            } else if !rule.flags.contains(&flag) {
+                self.complain(reading, format!("{} used with '%{shown}' format", flag_name(flag)));
+            } else {
+                let since = format_rules::flag_since(kind, flag, letter);
+                self.check_standard(reading, since, || format!("the {} with '%{shown}'", flag_name(flag)));
+            }
+        }
+        let is_integer = matches!(rule.takes, Takes::Signed | Takes::Unsigned);
+        for &&[first, second] in format_rules::conflicts(kind).iter().chain(is_integer.then_some(&b"0p")) {
+            if [first, second].iter().all(|flag| flags.contains(flag) && rule.flags.contains(flag)) {
+                self.complain(reading, format!("{} ignored with {} in format", flag_name(first), flag_name(second)));
+            }
+        }
+        let problem = match kind {
+            FormatKind::Scanf if conversion.is_unclosed => "no closing ']' for '%[' format",
+            FormatKind::Scanf if conversion.width == Amount::Fixed(0) => "zero width in scanf format",
+            FormatKind::Scanf if conversion.has(b'*') && !conversion.length.is_empty() => {
+                "use of assignment suppression and length modifier together in scanf format"
+            }
+            FormatKind::Strftime if b"cxDgy".contains(&letter) && !(letter == b'y' && conversion.has(b'E')) => {
+                let message = format!("'%{shown}' may yield only the last 2 digits of the year");
+                return self.warn(Warning::FormatY2k, reading.location, message);
+            }
+            _ => return,
+        };
+        self.complain(reading, problem.to_owned());
+    }
+
+    /// The next argument or the numbered one, with its position in the call, if the arguments can be seen.
+    fn take_argument(
+        &self,
+        reading: &mut Reading,
+        operand: Option<usize>,
+        subject: &str,
+        wanted: Type,
+    ) -> Option<Option<(ExpressionId, usize)>> {
+        if reading.is_numbered.is_none() && operand.is_some() {
+            self.check_standard(reading, None, || "'%n$' operand number formats".to_owned());
+        }
+        let index = operand.map_or(reading.used.len(), |number| number.wrapping_sub(1));
+        let is_missing =
+            reading.arguments.map_or(operand.is_some() && index >= OPERAND_LIMIT, |all| index >= all.len());
+        let problem = if *reading.is_numbered.get_or_insert(operand.is_some()) != operand.is_some() {
+            "format has operand numbers for only some of its arguments".to_owned()
+        } else if is_missing && operand.is_some() {
+            "operand number out of range in format".to_owned()
+        } else if is_missing {
+            format!("{subject} expects a matching {} argument", self.quoted(wanted))
+        } else {
+            reading.used.resize(reading.used.len().max(index + 1), false);
+            if std::mem::replace(&mut reading.used[index], true) && reading.kind == FormatKind::Scanf {
+                self.complain(reading, format!("format argument {} used more than once in scanf format", index + 1));
+            }
+            return Some(reading.arguments.map(|all| (all[index], reading.skipped + index + 1)));
+        };
+        self.complain(reading, problem);
+        None
+    }
+
+    /// The type that a conversion takes, which is `void` for nothing, if its length modifier suits it.
+    fn format_argument_type(&mut self, kind: FormatKind, conversion: &Conversion, takes: Takes) -> Option<Type> {
+        let (types, is_scanf) = (self.types(), kind == FormatKind::Scanf);
+        let integer = |is_signed| {
+            let ty = match conversion.length {
+                b"hh" | b"w8" | b"wf8" => Type::SIGNED_CHAR,
+                b"h" | b"w16" => Type::SHORT,
+                b"" => Type::INT,
+                b"w32" => self.uint32_type(),
+                b"l" => Type::LONG,
+                b"L" if takes == Takes::Count => return None,
+                b"ll" | b"L" | b"q" => Type::LONG_LONG,
+                b"j" | b"w64" | b"wf64" => types.integer_of_size(8, true)?,
+                b"z" | b"Z" | b"t" | b"wf16" | b"wf32" => types.size_type,
+                _ => return None,
+            };
+            if let TypeKind::Integer { rank, .. } = types.kind(ty) {
+                Some(Type::integer(rank, is_signed))
+            } else {
+                None
             }
         };
-        indirections += usize::from(is_scanf) + usize::from(conversion.allocates);
+        let (value, mut indirections) = match (takes, conversion.length) {
+            (Takes::Nothing, b"") => return Some(Type::VOID),
+            (Takes::Signed, _) => (integer(true)?, 0),
+            (Takes::Unsigned, _) => (integer(false)?, 0),
+            (Takes::Count, _) => (integer(true)?, usize::from(!is_scanf)),
+            (Takes::Real, b"") if is_scanf => (Type::FLOAT, 0),
+            (Takes::Real, b"" | b"l") => (Type::DOUBLE, 0),
+            (Takes::Real, b"L") => (Type::LONG_DOUBLE, 0),
+            (Takes::Character, b"") => (Type::INT, 0),
+            (Takes::Character, b"l") | (Takes::WideCharacter, b"") => (Type::UNSIGNED_INT, 0),
+            (Takes::Text, b"") => (Type::CHAR, usize::from(!is_scanf)),
+            (Takes::Text, b"l") | (Takes::WideText, b"") => (types.wide_character_type, usize::from(!is_scanf)),
+            (Takes::Pointer, b"") => (Type::VOID, 1),
+            _ => return None,
+        };
+        indirections += usize::from(is_scanf) + usize::from(conversion.has(b'm') || conversion.has(b'a'));
         let value = if indirections == 0 { types.promoted(value) } else { value };
         Some((0..indirections).fold(value, |ty, _| self.unit.types.pointer_to(ty)))
     }
 
-    fn suits_format(&self, wanted: Type, given: Type) -> bool {
+    /// `depth` counts the pointers that lead here.
+    fn suits_format(&self, wanted: Type, given: Type, depth: u32, location: Location) -> bool {
         let types = self.types();
+        let is_pedantic = || self.wants(Warning::Pedantic, location);
+        let minds_sign = || depth > 0 && (self.is_on(Warning::FormatSignedness) || is_pedantic());
         match (types.pointee(wanted), types.pointee(given)) {
-            (Some(wanted), Some(given)) => types.is_void(wanted) || self.suits_format(wanted, given),
+            (Some(wanted), Some(given)) => self.suits_format(wanted, given, depth + 1, location),
+            _ if types.is_void(wanted) => {
+                types.is_void(given) || depth == 1 && types.is_character(given) || !is_pedantic()
+            }
+            _ if types.canonical(wanted) == Type::CHAR => {
+                types.is_character(given) && (depth < 2 || !is_pedantic() || types.canonical(given) == Type::CHAR)
+            }
             _ => {
                 types.are_compatible_unqualified(wanted, given)
-                    || types.differ_only_in_sign(wanted, given)
+                    || types.differ_only_in_sign(wanted, given) && !minds_sign()
                     || types.is_real(wanted) && types.mode(wanted) == types.mode(given)
                     || matches!(types.kind(given), TypeKind::BitInt { .. } | TypeKind::NullPointer)
             }
@@ -148,22 +391,28 @@ impl Checker<'_> {
 
     fn check_format_argument(
         &self,
-        spelling: &str,
+        reading: &Reading,
+        subject: &str,
         wanted: Type,
-        argument: Option<ExpressionId>,
-        position: usize,
-        location: Location,
+        argument: Option<(ExpressionId, usize)>,
     ) {
-        let message = match argument.map(|argument| self.type_of(argument)) {
-            None => format!("format '{spelling}' expects a matching {} argument", self.quoted(wanted)),
-            Some(given) if self.suits_format(wanted, given) => return,
-            Some(given) => {
-                let (wanted, given) = (self.quoted(wanted), self.quoted(given));
-                format!(
-                    "format '{spelling}' expects argument of type {wanted}, but argument {position} has type {given}"
-                )
-            }
+        let Some((value, position)) = argument else { return };
+        let (types, given) = (self.types(), self.type_of(value));
+        let has_wrong_sign = || {
+            types.is_integer(wanted)
+                && types.is_signed(wanted) != types.is_signed(given)
+                && self
+                    .narrowest(value)
+                    .is_some_and(|(_, format)| format.is_signed || u64::from(format.width) == 8 * types.size(given))
         };
-        self.warn(Warning::Format, location, message);
+        if !self.suits_format(wanted, given, 0, reading.location)
+            || self.wants(Warning::FormatSignedness, reading.location) && has_wrong_sign()
+        {
+            let (wanted, given) = (self.quoted(wanted), self.quoted(given));
+            self.complain(
+                reading,
+                format!("{subject} expects argument of type {wanted}, but argument {position} has type {given}"),
+            );
+        }
     }
 }

@@ -1,11 +1,11 @@
-//! Warnings about operators and conversions.
+//! Warnings about arithmetic operators: their precedence, and their operands.
 
 use rcc_base::{Location, Standard, Warning};
 
+use super::Origin;
 use crate::check::Checker;
 use crate::check::expression::Operator;
-use crate::constant::fold;
-use crate::{BinaryOperator, Comparison, ExpressionFlags, ExpressionId, ExpressionKind, IntegerFormat, Type, TypeKind};
+use crate::{BinaryOperator, Comparison, ExpressionFlags, ExpressionId, ExpressionKind, Type, TypeKind};
 
 /// How deep to look for proof that a value is not negative, before assuming so.
 const SIGN_SEARCH_DEPTH: u32 = 16;
@@ -41,18 +41,95 @@ impl Checker<'_> {
         }
     }
 
+    /// The operands are as they were written: neither loaded nor converted.
     #[inline]
-    pub(in crate::check) fn lint_condition(&self, value: ExpressionId) {
-        let deliberate = ExpressionFlags::PARENTHESIZED.with(ExpressionFlags::CAST).with(ExpressionFlags::CHOSEN);
-        if let ExpressionKind::Assign { target, .. } = self.kind_of(value)
-            && !self.has_flag(value, deliberate)
-            && !self.types().is_bool(self.type_of(target))
+    pub(in crate::check) fn lint_written_operation(
+        &self,
+        operator: BinaryOperator,
+        left: ExpressionId,
+        right: ExpressionId,
+        location: Location,
+    ) {
+        match operator {
+            BinaryOperator::Divide => self.lint_size_division(left, right, location),
+            BinaryOperator::Xor => self.lint_power(left, right, location),
+            BinaryOperator::And | BinaryOperator::Or if self.is_on(Warning::Parentheses) => {
+                let is_truth = self.is_boolean(right)
+                    || self.negated(right).is_some()
+                    || matches!(self.unit.constant(right), Some(0 | 1));
+                if self.negated(left).is_some() && !self.has_flag(left, ExpressionFlags::PARENTHESIZED) && !is_truth {
+                    let symbol = Operator::Arithmetic(operator).spelling();
+                    let message = format!(
+                        "suggest parentheses around operand of '!' or change '{symbol}' to '{symbol}{symbol}' or '!' to '~'"
+                    );
+                    self.warn(Warning::Parentheses, self.location_of(left), message);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn lint_size_division(&self, left: ExpressionId, right: ExpressionId, location: Location) {
+        let (Some(Origin::Sizeof(whole, operand)), Some(Origin::Sizeof(part, _))) =
+            (self.origin(left), self.origin(right))
+        else {
+            return;
+        };
+        let types = self.types();
+        let was_array =
+            |it| matches!(self.kind_of(it), ExpressionKind::Object(object) if self.objects[object].was_array);
+        let mut elements =
+            std::iter::successors(Some(whole), |&ty| types.target(ty).filter(|_| types.is_array(ty))).skip(1);
+        let warning = match types.pointee(whole) {
+            Some(target) if types.are_compatible(target, part) && !operand.is_some_and(was_array) => {
+                Warning::SizeofPointerDiv
+            }
+            None if types.is_array(whole)
+                && !self.has_flag(right, ExpressionFlags::PARENTHESIZED)
+                && !elements.any(|it| types.is_character(it) || types.size(it) == types.size(part)) =>
+            {
+                Warning::SizeofArrayDiv
+            }
+            _ => return,
+        };
+        let (whole, part) = (self.quoted(whole), self.quoted(part));
+        self.warn(
+            warning,
+            location,
+            format!("the size of {whole} divided by that of {part} does not compute the number of array elements"),
+        );
+    }
+
+    /// `2^8`, in decimal.
+    fn lint_power(&self, left: ExpressionId, right: ExpressionId, location: Location) {
+        let (Some(base @ (2 | 10)), Some(exponent)) = (self.known_number(left), self.known_number(right)) else {
+            return;
+        };
+        let sources = self.diagnostics.sources();
+        let is_decimal = |value| {
+            let place = self.location_of(value);
+            let text = sources.text_around(place).map(|(text, offset)| &text[offset..]);
+            !place.is_in_macro() && matches!(text, Some([b'1'..=b'9', ..] | [b'0', ..=b'/' | b';', ..]))
+        };
+        if is_decimal(left) && is_decimal(right) {
+            let message = format!("result of '{base}^{exponent}' is {}, and not a power", base ^ exponent);
+            self.warn_outside_macros(Warning::XorUsedAsPow, location, message);
+        }
+    }
+
+    /// The arms of `?:`, of which one may be signed though the result is not.
+    pub(super) fn lint_arm_signedness(&self, arms: [ExpressionId; 2], ty: Type) {
+        let types = self.types();
+        if !self.is_on(Warning::SignCompare) || !types.is_integer(ty) || types.is_signed(ty) {
+            return;
+        }
+        if let Some(arm) =
+            arms.into_iter().find(|&arm| types.is_signed(self.type_of(arm)) && !self.seems_non_negative(arm, 0))
         {
-            self.warn(
-                Warning::Parentheses,
-                self.location_of(target),
-                "suggest parentheses around assignment used as truth value",
-            );
+            let (from, to) = (self.quoted(self.type_of(arm)), self.quoted(ty));
+            let message =
+                format!("operand of '?:' changes signedness from {from} to {to} due to unsignedness of other operand");
+            self.warn_if_evaluated(Warning::SignCompare, self.location_of(arm), message);
         }
     }
 
@@ -78,12 +155,6 @@ impl Checker<'_> {
         }
     }
 
-    /// The number that an integer constant stands for.
-    fn known_number(&self, value: ExpressionId) -> Option<i128> {
-        let ty = self.type_of(value);
-        self.unit.constant(value).filter(|_| self.types().is_integer(ty)).map(|bits| self.number_of(bits, ty))
-    }
-
     /// The operands are promoted.
     pub(in crate::check) fn lint_shift(
         &self,
@@ -93,12 +164,13 @@ impl Checker<'_> {
         location: Location,
     ) {
         let ty = self.type_of(left);
-        let (Some(count), Some(format)) = (self.known_number(right), self.types().integer_format(ty)) else { return };
+        let Some(format) = self.types().integer_format(ty) else { return };
         let direction = if operator == BinaryOperator::ShiftLeft { "left" } else { "right" };
-        let may_overflow = operator == BinaryOperator::ShiftLeft
-            && format.is_signed
-            && self.is_at_least(Standard::C99)
-            && !self.dialect.wrapping_overflow;
+        let may_overflow = operator == BinaryOperator::ShiftLeft && format.is_signed && !self.dialect.wrapping_overflow;
+        if may_overflow && self.is_at_least(Standard::C99) && self.known_number(left).is_some_and(|value| value < 0) {
+            self.warn_if_evaluated(Warning::ShiftNegativeValue, location, "left shift of negative value");
+        }
+        let Some(count) = self.known_number(right) else { return };
         if count < 0 {
             self.warn_if_evaluated(
                 Warning::ShiftCountNegative,
@@ -114,9 +186,9 @@ impl Checker<'_> {
         } else if let Some(value) = self.known_number(left).filter(|_| may_overflow) {
             // A one may be shifted into the sign bit, but not past it.
             let needed = i128::from(129 - value.leading_zeros().max(value.leading_ones())) + count;
-            if value < 0 {
-                self.warn_if_evaluated(Warning::ShiftNegativeValue, location, "left shift of negative value");
-            } else if needed > i128::from(format.width) + 1 {
+            let is_strict = || value < 0 || self.diagnostics.value(Warning::ShiftOverflow, location) > Some(1);
+            let is_asked = self.is_at_least(Standard::C99) || self.diagnostics.is_requested(Warning::ShiftOverflow);
+            if is_asked && needed > i128::from(format.width) && (needed > i128::from(format.width) + 1 || is_strict()) {
                 let (ty, width) = (self.quoted(ty), format.width);
                 let message = format!(
                     "result of '{value} << {count}' requires {needed} bits to represent, but {ty} only has {width} bits"
@@ -126,33 +198,8 @@ impl Checker<'_> {
         }
     }
 
-    /// An implicit conversion of a constant, which may fit neither the signed nor the unsigned form of its new type.
-    pub(in crate::check) fn lint_constant_conversion(&self, value: ExpressionId, to: Type) {
-        let (types, from) = (self.types(), self.type_of(value));
-        let Some(bits) = self.unit.constant(value) else { return };
-        let (Some(source), Some(format)) = (types.integer_format(from), types.integer_format(to)) else { return };
-        let fits = |is_signed| fold::fits(bits, source, IntegerFormat { is_signed, ..format });
-        if fits(true) || fits(false) || types.is_bool(to) || self.has_flag(value, ExpressionFlags::OVERFLOWED) {
-            return;
-        }
-        let (before, after) = (self.number_of(bits, from), self.number_of(format.wrap(bits), to));
-        let kind = if format.is_signed {
-            "overflow in conversion"
-        } else if source.is_signed {
-            "unsigned conversion"
-        } else {
-            "conversion"
-        };
-        let message = format!(
-            "{kind} from {} to {} changes value from '{before}' to '{after}'",
-            self.quoted(from),
-            self.quoted(to)
-        );
-        self.warn_if_evaluated(Warning::Overflow, self.location_of(value), message);
-    }
-
     /// A comparison of two arithmetic values in their common type.
-    pub(in crate::check) fn lint_comparison(
+    pub(super) fn lint_signedness(
         &self,
         comparison: Comparison,
         left: ExpressionId,
@@ -198,7 +245,7 @@ impl Checker<'_> {
     }
 
     /// Whether GCC can, or might, tell that a value is not negative.
-    fn seems_non_negative(&self, value: ExpressionId, depth: u32) -> bool {
+    pub(super) fn seems_non_negative(&self, value: ExpressionId, depth: u32) -> bool {
         use ExpressionKind::*;
         let (types, ty) = (self.types(), self.type_of(value));
         let holds = |operand| self.seems_non_negative(operand, depth + 1);

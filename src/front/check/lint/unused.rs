@@ -1,10 +1,10 @@
 //! Warnings about unused names and values.
 
-use rcc_base::Warning;
+use rcc_base::{Location, Warning};
 
 use crate::check::Checker;
 use crate::check::scope::{Entity, Meaning};
-use crate::{ExpressionFlags, ExpressionId, ExpressionKind, Linkage, ObjectId};
+use crate::{ExpressionFlags, ExpressionId, ExpressionKind, Linkage, ObjectId, Qualifiers};
 
 impl Checker<'_> {
     /// At the end of a block.
@@ -61,7 +61,20 @@ impl Checker<'_> {
         }
         let warning = match entity {
             Entity::Object(object) if self.unit[object].ty.qualifiers().is_empty() => Warning::UnusedVariable,
-            Entity::Object(_) => return,
+            Entity::Object(object) => {
+                let object = &self.unit[object];
+                let is_in_header = || {
+                    self.diagnostics
+                        .sources()
+                        .line_mark(object.location)
+                        .is_some_and(|it| it.included_from != Location::NONE)
+                };
+                let level = self.diagnostics.value(Warning::UnusedConstVariable, object.location);
+                if !object.is_read_only || level.is_none() || level == Some(1) && is_in_header() {
+                    return;
+                }
+                Warning::UnusedConstVariable
+            }
             Entity::Function(function) => {
                 let function = &self.unit[function];
                 if function.is_inline || function.attributes.constructor.or(function.attributes.destructor).is_some() {
@@ -79,12 +92,18 @@ impl Checker<'_> {
         let location = self.location_of(value);
         match self.kind_of(value) {
             ExpressionKind::Assign { target, .. } => {
-                if let Some(object) = self.root_object(target) {
+                if let Some(object) = self.assigned_object(target) {
                     self.objects[object].assignments += 1;
                 }
             }
             ExpressionKind::Call { .. } => self.lint_ignored_result(value, false),
             ExpressionKind::Discard(inner) => self.lint_ignored_result(inner, true),
+            ExpressionKind::Comma(_, right) if !location.is_in_macro() && !self.is_cast(value) => {
+                self.lint_discarded(right, "right-hand operand of comma expression has no effect");
+            }
+            _ if self.has_side_effects(value) && self.computes_for_nothing(value) => {
+                self.warn_outside_macros(Warning::UnusedValue, location, "value computed is not used");
+            }
             _ if self.has_flag(value, ExpressionFlags::SIDE_EFFECTS.with(ExpressionFlags::CHOSEN))
                 || location.is_in_macro() => {}
             ExpressionKind::Error | ExpressionKind::Comma(..) | ExpressionKind::Builtin { .. } => {}
@@ -93,6 +112,37 @@ impl Checker<'_> {
             _ if self.types().is_void(self.type_of(value)) || self.is_error(value) => {}
             _ => self.warn_if_evaluated(Warning::UnusedValue, location, message),
         }
+    }
+
+    /// The object that a place is a member or an element of.
+    fn assigned_object(&self, place: ExpressionId) -> Option<ObjectId> {
+        let root = self.root_place(place);
+        if let ExpressionKind::Dereference(address) = self.kind_of(root)
+            && let ExpressionKind::Offset { pointer, .. } = self.kind_of(address)
+            && let ExpressionKind::AddressOf(array) = self.kind_of(pointer)
+            && self.location_of(root) == self.location_of(address)
+            && self.types().is_array(self.type_of(array))
+            && !self.is_cast(pointer)
+        {
+            return self.assigned_object(array);
+        }
+        self.root_object(root)
+    }
+
+    /// Whether the outermost operation of a value with side effects has none itself, as in `*p++`.
+    fn computes_for_nothing(&self, value: ExpressionId) -> bool {
+        use ExpressionKind::*;
+        let is_plain =
+            !self.has_flag(value, ExpressionFlags::CAST.with(ExpressionFlags::CHOSEN)) && self.unevaluated_depth == 0;
+        is_plain
+            && match self.kind_of(value) {
+                Binary(..) | Compare(..) | Unary(..) | Not(_) => true,
+                Load(place) => {
+                    matches!(self.kind_of(place), Dereference(_))
+                        && self.type_of(place).qualifiers().without(Qualifiers::CONST).is_empty()
+                }
+                _ => false,
+            }
     }
 
     fn lint_ignored_result(&self, value: ExpressionId, is_cast_to_void: bool) {
