@@ -61,12 +61,9 @@ impl Renderer {
     }
 
     /// Writes a message at the spelling of `location`, then the macros that were expanded to reach it.
-    pub fn message(&mut self, sources: &SourceMap, label: Label, mut location: Location, text: &str, option: &str) {
+    pub fn message(&mut self, sources: &SourceMap, label: Label, location: Location, text: &str, option: &str) {
         // People cannot mend a system header's macro, so its use is shown instead.
-        while let Some((_, invocation)) = sources.invocation(location).filter(|_| sources.is_in_system_header(location))
-        {
-            location = invocation;
-        }
+        let location = sources.outside_system_macros(location);
         self.one_message(sources, label, location, text, option);
         let trail: Vec<_> =
             std::iter::successors(sources.invocation(location), |&(_, outer)| sources.invocation(outer)).collect();

@@ -196,15 +196,27 @@ impl SourceMap {
     pub fn is_from_macro(&self, location: Location) -> bool {
         /// How many of the latest expansions may be the one.
         const SEARCHED: usize = 2048;
-        let (Some((text, offset)), Some(start)) = (self.text_around(location), self.file_start(location)) else {
+        let mut latest = self.expansions.iter().rev().take(SEARCHED);
+        location.is_in_macro() || latest.any(|it| self.is_argument(location, it.name, it.invocation))
+    }
+
+    /// Whether a token is written between the parentheses of an invocation of a macro.
+    pub fn is_argument(&self, location: Location, name: Name, invocation: Location) -> bool {
+        if location.is_in_macro() || invocation >= location || self.file_index(invocation) != self.file_index(location)
+        {
             return false;
-        };
-        let encloses = |expansion: &Expansion| {
-            let name_end = expansion.invocation.offset_from(start) + expansion.name.as_bytes().len();
-            text.get(name_end..offset).is_some_and(|between| is_open_list(between.trim_ascii_start()))
-        };
-        let latest = self.expansions.iter().rev().take(SEARCHED);
-        location.is_in_macro() || latest.filter(|it| (start..location).contains(&it.invocation)).any(encloses)
+        }
+        let Some((text, offset)) = self.text_around(location) else { return false };
+        let name_end = offset.saturating_sub(location.offset_from(invocation)) + name.as_bytes().len();
+        text.get(name_end..offset).is_some_and(|between| is_open_list(between.trim_ascii_start()))
+    }
+
+    /// The place in the user's own text that a system header's macro was used at, or else the location itself.
+    pub fn outside_system_macros(&self, mut location: Location) -> Location {
+        while let Some((_, invocation)) = self.invocation(location).filter(|_| self.is_in_system_header(location)) {
+            location = invocation;
+        }
+        location
     }
 
     /// The outermost invocation that led to `location`, or itself if it is in no macro.

@@ -303,6 +303,7 @@ fn read_size(text: &str) -> Option<u64> {
     let power = |letter: &u8| b"KMGTPE".iter().position(|it| *it == letter.to_ascii_uppercase());
     let scale = match unit.as_bytes() {
         [] => 1,
+        b"KB" => 1024,
         [letter, b'B'] => 1000_u64.pow(power(letter)? as u32 + 1),
         [letter, b'i', b'B'] => 1024_u64.pow(power(letter)? as u32 + 1),
         _ => return None,

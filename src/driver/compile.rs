@@ -163,6 +163,8 @@ impl Invocation<'_> {
         let mut unit = rcc_front::parse(&mut preprocessor, &self.settings.dialect, &self.target_machine, diagnostics);
         unit.macros = preprocessor.take_macro_notes();
         flush(diagnostics)?;
+        rcc_flow::check(&unit, diagnostics);
+        flush(diagnostics)?;
         self.write_dependencies(source, preprocessor.dependencies())?;
         Ok(unit)
     }

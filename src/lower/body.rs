@@ -18,7 +18,6 @@ use crate::control::{Jumps, Lifetimes, Scopes};
 use crate::operation::Rvalue;
 use crate::sanitize::Sanitizing;
 use crate::symbols::Symbols;
-use crate::uninitialized::Unset;
 
 pub struct Lowering<'a, 'f> {
     pub input: Input<'a>,
@@ -44,7 +43,6 @@ pub struct Lowering<'a, 'f> {
     pub unmentioned: Option<ObjectId>,
     /// What `OldValue` and `Operand` stand for.
     pub update: [Rvalue; 2],
-    pub unset: Unset,
     pub scopes: Scopes,
     pub jumps: Jumps,
     pub lifetimes: Lifetimes,
@@ -103,7 +101,6 @@ pub fn lower_function<'a>(
         parameter_addresses: Vec::new(),
         unmentioned: None,
         update: [Rvalue::Void; 2],
-        unset: Unset::default(),
         scopes: Scopes::default(),
         jumps: Jumps::default(),
         lifetimes: Lifetimes::default(),

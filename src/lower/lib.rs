@@ -33,7 +33,6 @@ mod operation;
 mod sanitize;
 mod symbols;
 mod synthetic;
-mod uninitialized;
 mod wide;
 
 use rcc_base::{Diagnostics, Dialect, Name};

@@ -109,7 +109,7 @@ impl Parser<'_> {
             && self.keyword != Some(Keyword::Else)
             && self.keyword_of(guard) != Some(Keyword::Do)
         {
-            self.check.lint_guarded(Guarded { guard, body, next: self.token });
+            self.check.lint_guarded(Guarded { guard, body, end: self.previous, next: self.token });
         }
         result.map(|()| statement)
     }

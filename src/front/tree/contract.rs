@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{ExpressionId, FieldId, FunctionId, ObjectId, SignatureId, TranslationUnit, TypeKind};
+use crate::{ExpressionId, ExpressionKind, FieldId, FunctionId, ObjectId, SignatureId, TranslationUnit, TypeKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum FormatKind {
@@ -78,6 +78,14 @@ pub struct Contracts {
 }
 
 impl TranslationUnit {
+    /// A callee without the conversion that a constant condition leaves, as in `(1 ? f : g)(x)`.
+    pub fn chosen_callee(&self, callee: ExpressionId) -> ExpressionId {
+        match self[callee].kind {
+            ExpressionKind::Convert(inner) if self.types.are_compatible(self[callee].ty, self[inner].ty) => inner,
+            _ => callee,
+        }
+    }
+
     pub fn contract(&self, callee: ExpressionId) -> Option<&Contract> {
         let of_function = self.direct_callee(callee).and_then(|it| self.contracts.of_functions.get(&it));
         of_function.or_else(|| match self.types.kind(self.types.pointee(self[callee].ty)?) {
@@ -97,6 +105,7 @@ impl TranslationUnit {
         let count = self.types.signature(self[callee].ty).map_or(0, |it| self.types.parameters(it).len());
         let by_library = |name: &str| match name {
             "free" | "realloc" => false,
+            "strftime" => position == 2,
             "snprintf" | "vsnprintf" if position == 0 => false,
             // The last parameter of `vprintf` and its like is a `va_list`.
             _ => position + usize::from(name.starts_with('v')) < count,

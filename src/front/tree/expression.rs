@@ -200,7 +200,7 @@ pub enum UnaryOperator {
 }
 
 /// The type says whether an operation is signed.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum BinaryOperator {
     Add,
     Subtract,

@@ -234,7 +234,7 @@ pub enum ArrayLength {
 }
 
 /// The values of an integer type.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub struct IntegerFormat {
     /// 1 for `_Bool`.
     pub width: u32,

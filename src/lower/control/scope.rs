@@ -144,9 +144,6 @@ impl Lowering<'_, '_> {
                 self.fill_local(id, byte);
             }
             self.initialize(id);
-            if self.frames.own.is_none() {
-                self.note_declaration(id);
-            }
         }
         if let Some(call) = object.cleanup {
             let landing = self.new_landing(call, object.location);

@@ -77,19 +77,16 @@ impl Lowering<'_, '_> {
     ) {
         let (header, next, end) = (self.rtl.new_block(), self.rtl.new_block(), self.rtl.new_block());
         self.start_open(header);
-        self.unset.loop_bodies.push(header);
         if let Some(condition) = condition {
             let body_block = self.rtl.new_block();
             self.loop_test(condition, body_block, end, unroll);
             self.start(body_block);
-            self.unset.loop_bodies.last_mut().into_iter().for_each(|first| *first = self.rtl.block);
         }
         self.loop_body(body, self.exit_to(next), self.exit_to(end));
         self.start(next);
         if let Some(step) = step {
             self.repeated(|this| this.discard(step));
         }
-        self.unset.loop_bodies.pop();
         self.jump(header, &[]);
         self.start(end);
     }
@@ -99,13 +96,11 @@ impl Lowering<'_, '_> {
         let repeats = self.unit.constant(condition) != Some(0);
         if repeats {
             self.start_open(header);
-            self.unset.loop_bodies.push(header);
         }
         self.loop_body(body, self.exit_to(next), self.exit_to(end));
         self.start(next);
         if repeats {
             self.loop_test(condition, header, end, unroll);
-            self.unset.loop_bodies.pop();
         }
         self.start(end);
     }

@@ -39,7 +39,6 @@ impl Lowering<'_, '_> {
     ) -> Rvalue {
         let (ty, location) = (self.unit[target].ty, self.rtl.location);
         let operand = self.value(operand);
-        self.note_read(target);
         let place = self.accessed_place(target, Use::Load);
         self.rtl.location = location;
         if let (Place::Memory(memory), true) = (place, ty.is_atomic()) {

@@ -95,7 +95,6 @@ impl Lowering<'_, '_> {
 
     pub fn automatic(&mut self, id: ObjectId) -> Memory {
         self.unmentioned.take_if(|object| *object == id);
-        self.unset.mention(id);
         let object = &self.unit[id];
         let address = self.local(id);
         if object.variable_size.is_some() {

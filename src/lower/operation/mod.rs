@@ -61,7 +61,6 @@ impl Lowering<'_, '_> {
                 self.rtl.constant_bits(mode, bits.get())
             }
             Load(place) => {
-                self.note_read(place);
                 return self.load_from(place, ty);
             }
             Object(_)

@@ -205,7 +205,7 @@ impl Checker<'_> {
                 if signature.is_none_or(|signature| signature.form != SignatureForm::Variadic) {
                     self.error(location, "'va_start' used in function with fixed arguments");
                 }
-                arguments.get(1).into_iter().for_each(|&last| self.lint_last_parameter(last, location));
+                arguments.get(1).into_iter().for_each(|&last| self.lint_last_parameter(last));
                 self.builtin_node(Builtin::VaStart, &[], Type::VOID_POINTER, location)
             }
             Action::VaCopy => self.argument(arguments[1], Type::VOID_POINTER, 2, name),

@@ -69,7 +69,7 @@ pub struct InitializerState {
 impl InitializerState {
     pub(super) fn new(ty: Type, is_static: bool, is_constexpr: bool) -> InitializerState {
         let whole = Slot { ty, offset: 0, bit_field: None, is_big_endian: false };
-let filling = Filling::default();
+        let filling = Filling::default();
         InitializerState {
             frames: smallvec![Frame {
                 whole,
@@ -477,7 +477,8 @@ impl Checker<'_> {
             self.pedantic(location, "initializer element is not computable at load time");
         }
         let offsets = self.copies(state, slot.offset, location);
-        let bits = span(&self.unit, Store { offset: slot.offset, bit_field: slot.bit_field, value });
+        let bits =
+            span(&self.unit, Store { offset: slot.offset, bit_field: slot.bit_field, value, is_big_endian: false });
         if let Some(earlier) = state.stores.overlapping(&self.unit, &bits) {
             self.lint_override(earlier, location);
         }

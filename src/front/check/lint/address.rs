@@ -46,12 +46,13 @@ impl Checker<'_> {
         let mut is_moved = false;
         while let ExpressionKind::Offset { pointer, bytes } = self.kind_of(value) {
             is_moved |= self.unit.constant(bytes) != Some(0);
-            value = pointer;
+            value = self.without_pointer_casts(pointer);
         }
         let subject = match self.kind_of(value) {
             ExpressionKind::AddressOf(place) if self.cannot_be_at_null(place) => {
                 format!("the address of '{}'", self.spelled(place))
             }
+            ExpressionKind::LabelAddress(label) => format!("the address of '{}'", self.unit[label].name),
             ExpressionKind::Load(_) if is_moved && !self.is_cast(pointer) => {
                 format!("the sum of '{}' and an offset", self.spelled(value))
             }
@@ -94,12 +95,21 @@ impl Checker<'_> {
     fn find_packed_address(&self, value: ExpressionId, alignment: u32) {
         use ExpressionKind::*;
         let mut place = match self.kind_of(value) {
-            _ if self.is_cast(value) => return,
+            _ if self
+                .types()
+                .pointee(self.type_of(value))
+                .is_none_or(|it| self.is_cast(value) && self.types().alignment(it) == 1) =>
+            {
+                return;
+            }
             Conditional { then, otherwise, .. } => {
                 return [then, otherwise].into_iter().for_each(|arm| self.find_packed_address(arm, alignment));
             }
             Comma(_, inner) | Convert(inner) => return self.find_packed_address(inner, alignment),
-            Offset { pointer, .. } if self.has_flag(value, ExpressionFlags::IMPURE) => {
+            Offset { pointer, .. }
+                if self.has_flag(value, ExpressionFlags::IMPURE)
+                    || self.types().pointee(self.type_of(value)).is_some_and(|it| self.types().is_array(it)) =>
+            {
                 return self.find_packed_address(pointer, alignment);
             }
             AddressOf(place) => place,

@@ -22,6 +22,8 @@ pub(super) struct Bounds {
     /// From the outermost. It is `Empty` for a pointer, which may point to arrays.
     list: Vec<Bound>,
     is_static: bool,
+    /// A typedef holds some variable bounds.
+    is_partial: bool,
 }
 
 impl Bounds {
@@ -55,7 +57,11 @@ impl Checker<'_> {
                 Derivation::Function(_) => break,
             });
         }
-        if bounds.list.is_empty() {
+        let rest = bounds.list.iter().try_fold(declared, |ty, _| self.types().target(ty));
+        bounds.is_partial = rest.is_some_and(|ty| self.types().is_variably_modified(ty));
+        if bounds.is_partial {
+            bounds.list.push(Bound::Empty);
+        } else if bounds.list.is_empty() {
             let TypeKind::Array { length: ArrayLength::Fixed(length), .. } = self.types().kind(declared) else {
                 return;
             };
@@ -103,36 +109,32 @@ impl Checker<'_> {
             self.notes.first_parameters.insert(function, parameters.to_vec());
             return;
         };
-        let pointer = Bounds { list: vec![Bound::Empty], is_static: false };
+        let pointer = Bounds { list: vec![Bound::Empty], ..Bounds::default() };
         for (position, (&old, &new)) in (1..).zip(first.iter().zip(parameters)) {
             let [before, now] = [old, new].map(|it| self.notes.array_parameters.get(&it).unwrap_or(&pointer));
             let location = self.unit[new].location;
             let is_same_variable = |(a, b): (Bound, Bound)| match (a, b) {
-                (Bound::Variable(a), Bound::Variable(b)) => {
-                    match (self.parameter_position(a, first), self.parameter_position(b, parameters)) {
-                        (None, None) => self.names_in(a, first) == self.names_in(b, parameters),
-                        (a, b) => a == b,
-                    }
-                }
+                (Bound::Variable(a), Bound::Variable(b)) => self.names_in(a, first) == self.names_in(b, parameters),
                 _ => matches!((a, b), (Bound::Star, Bound::Star)),
             };
             let fixed = |bounds: &Bounds| if let Bound::Fixed(length) = bounds.list[0] { length } else { 0 };
             let is_outer_variable = |bounds: &Bounds| matches!(bounds.list[0], Bound::Star | Bound::Variable(_));
             let is_unspecified = |bounds: &Bounds| matches!(bounds.list[..], [Bound::Empty | Bound::Star]);
             let level = self.diagnostics.value(Warning::ArrayParameter, location).unwrap_or(0);
-            let (warning, problem) = if is_unspecified(before) && is_unspecified(now) {
-                continue;
-            } else if before.variable().count() != now.variable().count()
-                || is_outer_variable(before) != is_outer_variable(now)
-            {
-                (Warning::VlaParameter, "other variable bounds")
-            } else if !before.variable().zip(now.variable()).all(is_same_variable) {
-                (Warning::VlaParameter, "mismatched bound")
-            } else if fixed(before) != fixed(now) && (level > 1 || before.is_static || now.is_static) {
-                (Warning::ArrayParameter, "mismatched bound")
-            } else {
-                continue;
-            };
+            let (warning, problem) =
+                if is_unspecified(before) && is_unspecified(now) || before.is_partial || now.is_partial {
+                    continue;
+                } else if before.variable().count() != now.variable().count()
+                    || is_outer_variable(before) != is_outer_variable(now)
+                {
+                    (Warning::VlaParameter, "other variable bounds")
+                } else if !before.variable().zip(now.variable()).all(is_same_variable) {
+                    (Warning::VlaParameter, "mismatched bound")
+                } else if fixed(before) != fixed(now) && (level > 1 || before.is_static || now.is_static) {
+                    (Warning::ArrayParameter, "mismatched bound")
+                } else {
+                    continue;
+                };
             let message = format!("argument {position} declared with {problem}");
             let diagnostic = rcc_base::Diagnostic::new(rcc_base::Severity::Warning(warning), location, message);
             self.diagnostics.report(diagnostic.with_note(self.unit[old].location, "previously declared here"));

@@ -1,6 +1,6 @@
 //! Warnings about attributes that contradict each other, or do not suit what they are on.
 
-use rcc_base::{Name, Warning};
+use rcc_base::{Location, Name, Warning};
 
 use crate::check::Checker;
 use crate::check::attribute::AttributeKind::{self, *};
@@ -19,8 +19,13 @@ const CONFLICTS: &[(AttributeKind, &[AttributeKind])] = &[
 
 impl Checker<'_> {
     /// The attributes of one declaration of a function, before they are applied.
-    pub(in crate::check) fn lint_function_attributes(&self, function: FunctionId, attributes: &[Attribute]) {
-        if attributes.first().is_none_or(|first| !self.wants(Warning::Attributes, first.location)) {
+    pub(in crate::check) fn lint_function_attributes(
+        &self,
+        function: FunctionId,
+        attributes: &[Attribute],
+        location: Location,
+    ) {
+        if attributes.is_empty() || !self.wants(Warning::Attributes, location) {
             return;
         }
         let (it, facts) = (&self.unit[function], &self.functions[function]);
@@ -55,14 +60,14 @@ impl Checker<'_> {
                     continue;
                 }
             };
-            self.warn(Warning::Attributes, attribute.location, message);
+            self.warn(Warning::Attributes, location, message);
         }
     }
 
     /// The attributes of something that is neither a function nor a pointer to one.
     pub(super) fn lint_attributes_of_data(&self, attributes: &[Attribute], ty: Type) {
         let types = self.types();
-        let element = types.innermost_element(types.pointee(ty).unwrap_or(ty));
+        let element = std::iter::successors(Some(ty), |&ty| types.target(ty)).last().unwrap_or(ty);
         for attribute in attributes {
             let problem = match attribute.kind {
                 _ if types.signature(element).is_some() => continue,
@@ -92,7 +97,8 @@ impl Checker<'_> {
             return;
         };
         let name = alias.name;
-        if !self.are_callable_alike(own, other) {
+        // A pragma around the pair does not reach an earlier declaration of the alias.
+        if !self.are_callable_alike(own, other) && self.wants(Warning::AttributeAlias, target.location) {
             let (own, other) = (self.quoted(alias.ty), self.quoted(target.ty));
             let message = format!("'{name}' alias between functions of incompatible types {own} and {other}");
             return self.warn(Warning::AttributeAlias, alias.location, message);

@@ -16,6 +16,7 @@ impl Checker<'_> {
         arguments: &[ExpressionId],
         location: Location,
     ) {
+        let callee = self.unit.chosen_callee(callee);
         if self.is_on(Warning::Format) {
             self.lint_formats(callee, arguments, location);
             self.lint_sentinel(callee, arguments, location);
@@ -82,6 +83,7 @@ impl Checker<'_> {
         let message = match variable.iter().rev().nth(distance) {
             _ if self.forwards_arguments(arguments) => return,
             None => "not enough variable arguments to fit a sentinel",
+            Some(&it) if self.types().canonical(self.type_of(it)) == Type::NULL_POINTER => return,
             Some(&it) if self.unit.constant(it) == Some(0) && !self.types().is_arithmetic(self.type_of(it)) => return,
             Some(_) => "missing sentinel in function call",
         };
@@ -97,7 +99,11 @@ impl Checker<'_> {
     /// copy is left to the analysis of data flow, which knows how much it is.
     fn lint_restricted(&self, callee: ExpressionId, arguments: &[ExpressionId]) {
         let Some(contract) = self.unit.contract(callee) else { return };
-        if self.unit.library_callee(callee).is_some_and(|name| name.starts_with("mem") || name.starts_with("st")) {
+        if self
+            .unit
+            .library_callee(callee)
+            .is_some_and(|name| name.starts_with("mem") || name.starts_with("st") || name.ends_with("printf"))
+        {
             return;
         }
         for &position in &contract.restricted {
@@ -176,7 +182,7 @@ impl Checker<'_> {
 
     fn lint_memory_order(&self, builtin: Builtin, arguments: &[ExpressionId], location: Location) {
         const NAMES: [&str; 6] = ["relaxed", "consume", "acquire", "release", "acq_rel", "seq_cst"];
-        let Some(order) = arguments.last().and_then(|&order| self.unit.constant(order)) else { return };
+        let Some(order) = arguments.last().and_then(|&order| self.evaluator().bits(order)) else { return };
         let message = match (builtin, NAMES.get(order as usize & 0xffff).copied()) {
             (_, None) => format!("invalid memory model {order} for an atomic operation"),
             (Builtin::AtomicLoad | Builtin::AtomicCompareExchange, Some(name @ ("release" | "acq_rel"))) => {
@@ -186,7 +192,7 @@ impl Checker<'_> {
                 format!("invalid memory model 'memory_order_{name}' for an atomic store")
             }
             (Builtin::AtomicCompareExchange, Some(name))
-                if self.unit.constant(arguments[4]).is_some_and(|it| it < order) =>
+                if self.evaluator().bits(arguments[4]).is_some_and(|it| it < order) =>
             {
                 format!("failure memory model 'memory_order_{name}' cannot be stronger than success memory model")
             }
@@ -196,8 +202,9 @@ impl Checker<'_> {
     }
 
     /// The second argument of `va_start`.
-    pub(in crate::check) fn lint_last_parameter(&self, argument: ExpressionId, location: Location) {
+    pub(in crate::check) fn lint_last_parameter(&self, argument: ExpressionId) {
         let ExpressionKind::Object(object) = self.kind_of(argument) else { return };
+        let location = self.location_of(argument);
         if self.body.parameters.last().is_some_and(|&last| last != object) {
             self.warn(Warning::Varargs, location, "second parameter of 'va_start' not last named argument");
         } else if self.objects[object].is_register {

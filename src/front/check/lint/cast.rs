@@ -16,6 +16,9 @@ impl Checker<'_> {
             self.lint_cast_of_call(value, to, location);
         }
         let (Some(source), Some(target)) = (types.pointee(from), types.pointee(to)) else { return };
+        if self.is_on(Warning::StrictAliasing) && self.dialect.strict_aliasing {
+            self.lint_punning_cast(value, source, target, location);
+        }
         if self.is_on(Warning::CastQual) {
             self.lint_cast_qualifiers(source, target, location);
         }
@@ -95,6 +98,33 @@ impl Checker<'_> {
                 && left.iter().zip(right).all(|(&a, &b)| is_alike(a, b))
     }
 
+    /// The lower levels of `-Wstrict-aliasing` do not wait for an access: 2 minds an object's address, and 1 any pointer.
+    fn lint_punning_cast(&self, value: ExpressionId, source: Type, target: Type, location: Location) {
+        let (types, level) = (self.types(), self.diagnostics.value(Warning::StrictAliasing, location));
+        let is_minded = level == Some(1)
+            || level == Some(2)
+                && !matches!(
+                    self.kind_of(value),
+                    ExpressionKind::Load(_)
+                        | ExpressionKind::Call { .. }
+                        | ExpressionKind::Convert(_)
+                        | ExpressionKind::Constant(_)
+                );
+        let is_object = |ty| !types.is_void(ty) && !types.is_function(ty);
+        if is_minded
+            && is_object(source)
+            && is_object(target)
+            && !self.has_part_like(source, target)
+            && !self.has_part_like(target, source)
+        {
+            self.warn(
+                Warning::StrictAliasing,
+                location,
+                "dereferencing type-punned pointer might break strict-aliasing rules",
+            );
+        }
+    }
+
     /// `*(float *) &word`.
     #[inline]
     pub(in crate::check) fn lint_dereference(&self, pointer: ExpressionId, target: Type) {
@@ -108,6 +138,7 @@ impl Checker<'_> {
             ExpressionKind::Object(_) | ExpressionKind::Member { .. } | ExpressionKind::ComplexPart { .. }
         ) && types.is_complete(target)
             && types.is_complete(types.innermost_element(actual))
+            && self.diagnostics.value(Warning::StrictAliasing, self.location_of(pointer)) > Some(2)
             && !self.has_part_like(actual, target)
             && !self.has_part_like(target, actual)
         {

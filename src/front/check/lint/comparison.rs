@@ -77,6 +77,9 @@ impl Checker<'_> {
             ExpressionKind::Binary(BinaryOperator::And | BinaryOperator::Or | BinaryOperator::Xor, left, right) => {
                 self.is_boolean(right) && self.is_made_of_booleans(left)
             }
+            ExpressionKind::Unary(UnaryOperator::Complement, inner) | ExpressionKind::Convert(inner) => {
+                self.is_boolean(value) || self.is_made_of_booleans(inner)
+            }
             _ => self.is_boolean(value),
         }
     }
@@ -241,10 +244,10 @@ impl Checker<'_> {
     ) {
         self.lint_self_comparison(comparison, left, right, location);
         for (pointer, other) in [(left, right), (right, left)] {
-            if !self.is_null_pointer_constant(other) {
+            if self.unit.constant(other) != Some(0) {
                 self.lint_string_comparison(pointer, location);
             } else if !comparison.is_equality() {
-                if !self.wants(Warning::Pedantic, location) {
+                if self.is_null_pointer_constant(other) && !self.wants(Warning::Pedantic, location) {
                     self.warn(Warning::Extra, location, "ordered comparison of pointer with integer zero");
                 }
             } else if self.origin(other) == Some(Origin::Character) || self.types().is_character(self.type_of(other)) {

@@ -130,7 +130,7 @@ impl Checker<'_> {
             if let Err(problem) = self.extend_contract(&mut contract, attribute, signature) {
                 self.warn(
                     Warning::Attributes,
-                    attribute.location,
+                    declarator.location,
                     format!("'{}' attribute {problem}", plain(attribute.name.as_str())),
                 );
             }

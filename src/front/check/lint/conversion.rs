@@ -173,7 +173,10 @@ impl Checker<'_> {
         } else {
             return false;
         };
-        self.warn_if_evaluated(Warning::Overflow, self.location_of(value), message);
+        let place = self.diagnostics.sources().outside_system_macros(self.location_of(value));
+
+        let is_users = !self.diagnostics.sources().is_in_system_header(location);
+        self.warn_if_evaluated(Warning::Overflow, if is_users { place } else { location }, message);
         true
     }
 
@@ -208,9 +211,10 @@ impl Checker<'_> {
         let is_exact = || self.is_on(Warning::ArithConversion) || self.is_cast(value);
         if depth == SEARCH_DEPTH
             || types.canonical(from) == types.canonical(to.ty) && to.format == types.integer_format(from)
-            || self.is_boolean(value)
         {
             return None;
+        } else if self.is_boolean(value) {
+            return (to.format == Some(IntegerFormat { width: 1, is_signed: true })).then_some(Warning::Conversion);
         }
         if let Constant(bits) = self.kind_of(value) {
             return self.constant_risk(bits.get(), from, to);
@@ -253,14 +257,15 @@ impl Checker<'_> {
         let (types, from) = (self.types(), self.type_of(value));
         let inner = |operand| self.risk(operand, to, depth + 1);
         match self.kind_of(value) {
+            _ if types.is_complex(from) && self.is_constant_like(value) => None,
+            ExpressionKind::Conditional { then, otherwise, .. } => inner(then).or_else(|| inner(otherwise)),
             _ if types.is_complex(from) && !types.is_complex(to.ty) => Some(Warning::Conversion),
             _ if !types.is_real(types.real_part(from)) => None,
             _ if !types.is_real(types.real_part(to.ty)) => Some(Warning::FloatConversion),
             _ if self.significand_bits(from) <= self.significand_bits(to.ty) => None,
             ExpressionKind::OldValue | ExpressionKind::Operand | ExpressionKind::MakeComplex { .. } => None,
             ExpressionKind::Convert(operand) | ExpressionKind::Unary(_, operand) => inner(operand),
-            ExpressionKind::Conditional { then: left, otherwise: right, .. }
-            | ExpressionKind::Binary(_, left, right) => inner(left).or_else(|| inner(right)),
+            ExpressionKind::Binary(_, left, right) => inner(left).or_else(|| inner(right)),
             _ => Some(Warning::FloatConversion),
         }
     }
@@ -274,12 +279,12 @@ impl Checker<'_> {
                 let is_negative = source.is_signed && (bits as i128) < 0 && !format.is_signed;
                 Some(if keeps_bits || is_negative { Warning::SignConversion } else { Warning::Conversion })
             }
-            (source, _) => {
+            _ => {
                 let outcome = fold::convert(types, bits, from, types.real_part(to.ty))?;
                 let back = fold::convert(types, outcome.bits, types.real_part(to.ty), from)?;
                 let is_changed =
                     outcome.inexact || to.format.is_some() && back.bits != bits && fold::is_nonzero(types, from, bits);
-                is_changed.then_some(if source.is_some() { Warning::Conversion } else { Warning::FloatConversion })
+                is_changed.then_some(Warning::FloatConversion)
             }
         }
     }

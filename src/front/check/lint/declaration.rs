@@ -193,7 +193,7 @@ impl Checker<'_> {
         declarator: &Declarator,
         ty: Type,
     ) {
-        self.lint_function_attributes(function, &declarator.attributes);
+        self.lint_function_attributes(function, &declarator.attributes, declarator.location);
         if self.reads_contracts() {
             self.note_function_contract(function, declarator, ty);
             if let Some(parameters) = declarator.parameters().filter(|it| !it.objects.is_empty()) {

@@ -103,6 +103,9 @@ impl Checker<'_> {
                 true
             }
             StatementKind::Block(list) => self.only_leaves(&self.unit[list]),
+            // To GCC, a loop starts with a jump to its test.
+            StatementKind::Loop { condition: Some(_), .. } => true,
+            StatementKind::DoWhile { body, .. } => self.only_leaves(&[body]),
             _ => {
                 self.notes.fallthroughs.contains(&first)
                     || self.falling_place(first).is_none() && self.only_leaves(rest)
@@ -124,7 +127,11 @@ impl Checker<'_> {
         let location = self.unit[statement].location;
         match self.unit[statement].kind {
             StatementKind::Empty => None,
-            StatementKind::Declare(object) if matches!(self.unit[object].initializer, crate::Initializer::None) => None,
+            StatementKind::Declare(object)
+                if !matches!(self.unit[object].initializer, crate::Initializer::Automatic { .. }) =>
+            {
+                None
+            }
             StatementKind::Expression(value) if !self.has_side_effects(value) => None,
             StatementKind::Expression(value) if !matches!(self.kind_of(value), ExpressionKind::Statements { .. }) => {
                 Some(self.location_of(value))
@@ -133,9 +140,10 @@ impl Checker<'_> {
             StatementKind::DoWhile { body, condition, .. } if self.unit.constant(condition) == Some(0) => {
                 self.falling_place(body)
             }
-            StatementKind::If { then, otherwise: Some(otherwise), .. } => {
-                let falling = [then, otherwise].into_iter().find(|&arm| self.falls_out_of(&[arm]));
-                falling.and_then(|arm| self.falling_place(arm)).or(Some(location))
+            StatementKind::If { then, otherwise: Some(otherwise), .. }
+                if matches!(self.unit[otherwise].kind, StatementKind::If { .. }) && !self.falls_out_of(&[then]) =>
+            {
+                self.falling_place(otherwise)
             }
             _ => Some(location),
         }

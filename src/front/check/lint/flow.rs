@@ -87,7 +87,14 @@ impl<'a> Walk<'a> {
         // With a constant or a `_Bool`, GCC may see that some case is always taken.
         let narrow =
             if let ExpressionKind::Convert(inner) = self.unit[switch.value].kind { inner } else { switch.value };
-        let is_plain = self.unit.constant(narrow).is_none() && self.unit.types.size(self.unit[narrow].ty) > 1;
+        let count = switch
+            .cases
+            .iter()
+            .fold(0_u128, |count, case| count.saturating_add(case.high.wrapping_sub(case.low)).saturating_add(1));
+        let is_full =
+            count.checked_ilog2().is_some_and(|bits| u64::from(bits) >= 8 * self.unit.types.size(self.unit[narrow].ty));
+        let is_plain =
+            !is_full && self.unit.constant(narrow).is_none() && self.unit.types.size(self.unit[narrow].ty) > 1;
         if is_live && self.unit.constant(narrow).is_none() {
             self.reached.extend(switch.cases.iter().map(|case| case.label).chain(switch.default));
         }

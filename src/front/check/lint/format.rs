@@ -81,6 +81,9 @@ impl Checker<'_> {
                     }
                 }
                 Text::Wide => self.warn(Warning::Format, call, "format is a wide character string"),
+                Text::Null if texts.len() == 1 && variable.is_some_and(|all| !all.is_empty()) => {
+                    leaves_some = Some(call)
+                }
                 Text::Null => {}
                 Text::Unknown => {
                     uses_all = true;
@@ -109,14 +112,15 @@ impl Checker<'_> {
     fn find_texts(&self, value: ExpressionId, depth: u32, texts: &mut Vec<Text>) {
         let mut search = |inner| self.find_texts(inner, depth + 1, texts);
         let text = match self.kind_of(value) {
-            _ if depth == SEARCH_DEPTH => Text::Null,
+            _ if depth == SEARCH_DEPTH => return,
             ExpressionKind::Constant(_) => Text::Null,
             ExpressionKind::Convert(inner) | ExpressionKind::Comma(_, inner) => return search(inner),
             ExpressionKind::Conditional { then, otherwise, .. } => {
                 return [then, otherwise].into_iter().for_each(search);
             }
             ExpressionKind::Call { callee, arguments } => {
-                let by_name = self.unit.direct_callee(callee).and_then(|it| match self.unit[it].name.as_str() {
+                let function = if self.dialect.gnu { self.unit.direct_callee(callee) } else { None };
+                let by_name = function.and_then(|it| match self.unit[it].name.as_str() {
                     "gettext" => Some(vec![0]),
                     "dgettext" | "dcgettext" => Some(vec![1]),
                     _ => None,
@@ -132,9 +136,21 @@ impl Checker<'_> {
                     None => Text::Unknown,
                 }
             }
+            ExpressionKind::Load(place) if let Some(initial) = self.initial_value(place) => return search(initial),
             _ => self.constant_text(value),
         };
         texts.push(text);
+    }
+
+    /// What a `const` local was initialized with.
+    fn initial_value(&self, place: ExpressionId) -> Option<ExpressionId> {
+        let ExpressionKind::Object(object) = self.kind_of(place) else { return None };
+        match self.unit[object].initializer {
+            crate::Initializer::Automatic { stores, .. } if self.unit[object].is_read_only => {
+                self.unit[stores].first().map(|store| store.value)
+            }
+            _ => None,
+        }
     }
 
     /// What a constant pointer points to, if that is a literal or a `const` array.
@@ -234,7 +250,9 @@ impl Checker<'_> {
             return None;
         };
         let since = format_rules::length_since(reading.kind, conversion.length, rule.takes);
-        self.check_standard(reading, since, || format!("the length modifier in '{shown}'"));
+        if conversion.length != b"ll" || self.is_on(Warning::LongLong) {
+            self.check_standard(reading, since, || format!("the length modifier in '{shown}'"));
+        }
         if wanted == Type::VOID || conversion.has(b'*') {
             if conversion.operand.is_some() {
                 self.complain(reading, format!("operand number specified for '{shown}', which takes no argument"));

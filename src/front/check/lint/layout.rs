@@ -1,6 +1,6 @@
 //! Warnings about statements that look as if a condition guarded them, and that it does not.
 
-use rcc_base::{Location, SourceMap, Warning};
+use rcc_base::{Location, Name, SourceMap, Warning};
 use rcc_preprocess::{Token, TokenKind};
 
 use crate::check::Checker;
@@ -13,6 +13,8 @@ pub struct Guarded {
     /// `if`, `else`, `while`, `for` or `switch`.
     pub guard: Token,
     pub body: Token,
+    /// The last token of the body.
+    pub end: Token,
     pub next: Token,
 }
 
@@ -51,7 +53,7 @@ impl<'a> Spot<'a> {
     }
 }
 
-fn is_misleading(sources: &SourceMap, Guarded { guard, body, next }: Guarded) -> Option<bool> {
+fn is_misleading(sources: &SourceMap, Guarded { guard, body, next, .. }: Guarded) -> Option<bool> {
     let (is_empty, opens_block) = (body.kind == TokenKind::Semicolon, next.kind == TokenKind::LeftBrace);
     let (guard, body, next) = (Spot::of(sources, guard)?, Spot::of(sources, body)?, Spot::of(sources, next)?);
     if !std::ptr::eq(guard.text, next.text)
@@ -82,35 +84,42 @@ fn is_misleading(sources: &SourceMap, Guarded { guard, body, next }: Guarded) ->
 }
 
 /// The invocations that led to a location, from the innermost.
-fn invocations(sources: &SourceMap, location: Location) -> impl Iterator<Item = Location> {
-    std::iter::successors(sources.invocation(location), |&(_, outer)| sources.invocation(outer)).map(|it| it.1)
+fn invocations(sources: &SourceMap, location: Location) -> impl Iterator<Item = (Name, Location)> {
+    std::iter::successors(sources.invocation(location), |&(_, outer)| sources.invocation(outer))
 }
 
 /// Whether one macro, which the guard is outside of, supplied both the body and what follows it.
-fn is_split_macro(sources: &SourceMap, Guarded { guard, body, next }: Guarded) -> bool {
-    let is_shared = |invocation: &Location| invocations(sources, next.location).any(|other| other == *invocation);
-    let Some(shared) = invocations(sources, body.location).find(is_shared) else { return false };
+fn is_split_macro(sources: &SourceMap, Guarded { guard, end, next, .. }: Guarded) -> bool {
+    let is_shared = |&(name, invocation): &(Name, Location)| {
+        invocations(sources, next.location).any(|other| other.1 == invocation)
+            || sources.is_argument(next.location, name, invocation)
+    };
+    let Some((_, shared)) = invocations(sources, end.location).find(is_shared) else { return false };
     // A token of an argument keeps its own place, which comes after the macro's name.
     let comes_first = match sources.invocation(guard.location) {
         Some(own) if sources.invocation(shared) == Some(own) => guard.location < shared,
         _ => sources.expansion_point(guard.location) < sources.expansion_point(shared),
     };
-    comes_first && body.location != next.location && invocations(sources, guard.location).all(|it| it != shared)
+    // An argument that is used twice has the same places both times.
+    let is_repeated =
+        sources.invocation(next.location) == sources.invocation(end.location) && next.location <= end.location;
+    comes_first && !is_repeated && invocations(sources, guard.location).all(|it| it.1 != shared)
 }
 
 impl Checker<'_> {
     /// After a guarded statement that is not in braces, unless an `else` follows.
     #[inline]
     pub fn lint_guarded(&self, tokens: Guarded) {
-        let Guarded { guard, body, next } = tokens;
+        let Guarded { guard, body, end, next } = tokens;
         if matches!(next.kind, TokenKind::Semicolon | TokenKind::RightBrace | TokenKind::End) {
             return;
         }
         if self.is_on(Warning::MultistatementMacros)
             && body.location.is_in_macro()
+            && end.location.is_in_macro()
             && is_split_macro(&self.diagnostics.sources(), tokens)
         {
-            self.warn(Warning::MultistatementMacros, body.location, "macro expands to multiple statements");
+            self.warn(Warning::MultistatementMacros, end.location, "macro expands to multiple statements");
         }
         if self.is_on(Warning::MisleadingIndentation)
             && !guard.location.is_in_macro()

@@ -40,7 +40,7 @@ impl Checker<'_> {
         let Some(&size) = arguments.get(size) else { return };
         let Some(Origin::Sizeof(measured, operand)) = self.origin(size) else { return };
         let types = self.types();
-        let is_measured = |pointer| operand.is_some_and(|operand| self.is_same_pointer(operand, pointer));
+        let is_measured = |pointer| operand.is_some_and(|operand| self.are_equal(operand, pointer));
         let report = |what: &str, role: &str, advice: &str| {
             let message = format!("argument to 'sizeof' in '{name}' call is the same {what} as the {role}; {advice}");
             self.warn(Warning::SizeofPointerMemaccess, self.location_of(size), message);
@@ -56,8 +56,10 @@ impl Checker<'_> {
         let Some(target) = types.pointee(measured) else { return };
         let is_text = name.starts_with("st") || name.ends_with("printf");
         for &(position, role) in pointers {
-            let pointer = self.without_pointer_casts(arguments[position]);
-            if is_measured(pointer) {
+            let pointer = arguments[position];
+            if self.is_cast(pointer) {
+                continue;
+            } else if is_measured(pointer) {
                 let advice = match self.kind_of(pointer) {
                     ExpressionKind::AddressOf(_) if !is_text => "did you mean to remove the addressof?",
                     _ if is_text || types.size(target) == 1 => "did you mean to provide an explicit length?",
@@ -65,11 +67,7 @@ impl Checker<'_> {
                 };
                 return report("expression", role, advice);
             }
-            if !is_text
-                && !types.is_void(target)
-                && !self.is_cast(pointer)
-                && types.are_compatible_unqualified(measured, self.type_of(pointer))
-            {
+            if !is_text && types.size(target) > 1 && types.are_compatible_unqualified(measured, self.type_of(pointer)) {
                 return report(
                     "pointer type",
                     role,
@@ -77,14 +75,6 @@ impl Checker<'_> {
                 );
             }
         }
-    }
-
-    fn is_same_pointer(&self, left: ExpressionId, right: ExpressionId) -> bool {
-        let bare = |value| match self.kind_of(self.without_pointer_casts(value)) {
-            ExpressionKind::Load(place) => place,
-            _ => self.without_pointer_casts(value),
-        };
-        self.are_equal(bare(left), bare(right))
     }
 
     fn is_nonstring(&self, place: ExpressionId) -> bool {

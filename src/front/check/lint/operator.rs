@@ -86,7 +86,8 @@ impl Checker<'_> {
             }
             None if types.is_array(whole)
                 && !self.has_flag(right, ExpressionFlags::PARENTHESIZED)
-                && !elements.any(|it| types.is_character(it) || types.size(it) == types.size(part)) =>
+                && !elements
+                    .any(|it| types.is_array(it) || types.is_character(it) || types.size(it) == types.size(part)) =>
             {
                 Warning::SizeofArrayDiv
             }
@@ -102,7 +103,8 @@ impl Checker<'_> {
 
     /// `2^8`, in decimal.
     fn lint_power(&self, left: ExpressionId, right: ExpressionId, location: Location) {
-        let (Some(base @ (2 | 10)), Some(exponent)) = (self.known_number(left), self.known_number(right)) else {
+        let (Some(base @ (2 | 10)), Some(exponent @ ..=64)) = (self.known_number(left), self.known_number(right))
+        else {
             return;
         };
         let sources = self.diagnostics.sources();
@@ -252,7 +254,8 @@ impl Checker<'_> {
         match self.kind_of(value) {
             _ if depth == SIGN_SEARCH_DEPTH || !types.is_signed(ty) && types.is_integer(ty) => true,
             Constant(bits) => bits.get() as i128 >= 0,
-            Compare(..) | Not(_) | And(..) | Or(..) | Builtin { .. } | Statements { .. } => true,
+            Compare(..) | Not(_) | And(..) | Or(..) | Builtin { .. } => true,
+            Statements { value, .. } => value.is_none_or(holds),
             Convert(inner) => {
                 types.size(self.type_of(inner)) < types.size(ty) && holds(inner)
                     || types.is_signed(self.type_of(inner)) && holds(inner)

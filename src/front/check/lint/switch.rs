@@ -3,7 +3,7 @@
 use rcc_base::{Location, Warning};
 
 use crate::check::Checker;
-use crate::{Case, ExpressionId, Initializer, StatementId, StatementKind, Switch, Type, TypeKind};
+use crate::{Case, ExpressionId, ExpressionKind, Initializer, StatementId, StatementKind, Switch, Type, TypeKind};
 
 impl Checker<'_> {
     /// `ty` is that of the controlling expression, before promotion.
@@ -35,7 +35,11 @@ impl Checker<'_> {
             {
                 return false;
             }
-            StatementKind::Expression(value) => self.has_side_effects(value),
+            // The length of an array is kept in a temporary.
+            StatementKind::Expression(value) => {
+                self.has_side_effects(value)
+                    && !matches!(self.kind_of(value), ExpressionKind::Assign { target, .. } if self.root_object(target).is_some_and(|it| self.unit[it].name.is_empty()))
+            }
             StatementKind::Declare(_) | StatementKind::Return(_) | StatementKind::Goto(_) => true,
             StatementKind::If { condition, .. } => self.unit.constant(condition).is_none(),
             _ => false,
@@ -95,7 +99,8 @@ impl Checker<'_> {
         }
         for (&Case { low, label, .. }, _) in switch.cases.iter().zip(is_named).filter(|&(_, is_named)| !is_named) {
             let message = format!("case value '{}' not in enumerated type {}", low as i128, self.quoted(ty));
-            self.warn(Warning::Switch, self.unit[label].location, message);
+            let warning = if self.wants(Warning::Switch, location) { Warning::Switch } else { Warning::SwitchEnum };
+            self.warn(warning, self.unit[label].location, message);
         }
     }
 }
