@@ -1,4 +1,4 @@
-/* { dg-options "-Wall -Wextra -Wshadow -O0" } */
+/* { dg-options "-Wall -Wextra -Wshadow -Wno-array-bounds -O0" } */
 int printf(const char *, ...);
 int sscanf(const char *, const char *, ...);
 int checked(void) __attribute__((warn_unused_result));

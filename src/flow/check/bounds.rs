@@ -111,7 +111,10 @@ impl Judge<'_> {
         let (analysis, block) = (self.analysis, self.block());
         let targets = analysis.targets(pointer, block);
         self.check_lifetime(pointer, &targets);
-        if targets.iter().all(|target| target.base == Base::Null) {
+        let is_null = |target: &Target| {
+            target.base == Base::Null || matches!(target.base, Base::Value(it) if self.range(it) == Range::ZERO)
+        };
+        if targets.iter().all(is_null) {
             return self.report(Warning::NullDereference, "null pointer dereference");
         }
         let is_outside = |&target: &Target| {

@@ -208,7 +208,7 @@ impl Checker<'_> {
         use ExpressionKind::{Binary, Comma, Conditional, Constant, OldValue, Operand, Unary};
         let (types, from) = (self.types(), self.type_of(value));
         let inner = |operand| self.risk(operand, to, depth + 1);
-        let is_exact = || self.is_on(Warning::ArithConversion) || self.is_cast(value);
+
         if depth == SEARCH_DEPTH
             || types.canonical(from) == types.canonical(to.ty) && to.format == types.integer_format(from)
         {
@@ -229,6 +229,7 @@ impl Checker<'_> {
             None if format.width - u32::from(format.is_signed) <= self.significand_bits(to.ty) => return None,
             None => Warning::Conversion,
         };
+        let by_result = (self.is_on(Warning::ArithConversion) && self.is_on(own)).then_some(Warning::ArithConversion);
         let is_mask = |operand| {
             let is_natural = self
                 .known_number(operand)
@@ -243,12 +244,12 @@ impl Checker<'_> {
             Binary(And, left, right) if is_mask(right) || is_mask(left) => None,
             Binary(And | Or | Xor | Divide | Remainder, left, right) => inner(left).or_else(|| inner(right)),
             Binary(ShiftRight, left, _) => inner(left),
-            _ if is_exact() => Some(own),
+            _ if self.is_cast(value) => Some(own),
             Binary(Add, left, right) if self.known_number(right).is_some_and(|it| (-128..0).contains(&it)) => {
-                inner(left)
+                inner(left).or(by_result)
             }
-            Binary(Add | Subtract | Multiply, left, right) => inner(left).or_else(|| inner(right)),
-            Binary(ShiftLeft, operand, _) | Unary(_, operand) => inner(operand),
+            Binary(Add | Subtract | Multiply, left, right) => inner(left).or_else(|| inner(right)).or(by_result),
+            Binary(ShiftLeft, operand, _) | Unary(_, operand) => inner(operand).or(by_result),
             _ => Some(own),
         }
     }

@@ -91,7 +91,7 @@ fn invocations(sources: &SourceMap, location: Location) -> impl Iterator<Item = 
 /// Whether one macro, which the guard is outside of, supplied both the body and what follows it.
 fn is_split_macro(sources: &SourceMap, Guarded { guard, end, next, .. }: Guarded) -> bool {
     let is_shared = |&(name, invocation): &(Name, Location)| {
-        invocations(sources, next.location).any(|other| other.1 == invocation)
+        sources.invocation(next.location) == Some((name, invocation))
             || sources.is_argument(next.location, name, invocation)
     };
     let Some((_, shared)) = invocations(sources, end.location).find(is_shared) else { return false };
@@ -115,7 +115,6 @@ impl Checker<'_> {
             return;
         }
         if self.is_on(Warning::MultistatementMacros)
-            && body.location.is_in_macro()
             && end.location.is_in_macro()
             && is_split_macro(&self.diagnostics.sources(), tokens)
         {

@@ -55,6 +55,11 @@ impl Checker<'_> {
         }
         let Some(target) = types.pointee(measured) else { return };
         let is_text = name.starts_with("st") || name.ends_with("printf");
+        let points_to_measured = |&(position, _): &(usize, &str)| {
+            let ty = self.type_of(self.without_pointer_casts(arguments[position]));
+            types.target(ty).is_some_and(|it| types.are_compatible_unqualified(it, measured))
+        };
+        let holds_pointer = pointers.iter().any(points_to_measured);
         for &(position, role) in pointers {
             let pointer = arguments[position];
             if self.is_cast(pointer) {
@@ -67,7 +72,11 @@ impl Checker<'_> {
                 };
                 return report("expression", role, advice);
             }
-            if !is_text && types.size(target) > 1 && types.are_compatible_unqualified(measured, self.type_of(pointer)) {
+            if !is_text
+                && !types.is_void(target)
+                && !holds_pointer
+                && types.are_compatible_unqualified(measured, self.type_of(pointer))
+            {
                 return report(
                     "pointer type",
                     role,
