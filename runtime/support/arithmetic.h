@@ -232,7 +232,7 @@ ALIAS(ROUTINE(ne, 2), ROUTINE(le, 2));
             return round_in_range(mantissa, BIAS + 31 - zeros, sign); \
         } \
         if (sizeof magnitude > sizeof(word)) \
-            for (; magnitude > (word)-1; exponent += 4) \
+            for (; magnitude != (word)magnitude; exponent += 4) \
                 magnitude = magnitude >> 4 | (magnitude % 16 != 0); \
         return normalize_and_pack(magnitude, exponent, sign); \
     } \

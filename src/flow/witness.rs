@@ -283,9 +283,7 @@ impl<'a> Search<'a> {
         let Constraint { value, mut range, ref excluded, .. } = *constraint;
         let bits = match self.analysis.graph.node(value) {
             Node::Binary(BinaryOperator::And, _, mask) => self.range(mask, 0).constant().map(i128::count_ones),
-            Node::Load(Cell::Field(field)) => {
-                self.analysis.unit.types.fields[field].bit_field.map(|it| it.width.into())
-            }
+
             _ => None,
         };
         for hole in excluded {

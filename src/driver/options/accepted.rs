@@ -11,7 +11,7 @@ use crate::Result;
 pub const TUNING: &str = include_str!("lists/tuning.txt");
 /// Whole options that ask for what rcc does anyway, or for nothing that a program can see.
 pub const HARMLESS: &str = include_str!("lists/harmless.txt");
-/// What follows `-W` in GCC's warnings for C.
+/// What follows `-W` in those of GCC's warnings for C that rcc never gives.
 pub const WARNINGS: &str = include_str!("lists/warnings.txt");
 /// Whole options that ask for what rcc lacks, on lines that start with the reason. Their `-fno-` forms are harmless.
 const UNSUPPORTED: &str = include_str!("lists/unsupported.txt");

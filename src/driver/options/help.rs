@@ -116,7 +116,6 @@ pub fn manual() -> String {
         let _ = writeln!(text, "| `{name}` | `{}` |", passes.join("`, `"));
     }
     let own: Vec<_> = Warning::all().map(Warning::flag).filter(|flag| !flag.is_empty()).collect();
-    let is_lacking = |name: &&str| !own.contains(name);
     let words = |list: &'static str| list.split_ascii_whitespace().collect::<Vec<_>>();
     for (heading, list) in [
         (
@@ -124,10 +123,10 @@ pub fn manual() -> String {
   accepted\nwithout effect, and these, each after `-f` or `-fno-`:",
             words(accepted::PER_FUNCTION),
         ),
-        ("## Warnings\n\nThe warnings that rcc gives, each after `-W`:", own.clone()),
+        ("## Warnings\n\nThe warnings that rcc gives, each after `-W`:", own),
         (
             "GCC's other warnings are accepted, and never given. In every list, `*` stands for any ending.",
-            words(accepted::WARNINGS).into_iter().filter(is_lacking).collect(),
+            words(accepted::WARNINGS),
         ),
         (
             "## Accepted without effect\n\nThese only tune GCC's optimizer or its messages. Each follows `-f` or `-fno-`:",

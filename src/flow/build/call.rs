@@ -193,7 +193,9 @@ impl Builder<'_> {
         }
         let values: SmallVec<[Value; 4]> = arguments.iter().map(|&argument| self.expression(argument)).collect();
         match builtin {
-            Builtin::Expect | Builtin::AssumeAligned => return values[0],
+            Builtin::Expect | Builtin::AssumeAligned | Builtin::CheckedIndex | Builtin::CheckedLength => {
+                return values[0];
+            }
             Builtin::Alloca => {
                 let address = self.value(Node::Stack(values[0], None), ty);
                 self.event(EventKind::Allocate(address), location);

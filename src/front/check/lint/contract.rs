@@ -1,6 +1,6 @@
 //! Reads the attributes that say how a function must be called, and warns of those that do not suit it.
 
-use rcc_base::{Location, Name, Warning};
+use rcc_base::{Location, Name, Sanitizers, Warning};
 
 use crate::check::Checker;
 use crate::check::attribute::{Argument, Attribute, AttributeKind, plain};
@@ -36,11 +36,13 @@ enum Wanted {
 }
 
 impl Checker<'_> {
-    /// Whether any warning is on that needs contracts. If not, the attributes that only state them are skipped.
+    /// Whether any warning or sanitizer is on that needs contracts. If not, the attributes that only state them are skipped.
     pub fn reads_contracts(&self) -> bool {
         let by_default =
             [Warning::StringopOverflow, Warning::StringopOverread, Warning::FreeNonheapObject, Warning::Attributes];
-        READERS.iter().any(|&it| self.is_on(it)) || by_default.iter().any(|&it| self.diagnostics.is_requested(it))
+        self.dialect.sanitizers.has(Sanitizers::NONNULL_ARGUMENT)
+            || READERS.iter().any(|&it| self.is_on(it))
+            || by_default.iter().any(|&it| self.diagnostics.is_requested(it))
     }
 
     /// An attribute that only states a contract, as one for each position if it takes many. No fault in it is an error.
