@@ -35,16 +35,18 @@ static int process(struct config *c, int n)
 int main(int argc, char **argv)
 {
     struct config c = {9600, 8};
-    int unused = process(&c, LIMIT + argc);
+    static struct __attribute__((scalar_storage_order("big-endian"))) { short port, pair[2]; } wire = {80, {1, 2}};
+    int unused = wire.port - 80 + process(&c, LIMIT + argc);
     return 0;
 }
 END
 rcc -Og -g3 -DFROM_COMMAND=7 -c plain.c
 debug plain 'tbreak 10' continue 'tbreak scale if v == 2' continue next 'print t' 'print TWICE(LIMIT) + FROM_COMMAND' \
-    'up 2' 'print &c' 'print c' 'print LIMIT' 'tbreak 21' continue 'print unused'
+    'up 2' 'print &c' 'print c' 'print LIMIT' 'tbreak 22' continue 'print unused' 'print wire'
 grep -q 'process (c=0x[0-9a-f]*, n=7) at plain.c:10' said
 grep -q 'scale (v=2, k=8) at plain.c:5' said
-for answer in '1 = 16' '2 = 17' '3 = (struct config \*) 0x' '4 = {baud = 9600, bits = 8' '5 = 6' '6 = 175'; do
+for answer in '1 = 16' '2 = 17' '3 = (struct config \*) 0x' '4 = {baud = 9600, bits = 8' '5 = 6' '6 = 175' \
+    '7 = {port = 80, pair = {1, 2}}'; do
     grep -q "^\$$answer" said
 done
 

@@ -41,10 +41,11 @@ int main(void) {
     sink = __builtin_ctz(zero); // passing zero to ctz(), which is not a valid argument
     sink = real; // 3e+09 is outside the range of representable values of type 'int'
     sink = (char *)-1L + 2 * one != 0; // pointer index expression with base 0xf* overflowed to 0x1
-    wants(0, (void *)(long)zero);
+    wants(0, (void *)(long)zero); // null pointer passed as argument 2, which is declared to never be null
     gives(0), members((struct packet *)after, 2), element(4), exempt(INT_MAX);
     sink = (unsigned)least - one + (1u << 31 * one) + (&table[4 * one] - table) + (unsigned)real + (int)(-real / 2);
-    sink = (__INTPTR_TYPE__)&((struct packet *)(long)zero)->length + (signed char)(127 + one);
+    sink = (long)&((struct packet *)(long)zero)->length; // member access within null pointer of type 'struct packet'
+    sink = (long)&((struct packet *)0)->length + (long)&*(int *)(long)zero + (signed char)(127 + one);
     return 0;
 }
 END

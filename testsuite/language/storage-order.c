@@ -42,6 +42,9 @@ int main(void)
 
   struct word word = {0x123, 0};
   struct plain plain = {1};
+  typedef struct plain __attribute__((scalar_storage_order("big-endian"))) reversed;
+  reversed copy = {one};
+  HOLDS(copy, "\0\0\0\1");
   word.low = 0x45678;
   HOLDS(word, "\x12\x34\x56\x78");
   HOLDS(plain, "\1\0\0\0");

@@ -1,5 +1,5 @@
 /* { dg-do run } */
-/* { dg-options "-std=gnu23" } */
+/* { dg-options "-std=gnu23 -O1" } */
 /* Each result is checked as a constant and at run time. The expected values are from Python's integers. */
 #define CHECK(holds) ((holds) ? (void)0 : __builtin_abort())
 #define BOTH(type, a, operator, b, expected) do {                \
@@ -103,8 +103,26 @@ static void conversions(void)
   CHECK(folded == 0x1.0000000000001p150 && truncated == (s200)real);
 }
 
+__attribute__((noipa)) static int chosen(s200 number)
+{
+  switch (number) {
+  case -1: return 1;
+  case (s200)1 << 128: return 2;
+  case ((s200)1 << 150) - 2 ... (s200)1 << 150: return 3;
+  default: return 0;
+  }
+}
+
+__attribute__((noipa)) static void counts(u256 number)
+{
+  CHECK(__builtin_clzg(number) == 115 && __builtin_ctzg(number) == 138 && __builtin_popcountg(number) == 2);
+  CHECK(__builtin_clrsbg(-(s200)number) == 58 && __builtin_ffsg((s200)number) == 139 && __builtin_ctzg(number - number, 7) == 7);
+}
+
 int main(void)
 {
+  CHECK(chosen(-1) == 1 && chosen(0) == 0 && chosen((s200)1 << 128) == 2 && chosen(((s200)1 << 150) - 1) == 3);
+  counts((u256)5 << 138);
   operators();
   conversions();
   s200 counter = 0xffffffffffffffffffffffffffffffffwb, product;

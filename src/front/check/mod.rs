@@ -17,6 +17,7 @@ mod sanitize;
 pub mod scope;
 pub mod statement;
 mod variable_record;
+mod wide_switch;
 
 use cranelift_entity::SecondaryMap;
 use rcc_base::{Diagnostic, Diagnostics, Dialect, Location, Name, Severity, Standard, Warning};

@@ -22,7 +22,15 @@ pub enum Use {
 const LARGEST_SIZED_HOOK: u64 = 16;
 
 impl Lowering<'_, '_> {
-    /// Finds a place that is about to be loaded or stored. Merely taking an address tests nothing.
+    /// Before the address of a place is taken. `&*p` and `&p[i]` follow no pointer, but `&p->member` does.
+#[inline]
+pub fn check_addressed(&mut self, place: ExpressionId) {
+if self.checks(Sanitizers::NULL | Sanitizers::ALIGNMENT) && matches!(self.unit[place].kind, ExpressionKind::Member { .. }) {
+self.mark_uses(place, Use::Member);
+}
+}
+
+/// Finds a place that is about to be loaded or stored.
     #[inline]
     pub fn accessed_place(&mut self, id: ExpressionId, usage: Use) -> Place {
         if self.sanitizing.checks == Sanitizers::NONE { self.place(id) } else { self.checked_place(id, usage) }

@@ -129,7 +129,7 @@ impl Lowering<'_, '_> {
             _ => (OTHER_TYPE, 0),
         };
         let mut name = types.spelling(ty);
-        if let Some(bracket) = name.find('[').filter(|_| types.is_array(ty) && !name.contains('*')) {
+        if let Some(bracket) = name.find('[').filter(|&at| types.is_array(ty) && !name[..at].contains('*')) {
             name.insert(bracket, ' ');
         }
         let numbers = [kind, detail].map(|number| (number as u16).to_le_bytes());

@@ -123,7 +123,7 @@ impl Lowering<'_, '_> {
     }
 
     /// How many bits there are up to the highest that is set.
-    fn bit_length(&mut self, number: Wide) -> Value {
+    pub(super) fn bit_length(&mut self, number: Wide) -> Value {
         let zero = self.word_constant(0);
         let length = self.cell(zero);
         self.for_each_word(number.ty, |this, offset| {

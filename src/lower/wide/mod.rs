@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod convert;
+mod count;
 
 use rcc_front::{ExpressionId, ExpressionKind, Type};
 use rcc_machine::Code;

@@ -101,11 +101,7 @@ impl Checker<'_> {
 
     /// The variant of a type that a typedef of this name, or the attributes alone, make.
     pub(in crate::check) fn decorated(&mut self, ty: Type, name: Name, attributes: &[Attribute]) -> Type {
-        if let Some(wanted) = self.wants_big_endian(attributes)
-            && let Some(record) = self.types().record(ty).filter(|record| record.is_big_endian != wanted)
-        {
-            self.error(record.location, "'scalar_storage_order' is supported only on the definition of a record");
-        }
+        let ty = self.in_storage_order(ty, attributes);
         let alignment = requested_alignment(attributes);
         let may_alias = has(attributes, AttributeKind::MayAlias);
         let is_transparent = self.is_made_transparent(ty, attributes);

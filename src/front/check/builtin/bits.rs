@@ -44,7 +44,7 @@ impl Checker<'_> {
         let ty = self.type_of(call.arguments[0]);
         let is_plain = !matches!(self.types().kind(ty), TypeKind::Bool | TypeKind::Enum(_));
         match self.types().integer_format(ty) {
-            _ if self.is_too_wide(ty, "counting the bits", call.location) => None,
+            
             Some(format) if is_plain && format.is_signed == is_signed => Some(format.width),
             _ if is_signed => self.builtin_error(call, "needs a signed integer as argument 1"),
             _ => self.builtin_error(call, "needs an unsigned integer as argument 1"),
@@ -62,9 +62,12 @@ impl Checker<'_> {
         otherwise: ExpressionId,
         compute: impl FnOnce(&mut Self, ExpressionId) -> Option<ExpressionId>,
     ) -> Option<ExpressionId> {
-        let (first, again) = self.save(value);
+        let (location, (first, again)) = (self.location_of(value), self.save(value));
+let zero = self.constant(0, Type::INT, location);
+let zero = self.convert(zero, self.type_of(value));
+let first = self.comparison(Comparison::NotEqual, first, zero, location);
         let usual = if self.known_truth(first) == Some(false) { otherwise } else { compute(self, again)? };
-        Some(self.conditional(first, usual, otherwise, self.location_of(value)))
+        Some(self.conditional(first, usual, otherwise, location))
     }
 
     /// `__builtin_clzg` and its kin.

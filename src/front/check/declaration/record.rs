@@ -187,7 +187,7 @@ impl Checker<'_> {
             _ if types.is_error(ty) => return None,
             None => format!("{} has invalid type", described()),
             _ if ty.is_atomic() => format!("{} has atomic type", described()),
-            _ if self.is_too_wide(ty, "a bit-field", declarator.location) => return None,
+            _ if types.is_wide(ty) => format!("a bit-field of type {} is not supported", self.quoted(ty)),
             _ if width < 0 => format!("negative width in {}", described()),
             _ if width == 0 && !declarator.name.is_empty() => format!("zero width for {}", described()),
             Some(format) if width > format.width.into() => format!("width of '{}' exceeds its type", declarator.name),
@@ -224,12 +224,7 @@ impl Checker<'_> {
         let is_big_endian = self.wants_big_endian(attributes).unwrap_or(ambient);
         let record = &mut self.unit.types.records[id];
         (record.is_big_endian, record.is_packed) = (is_big_endian, packing.is_packed);
-        let is_unordered = |member: &Member| {
-            member.ty.is_atomic()
-                || self.types().is_wide(self.types().innermost_element(member.ty))
-                || self.types().has_variable_size(member.ty)
-        };
-        if is_big_endian && members.list.iter().any(is_unordered) {
+        if is_big_endian && members.list.iter().any(|member| !self.can_be_reversed(member.ty)) {
             self.error(location, "an atomic, variable or very wide member cannot have reverse storage order");
         }
         if members.list.iter().any(|member| self.types().has_variable_size(member.ty)) {

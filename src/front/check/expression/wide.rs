@@ -72,12 +72,5 @@ impl Checker<'_> {
         self.after(first, differs)
     }
 
-    /// Reports a use that needs an integer in registers.
-    pub(in crate::check) fn is_too_wide(&self, ty: Type, subject: &str, location: Location) -> bool {
-        let is_wide = self.types().is_wide(ty);
-        if is_wide {
-            self.error(location, format!("{subject} of type {} is not supported", self.quoted(ty)));
-        }
-        is_wide
-    }
+    
 }
