@@ -42,7 +42,7 @@ pub(super) struct OpenSwitch {
     scope: u32,
     cases: Vec<Case>,
     default: Option<LabelId>,
-wide: Option<super::wide_switch::WideSwitch>,
+    wide: Option<super::wide_switch::WideSwitch>,
 }
 
 impl Checker<'_> {
@@ -254,13 +254,15 @@ impl Checker<'_> {
         let mut value = self.promote(controlling);
         if !self.types().is_integer(self.type_of(value)) && !self.is_error(value) {
             value = self.reject(self.location_of(value), "switch quantity not an integer");
-        } let wide = self.types().is_wide(self.type_of(value)).then(|| self.open_wide_switch(value));
+        }
+        let wide = self.types().is_wide(self.type_of(value)).then(|| self.open_wide_switch(value));
         self.body.switches.push(OpenSwitch {
             value,
             written_type,
             scope: self.body.jump_scope,
             cases: Vec::new(),
-            default: None, wide,
+            default: None,
+            wide,
         });
     }
 
@@ -296,11 +298,11 @@ impl Checker<'_> {
     fn case(&mut self, low: ExpressionId, high: Option<ExpressionId>, location: Location) -> Option<Case> {
         let label = self.switch_label("case", location)?;
         if let Some(mut wide) = self.body.switches.last_mut()?.wide.take() {
-let number = self.wide_case(&mut wide, [low, high.unwrap_or(low)], location);
-self.body.switches.last_mut()?.wide = Some(wide);
-return number.map(|number| Case { low: number, high: number, label });
-}
-let ty = self.type_of(self.body.switches.last()?.value);
+            let number = self.wide_case(&mut wide, [low, high.unwrap_or(low)], location);
+            self.body.switches.last_mut()?.wide = Some(wide);
+            return number.map(|number| Case { low: number, high: number, label });
+        }
+        let ty = self.type_of(self.body.switches.last()?.value);
         let low = self.case_value(low, ty)?;
         let high = high.map_or(Some(low), |high| self.case_value(high, ty))?;
         if self.case_key(low, ty) > self.case_key(high, ty) {
@@ -327,10 +329,14 @@ let ty = self.type_of(self.body.switches.last()?.value);
     }
 
     pub fn close_switch(&mut self, body: Option<StatementId>, location: Location) {
-if let Some(wide) = self.body.switches.last_mut().and_then(|switch| switch.wide.take()) {
-let number = self.close_wide_switch(wide, location);
-self.body.switches.last_mut().into_iter().for_each(|switch| (switch.value, switch.written_type) = (number, Type::INT));
-}
+        if let Some(wide) = self.body.switches.last_mut().and_then(|switch| switch.wide.take()) {
+            let number = self.close_wide_switch(wide, location);
+            self.body
+                .switches
+                .last_mut()
+                .into_iter()
+                .for_each(|switch| (switch.value, switch.written_type) = (number, Type::INT));
+        }
         let Some(OpenSwitch { value, written_type, mut cases, default, .. }) = self.body.switches.pop() else { return };
         let ty = self.type_of(value);
         let Some(body) = body else { return };

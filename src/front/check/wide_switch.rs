@@ -22,7 +22,12 @@ impl Checker<'_> {
     }
 
     /// Adds a case, and yields its number.
-    pub(super) fn wide_case(&mut self, switch: &mut WideSwitch, bounds: [ExpressionId; 2], location: Location) -> Option<u128> {
+    pub(super) fn wide_case(
+        &mut self,
+        switch: &mut WideSwitch,
+        bounds: [ExpressionId; 2],
+        location: Location,
+    ) -> Option<u128> {
         let ty = self.type_of(switch.again);
         let bounds = bounds.map(|bound| self.value(bound));
         let are_integers = bounds.iter().all(|&bound| self.types().is_integer(self.type_of(bound)));

@@ -174,8 +174,7 @@ pub struct FunctionAttributes {
     pub no_profile_instrument_function: bool,
     pub no_sanitize: rcc_base::Sanitizers,
     pub nothrow: bool,
-    /// The arguments that must not be null, if they are pointers. The last bit stands for all from it on.
-    pub nonnull: u64,
+
     pub no_stack_protector: bool,
     pub stack_protect: bool,
     pub interrupt: Option<Interrupt>,
@@ -192,11 +191,4 @@ pub struct FunctionAttributes {
     pub warning: Option<Name>,
     /// What `optimize` and `target` ask for, as attributes or as pragmas.
     pub request: rcc_base::Request,
-}
-
-impl FunctionAttributes {
-    /// Of an argument, counted from 0.
-    pub fn is_nonnull(&self, index: usize) -> bool {
-        self.nonnull >> index.min(u64::BITS as usize - 1) & 1 != 0
-    }
 }

@@ -60,9 +60,9 @@ impl Lowering<'_, '_> {
         let arguments = self.arguments(&self.unit[arguments]);
         self.rtl.location = expression.location;
 
+        self.check_call(callee, &arguments);
         let address = match (direct, computed) {
             (Some(function), _) => {
-                self.check_call(&self.unit[function], &arguments);
                 if self.is_expanded(function) {
                     return self.expand_call(function, &arguments, expression.ty);
                 }

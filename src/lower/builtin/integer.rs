@@ -24,9 +24,9 @@ fn exact_format(code: Code, left: IntegerFormat, right: IntegerFormat) -> Intege
 impl Lowering<'_, '_> {
     pub fn count_bits(&mut self, builtin: Builtin, operand: ExpressionId) -> Value {
         if self.types.is_wide(self.unit[operand].ty) {
-return self.count_wide_bits(builtin, operand);
-}
-let Operand { mut value, format } = self.integer_operand(operand);
+            return self.count_wide_bits(builtin, operand);
+        }
+        let Operand { mut value, format } = self.integer_operand(operand);
         let mode = self.rtl.mode(value);
         let unused = i64::from(mode.bits() - format.width);
         self.check_counted(builtin, value);

@@ -120,20 +120,20 @@ impl Symbols<'_> {
     }
 
     /// A number whose highest byte comes first, or an array of them.
-fn big_endian_type(&mut self, ty: Type) -> SourceType {
-let types = &self.input.unit.types;
-let declaration = match types.kind(ty) {
-TypeKind::Array { element, .. } => {
-let mut array = self.type_declaration(types.canonical(ty));
-array.facts = vec![(DW_AT_type, Fact::Type(self.big_endian_type(element)))];
-array
-}
-_ => self.type_declaration(types.canonical(ty)).number(DW_AT_endianity, DW_END_big.0),
-};
-self.module.declarations.types.push(declaration)
-}
+    fn big_endian_type(&mut self, ty: Type) -> SourceType {
+        let types = &self.input.unit.types;
+        let declaration = match types.kind(ty) {
+            TypeKind::Array { element, .. } => {
+                let mut array = self.type_declaration(types.canonical(ty));
+                array.facts = vec![(DW_AT_type, Fact::Type(self.big_endian_type(element)))];
+                array
+            }
+            _ => self.type_declaration(types.canonical(ty)).number(DW_AT_endianity, DW_END_big.0),
+        };
+        self.module.declarations.types.push(declaration)
+    }
 
-fn function_type(&mut self, ty: Type) -> Declaration {
+    fn function_type(&mut self, ty: Type) -> Declaration {
         let types = &self.input.unit.types;
         let signature = types.signature(ty).expect("it is a function type");
         let mut function = self.signed_as(Declaration::new(DW_TAG_subroutine_type), signature);
@@ -157,11 +157,14 @@ fn function_type(&mut self, ty: Type) -> Declaration {
         let mut whole = whole.number(DW_AT_byte_size, record.size).at(record.location);
         for field in record.fields().map(|field| &types.fields[field]) {
             let member = Declaration::new(DW_TAG_member).named(field.name);
-let member = if record.is_big_endian && field.bit_field.is_none() && types.is_arithmetic(types.innermost_element(field.ty)) {
-member.with(DW_AT_type, Fact::Type(self.big_endian_type(field.ty)))
-} else {
-self.typed(member, field.ty)
-};
+            let member = if record.is_big_endian
+                && field.bit_field.is_none()
+                && types.is_arithmetic(types.innermost_element(field.ty))
+            {
+                member.with(DW_AT_type, Fact::Type(self.big_endian_type(field.ty)))
+            } else {
+                self.typed(member, field.ty)
+            };
             whole.children.push(match field.bit_field {
                 Some(_) if field.name.is_empty() => continue,
                 Some(bits) => member

@@ -72,7 +72,7 @@ impl Lowering<'_, '_> {
             | ComplexPart { .. }
             | VectorElement { .. } => return self.load_from(id, ty),
             AddressOf(place) => {
-self.check_addressed(place);
+                self.check_addressed(place);
                 let memory = self.memory(place);
                 self.address(memory)
             }

@@ -1,7 +1,7 @@
 //! The tests of pointers, and of the accesses made through them.
 
 use rcc_base::Sanitizers;
-use rcc_front::{ExpressionId, ExpressionKind, Function, Type, TypeKind};
+use rcc_front::{ExpressionId, ExpressionKind, Type, TypeKind};
 use rcc_machine::Code;
 use rcc_rtl::{Op, SizeQuery, Value};
 
@@ -23,14 +23,16 @@ const LARGEST_SIZED_HOOK: u64 = 16;
 
 impl Lowering<'_, '_> {
     /// Before the address of a place is taken. `&*p` and `&p[i]` follow no pointer, but `&p->member` does.
-#[inline]
-pub fn check_addressed(&mut self, place: ExpressionId) {
-if self.checks(Sanitizers::NULL | Sanitizers::ALIGNMENT) && matches!(self.unit[place].kind, ExpressionKind::Member { .. }) {
-self.mark_uses(place, Use::Member);
-}
-}
+    #[inline]
+    pub fn check_addressed(&mut self, place: ExpressionId) {
+        if self.checks(Sanitizers::NULL | Sanitizers::ALIGNMENT)
+            && matches!(self.unit[place].kind, ExpressionKind::Member { .. })
+        {
+            self.mark_uses(place, Use::Member);
+        }
+    }
 
-/// Finds a place that is about to be loaded or stored.
+    /// Finds a place that is about to be loaded or stored.
     #[inline]
     pub fn accessed_place(&mut self, id: ExpressionId, usage: Use) -> Place {
         if self.sanitizing.checks == Sanitizers::NONE { self.place(id) } else { self.checked_place(id, usage) }
@@ -158,18 +160,23 @@ self.mark_uses(place, Use::Member);
         );
     }
 
-    /// Before a direct call.
-    pub fn check_call(&mut self, callee: &Function, arguments: &[Argument]) {
+    /// Before a call.
+    pub fn check_call(&mut self, callee: ExpressionId, arguments: &[Argument]) {
         let check = Sanitizers::NONNULL_ARGUMENT;
+        let contract = if self.checks(check) { self.unit.contract(callee) } else { None };
         for (index, argument) in arguments.iter().enumerate() {
-            if self.checks(check) && self.types.is_pointer(argument.ty) && callee.attributes.is_nonnull(index) {
+            if contract.is_some_and(|it| it.are_all_nonnull || it.nonnull.contains(&index))
+                && self.types.is_pointer(argument.ty)
+            {
                 let is_null = self.compare_constant(Code::Eq, argument.value.scalar(), 0);
                 let details = &[Detail::UnknownPlace, Detail::Int(index as u32 + 1)];
                 self.report_if(is_null, Fault { check, handler: "nonnull_arg", details, values: &[] });
             }
         }
         // The frames that it abandons would keep their redzones.
-        if callee.attributes.noreturn && self.checks(Sanitizers::KERNEL_ADDRESS) {
+        if self.checks(Sanitizers::KERNEL_ADDRESS)
+            && self.unit.direct_callee(callee).is_some_and(|it| self.unit[it].attributes.noreturn)
+        {
             self.call_library("__asan_handle_no_return", &[], Type::VOID);
         }
     }

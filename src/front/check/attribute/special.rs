@@ -43,32 +43,35 @@ impl Checker<'_> {
     }
 
     /// A typedef that asks for the other order makes another record, of the same members.
-pub(super) fn in_storage_order(&mut self, ty: Type, attributes: &[Attribute]) -> Type {
-let Some((is_big_endian, mut record)) = self.wants_big_endian(attributes).zip(self.types().record(ty).cloned()) else { return ty };
-if record.is_big_endian == is_big_endian {
-return ty;
-}
-if !record.is_complete || record.fields().any(|field| !self.can_be_reversed(self.types().fields[field].ty)) {
-self.error(record.location, "the storage order of this record cannot be changed by a typedef");
-}
-let types = &mut self.unit.types;
-let (id, first) = (types.records.next_key(), types.fields.len() as u32);
-for field in record.fields() {
-let copy = crate::Field { record: id, ..types.fields[field] };
-types.fields.push(copy);
-}
-(record.is_big_endian, record.field_range) = (is_big_endian, first..types.fields.len() as u32);
-types.records.push(record);
-types.intern(crate::TypeKind::Record(id)).with(ty.qualifiers())
-}
+    pub(super) fn in_storage_order(&mut self, ty: Type, attributes: &[Attribute]) -> Type {
+        let Some((is_big_endian, mut record)) = self.wants_big_endian(attributes).zip(self.types().record(ty).cloned())
+        else {
+            return ty;
+        };
+        if record.is_big_endian == is_big_endian {
+            return ty;
+        }
+        if !record.is_complete || record.fields().any(|field| !self.can_be_reversed(self.types().fields[field].ty)) {
+            self.error(record.location, "the storage order of this record cannot be changed by a typedef");
+        }
+        let types = &mut self.unit.types;
+        let (id, first) = (types.records.next_key(), types.fields.len() as u32);
+        for field in record.fields() {
+            let copy = crate::Field { record: id, ..types.fields[field] };
+            types.fields.push(copy);
+        }
+        (record.is_big_endian, record.field_range) = (is_big_endian, first..types.fields.len() as u32);
+        types.records.push(record);
+        types.intern(crate::TypeKind::Record(id)).with(ty.qualifiers())
+    }
 
-/// Whether a member of this type may be in a big-endian record.
-pub(in crate::check) fn can_be_reversed(&self, ty: Type) -> bool {
-let element = self.types().innermost_element(ty);
-!element.is_atomic() && !self.types().is_wide(element) && !self.types().has_variable_size(ty)
-}
+    /// Whether a member of this type may be in a big-endian record.
+    pub(in crate::check) fn can_be_reversed(&self, ty: Type) -> bool {
+        let element = self.types().innermost_element(ty);
+        !element.is_atomic() && !self.types().is_wide(element) && !self.types().has_variable_size(ty)
+    }
 
-/// The checks that a `no_sanitize` attribute, or one of its older spellings, turns off.
+    /// The checks that a `no_sanitize` attribute, or one of its older spellings, turns off.
     pub(super) fn unwanted_sanitizers(&self, name: Name, arguments: &[Argument], location: Location) -> Sanitizers {
         let implied = match plain(name.as_str()) {
             "no_sanitize_undefined" => "undefined,float-divide-by-zero,float-cast-overflow,bounds-strict",

@@ -44,7 +44,6 @@ impl Checker<'_> {
         let ty = self.type_of(call.arguments[0]);
         let is_plain = !matches!(self.types().kind(ty), TypeKind::Bool | TypeKind::Enum(_));
         match self.types().integer_format(ty) {
-            
             Some(format) if is_plain && format.is_signed == is_signed => Some(format.width),
             _ if is_signed => self.builtin_error(call, "needs a signed integer as argument 1"),
             _ => self.builtin_error(call, "needs an unsigned integer as argument 1"),
@@ -63,9 +62,9 @@ impl Checker<'_> {
         compute: impl FnOnce(&mut Self, ExpressionId) -> Option<ExpressionId>,
     ) -> Option<ExpressionId> {
         let (location, (first, again)) = (self.location_of(value), self.save(value));
-let zero = self.constant(0, Type::INT, location);
-let zero = self.convert(zero, self.type_of(value));
-let first = self.comparison(Comparison::NotEqual, first, zero, location);
+        let zero = self.constant(0, Type::INT, location);
+        let zero = self.convert(zero, self.type_of(value));
+        let first = self.comparison(Comparison::NotEqual, first, zero, location);
         let usual = if self.known_truth(first) == Some(false) { otherwise } else { compute(self, again)? };
         Some(self.conditional(first, usual, otherwise, location))
     }

@@ -71,6 +71,4 @@ impl Checker<'_> {
         let differs = self.convert(differs, Type::BOOL);
         self.after(first, differs)
     }
-
-    
 }
