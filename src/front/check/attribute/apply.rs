@@ -230,7 +230,6 @@ impl Checker<'_> {
             Kind::Noinline => it.noinline = true,
             Kind::Noipa => (it.noipa, it.noinline, it.noclone) = (true, !it.always_inline, true),
             Kind::NoInstrumentFunction => it.no_instrument_function = true,
-            Kind::Nonnull => it.nonnull |= first.map_or(u64::MAX, |number| 1_u64.unbounded_shl(number.wrapping_sub(1))),
             Kind::Noreturn => it.noreturn = true,
             Kind::NoProfileInstrumentFunction => it.no_profile_instrument_function = true,
             Kind::NoSanitize => it.no_sanitize = it.no_sanitize | rcc_base::Sanitizers(first.unwrap_or(0)),

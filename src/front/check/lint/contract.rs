@@ -38,9 +38,6 @@ enum Wanted {
 impl Checker<'_> {
     /// Whether any warning or sanitizer is on that needs contracts. If not, the attributes that only state them are skipped.
     pub fn reads_contracts(&self) -> bool {
-        if self.dialect.sanitizers.has(rcc_base::Sanitizers::NONNULL_ARGUMENT) {
-            return true;
-        }
         let by_default =
             [Warning::StringopOverflow, Warning::StringopOverread, Warning::FreeNonheapObject, Warning::Attributes];
         self.dialect.sanitizers.has(Sanitizers::NONNULL_ARGUMENT)
