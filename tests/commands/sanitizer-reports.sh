@@ -67,7 +67,7 @@ rcc $options -O1 -march=rv32ec --libc=rcc -run t.c 2> reports
 check nothing
 
 fails env UBSAN_OPTIONS=halt_on_error=1 qemu-riscv64 t 2> reports
-test "$(wc -l < reports)" = 1
+test "$(grep -c 'runtime error' reports)" = 1
 
 cat > null.c <<'END'
 struct pair { int first, second; } *volatile nowhere;
