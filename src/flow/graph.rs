@@ -175,12 +175,6 @@ pub struct Event {
     pub location: Location,
 }
 
-/// A loop that only its test can leave.
-pub struct PlainLoop {
-    pub header: Block,
-    pub latch: Block,
-}
-
 #[derive(Default)]
 pub struct Graph {
     /// The first is the entry.
@@ -196,7 +190,8 @@ pub struct Graph {
     /// The events during which each local of an inner block lives.
     pub lifetimes: FxHashMap<ObjectId, std::ops::Range<usize>>,
     pub stored_cells: FxHashSet<Cell>,
-    pub plain_loops: Vec<PlainLoop>,
+    /// The block in which a turn ends, by the header, for each loop that only its test can leave.
+    pub plain_loops: FxHashMap<Block, Block>,
     /// The functions with bodies that it names.
     pub mentioned: Vec<FunctionId>,
 }

@@ -22,6 +22,8 @@ use crate::range::Range;
 /// How many blocks one search may visit, and how deep it looks into a condition.
 const SEARCH_LIMIT: usize = 600;
 const DEPTH_LIMIT: u32 = 8;
+/// How many blocks are searched for the way back to a loop's header.
+const LOOP_LIMIT: usize = 128;
 
 /// Where a path must come from.
 #[derive(Clone, Copy)]
@@ -83,20 +85,41 @@ impl<'a> Search<'a> {
         let graph = &self.analysis.graph;
         let fork = if let Origin::Value(value, _) = origin { graph.values[value].block } else { end };
         self.has_choice = match origin {
-            Origin::Value(value, _) => self.offers_choice(value),
+            Origin::Value(value, _) => self.offers_choice(value, end),
             Origin::Block(_) => true,
         };
         self.visit(end, Some(origin), fork, Value::new(0))
     }
 
-    /// Whether a value is a phi that something else than one path into a loop leads to.
-    fn offers_choice(&self, mut value: Value) -> bool {
+    /// Whether a value that is used in `end` is anything but what it is on entry to the loops around that block.
+    pub fn offers_choice(&self, mut value: Value, end: Block) -> bool {
         let analysis = self.analysis;
         while analysis.graph.node(value) == Node::Phi {
             let block = analysis.graph.values[value].block;
             let mut entering = analysis.incoming(value).filter(|entry| analysis.order.precedes(entry.0, block));
             let (Some((_, only)), None) = (entering.next(), entering.next()) else { return true };
+            if !self.is_in_loop(end, block) {
+                return true;
+            }
             value = only;
+        }
+        false
+    }
+
+    fn is_in_loop(&self, block: Block, header: Block) -> bool {
+        let (mut seen, mut next) = (vec![block], 0);
+        while let Some(&block) = seen.get(next) {
+            for &successor in &self.analysis.graph.blocks[block].successors {
+                if successor == header {
+                    return true;
+                } else if self.analysis.order.dominates(header, successor)
+                    && seen.len() < LOOP_LIMIT
+                    && !seen.contains(&successor)
+                {
+                    seen.push(successor);
+                }
+            }
+            next += 1;
         }
         false
     }

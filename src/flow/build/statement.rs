@@ -3,7 +3,7 @@
 use rcc_front::{Asm, Builtin, ExpressionId, ExpressionKind, StatementId, StatementKind, SwitchId, Type};
 
 use super::{Builder, Targets};
-use crate::graph::{Block, EventKind, Guard, Node, PlainLoop};
+use crate::graph::{Block, EventKind, Guard, Node};
 use crate::range::Range;
 
 impl Builder<'_> {
@@ -92,7 +92,7 @@ impl Builder<'_> {
             None => self.jump(header),
         }
         if before.is_some() && has_one_test && departures == self.departures {
-            self.graph.plain_loops.push(PlainLoop { header, latch });
+            self.graph.plain_loops.insert(header, latch);
         }
         self.start(end);
     }

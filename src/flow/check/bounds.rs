@@ -80,7 +80,7 @@ impl Judge<'_> {
             };
         }
         let header = graph.values[counter].block;
-        let latch = graph.plain_loops.iter().find(|it| it.header == header)?.latch;
+        let latch = *graph.plain_loops.get(&header)?;
         let [(source, first), (_, next)] = analysis.incoming(counter).collect::<Vec<_>>()[..] else { return None };
         let (first, step) =
             (analysis.range(first, source).constant()?, analysis.step(counter, next).filter(|&it| it > 0)?);

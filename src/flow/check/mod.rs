@@ -19,7 +19,7 @@ use crate::range::Range;
 use crate::witness::Search;
 
 /// How many paths are searched for in one function.
-const SEARCH_LIMIT: usize = 256;
+const SEARCH_LIMIT: usize = 128;
 
 struct Judge<'a> {
     analysis: &'a Analysis<'a>,

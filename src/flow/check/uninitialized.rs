@@ -24,6 +24,7 @@ impl Judge<'_> {
         if !analysis.may_be_undefined[value] || self.level(Warning::MaybeUninitialized).is_none() {
             return;
         }
+        let Some(mut search) = self.search() else { return };
         // GCC takes a variable that is one constant or nothing to be that constant, so any doubt must be resolved here.
         let mut ranges =
             analysis.incoming(value).filter(|it| !analysis.may_be_undefined[it.1]).map(|it| analysis.range(it.1, it.0));
@@ -31,13 +32,13 @@ impl Judge<'_> {
         if is_constant && self.is_guarded_since(analysis.graph.values[value].block) {
             return;
         }
-        let is_new =
-            |it| matches!(analysis.graph.node(it), Node::Undefined(object) if !self.reported_objects.contains(&object));
         let is_undefined = |it| matches!(analysis.graph.node(it), Node::Undefined(_));
-        if analysis.incoming(value).any(|it| is_new(it.1) || analysis.graph.node(it.1) == Node::Phi)
-            && let Some(source) =
-                self.search().and_then(|mut search| search.find(self.event.block, Origin::Value(value, &is_undefined)))
-            && let Node::Undefined(object) = analysis.graph.node(source)
+        let Some(source) = search.find(self.block(), Origin::Value(value, &is_undefined)) else { return };
+        // Which elements of an array a loop has set is not known.
+        if let Node::Undefined(object) = analysis.graph.node(source)
+            && (!analysis.unit[object].is_address_taken
+                || analysis.unit.types.is_scalar(analysis.unit[object].ty)
+                || !search.offers_choice(value, self.block()))
         {
             self.report_unset(object, false);
         }

@@ -203,7 +203,8 @@ impl Checker<'_> {
         let count = |number: Option<u32>| number.unwrap_or(0).min(u16::MAX.into()) as u16;
         match attribute.kind {
             Kind::AllocSize => it.alloc_size = first.and_then(position).map(|size| (size, second.and_then(position))),
-            Kind::AlwaysInline if it.noinline => self.ignore_attribute(attribute),
+            // The later of the two is ignored, and `lint_function_attributes` has said so.
+            Kind::AlwaysInline if it.noinline => {}
             Kind::AlwaysInline => it.always_inline = true,
             Kind::Cold => it.cold = true,
             Kind::Const => it.is_const = true,
@@ -226,7 +227,7 @@ impl Checker<'_> {
             Kind::Noclone => it.noclone = true,
             Kind::NoIcf => it.no_icf = true,
             Kind::Nodiscard => facts.is_nodiscard = true,
-            Kind::Noinline if it.always_inline => self.ignore_attribute(attribute),
+            Kind::Noinline if it.always_inline => {}
             Kind::Noinline => it.noinline = true,
             Kind::Noipa => (it.noipa, it.noinline, it.noclone) = (true, !it.always_inline, true),
             Kind::NoInstrumentFunction => it.no_instrument_function = true,

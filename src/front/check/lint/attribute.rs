@@ -13,7 +13,7 @@ const CONFLICTS: &[(AttributeKind, &[AttributeKind])] = &[
     (Const, &[Pure, AllocSize, AllocAlign, Malloc]),
     (Pure, &[AllocSize, AllocAlign, Malloc]),
     (Noreturn, &[Const, Pure, AllocSize, AllocAlign, Malloc, ReturnsTwice, WarnUnusedResult]),
-    (Noinline, &[GnuInline]),
+    (Noinline, &[GnuInline, AlwaysInline]),
     (StackProtect, &[NoStackProtector]),
 ];
 
@@ -32,6 +32,13 @@ impl Checker<'_> {
         let is_declared = it.library.is_none();
         let earlier = [
             (Cold, "cold", it.attributes.cold),
+            (AlwaysInline, "always_inline", it.attributes.always_inline),
+            (Noinline, "noinline", it.attributes.noinline),
+            (
+                AllocAlign,
+                "alloc_align",
+                self.unit.contracts.of_functions.get(&function).is_some_and(|it| it.allocation_alignment.is_some()),
+            ),
             (Hot, "hot", it.attributes.hot),
             (Const, "const", it.attributes.is_const && is_declared),
             (Pure, "pure", it.attributes.pure && is_declared),

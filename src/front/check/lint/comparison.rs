@@ -43,6 +43,13 @@ impl Checker<'_> {
         if self.is_on(Warning::LogicalNotParentheses) {
             self.lint_logical_not(comparison, left, right, location);
         }
+        if self.is_on(Warning::SignCompare)
+            && let [Some((first, _)), Some((second, _))] = [left, right].map(|it| self.types().vector(self.type_of(it)))
+            && self.types().is_signed(first) != self.types().is_signed(second)
+            && [left, right].iter().all(|&it| self.kind_of(it).is_place())
+        {
+            self.warn(Warning::SignCompare, location, "comparison between vectors of different signedness");
+        }
         let is_array = |operand| {
             matches!(self.kind_of(operand), ExpressionKind::Object(_)) && self.types().is_array(self.type_of(operand))
         };

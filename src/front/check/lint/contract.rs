@@ -234,6 +234,9 @@ impl Checker<'_> {
                 };
                 let deallocator = deallocator.ok_or("argument does not name a function")?;
                 if self.unit[deallocator].is_inline && !self.unit[deallocator].attributes.noinline {
+                    if !self.dialect.optimizing {
+                        return Ok(());
+                    }
                     return Err("ignored with deallocation functions declared 'inline'".to_owned());
                 }
                 let position = first.map_or(0, |number| number.saturating_sub(1) as usize);

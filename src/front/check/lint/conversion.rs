@@ -230,19 +230,21 @@ impl Checker<'_> {
             None => Warning::Conversion,
         };
         let by_result = (self.is_on(Warning::ArithConversion) && self.is_on(own)).then_some(Warning::ArithConversion);
-        let is_mask = |operand| {
-            let is_natural = self
-                .known_number(operand)
-                .map_or_else(|| self.narrowest(operand).is_some_and(|it| !it.1.is_signed), |it| it >= 0);
-            is_natural && inner(operand).is_none()
+        let is_natural = |operand| {
+            self.known_number(operand)
+                .map_or_else(|| self.narrowest(operand).is_some_and(|it| !it.1.is_signed), |it| it >= 0)
         };
         match self.kind_of(source) {
             OldValue | Operand => None,
             _ if source != value && self.is_boolean(source) => None,
             Comma(_, right) => inner(right),
             Conditional { then, otherwise, .. } => inner(then).or_else(|| inner(otherwise)),
-            Binary(And, left, right) if is_mask(right) || is_mask(left) => None,
-            Binary(And | Or | Xor | Divide | Remainder, left, right) => inner(left).or_else(|| inner(right)),
+            Binary(And, left, right) => match (inner(left), inner(right)) {
+                (None, _) if is_natural(left) => None,
+                (_, None) if is_natural(right) => None,
+                (first, second) => first.or(second),
+            },
+            Binary(Or | Xor | Divide | Remainder, left, right) => inner(left).or_else(|| inner(right)),
             Binary(ShiftRight, left, _) => inner(left),
             _ if self.is_cast(value) => Some(own),
             Binary(Add, left, right) if self.known_number(right).is_some_and(|it| (-128..0).contains(&it)) => {

@@ -47,8 +47,7 @@ impl Checker<'_> {
         };
         if types.is_array(measured) && matches!(name, "strncpy" | "strncat" | "stpncpy") {
             let (destination, source) = (arguments[0], arguments[1]);
-            let has_room = types.is_array(self.type_of(destination))
-                && types.size(self.type_of(destination)) == types.size(measured);
+            let has_room = types.size(self.type_of(destination)) == types.size(measured);
             if is_measured(source) && !is_measured(destination) && !has_room && !self.is_nonstring(source) {
                 report("expression", "source", "did you mean to use the size of the destination?");
             }

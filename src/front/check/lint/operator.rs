@@ -53,6 +53,11 @@ impl Checker<'_> {
         match operator {
             BinaryOperator::Divide => self.lint_size_division(left, right, location),
             BinaryOperator::Xor => self.lint_power(left, right, location),
+            BinaryOperator::ShiftLeft | BinaryOperator::ShiftRight => {
+                if let Some((element, _)) = self.types().vector(self.type_of(left)) {
+                    self.lint_shift_count(operator, element, right, location);
+                }
+            }
             BinaryOperator::And | BinaryOperator::Or if self.is_on(Warning::Parentheses) => {
                 let is_truth = self.is_boolean(right)
                     || self.negated(right).is_some()
@@ -157,6 +162,25 @@ impl Checker<'_> {
         }
     }
 
+    /// Yields the count by which a value of type `ty` is shifted, if it is known and in range.
+    fn lint_shift_count(
+        &self,
+        operator: BinaryOperator,
+        ty: Type,
+        count: ExpressionId,
+        location: Location,
+    ) -> Option<i128> {
+        let (count, format) = (self.known_number(count)?, self.types().integer_format(ty)?);
+        let (warning, problem) = match count {
+            ..0 => (Warning::ShiftCountNegative, "is negative"),
+            _ if count >= format.width.into() => (Warning::ShiftCountOverflow, ">= width of type"),
+            _ => return Some(count),
+        };
+        let direction = if operator == BinaryOperator::ShiftLeft { "left" } else { "right" };
+        self.warn_if_evaluated(warning, location, format!("{direction} shift count {problem}"));
+        None
+    }
+
     /// The operands are promoted.
     pub(in crate::check) fn lint_shift(
         &self,
@@ -167,25 +191,13 @@ impl Checker<'_> {
     ) {
         let ty = self.type_of(left);
         let Some(format) = self.types().integer_format(ty) else { return };
-        let direction = if operator == BinaryOperator::ShiftLeft { "left" } else { "right" };
+
         let may_overflow = operator == BinaryOperator::ShiftLeft && format.is_signed && !self.dialect.wrapping_overflow;
         if may_overflow && self.is_at_least(Standard::C99) && self.known_number(left).is_some_and(|value| value < 0) {
             self.warn_if_evaluated(Warning::ShiftNegativeValue, location, "left shift of negative value");
         }
-        let Some(count) = self.known_number(right) else { return };
-        if count < 0 {
-            self.warn_if_evaluated(
-                Warning::ShiftCountNegative,
-                location,
-                format!("{direction} shift count is negative"),
-            );
-        } else if count >= format.width.into() {
-            self.warn_if_evaluated(
-                Warning::ShiftCountOverflow,
-                location,
-                format!("{direction} shift count >= width of type"),
-            );
-        } else if let Some(value) = self.known_number(left).filter(|_| may_overflow) {
+        let Some(count) = self.lint_shift_count(operator, ty, right, location) else { return };
+        if let Some(value) = self.known_number(left).filter(|_| may_overflow) {
             // A one may be shifted into the sign bit, but not past it.
             let needed = i128::from(129 - value.leading_zeros().max(value.leading_ones())) + count;
             let is_strict = || value < 0 || self.diagnostics.value(Warning::ShiftOverflow, location) > Some(1);

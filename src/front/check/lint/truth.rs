@@ -186,20 +186,28 @@ impl Checker<'_> {
 
     /// Two macros may stand for the same thing by chance.
     fn are_written_alike(&self, left: ExpressionId, right: ExpressionId) -> bool {
-        self.are_alike(left, right, 0) && !self.has_macro(left) && !self.has_macro(right)
+        self.are_alike(left, right, 0) && self.macro_spellings(left) == self.macro_spellings(right)
     }
 
-    fn has_macro(&self, value: ExpressionId) -> bool {
-        let mut found = self.location_of(value).is_in_macro();
-        self.unit.for_each_operand(value, |operand| found = found || self.has_macro(operand));
+    /// Where each part of an expression that comes from a macro is written.
+    fn macro_spellings(&self, value: ExpressionId) -> Vec<Location> {
+        let (mut pending, mut found) = (vec![value], Vec::new());
+        while let Some(part) = pending.pop() {
+            let location = self.location_of(part);
+            found.extend(location.is_in_macro().then(|| self.diagnostics.sources().spelling(location)));
+            self.unit.for_each_operand(part, |operand| pending.push(operand));
+        }
         found
     }
 
     fn are_same_statements(&self, left: StatementId, right: StatementId, depth: u32) -> bool {
         use StatementKind::*;
         let same = |a, b| self.are_same_statements(a, b, depth + 1);
+        let origin = |statement: StatementId| {
+            self.diagnostics.sources().invocation(self.unit[statement].location).map(|it| it.0)
+        };
         match (self.unit[left].kind, self.unit[right].kind) {
-            _ if depth == SEARCH_DEPTH || self.unit[left].location.is_in_macro() => false,
+            _ if depth == SEARCH_DEPTH || origin(left) != origin(right) => false,
             (Empty, Empty) | (Break, Break) | (Continue, Continue) | (Return(None), Return(None)) => true,
             (Goto(a), Goto(b)) => a == b,
             (Expression(a), Expression(b)) | (Return(Some(a)), Return(Some(b))) => self.are_written_alike(a, b),
