@@ -9,6 +9,7 @@ mod description;
 mod driver;
 mod golden;
 mod hazards;
+mod linker;
 mod manual;
 mod options;
 mod passes;
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
         driver::trials,
         golden::trials,
         hazards::trials,
+        linker::trials,
         manual::trials,
         options::trials,
         passes::trials,

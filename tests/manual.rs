@@ -16,7 +16,7 @@ use crate::support::{binary, files_under, project, skip_for_lack_of};
 
 /// A session that links needs this.
 const PICOLIBC: &str = "/usr/lib/picolibc/riscv64-unknown-elf/picolibc.specs";
-const PROGRAMS: [&str; 5] = ["rcc", "rcc-md", "rcc-objdump", "rcc-sim", "rcc-test"];
+const PROGRAMS: [&str; 6] = ["rcc", "rcc-ld", "rcc-md", "rcc-objdump", "rcc-sim", "rcc-test"];
 
 pub fn trials() -> Vec<Trial> {
     let reference = |page: &'static str| {

@@ -22,6 +22,7 @@ pub struct Context<'a> {
 pub struct Unit {
     pub asm_checks: inline_asm::hazards::Checks,
     pub stack_usage: SecondaryMap<Symbol, Option<StackUsage>>,
+    pub call_sites: SecondaryMap<Symbol, crate::notes::CallSites>,
     /// The symbols that the output so far defines or refers to.
     pub is_in_output: SecondaryMap<Symbol, bool>,
     pub records: debug::Records,

@@ -1,7 +1,8 @@
 //! What the frame and the outliner leave beside a function, for the output.
 
+use rcc_base::Location;
 use rcc_machine::Register;
-use rcc_rtl::{Function, Insn, Symbol, Value};
+use rcc_rtl::{Function, Insn, Op, Symbol, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
 /// No function of fewer insns grows beyond a jump's reach.
@@ -58,4 +59,30 @@ pub struct StackUsage {
     pub bytes: u64,
     /// It takes more by `alloca` or for an array of variable length.
     pub is_dynamic: bool,
+}
+
+/// For `-fcallgraph-info`.
+#[derive(Clone, Default)]
+pub struct CallSites {
+    /// One through a pointer has no symbol.
+    pub calls: Vec<(Option<Symbol>, Location)>,
+    /// Where it takes more of the stack as it runs.
+    pub allocations: Vec<Location>,
+}
+
+impl CallSites {
+    pub fn of(function: &Function) -> CallSites {
+        let mut sites = CallSites::default();
+        for data in function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]) {
+            match data.op {
+                Op::Call(_) | Op::TailCall(_) => match function.kind(data.arguments()[0]) {
+                    ValueKind::Symbol(callee, _) => sites.calls.push((Some(callee), data.location)),
+                    _ => sites.calls.push((None, data.location)),
+                },
+                Op::StackAllocate => sites.allocations.push(data.location),
+                _ => {}
+            }
+        }
+        sites
+    }
 }

@@ -132,6 +132,16 @@ impl Invocation<'_> {
         if settings.lists_stack_usage && !diagnostics.has_errors() {
             output::write(&self.auxiliary(source, "su"), stack_usage(context.module, &unit, diagnostics).as_bytes())?;
         }
+        if settings.code.records_calls && !diagnostics.has_errors() {
+            let graph = super::call_graph::text(
+                source.name().as_str(),
+                context.module,
+                &unit,
+                settings.call_graph,
+                diagnostics,
+            );
+            output::write(&self.auxiliary(source, "ci"), graph.as_bytes())?;
+        }
         if settings.stage == Stage::Compile || direct.is_some() {
             return Ok(text);
         }

@@ -3,6 +3,7 @@
 //! Everything happens in this process, but for the links that need an installed linker, and on request GNU `as`.
 
 mod assemble;
+mod call_graph;
 mod check_asm;
 mod compile;
 mod coverage;

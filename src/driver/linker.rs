@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use clap::{Arg, ArgAction, Command, ValueEnum};
 use rcc_base::Diagnostics;
 use rcc_link::{Failure, MachineRequest, Outcome};
 use rcc_machine::Machine;
+use rcc_tools::manual::{self, Document};
 
 use super::options::response_file;
 use super::{Error, Result, output};
@@ -43,8 +45,32 @@ pub fn report(outcome: Outcome) -> Result {
     if errors.is_empty() { printed } else { Err(Error::Reported) }
 }
 
+/// The table of options in the form that `--generate` makes a man page and completions from. GNU ld's syntax is not
+/// clap's, so this parses nothing.
+fn described_command() -> Command {
+    let command = Command::new(NAME)
+        .about("Links RISC-V objects, with the options and scripts of GNU ld")
+        .disable_help_flag(true);
+    let generate = ("--generate".to_owned(), " KIND".to_owned(), "Print the man page, or completions for a shell.");
+    let rows = rcc_link::described_options()
+        .flat_map(|(names, value, help)| names.into_iter().map(move |name| (name, value.clone(), help)));
+    command.args(rows.chain([generate]).map(|(name, value, help)| {
+        let (name, value) = (&*name.leak(), value.leak().trim_matches([' ', '[', '=', ']']));
+        let option = match name.strip_prefix("--") {
+            Some(long) => Arg::new(name).long(long),
+            None => Arg::new(name).short(name.chars().last()),
+        };
+        if value.is_empty() { option.action(ArgAction::SetTrue) } else { option.value_name(value) }.help(help)
+    }))
+}
+
 /// Runs a command line of `rcc-ld`, whose first word is the program's name.
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    let kind = arguments.get(1).and_then(|word| word.to_str()?.strip_prefix("--generate="));
+    if let Some(document) = kind.and_then(|kind| Document::from_str(kind, false).ok()) {
+        return output::print(&manual::generate(document, described_command()))
+            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
     super::heap::prepare();
     match link(arguments.into_iter().skip(1).collect()).and_then(report) {
         Ok(()) => return ExitCode::SUCCESS,

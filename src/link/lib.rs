@@ -11,6 +11,7 @@ mod output;
 mod place;
 mod relocate;
 mod script;
+mod stack;
 mod state;
 
 use std::borrow::Cow;
@@ -19,6 +20,7 @@ use std::path::PathBuf;
 
 use rcc_machine::Machine;
 
+pub use self::options::described_options;
 use self::options::{Options, Product};
 use self::relocate::Rules;
 use self::state::Link;

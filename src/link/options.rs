@@ -131,6 +131,10 @@ pub struct Options {
     pub dependency_file: Option<PathBuf>,
     pub prints_references: bool,
     pub prints_usage: bool,
+    pub prints_stack: bool,
+    pub stack_limit: Option<&'static str>,
+    pub stack_entries: Vec<&'static str>,
+    pub trusts_pointers: bool,
     pub prints_collected: bool,
     pub traces_files: bool,
     pub traced_symbols: Vec<&'static str>,
@@ -314,6 +318,10 @@ const ROWS: &[Row] = rows! { o v;
     "M print-map": "Print it." => o.map = Some("-".into());
     "cref": "List which files define and use each symbol." => o.prints_references = true;
     "print-memory-usage": "Print how full each region is." => o.prints_usage = true;
+    "print-stack-usage": "Print the deepest path from each entry point and interrupt handler." => o.prints_stack = true;
+    "stack-limit" Value "BYTES": "Fail unless the stack is sure to take no more. A symbol may give the number." => o.stack_limit = Some(v.text());
+    "stack-entry" Value "FUNCTION": "Count it as one more entry point." => o.stack_entries.push(v.text());
+    "stack-trust-pointers": "Promise that pointers lead only to the program's own functions." => o.trusts_pointers = true;
     "print-gc-sections": "List what --gc-sections leaves out." => o.prints_collected = true;
     "no-print-gc-sections": "Do not." => o.prints_collected = false;
     "dependency-file" Value "FILE": "Write a rule for make." => o.dependency_file = Some(v.path());
@@ -469,20 +477,27 @@ impl Options {
     }
 }
 
+/// For each row of the table: its spellings, how its value is written, and what it does.
+pub fn described_options() -> impl Iterator<Item = (Vec<String>, String, &'static str)> {
+    ROWS.iter().map(|row| {
+        let dashed = |name: &str| if name.len() == 1 { format!("-{name}") } else { format!("--{name}") };
+        let value = match row.takes {
+            Takes::Nothing => String::new(),
+            Takes::Value(what) => format!(" {what}"),
+            Takes::Optional(what) => format!("[={what}]"),
+        };
+        (row.names.split(' ').map(dashed).collect(), value, row.help)
+    })
+}
+
 pub fn help() -> String {
     let mut text =
         "Usage: rcc-ld [OPTION | FILE]...\nLinks RISC-V objects. It takes the options and scripts of GNU ld.\n\n"
             .to_owned();
-    for row in ROWS {
-        let dashed = |name: &str| if name.len() == 1 { format!("-{name}") } else { format!("--{name}") };
-        let names = row.names.split(' ').map(dashed).collect::<Vec<_>>().join(", ");
-        let usage = match row.takes {
-            Takes::Nothing => names,
-            Takes::Value(what) => format!("{names} {what}"),
-            Takes::Optional(what) => format!("{names}[={what}]"),
-        };
+    for (names, value, help) in described_options() {
+        let usage = names.join(", ") + &value;
         let gap = if usage.len() > 38 { format!("\n{:40}", "") } else { String::new() };
-        text += &format!("  {usage:38}{gap} {}\n", row.help);
+        text += &format!("  {usage:38}{gap} {help}\n");
     }
     // libtool looks for this line.
     text + "\nrcc-ld: supported targets: elf32-littleriscv elf64-littleriscv binary ihex\n"

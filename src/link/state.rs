@@ -152,6 +152,8 @@ pub struct Symbol {
     pub is_assigned: bool,
     /// The latest pass of layout that has done so.
     pub pass: u32,
+    /// It comes from the location counter between sections. Scripts take it for absolute, though it is tied to a section.
+    pub is_between_sections: bool,
     /// It is global in the link, and local in the output.
     pub is_localized: bool,
 }
@@ -334,6 +336,7 @@ impl Symbol {
             is_referenced: false,
             is_assigned: false,
             pass: 0,
+            is_between_sections: false,
             is_localized: false,
         }
     }

@@ -3,6 +3,9 @@
 use crate::table::plain;
 use crate::{AddressPart, Code, ExpansionLine, Expression, Id, Mode, RelocationType, Span, Subject, TargetMachine};
 
+/// It comes before a relocation whose number is a vendor's own, and its symbol names the vendor.
+pub const R_RISCV_VENDOR: u32 = 191;
+
 plain! {
     pub struct RelocationAction {
         /// An expression of the [`LinkVariable`]s.
@@ -75,15 +78,16 @@ pub enum LinkVariable {
     ModuleSlots,
     /// The value of the relocation that the symbol labels.
     Pair,
-    /// The symbol's entry in the table of jumps.
+    /// The symbol's entries in Zcmt's table, for a jump and for a call, or -1.
     JumpIndex,
+    CallIndex,
     /// The symbol is weak and undefined.
     IsAbsent,
     IsCode,
 }
 
 impl LinkVariable {
-    pub const NAMES: [(&str, LinkVariable); 13] = [
+    pub const NAMES: [(&str, LinkVariable); 14] = [
         ("S", LinkVariable::Symbol),
         ("A", LinkVariable::Addend),
         ("P", LinkVariable::Place),
@@ -95,6 +99,7 @@ impl LinkVariable {
         ("GOT_TLSGD", LinkVariable::ModuleSlots),
         ("PAIR", LinkVariable::Pair),
         ("JUMP_INDEX", LinkVariable::JumpIndex),
+        ("CALL_INDEX", LinkVariable::CallIndex),
         ("IS_ABSENT", LinkVariable::IsAbsent),
         ("IS_CODE", LinkVariable::IsCode),
     ];

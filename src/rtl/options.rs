@@ -124,6 +124,8 @@ pub struct Options {
     pub omits_leaf_frame_pointer: bool,
     /// `-pg`.
     pub profile: bool,
+    /// `-fcallgraph-info`.
+    pub records_calls: bool,
     /// For the functions that have no such attribute.
     pub patchable_entry: (u16, u16),
     /// `-dp`.
@@ -197,6 +199,7 @@ impl Default for Options {
             has_tls_descriptors: false,
             omits_leaf_frame_pointer: false,
             profile: false,
+            records_calls: false,
             patchable_entry: (0, 0),
             name_patterns: false,
             report_patterns: false,

@@ -173,6 +173,17 @@ impl Object<'_> {
         image.relocations.push(Relocation { offset, kind, symbol, addend });
     }
 
+    /// A vendor's own type has a relocation before it, whose symbol names the vendor.
+    fn relocate_as(&mut self, image: &mut Image, offset: u64, kind: &RelocationType, value: Value) {
+        if !kind.vendor.is_empty() {
+            let vendor = self
+                .symbols
+                .add(rcc_base::Name::new(&self.machine[kind.vendor]), Definition::Equal(Value::constant(0)));
+            self.relocate(image, offset, rcc_machine::R_RISCV_VENDOR, Some(vendor), 0);
+        }
+        self.relocate(image, offset, kind.number, value.plus, value.constant);
+    }
+
     fn resolve_address(&mut self, value: Value) -> Outcome<Value> {
         let flat = self.resolve(value)?;
         flat.minus
@@ -201,7 +212,7 @@ impl Object<'_> {
                 }
                 let kind =
                     self.relocation_type(operand, Some(operator)).ok_or("this operand takes no such operator")?;
-                self.relocate(image, address, kind.number, value.plus, value.constant);
+                self.relocate_as(image, address, &kind, value);
                 if let Some(id) =
                     image.relocations[image.relocations.len() - 1].symbol.filter(|_| machine[operator].is_thread_local)
                 {
@@ -274,16 +285,16 @@ impl Object<'_> {
             }
         }
         let kind = kind.ok_or("no relocation fits this branch, so its target must be near, under '.option norelax'")?;
-        self.relocate(image, address, kind.number, value.plus, value.constant);
+        self.relocate_as(image, address, &kind, value);
         Ok(())
     }
 
-    fn explicit(&mut self, images: &mut [Image], offset: Value, kind: u32, value: Value) -> Outcome {
+    fn explicit(&mut self, images: &mut [Image], offset: Value, kind: RelocationType, value: Value) -> Outcome {
         let offset = self.evaluate(offset, Knowledge::LAYOUT).filter(|offset| offset.minus.is_none());
         let place = offset.and_then(|offset| Some((self.place_of(offset.plus?)?, offset.constant)));
         let (place, addend) = place.ok_or(".reloc needs a place in a section")?;
         let (address, value) = (self.address(place).wrapping_add_signed(addend), self.resolve_address(value)?);
-        self.relocate(&mut images[self.section_of(place)], address, kind, value.plus, value.constant);
+        self.relocate_as(&mut images[self.section_of(place)], address, &kind, value);
         Ok(())
     }
 }

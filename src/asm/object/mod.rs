@@ -186,7 +186,7 @@ pub(crate) struct Object<'m> {
     /// The part that is being written.
     pub current: u32,
     /// From `.reloc`: where, of what type, and to what.
-    explicit_relocations: Vec<(Value, u32, Value, Site)>,
+    explicit_relocations: Vec<(Value, rcc_machine::RelocationType, Value, Site)>,
     data_mapping: Name,
 }
 
@@ -459,11 +459,11 @@ impl<'m> Object<'m> {
         self.part_mut().barriers.push(place);
     }
 
-    pub fn explicit_relocation(&mut self, offset: Value, kind: u32, value: Value, site: Site) {
+    pub fn explicit_relocation(&mut self, offset: Value, kind: rcc_machine::RelocationType, value: Value, site: Site) {
         let start = Place { part: self.sections[self.part().section as usize].parts[0].1, offset: 0, fragments: 0 };
         let offset = if offset.plus.is_none() { Value { plus: Some(self.mark(start)), ..offset } } else { offset };
         // Relaxation that is asked for by hand moves code like any other.
-        if matches!(kind, elf::R_RISCV_RELAX | elf::R_RISCV_ALIGN) {
+        if matches!(kind.number, elf::R_RISCV_RELAX | elf::R_RISCV_ALIGN) {
             let known = self.evaluate(offset, Knowledge::SO_FAR).and_then(|offset| self.place_of(offset.plus?));
             let place = known.unwrap_or(self.here());
             let barriers = &mut self.parts[place.part as usize].barriers;

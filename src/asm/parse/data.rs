@@ -224,7 +224,7 @@ impl Parser<'_, '_> {
             .ok_or_else(|| fault_at(start, unknown("relocation", &name, "", self.machine.names::<RelocationType>())))?;
         let value = if self.cursor.eat(b',') { self.expression()? } else { Value::default() };
         let site = self.site(self.start);
-        self.assembler.object.explicit_relocation(offset, self.machine[kind].number, value, site);
+        self.assembler.object.explicit_relocation(offset, self.machine[kind], value, site);
         Ok(())
     }
 }

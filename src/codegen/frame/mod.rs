@@ -47,6 +47,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
         function.slots.keys().for_each(|slot| debug.slot_addresses[slot] = frame.lasting_address(function, slot));
         function.debug = Some(debug);
     }
+    if context.options.records_calls {
+        context.unit.call_sites[function.symbol] = crate::notes::CallSites::of(function);
+    }
     let regions = shrink_wrap::regions(function, &frame, context);
     resolve::run(function, &frame, context);
     prologue::insert(function, &frame, &regions, context);

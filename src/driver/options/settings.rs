@@ -148,6 +148,7 @@ pub struct Settings {
     pub reorders_definitions: Option<bool>,
     pub asynchronous_unwind_tables: bool,
     pub lists_stack_usage: bool,
+    pub call_graph: crate::call_graph::Markers,
     pub small_data_limit: Option<u64>,
     pub tls_model: Option<TlsModel>,
     /// `-fmin-function-alignment`.

@@ -332,6 +332,9 @@ options! { |s, v|
         Flag "-fhardened": "`-D_FORTIFY_SOURCE=3 -ftrivial-auto-var-init=zero -fstack-protector-strong \
             -fstack-clash-protection -fPIE -pie -z relro -z now`." => s.harden()?;
         Toggle "-fstack-usage": "List each function's frame size in a `.su` file." => s.lists_stack_usage = v.on;
+        Flag "-fcallgraph-info": "List each function's calls in a `.ci` file." => s.code.records_calls = true;
+        Joined "-fcallgraph-info=" <"su,da">: "Likewise, with its frame's size, its dynamic allocations or both."
+            => (s.code.records_calls, s.call_graph) = (true, crate::call_graph::Markers::parse(&v.string()?)?);
         Joined "-fpatchable-function-entry=" <"N[,M]">: "Leave N `nop`s at each function, M of them before its entry, and \
             list them in the section `__patchable_function_entries`." => s.code.patchable_entry = patch_area(v)?;
         Joined "-fzero-call-used-regs=" <"CHOICE">: "On return, clear the scratch registers that were `used`, or `all`; `leafy` \

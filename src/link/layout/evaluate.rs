@@ -4,8 +4,6 @@
 //! symbols count as offsets from its start; outside, they count as addresses. Arithmetic on an offset and a number
 //! works on the offset.
 
-use object::elf;
-
 use super::align;
 use super::pass::Pass;
 use crate::script::{Binary, Expression, Function, Query, Term, Unary};
@@ -141,7 +139,9 @@ impl Pass<'_> {
             return Err(format!("'{name}' is in {}, which is discarded", link.section_text(section)));
         }
         let address = link.target(symbol, 0);
+        self.sources.push(symbol.kind);
         match (symbol.place, link.output_of(symbol)) {
+            (_, Some(_)) if symbol.is_between_sections => Ok(Value(address, self.plain_base())),
             (_, Some(output)) => Ok(Value(address.wrapping_sub(link.outputs[output].address), Base::Section(output))),
             (Place::Absolute, _) => Ok(Value(address, self.plain_base())),
             _ => Err(undefined()),
@@ -216,11 +216,5 @@ impl Pass<'_> {
             }
             _ => self.here(align(dot, value.0)),
         })
-    }
-
-    /// The type that `alias = symbol` passes on.
-    pub fn kind_of(&self, term: Term) -> u8 {
-        let Expression::Symbol(name) = *term else { return elf::STT_NOTYPE };
-        self.link.lookup(name).map_or(elf::STT_NOTYPE, |id| self.link.symbols[id].kind)
     }
 }

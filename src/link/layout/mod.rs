@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use self::segments::Segment;
 use crate::Result;
-use crate::relocate::Rules;
+use crate::relocate::{Rules, Sites};
 use crate::script::{Assignment, InputRule, SectionDescription, Term};
 use crate::state::{Link, OutputId, SectionId};
 
@@ -133,15 +133,25 @@ impl Link {
             if self.choose_global_pointer(rules, &sites) {
                 self.settle()?;
             }
-            let mut rounds = 0..ROUND_LIMIT;
-            while self.relax(rules, &sites) {
-                rounds.next().ok_or("relaxation does not come to an end")?;
+            self.relax_fully(rules, &sites)?;
+            if self.fill_jump_table(rules, &sites) {
                 self.settle()?;
+                self.relax_fully(rules, &sites)?;
             }
         }
         self.errors.append(&mut self.layout.faults);
         self.check_layout();
         Ok(())
+    }
+
+    fn relax_fully(&mut self, rules: &Rules, sites: &Sites) -> Result {
+        for _ in 0..ROUND_LIMIT {
+            if !self.relax(rules, sites) {
+                return Ok(());
+            }
+            self.settle()?;
+        }
+        Err("relaxation does not come to an end".into())
     }
 
     fn settle(&mut self) -> Result {

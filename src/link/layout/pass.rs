@@ -20,6 +20,8 @@ pub struct Pass<'l> {
     pub assigning: Option<SymbolId>,
     /// That value comes from the location counter.
     pub is_near_dot: bool,
+    /// The types of the symbols that it comes from. If there is just one, it is passed on.
+    pub sources: Vec<u8>,
     /// `DEFINED` holds for what the script assigns later, as it does in `MEMORY`.
     pub sees_all_symbols: bool,
     /// The index of the statement, and whether the location counter has been set since the last section.
@@ -54,6 +56,7 @@ impl Link {
             current: None,
             assigning: None,
             is_near_dot: false,
+            sources: Vec::new(),
             sees_all_symbols: false,
             index: 0,
             has_moved: false,
@@ -78,11 +81,11 @@ impl Link {
     }
 
     /// What the inputs ask for. The first section of thread-local storage is aligned for the whole block.
-    fn natural_alignment(&self, id: OutputId) -> u64 {
+    fn natural_alignment(&self, id: OutputId) -> Option<u64> {
         let own = |id: OutputId| self.outputs[id].all_inputs().map(|input| self.sections[input].alignment).max();
         let block = || self.ordered_outputs().filter(|&other| self.outputs[other].has(elf::SHF_TLS));
         let leads_block = self.outputs[id].has(elf::SHF_TLS) && block().next() == Some(id);
-        if leads_block { block().filter_map(own).max() } else { own(id) }.unwrap_or(1)
+        if leads_block { block().filter_map(own).max() } else { own(id) }
     }
 
     /// The first region whose attributes suit a section that names none.
@@ -140,6 +143,7 @@ impl Pass<'_> {
             return self.link.layout.events.push(Event::Assignment(assignment, None));
         }
         (self.assigning, self.is_near_dot) = (self.link.lookup(assignment.name), false);
+        self.sources.clear();
         let outcome = self.evaluate(assignment.value);
         let symbol = self.assigning.take();
         let Some(Value(value, base)) = self.noted(assignment.position, outcome) else { return };
@@ -154,11 +158,14 @@ impl Pass<'_> {
                     _ if self.is_near_dot && self.current.is_none() => self.section_near_dot(),
                     _ => None,
                 };
-                let (kind, pass) = (self.kind_of(assignment.value), self.link.layout.pass);
+                let pass = self.link.layout.pass;
                 let symbol = &mut self.link.symbols[id];
                 (symbol.place, symbol.value, symbol.pass) =
                     (output.map_or(Place::Absolute, Place::Output), address, pass);
-                symbol.kind = if kind == elf::STT_NOTYPE { symbol.kind } else { kind };
+                symbol.is_between_sections = base == Base::Absolute;
+                if let [kind] = self.sources[..] {
+                    symbol.kind = kind;
+                }
             }
             _ if self.current.is_none() => (self.dot, self.has_moved) = (address, true),
             _ if address < self.dot => {
@@ -229,7 +236,7 @@ impl Pass<'_> {
 
         let stated = self.alignment_at(description.alignment, position).unwrap_or(1);
         let forced = self.alignment_at(description.input_alignment, position);
-        let alignment = natural.max(stated).max(forced.unwrap_or(1));
+        let alignment = natural.map_or(stated, |natural| natural.max(stated).max(forced.unwrap_or(1)));
         let given =
             commanded.or_else(|| description.address.map(|term| self.value_at(term, position).unwrap_or(entry_dot)));
         let given = given.or(starts_at_zero.then_some(0));
@@ -277,7 +284,10 @@ impl Pass<'_> {
                 Some(&Item::Fill(fill, position)) => self.set_fill(fill, position),
                 Some(&Item::Inputs(rule)) => self.link.layout.events.push(Event::Rule(rule)),
                 Some(&Item::Data(size, term, position)) => {
+                    // Here addresses are absolute, as they are between sections.
+                    self.current = None;
                     let value = self.value_at(term, position).unwrap_or(0);
+                    self.current = Some(id);
                     self.link.layout.events.push(Event::Data { address: self.dot, size, value, term });
                     self.advance(size.into());
                 }
@@ -394,6 +404,10 @@ impl Pass<'_> {
                         )
                     })
                 }
+                Automatic::Table(id) => match (&link.sections[id], link.sections[id].home) {
+                    (table, Some((output, _))) if table.size > 0 => Some((Place::Output(output), table.address)),
+                    _ => Some((Place::Absolute, 0)),
+                },
                 Automatic::Beside(None) => Some((Place::Absolute, 0)),
                 Automatic::Beside(Some((anchor, addend))) => {
                     let anchor = &link.symbols[anchor];

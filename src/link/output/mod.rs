@@ -154,6 +154,14 @@ impl Link {
         let (contents, faults) = self.render(rules, |_| true);
         self.errors.extend(faults);
         let entry = self.entry_address();
+        if self.options.prints_stack || self.options.stack_limit.is_some() {
+            self.check()?;
+            self.check_stack(
+                rules.ok_or("the stack can be bounded only in a whole program, and not with -r")?,
+                &contents,
+                entry,
+            );
+        }
         if self.options.has_fatal_warnings && !self.options.is_quiet && !self.warnings.is_empty() {
             self.errors.push("--fatal-warnings makes the warnings errors".into());
         }
@@ -227,6 +235,7 @@ impl Link {
         }
         let made = match () {
             () if self.tables.got == Some(id) => Some(self.got_contents(id)),
+            () if self.tables.jumps.section == Some(id) => Some(self.jump_table_contents(id)),
             () if self.frames.index == Some(id) => match self.frame_index(id) {
                 Ok(bytes) => Some(bytes),
                 Err(fault) => return vec![fault.to_owned()],

@@ -128,26 +128,21 @@ impl Link {
             }
             self.sections[id].set_data(data);
         }
+        // Where the last `length` bytes of a constant are.
+        let ending = |index: usize, length: usize| {
+            let chain = std::iter::successors(Some(&constants[index]), |constant| Some(&constants[constant.host?]));
+            let host = chain.last().unwrap_or(&constants[index]);
+            Piece { start: 0, section: host.section, offset: (host.offset + host.bytes.len() - length) as u32 }
+        };
+        // A reference into padding is to an empty string, and any terminator serves as one.
+        let empty = ending(known.get(&vec![0; unit][..]).copied().unwrap_or(0), unit);
         for (&id, own) in members.iter().zip(uses) {
-            let piece = |(start, index): (usize, usize)| {
-                let chain = std::iter::successors(Some(&constants[index]), |constant| Some(&constants[constant.host?]));
-                let host = chain.last().unwrap_or(&constants[index]);
-                let offset = host.offset + host.bytes.len() - constants[index].bytes.len();
-                Piece { start: start as u32, section: host.section, offset: offset as u32 }
-            };
             let mut pieces = Vec::with_capacity(own.len());
             for (position, &(start, index)) in own.iter().enumerate() {
-                let first = piece((start, index));
-                pieces.push(first);
-                // A reference into the padding is to an empty string, which the terminator serves as.
                 let length = constants[index].bytes.len();
                 let next = own.get(position + 1).map_or(self.sections[id].original_size as usize, |next| next.0);
-                let terminator = first.offset + (length - unit) as u32;
-                pieces.extend((start + length..next).step_by(unit).map(|start| Piece {
-                    start: start as u32,
-                    offset: terminator,
-                    ..first
-                }));
+                pieces.push(Piece { start: start as u32, ..ending(index, length) });
+                pieces.extend((start + length..next).step_by(unit).map(|start| Piece { start: start as u32, ..empty }));
             }
             self.sections[id].pieces = pieces;
         }

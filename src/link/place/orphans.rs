@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::keep;
 use crate::options::Reaction;
-use crate::script::{Expression, Position, SectionDescription, Statement};
+use crate::script::{Expression, Item, Position, SectionDescription, Statement};
 use crate::state::{Fate, Link, OutputId, SectionId, is_debug_name};
 
 /// What sections are compared by, one bit each.
@@ -149,7 +149,11 @@ impl Link {
             let previous = latest.get(&class).copied();
             // Thread-local data must come before its zeros, whichever is met first.
             let previous = previous.filter(|&id| !self.outputs[id].is_thread_zeros());
-            after = previous.or(leader).or_else(|| self.most_alike(kind, own));
+            let is_note = |&id: &OutputId| {
+                class == Class::Note && self.outputs[id].kind == kind && self.outputs[id].has(elf::SHF_ALLOC)
+            };
+            after =
+                previous.or(self.ordered_outputs().rfind(is_note)).or(leader).or_else(|| self.most_alike(kind, own));
             let statements = &self.script.statements;
             let index = after.and_then(|after| statements.iter().position(|it| self.output_at(it) == Some(after)));
             let is_allocated = |statement: &Statement| {
@@ -179,7 +183,11 @@ impl Link {
     fn most_alike(&self, kind: u32, own: u8) -> Option<OutputId> {
         let describe = |id: OutputId| {
             let output = &self.outputs[id];
+            // One with no inputs has the traits of its name, unless it has statements of its own.
+            let has_statements =
+                output.description.items.iter().any(|item| matches!(item, Item::Assign(_) | Item::Data(..)));
             match output.kind {
+                _ if has_statements && output.all_inputs().next().is_none() => (id, Some(elf::SHT_NULL), 0),
                 elf::SHT_NULL => (id, None, LEADERS.iter().find(|row| row.1 == output.name()).map_or(0, |row| row.2)),
                 _ => (id, Some(output.kind), traits(output.name(), output.kind, output.flags)),
             }
@@ -193,7 +201,7 @@ impl Link {
         };
         let exact = ALLOCATED | CONTENTS | READ_ONLY | CODE | THREAD_LOCAL;
         let near = match own {
-            _ if own & ALLOCATED == 0 => DEBUG,
+            _ if own & ALLOCATED == 0 => return last(exact, true).or_else(|| last(DEBUG, false)),
             _ if own & CODE != 0 => ALLOCATED | CONTENTS | CODE | THREAD_LOCAL,
             _ if own & READ_ONLY != 0 => ALLOCATED | CONTENTS | READ_ONLY,
             _ if own & THREAD_LOCAL != 0 => {

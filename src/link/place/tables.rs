@@ -5,7 +5,7 @@ use rcc_machine::LinkVariable;
 use rustc_hash::FxHashMap;
 
 use crate::options::BuildId;
-use crate::relocate::Rules;
+use crate::relocate::{JumpTable, Rules};
 use crate::state::{FileId, Link, Place, Section, SectionId, Symbol, SymbolId};
 use crate::{Failure, Result};
 
@@ -21,6 +21,8 @@ pub enum Automatic {
     Start(&'static str),
     Stop(&'static str),
     FileHeader,
+    /// The start of a section, or zero if that is empty.
+    Table(SectionId),
     /// For gp: at a distance from a symbol, once one has been chosen.
     Beside(Option<(SymbolId, i64)>),
 }
@@ -31,6 +33,7 @@ pub struct Tables {
     /// The index of the first slot of each kind that a symbol has.
     pub slots: FxHashMap<(SymbolId, u8), u64>,
     pub build_id: Option<SectionId>,
+    pub jumps: JumpTable,
     pub automatic: Vec<(SymbolId, Automatic)>,
 }
 
@@ -49,6 +52,7 @@ impl Link {
         self.make_build_id(first);
         self.make_got(rules, first)?;
         self.make_frame_index();
+        self.make_jump_table(first);
         self.make_automatic_symbols();
         if self.is_shared() {
             self.make_dynamic_sections(rules, first)?;

@@ -1,12 +1,15 @@
 //! Relocations. What each type does is in the description; this gives its formulas their variables, and stores the result.
 
 mod faults;
+mod jumps;
 mod relax;
 mod rules;
 
 use object::elf;
 use rcc_machine::{AddressPart, BitRun, Expression, Id, LinkVariable, RelocationData, RelocationRange};
 
+pub use self::jumps::JumpTable;
+pub use self::relax::Sites;
 pub use self::rules::Rules;
 use self::rules::{Kind, Shortening};
 use crate::state::{Fate, Link, Place, Relocation, SectionId, Symbol, SymbolId};
@@ -23,6 +26,21 @@ pub struct Site<'a> {
     symbol: SymbolId,
     addend: i64,
     contents: i64,
+}
+
+/// What a relocation has come to, for those who read the linked code.
+#[derive(Clone, Copy)]
+pub struct Reference {
+    pub place: u64,
+    pub symbol: SymbolId,
+    pub addend: i64,
+    pub target: u64,
+    pub is_data: bool,
+    /// It is a branch, a jump or a call.
+    pub is_transfer: bool,
+    /// Its instruction completes the address, or with `is_slot` that of the slot in the GOT that holds it.
+    pub completes: bool,
+    pub is_slot: bool,
 }
 
 fn read_word(bytes: &[u8]) -> u64 {
@@ -84,7 +102,8 @@ impl<'a> Site<'a> {
                 link.slot_address(self.symbol, variable) as i64
             }
             LinkVariable::Pair => self.pair().map_or(0, |pair| pair.resolved().value()),
-            LinkVariable::JumpIndex => -1,
+            LinkVariable::JumpIndex => self.table_index(false),
+            LinkVariable::CallIndex => self.table_index(true),
             LinkVariable::IsAbsent => (symbol.place == Place::Undefined).into(),
             LinkVariable::IsCode => match symbol.place {
                 Place::Section(section) => link.sections[section].has(elf::SHF_EXECINSTR).into(),
@@ -245,6 +264,33 @@ impl Link {
             }
         }
         faults
+    }
+
+    pub fn references<'a>(&'a self, rules: &'a Rules, id: SectionId) -> impl Iterator<Item = Reference> {
+        self.sections[id].relocations.iter().filter(|relocation| relocation.kind != Relocation::MARKER).filter_map(
+            move |relocation| {
+                let written = Site::new(self, rules, id, relocation);
+                let site = match written.shortening() {
+                    Some(shortening) => shortening.rule.becomes.map(|_| written.relaxed(shortening))?,
+                    None => written,
+                };
+                let named = if site.kind.is_paired { site.pair()? } else { site };
+                let (kind, is_data) = (written.kind, written.kind.action.data != RelocationData::None);
+                let is_transfer = !is_data
+                    && kind.is_pc_relative
+                    && (kind.action.part.is_none() || kind.action.followed_by.is_some());
+                Some(Reference {
+                    place: self.locate(id, relocation.offset.into()).1,
+                    symbol: named.symbol,
+                    addend: named.addend,
+                    target: named.address(),
+                    is_data,
+                    is_transfer,
+                    completes: !is_data && !is_transfer && !kind.is_high(),
+                    is_slot: site.kind.is_paired && named.kind.slot == Some(LinkVariable::AddressSlot),
+                })
+            },
+        )
     }
 
     /// The type, symbol and addend that a relocation has for `--emit-relocs`, unless its instruction is gone.

@@ -20,6 +20,17 @@ use crate::state::{Cut, FileId, Link, Place, Relocation, SectionId, SymbolId};
 /// The relocations of a section that relaxation looks at, by their indices.
 pub struct Sites(Vec<(SectionId, Vec<u32>)>);
 
+impl Sites {
+    /// Those that may be relaxed.
+    pub(super) fn all<'a>(&'a self, link: &'a Link, rules: &'a Rules) -> impl Iterator<Item = Site<'a>> {
+        let all = self.0.iter().flat_map(|(id, indices)| {
+            indices.iter().map(|&index| (*id, &link.sections[*id].relocations[index as usize]))
+        });
+        all.filter(|(_, relocation)| relocation.open != 0)
+            .map(|(id, relocation)| Site::new(link, rules, id, relocation))
+    }
+}
+
 /// What a high part and its low parts have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Bond {
@@ -106,6 +117,11 @@ impl<'a> Site<'a> {
     /// The relaxation that is in force.
     pub(super) fn shortening(&self) -> Option<&'a Shortening> {
         self.relocation.relaxation.map(|index| &self.kind.shortenings[usize::from(index)])
+    }
+
+    pub(super) fn open_shortenings(&self) -> impl Iterator<Item = &'a Shortening> {
+        let all = self.kind.shortenings.iter().enumerate();
+        all.filter(|(index, _)| self.relocation.open & 1 << index != 0).map(|entry| entry.1)
     }
 
     fn replace(&self, shortening: &Shortening, emit: impl FnMut(usize, u64)) -> Option<()> {
@@ -307,24 +323,13 @@ impl Link {
             return false;
         };
         let mut targets = Vec::new();
-        for (id, indices) in &sites.0 {
-            for relocation in
-                indices.iter().map(|&index| &self.sections[*id].relocations[index as usize]).filter(|it| it.open != 0)
+        for site in sites.all(self, rules) {
+            let mut relaxed =
+                site.open_shortenings().filter(|it| it.uses_global_pointer).map(|it| (site.relaxed(it), it));
+            if let Some((site, _)) = relaxed.find(|(site, it)| site.evaluate(it.rule.condition) != 0)
+                && matches!(site.target().place, Place::Section(_) | Place::Output(_))
             {
-                let site = Site::new(self, rules, *id, relocation);
-                let open = site
-                    .kind
-                    .shortenings
-                    .iter()
-                    .enumerate()
-                    .filter(|(index, it)| relocation.open & 1 << index != 0 && it.uses_global_pointer);
-                let relaxed =
-                    open.map(|(_, it)| (site.relaxed(it), it)).find(|(site, it)| site.evaluate(it.rule.condition) != 0);
-                if let Some((site, _)) =
-                    relaxed.filter(|(site, _)| matches!(site.target().place, Place::Section(_) | Place::Output(_)))
-                {
-                    targets.push((site.address(), site.symbol));
-                }
+                targets.push((site.address(), site.symbol));
             }
         }
         targets.sort_unstable();

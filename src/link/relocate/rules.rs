@@ -3,15 +3,13 @@
 use cranelift_entity::SecondaryMap;
 use object::elf;
 use rcc_machine::{
-    AddressPart, BitRun, Extension, Isa, LinkVariable, Machine, PositionIndependence, Relaxation, RelocationAction,
-    RelocationData, RelocationType, Role, Target, TargetMachine,
+    AddressPart, BitRun, Extension, Isa, LinkVariable, Machine, PositionIndependence, R_RISCV_VENDOR, Relaxation,
+    RelocationAction, RelocationData, RelocationType, Role, Target, TargetMachine,
 };
 use rustc_hash::FxHashMap;
 
 use crate::state::{File, FileId, Link, Relocation};
 use crate::{Failure, Result};
-
-const R_RISCV_VENDOR: u32 = 191;
 
 pub struct Kind {
     pub name: &'static str,

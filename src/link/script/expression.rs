@@ -129,7 +129,7 @@ pub(super) const BINARY: [(&str, u8, Binary); 18] = [
     ("%", 10, Binary::Remainder),
 ];
 
-fn number(word: &str) -> Option<u64> {
+pub fn number(word: &str) -> Option<u64> {
     let word = word.to_ascii_lowercase();
     let scaled = |suffix, scale| word.strip_suffix(suffix).map(|digits| (digits, scale));
     let (digits, scale) = scaled('k', 1 << 10).or_else(|| scaled('m', 1 << 20)).unwrap_or((&word, 1));

@@ -9,7 +9,7 @@ mod versions;
 
 use std::fmt;
 
-pub use expression::{Binary, Expression, Function, Query, Unary};
+pub use expression::{Binary, Expression, Function, Query, Unary, number};
 pub use parse::{Command, parse_definition, parse_script};
 pub use pattern::{Glob, InputRule, SectionPattern, Sort};
 pub use versions::Version;
