@@ -12,7 +12,8 @@ use crate::support::{binary, project};
 const EFFECTS: &str = include_str!("options/effects.txt");
 const GROUPS: [&str; 5] = ["Target", "Language", "Code", "Debugging", "Hardening and instrumentation"];
 /// These need other files or leave them. The scripts under `tests/commands` and the extensions' tests have them.
-const TESTED_ELSEWHERE: &[&str] = &["-fcallgraph-info", "-fcallgraph-info=", "-flax-vector-conversions", "-fmd=", "-fmd-insn", "-fstack-usage"];
+const TESTED_ELSEWHERE: &[&str] =
+    &["-fcallgraph-info", "-fcallgraph-info=", "-flax-vector-conversions", "-fmd=", "-fmd-insn", "-fstack-usage"];
 
 fn cases() -> impl Iterator<Item = (&'static str, &'static str)> {
     EFFECTS.lines().filter_map(|line| line.split_once('|')).map(|(base, option)| (base, option.trim()))

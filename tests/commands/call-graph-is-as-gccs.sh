@@ -6,8 +6,8 @@ int first(int (*pointer)(int), long long a, long long b) { return pointer(1) + i
 END
 for cc in rcc riscv64-unknown-elf-gcc; do
     $cc -march=rv32imac -mabi=ilp32 -O1 -fcallgraph-info=su,da -c t.c
-    # The sizes of frames and the columns of calls are each compiler's own.
-    sed -E 's/[0-9]+ bytes/N bytes/; s/(label: "t.c:[0-9]+|\(null\) t.c:[0-9]+):[0-9]+/\1/' t.ci | sort > $cc.txt
+    # The sizes of frames and the columns of calls are each compiler's own, and GCC gives a call of a helper no place.
+    sed -E 's/[0-9]+ bytes/N bytes/; s/(label: "t.c:[0-9]+|\(null\) t.c:[0-9]+):[0-9]+/\1/; s/(__divdi3") label: "[^"]*"( }$)/\1\2/' t.ci | sort > $cc.txt
 done
 diff rcc.txt riscv64-unknown-elf-gcc.txt
 rcc -march=rv32imac -O1 -fcallgraph-info=su -fstack-usage -c t.c

@@ -78,6 +78,26 @@ part() { rcc-objdump -d -M no-aliases --no-show-raw-insn "$1" | sed -n "/<$2>:/,
 part rv32im addresses | grep '^lui lw lw add auipc lw lw'
 part rv32im shortened | grep -E '^lw addi addi (addi )*$'
 
+# A static program has no descriptors of thread-local variables, and gets the offset itself.
+cat > descriptor.s <<'END'
+    .globl _start
+_start:
+1:  auipc a0, %tlsdesc_hi(own)
+    lw a1, %tlsdesc_load_lo(1b)(a0)
+    addi a0, a0, %tlsdesc_add_lo(1b)
+    jalr t0, 0(a1), %tlsdesc_call(1b)
+    li a1, 6000
+    sub a0, a0, a1
+    snez a0, a0
+    li a7, 93
+    ecall
+    .section .tbss,"awT",@nobits
+    .skip 6000
+own: .skip 4
+END
+rcc -march=rv32imc -nostdlib descriptor.s
+rcc-sim a.out
+
 # With no place for gp in the script, it goes where it reaches most.
 cat > gp.c <<'END'
 char rare[8192] = {1}, often[16] = {2}, after[8192] = {3};

@@ -51,7 +51,11 @@ impl Link {
         let text = if self.is_shared() { text.replace("0x10000", "0") } else { text };
         // Where it can gain from that, the linker chooses gp itself.
         let places_gp = self.options.never_relaxes && !self.is_shared();
-        text.split_inclusive('\n').filter(|line| places_gp || !line.contains(GLOBAL_POINTER)).collect()
+        let is_wanted = |line: &&str| {
+            (places_gp || !line.contains(GLOBAL_POINTER))
+                && !(self.options.has_writable_code && line.contains("DATA_SEGMENT"))
+        };
+        text.split_inclusive('\n').filter(is_wanted).collect()
     }
 
     pub fn load(&mut self) -> Result {
@@ -255,7 +259,10 @@ impl Loader<'_> {
                     .search
                     .find_file(name.as_ref())
                     .ok_or_else(|| format!("cannot find {name}, which the script names"))?;
-                if !self.link.search.opened.iter().any(|opened| search::is_same_file(opened, &path)) {
+                let earlier =
+                    self.link.search.opened.iter().find(|opened| search::is_same_file(opened, &path)).cloned();
+                self.link.script.found_files.insert(name, keep_text(earlier.as_ref().unwrap_or(&path).display()));
+                if earlier.is_none() {
                     self.file(&path, Mode::default())?;
                 }
             }

@@ -165,7 +165,7 @@ impl Link {
 
     /// Whether `next` cannot join the segment that ends with `last`.
     fn needs_new_segment(&self, last: &Output, next: &Output, is_writable: bool) -> bool {
-        let page = if self.options.is_unpaged { 1 } else { self.page_size() };
+        let page = self.page_size();
         let end = last.load_address.wrapping_add(extent(last));
         let has_bytes = |output: &Output| output.is_loaded() || output.has(elf::SHF_TLS);
         if last.load_address.wrapping_sub(last.address) != next.load_address.wrapping_sub(next.address)
@@ -184,17 +184,20 @@ impl Link {
         let mut sections = self.written_outputs();
         sections.retain(|&id| self.outputs[id].has(elf::SHF_ALLOC));
         self.sort_for_loading(&mut sections);
-        let mut runs: Vec<Vec<OutputId>> = Vec::new();
+        let (mut runs, mut is_writable) = (Vec::<Vec<OutputId>>::new(), false);
         for &id in &sections {
             let joins = |run: &&mut Vec<OutputId>| {
-                let is_writable = run.iter().any(|&other| self.outputs[other].has(elf::SHF_WRITE));
                 run.last()
                     .is_some_and(|&last| !self.needs_new_segment(&self.outputs[last], &self.outputs[id], is_writable))
             };
             match runs.last_mut().filter(joins) {
                 Some(run) => run.push(id),
-                None => runs.push(vec![id]),
+                None => {
+                    runs.push(vec![id]);
+                    is_writable = false;
+                }
             }
+            is_writable |= self.outputs[id].has(elf::SHF_WRITE);
         }
         let has_room = |first: &Output| {
             let size = self.headers_size();

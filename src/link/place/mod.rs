@@ -131,8 +131,7 @@ impl Link {
         // A plain name may be that of an archive, or of a file that was found along `-L`.
         let is_named = |path: &str| {
             let name = rule.file.file.text;
-            rule.file.archive.is_none()
-                && path.strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+            rule.file.archive.is_none() && self.script.found_files.get(name).unwrap_or(&name) == &path
         };
         pattern.name.matches(section.name)
             && (rule.file.matches(file.archive, file.name)

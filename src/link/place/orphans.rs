@@ -142,20 +142,22 @@ impl Link {
         if own & ALLOCATED == 0 {
             description.address = Some(keep(Expression::Number(0)));
         }
-        let class = if self.is_relocatable() { None } else { class(kind, own) };
+        // One that the command line gives an address goes last, so that the others do not follow it there.
+        let is_placed = self.options.section_addresses.iter().any(|entry| entry.0 == name);
+        let class = if self.is_relocatable() || is_placed { None } else { class(kind, own) };
         let (mut after, mut at) = (None, self.script.statements.len());
         if let Some(class) = class {
             let leader = LEADERS.iter().find(|row| row.0 == class).and_then(|row| self.output_named(row.1));
             let previous = latest.get(&class).copied();
             // Thread-local data must come before its zeros, whichever is met first.
             let previous = previous.filter(|&id| !self.outputs[id].is_thread_zeros());
-            let is_note = |&id: &OutputId| {
-                class == Class::Note && self.outputs[id].kind == kind && self.outputs[id].has(elf::SHF_ALLOC)
-            };
-            after =
-                previous.or(self.ordered_outputs().rfind(is_note)).or(leader).or_else(|| self.most_alike(kind, own));
+            let is_note = |&id: &OutputId| self.outputs[id].kind == kind && self.outputs[id].has(elf::SHF_ALLOC);
+            let last_note = if class == Class::Note { self.ordered_outputs().rfind(is_note) } else { None };
+            after = previous.or(last_note).or(leader).or_else(|| self.most_alike(kind, own));
             let statements = &self.script.statements;
-            let index = after.and_then(|after| statements.iter().position(|it| self.output_at(it) == Some(after)));
+            let index = after.map(|after| self.outputs[after].description).and_then(|after| {
+                statements.iter().rposition(|it| matches!(*it, Statement::Section(it) if std::ptr::eq(it, after)))
+            });
             let is_allocated = |statement: &Statement| {
                 self.output_at(statement)
                     .map(|id| &self.outputs[id])

@@ -12,7 +12,7 @@ pub use self::jumps::JumpTable;
 pub use self::relax::Sites;
 pub use self::rules::Rules;
 use self::rules::{Kind, Shortening};
-use crate::state::{Fate, Link, Place, Relocation, SectionId, Symbol, SymbolId};
+use crate::state::{ERROR_LIMIT, Fate, Link, Place, Relocation, SectionId, Symbol, SymbolId};
 
 /// A relocation as a formula sees it.
 #[derive(Clone, Copy)]
@@ -219,6 +219,9 @@ impl Link {
         for (index, relocation) in section.relocations.iter().enumerate() {
             let offset = section.moved(relocation.offset.into()) as usize;
             let here = bytes.get_mut(offset..).unwrap_or_default();
+            if faults.len() > ERROR_LIMIT {
+                break;
+            }
             if relocation.kind == Relocation::MARKER {
                 if u32::from(relocation.number) == elf::R_RISCV_ALIGN {
                     faults.extend(self.write_padding(rules, id, relocation, here));
