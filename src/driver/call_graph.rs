@@ -25,7 +25,7 @@ impl Markers {
             match word {
                 "su" => markers.stack_usage = true,
                 "da" => markers.allocations = true,
-                _ => return Err(format!("-fcallgraph-info= takes 'su' and 'da', and not '{word}'").into()),
+                _ => return Err(format!("the markers are 'su' and 'da', and not '{word}'").into()),
             }
         }
         Ok(markers)

@@ -66,6 +66,11 @@ fails build $options '-DCALL=middle(choice)' -DHANDLER -Wl,-u,handler,--stack-li
 grep '^handler (interrupt handler): [0-9]* bytes$' report
 grep '^_start interrupted by handler' report
 
+# A vector that never returns is a handler too, and no pointer is taken to lead to it.
+build $options '-DCALL=({ asm("csrw mtvec, %0" : : "r"(recursive)); hook(choice); })'
+grep '^recursive (interrupt handler): no bound' report
+[ "$(bound)" -ge $exact ]
+
 unbounded() {
     fails build $options "-DCALL=$1" -Wl,--stack-limit=1M
     grep -- "$2" report

@@ -94,6 +94,13 @@ rcc-ld one.o two.o three.o four.o -e 0 --just-symbols=base -z muldefs -o /dev/nu
 # What other programs read.
 for linker in rcc-ld 'riscv64-unknown-elf-ld -melf32lriscv'; do
     $linker one.o two.o -T board.ld --no-relax -Map map --print-memory-usage --cref > "${linker:0:3}.txt"
-    grep -E '^ ?\.(text|data|bss)|^ +0x[0-9a-f]+ +(_start|data|log = .*)$|^r[oa]m |^(first|last) ' map | grep -v ' 0x0 ' >> "${linker:0:3}.txt"
+    grep -E '^ ?\.(text|data|bss)|^ +0x[0-9a-f]+ +(_start|data|start = .*)$|^r[oa]m |^(first|last) ' map | grep -v ' 0x0 ' >> "${linker:0:3}.txt"
 done
 diff rcc.txt ris.txt
+
+# Two sections of one name, flags that have no value, and an entry point that the script defines in an object's place.
+echo 'PHDRS { all PT_LOAD FLAGS(SHF_ALLOC); } SECTIONS { . = 0x8000; .text : { *(.none) } :all
+      .first : { *(.first) } .text : { *(.text*) } }' > twice.ld
+same $inputs -T twice.ld --defsym='__global_pointer$=0'
+echo 'ENTRY(_start) SECTIONS { .text 0x8000 : { _start = .; KEEP(*(.first)) *(.text*) } }' > replaced.ld
+same $inputs -T replaced.ld --gc-sections

@@ -56,7 +56,7 @@ impl Archive {
     fn read(&self, member: &ArchiveMember<'static>) -> Result<(File, &'static [u8])> {
         if member.is_thin() {
             let path = self.path.parent().unwrap_or(Path::new("")).join(OsStr::from_bytes(member.name()));
-            return Ok((File::new(keep_text(path.display()), Some(self.name)), read(&path)?));
+            return Ok((File { is_thin: true, ..File::new(keep_text(path.display()), Some(self.name)) }, read(&path)?));
         }
         let data = member.data(self.data).map_err(|error| damaged(self.name, error))?;
         Ok((File::new(text_of(member.name()), Some(self.name)), data))

@@ -39,6 +39,13 @@ impl Link {
                 self.errors.push("there is not enough room for the program headers before the first section".into());
             }
         }
+        // Real scripts have names here that nothing defines, and GNU ld lets them pass.
+        for (segment, [_, flags]) in self.script.segments.iter().zip(&self.layout.segment_settings) {
+            if segment.flags.is_some() && flags.is_none() {
+                self.warnings
+                    .push(format!("{}: these FLAGS have no value, so the sections decide them", segment.position));
+            }
+        }
         self.check_cross_references();
     }
 

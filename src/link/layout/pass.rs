@@ -423,7 +423,8 @@ impl Pass<'_> {
         }
         for index in 0..self.link.script.segments.len() {
             let segment = self.link.script.segments[index];
-            let settings = [segment.load_address, segment.flags].map(|term| self.value_at(term?, segment.position));
+            let load_address = segment.load_address.and_then(|term| self.value_at(term, segment.position));
+            let settings = [load_address, segment.flags.and_then(|term| self.evaluate_absolute(term).ok())];
             self.link.layout.segment_settings.resize(self.link.script.segments.len(), [None; 2]);
             self.link.layout.segment_settings[index] = settings;
         }

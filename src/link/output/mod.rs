@@ -290,7 +290,9 @@ impl Link {
         }
         let named = self.lookup(name.unwrap_or(crate::DEFAULT_ENTRY)).filter(is_placed).map(|id| self.address(id));
         named.or_else(|| number(name?)).unwrap_or_else(|| {
-            let start = self.output_named(".text").filter(|_| is_program).map_or(0, |text| self.outputs[text].address);
+            let text =
+                self.outputs.values().find(|output| is_program && output.name() == ".text" && output.is_written());
+            let start = text.map_or(0, |text| text.address);
             if let Some(name) = name.filter(|_| is_program) {
                 self.warnings.push(format!("cannot find entry symbol {name}; defaulting to {start:#x}"));
             }

@@ -34,9 +34,11 @@ impl Marker<'_> {
         }
     }
 
-    fn mark_name(&mut self, name: &str) {
+    /// Only the assignment that replaces an object's definition can still use it.
+    fn mark_name(&mut self, name: &str, assigned: Option<&str>) {
         if let Some(id) = self.link.lookup(name) {
-            self.mark_symbol(self.link.script.replaced.get(&id).unwrap_or(&self.link.symbols[id]));
+            let replaced = if assigned == Some(name) { self.link.script.replaced.get(&id) } else { None };
+            self.mark_symbol(replaced.unwrap_or(&self.link.symbols[id]));
         }
     }
 
@@ -94,9 +96,9 @@ impl Link {
             }
         }
         let entry = self.entry_name().unwrap_or(crate::DEFAULT_ENTRY);
-        options.wanted.iter().chain(&options.required).chain([&entry]).for_each(|name| marker.mark_name(name));
-        for (_, term) in self.live_terms() {
-            self.visit_needs(term, &mut |name| marker.mark_name(name));
+        options.wanted.iter().chain(&options.required).chain([&entry]).for_each(|name| marker.mark_name(name, None));
+        for (assigned, term) in self.live_terms() {
+            self.visit_needs(term, &mut |name| marker.mark_name(name, assigned));
         }
         if options.keeps_exported || self.is_shared() {
             let exported = self.globals.values().filter(|&&id| self.is_exportable(id));

@@ -93,8 +93,8 @@ fn encode(
     mut emit: impl FnMut(usize, u64),
 ) -> Option<()> {
     for line in &machine[lines] {
-        let opcode = &machine[line.opcode];
-        let mut word = machine.holds(opcode.guard).then_some(opcode.bits)?;
+        let opcode = machine.variants(line.opcode).map(|id| &machine[id]).find(|opcode| machine.holds(opcode.guard))?;
+        let mut word = (opcode.size == machine[line.opcode].size).then_some(opcode.bits)?;
         for (operand, &supply) in machine[opcode.operands].iter().zip(&machine[line.operands]) {
             let field = &machine[operand.field];
             let store =

@@ -190,10 +190,15 @@ impl Link {
             cycles: FxHashMap::default(),
         };
         graph.ordinary = graph.reached(&roots);
-        let is_handler =
-            |start: &u64| !graph.ordinary.contains(start) && graph.scanner.summary(*start).returns_from_trap;
-        let handlers: Vec<_> = program.starts().filter(is_handler).collect();
-        graph.pointed_to = program.pointed_to().filter(|&start| start != entry && !handlers.contains(&start)).collect();
+        let mut handlers = BTreeSet::from_iter(program.starts());
+        handlers.retain(|start| !graph.ordinary.contains(start) && graph.scanner.summary(*start).returns_from_trap);
+        let installers = graph.ordinary.iter().map(|&function| graph.scanner.summary(function)).collect::<Vec<_>>();
+        let vectors: BTreeSet<_> = installers.iter().flat_map(|summary| summary.vectors.iter().copied()).collect();
+        // No pointer leads to one whose address is taken only to make it the vector.
+        let is_out_of_reach =
+            |start: u64| handlers.contains(&start) || (vectors.contains(&start) && program.takers(start) == 1);
+        graph.pointed_to = program.pointed_to().filter(|&start| start != entry && !is_out_of_reach(start)).collect();
+        handlers.extend(vectors);
         let all =
             roots.into_iter().map(|root| (root, false)).chain(handlers.into_iter().map(|handler| (handler, true)));
         let bounds: Vec<_> = all.map(|(root, is_handler)| graph.bound(root, is_handler)).collect();

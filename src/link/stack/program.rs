@@ -172,6 +172,11 @@ impl<'p> Program<'p> {
         functions.chain(untyped).chain(jumped_to).collect::<BTreeSet<_>>().into_iter()
     }
 
+    /// In how many places the address of a function is taken.
+    pub fn takers(&self, function: u64) -> usize {
+        self.references.values().filter(|it| it.target == function && (it.completes || it.is_data)).count()
+    }
+
     pub fn pointed_to(&self) -> impl Iterator<Item = u64> {
         self.escaping.iter().copied().filter(|&address| !self.is_label(address))
     }

@@ -47,6 +47,8 @@ pub struct Summary {
     pub open_depth: Option<u64>,
     pub doubts: Vec<(u64, Doubt)>,
     pub returns_from_trap: bool,
+    /// The trap vectors that it installs.
+    pub vectors: Vec<u64>,
     returns: bool,
     /// It points sp somewhere of its own, as start-up code does.
     makes_stack: bool,
@@ -158,6 +160,7 @@ impl Walk<'_, '_> {
             };
             let next = address + length;
             let step = Step::new(program, decoded, address, next, &state.registers);
+            self.summary.vectors.extend(step.vector.filter(|&vector| program.is_start(vector)));
             let was_setting_stack = std::mem::take(&mut is_setting_stack);
             for &(register, value) in &step.writes {
                 self.summary.written |= 1 << register;

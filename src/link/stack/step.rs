@@ -27,6 +27,8 @@ pub struct Step<'p> {
     pub link: Option<usize>,
     pub is_return: bool,
     pub is_trap_return: bool,
+    /// The address that it makes the trap vector.
+    pub vector: Option<u64>,
 }
 
 fn mentions(machine: &rcc_machine::Machine, term: &Term, test: &impl Fn(TermKind) -> bool) -> bool {
@@ -48,6 +50,7 @@ impl<'p> Step<'p> {
             link: None,
             is_return: false,
             is_trap_return: false,
+            vector: None,
         };
         step.perform(registers);
         step
@@ -97,7 +100,15 @@ impl<'p> Step<'p> {
                 },
             },
             TermKind::Operation(code) if !operands.is_empty() => {
-                let values: Vec<_> = operands.iter().map(|operand| self.evaluate(operand, registers)).collect();
+                let mut values: Vec<_> = operands.iter().map(|operand| self.evaluate(operand, registers)).collect();
+                // The distance between a script's two bounds is only a size.
+                let is_bound =
+                    |value: &Value| value.object().is_some_and(|id| self.program.link.symbols[id].is_assigned);
+                if let (Code::Minus, &[Value::Constant(end, _), Value::Constant(start, _)]) = (code, &values[..])
+                    && values.iter().all(is_bound)
+                {
+                    values = vec![Value::Constant(end, None), Value::Constant(start, None)];
+                }
                 let [mode, operand_mode] = [term, &operands[0]].map(|term| term.mode_on(&machine.target));
                 let value = if mode.bits() > 64 || mode == Mode::Void {
                     Value::Unknown
@@ -152,6 +163,14 @@ impl<'p> Step<'p> {
         let machine = self.program.machine;
         let (opcode, decoded) = (&machine[self.decoded.opcode], self.decoded);
         machine[opcode.semantics].iter().for_each(|term| self.effect(term, registers, false));
+        let fields = || machine.opcode_fields(decoded.opcode).zip(decoded.operands);
+        if fields().any(|(field, value)| machine.keyword_name(field, value).is_some_and(|name| name.ends_with("tvec")))
+        {
+            let read = (0..opcode.operands.len()).filter(|&index| machine[opcode.effects].reads_operand(index));
+            self.vector = read.filter_map(|index| self.register(TermKind::Operand(index as u8))).find_map(|register| {
+                if let Value::Constant(address, Some(_)) = registers[register] { Some(address) } else { None }
+            });
+        }
         // What the semantics do not spell out is known from the effects alone.
         let effects = &machine[opcode.effects];
         let operands = (0..opcode.operands.len())

@@ -10,6 +10,8 @@ pub struct File {
     /// A path as it was given, or the name of a member.
     pub name: &'static str,
     pub archive: Option<&'static str>,
+    /// The archive only names it, by its path.
+    pub is_thin: bool,
     pub sections: Vec<SectionId>,
     /// By their index in the file.
     pub symbols: Vec<SymbolId>,
@@ -138,8 +140,8 @@ pub struct Symbol {
 impl fmt::Display for File {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.archive {
-            Some(archive) => write!(out, "{archive}({})", self.name),
-            None => write!(out, "{}", self.name),
+            Some(archive) if !self.is_thin => write!(out, "{archive}({})", self.name),
+            _ => write!(out, "{}", self.name),
         }
     }
 }
@@ -149,6 +151,7 @@ impl File {
         File {
             name,
             archive,
+            is_thin: false,
             sections: Vec::new(),
             symbols: Vec::new(),
             imports: Vec::new(),

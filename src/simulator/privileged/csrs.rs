@@ -84,6 +84,7 @@ impl Csr {
         Some(match stem {
             "fflags" | "frm" | "fcsr" => Csr::Float,
             "mvendorid" | "marchid" | "mimpid" | "mconfigptr" | "mhpmevent" | "tselect" | "tdata" => Csr::Zero,
+            "jvt" => Csr::Unprivileged,
             "misa" => Csr::Isa,
             "mhartid" => Csr::HartId,
             "mstatus" | "sstatus" => Csr::Status(level),
