@@ -162,6 +162,12 @@ impl Link {
         words.into_iter().flat_map(|word| word.to_le_bytes().into_iter().take(self.word_bytes() as usize)).collect()
     }
 
+    /// The loaded sections that name a symbol.
+    pub fn users_of(&self, symbol: SymbolId) -> impl Iterator<Item = SectionId> {
+        let loaded = self.sections.iter().filter(|(_, section)| section.is_live() && section.has(elf::SHF_ALLOC));
+        loaded.filter(move |(_, section)| section.relocations.iter().any(|it| it.symbol == symbol)).map(|entry| entry.0)
+    }
+
     fn make_automatic_symbols(&mut self) {
         let mut missing: Vec<_> = self.globals.values().copied().filter(|&id| !self.symbols[id].is_defined()).collect();
         missing.sort_unstable();
@@ -175,7 +181,9 @@ impl Link {
                     (if is_start { Automatic::Start(name) } else { Automatic::Stop(name) }, elf::STV_PROTECTED)
                 }
                 None if name == "__ehdr_start" => (Automatic::FileHeader, elf::STV_HIDDEN),
-                None if name == GLOBAL_POINTER && !self.is_shared() => (Automatic::Beside(None), elf::STV_DEFAULT),
+                None if name == GLOBAL_POINTER && !self.is_shared() && self.users_of(id).next().is_some() => {
+                    (Automatic::Beside(None), elf::STV_DEFAULT)
+                }
                 _ => continue,
             };
             let symbol = &mut self.symbols[id];

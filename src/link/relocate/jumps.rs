@@ -41,11 +41,7 @@ impl Site<'_> {
 impl Link {
     pub fn make_jump_table(&mut self, file: FileId) {
         let Some(base) = self.lookup(BASE).filter(|&id| !self.symbols[id].is_defined()) else { return };
-        let names_it = |section: &Section| {
-            section.is_live() && section.has(elf::SHF_ALLOC) && section.relocations.iter().any(|it| it.symbol == base)
-        };
-        self.tables.jumps.setters =
-            self.sections.iter().filter(|entry| names_it(entry.1)).map(|entry| entry.0).collect();
+        self.tables.jumps.setters = self.users_of(base).collect();
         if !self.tables.jumps.setters.is_empty() && !self.is_shared() {
             let section =
                 Section::new(file, ".riscv.jvt", elf::SHT_PROGBITS, elf::SHF_ALLOC | elf::SHF_EXECINSTR, 1, 0);
