@@ -148,10 +148,10 @@ INLINE unsigned take_digit(widest *value, unsigned base)
         *value = quotient;
         return whole - 10 * quotient;
     }
-    if (HAS_DIVIDE && sizeof(widest) == sizeof(long)) {
-        unsigned digit = *value % base;
-        *value /= base;
-        return digit;
+    if (HAS_DIVIDE && *value <= ULONG_MAX) {
+        unsigned long whole = *value;
+        *value = whole / base;
+        return whole % base;
     }
     /* A bit at a time, which is smaller than the library's division. */
     unsigned digit = 0;

@@ -92,8 +92,10 @@ impl Invocation<'_> {
         options.triple = Some(format!("riscv{}-{}", target.isa.xlen, if is_linux { "linux-gnu" } else { "elf" }));
         options.abi = Some(target.abi);
         options.arch.get_or_insert_with(|| target.isa.arch_string());
-        // A link's command seldom repeats how its objects were compiled, so the runtime suits them all.
-        options.code_model = Some(if target.is_64_bit() { CodeModel::Medany } else { CodeModel::Medlow });
+        // A link's command seldom repeats how its objects were compiled, so the runtime can be put anywhere.
+        if target.is_64_bit() && target.code_model == CodeModel::Medlow {
+            options.code_model = Some(CodeModel::Medany);
+        }
         if is_linux {
             options.position_independence = Some((PositionIndependence::Library, 2));
         }
