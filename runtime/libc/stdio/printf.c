@@ -148,7 +148,7 @@ INLINE unsigned take_digit(widest *value, unsigned base)
         *value = quotient;
         return whole - 10 * quotient;
     }
-    if (HAS_DIVIDE && *value <= ULONG_MAX) {
+    if (HAS_DIVIDE && *value == (unsigned long)*value) {
         unsigned long whole = *value;
         *value = whole / base;
         return whole % base;

@@ -52,11 +52,8 @@ impl Survey {
             match (word.as_bytes(), option) {
                 (b"-L", _) => survey.folders.push(words.next()?.into()),
                 ([b'-', b'L', folder @ ..], _) => survey.folders.push(OsStr::from_bytes(folder).into()),
-                (_, Some(option)) if OUTPUT_OPTIONS.contains(&option) => {
-                    if !text.contains('=') {
-                        words.next();
-                    }
-                }
+                (_, Some(option)) if OUTPUT_OPTIONS.contains(&option) && text.contains('=') => {}
+                (_, Some(option)) if OUTPUT_OPTIONS.contains(&option) => _ = words.next(),
                 (_, Some(option)) if UNFOLLOWED_OPTIONS.iter().any(|start| format!("{option}=").starts_with(start)) => {
                     return None;
                 }
