@@ -1,5 +1,7 @@
 //! Tests of the simulator. Its agreement with QEMU is what shows the description's semantics to be right.
 
+mod vectors;
+
 use std::fmt::Write;
 use std::path::Path;
 use std::process::{Command, Output};
@@ -34,6 +36,8 @@ pub fn trials() -> Vec<Trial> {
     vec![
         trial("opcodes-rv32", [BARE_GCC, QEMU], |folder| opcodes_agree_with_qemu(folder, 32)),
         trial("opcodes-rv64", [BARE_GCC, QEMU], |folder| opcodes_agree_with_qemu(folder, 64)),
+        trial("vectors-rv32", [BARE_GCC, QEMU], |folder| vectors::agree_with_qemu(folder, 32, 256)),
+        trial("vectors-rv64", [BARE_GCC, QEMU], |folder| vectors::agree_with_qemu(folder, 64, 128)),
         trial("linux", [LINUX_GCC, QEMU], linux_programs_are_confined),
         trial("semihosting", [BARE_GCC, QEMU], firmware_runs_by_semihosting),
     ]

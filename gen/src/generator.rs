@@ -61,6 +61,7 @@ const FORMS: &[(&str, Phase, Handler)] = &[
     ("define_format", Phase::Opcodes, genopcodes::define_format),
     ("define_macro", Phase::Opcodes, genopcodes::define_macro),
     ("define_insn_reservation", Phase::Opcodes, gencore::define_insn_reservation),
+    ("define_lanes", Phase::Patterns, genopcodes::define_lanes),
     ("define_relaxation", Phase::Patterns, genopcodes::define_relaxation),
     ("define_insn", Phase::Patterns, pattern::define_insn),
     ("define_expand", Phase::Patterns, pattern::define_expand),

@@ -89,6 +89,8 @@ tables! {
     compressions: Compression;
     role_holders: RoleHolder;
     terms: Term;
+    lane_rules: LaneRule;
+    lane_terms: LaneTerm;
     effects: Effects;
     fields: Field, by name;
     keywords: Keyword;

@@ -14,7 +14,7 @@ use crate::Trap;
 pub const INEXACT: u8 = 1;
 const UNDERFLOW: u8 = 2;
 const OVERFLOW: u8 = 4;
-const DIVIDE_BY_ZERO: u8 = 8;
+pub const DIVIDE_BY_ZERO: u8 = 8;
 pub const INVALID: u8 = 16;
 
 pub const NEAREST_ROUNDING: u8 = 0;

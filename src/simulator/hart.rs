@@ -21,6 +21,7 @@ pub struct Hart<'m> {
     /// Physical memory. Harts take turns, and hand it on.
     pub memory: Memory,
     pub float: FloatState,
+    pub(crate) vector: crate::vector::VectorUnit,
     /// The instructions that have been started, whether or not they trapped.
     pub retired: u64,
     pub cycles: u64,
@@ -77,6 +78,7 @@ impl<'m> Hart<'m> {
             pc: 0,
             memory: Memory::default(),
             float: FloatState::default(),
+            vector: Default::default(),
             retired: 0,
             cycles: 0,
             reservation: None,
@@ -193,8 +195,19 @@ impl<'m> Hart<'m> {
 
     /// Applies a primitive on words outside any instruction.
     pub(crate) fn apply_primitive(&mut self, name: &str, operands: &[u64]) -> Result<u64, Trap> {
+        self.apply_primitive_in(name, self.word_mode(), self.word_mode(), operands)
+    }
+
+    /// The first operand has the mode `from`.
+    pub(crate) fn apply_primitive_in(
+        &mut self,
+        name: &str,
+        mode: Mode,
+        from: Mode,
+        operands: &[u64],
+    ) -> Result<u64, Trap> {
         let decoded = Decoded { opcode: rcc_machine::OpcodeId::new(0), operands: Default::default() };
-        self.primitive(name, self.word_mode(), self.word_mode(), operands, &Current { decoded: &decoded, next_pc: 0 })
+        self.primitive(name, mode, from, operands, &Current { decoded: &decoded, next_pc: 0 })
     }
 
     fn effect(&mut self, effect: &Term, current: &Current, writes: &mut Writes) -> Result<(), Trap> {

@@ -20,6 +20,7 @@ mod simulator;
 mod source;
 mod timing;
 mod trap;
+mod vector;
 pub mod verify;
 
 pub use board::{Board, Boot, Image, parse_size};

@@ -20,6 +20,8 @@ pub struct Settings {
     /// The folders in which it may use files.
     pub allowed_folders: Vec<PathBuf>,
     pub instruction_limit: Option<u64>,
+    /// VLEN, if it is not to be the usual one.
+    pub vector_length: Option<u32>,
     /// No code is to be made for the host.
     pub interprets: bool,
 }
@@ -75,7 +77,7 @@ impl<'m> Simulator<'m> {
         }
         let (mut hart, mut host) = (Hart::new(machine), Host::new(Some(program), settings));
         host.start(&mut hart, program, settings).ok_or("it does not fit in four gibibytes of memory")?;
-        Ok(Simulator::with(vec![hart], Engine::new(machine, false, !settings.interprets), host, settings))
+        Simulator::with(vec![hart], Engine::new(machine, false, !settings.interprets), host, settings)
     }
 
     pub fn on_board(
@@ -88,12 +90,18 @@ impl<'m> Simulator<'m> {
             Host::new(boot.firmware.as_ref().or(boot.kernel.as_ref()).and_then(|image| image.program), settings);
         let harts;
         (harts, host.spare_memory) = board.reset(machine, boot)?;
-        Ok(Simulator::with(harts, Engine::new(machine, board.traps_misaligned, !settings.interprets), host, settings))
+        Simulator::with(harts, Engine::new(machine, board.traps_misaligned, !settings.interprets), host, settings)
     }
 
-    fn with(harts: Vec<Hart<'m>>, engine: Engine<'m>, host: Host, settings: &Settings) -> Simulator<'m> {
+    fn with(
+        mut harts: Vec<Hart<'m>>,
+        engine: Engine<'m>,
+        host: Host,
+        settings: &Settings,
+    ) -> Result<Simulator<'m>, String> {
+        harts.iter_mut().try_for_each(|hart| hart.add_vector_unit(settings.vector_length))?;
         let limit = settings.instruction_limit.unwrap_or(u64::MAX);
-        Simulator { harts, current: 0, engine, host, turns: Turns::default(), is_within_trace: false, limit }
+        Ok(Simulator { harts, current: 0, engine, host, turns: Turns::default(), is_within_trace: false, limit })
     }
 
     /// The hart that ran last.

@@ -26,6 +26,9 @@ pub struct Options {
     /// Take latencies from this core
     #[arg(long, value_name = "CORE")]
     pub mtune: Option<String>,
+    /// The bits in a vector register [default: 128, or the least that the instruction set allows]
+    #[arg(long, value_name = "BITS")]
+    pub vlen: Option<u32>,
     /// Print each instruction, and the registers that it writes, to standard error
     #[arg(long)]
     pub trace: bool,
@@ -200,6 +203,7 @@ fn settings(name: &Path, arguments: &[String], options: &Options) -> Settings {
         allowed_folders: options.allow.clone(),
         instruction_limit: options.limit,
         interprets: options.interpret,
+        vector_length: options.vlen,
     }
 }
 
@@ -283,6 +287,11 @@ fn trace_line(hart: &Hart, source: &Source, address: u64, decoded: &Decoded) -> 
         expanded.operands.iter().enumerate().filter(|&(index, &number)| effects.writes_operand(index) && number != 0)
     {
         let register = Register(number as u8);
+        if let Some(bytes) = hart.vector_register(register) {
+            line += &format!(" {}=0x", machine.register_name(register));
+            line.extend(bytes.iter().rev().map(|byte| format!("{byte:02x}")));
+            continue;
+        }
         let bits = machine.register_mode(register).unsigned(hart.registers[register.index()] as i64);
         line += &format!(" {}={bits:#x}", machine.register_name(register));
     }

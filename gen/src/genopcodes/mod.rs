@@ -6,6 +6,7 @@
 mod encoding;
 mod expansion;
 mod fields;
+mod lanes;
 mod lines;
 mod linking;
 mod overlap;
@@ -17,6 +18,7 @@ use rcc_machine::{
 };
 
 pub use fields::{define_field, define_keywords, define_relocation, define_relocation_type};
+pub use lanes::define_lanes;
 pub use lines::{Argument, Placeholder, resolve};
 pub use linking::define_relaxation;
 pub use overlap::check_overlaps;

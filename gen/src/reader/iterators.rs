@@ -109,6 +109,9 @@ impl Iterators {
         if definition.head() == "define_opcode" {
             // In an opcode's meaning, X is the width of a register, whatever that is.
             used.retain(|iterator| &machine[iterator.name] != "X");
+        } else if definition.head() == "define_lanes" {
+            // Its modes are its own.
+            used.clear();
         }
         if used.is_empty() {
             return Ok(vec![Instance { node: definition, substs: Vec::new() }]);

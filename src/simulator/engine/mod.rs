@@ -280,7 +280,10 @@ fn execute(hart: &mut Hart, instruction: &Instruction, traps_misaligned: bool) -
         hart.float.flags = 0;
     }
     hart.requires_alignment = instruction.is_atomic || traps_misaligned;
-    let outcome = hart.execute(&instruction.expanded, instruction.length);
+    let outcome = match instruction.lanes {
+        Some(rule) => hart.execute_lanes(&hart.machine.machine[rule], &instruction.expanded, instruction.length),
+        None => hart.execute(&instruction.expanded, instruction.length),
+    };
     hart.requires_alignment = false;
     if isolates_flags {
         if hart.float.flags != 0 {

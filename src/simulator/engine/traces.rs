@@ -8,7 +8,7 @@
 
 use std::collections::BTreeSet;
 
-use rcc_machine::{Decoded, Decoder, Flow, Register, TargetMachine, Timing, instruction_length};
+use rcc_machine::{Decoded, Decoder, Flow, Id, LaneRule, Register, TargetMachine, Timing, instruction_length};
 use rustc_hash::FxHashMap;
 
 use super::lower::{Control, Lowering};
@@ -31,6 +31,7 @@ pub struct Instruction {
     pub written: Decoded,
     pub expanded: Decoded,
     pub(super) timing: Timing,
+    pub(super) lanes: Option<Id<LaneRule>>,
     pub(super) is_atomic: bool,
     pub(super) uses_float: bool,
     pub(super) writes_float: bool,
@@ -196,6 +197,7 @@ impl<'m> Traces<'m> {
             written,
             expanded,
             timing: self.clock.timing(expanded.opcode),
+            lanes: if opcode.semantics.is_empty() { machine.lane_rule(expanded.opcode) } else { None },
             is_atomic: machine.is_text(machine[opcode.notes].type_name, "atomic"),
             uses_float: has_float(effects.read_operands | effects.written_operands),
             writes_float: has_float(effects.written_operands),

@@ -7,9 +7,14 @@ use rcc_machine::{Mode, Register, RegisterSet};
 use crate::Hart;
 use crate::privileged::Level;
 
+/// A register of more bytes than this would not fit in a packet.
+const LARGEST_SHOWN: usize = 1024;
+
 #[derive(Clone, Copy)]
 enum Place {
     Register(Register),
+    /// With its size in bytes.
+    Vector(Register, usize),
     Pc,
     Csr(u64),
     Level,
@@ -35,6 +40,11 @@ pub(super) fn list(hart: &Hart) -> Vec<Shown> {
     let mut all: Vec<Shown> = present(RegisterSet::INTEGER, "org.gnu.gdb.riscv.cpu").collect();
     all.push(other("pc", "org.gnu.gdb.riscv.cpu", Place::Pc));
     all.extend(present(RegisterSet::FLOAT, "org.gnu.gdb.riscv.fpu"));
+    let vectors =
+        RegisterSet::VECTOR.iter().filter_map(|register| Some((register, hart.vector_register(register)?.len())));
+    for (register, size) in vectors.filter(|&(_, size)| (1..=LARGEST_SHOWN).contains(&size)) {
+        all.push(other(machine.register_name(register), "org.gnu.gdb.riscv.vector", Place::Vector(register, size)));
+    }
     let mut seen = Vec::new();
     for (name, number) in hart.named_csrs().filter(|&(name, number)| hart.is_meaningful_csr(name, number)) {
         if !seen.contains(&number) {
@@ -64,8 +74,18 @@ pub(super) fn description(all: &[Shown], xlen: u32) -> String {
     let mut text = format!("<target><architecture>riscv:rv{xlen}</architecture><osabi>none</osabi>");
     for group in all.chunk_by(|left, right| left.feature == right.feature) {
         let _ = write!(text, "<feature name=\"{}\">", group[0].feature);
-        for Shown { name, place, mode, .. } in group {
+        if let Place::Vector(_, size) = group[0].place {
+            let mut union = "<union id=\"lanes\">".to_owned();
+            for (name, bits) in [("b", 8), ("s", 16), ("w", 32), ("l", 64)].into_iter().filter(|row| row.1 <= 8 * size)
+            {
+                let _ = write!(text, "<vector id=\"{name}\" type=\"uint{bits}\" count=\"{}\"/>", 8 * size / bits);
+                let _ = write!(union, "<field name=\"{name}\" type=\"{name}\"/>");
+            }
+            text += &(union + "</union>");
+        }
+        for shown @ Shown { name, place, mode, .. } in group {
             let kind = match (*place, mode) {
+                (Place::Vector(..), _) => "lanes",
                 (Place::Pc | Place::Register(Register::RETURN_ADDRESS), _) => "code_ptr",
                 (Place::Register(Register::STACK_POINTER | Register::FRAME_POINTER), _) => "data_ptr",
                 (_, Mode::SF) => "ieee_single",
@@ -73,7 +93,7 @@ pub(super) fn description(all: &[Shown], xlen: u32) -> String {
                 _ => "int",
             };
             let name = name.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;");
-            let _ = write!(text, "<reg name=\"{name}\" bitsize=\"{}\" type=\"{kind}\"/>", mode.bits());
+            let _ = write!(text, "<reg name=\"{name}\" bitsize=\"{}\" type=\"{kind}\"/>", 8 * shown.size());
         }
         text += "</feature>";
     }
@@ -82,12 +102,13 @@ pub(super) fn description(all: &[Shown], xlen: u32) -> String {
 
 impl Shown {
     pub fn size(&self) -> usize {
-        self.mode.bytes() as usize
+        if let Place::Vector(_, size) = self.place { size } else { self.mode.bytes() as usize }
     }
 
     pub fn read(&self, hart: &mut Hart) -> Vec<u8> {
         let bits = match self.place {
             Place::Register(register) => hart.registers[register.index()],
+            Place::Vector(register, _) => return hart.vector_register(register).unwrap_or_default().to_vec(),
             Place::Pc => hart.pc,
             Place::Csr(number) => hart.peek_csr(number).unwrap_or(0),
             Place::Level => hart.level() as u64,
@@ -99,6 +120,7 @@ impl Shown {
         let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         match self.place {
             Place::Register(register) => hart.write_register(register, self.mode, bits.into()),
+            Place::Vector(register, size) => hart.vector.register(register)?.copy_from_slice(bytes.get(..size)?),
             Place::Pc => hart.pc = bits,
             Place::Csr(number) => hart.poke_csr(number, bits)?,
             Place::Level => hart.set_level(Level::from_bits(bits)?),

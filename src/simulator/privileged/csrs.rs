@@ -7,13 +7,15 @@ use super::interrupt::{BY_PRIORITY, SUPERVISOR_EXTERNAL, SUPERVISOR_SOFTWARE, SU
 use super::protection::ENTRIES;
 use super::{Level, Privileged, SUPERVISOR_TIMER_ENABLE, field, status, with_field};
 use crate::hart::{Current, Event};
+use crate::vector::VectorCsr;
 use crate::{Hart, Trap};
 
 /// The fields of a register's number that give the least level that may use it, and whether it is read-only.
 const LEVEL_FIELD: u64 = 3 << 8;
 const READ_ONLY: u64 = 3 << 10;
 
-const SUPERVISOR_STATUS: u64 = status::SIE | status::SPIE | status::SPP | status::FS | status::SUM | status::MXR;
+const SUPERVISOR_STATUS: u64 =
+    status::SIE | status::SPIE | status::SPP | status::FS | status::VS | status::SUM | status::MXR;
 const MACHINE_STATUS: u64 = SUPERVISOR_STATUS
     | status::MIE
     | status::MPIE
@@ -58,6 +60,7 @@ pub(super) enum Csr {
     Unprivileged,
     /// So does it, while the floating-point unit is on.
     Float,
+    Vector(VectorCsr),
     /// It reads as zero, whatever is written.
     Zero,
     Isa,
@@ -232,6 +235,9 @@ fn merged(old: u64, new: u64, mask: u64) -> u64 {
 
 impl Hart<'_> {
     fn csr_entry(&self, number: u64) -> Option<(Csr, u32)> {
+        if let Some(csr) = self.vector.csr(number) {
+            return Some((Csr::Vector(csr), 0));
+        }
         self.privileged.as_ref().map_or(Some((Csr::Unprivileged, 0)), |state| state.csrs.0.get(&number).copied())
     }
 
@@ -239,6 +245,7 @@ impl Hart<'_> {
     pub(crate) fn peek_csr(&mut self, number: u64) -> Option<u64> {
         let value = match self.csr_entry(number)? {
             (Csr::Unprivileged | Csr::Float, _) => self.apply_primitive("read_csr", &[number]).ok()?,
+            (Csr::Vector(csr), _) => self.vector.read_csr(csr, self.machine.target.isa.xlen),
             (csr, shift) => self.read_system_csr(csr)? >> shift,
         };
         Some(value & self.address_mask())
@@ -249,6 +256,11 @@ impl Hart<'_> {
         match self.csr_entry(number)? {
             _ if number & READ_ONLY == READ_ONLY => None,
             (Csr::Unprivileged | Csr::Float, _) => self.apply_primitive("write_csr", &[number, value]).ok().map(drop),
+            (Csr::Vector(csr), _) => {
+                self.vector.write_csr(csr, value);
+                self.dirty_vector_unit();
+                Some(())
+            }
             (csr, shift) => {
                 let others = if csr.has_upper_half() { self.read_system_csr(csr)? } else { 0 };
                 self.write_system_csr(csr, with_field(others, self.address_mask() << shift, value))
@@ -282,7 +294,8 @@ impl Hart<'_> {
     /// Reads a register as an instruction does, and perhaps changes it. If that is illegal, nothing changes.
     pub(crate) fn access_csr(&mut self, number: u64, change: Option<(Change, u64)>) -> Option<u64> {
         let (csr, _) = self.csr_entry(number)?;
-        let is_off = csr == Csr::Float && self.is_float_unit_off();
+        let is_off =
+            csr == Csr::Float && self.is_float_unit_off() || matches!(csr, Csr::Vector(_)) && self.is_vector_unit_off();
         if is_off || self.privileged.as_mut().is_some_and(|state| !state.may_use(number, csr)) {
             return None;
         }
@@ -319,6 +332,7 @@ impl Hart<'_> {
     /// Whether the register means more here than a place that keeps what is written to it.
     pub(crate) fn is_meaningful_csr(&self, name: &str, number: u64) -> bool {
         match (&self.privileged, Csr::named(name)) {
+            _ if self.vector.csr(number).is_some() => true,
             (Some(state), _) => state.csrs.0.contains_key(&number),
             (None, Some(Csr::Float)) => self.machine.target.isa.widest_float() > 0,
             (None, Some(Csr::Counter(index))) => index <= INSTRUCTIONS && field(number, LEVEL_FIELD) == 0,
@@ -345,7 +359,8 @@ impl Hart<'_> {
             Csr::Isa => self.isa_register(),
             Csr::HartId => state.hart_id as u64,
             Csr::Status(level) => {
-                let dirty = u64::from(state.status & status::FS == status::FS) << (xlen - 1);
+                let is_dirty = [status::FS, status::VS].into_iter().any(|unit| state.status & unit == unit);
+                let dirty = u64::from(is_dirty) << (xlen - 1);
                 let (fields, widths) = match level {
                     Level::Machine => (MACHINE_STATUS, USER_WIDTH | SUPERVISOR_WIDTH),
                     _ => (SUPERVISOR_STATUS, USER_WIDTH),
@@ -368,7 +383,7 @@ impl Hart<'_> {
             }
             Csr::ProtectionFlags(first) => state.protection.flags(first, xlen as usize / 8),
             Csr::ProtectionAddress(index) => state.protection.address(index),
-            Csr::Zero | Csr::Counter(_) | Csr::Unprivileged | Csr::Float => 0,
+            Csr::Zero | Csr::Counter(_) | Csr::Unprivileged | Csr::Float | Csr::Vector(_) => 0,
         })
     }
 
@@ -385,6 +400,9 @@ impl Hart<'_> {
                 }
                 if !machine.is_present(Register::float(0)) {
                     fields &= !status::FS;
+                }
+                if !self.vector.is_present() {
+                    fields &= !status::VS;
                 }
                 let status = merged(state.status, value, fields);
                 self.set_status(status);

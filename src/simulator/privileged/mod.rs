@@ -36,6 +36,7 @@ mod status {
     pub const SPIE: u64 = 1 << 5;
     pub const MPIE: u64 = 1 << 7;
     pub const SPP: u64 = 1 << 8;
+    pub const VS: u64 = 3 << 9;
     pub const MPP: u64 = 3 << 11;
     pub const FS: u64 = 3 << 13;
     pub const MPRV: u64 = 1 << 17;
@@ -242,6 +243,14 @@ impl Hart<'_> {
         }
     }
 
+    pub(crate) fn is_vector_unit_off(&self) -> bool {
+        self.privileged.as_ref().is_some_and(|state| !state.has(status::VS))
+    }
+
+    pub(crate) fn dirty_vector_unit(&mut self) {
+        self.privileged.iter_mut().for_each(|state| state.status |= status::VS);
+    }
+
     fn notice_unmasked(&mut self) {
         if self.privileged.as_ref().is_some_and(|state| state.known_pending & state.unmasked() != 0) {
             self.ask_for_attention();
@@ -322,7 +331,13 @@ impl Hart<'_> {
         operands: &[u64],
         current: &Current,
     ) -> Result<Option<u64>, Trap> {
-        let Some(state) = &mut self.privileged else { return Ok((name == "wait_for_interrupt").then_some(0)) };
+        let Some(state) = &mut self.privileged else {
+            if name == "wait_for_interrupt" {
+                return Ok(Some(0));
+            }
+            let is_for_vectors = operands.first().is_some_and(|&number| self.vector.csr(number).is_some());
+            return if is_for_vectors { self.csr_primitive(name, operands, current) } else { Ok(None) };
+        };
         match name {
             "mret" => return self.return_from_trap(Level::Machine).map(Some),
             "sret" => return self.return_from_trap(Level::Supervisor).map(Some),
