@@ -35,11 +35,11 @@ impl Decoded {
         let mut text = format!("{} ", &machine[opcode.mnemonic]);
         for (operand, &value) in machine[opcode.operands].iter().zip(&self.operands) {
             let field = &machine[operand.field];
-                        if field.default == Some(value) && machine.keyword_name(field, value).is_none() {
+            if field.default == Some(value) && machine.keyword_name(field, value).is_none() {
                 text += machine.split_prefix(operand).0;
                 continue;
             }
-text += &machine[operand.prefix];
+            text += &machine[operand.prefix];
             text += &match field.kind {
                 FieldKind::Register => machine.register_name(Register(value as u8)).to_owned(),
                 FieldKind::PcRelative => format!(".{value:+}"),

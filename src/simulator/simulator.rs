@@ -131,13 +131,13 @@ impl<'m> Simulator<'m> {
 
     fn schedule(&mut self) -> Result<bool, Stop> {
         let allowance = self.limit.saturating_sub(self.harts.iter().map(|hart| hart.retired).sum());
-        let hart = self.hart();
+        let hart = &mut self.harts[self.current];
         if allowance == 0 {
             return Err(Stop::LimitReached);
         } else if hart.privileged.is_some() {
             return self.schedule_board(allowance);
         }
-        hart.deadline = hart.retired + allowance.min(LONGEST_TURN);
+        hart.deadline = hart.retired + allowance.min(LONGEST_TURN).min(self.host.longest_turn());
         self.host.serve_mailbox(&mut self.harts[self.current]).map(|()| true)
     }
 

@@ -103,11 +103,11 @@ pub fn agree_with_qemu(folder: &Path, xlen: u32, vlen: usize) -> Result<(), Fail
     let (mut text, mut cases) = (String::new(), Vec::new());
     for rule in machine.lane_rules.iter() {
         let (id, opcode): (OpcodeId, _) = (rule.opcode, &machine[rule.opcode]);
-                // QEMU 7.2 aborts on the conversions that have a rounding of their own.
+        // QEMU 7.2 aborts on the conversions that have a rounding of their own.
         if [".rtz.", ".rod."].iter().any(|part| machine[opcode.mnemonic].contains(part)) {
             continue;
         }
-let attempt = |_| {
+        let attempt = |_| {
             // Most groups are aligned, as they must be.
             let aligned =
                 if random.u8(..4) == 0 { 0 } else { 7 << 7 | 7 << 20 | if random.bool() { 7 << 15 } else { 0 } };

@@ -131,7 +131,7 @@ impl Board {
     fn statement(&mut self, keyword: &str, words: &mut Words) -> Result<(), String> {
         match keyword {
             "harts" => self.set_harts(words.number("the number of harts")?)?,
-            "reset" => self.reset = Some(words.number("the address")?),
+            "reset" => self.reset = Some(words.within("the address", 0, 1 << ADDRESS_BITS)?),
             "tick" => self.instructions_per_tick = words.within("the number of instructions", 1, 1 << 30)?,
             "csr" => self.plain_csrs.push(words.within("the register's number", 0, 0xfff)?),
             "aligned" => self.traps_misaligned = true,

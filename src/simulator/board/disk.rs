@@ -92,7 +92,9 @@ impl Disk {
             QUEUE => transport.queue = value,
             QUEUE_SIZE => transport.queue_size = value.min(QUEUE_LIMIT),
             QUEUE_READY => transport.is_ready = value != 0,
-            NOTIFY if transport.is_ready && transport.queue_size > 0 => while self.serve_next(memory).is_some() {},
+            NOTIFY if transport.is_ready && transport.queue_size > 0 => {
+                (0..QUEUE_LIMIT).try_for_each(|_| self.serve_next(memory));
+            }
             ACKNOWLEDGE if value & 1 != 0 => (transport.interrupts, self.is_line_new) = (false, true),
             STATUS if value == 0 => (*transport, self.is_line_new) = (Transport::default(), true),
             STATUS => transport.status = value,

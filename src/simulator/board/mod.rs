@@ -22,8 +22,7 @@ pub(crate) use devices::Devices;
 
 /// How many instructions a hart runs before the next has its turn, and the outside world is looked at.
 const TURN: u64 = 10_000;
-/// A program that talks through `tohost` waits for the end of a turn each time.
-const TURN_WITH_MAILBOX: u64 = 500;
+
 /// How long to wait for input before seeing whether a debugger wants something.
 const INPUT_PATIENCE: Duration = Duration::from_millis(100);
 
@@ -104,7 +103,7 @@ impl Simulator<'_> {
             self.hart().reservation = None;
         }
         if is_turn_over || next != self.current {
-            self.turns.end = now + if self.host.has_mailbox() { TURN_WITH_MAILBOX } else { TURN };
+            self.turns.end = now + TURN.min(self.host.longest_turn());
         }
         self.switch_to(next, now);
         self.wake();

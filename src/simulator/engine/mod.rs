@@ -2,7 +2,8 @@
 //!
 //! [`Hart::execute`] interprets any semantics, and is the reference. The engine decodes code once, into [`traces`], and
 //! [`lower`]s each instruction whose semantics it can to a few [`operations`], which run as [`native`] code or else by their
-//! [`handlers`]. Operations only ever do the usual case. Traps, devices, control registers and all else are the interpreter's, to which they hand an instruction over.
+//! [`handlers`]. Operations only ever do the usual case. Traps, devices and all else are the interpreter's, to which they
+//! hand an instruction over.
 //!
 //! A hart runs until its deadline, which it notices only when it leaves a trace. Tracing follows the same traces with the
 //! interpreter alone, and a breakpoint moves no trace's end, so watching a program does not change when interrupts arrive.

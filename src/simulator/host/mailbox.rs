@@ -15,8 +15,10 @@ const PUT_CHARACTER: u64 = 0x0101;
 const VALID: u64 = 0x100;
 
 impl Host {
-    pub fn has_mailbox(&self) -> bool {
-        self.to_host.is_some()
+    /// A program that has a mailbox waits for the end of a turn at each command.
+    pub fn longest_turn(&self) -> u64 {
+        const WITH_MAILBOX: u64 = 500;
+        if self.to_host.is_some() { WITH_MAILBOX } else { u64::MAX }
     }
 
     pub fn serve_mailbox(&mut self, hart: &mut Hart) -> Result<(), Stop> {

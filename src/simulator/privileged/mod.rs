@@ -2,6 +2,7 @@
 //!
 //! The description says which primitive an instruction applies, and this module what the primitive does on a board.
 
+mod csr_map;
 mod csrs;
 mod paging;
 mod protection;
@@ -12,8 +13,9 @@ use rcc_machine::Register;
 
 use crate::hart::{Current, Event};
 use crate::{Access, Hart, Trap};
-pub(crate) use csrs::{Change, CsrMap, is_quick_csr};
-use csrs::{Counter, Csr, TrapCsr};
+pub(crate) use csr_map::{Change, CsrMap, is_quick_csr};
+use csr_map::{Csr, TrapCsr};
+use csrs::Counter;
 use protection::Protection;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
