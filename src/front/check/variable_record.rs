@@ -143,9 +143,9 @@ impl Checker<'_> {
         let pointer_type = self.unit.types.pointer_to(ty.unqualified());
         let pointer = self.convert(address, pointer_type);
         let place = self.dereference(pointer, location);
-let value = self.load(place);
-// It was written as an assignment or a call, so leaving it unused deserves no warning.
-self.flagged(value, crate::ExpressionFlags::CHOSEN)
+        let value = self.load(place);
+        // It was written as an assignment or a call, so leaving it unused deserves no warning.
+        self.flagged(value, crate::ExpressionFlags::CHOSEN)
     }
 
     pub(super) fn assign_variable_record(
