@@ -18,16 +18,22 @@ impl Builder<'_> {
                 self.scoped(|this| unit[list].iter().for_each(|&inner| this.statement(inner)))
             }
             StatementKind::If { condition, then, otherwise } => {
-                let [if_true, if_false, end] = [(); 3].map(|()| self.new_block());
+                let [if_true, end] = [(); 2].map(|()| self.new_block());
+                let if_false = if otherwise.is_some() { self.new_block() } else { end };
                 self.branch(condition, if_true, if_false);
                 self.start(if_true);
                 self.statement(then);
-                self.jump(end);
-                self.start(if_false);
-                otherwise.into_iter().for_each(|otherwise| self.statement(otherwise));
+                if let Some(otherwise) = otherwise {
+                    self.jump(end);
+                    self.start(if_false);
+                    self.statement(otherwise);
+                }
                 self.fall_into(end);
             }
             StatementKind::Loop { condition, step, body, .. } => self.repeat(condition, body, step, None),
+            // What a macro that is configured away leaves.
+            StatementKind::DoWhile { body, condition, .. }
+                if matches!(unit[body].kind, StatementKind::Empty) && unit.constant(condition) == Some(0) => {}
             StatementKind::DoWhile { body, condition, .. } => self.repeat(None, body, None, Some(condition)),
             StatementKind::Switch(switch) => self.switch(switch),
             StatementKind::Label(label) => {

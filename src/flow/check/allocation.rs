@@ -57,7 +57,7 @@ impl Judge<'_> {
         let unit = self.analysis.unit;
         for (position, (&value, &written)) in call.arguments.iter().zip(&call.written).enumerate() {
             if unit.types.is_pointer(unit[written].ty)
-                && self.analysis.graph.node(value) == Node::Constant(0)
+                && self.range(value) == Range::ZERO
                 && unit.constant(written).is_none()
                 && unit.needs_nonnull(call.callee, position)
             {

@@ -7,6 +7,9 @@ void variadic(int, ...);
 unsigned char narrowed(int x) { return x; } /* { dg-warning "Wconversion" } */
 unsigned char masked(int x) { return x & 0xff; }
 unsigned char cast(int x) { return (unsigned char)x; }
+float real_part(void) { return 1.0 + 2.0i; } /* { dg-warning "Wconversion" } */
+unsigned char extracted(unsigned x) { return (x & 0xff00) >> 8; }
+short difference(short a, unsigned short b) { return a - b; }
 unsigned char sum(unsigned char a, unsigned char b) { a += 1; a++; return a + b; }
 unsigned char shifted(unsigned char a, int n) { return a << n | 1; }
 void updated(unsigned char *p, int x) { *p += x; } /* { dg-warning "Wconversion" } */

@@ -119,22 +119,21 @@ impl Checker<'_> {
             };
             let fixed = |bounds: &Bounds| if let Bound::Fixed(length) = bounds.list[0] { length } else { 0 };
             let is_outer_variable = |bounds: &Bounds| matches!(bounds.list[0], Bound::Star | Bound::Variable(_));
-            let is_unspecified = |bounds: &Bounds| matches!(bounds.list[..], [Bound::Empty | Bound::Star]);
+
             let level = self.diagnostics.value(Warning::ArrayParameter, location).unwrap_or(0);
-            let (warning, problem) =
-                if is_unspecified(before) && is_unspecified(now) || before.is_partial || now.is_partial {
-                    continue;
-                } else if before.variable().count() != now.variable().count()
-                    || is_outer_variable(before) != is_outer_variable(now)
-                {
-                    (Warning::VlaParameter, "other variable bounds")
-                } else if !before.variable().zip(now.variable()).all(is_same_variable) {
-                    (Warning::VlaParameter, "mismatched bound")
-                } else if fixed(before) != fixed(now) && (level > 1 || before.is_static || now.is_static) {
-                    (Warning::ArrayParameter, "mismatched bound")
-                } else {
-                    continue;
-                };
+            let (warning, problem) = if before.is_partial || now.is_partial {
+                continue;
+            } else if before.variable().count() != now.variable().count()
+                || is_outer_variable(before) != is_outer_variable(now)
+            {
+                (Warning::VlaParameter, "other variable bounds")
+            } else if !before.variable().zip(now.variable()).all(is_same_variable) {
+                (Warning::VlaParameter, "mismatched bound")
+            } else if fixed(before) != fixed(now) && (level > 1 || before.is_static || now.is_static) {
+                (Warning::ArrayParameter, "mismatched bound")
+            } else {
+                continue;
+            };
             let message = format!("argument {position} declared with {problem}");
             let diagnostic = rcc_base::Diagnostic::new(rcc_base::Severity::Warning(warning), location, message);
             self.diagnostics.report(diagnostic.with_note(self.unit[old].location, "previously declared here"));

@@ -4,7 +4,7 @@ use rcc_base::{Location, Warning};
 
 use super::shape::{SEARCH_DEPTH, contains};
 use crate::check::Checker;
-use crate::constant::fold;
+use crate::constant::{Value, fold};
 use crate::{BinaryOperator, ExpressionFlags, ExpressionId, ExpressionKind, IntegerFormat, Type, TypeKind};
 
 /// What a value is converted to.
@@ -230,6 +230,9 @@ impl Checker<'_> {
             None => Warning::Conversion,
         };
         let by_result = (self.is_on(Warning::ArithConversion) && self.is_on(own)).then_some(Warning::ArithConversion);
+        // Where the result is narrowed, an operand that differs only in its sign counts as fitting.
+        let term =
+            |operand| inner(self.as_written(operand)).filter(|&risk| risk != Warning::SignConversion || own == risk);
         let is_natural = |operand| {
             self.known_number(operand)
                 .map_or_else(|| self.narrowest(operand).is_some_and(|it| !it.1.is_signed), |it| it >= 0)
@@ -245,14 +248,26 @@ impl Checker<'_> {
                 (first, second) => first.or(second),
             },
             Binary(Or | Xor | Divide | Remainder, left, right) => inner(left).or_else(|| inner(right)),
+            Binary(ShiftRight, left, count) if self.is_field_within(left, count, to) => None,
             Binary(ShiftRight, left, _) => inner(left),
             _ if self.is_cast(value) => Some(own),
             Binary(Add, left, right) if self.known_number(right).is_some_and(|it| (-128..0).contains(&it)) => {
-                inner(left).or(by_result)
+                term(left).or(by_result)
             }
-            Binary(Add | Subtract | Multiply, left, right) => inner(left).or_else(|| inner(right)).or(by_result),
-            Binary(ShiftLeft, operand, _) | Unary(_, operand) => inner(operand).or(by_result),
+            Binary(Add | Subtract | Multiply, left, right) => term(left).or_else(|| term(right)).or(by_result),
+            Binary(ShiftLeft, operand, _) | Unary(_, operand) => term(operand).or(by_result),
             _ => Some(own),
+        }
+    }
+
+    /// Whether `(x & mask) >> count` fits.
+    fn is_field_within(&self, masked: ExpressionId, count: ExpressionId, to: Destination) -> bool {
+        let ExpressionKind::Binary(BinaryOperator::And, left, right) = self.kind_of(self.as_written(masked)) else {
+            return false;
+        };
+        match (self.known_number(right).or(self.known_number(left)), self.known_number(count), to.format) {
+            (Some(mask @ 0..), Some(count @ 0..128), Some(format)) => mask >> count <= format.bounds().1,
+            _ => false,
         }
     }
 
@@ -260,7 +275,15 @@ impl Checker<'_> {
         let (types, from) = (self.types(), self.type_of(value));
         let inner = |operand| self.risk(operand, to, depth + 1);
         match self.kind_of(value) {
-            _ if types.is_complex(from) && self.is_constant_like(value) => None,
+            _ if types.is_complex(from)
+                && let Some(Value::Complex(real, imaginary)) = self.evaluator().value(value) =>
+            {
+                let (part, ty) = (types.real_part(from), types.real_part(to.ty));
+                let of_part =
+                    |bits| self.constant_risk(bits, part, Destination { ty, format: types.integer_format(ty) });
+                let is_dropped = !types.is_complex(to.ty) && fold::is_nonzero(types, part, imaginary);
+                if is_dropped { Some(Warning::Conversion) } else { of_part(real).or_else(|| of_part(imaginary)) }
+            }
             ExpressionKind::Conditional { then, otherwise, .. } => inner(then).or_else(|| inner(otherwise)),
             _ if types.is_complex(from) && !types.is_complex(to.ty) => Some(Warning::Conversion),
             _ if !types.is_real(types.real_part(from)) => None,

@@ -17,6 +17,7 @@ mod fallthrough;
 mod flow;
 mod format;
 mod format_rules;
+mod format_type;
 pub mod initializer;
 pub mod layout;
 mod library;
