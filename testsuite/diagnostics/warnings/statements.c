@@ -62,6 +62,13 @@ int cases(int a)
     case 5:
         act();
         __builtin_trap();
+    case 7: {
+        int shared;
+        act();
+    case 8:
+        shared = 1;
+        return shared;
+    }
     case 6:
         act();
     default:

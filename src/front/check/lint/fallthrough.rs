@@ -89,10 +89,18 @@ impl Checker<'_> {
     fn flatten(&self, statement: StatementId, statements: &mut Vec<StatementId>) {
         match self.unit[statement].kind {
             StatementKind::Block(list) if self.unit[statement].has_label => {
-                self.unit[list].iter().for_each(|&inner| self.flatten(inner, statements));
+                for &inner in &self.unit[list] {
+                    // GCC does not look between the cases of an inner block that declares something.
+                    if self.declares(inner) { statements.push(inner) } else { self.flatten(inner, statements) }
+                }
             }
             _ => statements.push(statement),
         }
+    }
+
+    fn declares(&self, block: StatementId) -> bool {
+        let StatementKind::Block(list) = self.unit[block].kind else { return false };
+        self.unit[list].iter().any(|&inner| matches!(self.unit[inner].kind, StatementKind::Declare(_)))
     }
 
     /// Whether a case does nothing before it jumps away, so that falling into it is the same as jumping.
