@@ -104,3 +104,7 @@ echo 'PHDRS { all PT_LOAD FLAGS(SHF_ALLOC); } SECTIONS { . = 0x8000; .text : { *
 same $inputs -T twice.ld --defsym='__global_pointer$=0'
 echo 'ENTRY(_start) SECTIONS { .text 0x8000 : { _start = .; KEEP(*(.first)) *(.text*) } }' > replaced.ld
 same $inputs -T replaced.ld --gc-sections
+# An orphan that is not loaded leaves the location counter alone.
+echo 'SECTIONS { . = 0x8000; .text : { *(.text*) } .bss : { *(.*bss*) } . = ALIGN(64); last_byte = .;
+      __global_pointer$ = .; /DISCARD/ : { *(.note) } }' > ending.ld
+same $inputs -T ending.ld

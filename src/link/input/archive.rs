@@ -36,7 +36,9 @@ impl Archive {
         }
         let (name, data) = (keep_text(path.display()), keep(ReadCache::new(file)));
         let file = ArchiveFile::parse(data).map_err(|error| damaged(name, error))?;
-        let entry = |symbol: object::read::archive::ArchiveSymbol<'static>| (text_of(symbol.name()), symbol.offset().0);
+        let entry = |symbol: object::read::archive::ArchiveSymbol<'static>| {
+            (super::object::unversioned(text_of(symbol.name())), symbol.offset().0)
+        };
         let symbols = file.symbols().map_err(|error| damaged(name, error))?;
         let index = symbols.map(|symbols| symbols.map(|symbol| symbol.map(entry)).collect()).transpose();
         let index = index.map_err(|error| damaged(name, error))?;
@@ -91,7 +93,6 @@ impl Loader<'_> {
         loop {
             let count = self.link.files.len();
             for &(name, offset) in &entries {
-                let name = name.split_once("@@").map_or(name, |parts| parts.0);
                 if let Some(symbol) = self.link.lookup(name) {
                     self.take_if_wanted(index, offset, symbol)?;
                 }

@@ -272,9 +272,7 @@ impl<'r, 'l, Elf: FileHeader<Endian = LittleEndian>> Reader<'r, 'l, Elf> {
                     symbol.place = Place::Undefined
                 }
                 Place::Undefined => symbol.name = wrapped(symbol.name, &link.options.wrapped),
-                _ if !link.is_relocatable() && !link.is_shared() => {
-                    symbol.name = symbol.name.split_once("@@").map_or(symbol.name, |parts| parts.0)
-                }
+                _ if !link.is_relocatable() && !link.is_shared() => symbol.name = unversioned(symbol.name),
                 _ => {}
             }
             let id = link.add_global(symbol);
@@ -342,6 +340,11 @@ impl<'r, 'l, Elf: FileHeader<Endian = LittleEndian>> Reader<'r, 'l, Elf> {
         }
         Ok(())
     }
+}
+
+/// `NAME@@VERSION` defines `NAME`.
+pub fn unversioned(name: &str) -> &str {
+    name.split_once('@').filter(|parts| parts.1.starts_with('@')).map_or(name, |parts| parts.0)
 }
 
 /// The symbol that a use of `name` means under `--wrap`.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::keep;
 use crate::options::Reaction;
 use crate::script::{Expression, Item, Position, SectionDescription, Statement};
-use crate::state::{Fate, Link, OutputId, SectionId, is_debug_name};
+use crate::state::{Fate, Link, OutputId, SectionId};
 
 /// What sections are compared by, one bit each.
 const ALLOCATED: u8 = 1;
@@ -14,7 +14,6 @@ const CONTENTS: u8 = 2;
 const READ_ONLY: u8 = 4;
 const CODE: u8 = 8;
 const THREAD_LOCAL: u8 = 16;
-const DEBUG: u8 = 32;
 
 /// The kinds of orphan. Those of one kind go one after another.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,21 +24,19 @@ enum Class {
     Data,
     Zeros,
     Note,
-    Unallocated,
 }
 
 /// The section that each kind follows, if the script has one of that name, with the traits that it usually has.
-const LEADERS: [(Class, &str, u8); 7] = [
+const LEADERS: [(Class, &str, u8); 6] = [
     (Class::Code, ".text", ALLOCATED | CONTENTS | READ_ONLY | CODE),
     (Class::Constants, ".rodata", ALLOCATED | CONTENTS | READ_ONLY),
     (Class::ThreadLocal, ".tdata", ALLOCATED | CONTENTS | THREAD_LOCAL),
     (Class::Data, ".data", ALLOCATED | CONTENTS),
     (Class::Zeros, ".bss", ALLOCATED),
     (Class::Note, ".interp", ALLOCATED | CONTENTS | READ_ONLY),
-    (Class::Unallocated, ".comment", CONTENTS),
 ];
 
-fn traits(name: &str, kind: u32, flags: u64) -> u8 {
+fn traits(kind: u32, flags: u64) -> u8 {
     let has = |flag: u32| flags & u64::from(flag) != 0;
     let all = [
         (has(elf::SHF_ALLOC), ALLOCATED),
@@ -47,7 +44,6 @@ fn traits(name: &str, kind: u32, flags: u64) -> u8 {
         (!has(elf::SHF_WRITE), READ_ONLY),
         (has(elf::SHF_EXECINSTR), CODE),
         (has(elf::SHF_TLS), THREAD_LOCAL),
-        (!has(elf::SHF_ALLOC) && is_debug_name(name), DEBUG),
     ];
     all.into_iter().filter(|entry| entry.0).map(|entry| entry.1).sum()
 }
@@ -55,8 +51,7 @@ fn traits(name: &str, kind: u32, flags: u64) -> u8 {
 fn class(kind: u32, traits: u8) -> Option<Class> {
     let has = |wanted: u8| traits & wanted != 0;
     Some(match () {
-        () if has(DEBUG) => return None,
-        () if !has(ALLOCATED) => Class::Unallocated,
+        () if !has(ALLOCATED) => return None,
         () if kind == elf::SHT_NOTE => Class::Note,
         () if has(THREAD_LOCAL) => Class::ThreadLocal,
         () if !has(CONTENTS) => Class::Zeros,
@@ -107,10 +102,10 @@ impl Link {
                 _ => {}
             }
             let is_apart = self.is_relocatable() && section.has(elf::SHF_GROUP | elf::SHF_LINK_ORDER);
-            let own = traits(name, section.kind, section.flags);
+            let own = traits(section.kind, section.flags);
             let suits = |other: &OutputId| {
                 let other = &self.outputs[*other];
-                let is_alike = (traits(name, other.kind, other.flags) ^ own) & (ALLOCATED | CONTENTS) == 0;
+                let is_alike = (traits(other.kind, other.flags) ^ own) & (ALLOCATED | CONTENTS) == 0;
                 other.kind == elf::SHT_NULL || is_alike || other.description.has_no_contents
             };
             let known = namesakes.entry(name).or_default();
@@ -144,6 +139,7 @@ impl Link {
         }
         // One that the command line gives an address goes last, so that the others do not follow it there.
         let is_placed = self.options.section_addresses.iter().any(|entry| entry.0 == name);
+        // So does one that is not allocated, since its address of zero must not become the location counter's.
         let class = if self.is_relocatable() || is_placed { None } else { class(kind, own) };
         let (mut after, mut at) = (None, self.script.statements.len());
         if let Some(class) = class {
@@ -191,7 +187,7 @@ impl Link {
             match output.kind {
                 _ if has_statements && output.all_inputs().next().is_none() => (id, Some(elf::SHT_NULL), 0),
                 elf::SHT_NULL => (id, None, LEADERS.iter().find(|row| row.1 == output.name()).map_or(0, |row| row.2)),
-                _ => (id, Some(output.kind), traits(output.name(), output.kind, output.flags)),
+                _ => (id, Some(output.kind), traits(output.kind, output.flags)),
             }
         };
         let all: Vec<_> = self.ordered_outputs().map(describe).collect();
@@ -203,7 +199,6 @@ impl Link {
         };
         let exact = ALLOCATED | CONTENTS | READ_ONLY | CODE | THREAD_LOCAL;
         let near = match own {
-            _ if own & ALLOCATED == 0 => return last(exact, true).or_else(|| last(DEBUG, false)),
             _ if own & CODE != 0 => ALLOCATED | CONTENTS | CODE | THREAD_LOCAL,
             _ if own & READ_ONLY != 0 => ALLOCATED | CONTENTS | READ_ONLY,
             _ if own & THREAD_LOCAL != 0 => {

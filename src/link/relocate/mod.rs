@@ -119,7 +119,13 @@ impl<'a> Site<'a> {
     }
 
     fn value(&self) -> i64 {
-        self.wrapped(self.evaluate(self.kind.action.value))
+        let add = |sum: i64, &(variable, sign): &(LinkVariable, i64)| {
+            sum.wrapping_add(self.variable(variable).wrapping_mul(sign))
+        };
+        self.wrapped(match &self.kind.sum {
+            Some(terms) => terms.iter().fold(0, add),
+            None => self.evaluate(self.kind.action.value),
+        })
     }
 
     /// The relocation that this one's symbol labels.

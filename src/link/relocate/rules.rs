@@ -3,8 +3,8 @@
 use cranelift_entity::SecondaryMap;
 use object::elf;
 use rcc_machine::{
-    AddressPart, BitRun, Extension, Isa, LinkVariable, Machine, PositionIndependence, R_RISCV_VENDOR, Relaxation,
-    RelocationAction, RelocationData, RelocationType, Role, Target, TargetMachine,
+    AddressPart, BinaryOperator, BitRun, Expression, Extension, Isa, LinkVariable, Machine, PositionIndependence,
+    Query, R_RISCV_VENDOR, Relaxation, RelocationAction, RelocationData, RelocationType, Role, Target, TargetMachine,
 };
 use rustc_hash::FxHashMap;
 
@@ -23,6 +23,8 @@ pub struct Kind {
     pub lowest: u8,
     pub width: u8,
     pub slot: Option<LinkVariable>,
+    /// The variables of a formula that only adds and subtracts them, each with its sign. Most do, and are faster so.
+    pub sum: Option<Vec<(LinkVariable, i64)>>,
     pub is_paired: bool,
     pub is_thread_local: bool,
     pub is_pc_relative: bool,
@@ -47,6 +49,20 @@ pub struct Rules {
     file_targets: SecondaryMap<FileId, usize>,
     /// The instructions that do nothing, the longest first.
     pub fillers: Vec<Vec<u8>>,
+}
+
+fn terms(machine: &Machine, formula: rcc_machine::Id<Expression>, sign: i64) -> Option<Vec<(LinkVariable, i64)>> {
+    match machine[formula] {
+        Expression::Query { query: Query::Integer, node } => {
+            let row = LinkVariable::NAMES.iter().find(|row| machine[node] == Expression::Operand(row.1 as u8))?;
+            Some(vec![(row.1, sign)])
+        }
+        Expression::Binary { operator: operator @ (BinaryOperator::Add | BinaryOperator::Subtract), left, right } => {
+            let right_sign = if operator == BinaryOperator::Add { sign } else { -sign };
+            Some([terms(machine, left, sign)?, terms(machine, right, right_sign)?].concat())
+        }
+        _ => None,
+    }
 }
 
 impl Kind {
@@ -89,6 +105,7 @@ impl Kind {
             lowest: runs.iter().map(|run| run.from).min().unwrap_or(0),
             width,
             slot,
+            sum: terms(machine, action.value, 1),
             is_paired: names(LinkVariable::Pair),
             is_thread_local: names(LinkVariable::ThreadBlock)
                 || slot.is_some_and(|slot| slot != LinkVariable::AddressSlot),
