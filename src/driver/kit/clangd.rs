@@ -3,15 +3,16 @@
 //! It is told of an instruction set that every Clang knows. The rest of the target reaches it as macros, and the
 //! description's builtins as ordinary functions, in a header that it reads first.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rcc_preprocess::{Language, embedded_headers, predefined_macros};
 
 use super::Kit;
 use crate::Result;
+use crate::options::options_for_code;
 
-/// How the options start that clangd would misread, or that are said again in its own terms.
-const REMOVED: [&str; 7] = ["-fmd*", "-march=*", "-mcpu=*", "-mtune=*", "-misa-spec=*", "--specs=*", "-specs=*"];
+/// Clang has no spec files.
+const REMOVED: [&str; 4] = ["--specs=*", "-specs=*", "--oslib=*", "--libc=*"];
 /// Complaints about GCC's options, and about constraints that a description has added.
 const SUPPRESSED: [&str; 7] = [
     "drv_unknown_argument",
@@ -49,8 +50,10 @@ impl Kit<'_> {
                 .cloned(),
         );
         added.extend(invocation.toolchain.libc.headers.iter().map(|path| format!("-idirafter{}", path.display())));
+        // Clang refuses many of GCC's options, and the target is said again in its own terms.
+        let removed: BTreeSet<_> = options_for_code().into_iter().chain(REMOVED.map(String::from)).collect();
         let config = serde_json::json!({
-            "CompileFlags": { "Remove": REMOVED, "Add": added },
+            "CompileFlags": { "Remove": removed, "Add": added },
             "Diagnostics": { "Suppress": SUPPRESSED },
         });
         self.write(".clangd", &format!("{config:#}\n"))

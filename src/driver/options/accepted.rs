@@ -23,6 +23,11 @@ pub const GCC_PASSES: &str = include_str!("lists/gcc-passes.txt");
 /// What follows `-f` or `-fno-` in the table's options that can hold for a single function.
 pub const PER_FUNCTION: &str = include_str!("lists/per-function.txt");
 
+/// What follows `-f` or `-fno-` in the options that change how source is read, and that Clang has too.
+const FOR_SOURCE: &str = "asm builtin* dollars-in-identifiers exceptions fast-math finite-math-only freestanding \
+    gnu89-inline hosted lax-vector-conversions ms-extensions pack-struct* PIC PIE pic pie short-enums short-wchar \
+    signed-char strict-flex-arrays* unsigned-char";
+
 pub const UNRECOGNIZED: &str = "unrecognized command-line option";
 
 fn is_listed(list: &str, word: &str) -> bool {
@@ -56,10 +61,15 @@ pub fn is_gcc_pass(name: &str) -> bool {
     is_listed(GCC_PASSES, name)
 }
 
+/// `--std=` is another spelling of `-std=`.
+fn with_one_dash(word: &str) -> &str {
+    if word.starts_with("--std=") { &word[1..] } else { word }
+}
+
 /// Whether a word that starts as the table's option `name` does is in one of these lists instead.
 pub fn is_taken_from_table(name: &str, word: &std::ffi::OsStr) -> bool {
-    ["-std=", "-ffixed-", "-fdiagnostics-format="].contains(&name)
-        && word.to_str().is_some_and(|word| is_listed(OTHER_LANGUAGES, word) || is_unsupported(word))
+    ["-std=", "--std=", "-ffixed-", "-fdiagnostics-format="].contains(&name)
+        && word.to_str().map(with_one_dash).is_some_and(|word| is_listed(OTHER_LANGUAGES, word) || is_unsupported(word))
 }
 
 /// Whether the `optimize` attribute takes the option.
@@ -75,7 +85,7 @@ pub fn check_other_option(settings: &mut super::Settings, option: &str) -> Resul
         Ok(())
     } else if let Some(reason) = refusal(option) {
         Err(format!("command-line option '{option}' is not supported: {reason}").into())
-    } else if is_listed(OTHER_LANGUAGES, &option.replacen("-fno-", "-f", 1)) {
+    } else if is_listed(OTHER_LANGUAGES, &with_one_dash(option).replacen("-fno-", "-f", 1)) {
         settings.other_languages_options.push(option.to_owned());
         Ok(())
     } else if feature.is_some_and(|feature| is_listed(TUNING, feature) || is_unsupported(&format!("-f{feature}"))) {
@@ -101,6 +111,16 @@ pub(super) fn own_options() -> Vec<String> {
     known.extend(rcc_pipeline::FLAGS.iter().flat_map(|(name, _)| [format!("-f{name}"), format!("-fno-{name}")]));
     known.extend(Warning::all().map(|warning| format!("-W{}", warning.flag())));
     known
+}
+
+/// The `-f` and `-m` options that do not change how source is read, as patterns that may end in `*`.
+pub fn options_for_code() -> Vec<String> {
+    let tuning = TUNING.split_ascii_whitespace().flat_map(|word| [format!("-f{word}"), format!("-fno-{word}")]);
+    let all = own_options().into_iter().chain(tuning).chain(HARMLESS.split_ascii_whitespace().map(String::from));
+    let is_for_code = |option: &String| {
+        option.starts_with("-m") || feature_of(option).is_some_and(|feature| !is_listed(FOR_SOURCE, feature))
+    };
+    all.filter(is_for_code).map(|option| if option.ends_with('=') { option + "*" } else { option }).collect()
 }
 
 fn unrecognized(option: &str) -> String {

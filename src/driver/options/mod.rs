@@ -14,7 +14,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-pub use accepted::{is_per_function, is_unsupported};
+pub use accepted::{is_per_function, is_unsupported, options_for_code};
 pub use help::{completions, document, manual, usage};
 pub use settings::{Settings, Stage, Switch, TargetOptions, working_directory};
 

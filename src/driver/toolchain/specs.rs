@@ -54,9 +54,12 @@ impl Specs {
 
     pub fn load(&mut self, name: &Path, toolchain: &Toolchain, depth: usize) -> Result {
         let path = toolchain.find_spec_file(name).ok_or_else(|| {
-            let package =
-                name.ends_with("picolibc.specs").then(|| format!("; on Debian, install {}", toolchain.packages().libc));
-            format!("cannot find the spec file '{}'{}", name.display(), package.unwrap_or_default())
+                        let advice = match name.to_str() {
+                Some("picolibc.specs") => format!("; on Debian, install {}", toolchain.packages().libc),
+                Some("nano.specs" | "nosys.specs") => "; without newlib, --libc=rcc stands in for it".into(),
+                _ => String::new(),
+            };
+            format!("cannot find the spec file '{}'{advice}", name.display())
         })?;
         if depth == DEPTH_LIMIT {
             return Err(format!("{}: spec files include one another too deeply", path.display()).into());

@@ -38,7 +38,8 @@ impl Builtin {
     fn has_side_effects(self) -> bool {
         use Builtin::*;
         let counts_bits = matches!(self, Clz | Ctz | Clrsb | Ffs | Popcount | Parity | Bswap);
-        let classifies = matches!(self, IsNan | IsInfinite | IsInfiniteSign | IsFinite | IsNormal | SignBit);
+        let classifies =
+            matches!(self, IsNan | IsSignaling | IsInfinite | IsInfiniteSign | IsFinite | IsNormal | SignBit);
         let compares = matches!(self, IsGreater | IsGreaterEqual | IsLess | IsLessEqual | IsLessGreater | IsUnordered);
         let informs = matches!(self, Expect | CheckedIndex | AssumeAligned | ConstantP | ObjectSize | VaArgPackLength);
         !(counts_bits || classifies || compares || informs)
@@ -211,6 +212,11 @@ impl Checker<'_> {
     }
 
     fn convert_to_other(&mut self, value: ExpressionId, to: Type) -> ExpressionId {
+        if !self.hardened_types.is_empty()
+            && let Some(number) = self.encoded(value, to)
+        {
+            return number;
+        }
         let Expression { kind, ty: from, location, flags } = self.unit[value];
         let types = self.types();
         match kind {

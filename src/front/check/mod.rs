@@ -71,6 +71,8 @@ pub struct Checker<'a> {
     written_attributes: Vec<(scope::Entity, attribute::Attribute)>,
     /// Variants of a type with less alignment or `may_alias`.
     relaxed_types: FxHashMap<(Type, u32, bool), Type>,
+    /// The types that `hardbool` has made.
+    hardened_types: Vec<Type>,
     /// Under `-funsigned-bitfields`, the typedefs that are spelled with `signed`.
     signed_typedefs: Vec<Type>,
     body: BodyState,
@@ -114,6 +116,7 @@ impl<'a> Checker<'a> {
             deprecated_fields: FxHashMap::default(),
             written_attributes: Vec::new(),
             relaxed_types: FxHashMap::default(),
+            hardened_types: Vec::new(),
             body: BodyState::default(),
             outer_bodies: Vec::new(),
             has_variable_records: false,

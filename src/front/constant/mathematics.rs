@@ -5,7 +5,7 @@
 
 use astro_float_num::{BigFloat, Consts, RoundingMode, Sign};
 use rustc_apfloat::ieee::Quad;
-use rustc_apfloat::{Float, Round};
+use rustc_apfloat::{Float, Round, Status};
 
 /// In bits. Results are rounded to `KEPT`, which makes those that are exact come out so.
 const PRECISION: usize = 384;
@@ -29,6 +29,11 @@ pub fn exact(stem: &str, arguments: &[u128]) -> Option<u128> {
         "fmin" | "fmax" if x.is_zero() && y.is_zero() => return None,
         "fmin" => x.min(y),
         "fmax" => x.max(y),
+        "fdim" if x <= y => Quad::ZERO,
+        "fdim" => Some(x - y).filter(|difference| difference.status == Status::OK)?.value,
+        "erf" if x.is_zero() => x,
+        "erfc" if x.is_zero() => Quad::from_i128(1).value,
+        "atan2" if x.is_zero() && !y.is_negative() => x,
         "fmod" if !y.is_zero() => x.c_fmod(y).value,
         "remainder" if !y.is_zero() => x.ieee_rem(y).value,
         "logb" | "ilogb" if !x.is_zero() => Quad::from_i128(x.ilogb().into()).value,

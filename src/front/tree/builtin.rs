@@ -78,8 +78,9 @@ pub enum Builtin {
     VaArgPack,
     VaArgPackLength,
 
-    /// `(real)`, yielding an `int`; so too the next five.
+    /// `(real)`, yielding an `int`; so too the next six.
     IsNan,
+    IsSignaling,
     IsInfinite,
     /// -1, 0 or 1.
     IsInfiniteSign,
@@ -93,6 +94,8 @@ pub enum Builtin {
     IsLessEqual,
     IsLessGreater,
     IsUnordered,
+    /// Equality, which raises an exception for any NaN.
+    IsEqualSignaling,
 
     /// `(pointer, order)`. In every atomic builtin, `__sync` ones too, the object is an integer or pointer of 1, 2, 4, 8
     /// or 16 bytes, and values have its type.

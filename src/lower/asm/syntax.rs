@@ -1,7 +1,7 @@
 //! The faults of an asm statement that no optimization could mend, and the names of registers.
 
 use rcc_base::{Location, Name, Warning};
-use rcc_front::{Asm, AsmOperand, Object, Storage};
+use rcc_front::{ExpressionKind, TranslationUnit, Asm, AsmOperand, Object, Storage};
 use rcc_machine::{AsmConstraint, Machine, Mode, Register, RegisterSet};
 
 use crate::Input;
@@ -60,6 +60,33 @@ pub fn clobbers(Input { machine, diagnostics, .. }: Input, asm: &Asm) -> (Regist
     }
     // A template may enable an extension for itself, and change registers that the compiler knows nothing of.
     (registers & machine.present_registers(), has_memory)
+}
+
+/// A statement that gives a variable its initial value twice, as `"+r"(x) : "0"(x)` does, with the `+` made a `=`.
+pub fn without_repeated_input(unit: &TranslationUnit, asm: &Asm) -> Option<Asm> {
+    let variable = |place| match unit[place].kind {
+        ExpressionKind::Object(object) => Some(object),
+        _ => None,
+    };
+    let is_repeated = |index: usize| {
+        let output = &asm.outputs[index];
+        let repeats = |input: &AsmOperand| {
+            input.constraint.columns.iter().all(|column| column.tie == Some(index))
+                && matches!(unit[input.expression].kind, ExpressionKind::Load(place)
+                    if variable(place).is_some() && variable(place) == variable(output.expression))
+        };
+        output.constraint.is_updated && asm.inputs.iter().any(repeats)
+    };
+    // A `+` counts in the numbers of labels.
+    if !asm.labels.is_empty() || !(0..asm.outputs.len()).any(is_repeated) {
+        return None;
+    }
+    let mut plain = asm.clone();
+    for (_, output) in plain.outputs.iter_mut().enumerate().filter(|&(index, _)| is_repeated(index)) {
+        output.constraint.is_updated = false;
+        output.spelling = Name::new(&output.spelling.as_str().replace('+', "="));
+    }
+    Some(plain)
 }
 
 /// Whether the constraints make sense together. Reports an error if not.

@@ -50,6 +50,41 @@ impl Lowering<'_, '_> {
         self.rtl.binary(Code::And, is_bounded, is_number)
     }
 
+    /// Looks at the bits, since no operation may touch the value.
+    pub fn is_signaling(&mut self, operand: ExpressionId) -> Value {
+        let (value, ty) = (self.scalar(operand), self.unit[operand].ty);
+        let mode = self.rtl.mode(value);
+        let top = match mode {
+            Mode::SF => self.rtl.unary(Code::Bitcast, Mode::SI, value),
+            Mode::DF => self.rtl.unary(Code::Bitcast, Mode::DI, value),
+            Mode::HF => {
+                let memory = self.spill(Rvalue::Scalar(value), ty);
+                self.load_scalar(memory, Type::UNSIGNED_SHORT)
+            }
+            // Of the low half, it only matters whether any bit is set.
+            _ => {
+                let memory = self.spill(Rvalue::Scalar(value), ty);
+                let [low, high] = [0, 8].map(|offset| self.load_scalar(memory.at(offset), Type::UNSIGNED_LONG_LONG));
+                let is_set = self.compare_constant(Code::Ne, low, 0);
+                let sticky = self.rtl.unary(Code::ZeroExtend, Mode::DI, is_set);
+                self.rtl.binary(Code::Ior, high, sticky)
+            }
+        };
+        let (dropped, top_mode) = (mode.bits().saturating_sub(64), self.rtl.mode(top));
+        let [mask, infinity, quiet_nan] = [mode.mask() >> 1, infinity(mode), infinity(mode) | (least_normal(mode) / 2)]
+            .map(|bits| self.rtl.constant_bits(top_mode, bits >> dropped));
+        let magnitude = self.rtl.binary(Code::And, top, mask);
+        let is_nan = self.rtl.compare(Code::Gt, magnitude, infinity);
+        let is_loud = self.rtl.compare(Code::Lt, magnitude, quiet_nan);
+        self.rtl.binary(Code::And, is_nan, is_loud)
+    }
+
+    pub fn equal_signaling(&mut self, left: ExpressionId, right: ExpressionId) -> Value {
+        let (left, right) = (self.scalar(left), self.scalar(right));
+        let [at_most, at_least] = [Code::Le, Code::Ge].map(|code| self.rtl.compare(code, left, right));
+        self.rtl.binary(Code::And, at_most, at_least)
+    }
+
     pub fn compare_quietly(&mut self, builtin: Builtin, left: ExpressionId, right: ExpressionId) -> Value {
         let (left, right) = (self.scalar(left), self.scalar(right));
         let code = match builtin {

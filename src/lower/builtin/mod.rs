@@ -65,6 +65,8 @@ impl Lowering<'_, '_> {
             }
 
             IsNan | IsInfinite | IsInfiniteSign | IsFinite | IsNormal | SignBit => self.classify(builtin, arguments[0]),
+            IsSignaling => self.is_signaling(arguments[0]),
+            IsEqualSignaling => self.equal_signaling(arguments[0], arguments[1]),
             IsGreater | IsGreaterEqual | IsLess | IsLessEqual | IsLessGreater | IsUnordered => {
                 self.compare_quietly(builtin, arguments[0], arguments[1])
             }

@@ -87,6 +87,9 @@
 #define FLT16_MIN __FLT16_MIN__
 #define FLT16_DECIMAL_DIG __FLT16_DECIMAL_DIG__
 #define FLT16_TRUE_MIN __FLT16_DENORM_MIN__
+#if __STDC_VERSION__ > 201710L
+#define FLT16_SNAN (__builtin_nansf16(""))
+#endif
 #endif
 
 #define FLT32_MANT_DIG __FLT32_MANT_DIG__
@@ -148,6 +151,13 @@
 #define FLT64X_MIN __FLT64X_MIN__
 #define FLT64X_DECIMAL_DIG __FLT64X_DECIMAL_DIG__
 #define FLT64X_TRUE_MIN __FLT64X_DENORM_MIN__
+#if __STDC_VERSION__ > 201710L
+#define FLT32_SNAN (__builtin_nansf32(""))
+#define FLT64_SNAN (__builtin_nansf64(""))
+#define FLT128_SNAN (__builtin_nansf128(""))
+#define FLT32X_SNAN (__builtin_nansf32x(""))
+#define FLT64X_SNAN (__builtin_nansf64x(""))
+#endif
 #endif
 
 #endif

@@ -49,6 +49,14 @@ impl Checker<'_> {
         Type::ERROR
     }
 
+    /// Applies `hardbool` to the type that specifiers name.
+    pub(in crate::check) fn hardened(&mut self, ty: Type, attributes: &[Attribute]) -> Type {
+        match attributes.iter().find(|attribute| attribute.kind == AttributeKind::Hardbool) {
+            Some(attribute) => self.hardened_type(ty, attribute.values, attribute.location),
+            None => ty,
+        }
+    }
+
     /// Applies `mode`.
     pub(in crate::check) fn with_mode(&mut self, ty: Type, attributes: &[Attribute]) -> Type {
         let Some(attribute) = attributes.iter().rfind(|attribute| attribute.kind == AttributeKind::Mode) else {

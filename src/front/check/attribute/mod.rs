@@ -75,6 +75,7 @@ attributes! {
     Flatten ["flatten"] "" FUNCTION,
     Format ["format"] "nii" TYPED,
     GnuInline ["gnu_inline"] "" FUNCTION,
+    Hardbool ["hardbool"] "?ii" TYPED,
     Hot ["hot"] "" CODE,
     Ifunc ["ifunc"] "s" FUNCTION,
     Interrupt ["interrupt"] "?s" TYPED,
@@ -137,7 +138,7 @@ attributes! {
     ] "*" ANY,
     // These would change what a program means, so they are errors.
     Unsupported [
-        "hardbool" "musttail" "riscv_rvv_vector_bits" "riscv_vector_cc" "strub" "target_clones" "target_version"
+        "musttail" "riscv_rvv_vector_bits" "riscv_vector_cc" "strub" "target_clones" "target_version"
     ] "*" ANY,
 }
 
@@ -209,6 +210,8 @@ pub struct Attribute {
     pub(super) location: Location,
     /// Its integer arguments.
     pub(super) numbers: [Option<u32>; 2],
+    /// Its arguments, where those are numbers of any width.
+    values: [Option<ExpressionId>; 2],
     /// Its name or string argument.
     pub(super) word: Option<Name>,
 }
@@ -241,7 +244,7 @@ impl Checker<'_> {
             self.error(location, format!("wrong number of arguments specified for '{}' attribute", shown()));
             return None;
         }
-        let mut attribute = Attribute { kind, name, location, numbers: [None; 2], word: None };
+        let mut attribute = Attribute { kind, name, location, numbers: [None; 2], values: [None; 2], word: None };
         if kind == AttributeKind::Optimize {
             let option = |&argument: &Argument| match argument {
                 Argument::Text(text) | Argument::Name(text) => Some(text.to_string()),
@@ -259,6 +262,10 @@ impl Checker<'_> {
                 ('s', Argument::Text(word)) | ('n', Argument::Name(word)) => attribute.word = Some(word),
                 ('i', Argument::Expression(expression)) if kind == AttributeKind::Aligned => {
                     attribute.numbers[0] = Some(self.alignment_argument(expression, true)?);
+                }
+                ('i', Argument::Expression(expression)) if kind == AttributeKind::Hardbool => {
+                    attribute.values[count] = Some(expression);
+                    count += 1;
                 }
                 ('i', Argument::Expression(expression)) => {
                     let value = self.integer_value(expression, "attribute argument")?;

@@ -247,6 +247,7 @@ impl Checker<'_> {
                 let part = self.complex_part(arguments[0], (stem == "cimag").into(), location);
                 return Some(self.value(part));
             }
+            "nextafter" => next_after(bits(0)?, bits(1)?, self.types().mode(result))?,
             "fabs" => bits(0)? & !sign(),
             "copysign" => bits(0)? & !sign() | bits(1)? & sign(),
             _ => self.fold_mathematics(stem, arguments, result)?,
@@ -311,17 +312,33 @@ fn count_bits(builtin: Builtin, extended: u128, width: u32) -> Option<u128> {
     })
 }
 
-fn classify(builtin: Builtin, bits: u128, Fields { sign, exponent, .. }: Fields) -> Option<u128> {
+fn classify(builtin: Builtin, bits: u128, Fields { sign, exponent, fraction }: Fields) -> Option<u128> {
     let magnitude = bits & !sign;
     Some(match builtin {
         Builtin::IsInfiniteSign if bits == sign | exponent => u128::MAX,
         Builtin::IsInfinite | Builtin::IsInfiniteSign => (magnitude == exponent).into(),
         Builtin::IsNan => (magnitude > exponent).into(),
+        Builtin::IsSignaling => (magnitude > exponent && magnitude <= exponent | (fraction / 2)).into(),
         Builtin::IsFinite => (magnitude < exponent).into(),
         Builtin::IsNormal => (magnitude < exponent && bits & exponent != 0).into(),
         Builtin::SignBit => (bits & sign != 0).into(),
         _ => return None,
     })
+}
+
+/// The neighbour of `from` on the side of `to`, where finding it raises no exception.
+fn next_after(from: u128, to: u128, mode: Mode) -> Option<u128> {
+    let is = |class, bits| classify(class, bits, fields(mode)) == Some(1);
+    let sign = fields(mode).sign;
+    let rank = |bits: u128| if bits & sign == 0 { bits as i128 } else { -((bits & !sign) as i128) };
+    if is(Builtin::IsNan, from) || is(Builtin::IsNan, to) {
+        return None;
+    } else if rank(from) == rank(to) {
+        return Some(to);
+    }
+    let grows = (rank(to) > rank(from)) == (from & sign == 0);
+    let next = if grows { from + 1 } else { from.wrapping_sub(1) };
+    (is(Builtin::IsNormal, from) && is(Builtin::IsNormal, next)).then_some(next)
 }
 
 fn compare_quietly(builtin: Builtin, holds: impl Fn(Comparison) -> Option<bool>) -> Option<bool> {
@@ -331,6 +348,9 @@ fn compare_quietly(builtin: Builtin, holds: impl Fn(Comparison) -> Option<bool>)
         Builtin::IsLess => holds(Comparison::Less),
         Builtin::IsLessEqual => holds(Comparison::LessEqual),
         Builtin::IsLessGreater => Some(holds(Comparison::Less)? || holds(Comparison::Greater)?),
+        Builtin::IsEqualSignaling if holds(Comparison::Less)? || holds(Comparison::GreaterEqual)? => {
+            holds(Comparison::Equal)
+        }
         Builtin::IsUnordered => Some(!holds(Comparison::Less)? && !holds(Comparison::GreaterEqual)?),
         _ => None,
     }

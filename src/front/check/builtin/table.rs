@@ -63,7 +63,9 @@ impl Action {
     pub fn argument_counts(self) -> RangeInclusive<usize> {
         use Builtin::*;
         match self {
-            Action::RealPredicate(IsNan | IsInfinite | IsInfiniteSign | IsFinite | IsNormal | SignBit) => 1..=1,
+            Action::RealPredicate(
+                IsNan | IsSignaling | IsInfinite | IsInfiniteSign | IsFinite | IsNormal | SignBit,
+            ) => 1..=1,
             Action::RealPredicate(_) | Action::Complex | Action::VaCopy => 2..=2,
             Action::First | Action::VaStart => 1..=2,
             Action::GenericCount(Clz | Ctz) => 1..=2,
@@ -113,6 +115,7 @@ fn plain(name: &str) -> Option<(Action, &'static str)> {
         "fpclassify" => (Action::FpClassify, ""),
         "frame_address" => (Emit(Builtin::FrameAddress), "void *(unsigned)"),
         "FUNCTION" => (Action::Position(SourcePosition::Function), "const char *(void)"),
+        "iseqsig" => (RealPredicate(Builtin::IsEqualSignaling), ""),
         "isfinite" => (RealPredicate(Builtin::IsFinite), ""),
         "isgreater" => (RealPredicate(Builtin::IsGreater), ""),
         "isgreaterequal" => (RealPredicate(Builtin::IsGreaterEqual), ""),
@@ -123,6 +126,7 @@ fn plain(name: &str) -> Option<(Action, &'static str)> {
         "islessgreater" => (RealPredicate(Builtin::IsLessGreater), ""),
         "isnan" => (RealPredicate(Builtin::IsNan), ""),
         "isnormal" => (RealPredicate(Builtin::IsNormal), ""),
+        "issignaling" => (RealPredicate(Builtin::IsSignaling), ""),
         "isunordered" => (RealPredicate(Builtin::IsUnordered), ""),
         "LINE" => (Action::Position(SourcePosition::Line), "int (void)"),
         "longjmp" => (Emit(Builtin::Longjmp), "void (void *, int)"),

@@ -126,7 +126,8 @@ impl Checker<'_> {
             }
             Typing::Inferred => self.error(location, "an inferred type needs a plain identifier with an initializer"),
         }
-        let mut ty = self.vectorized(specifiers.ty, attributes);
+        let ty = self.vectorized(specifiers.ty, attributes);
+        let mut ty = self.hardened(ty, attributes);
         for (index, derivation) in declarator.derivations.iter().enumerate().rev() {
             ty = match derivation {
                 Derivation::Function(parameters) => {

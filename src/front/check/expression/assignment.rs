@@ -132,6 +132,7 @@ impl Checker<'_> {
         use ExpressionKind::{Binary, Offset};
         let ty = self.type_of(target).unqualified();
         let old = self.node(ExpressionKind::OldValue, ty, location);
+        let old = self.decoded(old, self.bit_field_width(target));
         let promoted = self.promoted_type(target);
         let old = self.convert(old, promoted);
         let source = self.value(source);

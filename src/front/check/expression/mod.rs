@@ -5,6 +5,7 @@ mod binary;
 mod call;
 mod cast;
 mod conditional;
+mod hardened;
 mod number;
 mod postfix;
 mod primary;

@@ -12,7 +12,8 @@ impl Checker<'_> {
     /// Lvalue conversion and decay.
     #[inline]
     pub fn value(&mut self, expression: ExpressionId) -> ExpressionId {
-        if self.unit[expression].kind.is_place() { self.value_of_place(expression) } else { expression }
+        let value = if self.unit[expression].kind.is_place() { self.value_of_place(expression) } else { expression };
+        if self.hardened_types.is_empty() { value } else { self.decoded(value, self.bit_field_width(value)) }
     }
 
     fn value_of_place(&mut self, place: ExpressionId) -> ExpressionId {
