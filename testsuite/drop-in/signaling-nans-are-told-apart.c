@@ -21,7 +21,15 @@ static_assert(__builtin_fdim(5, 3) == 2 && __builtin_fdim(3, 5) == 0);
 int main(void) {
         static volatile _Float16 loud = -__builtin_nansf16(""), quiet = __builtin_nanf16("");
     if (!__builtin_issignaling(loud) || __builtin_issignaling(quiet)) return 1;
-    CHECK(_Float32, f32, FLT32_SNAN);
+    #ifdef __riscv_flen
+    static volatile float nan = __builtin_nanf("");
+    unsigned flags;
+    asm volatile("fsflags zero" ::: "memory");
+    volatile int is_equal = __builtin_iseqsig(nan, 1.0f);
+    asm volatile("frflags %0" : "=r"(flags) :: "memory");
+    if (is_equal || flags != 16) return 2;
+#endif
+CHECK(_Float32, f32, FLT32_SNAN);
     CHECK(_Float64, f64, FLT64_SNAN);
     CHECK(_Float128, f128, FLT128_SNAN);
     return 0;

@@ -54,7 +54,7 @@ impl Specs {
 
     pub fn load(&mut self, name: &Path, toolchain: &Toolchain, depth: usize) -> Result {
         let path = toolchain.find_spec_file(name).ok_or_else(|| {
-                        let advice = match name.to_str() {
+            let advice = match name.to_str() {
                 Some("picolibc.specs") => format!("; on Debian, install {}", toolchain.packages().libc),
                 Some("nano.specs" | "nosys.specs") => "; without newlib, --libc=rcc stands in for it".into(),
                 _ => String::new(),

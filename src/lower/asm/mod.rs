@@ -75,9 +75,9 @@ impl Statement {
 
 impl Lowering<'_, '_> {
     pub fn asm_statement(&mut self, asm: &Asm, location: Location) {
-                let plain = syntax::without_repeated_input(self.unit, asm);
+        let plain = syntax::without_repeated_input(self.unit, asm);
         let asm = plain.as_ref().unwrap_or(asm);
-if !syntax::check_constraints(self.input, asm, location) {
+        if !syntax::check_constraints(self.input, asm, location) {
             return;
         }
         let written: Vec<&Written> = asm.outputs.iter().chain(&asm.inputs).collect();

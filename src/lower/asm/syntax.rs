@@ -1,7 +1,7 @@
 //! The faults of an asm statement that no optimization could mend, and the names of registers.
 
 use rcc_base::{Location, Name, Warning};
-use rcc_front::{ExpressionId, ExpressionKind, TranslationUnit, Asm, AsmOperand, Object, Storage};
+use rcc_front::{Asm, AsmOperand, ExpressionId, ExpressionKind, Object, Storage, TranslationUnit};
 use rcc_machine::{AsmConstraint, Machine, Mode, Register, RegisterSet};
 
 use crate::Input;
@@ -64,7 +64,7 @@ pub fn clobbers(Input { machine, diagnostics, .. }: Input, asm: &Asm) -> (Regist
 
 /// A statement that gives a variable its initial value twice, as `"+r"(x) : "0"(x)` does, with the `+` made a `=`.
 pub fn without_repeated_input(unit: &TranslationUnit, asm: &Asm) -> Option<Asm> {
-        let variable = |expression: ExpressionId| {
+    let variable = |expression: ExpressionId| {
         let place = if let ExpressionKind::Load(place) = unit[expression].kind { place } else { expression };
         if let ExpressionKind::Object(object) = unit[place].kind { Some(object) } else { None }
     };
@@ -72,7 +72,7 @@ pub fn without_repeated_input(unit: &TranslationUnit, asm: &Asm) -> Option<Asm> 
         let output = &asm.outputs[index];
         let repeats = |input: &AsmOperand| {
             input.constraint.columns.iter().all(|column| column.tie == Some(index))
-                                && variable(input.expression).is_some_and(|read| variable(output.expression) == Some(read))
+                && variable(input.expression).is_some_and(|read| variable(output.expression) == Some(read))
         };
         output.constraint.is_updated && asm.inputs.iter().any(repeats)
     };

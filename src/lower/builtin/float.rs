@@ -81,8 +81,9 @@ impl Lowering<'_, '_> {
 
     pub fn equal_signaling(&mut self, left: ExpressionId, right: ExpressionId) -> Value {
         let (left, right) = (self.scalar(left), self.scalar(right));
-        let [at_most, at_least] = [Code::Le, Code::Ge].map(|code| self.rtl.compare(code, left, right));
-        self.rtl.binary(Code::And, at_most, at_least)
+                // `a <= b && a >= b` would be simplified to the quiet `a == b`.
+        let [at_most, less] = [Code::Le, Code::Lt].map(|code| self.rtl.compare(code, left, right));
+        self.rtl.binary(Code::Minus, at_most, less)
     }
 
     pub fn compare_quietly(&mut self, builtin: Builtin, left: ExpressionId, right: ExpressionId) -> Value {
