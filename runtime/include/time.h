@@ -9,7 +9,7 @@
 typedef unsigned long clock_t;
 typedef __INT64_TYPE__ time_t;
 
-#define CLOCKS_PER_SEC ((clock_t)1000000)
+#define CLOCKS_PER_SEC 1000000UL
 #define TIME_UTC 1
 
 struct tm {

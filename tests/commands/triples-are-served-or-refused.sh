@@ -12,5 +12,7 @@ TMPDIR=/absent rcc -march=rv32imac t.c
 rcc -march=help | grep zvkned
 for core in sifive-x280 thead-c906 rp2350-hazard3 spacemit-x60 andes-a25; do rcc -mcpu=$core -c t.c; done
 rcc -mtune=nuclei-300-series -c t.c
+rcc -march=rv32imac --libc=rcc --specs=nano.specs -### t.c -lc_nano 2> commands
+fails grep -e 'ld.* -lc_nano' commands
 rcc -mcpu=thead-c906 -dM -E t.c | grep __riscv_xtheadba
 rcc --define-macro=A=1 --assert=system=board -dN -E t.c | grep -x '#define A'

@@ -35,4 +35,39 @@
 #define __RCC_PRINTF(format, first) __attribute__((__format__(__printf__, format, first)))
 #define __RCC_SCANF(format, first) __attribute__((__format__(__scanf__, format, first)))
 
+/* Firmware that was written for newlib expects these of this header. */
+#ifndef __aligned
+#define __aligned(bytes) __attribute__((__aligned__(bytes)))
+#endif
+#ifndef __always_inline
+#define __always_inline __inline__ __attribute__((__always_inline__))
+#endif
+#ifndef __noinline
+#define __noinline __attribute__((__noinline__))
+#endif
+#ifndef __packed
+#define __packed __attribute__((__packed__))
+#endif
+#ifndef __printflike
+#define __printflike(format, first) __RCC_PRINTF(format, first)
+#endif
+#ifndef __unused
+#define __unused __attribute__((__unused__))
+#endif
+#ifndef __used
+#define __used __attribute__((__used__))
+#endif
+#ifndef __STRING
+#define __STRING(words) #words
+#endif
+#ifndef __CONCAT1
+#define __CONCAT1(left, right) left##right
+#endif
+#ifndef __CONCAT
+#define __CONCAT(left, right) __CONCAT1(left, right)
+#endif
+#ifndef __XSTRING
+#define __XSTRING(macro) __STRING(macro)
+#endif
+
 #endif
