@@ -64,9 +64,9 @@ impl Invocation<'_> {
             }
             return Ok(inputs);
         }
-                // Newlib's small build has a name of its own.
+        // Newlib's small build has a name of its own.
         inputs.iter_mut().filter(|word| *word == "-lc_nano").for_each(|word| *word = "-lc".into());
-if let Some(triple) = settings.target.triple.as_ref().filter(|triple| triple.contains("linux")) {
+        if let Some(triple) = settings.target.triple.as_ref().filter(|triple| triple.contains("linux")) {
             return Err(format!("rcc's C library is for bare metal, and the target is {triple}").into());
         }
         if let Some(name) = ["shared", "pie", "static-pie"].into_iter().find(|name| settings.has_switch(name)) {

@@ -52,7 +52,7 @@ impl Marker<'_> {
         while let Some(id) = self.pending.pop() {
             let section = &link.sections[id];
             // A frame's description does not keep its function; the function keeps what the description needs.
-                        // Start-up code is often in a section without flags, which the script puts among the loaded ones.
+            // Start-up code is often in a section without flags, which the script puts among the loaded ones.
             if !section.name.starts_with(".debug") && !link.is_frame_table(id) {
                 section.relocations.iter().for_each(|relocation| self.mark_symbol(&link.symbols[relocation.symbol]));
             }

@@ -81,7 +81,7 @@ impl Lowering<'_, '_> {
 
     pub fn equal_signaling(&mut self, left: ExpressionId, right: ExpressionId) -> Value {
         let (left, right) = (self.scalar(left), self.scalar(right));
-                // `a <= b && a >= b` would be simplified to the quiet `a == b`.
+        // `a <= b && a >= b` would be simplified to the quiet `a == b`.
         let [at_most, less] = [Code::Le, Code::Lt].map(|code| self.rtl.compare(code, left, right));
         self.rtl.binary(Code::Minus, at_most, less)
     }
