@@ -211,7 +211,7 @@ pub struct Attribute {
     /// Its integer arguments.
     pub(super) numbers: [Option<u32>; 2],
     /// Its arguments, where those are numbers of any width.
-    values: [Option<ExpressionId>; 2],
+    pub(super) values: [Option<ExpressionId>; 2],
     /// Its name or string argument.
     pub(super) word: Option<Name>,
 }
