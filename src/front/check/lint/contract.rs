@@ -72,6 +72,7 @@ impl Checker<'_> {
         let with = |numbers: &[u32]| Attribute {
             kind,
             name,
+            values: [None; 2],
             location,
             numbers: [0, 1].map(|it| numbers.get(it).copied()),
             word,
