@@ -80,7 +80,8 @@ HANDLER(out_of_bounds, (data, index), struct two_types *data, value index)
 
 HANDLER(vla_bound_not_positive, (data, length), struct one_type *data, value length)
 {
-    __ubsan_describe(&data->place, "variable length array bound evaluates to non-positive value %v", data->type, length);
+    __ubsan_describe(&data->place, "variable length array bound evaluates to non-positive value %v", data->type,
+                     length);
 }
 
 HANDLER(load_invalid_value, (data, loaded), struct one_type *data, value loaded)

@@ -10,7 +10,7 @@ struct conversion {
     const struct type *from, *to;
 };
 
-/* Older support libraries cannot convert a _Float16. Its fields are moved to those of a float, and the bias is undone. */
+/* Older support libraries cannot convert a _Float16. Its fields move to those of a float, which is then scaled. */
 static float of_half(uint16_t bits)
 {
     bool is_special = (bits & 0x7c00) == 0x7c00;
