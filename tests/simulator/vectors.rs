@@ -37,7 +37,7 @@ fn case(machine: &TargetMachine, random: &mut Rng, word: u64, decoded: &Decoded,
         |random: &mut Rng| format!("lla x30,pool+{}\n", 8 * random.usize(..(POOL - 8 * bytes.max(MEMORY)) / 8));
     let mut before = String::new();
     for first in [0, 8, 16, 24] {
-        write!(before, "{}vl8re8.v v{first},(x30)\n", from_pool(random)).unwrap();
+        writeln!(before, "{}vl8re8.v v{first},(x30)", from_pool(random)).unwrap();
     }
     let (mut after, mut group) = (String::new(), 0);
     for (index, (operand, number)) in machine[opcode.operands].iter().zip(decoded.operands).enumerate() {
@@ -139,12 +139,12 @@ pub fn agree_with_qemu(folder: &Path, xlen: u32, vlen: usize) -> Result<(), Fail
     let records = expected.stdout.chunks(record).zip(ours.stdout.chunks(record));
     let legal: Vec<_> = cases.iter().zip(records).filter(|(_, (expected, _))| expected[0] != 0).collect();
     assert!(legal.len() > cases.len() / 3, "only {} cases are legal", legal.len());
-    let describe = |((decoded, assembly), (expected, ours)): &(&(Decoded, String), (&[u8], &[u8]))| {
-        let at = expected.iter().zip(*ours).position(|(left, right)| left != right)? / 8 * 8;
+    let describe = |(decoded, assembly): &(Decoded, String), expected: &[u8], ours: &[u8]| {
+        let at = expected.iter().zip(ours).position(|(left, right)| left != right)? / 8 * 8;
         let (expected, ours) = (&expected[at..][..8], &ours[at..][..8]);
         Some(format!("{} at {at}: QEMU {expected:02x?}, rcc {ours:02x?}\n{assembly}", decoded.text(&machine)))
     };
-    let faults: Vec<_> = legal.iter().filter_map(describe).collect();
+    let faults: Vec<_> = legal.iter().filter_map(|&(case, (expected, ours))| describe(case, expected, ours)).collect();
     assert!(faults.is_empty(), "{} cases differ, such as\n{}", faults.len(), faults[..faults.len().min(40)].join("\n"));
     Ok(())
 }
