@@ -29,6 +29,7 @@ pub fn trials() -> Vec<Trial> {
         Trial::test("manual/options", || expect_page(&project("docs/options.md"), &rcc_driver::options_manual())),
         reference("constraints"),
         reference("instructions"),
+        reference("operations"),
         Trial::test("manual/archive", the_archive_works_elsewhere),
     ];
     for page in files_under(&project("docs")).into_iter().chain([project("README.md")]) {

@@ -21,7 +21,7 @@ pub fn define_extension(generator: &mut Generator<'_>, form: &mut Form<'_>) -> R
     }
     hide_built_in(generator, text);
     let mut extension = ExtensionDefinition {
-        name: generator.new_name("extension", name, |old: &ExtensionDefinition| Some(old.origin))?,
+        name: generator.unique_name("extension", name, |old: &ExtensionDefinition| Some(old.origin))?,
         major: 1,
         minor: 0,
         implies: Span::EMPTY,

@@ -12,7 +12,7 @@ use crate::syntax::{Form, Kind, Node, Result, comma_list, parse_integer};
 
 /// `(define_attr "NAME" "VALUE,VALUE" DEFAULT)`, with no values for a number.
 pub fn define_attr(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
-    let name = generator.new_name("attribute", form.take("a name")?, |_: &Attribute| None)?;
+    let name = generator.unique_name("attribute", form.take("a name")?, |_: &Attribute| None)?;
     let values: Vec<_> =
         comma_list(form.take("a list of values")?.string()?).map(|value| generator.text(value)).collect();
     let mut attribute = Attribute { name, values: generator.machine.add_all(values), default: Expression::FALSE };

@@ -85,7 +85,7 @@ fn new_constraint(generator: &mut Generator<'_>, name: &Node, documentation: &No
         return Err(name.error("a constraint's name is a letter followed by letters, digits or underscores"));
     }
     Ok(Constraint {
-        name: generator.new_name("constraint", name, |old: &Constraint| Some(old.origin))?,
+        name: generator.unique_name("constraint", name, |old: &Constraint| Some(old.origin))?,
         kind: ConstraintType::Register,
         documentation: generator.text(&documentation.string()?.split_whitespace().collect::<Vec<_>>().join(" ")),
         source: Text::EMPTY,

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use crate::reader::{self, Reader};
 use crate::syntax::{Form, Node, Result};
 use crate::{
-    genarch, genattr, genconstraints, gencore, geninsn, genopcodes, genpreds, genrecog, genregisters, genselect,
-    pattern,
+    genarch, genattr, genconstraints, gencore, geninsn, genmodels, genopcodes, genpreds, genrecog, genregisters,
+    genselect, operations, pattern,
 };
 
 /// Definitions are taken phase by phase, so most names may be used before they are defined.
@@ -31,6 +31,8 @@ const FORMS: &[(&str, Phase, Handler)] = &[
     ("define_enum", Phase::Extensions, skip),
     ("define_subst", Phase::Extensions, skip),
     ("define_extension", Phase::Extensions, genarch::define_extension),
+    ("define_models", Phase::Extensions, genmodels::define_models),
+    ("define_operation", Phase::Extensions, operations::define_operation),
     ("define_core", Phase::Conditions, gencore::define_core),
     ("define_cpu_unit", Phase::Conditions, gencore::define_cpu_unit),
     ("define_reservation", Phase::Conditions, gencore::define_reservation),
@@ -52,6 +54,7 @@ const FORMS: &[(&str, Phase, Handler)] = &[
     ("define_address_constraint", Phase::Tests, genconstraints::define_constraint),
     ("define_attr", Phase::Attributes, genattr::define_attr),
     ("define_keywords", Phase::Attributes, genopcodes::define_keywords),
+    ("define_csr", Phase::Attributes, genopcodes::define_csr),
     ("define_field", Phase::Attributes, genopcodes::define_field),
     ("define_relocation", Phase::Attributes, genopcodes::define_relocation),
     ("define_relocation_type", Phase::Attributes, genopcodes::define_relocation_type),
@@ -87,6 +90,12 @@ pub struct Generator<'a> {
     pub(crate) inherited_fields: usize,
     pub(crate) inherited_patterns: usize,
     pub(crate) inherited_opcodes: usize,
+    pub(crate) inherited_model_files: usize,
+    pub(crate) inherited_insns: usize,
+    pub(crate) inherited_meanings: usize,
+    inherited_text: usize,
+    /// Whether the patterns that are now being made are preferred to earlier ones of the same cost.
+    pub(crate) wins_ties: bool,
     /// The opcode whose patterns are being derived.
     pub(crate) derived_from: Option<Id<rcc_machine::Opcode>>,
     pub(crate) reader: &'a Reader<'a>,
@@ -110,6 +119,11 @@ impl<'a> Generator<'a> {
             inherited_fields: machine.fields.len(),
             inherited_opcodes: machine.opcodes.len(),
             derived_from: None,
+            inherited_model_files: machine.model_files.len(),
+            inherited_insns: machine.insns.len(),
+            inherited_meanings: machine.meanings.len(),
+            inherited_text: machine.text.len(),
+            wins_ties: !machine.expressions.is_empty(),
             inherited_patterns: machine.patterns.len(),
             texts: FxHashMap::default(),
             expressions: machine.rows::<Expression>().map(|(id, &row)| (row, id)).collect(),
@@ -147,13 +161,14 @@ impl<'a> Generator<'a> {
         let definitions = &self.reader.description.definitions;
         let mut order: Vec<usize> = (0..definitions.len()).collect();
         order.sort_by_cached_key(|&index| FORMS.iter().find(|row| row.0 == definitions[index].head()).map(|row| row.1));
-        let first_insn = self.machine.insns.len();
+
         let mut errors: Vec<_> = order.into_iter().filter_map(|index| Some((index, self.take(index).err()?))).collect();
         errors.sort_by_key(|&(index, _)| index);
         // The copies of a faulty definition mostly share its fault, so only the first is reported.
         errors.dedup_by_key(|(index, _)| definitions[*index].location);
         errors.into_iter().for_each(|(_, error)| self.diagnostics.report(error));
-        geninsn::link_reversed_branches(self.machine, first_insn);
+        geninsn::link_reversed_branches(self.machine, self.inherited_insns);
+        genselect::link_reversed_branches(self.machine, self.inherited_meanings);
         std::mem::take(&mut self.forest).emit(self.machine);
     }
 
@@ -192,8 +207,23 @@ impl<'a> Generator<'a> {
         self.named("class", node.word()?, node.location)
     }
 
-    /// The name that a definition gives, which no row of the table may have yet.
+    /// The name that a definition gives. It may hide one from an earlier description, so that a user's file keeps working
+    /// when its name becomes built in.
     pub fn new_name<T: Named>(
+        &mut self,
+        what: &str,
+        node: &Node,
+        origin: impl Fn(&T) -> Option<Origin>,
+    ) -> Result<Text> {
+        let name = node.word()?;
+        match self.machine.find::<T>(name) {
+            Some(old) if self.machine[old].name().range().start < self.inherited_text => Ok(self.text(name)),
+            _ => self.unique_name(what, node, origin),
+        }
+    }
+
+    /// A name that C or a command line uses, which no row of the table may have yet.
+    pub fn unique_name<T: Named>(
         &mut self,
         what: &str,
         node: &Node,

@@ -2,13 +2,13 @@
 
 use rcc_base::Diagnostic;
 use rcc_machine::{
-    ArgumentKind, Code, Constraint, ConstraintSet, Expression, Id, Insn, InsnArgument, InsnFlags, InsnOperand,
-    InsnResult, Machine, Mode, OperandRole, Pattern, Register, RegisterClass, RegisterRole, RegisterSet, Rtx, Span,
-    Transfer, TransferKind,
+    ArgumentKind, Code, Constraint, ConstraintSet, Expression, GroupWord, Id, Insn, InsnArgument, InsnFlags,
+    InsnOperand, InsnResult, Machine, Mode, OperandRole, Pattern, Register, RegisterClass, RegisterRole, RegisterSet,
+    Rtx, Span, Transfer, TransferKind,
 };
 
 use crate::Generator;
-use crate::condition::Term;
+use crate::condition::{Scope, Term};
 use crate::genattr::{Settings, Values};
 use crate::genoperands::{Place, Placement, count_alternatives, placements};
 use crate::genoutput::{self, Output};
@@ -22,6 +22,8 @@ const SPLIT_LIMIT: usize = 64;
 pub struct Alternative<'s> {
     pub source: &'s Source,
     pub number: usize,
+    /// The mode of a register, if that matters because some operand may be a group.
+    word: Option<Mode>,
     /// Indexed by operand number, as is `operands`.
     pub placements: Vec<Placement>,
     pub operands: Vec<InsnOperand>,
@@ -61,17 +63,36 @@ pub fn alternatives(
             }
         }
         for placements in combinations {
-            let alternative = Alternative::new(generator, source, number, placements)?;
-            for (text, test) in genoutput::for_each_xlen(generator, text, template)? {
-                let test = generator.and(source.target_test, test);
-                if !generator.is_impossible(test) {
-                    let output = genoutput::parse(generator, &alternative, &text, template)?;
-                    alternative.add(generator, pattern, test, output, settings.clone())?;
+            for (word, width_test) in word_modes(generator, &placements)? {
+                let target_test = generator.and(source.target_test, width_test);
+                if generator.is_impossible(target_test) {
+                    continue;
+                }
+                let alternative = Alternative::new(generator, source, (number, word), placements.clone())?;
+                for (text, test) in genoutput::for_each_xlen(generator, text, template)? {
+                    let test = generator.and(target_test, test);
+                    if !generator.is_impossible(test) {
+                        let output = genoutput::parse(generator, &alternative, &text, template)?;
+                        alternative.add(generator, pattern, test, output, settings.clone())?;
+                    }
                 }
             }
         }
     }
     Ok(Span::new(first, generator.machine.insns.len() - first))
+}
+
+fn asks_for_pair(machine: &Machine, placement: &Placement) -> bool {
+    placement.place == Place::Register && placement.constraints.iter().all(|&id| machine[id].is_pair)
+}
+
+/// Whether an operand fills one register or two depends on XLEN, so an insn that may have a pair is made for each.
+fn word_modes(generator: &mut Generator<'_>, placements: &[Placement]) -> Result<Vec<(Option<Mode>, Term)>> {
+    if !placements.iter().any(|placement| asks_for_pair(generator.machine, placement)) {
+        return Ok(vec![(None, Expression::TRUE)]);
+    }
+    let mut case = |word, test| Ok((Some(word), generator.compile_text(test, Default::default(), Scope::Target)?));
+    Ok(vec![case(Mode::SI, "!TARGET_64BIT")?, case(Mode::DI, "TARGET_64BIT")?])
 }
 
 fn constraint_set(generator: &mut Generator<'_>, constraints: &[Id<Constraint>]) -> Id<ConstraintSet> {
@@ -83,7 +104,7 @@ impl<'s> Alternative<'s> {
     fn new(
         generator: &mut Generator<'_>,
         source: &'s Source,
-        number: usize,
+        (number, word): (usize, Option<Mode>),
         placements: Vec<Placement>,
     ) -> Result<Alternative<'s>> {
         let operand = |placement: &Placement| InsnOperand {
@@ -92,30 +113,68 @@ impl<'s> Alternative<'s> {
             constraints: constraint_set(generator, &placement.constraints),
         };
         let operands = placements.iter().map(operand).collect();
-        let mut this = Alternative { source, number, placements, operands, results: Vec::new(), arguments: Vec::new() };
+        let mut this =
+            Alternative { source, number, word, placements, operands, results: Vec::new(), arguments: Vec::new() };
         for (index, declared) in source.operands.iter().enumerate() {
             let Placement { place, is_early_clobber, .. } = this.placements[index];
             if declared.is_written() && place == Place::Register {
                 let (constraints, is_scratch) =
                     (this.operands[index].constraints, declared.role == OperandRole::Scratch);
                 this.operands[index].result = Some(this.results.len() as u8);
-                this.results.push(InsnResult {
-                    operand: index as u8,
-                    mode: declared.mode,
-                    constraints,
-                    is_early_clobber,
-                    is_scratch,
-                });
+                for (word, constraints) in this.words(generator, index, constraints)? {
+                    let mode = if word.is_alone() { declared.mode } else { this.word.unwrap_or_default() };
+                    this.results.push(InsnResult {
+                        operand: index as u8,
+                        mode,
+                        constraints,
+                        is_early_clobber,
+                        is_scratch,
+                        word,
+                    });
+                }
             }
         }
         (0..source.operands.len()).try_for_each(|index| this.add_arguments(generator, index))?;
         Ok(this)
     }
 
+    /// The slots of a register operand, with the constraints of each. An operand of no mode fills all of its pair.
+    fn words(
+        &self,
+        generator: &mut Generator<'_>,
+        index: usize,
+        first: Id<ConstraintSet>,
+    ) -> Result<Vec<(GroupWord, Id<ConstraintSet>)>> {
+        let declared = &self.source.operands[index];
+        let count = match self.word {
+            Some(word) if asks_for_pair(generator.machine, &self.placements[index]) => match declared.mode {
+                Mode::Void => 2,
+                mode => mode.bytes().div_ceil(word.bytes()),
+            },
+            _ => 1,
+        };
+        match count {
+            1 => Ok(vec![(GroupWord::ALONE, first)]),
+            2 => {
+                let general = generator.named("constraint", "r", declared.location)?;
+                let second = constraint_set(generator, &[general]);
+                Ok(vec![(GroupWord { index: 0, count: 2 }, first), (GroupWord { index: 1, count: 2 }, second)])
+            }
+            _ => {
+                Err(Diagnostic::error(declared.location, format!("on RV32 a pair cannot hold mode {}", declared.mode)))
+            }
+        }
+    }
+
     fn add_arguments(&mut self, generator: &mut Generator<'_>, index: usize) -> Result<()> {
         let (declared, own) = (&self.source.operands[index], self.operands[index].constraints);
         let tied_to = |output: usize| match self.operands[output] {
-            InsnOperand { result: Some(result), constraints, .. } => Ok((ArgumentKind::Tied(result), constraints)),
+            InsnOperand { result: Some(first), .. } => {
+                let words = (first..)
+                    .zip(&self.results[first.into()..])
+                    .take_while(|(_, it)| usize::from(it.operand) == output);
+                Ok(words.map(|(result, it)| (ArgumentKind::Tied(result), it.constraints, it.word)).collect())
+            }
             _ => Err(Diagnostic::error(
                 declared.location,
                 format!("operand {index} is tied to operand {output}, which is not a register"),
@@ -124,25 +183,29 @@ impl<'s> Alternative<'s> {
         let slots = match self.placements[index].place {
             Place::Register if declared.is_written() => return Ok(()),
             Place::Nowhere => return Ok(()),
-            Place::Register => vec![(ArgumentKind::Register, own)],
-            Place::RegisterOrZero => vec![(ArgumentKind::RegisterOrZero, own)],
-            Place::Immediate => vec![(ArgumentKind::Immediate, own)],
-            Place::Tied(output) => vec![tied_to(output)?],
+            Place::Register => {
+                let words = self.words(generator, index, own)?.into_iter();
+                words.map(|(word, constraints)| (ArgumentKind::Register, constraints, word)).collect()
+            }
+            Place::RegisterOrZero => vec![(ArgumentKind::RegisterOrZero, own, GroupWord::ALONE)],
+            Place::Immediate => vec![(ArgumentKind::Immediate, own, GroupWord::ALONE)],
+            Place::Tied(output) => tied_to(output)?,
             Place::Memory => {
                 let is_allowed =
                     self.placements[index].constraints.iter().any(|&id| generator.machine[id].allows_displacement);
                 let base = generator.named("constraint", "r", declared.location)?;
                 vec![
-                    (ArgumentKind::Base, constraint_set(generator, &[base])),
-                    (ArgumentKind::Displacement { is_allowed }, own),
+                    (ArgumentKind::Base, constraint_set(generator, &[base]), GroupWord::ALONE),
+                    (ArgumentKind::Displacement { is_allowed }, own, GroupWord::ALONE),
                 ]
             }
         };
         self.operands[index].argument = Some(self.arguments.len() as u8);
-        self.arguments.extend(slots.into_iter().map(|(kind, constraints)| InsnArgument {
+        self.arguments.extend(slots.into_iter().map(|(kind, constraints, word)| InsnArgument {
             operand: index as u8,
             kind,
             constraints,
+            word,
         }));
         Ok(())
     }
@@ -224,6 +287,11 @@ impl<'s> Alternative<'s> {
         all
     }
 
+    fn has_groups(&self) -> bool {
+        let words = self.results.iter().map(|slot| slot.word).chain(self.arguments.iter().map(|slot| slot.word));
+        words.into_iter().any(|word| !word.is_alone())
+    }
+
     fn is_memory(&self, tree: &Tree) -> bool {
         tree.code == Code::Mem || tree.operand().is_some_and(|number| self.placements[number].place == Place::Memory)
     }
@@ -239,6 +307,7 @@ impl<'s> Alternative<'s> {
             is_branch: has(Code::Return),
             is_call: has(Code::Call),
             is_copy,
+            has_groups: self.has_groups(),
             must_split,
         };
         for effect in rtl.effects() {
@@ -293,7 +362,7 @@ impl<'s> Alternative<'s> {
         let is_fixed = |register| {
             machine.register_uses.iter().any(|row| row.role == RegisterRole::Fixed && row.registers.contains(register))
         };
-        (self.source.condition == Expression::TRUE && self.hard_writes().iter().all(is_fixed))
+        (self.source.condition == Expression::TRUE && !self.has_groups() && self.hard_writes().iter().all(is_fixed))
             .then_some((kind, destination.mode))
     }
 }

@@ -12,7 +12,6 @@ use rcc_machine::{
 
 use crate::Generator;
 use crate::pattern::{Source, Tree};
-use crate::syntax::Result;
 
 /// How many ways of commuting a pattern are recognized.
 const VARIANT_LIMIT: usize = 64;
@@ -49,21 +48,26 @@ pub struct Forest {
     trees: IndexMap<Stage, Switch>,
 }
 
-/// Adds a pattern, unless it can only be emitted by name.
-pub fn add(generator: &mut Generator<'_>, stage: Stage, source: &Source, pattern: Id<Pattern>) -> Result<()> {
+/// Adds a pattern, unless it can only be emitted by name. Returns false if it is too large.
+pub fn add(generator: &mut Generator<'_>, stage: Stage, source: &Source, pattern: Id<Pattern>) -> bool {
     let is_opaque =
         |node: &Tree| matches!(node.code, Code::Unspec | Code::UnspecVolatile | Code::Call | Code::Use | Code::Reg);
-    let Some(root) = without_clobbers(&source.rtl, stage) else { return Ok(()) };
+    let Some(root) = without_clobbers(&source.rtl, stage) else { return true };
     if stage == Stage::Select && (root.effects().iter().any(|effect| effect.code != Code::Set) || root.any(&is_opaque))
     {
-        return Ok(());
+        return true;
+    }
+    let mut size = 0;
+    root.walk(&mut |node| size += usize::from(node.operand().is_none()));
+    if size > MAX_PLACES {
+        return false;
     }
     let shaper = Shaper { source, stage, has_plain_operands: source.condition == Expression::TRUE };
     for shape in shaper.shapes(&root) {
         let (mut tests, mut bindings) = (Vec::new(), Vec::new());
         flatten(&shape, ChildPath { parent: 0, child: 0 }, &mut tests, &mut bindings);
         if tests.len() > MAX_PLACES {
-            return Err(source.rtl.error(format!("a pattern may have at most {MAX_PLACES} operations and constants")));
+            return false;
         }
         let Some(((_, first), others)) = tests.split_first() else { continue };
         let root_case = generator.forest.trees.entry(stage).or_default().cases.entry(*first).or_default();
@@ -72,7 +76,7 @@ pub fn add(generator: &mut Generator<'_>, stage: Stage, source: &Source, pattern
         });
         case.accepts.push((pattern, originals_first(bindings)));
     }
-    Ok(())
+    true
 }
 
 /// The first binding of each operand sets it, and the others are compared with that.

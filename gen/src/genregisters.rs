@@ -17,7 +17,7 @@ pub fn define_register_file(generator: &mut Generator<'_>, form: &mut Form<'_>) 
     let count = form.take("a count")?;
     let room = Register::LIMIT - 1 - first;
     let mut file = RegisterFile {
-        name: generator.new_name("register file", name, |_: &RegisterFile| None)?,
+        name: generator.unique_name("register file", name, |_: &RegisterFile| None)?,
         first: Register(first as u8),
         count: count.integer_in(1..=room as i64)? as u8,
         mode: Mode::Void,

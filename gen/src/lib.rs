@@ -5,6 +5,7 @@
 //!
 //! It depends on `rcc-base` and `rcc-machine`.
 
+pub mod carried;
 mod condition;
 mod emit;
 mod genarch;
@@ -14,6 +15,7 @@ mod gencore;
 mod genemit;
 mod generator;
 mod geninsn;
+mod genmodels;
 pub mod genopcodes;
 mod genoperands;
 mod genoutput;
@@ -21,6 +23,7 @@ mod genpreds;
 mod genrecog;
 mod genregisters;
 mod genselect;
+mod operations;
 mod pattern;
 mod reader;
 pub mod report;
@@ -33,7 +36,8 @@ use rcc_machine::Machine;
 
 pub use emit::rust_source;
 pub use generator::Generator;
-pub use genopcodes::check_overlaps;
+pub use genmodels::settle_models;
+pub use genopcodes::{check_overlaps, note_standard_overlaps};
 pub use reader::Description;
 use reader::Reader;
 
@@ -51,12 +55,16 @@ pub fn load(machine: &mut Machine, path: &Path, diagnostics: &Diagnostics) -> De
     reader.description
 }
 
-/// As [`load`], for a description that is in no file.
+/// As [`load`], for a description that is in no file, such as a vendor's. Its patterns win no tie.
 pub fn load_text(machine: &mut Machine, name: &str, text: &str, diagnostics: &Diagnostics) -> Description {
     let mut reader = Reader::new(machine, diagnostics);
     match reader.read_text(machine, name, text) {
         Ok(()) if diagnostics.has_errors() => {}
-        Ok(()) => Generator::new(machine, &reader, diagnostics).run(),
+        Ok(()) => {
+            let mut generator = Generator::new(machine, &reader, diagnostics);
+            generator.wins_ties = false;
+            generator.run();
+        }
         Err(error) => diagnostics.report(error),
     }
     reader.description

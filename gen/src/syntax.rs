@@ -197,7 +197,10 @@ impl fmt::Display for Node {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (open, close) = match &self.kind {
             Kind::Atom(text) | Kind::Block(text) => return formatter.write_str(text),
-            Kind::String(text) => return write!(formatter, "{text:?}"),
+            Kind::String(text) => {
+                let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\t', "\\t");
+                return write!(formatter, "\"{escaped}\"");
+            }
             Kind::List(_) => ('(', ')'),
             Kind::Vector(_) => ('[', ']'),
         };

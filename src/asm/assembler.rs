@@ -209,6 +209,9 @@ impl<'m> Assembler<'m> {
                 "this .cfi_startproc has no .cfi_endproc",
             );
         }
+        if let Some((name, strings)) = &self.options.carried {
+            self.object.unloaded_strings(name, strings);
+        }
         if let Some(is_executable) = self.options.executable_stack {
             let note = crate::Section::named(Name::new(".note.GNU-stack"));
             self.object.part_of(crate::Section { flags: if is_executable { elf::SHF_EXECINSTR } else { 0 }, ..note });

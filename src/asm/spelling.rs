@@ -1,9 +1,9 @@
 //! Spells the instructions that a description has added as `.insn`, for an assembler that knows nothing of them.
 
 use rcc_base::Diagnostics;
-use rcc_machine::{BitRun, FieldKind, FieldValue, Opcode, OpcodeId, OpcodeKind, TargetMachine};
+use rcc_machine::{BitRun, FieldKind, FieldValue, Flow, Opcode, OpcodeId, OpcodeKind, Role, TargetMachine};
 
-use crate::encoder::Piece;
+use crate::encoder::{Encoded, Piece};
 use crate::parse::cursor::{Cursor, statement_end, without_block_comments};
 use crate::print::{self, put};
 use crate::{Encoder, Event, Operand, Operands, Options, Tracer, instruction_text};
@@ -32,7 +32,11 @@ impl Speller {
             return None;
         }
         let mut pieces = Vec::new();
-        encoder.lower(opcode, operands, &mut |piece| pieces.push(spell_piece(&encoder.machine, &piece))).ok()?;
+        encoder
+            .lower(opcode, operands, &mut |piece| {
+                pieces.push(spell_piece(&encoder.machine, &piece).or_else(|| spell_far_branch(encoder, &piece)))
+            })
+            .ok()?;
         Some(pieces.into_iter().collect::<Option<Vec<_>>>()?.join(&b"; "[..]))
     }
 
@@ -73,6 +77,28 @@ impl Speller {
         let spelled = self.spell(encoder, opcode, operands)?;
         Some(if has_target { [spelled.strip_suffix(b".")?, target].concat() } else { spelled })
     }
+}
+
+/// A branch that no format fits goes a fixed distance, to a jump or over one.
+fn spell_far_branch(encoder: &Encoder<'_>, branch: &Piece<'_>) -> Option<Vec<u8>> {
+    let (machine, own) = (&encoder.machine, branch.encoded);
+    let target = *branch.operands.iter().find(|operand| matches!(operand, Operand::Address(_)))?;
+    let mut jump = None;
+    encoder
+        .lower(machine.opcode_with_role(Role::Jump)?, &[target], &mut |piece| {
+            jump = spell_piece(machine, &piece).map(|text| (piece.encoded, text));
+        })
+        .ok()?;
+    let (Some((jump, last)), Flow::Branch) = (jump, machine[machine[own.opcode].effects].flow) else { return None };
+    let steps = match machine.opposite_branch(own.opcode) {
+        Some(opposite) => vec![own.changed_to(machine, opposite)],
+        None => vec![own, jump],
+    };
+    let over_jump = |step: Encoded| {
+        let (size, distance) = (step.size(machine), step.size(machine) + jump.size(machine));
+        format!(".insn\t{size}, {:#x}; ", step.aimed(machine, distance as i64).word).into_bytes()
+    };
+    Some(steps.into_iter().flat_map(over_jump).chain(last).collect())
 }
 
 /// A number will do, unless an operand is an address. That needs a format which has a field in the same bits.

@@ -71,6 +71,8 @@ pub struct Options {
     /// `--alternate`: start as `.altmacro` does.
     pub has_alternate_macros: bool,
     pub listing: Option<crate::ListingStyle>,
+    /// A section of strings to add to an object, and its contents: the descriptions that it is made with.
+    pub carried: Option<(&'static str, std::rc::Rc<[u8]>)>,
 }
 
 #[derive(Clone, Debug)]
@@ -94,6 +96,7 @@ impl Default for Options {
             first_spelled_opcode: None,
             has_alternate_macros: false,
             listing: None,
+            carried: None,
         }
     }
 }

@@ -3,6 +3,7 @@
 mod diagnostics;
 mod dialect;
 mod journal;
+mod launch;
 mod linkage;
 pub mod literal;
 mod macro_note;
@@ -18,6 +19,7 @@ mod warning;
 pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Fix, Note, Severity};
 pub use dialect::{Dialect, Request, Standard};
 pub use journal::{Journal, Record, Span};
+pub use launch::launch;
 pub use linkage::{Binding, TlsModel, Visibility};
 pub use macro_note::{MacroAction, MacroNote};
 pub use name::Name;

@@ -18,7 +18,7 @@ use crate::Context;
 use crate::sections;
 
 /// How far a load's displacement reaches from the anchor.
-const BLOCK_SIZE: u64 = 2048;
+const BLOCK_SIZE: u64 = rcc_machine::immediate::LIMIT as u64;
 /// A larger object would leave little room for others, and is mostly indexed.
 const LARGEST_MEMBER: u64 = 256;
 

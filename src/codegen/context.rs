@@ -26,6 +26,8 @@ pub struct Unit {
     /// The symbols that the output so far defines or refers to.
     pub is_in_output: SecondaryMap<Symbol, bool>,
     pub records: debug::Records,
+    /// The instruction that `-fwhy-not` asks about has been used on its line.
+    pub is_question_moot: std::cell::Cell<bool>,
     pub(crate) has_thread_locals: bool,
     /// The registers that a call of a finished function changes, if that is known.
     pub(crate) clobbers: SecondaryMap<Symbol, Option<RegisterSet>>,

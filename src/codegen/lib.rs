@@ -20,7 +20,7 @@ pub mod outline;
 pub mod output;
 pub mod peephole;
 
-mod remarks;
+pub mod remarks;
 pub mod rewrite;
 pub mod riscv;
 pub mod schedule;

@@ -1,7 +1,7 @@
 //! `-fopt-info-md`: where a user's patterns were used, and what stopped those that nearly were.
 
 use rcc_base::Location;
-use rcc_machine::{Id, InsnCode, Mismatch, Pattern, Stage, Subject, TargetMachine};
+use rcc_machine::{Id, InsnCode, Mismatch, Pattern, Stage, Subject, TargetMachine, TemplateLine};
 
 use crate::Context;
 
@@ -10,7 +10,32 @@ fn title(machine: &TargetMachine, pattern: &Pattern) -> String {
     format!("{name} ({})", machine.origin_text(pattern.origin))
 }
 
+/// Whether `-fwhy-not` asks about this line.
+pub fn is_line_in_question(context: &Context, location: Location) -> bool {
+    context.options.question.as_ref().is_some_and(|&(_, line)| {
+        let sources = context.diagnostics.sources();
+        sources.position(sources.expansion_point(location)).is_some_and(|position| position.line == line)
+    })
+}
+
+/// Whether `-fwhy-not` asks about this pattern, by its own name or by that of an instruction in it.
+pub fn is_pattern_in_question(context: &Context, pattern: &Pattern) -> bool {
+    let (machine, Some((name, _))) = (context.machine, &context.options.question) else { return false };
+    let mut lines = pattern.insns().ids().flat_map(|code| &machine[machine[code].template]);
+    machine[pattern.name].trim_start_matches('*') == name
+        || lines.any(|line| {
+            matches!(*line, TemplateLine::Instruction { opcodes, .. } if machine.is_text(machine[machine[opcodes][0]].mnemonic, name))
+        })
+}
+
+fn is_in_question(context: &Context, location: Location, pattern: &Pattern) -> bool {
+    is_line_in_question(context, location) && is_pattern_in_question(context, pattern)
+}
+
 pub fn used(context: &Context, location: Location, pattern: &Pattern) {
+    if is_in_question(context, location, pattern) {
+        context.unit.is_question_moot.set(true);
+    }
     if context.options.report_patterns && pattern.is_extension {
         context.diagnostics.note(location, &format!("used {}", title(context.machine, pattern)));
     }
@@ -34,7 +59,9 @@ pub fn missed<S: Subject>(
     let mut misses: Vec<(&Pattern, u8, String)> = Vec::new();
     machine.recognize_at(Stage::Select, subject, root, |id, outcome| {
         let pattern = &machine[id];
-        if !pattern.is_extension || pattern.origin == machine[chosen].origin {
+        let is_wanted =
+            context.options.report_patterns && pattern.is_extension || is_in_question(context, location, pattern);
+        if !is_wanted || pattern.origin == machine[chosen].origin {
             return;
         }
         let operand = |number: u8| machine[pattern.operands][usize::from(number)];

@@ -110,6 +110,7 @@ impl<'m> Invocation<'m> {
                 .iter()
                 .map(|path| OsStr::from_bytes(path).into())
                 .collect(),
+            carried: settings.carried_descriptions.clone().map(|strings| (rcc_gen::carried::SECTION, strings)),
             first_spelled_opcode: (settings.spells_added_instructions || settings.uses_external_assembler)
                 .then_some(rcc_tables::MACHINE.opcodes.len()),
             ..Options::default()

@@ -93,6 +93,11 @@ pub enum Input {
 }
 
 impl Input {
+    /// Assembling and linking need only an instruction's bits.
+    pub fn may_need_models(&self) -> bool {
+        matches!(self, Input::Source(source) if !matches!(source.kind, Kind::Assembly | Kind::AssemblyWithMacros))
+    }
+
     pub fn new(path: &OsStr, kind: Option<Kind>) -> Result<Input> {
         let path = PathBuf::from(path);
         let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default();

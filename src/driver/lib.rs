@@ -122,7 +122,17 @@ fn with_invocation<T>(settings: &Settings, action: impl FnOnce(&Invocation) -> R
     let Some((mut machine, description)) = loaded else { return flush(&diagnostics).and(Err(Error::Reported)) };
     let arch = settings.target.arch.clone().or_else(|| target::processor_arch(settings, &machine));
     rcc_tables::load_vendors(&mut machine, &arch.unwrap_or_default(), &diagnostics);
-    let invocation = Invocation::new(settings.clone(), &machine, description.files.clone())?;
+    let (mut settings, mut files) = (settings.clone(), description.files.clone());
+    if !description.roots.is_empty() || rcc_model::has_unsettled(&machine) {
+        let target = target::choose(&mut settings.clone(), &machine)?.target;
+        settings.carried_descriptions =
+            Some(rcc_model::records(&description, &target)).filter(|it| !it.is_empty()).map(Into::into);
+        if rcc_model::has_unsettled(&machine) && settings.inputs.iter().any(input::Input::may_need_models) {
+            files.extend(rcc_model::settle(machine.to_mut(), &target, &diagnostics));
+            flush(&diagnostics)?;
+        }
+    }
+    let invocation = Invocation::new(settings.clone(), &machine, files)?;
     if !invocation.settings.spec_files.is_empty() && !settings.has_read_specs {
         return with_invocation(&invocation.settings_with_specs()?, action);
     }

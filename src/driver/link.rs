@@ -17,7 +17,17 @@ fn glued(option: &str, value: impl AsRef<OsStr>) -> OsString {
 
 impl Invocation<'_> {
     /// Links `inputs`, which are files and options in their order.
-    pub fn link(&self, mut inputs: Vec<OsString>, output: &Path) -> Result {
+    pub fn link(&self, inputs: Vec<OsString>, output: &Path) -> Result {
+        self.run_link(inputs, output)?;
+        // Any linker keeps the descriptions that its inputs carry, but only rcc's own looks at them.
+        let program = if output.is_file() { std::fs::read(output).unwrap_or_default() } else { Vec::new() };
+        let Some((section, is_64_bit)) = rcc_tools::descriptions::carried_by(&program) else { return Ok(()) };
+        let given = self.settings.carried_descriptions.as_deref().unwrap_or_default();
+        let loaded = rcc_tables::load_carried(&[given, section].concat(), is_64_bit);
+        loaded.map(drop).inspect_err(|_| super::output::discard(output)).map_err(Into::into)
+    }
+
+    fn run_link(&self, mut inputs: Vec<OsString>, output: &Path) -> Result {
         let (settings, target) = (&self.settings, self.target());
         let lacks = |names: [&str; 3]| !names.iter().any(|name| settings.has_switch(name));
         let has_start_files = settings.has_start_files();

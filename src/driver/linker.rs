@@ -18,9 +18,14 @@ pub const NAME: &str = "rcc-ld";
 /// The one place where a link gets its machine.
 fn machine(request: &MachineRequest) -> std::result::Result<Cow<'static, Machine>, String> {
     let diagnostics = Diagnostics::default();
-    let Some((mut machine, _)) = rcc_tables::load(request.files, &diagnostics) else {
+    let Some((mut machine, given)) = rcc_tables::load(request.files, &diagnostics) else {
         return Err(format!("a description cannot be loaded\n{}", diagnostics.take_output().trim_end()));
     };
+    if !request.carried.is_empty() {
+        let is_64_bit = request.architectures.iter().any(|architecture| architecture.starts_with("rv64"));
+        let sections: Vec<&[u8]> = request.carried.iter().map(|&(_, section)| section).collect();
+        machine = rcc_tools::descriptions::merged(&given, &sections, is_64_bit)?;
+    }
     for architecture in &request.architectures {
         rcc_tables::load_vendors(&mut machine, architecture, &diagnostics);
     }

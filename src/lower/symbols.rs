@@ -328,6 +328,7 @@ impl<'a> Symbols<'a> {
     fn interrupt(&self, mode: front::Interrupt, location: Location) -> Option<Interrupt> {
         match mode {
             front::Interrupt::Machine => Some(Interrupt::Machine),
+            front::Interrupt::Stacked => Some(Interrupt::Stacked),
             front::Interrupt::Supervisor => Some(Interrupt::Supervisor),
             front::Interrupt::User => {
                 self.input.diagnostics.error(location, "user-mode interrupts are not supported: RISC-V withdrew them");

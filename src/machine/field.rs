@@ -1,7 +1,7 @@
 //! The operands of opcodes: what values each takes, and how those become bits.
 
 use crate::table::plain;
-use crate::{Guard, Id, Machine, Origin, Register, RegisterClass, RegisterSet, Span, TargetMachine, Text};
+use crate::{Guard, Id, Machine, Origin, Register, RegisterClass, RegisterSet, Span, TargetMachine, Text, immediate};
 
 plain! {
     pub struct Field {
@@ -136,8 +136,10 @@ pub enum FieldValue {
 impl AddressPart {
     pub fn of(self, value: i64) -> i64 {
         match self {
-            AddressPart::High => value.wrapping_add(0x800) >> 12 & 0xf_ffff,
-            AddressPart::Low => value << 52 >> 52,
+            AddressPart::High => {
+                value.wrapping_add(immediate::LIMIT) >> immediate::BITS & ((1 << (32 - immediate::BITS)) - 1)
+            }
+            AddressPart::Low => immediate::low_part(value),
         }
     }
 }

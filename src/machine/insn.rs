@@ -49,6 +49,8 @@ plain! {
         pub is_call: bool,
         /// It copies one register to another, and may be dropped if they are the same.
         pub is_copy: bool,
+        /// Some operand is a group of registers.
+        pub has_groups: bool,
         /// Its template is `#`: a `define_split` must replace it before it is printed.
         pub must_split: bool,
     }
@@ -61,6 +63,14 @@ plain! {
         /// It is written before every argument has been read.
         pub is_early_clobber: bool,
         pub is_scratch: bool,
+        pub word: GroupWord,
+    }
+
+    /// An operand that is wider than a register is in a group of them, and has a slot for each. The first register is a
+    /// multiple of the count.
+    pub struct GroupWord {
+        pub index: u8,
+        pub count: u8,
     }
 
     pub struct InsnArgument {
@@ -68,6 +78,7 @@ plain! {
         pub kind: ArgumentKind,
         /// [`TargetMachine::registers`] gives its class, which is empty unless the slot can hold a register.
         pub constraints: Id<ConstraintSet>,
+        pub word: GroupWord,
     }
 
     pub enum ArgumentKind {
@@ -105,6 +116,24 @@ plain! {
     }
 }
 
+/// The [cost](Insn::cost) of a simple instruction.
+pub const SIMPLE_COST: u32 = 4;
+
+impl GroupWord {
+    pub const ALONE: GroupWord = GroupWord { index: 0, count: 1 };
+
+    #[inline]
+    pub fn is_alone(self) -> bool {
+        self.count == 1
+    }
+
+    /// Whether it is the first of several.
+    #[inline]
+    pub fn leads(self) -> bool {
+        self.count > 1 && self.index == 0
+    }
+}
+
 impl ArgumentKind {
     #[inline]
     pub fn can_be_register(self) -> bool {
@@ -125,6 +154,18 @@ impl<'m> TargetMachine<'m> {
     #[inline]
     pub fn arguments(&self, code: InsnCode) -> &'m [InsnArgument] {
         &self.machine[self.machine[code].arguments]
+    }
+
+    /// Whether an operand is in a file whose registers are integers wider than a word.
+    pub fn holds_wide(&self, constraints: Id<ConstraintSet>) -> bool {
+        let mode = self.registers(constraints).first().map(|register| self.register_mode(register));
+        mode.is_some_and(|mode| mode.is_integer() && mode > self.target.word_mode())
+    }
+
+    /// Whether some operand of the insn is in such a file.
+    pub fn has_wide_registers(&self, code: InsnCode) -> bool {
+        let results = self.results(code).iter().map(|slot| slot.constraints);
+        results.chain(self.arguments(code).iter().map(|slot| slot.constraints)).any(|class| self.holds_wide(class))
     }
 
     /// The name of the insn's pattern.

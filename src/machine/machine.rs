@@ -115,6 +115,13 @@ tables! {
     pattern_operands: PatternOperand;
     described_builtins: DescribedBuiltin, by name;
     field_lists: Id<Field>;
+    meanings: Meaning;
+    named_operations: NamedOperation, by name;
+    model_files: ModelFile;
+    models: Model;
+    stored_formulas: StoredFormula;
+    formula_steps: FormulaStep;
+    table_bytes: u8;
     steps: Step;
     step_inputs: StepInput;
     insns: Insn;

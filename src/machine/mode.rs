@@ -17,18 +17,20 @@ pub enum Mode {
     TF,
     /// Sixteen opaque bytes in a vector register: only loaded, stored, copied and given to asm.
     V16QI,
+    /// A DI value in one register of an added file, on RV32. Only the instructions of that file take it.
+    HeldDI,
     /// Memory of no fixed size.
     BLK,
 }
 
 impl Mode {
-    pub const ALL: [Mode; 12] = {
+    pub const ALL: [Mode; 13] = {
         use Mode::*;
-        [Void, QI, HI, SI, DI, TI, HF, SF, DF, TF, V16QI, BLK]
+        [Void, QI, HI, SI, DI, TI, HF, SF, DF, TF, V16QI, HeldDI, BLK]
     };
 
     pub fn name(self) -> &'static str {
-        ["VOID", "QI", "HI", "SI", "DI", "TI", "HF", "SF", "DF", "TF", "V16QI", "BLK"][self as usize]
+        ["VOID", "QI", "HI", "SI", "DI", "TI", "HF", "SF", "DF", "TF", "V16QI", "HELD_DI", "BLK"][self as usize]
     }
 
     pub fn from_name(name: &str) -> Option<Mode> {
@@ -37,7 +39,7 @@ impl Mode {
 
     #[inline]
     pub const fn bytes(self) -> u32 {
-        [0, 1, 2, 4, 8, 16, 2, 4, 8, 16, 16, 0][self as usize]
+        [0, 1, 2, 4, 8, 16, 2, 4, 8, 16, 16, 8, 0][self as usize]
     }
 
     #[inline]

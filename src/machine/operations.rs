@@ -31,8 +31,10 @@ pub struct Abilities {
     pub selects: bool,
     /// One insn gives the lesser or the greater of two.
     pub clamps: bool,
-    /// An added pattern has a choice somewhere in it.
-    pub extension_selects: bool,
+    /// Some pattern has a choice among its operations, or chooses by a test of its own.
+    pub compound_selects: bool,
+    /// Some insn has a group of registers for an operand.
+    pub has_groups: bool,
 }
 
 impl Abilities {
@@ -84,9 +86,10 @@ impl TargetMachine<'_> {
         self.recognize(&probe, Node::Set, |pattern, operands| {
             if matches!(self[pattern].action, Action::Insns(_))
                 && let Some(insn) = self.choose_alternative(pattern, &probe, operands)
-                && self.results(insn).len() == 1
-                && self.arguments(insn).len() == leaves.len()
-                && self.arguments(insn).iter().zip(leaves).all(|(slot, &leaf)| {
+                && self.results(insn).iter().filter(|slot| slot.word.index == 0).count() == 1
+                && let slots = self.arguments(insn).iter().filter(|slot| slot.word.index == 0)
+                && slots.clone().count() == leaves.len()
+                && slots.zip(leaves).all(|(slot, &leaf)| {
                     operands[slot.operand as usize] == Node::Leaf(leaf)
                         && slot.kind.can_be_register() != matches!(leaf, Leaf::Integer(_) | Leaf::Float(..))
                 })
@@ -126,7 +129,8 @@ impl TargetMachine<'_> {
             has_pushes: self.named_insn(&format!("push_0{}", word.name().to_lowercase())).is_some(),
             selects: insns().any(|pattern| computes(pattern, Code::IfThenElse)),
             clamps: insns().any(|pattern| computes(pattern, Code::Smin) || computes(pattern, Code::Smax)),
-            extension_selects: insns().any(|pattern| pattern.is_extension && has_select(self, &self[pattern.rtl])),
+            compound_selects: insns().any(|pattern| pattern.is_extension && has_select(self, &self[pattern.rtl])),
+            has_groups: self.insns.iter().any(|insn| insn.flags.has_groups && self.holds(insn.guard)),
         }
     }
 }

@@ -31,8 +31,10 @@ plain! {
         pub condition: Id<Expression>,
         pub condition_source: Text,
         pub action: Action,
-        /// It came from a user's file, and so wins a tie of costs.
+        /// It is not built in, so `-fopt-info-md` reports on it.
         pub is_extension: bool,
+        /// It is preferred to an earlier pattern of the same cost.
+        pub wins_ties: bool,
         pub origin: Origin,
     }
 

@@ -13,6 +13,7 @@ use std::cell::Cell;
 use rcc_asm::Stream;
 use rcc_base::Name;
 use rcc_codegen::{self as codegen, Facts, Unit};
+use rcc_meaning::Selector;
 use rcc_opt::inline::Inliner;
 use rcc_rtl::{Context, Function, Level, Module, Options};
 use rustc_hash::FxHashMap;
@@ -43,6 +44,7 @@ enum Action {
     Module(fn(&mut Context)),
     Function(fn(&mut Function, &mut Context)),
     Inlining(fn(&mut Function, &mut Context, &mut Inliner)),
+    Meaning(fn(&mut Function, &mut codegen::Context, &mut Selector)),
     BackEndModule(fn(&mut codegen::Context)),
     BackEnd(fn(&mut Function, &mut codegen::Context)),
     /// Writes the function out, after which its body is dropped.
@@ -132,6 +134,7 @@ struct Runner<'s> {
     observer: Observer,
     stream: Option<&'s mut dyn Stream>,
     inliner: Inliner,
+    selector: Selector,
     unit: Unit,
     /// For each string of the `target` attribute.
     facts: FxHashMap<Option<Name>, Facts>,
@@ -140,7 +143,14 @@ struct Runner<'s> {
 impl<'s> Runner<'s> {
     fn new(context: &Context, stream: Option<&'s mut dyn Stream>) -> Runner<'s> {
         let (inliner, unit) = (Inliner::new(context.module), Unit::new(context.module));
-        Runner { observer: Observer::new(context.options), stream, inliner, unit, facts: FxHashMap::default() }
+        Runner {
+            observer: Observer::new(context.options),
+            stream,
+            inliner,
+            selector: Selector::default(),
+            unit,
+            facts: FxHashMap::default(),
+        }
     }
 
     fn run(&mut self, passes: &[&Pass], context: &mut Context, watcher: Watcher) {
@@ -157,6 +167,7 @@ impl<'s> Runner<'s> {
     }
 
     fn finish(self, context: &Context) -> Unit {
+        self.selector.answer(context, &self.unit);
         self.observer.finish(context.diagnostics);
         self.unit
     }
@@ -204,6 +215,7 @@ impl<'s> Runner<'s> {
                 (Action::Function(action), _) => action(function, context),
                 (Action::Inlining(action), _) => action(function, context, &mut self.inliner),
                 (Action::BackEnd(action), _) => action(function, context),
+                (Action::Meaning(action), _) => action(function, context, &mut self.selector),
                 (Action::Output(action), Some(stream)) => action(function, context, *stream),
                 _ => continue,
             }

@@ -1,6 +1,7 @@
 //! The pipeline. A row's name follows `-fdump-rtl-`, `-fdisable-rtl-` and `-frun-rtl-`; rows may share one.
 
 use rcc_codegen as codegen;
+use rcc_meaning::select as meaning;
 use rcc_opt::control::{if_conversion, lookup_tables, probability, sink, threading};
 use rcc_opt::interprocedural::{arguments, hidden_uses, identical, statics, tail_calls, unreferenced};
 use rcc_opt::loops::{full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch};
@@ -52,6 +53,7 @@ pub(super) const PASSES: &[Pass] = &[
 
     // Loops and branches.
     pass("conditions",      From(O1),       Function(conditions::run)),
+    pass("meaning-early",   From(O1),       Meaning(meaning::run_early)),
     pass("rotate",          From(O1),       Function(rotate::run)),
     pass("thread",          From(O1),       Function(threading::run)),
     pass("probability",     From(O1),       Function(probability::run)),
@@ -79,10 +81,13 @@ pub(super) const PASSES: &[Pass] = &[
     // From generic operations to the machine's.
     pass("instrument",      Required,       BackEnd(codegen::instrument::run)),
     pass("switches",        Required,       BackEnd(codegen::switches::run)),
-    pass("select-early",    From(O1),       BackEnd(codegen::select::early::run)),
+    pass("select-wide",     From(O1),       BackEnd(codegen::select::wide::run)),
+    pass("meaning-wide",    From(O1),       Meaning(meaning::run_wide)),
+    pass("held",            Required,       Meaning(meaning::run_held)),
     pass("legalize",        Required,       BackEnd(codegen::legalize::run)),
     pass("expand",          Required,       BackEnd(codegen::expand::run)),
     pass("gvn-legal",       From(O1),       Function(gvn::run_legalized)),
+    pass("meaning",         From(O1),       Meaning(meaning::run_last)),
     pass("sink",            From(O1),       Function(sink::run)),
     pass("increments",      From(O1),       Function(increments::run)),
     pass("anchors",         From(O1),       BackEnd(codegen::anchors::run)),
@@ -162,7 +167,11 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("hoist", "unswitch", "the condition must be computed outside the loop"),
     ("unroll-fully", "induction", "the estimate of what will fold needs the plain counters"),
     ("induction", "unroll", "induction shows how little a turn does, and turns its addresses into offsets"),
-    ("select-early", "legalize", "splitting double words destroys the shapes of wide patterns"),
+    ("select-wide", "legalize", "splitting double words destroys the shapes of wide patterns"),
+    ("meaning-early", "thread", "copying a branch takes a region apart"),
+    ("meaning-early", "unroll-fully", "a loop is smaller to read than its copies"),
+    ("meaning-wide", "legalize", "an instruction may take a double word whole"),
+    ("held", "legalize", "a double word that is held whole must not be split"),
     ("legalize", "expand", "every value must fit a register"),
     ("gvn-legal", "increments", "simplification would undo it"),
     ("dead-stores", "anchors", "alias analysis needs to know which object an address is in"),

@@ -183,7 +183,24 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Reads the description, and not the constraints, since those rest on a choice that may be wrong.
+    fn check_groups(&self, data: &InsnData) -> Verdict {
+        let Op::Machine(code, _) = data.op else { return Ok(()) };
+        let machine = self.rules.registers.machine;
+        let results = machine.results(code).iter().map(|slot| (slot.word, slot.constraints));
+        let slots = results.chain(machine.arguments(code).iter().map(|slot| (slot.word, slot.constraints)));
+        for (index, (word, class)) in slots.enumerate().filter(|(_, slot)| !slot.0.is_alone()) {
+            let (own, first) =
+                (self.register(data.operands[index])?, self.register(data.operands[index - usize::from(word.index)])?);
+            let is_placed =
+                own.0 == first.0 + word.index && first.0 % word.count == 0 && machine.registers(class).contains(own);
+            require(is_placed, || format!("{own:?} is not word {} of a group", word.index))?;
+        }
+        Ok(())
+    }
+
     fn run_original(&mut self, insn: Insn, state: &mut State) -> Verdict {
+        self.check_groups(&self.allocated[insn])?;
         self.rules.describe(self.original, insn, &mut self.constraints);
         let (before, after, constraints) = (&self.original[insn], &self.allocated[insn], &self.constraints);
         for (index, (old, new)) in before.operands.iter().zip(&after.operands).enumerate() {

@@ -1,7 +1,7 @@
 //! What each insn asks of its operands' registers: the contract between selection, the allocators and the checker.
 
 use cranelift_entity::SecondaryMap;
-use rcc_machine::{ArgumentKind, InsnCode, Mode, Register, RegisterSet};
+use rcc_machine::{ArgumentKind, GroupWord, InsnCode, Mode, Register, RegisterSet};
 use rcc_rtl::{
     AsmData, AsmOperandKind, Context, Effects, Function, Insn, InsnData, Op, Passed, Place, Value, ValueKind,
 };
@@ -55,11 +55,13 @@ pub struct Rules<'a> {
     pub context: &'a Context<'a>,
     /// The variables that do not live in their mode's default bank.
     banks: SecondaryMap<Value, Option<Bank>>,
+    /// Empty until the function has been prepared.
+    pub groups: crate::groups::Places,
 }
 
 impl<'a> Rules<'a> {
     pub fn new(registers: &'a Registers<'a>, context: &'a Context<'a>) -> Rules<'a> {
-        Rules { registers, context, banks: SecondaryMap::new() }
+        Rules { registers, context, banks: SecondaryMap::new(), groups: Default::default() }
     }
 
     #[inline]
@@ -111,7 +113,7 @@ impl<'a> Rules<'a> {
         let data = &function[insn];
         let mut describer = Describer { rules: self, function, data, constraints };
         match data.op {
-            Op::Machine(code, _) => describer.machine(code),
+            Op::Machine(code, _) => describer.machine(insn, code),
             Op::Copy => describer.copy(),
             Op::Asm(asm) => describer.asm(&function[asm]),
             Op::Call(call) => {
@@ -221,18 +223,31 @@ impl Describer<'_> {
         self.constraints.reserved_after |= clobbers;
     }
 
+    #[cold]
+    fn in_group(&mut self, (insn, index): (Insn, usize), role: Role, word: GroupWord) {
+        match self.rules.groups.get(&(insn, index - usize::from(word.index))) {
+            Some(first) => self.fixed(index, role, Register(first.0 + word.index)),
+            None => self.in_class(index, role, RegisterSet::INTEGER),
+        }
+    }
+
     #[inline]
-    fn machine(&mut self, code: InsnCode) {
+    fn machine(&mut self, insn: Insn, code: InsnCode) {
         let machine = self.rules.registers.machine;
         let results = machine.results(code);
         for (index, result) in results.iter().enumerate() {
             let role = if result.is_early_clobber { Role::EarlyWrite } else { Role::Write };
-            self.in_own_class(index, role, machine.registers(result.constraints));
+            if result.word.is_alone() {
+                self.in_own_class(index, role, machine.registers(result.constraints));
+            } else {
+                self.in_group((insn, index), role, result.word);
+            }
         }
         for (index, argument) in (results.len()..).zip(machine.arguments(code)) {
             match argument.kind {
                 ArgumentKind::Tied(result) => self.tie(index, result),
                 ArgumentKind::Base => self.in_class(index, Role::Read, RegisterSet::INTEGER),
+                _ if !argument.word.is_alone() => self.in_group((insn, index), Role::Read, argument.word),
                 _ => self.in_own_class(index, Role::Read, machine.registers(argument.constraints)),
             }
         }

@@ -13,6 +13,7 @@ mod checker;
 mod constraints;
 mod debug;
 mod greedy;
+mod groups;
 mod local;
 mod moves;
 mod prepare;
@@ -51,6 +52,12 @@ pub fn allocate_and_alter(
     let registers = Registers::new(function, context);
     let mut rules = Rules::new(&registers, context);
     prepare::run(function, &mut rules);
+    if context.machine.abilities().has_groups {
+        match groups::plan(function, &rules) {
+            Ok(places) => rules.groups = places,
+            Err(diagnostic) => return context.diagnostics.report(diagnostic),
+        }
+    }
     if function.has_bindings() {
         debug::note_definitions(function);
     }

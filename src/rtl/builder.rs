@@ -36,6 +36,16 @@ impl<'f> Builder<'f> {
         Builder { function, block, location: Location::NONE, scope: Scope::default() }
     }
 
+    /// Returns what `build` appends, at the source position of `insn`, for [`Function::insert_before`].
+    pub fn aside(function: &mut Function, insn: Insn, build: impl FnOnce(&mut Builder)) -> Vec<Insn> {
+        let block = function[insn].block;
+        let length = function[block].insns.len();
+        let mut builder = Builder::new(function, block);
+        builder.locate_at(insn);
+        build(&mut builder);
+        function[block].insns.split_off(length)
+    }
+
     /// Gives what follows the source position of `insn`.
     #[inline]
     pub fn locate_at(&mut self, insn: Insn) {
@@ -207,6 +217,15 @@ impl<'f> Builder<'f> {
 }
 
 impl Function {
+    /// Puts each list of insns ahead of its key.
+    pub fn insert_before(&mut self, mut lists: rustc_hash::FxHashMap<Insn, Vec<Insn>>) {
+        let blocks: rustc_hash::FxHashSet<Block> = lists.keys().map(|&insn| self[insn].block).collect();
+        for block in blocks {
+            let old = std::mem::take(&mut self[block].insns).into_iter();
+            self[block].insns = old.flat_map(|insn| lists.remove(&insn).into_iter().flatten().chain([insn])).collect();
+        }
+    }
+
     /// Ranks operands for the canonical order: variables, then addresses, then numbers.
     #[inline]
     pub fn constancy(&self, value: Value) -> u8 {

@@ -20,6 +20,7 @@ pub mod debug;
 pub mod declarations;
 mod entities;
 mod function;
+mod groups;
 mod insn;
 mod instrumentation;
 mod module;

@@ -48,6 +48,8 @@ pub enum Inlining {
 pub enum Interrupt {
     Supervisor,
     Machine,
+    /// In machine mode, on a core that itself stacks the integer registers that calls do not preserve.
+    Stacked,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -132,6 +132,8 @@ pub struct Options {
     pub name_patterns: bool,
     /// `-fopt-info-md`.
     pub report_patterns: bool,
+    /// `-fwhy-not`: an instruction, and a line of the source.
+    pub question: Option<(String, u32)>,
     /// `-fverify-rtl`: runs the verifier after every pass, and the allocation checker.
     pub verify: bool,
     /// `-fopt-fuel=N`.
@@ -203,6 +205,7 @@ impl Default for Options {
             patchable_entry: (0, 0),
             name_patterns: false,
             report_patterns: false,
+            question: None,
             verify: false,
             fuel: None,
             dumps: Vec::new(),

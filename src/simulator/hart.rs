@@ -41,6 +41,8 @@ pub struct Hart<'m> {
     pub(crate) operations_left: usize,
     pub(crate) pipeline: PipelineId,
     pub(crate) caches: Caches,
+    /// With their private state, once one has been run.
+    pub(crate) models: Option<Box<rcc_model::Models<'m>>>,
 }
 
 pub(crate) enum Event {
@@ -92,6 +94,7 @@ impl<'m> Hart<'m> {
             operations_left: 0,
             pipeline: PipelineId::default(),
             caches: Caches::default(),
+            models: None,
         }
     }
 
@@ -161,7 +164,10 @@ impl<'m> Hart<'m> {
         let machine = self.machine.machine;
         let opcode = &machine[decoded.opcode];
         if opcode.semantics.is_empty() {
-            return Err(Trap::Undescribed(machine[opcode.mnemonic].to_owned()));
+            let model = machine.model_of(decoded.opcode);
+            self.run_model(model.ok_or_else(|| Trap::Undescribed(machine[opcode.mnemonic].to_owned()))?, decoded)?;
+            self.pc = self.pc.wrapping_add(length.into()) & self.address_mask();
+            return Ok(());
         }
         let rounding = machine.opcode_fields(decoded.opcode).position(|field| field.purpose == FieldPurpose::Rounding);
         self.float.choose_rounding(rounding.map(|index| decoded.operands[index] as u8))?;

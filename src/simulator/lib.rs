@@ -12,6 +12,7 @@ mod gdb;
 mod hart;
 mod host;
 mod memory;
+mod modelled;
 mod primitives;
 mod privileged;
 mod profile;

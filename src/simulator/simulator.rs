@@ -165,7 +165,7 @@ impl<'m> Simulator<'m> {
             Stop::Signalled(signal) => format!("the program raised signal {signal}"),
             Stop::LimitReached => "the instruction limit was reached".to_owned(),
             Stop::Stuck => "the program waits for an interrupt that cannot come".to_owned(),
-            Stop::Trapped(trap @ Trap::Undescribed(_)) => trap.to_string(),
+            Stop::Trapped(trap @ (Trap::Undescribed(_) | Trap::WrongModel(_))) => trap.to_string(),
             Stop::Trapped(trap) if hart.privileged.is_some() => format!("unhandled trap: {trap}"),
             Stop::Trapped(trap) => trap.to_string(),
         };

@@ -26,6 +26,8 @@ pub enum Trap {
     ClosedOutput,
     /// The description does not say enough to simulate this.
     Undescribed(String),
+    /// The instruction's model is at fault, as this report says.
+    WrongModel(String),
     /// A device has ended the run, with this status.
     PowerOff(u8),
     /// The debugger has a breakpoint here. The instruction has not started.
@@ -90,6 +92,7 @@ impl fmt::Display for Trap {
             Trap::Interrupt(number) => write!(formatter, "interrupt {number}"),
             Trap::ClosedOutput => formatter.write_str("the output is closed"),
             Trap::Undescribed(what) => write!(formatter, "the description gives no semantics for '{what}'"),
+            Trap::WrongModel(report) => write!(formatter, "{report}rcc-sim: the instruction cannot be run"),
             Trap::PowerOff(status) => write!(formatter, "power off with status {status}"),
             Trap::Watched(_, address) => write!(formatter, "watchpoint at address {address:#x}"),
         }

@@ -38,6 +38,25 @@ pub fn load_vendors(machine: &mut Cow<Machine>, arch: &str, diagnostics: &Diagno
     }
 }
 
+/// The built-in machine with the descriptions that a program or an object carries, or the reason why they do not go
+/// together. `section` may be several end to end.
+pub fn load_carried(section: &[u8], is_64_bit: bool) -> Result<Cow<'static, Machine>, String> {
+    let (mut machine, diagnostics) = (Cow::Borrowed(&MACHINE), Diagnostics::default());
+    for record in rcc_gen::carried::merge(section)? {
+        let description = rcc_gen::load_text(machine.to_mut(), &record.name, &record.text, &diagnostics);
+        if !diagnostics.has_errors() {
+            let isa = machine.parse_arch(if is_64_bit { "rv64i" } else { "rv32i" })?;
+            rcc_gen::check_overlaps(&TargetMachine::new(&machine, Target::bare(isa)), &description, &diagnostics);
+        }
+        if diagnostics.has_errors() {
+            let report = diagnostics.take_output();
+            let reason = report.lines().next().and_then(|line| line.split_once("error: ")).map_or("", |parts| parts.1);
+            return Err(format!("the description {} does not go with the others: {reason}", record.name));
+        }
+    }
+    Ok(machine)
+}
+
 /// The built-in machine with the files of `-fmd=` loaded, and all that they hold. Gives `None` after an error.
 pub fn load(paths: &[impl AsRef<Path>], diagnostics: &Diagnostics) -> Option<(Cow<'static, Machine>, Description)> {
     let mut machine = Cow::Borrowed(&MACHINE);
@@ -47,7 +66,9 @@ pub fn load(paths: &[impl AsRef<Path>], diagnostics: &Diagnostics) -> Option<(Co
         if diagnostics.has_errors() {
             return None;
         }
+        let first = all.definitions.len();
         all.definitions.extend(description.definitions);
+        all.roots.push((path.as_ref().to_string_lossy().into_owned(), first..all.definitions.len()));
         all.files.extend(description.files);
     }
     Some((machine, all))

@@ -1,5 +1,6 @@
 //! The programs beside the compiler, and the parts of them that the driver shares.
 
+pub mod descriptions;
 pub mod manual;
 pub mod md_command;
 pub mod objdump_command;

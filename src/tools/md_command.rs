@@ -55,6 +55,7 @@ enum Command {
 enum Page {
     Constraints,
     Instructions,
+    Operations,
 }
 
 pub fn main() -> ExitCode {
@@ -87,9 +88,18 @@ fn run(arguments: &Arguments, diagnostics: &Diagnostics) -> Result<String, Strin
             if diagnostics.has_errors() {
                 return Ok(String::new());
             }
-            let target = target_to_check(&machine, &base, arguments.march.as_deref())?;
+            let chosen = target_to_check(&machine, &base, arguments.march.as_deref())?.target;
+            rcc_model::settle(&mut machine, &chosen, diagnostics);
+            let target = TargetMachine::new(&machine, chosen);
             rcc_gen::check_overlaps(&target, &description, diagnostics);
-            Ok(report::check(&target, base.patterns.len()))
+            if diagnostics.has_errors() {
+                return Ok(String::new());
+            }
+            rcc_model::try_out(&target, base.models.len(), diagnostics);
+            rcc_model::check_prototypes(&target, base.described_builtins.len(), diagnostics);
+            let by_meaning = rcc_meaning::catalogue::verdicts(&target);
+            Ok(report::check(&target, base.patterns.len(), &by_meaning)
+                + &rcc_gen::note_standard_overlaps(&target, base.opcodes.len()))
         }
         Command::Explain { constraint } => report::explain(&for_target(&base)?, constraint),
         Command::Show { name } => report::show(&for_target(&base)?, name),
@@ -109,12 +119,14 @@ fn run(arguments: &Arguments, diagnostics: &Diagnostics) -> Result<String, Strin
                 }
             }
             let only = arguments.march.as_deref().map(|arch| target_machine(&machine, arch)).transpose()?;
-            let first = if files.is_empty() { 0 } else { base.patterns.len() };
-            let (report, is_right) = crate::verify::verify(&machine, first, only.map(|only| only.target.isa), *verbose);
+            let first = if files.is_empty() { (0, 0) } else { (base.patterns.len(), base.models.len()) };
+            let (report, is_right) =
+                crate::verify::verify(&machine, first, only.map(|only| only.target.isa), *verbose, diagnostics);
             print!("{report}");
             if is_right { Ok(String::new()) } else { Err("some patterns are wrong".to_owned()) }
         }
         Command::Doc { page: Page::Constraints } => Ok(report::constraint_reference(&base)),
+        Command::Doc { page: Page::Operations } => Ok(report::operation_reference(&base)),
         Command::Doc { page: Page::Instructions } => Ok(report::instruction_reference(&base)),
     }
 }

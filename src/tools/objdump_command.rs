@@ -83,7 +83,7 @@ pub fn main() -> ExitCode {
     let diagnostics = Diagnostics::default();
     let loaded = rcc_tables::load(&arguments.md, &diagnostics);
     eprint!("{}", diagnostics.take_output());
-    let Some((machine, _)) = loaded else { return ExitCode::FAILURE };
+    let Some((machine, given)) = loaded else { return ExitCode::FAILURE };
     let options = ListingOptions {
         all_sections: arguments.disassemble_all,
         sections: arguments.section,
@@ -99,7 +99,7 @@ pub fn main() -> ExitCode {
     };
     let (mut out, mut status) = (io::BufWriter::new(io::stdout().lock()), ExitCode::SUCCESS);
     for path in &arguments.files {
-        match list_file(&mut out, path, &machine, &options).and_then(|()| out.flush()) {
+        match list_file(&mut out, path, (&machine, &given), &options).and_then(|()| out.flush()) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => break,
             Err(error) => {
                 eprintln!("rcc-objdump: error: {}: {}", path.display(), describe_io_error(&error));
@@ -111,7 +111,10 @@ pub fn main() -> ExitCode {
     status
 }
 
-fn list_file(out: &mut dyn Write, path: &Path, machine: &Machine, options: &ListingOptions) -> io::Result<()> {
+/// The machine with the descriptions of the command line, and those.
+type Given<'a> = (&'a Machine, &'a rcc_gen::Description);
+
+fn list_file(out: &mut dyn Write, path: &Path, machine: Given, options: &ListingOptions) -> io::Result<()> {
     let data = std::fs::read(path)?;
     let Ok(archive) = ArchiveFile::parse(&*data) else {
         return list(out, &path.to_string_lossy(), &data, machine, options);
@@ -125,10 +128,16 @@ fn list_file(out: &mut dyn Write, path: &Path, machine: &Machine, options: &List
     Ok(())
 }
 
-/// Lists one ELF file, with the descriptions of any vendors' extensions that it names.
-fn list(out: &mut dyn Write, name: &str, data: &[u8], machine: &Machine, options: &ListingOptions) -> io::Result<()> {
+/// Lists one ELF file, with the descriptions that it carries and those of any vendors' extensions that it names.
+fn list(
+    out: &mut dyn Write,
+    name: &str,
+    data: &[u8],
+    (machine, given): Given,
+    options: &ListingOptions,
+) -> io::Result<()> {
     let stated = || arch_attribute(object::File::parse(data).ok()?.section_by_name(".riscv.attributes")?.data().ok()?);
-    let mut machine = std::borrow::Cow::Borrowed(machine);
+    let mut machine = crate::descriptions::with_carried(machine, given, &[data]).map_err(io::Error::other)?;
     rcc_tables::load_vendors(
         &mut machine,
         options.arch.as_deref().or_else(stated).unwrap_or_default(),

@@ -22,11 +22,12 @@ struct Arguments {
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { md, options, command } = crate::manual::parse(rcc_tables::arguments());
+    let Arguments { md, mut options, command } = crate::manual::parse(rcc_tables::arguments());
     let diagnostics = Diagnostics::default();
     let loaded = rcc_tables::load(&md, &diagnostics);
     eprint!("{}", diagnostics.take_output());
-    let Some((machine, _)) = loaded else { return ExitCode::FAILURE };
+    let Some((machine, given)) = loaded else { return ExitCode::FAILURE };
+    options.given = given;
     let outcome = match &options.board.machine {
         Some(name) => simulate::run_board(&machine, name, &command, &options),
         None => simulate::run(&machine, command[0].as_ref(), &command[1..], &options),

@@ -12,6 +12,8 @@ use rcc_simulator::{
 };
 use rcc_tables::load_vendors;
 
+use crate::descriptions::with_carried;
+
 /// Programs often switch these on for a few instructions, which their attributes then do not mention.
 const ALWAYS_SIMULATED: &str = "+zicsr,+zifencei,+zba,+zbb,+zbc,+zbs,+zicond";
 /// What QEMU's `virt` has, whatever the program was built for.
@@ -20,6 +22,10 @@ const USUAL_MEMORY: u64 = 128 << 20;
 
 #[derive(clap::Args, Default)]
 pub struct Options {
+    /// What `-fmd` has loaded.
+    #[arg(skip)]
+    pub given: rcc_gen::Description,
+
     /// Simulate exactly this instruction set, rather than the one that the program's attributes state
     #[arg(long, value_name = "ISA")]
     pub march: Option<String>,
@@ -133,7 +139,8 @@ impl Input {
 pub fn run(machine: &Machine, path: &Path, arguments: &[String], options: &Options) -> Result<u8, String> {
     let input = Input::read(path)?;
     let program = input.program()?;
-    let described = describe(machine, &[&program], options);
+    let machine = with_carried(machine, &options.given, &[&input.bytes]).map_err(|reason| cannot_run(path, reason))?;
+    let described = describe(&machine, &[&program], options);
     let isa = instruction_set(&described, &[&program], options, false).map_err(|reason| cannot_run(path, reason))?;
     let machine = tuned(&described, isa, options)?;
     let simulator = Simulator::new(&machine, &program, &settings(path, arguments, options));
@@ -161,7 +168,9 @@ pub fn run_board(machine: &Machine, name: &Path, command: &[String], options: &O
     let initrd = choices.initrd.as_deref().map(Input::read).transpose()?;
 
     let programs: Vec<&Program> = kernel_program.iter().chain(&firmware_program).collect();
-    let described = describe(machine, &programs, options);
+    let files: Vec<&[u8]> = kernel.iter().chain(&firmware).map(|input| &input.bytes[..]).collect();
+    let machine = with_carried(machine, &options.given, &files)?;
+    let described = describe(&machine, &programs, options);
     let machine = tuned(&described, instruction_set(&described, &programs, options, is_virt)?, options)?;
     let boot = Boot {
         firmware: firmware.as_ref().map(|input| input.image(&firmware_program)),

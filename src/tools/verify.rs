@@ -1,9 +1,10 @@
 //! `rcc-md verify`: checks the patterns on each target that brings some to light.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use rcc_machine::{Isa, Machine, Target, TargetMachine};
+use rcc_base::Diagnostics;
+use rcc_machine::{Isa, Machine, Model, Target, TargetMachine};
 use rcc_simulator::verify::{Solver, Verdict, Verifier, claims};
 
 /// Some patterns are for the lack of an extension, so each XLEN is tried bare, general, and with all that will go in.
@@ -17,19 +18,31 @@ fn instruction_sets(machine: &Machine) -> Vec<Isa> {
     starts.iter().cloned().chain(full).collect()
 }
 
-/// Checks the patterns from number `first` on. Returns the report, and whether all were found right.
-pub fn verify(machine: &Machine, first: usize, only: Option<Isa>, is_verbose: bool) -> (String, bool) {
+/// Checks the patterns and the models from these numbers on. Returns the report, and whether all patterns were found right.
+pub fn verify(
+    machine: &Machine,
+    first: (usize, usize),
+    only: Option<Isa>,
+    is_verbose: bool,
+    diagnostics: &Diagnostics,
+) -> (String, bool) {
     let mut solver = Solver::start();
-    let mut verdicts = BTreeMap::new();
+    let (mut verdicts, mut models) = (BTreeMap::new(), BTreeSet::new());
     for isa in only.map_or_else(|| instruction_sets(machine), |isa| vec![isa]) {
         let (xlen, target) = (isa.xlen, TargetMachine::new(machine, Target::bare(isa)));
+        let is_untried =
+            |model: &Model| target.holds(machine[model.opcode].guard) && !models.contains(&(model.opcode, xlen));
+        if !diagnostics.has_errors() && machine.models[first.1..].iter().any(is_untried) {
+            models.extend(rcc_model::try_out(&target, first.1, diagnostics).into_iter().map(|opcode| (opcode, xlen)));
+        }
         let mut verifier = Verifier::new(&target);
-        for claim in claims(&target, first) {
+        for claim in claims(&target, first.0) {
             verdicts
                 .entry((claim.pattern, claim.insn, xlen))
                 .or_insert_with(|| verifier.verify(claim, solver.as_mut()));
         }
     }
+
     let mut report = String::new();
     let [mut proved, mut tested, mut exempt, mut wrong] = [0; 4];
     for (&(pattern, insn, xlen), verdict) in &verdicts {
@@ -45,6 +58,13 @@ pub fn verify(machine: &Machine, first: usize, only: Option<Isa>, is_verbose: bo
                 insn.map(|insn| format!(", alternative {}", machine[insn].alternative)).unwrap_or_default();
             let (origin, name) = (machine.origin_text(machine[pattern].origin), &machine[machine[pattern].name]);
             let _ = writeln!(report, "{origin}: {name}{alternative}, RV{xlen}: {words}");
+        }
+    }
+    for &(opcode, xlen) in models.iter().take(if diagnostics.has_errors() { 0 } else { usize::MAX }) {
+        tested += 1;
+        if is_verbose {
+            let (origin, name) = (machine.origin_text(machine[opcode].origin), &machine[machine[opcode].mnemonic]);
+            let _ = writeln!(report, "{origin}: the model of {name}, RV{xlen}: tested");
         }
     }
     let hint = if solver.is_some() { "" } else { " (install z3 for proofs)" };

@@ -85,7 +85,8 @@ fn checked_size(pattern: &Node, bits: &[Bit]) -> Result<u8> {
         0 | 1 => (16, "an instruction that does not end in 11"),
         2..=4 => (32, "an instruction that ends in 11"),
         5 => (48, "an instruction that ends in 011111"),
-        _ => (64, "an instruction that ends in 0111111"),
+        6 => (64, "an instruction that ends in 0111111"),
+        _ => return Err(pattern.error("an instruction that ends in 1111111 has 80 bits or more, and 64 is the most")),
     };
     if bits.len() != expected {
         return Err(pattern.error(format!("this encoding is {} bits wide, and {reason} has {expected}", bits.len())));
@@ -181,5 +182,8 @@ fn relocations(machine: &Machine, field: &Field, size: u8, runs: &[BitRun]) -> V
         FieldKind::Register | FieldKind::Keyword => false,
     };
     let rows = machine.rows::<RelocationType>();
-    rows.filter(|(_, row)| row.size == size && &machine[row.runs] == runs && takes(row)).map(|(id, _)| id).collect()
+    // A longer branch may have its target in the same bits as a standard one.
+    let covers =
+        |row: &RelocationType| row.size == size || field.kind == FieldKind::PcRelative && (4..size).contains(&row.size);
+    rows.filter(|(_, row)| covers(row) && &machine[row.runs] == runs && takes(row)).map(|(id, _)| id).collect()
 }

@@ -236,6 +236,29 @@ pub fn define_keywords(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Re
     Ok(())
 }
 
+/// `(define_csr "NAME" NUMBER)`. It goes ahead of the names that there are, so it wins over a built-in one.
+pub fn define_csr(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
+    let name = form.take("a name")?;
+    let text = name.word()?;
+    let is_name = text.chars().all(|character| character.is_ascii_alphanumeric() || matches!(character, '_' | '.'));
+    if !is_name || !text.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        return Err(name.error("a CSR's name is a letter, followed by letters, digits, '.' and '_'"));
+    }
+    let keyword = Keyword { name: generator.text(text), value: form.take("a number")?.integer_in(0..=0xfff)? };
+    let set = generator.named::<KeywordSet>("keywords", "csr_names", name.location)?;
+    let machine = &mut *generator.machine;
+    let old = machine[set].keywords;
+    let others: Vec<Keyword> =
+        machine[old].iter().copied().filter(|other| !machine.is_text(other.name, text)).collect();
+    if old.range().end == machine.keywords.len() {
+        machine.keywords.to_mut().truncate(old.range().start);
+    }
+    let new = machine.add_all(std::iter::once(keyword).chain(others));
+    machine.row_mut(set).keywords = new;
+    machine.fields.to_mut().iter_mut().filter(|field| field.keywords == old).for_each(|field| field.keywords = new);
+    Ok(())
+}
+
 /// `(define_relocation "OPERATOR" (part high|low) (thread_local))`
 pub fn define_relocation(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
     let name = generator.new_name("relocation", form.take("a name")?, |_: &Relocation| None)?;

@@ -17,18 +17,18 @@ use rcc_machine::{
     Text,
 };
 
-pub use fields::{define_field, define_keywords, define_relocation, define_relocation_type};
+pub use fields::{define_csr, define_field, define_keywords, define_relocation, define_relocation_type};
 pub use lanes::define_lanes;
 pub use lines::{Argument, Placeholder, resolve};
 pub use linking::define_relaxation;
-pub use overlap::check_overlaps;
+pub use overlap::{check_overlaps, note_standard_overlaps};
 
 use crate::Generator;
 use crate::syntax::{Form, Node, Result};
 
 const COMMON_CLAUSES: [&str; 5] = ["syntax", "type", "latency", "deprecated", "role"];
-const INSTRUCTION_CLAUSES: [&str; 8] =
-    ["encoding", "semantics", "effects", "compresses", "select", "builtin", "refines", "segments"];
+const INSTRUCTION_CLAUSES: [&str; 9] =
+    ["encoding", "semantics", "model", "effects", "compresses", "select", "builtin", "refines", "segments"];
 
 const ROLES: [(&str, Role); 7] = [
     ("load_constant", Role::LoadConstant),
@@ -223,17 +223,25 @@ fn meaning(
 ) -> Result<Effects> {
     let mut given =
         ["semantics", "effects", "expansion", "compresses"].into_iter().filter_map(|name| clauses.get(name));
+    let has_model = clauses.only("model")?.is_some();
     let Some(clause) = given.next() else {
+        if has_model {
+            return Ok(crate::genmodels::unknown_effects(&operands.fields));
+        }
         if opcode.kind == OpcodeKind::Format {
             return Ok(Effects::NONE);
         }
-        let wanted = if opcode.size == 0 { "an 'expansion'" } else { "a 'semantics' or an 'effects'" };
+        let wanted = if opcode.size == 0 { "an 'expansion'" } else { "a 'semantics', a 'model' or an 'effects'" };
         return Err(definition.error(format!("this definition needs {wanted} clause")));
     };
     if let Some(second) = given.next() {
         return Err(second.node.error(format!("'{}' cannot be given with '{}'", second.name, clause.name)));
-    } else if let Some(select) = clauses.get("select").filter(|_| clause.name != "semantics") {
-        return Err(select.node.error("'select' needs a 'semantics' clause"));
+    } else if has_model && (clause.name != "effects" || generator.is_extension) {
+        return Err(clause.node.error(format!("'{}' cannot be given with 'model'", clause.name)));
+    } else if let Some(select) = clauses.get("select")
+        && clause.name != "semantics"
+    {
+        return Err(select.node.error("'select' needs a 'semantics' or a 'model' clause"));
     }
     match clause.name {
         "semantics" => {

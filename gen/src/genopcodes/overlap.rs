@@ -36,6 +36,27 @@ pub fn check_overlaps(machine: &TargetMachine<'_>, description: &Description, di
     }
 }
 
+/// Says which opcodes, from the one numbered `first` on, have bits that a built-in extension uses where it is on.
+pub fn note_standard_overlaps(machine: &TargetMachine<'_>, first: usize) -> String {
+    let is_instruction = |opcode: &&Opcode| opcode.kind == OpcodeKind::Instruction;
+    let mut notes = String::new();
+    for opcode in machine.opcodes[first..].iter().filter(is_instruction).filter(|opcode| machine.holds(opcode.guard)) {
+        let others = machine.opcodes[..first].iter().filter(is_instruction).filter(|other| !machine.holds(other.guard));
+        let mut taken = others.filter(|other| overlap(machine, opcode, other));
+        if let Some((other, extension)) =
+            taken.find_map(|other| Some((other, machine.lack(machine[other.guard].test).extension?)))
+        {
+            notes += &format!(
+                "{}: note: '{}' has an encoding of '{}', which the standard extension '{extension}' has taken\n",
+                machine.origin_text(opcode.origin),
+                &machine[opcode.mnemonic],
+                &machine[other.mnemonic],
+            );
+        }
+    }
+    notes
+}
+
 fn overlap(machine: &TargetMachine<'_>, first: &Opcode, second: &Opcode) -> bool {
     let refines = |one: &Opcode, other: &Opcode| machine[machine[one.notes].refines] == machine[other.mnemonic];
     // A user's file may have described a standard instruction before rcc did.

@@ -3,10 +3,10 @@
 use rcc_machine::{Code, CodeClass, Effects, Field, FieldKind, Flow, Machine, Mode, Register, Span, Term, TermKind};
 
 use super::Operands;
-use crate::Generator;
 use crate::generator::mode_named;
 use crate::genregisters::register_list;
 use crate::syntax::{Form, Kind, Node, Result, split_mode};
+use crate::{Generator, operations};
 
 /// A mode, or `None` for `X`.
 type Width = Option<Mode>;
@@ -23,6 +23,8 @@ fn written_width(node: &Node, name: Option<&str>) -> Result<Option<Width>> {
 }
 
 pub fn compile(generator: &mut Generator<'_>, effects: &[Node], operands: &Operands) -> Result<Span<Term>> {
+    let effects =
+        effects.iter().map(|effect| operations::expand(generator.machine, effect)).collect::<Result<Vec<_>>>()?;
     let mut compiler = Compiler { generator, operands, listed: None };
     let terms = effects.iter().map(|effect| compiler.effect(effect)).collect::<Result<Vec<_>>>()?;
     Ok(generator.share(&terms))
@@ -129,8 +131,7 @@ impl Compiler<'_, '_> {
         }
         let mut form = node.form()?;
         let code = Code::from_name(form.name);
-        let code =
-            code.ok_or_else(|| node.unknown("operation", form.name, Code::ALL.iter().map(|code| code.name())))?;
+        let code = code.ok_or_else(|| self.unknown_operation(&form))?;
         let leaf = match (code, code.class()) {
             (Code::Unspec | Code::UnspecVolatile, _) => return self.primitive(form, width),
             (Code::Mem, _) if form.mode.is_none() => return Err(node.error("'mem' needs a mode, as in 'mem:SI'")),
@@ -152,6 +153,23 @@ impl Compiler<'_, '_> {
         };
         form.finish()?;
         Ok(self.term(leaf, width, &[]))
+    }
+
+    /// A mnemonic is taken to mean the operation that its instruction does.
+    fn unknown_operation(&self, form: &Form<'_>) -> rcc_base::Diagnostic {
+        let machine = &*self.generator.machine;
+        let operation_of =
+            |opcode: rcc_machine::OpcodeId| match machine[machine[machine[opcode].semantics].first()?.operands] {
+                [_, Term { kind: TermKind::Operation(code), .. }] if code.is_operation() => Some(code),
+                _ => None,
+            };
+        match machine.opcodes_named(form.name).find_map(operation_of) {
+            Some(code) => form.node.error(format!("unknown operation '{}'; did you mean '{code}'?", form.name)),
+            None => {
+                let codes = Code::ALL.iter().map(|code| code.name());
+                form.node.unknown("operation", form.name, codes.chain(machine.names::<rcc_machine::NamedOperation>()))
+            }
+        }
     }
 
     fn leaf(&self, node: &Node, name: &str) -> Result<TermKind> {

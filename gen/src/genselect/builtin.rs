@@ -25,11 +25,16 @@ pub fn define(generator: &mut Generator<'_>, subject: &Subject<'_>, prototype: &
         let (name, names) = (last_identifier(parameter), || subject.fields.iter().map(|field| &machine[field.name]));
         names().position(|field| field == name).ok_or_else(|| prototype.unknown("field", name, names()))
     };
-    let parameters = list
-        .split(',')
-        .filter(|parameter| !matches!(parameter.trim(), "" | "void"))
-        .map(field)
-        .collect::<Result<Vec<_>>>()?;
+    // A last parameter `FIELD_out` points to where that register's new value goes.
+    let mut declared: Vec<&str> = list.split(',').map(str::trim).filter(|it| !matches!(*it, "" | "void")).collect();
+    let is_written = |&index: &usize| machine[machine[subject.opcode].effects].writes_operand(index);
+    let receiver = |parameter: &str| field(parameter.strip_suffix("_out")?).ok().filter(is_written);
+    let mut receivers = Vec::new();
+    while let Some(index) = declared.last().and_then(|last| receiver(last)) {
+        declared.pop();
+        receivers.insert(0, index);
+    }
+    let parameters = declared.into_iter().map(field).collect::<Result<Vec<_>>>()?;
     let insn =
         insn(machine, subject, name, &parameters, result_type != "void").map_err(|reason| prototype.error(reason))?;
     // A builtin of a standard instruction may have a namesake for another target, or in a user's file.
@@ -44,6 +49,7 @@ pub fn define(generator: &mut Generator<'_>, subject: &Subject<'_>, prototype: &
     if generator.machine.patterns.len() > first {
         let fields: Vec<_> = parameters
             .iter()
+            .chain(&receivers)
             .map(|&index| generator.machine[generator.machine[subject.opcode].operands][index].field)
             .collect();
         let builtin = DescribedBuiltin {
@@ -66,7 +72,7 @@ fn last_identifier(text: &str) -> &str {
         .unwrap_or_default()
 }
 
-fn insn(
+pub fn insn(
     machine: &Machine,
     subject: &Subject<'_>,
     name: &str,
@@ -93,7 +99,7 @@ fn insn(
             FieldKind::Integer | FieldKind::Keyword => "const_int_operand",
             _ => return Err(format!("'{}' is not read, so it cannot be a parameter", field_name(index))),
         };
-        inputs.push(operand(Mode::Void, number, predicate, &constraint));
+        inputs.push(operand(subject.group_mode(machine, index), number, predicate, &constraint));
     }
     let any_memory = || rtx(Code::Mem, Mode::BLK, [modeless(Code::Scratch, [])]);
     inputs.extend(effects.loads.then(any_memory));
@@ -106,7 +112,7 @@ fn insn(
     let mut rtl = Vec::new();
     for (number, &index) in written.iter().enumerate() {
         let mode = written_mode(machine, &machine[machine[subject.opcode].semantics], index)
-            .map_or(Mode::Void, |mode| mode.max(Mode::SI));
+            .map_or(subject.group_mode(machine, index), |mode| mode.max(Mode::SI));
         let result = operand(mode, number, "register_operand", &format!("={}", subject.constraints[index]));
         rtl.push(set(result, whole.take().unwrap_or_else(|| opaque(Code::Unspec, Vec::new()))));
     }

@@ -5,19 +5,21 @@
 mod build;
 mod builtin;
 mod immediates;
+mod meaning;
 mod standalone;
 mod translate;
 
 use rcc_base::Location;
 use rcc_machine::{
-    Code, CodeSet, Constraint, ConstraintType, Expression, Field, FieldKind, Id, Machine, Opcode, RegisterClass,
-    RegisterSet, Span, TermKind,
+    Code, CodeSet, Constraint, ConstraintType, Expression, Field, FieldKind, Id, Machine, Mode, Model, Opcode,
+    RegisterClass, RegisterSet, Span, Term, TermKind, VectorGroup,
 };
 
 pub use standalone::define_builtin;
 
 use crate::syntax::{Form, Node, Result};
-use crate::{Generator, genopcodes};
+use crate::{Generator, genmodels, genopcodes};
+pub use meaning::link_reversed_branches;
 
 /// An opcode that has just been defined.
 struct Subject<'n> {
@@ -34,33 +36,81 @@ pub fn define_opcode(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Resu
     genopcodes::define_opcode(generator, form)?;
     let opcode = Id::new(generator.machine.opcodes.len() - 1);
     let clause = |name| items.iter().find(|item| item.head() == name);
-    let selection = clause("select").or_else(|| clause("semantics").filter(|_| is_copy(generator.machine, opcode)));
-    if selection.is_none() && clause("builtin").is_none() {
-        return Ok(());
+    if let Some(model) = clause("model") {
+        let is_settled = clause("effects").is_some();
+        genmodels::add(generator, opcode, &model.items()[1], items[1].string()?, is_settled)?;
+        if !is_settled {
+            return Ok(());
+        }
     }
-    let fields: Vec<Field> = generator.machine.opcode_fields(opcode).copied().collect();
-    let constraints = fields.iter().map(|field| constraint_for(generator, field)).collect();
-    let subject =
-        Subject { opcode, mnemonic: items[0].string()?.into(), condition: items[1].string()?, fields, constraints };
-    let outer = generator.derived_from.replace(opcode);
-    let outcome = derive(generator, &subject, selection, clause("builtin"));
-    generator.derived_from = outer;
-    outcome
+    let is_move = is_copy(generator.machine, opcode);
+    let selection = clause("select").or(if is_move { clause("semantics") } else { None }).map(|clause| clause.location);
+    derive(generator, opcode, items[1].string()?, selection, clause("builtin").map(|clause| &clause.items()[1]))
+}
+
+/// Derives the patterns of an opcode whose model has now been compiled.
+pub fn derive_for_model(generator: &mut Generator<'_>, model: &Model, location: Location) -> Result<()> {
+    let machine = &*generator.machine;
+    let notes = machine[machine[model.opcode].notes];
+    let prototype = (!notes.builtin.is_empty()).then(|| Node::new_string(location, &machine[notes.builtin]));
+    let condition = machine[model.condition].to_owned();
+    derive(generator, model.opcode, &condition, notes.select.then_some(location), prototype.as_ref())
 }
 
 fn derive(
     generator: &mut Generator<'_>,
-    subject: &Subject<'_>,
-    selection: Option<&Node>,
-    builtin: Option<&Node>,
+    opcode: Id<Opcode>,
+    condition: &str,
+    selection: Option<Location>,
+    prototype: Option<&Node>,
 ) -> Result<()> {
-    if let Some(clause) = selection {
-        let insns = translate::insns(generator, subject).map_err(|reason| {
-            clause.error(format!("cannot derive a pattern for '{}': {reason}; write a define_insn", subject.mnemonic))
-        })?;
-        insns.into_iter().try_for_each(|insn| generate(generator, insn, clause.location))?;
+    if selection.is_none() && prototype.is_none() {
+        return Ok(());
     }
-    builtin.map_or(Ok(()), |clause| builtin::define(generator, subject, &clause.items()[1]))
+    let fields: Vec<Field> = generator.machine.opcode_fields(opcode).copied().collect();
+    let constraints = fields.iter().map(|field| constraint_for(generator, field)).collect();
+    let mnemonic = generator.machine[generator.machine[opcode].mnemonic].to_owned();
+    let subject = Subject { opcode, mnemonic, condition, fields, constraints };
+
+    let outer = (generator.derived_from.replace(opcode), generator.wins_ties);
+    let outcome = selection
+        .map_or(Ok(()), |location| select(generator, &subject, location))
+        .and_then(|()| prototype.map_or(Ok(()), |prototype| builtin::define(generator, &subject, prototype)));
+    (generator.derived_from, generator.wins_ties) = outer;
+    outcome
+}
+
+fn select(generator: &mut Generator<'_>, subject: &Subject<'_>, location: Location) -> Result<()> {
+    let is_model = generator.machine[subject.opcode].semantics.is_empty();
+    let shapes = if is_model {
+        Err("its model touches memory or state".to_owned())
+    } else {
+        translate::insns(generator, subject)
+    };
+    let wins_ties = generator.wins_ties;
+    for shape in shapes.iter().flatten() {
+        // An instruction that is told to do less than it can is no better than the plain one.
+        generator.wins_ties = wins_ties && !shape.is_degenerate;
+        generate(generator, shape.definition.clone(), location).map_err(|mut error| {
+            if shape.is_for_rv64 && error.message.starts_with("mismatched modes") {
+                error.message += ", on RV64, where a bare register is DI; if the instruction is for RV32 alone, add \
+                                  '!TARGET_64BIT' to its condition";
+            }
+            error
+        })?;
+    }
+    match (meaning::define(generator, subject, location)?, shapes) {
+        (false, Err(reason)) => {
+            let advice = if is_model { "give it a builtin" } else { "write a define_insn" };
+            let message = format!("cannot derive a pattern for '{}': {reason}; {advice}", subject.mnemonic);
+            Err(rcc_base::Diagnostic::error(location, message))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_pair(field: &Field) -> bool {
+    field.group == VectorGroup::Count(2) && (field.registers - RegisterSet::INTEGER).is_empty()
 }
 
 /// Whether the opcode only copies a value to, from or within a file that the base ISA lacks.
@@ -79,7 +129,7 @@ fn is_copy(machine: &Machine, opcode: Id<Opcode>) -> bool {
 fn constraint_for(generator: &mut Generator<'_>, field: &Field) -> String {
     let name = match field.registers {
         RegisterSet::EMPTY => return "n".into(),
-        RegisterSet::INTEGER => return "r".into(),
+        RegisterSet::INTEGER if !is_pair(field) => return "r".into(),
         RegisterSet::FLOAT => return "f".into(),
         _ => format!("{{{}.{}}}", &generator.machine[field.name], field.origin.line),
     };
@@ -95,7 +145,7 @@ fn constraint_for(generator: &mut Generator<'_>, field: &Field) -> String {
         codes: CodeSet::EMPTY,
         range: None,
         allows_displacement: false,
-        is_pair: false,
+        is_pair: is_pair(field),
         origin: field.origin,
     };
     generator.share(&[constraint]);
@@ -111,6 +161,21 @@ impl Subject<'_> {
             text.extend([&machine[row.prefix], &operand(index)]);
         }
         text + &machine[opcode.suffix]
+    }
+
+    /// For a field that is a pair, the widest mode in which the semantics use it. Any other needs no mode.
+    fn group_mode(&self, machine: &Machine, index: usize) -> Mode {
+        fn widest(machine: &Machine, terms: &[Term], wanted: TermKind) -> Option<Mode> {
+            let of_term = |term: &Term| match term.kind == wanted {
+                true => Some(term.mode.unwrap_or(Mode::SI)),
+                false => widest(machine, &machine[term.operands], wanted),
+            };
+            terms.iter().filter_map(of_term).max_by_key(|mode| mode.bytes())
+        }
+        if !is_pair(&self.fields[index]) {
+            return Mode::Void;
+        }
+        widest(machine, &machine[machine[self.opcode].semantics], TermKind::Operand(index as u8)).unwrap_or_default()
     }
 
     /// The opcode's condition and the others, joined.

@@ -34,9 +34,17 @@ struct Draft {
     effects: Vec<Node>,
     conditions: Vec<String>,
     template: String,
+    is_degenerate: bool,
 }
 
-pub fn insns(generator: &mut Generator<'_>, subject: &Subject<'_>) -> Outcome<Vec<Node>> {
+pub struct Shape {
+    pub definition: Node,
+    /// A constant of the instruction is zero, and so is not in the code.
+    pub is_degenerate: bool,
+    pub is_for_rv64: bool,
+}
+
+pub fn insns(generator: &mut Generator<'_>, subject: &Subject<'_>) -> Outcome<Vec<Shape>> {
     // Each draft, and the condition on XLEN unless it serves for both.
     let mut drafts: Vec<(Draft, Option<&str>)> = Vec::new();
     for (word, xlen) in [(Mode::SI, "!TARGET_64BIT"), (Mode::DI, "TARGET_64BIT")] {
@@ -52,9 +60,10 @@ pub fn insns(generator: &mut Generator<'_>, subject: &Subject<'_>) -> Outcome<Ve
             }
         }
     }
-    let define = |(Draft { effects, mut conditions, template }, xlen): (Draft, Option<&str>)| {
+    let define = |(Draft { effects, mut conditions, template, is_degenerate }, xlen): (Draft, Option<&str>)| {
         conditions.extend(xlen.map(str::to_owned));
-        build::insn(&subject.mnemonic, effects, &subject.condition_with(&conditions), &template)
+        let definition = build::insn(&subject.mnemonic, effects, &subject.condition_with(&conditions), &template);
+        Shape { definition, is_degenerate, is_for_rv64: xlen == Some("TARGET_64BIT") }
     };
     Ok(drafts.into_iter().map(define).collect())
 }
@@ -127,7 +136,7 @@ impl<'t> Translator<'t> {
         };
         let operands = (0..subject.fields.len()).map(operand).collect::<Outcome<Vec<_>>>()?;
         let template = subject.template(machine, |index| operands[index].clone());
-        Ok(Draft { effects, conditions, template })
+        Ok(Draft { effects, conditions, template, is_degenerate: self.variant.absent != 0 })
     }
 
     fn new_operand(&mut self) -> usize {
@@ -156,6 +165,13 @@ impl<'t> Translator<'t> {
                 let value = if is_truncated { &self.operands(value)[0] } else { value };
                 Ok(build::set(self.value(place, self.variant.word)?, self.value(value, self.variant.word)?))
             }
+            (TermKind::Operand(index), None) if let Some(load) = self.extending_load(place, value)? => {
+                let (number, constraint) = (
+                    self.outputs[usize::from(index)].unwrap_or_default(),
+                    &self.subject.constraints[usize::from(index)],
+                );
+                Ok(build::set(build::operand(width, number, "register_operand", &format!("={constraint}")), load))
+            }
             (TermKind::Operand(index), _) => {
                 self.has_word_result |= place.mode.is_none();
                 // What is stepped through memory is an address, and so is always a word.
@@ -181,6 +197,28 @@ impl<'t> Translator<'t> {
             (TermKind::Operation(_), _) => Err("it stores only sometimes".into()),
             _ => Err("it writes a fixed register".into()),
         }
+    }
+
+    /// A load of an integer fills the whole register, whichever mode the semantics give that. So it serves every width.
+    fn extending_load(&mut self, place: &Term, value: &Term) -> Outcome<Option<Node>> {
+        let (code, memory) = match (value.kind, self.operands(value)) {
+            (TermKind::Operation(code @ (Code::SignExtend | Code::ZeroExtend)), [memory]) => (code, memory),
+            _ => (Code::SignExtend, value),
+        };
+        let (Variant { word, value: width, .. }, size) = (self.variant, memory.mode.unwrap_or(self.variant.word));
+        let is_narrow =
+            size.is_integer() && size < word && place.mode.is_some_and(|mode| mode.is_integer() && mode <= word);
+        let TermKind::Operand(index) = place.kind else { return Ok(None) };
+        let is_general =
+            (self.subject.fields[usize::from(index)].registers - rcc_machine::RegisterSet::INTEGER).is_empty();
+        if memory.kind != TermKind::Operation(Code::Mem) || !is_narrow || !is_general {
+            return Ok(None);
+        } else if code == Code::ZeroExtend && size >= place.mode.unwrap_or(word).min(width) {
+            return if width == word { Ok(None) } else { Err("it is not the same in SI".into()) };
+        }
+        self.has_word_result = true;
+        let loaded = self.value(memory, word)?;
+        Ok(Some(if size == width { loaded } else { rtx(code, width, [loaded]) }))
     }
 
     fn is_address(&self, register: &Term) -> bool {

@@ -150,11 +150,22 @@ fn define(
             condition_source: generator.text(parts.condition.string()?),
             action: Action::Insns(Span::EMPTY),
             is_extension: generator.is_extension,
+            wins_ties: generator.wins_ties,
             origin: generator.origin(parts.pattern.location),
         };
         let id = generator.machine.add(pattern);
         generator.machine.row_mut(id).action = action(generator, &source, id)?;
-        genrecog::add(generator, parts.stage, &source, id)?;
+        let has_meaning = generator.is_extension && parts.replacement.is_none() && before.is_function(&source.operands);
+        if has_meaning && generator.derived_from.is_none() {
+            generator.machine.add(rcc_machine::Meaning { pattern: id, opcode: None });
+        }
+        // What is too large for the decision tree can still be found by its meaning.
+        if !genrecog::add(generator, parts.stage, &source, id) && !has_meaning {
+            let limit = rcc_machine::MAX_PLACES;
+            let message =
+                format!("a pattern with memory, floats or a branch may have at most {limit} operations and constants");
+            return Err(source.rtl.error(message));
+        }
     }
     Ok(())
 }

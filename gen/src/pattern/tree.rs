@@ -77,6 +77,19 @@ impl Tree {
         Some((&set.children[0], &set.children[1]))
     }
 
+    /// Whether all that the effects do is to compute integers from operands that are not memory.
+    pub fn is_function(&self, operands: &[Operand]) -> bool {
+        let is_foreign = |node: &Tree| match node.operand() {
+            Some(number) => {
+                !node.mode.is_integer() && !operands[number].is_constant() || operands[number].codes.contains(Code::Mem)
+            }
+            None => {
+                !(node.code.is_operation() || matches!(node.code, Code::Set | Code::ConstInt)) || node.mode.is_float()
+            }
+        };
+        self.effects().iter().all(|effect| effect.code == Code::Clobber || !effect.any(&is_foreign))
+    }
+
     /// Whether the two are the same but for where they were written.
     pub fn is_like(&self, other: &Tree) -> bool {
         (self.code, self.mode, self.value, self.children.len())
@@ -123,6 +136,7 @@ impl<'g, 'a> TreeReader<'g, 'a> {
     }
 
     pub fn effects(&mut self, vector: &Node) -> Result<Vec<Tree>> {
+        let vector = crate::operations::expand(self.generator.machine, vector)?;
         vector.vector()?.iter().map(|node| self.tree(node)).collect()
     }
 
@@ -249,6 +263,11 @@ impl<'g, 'a> TreeReader<'g, 'a> {
         self.declared.resize(self.declared.len().max(number + 1), None);
         match self.declared[number].replace(operand) {
             None => Ok(()),
+            // A name that stands for an operand has been used twice.
+            Some(first) if first.location == location && tree.code == Code::MatchOperand => {
+                tree.code = Code::MatchDup;
+                Ok(())
+            }
             Some(first) => Err(tree
                 .error(format!("operand {number} is numbered twice; use (match_dup {number}) to repeat it"))
                 .with_note(first.location, "it is first used here")),

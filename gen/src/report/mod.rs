@@ -3,6 +3,7 @@
 mod constraints;
 mod dump;
 mod opcodes;
+mod operations;
 mod patterns;
 
 use rcc_machine::{Lack, Machine, Opcode, Pattern, RegisterSet, TargetMachine};
@@ -10,6 +11,7 @@ use rcc_machine::{Lack, Machine, Opcode, Pattern, RegisterSet, TargetMachine};
 pub use constraints::{constraint_reference, explain};
 pub use dump::dump;
 pub use opcodes::instruction_reference;
+pub use operations::operation_reference;
 pub use patterns::check;
 
 use crate::syntax::unknown;

@@ -91,15 +91,43 @@ fn alternative(machine: &TargetMachine<'_>, code: InsnCode) -> String {
     section(&format!("  alternative {}: {}", insn.alternative, mnemonics.collect::<Vec<_>>().join("; ")), &facts)
 }
 
-/// Says of each pattern from `first` on whether the optimizer's canonical form can reach it.
-pub fn check(machine: &TargetMachine<'_>, first: usize) -> String {
+/// Says of each pattern from `first` on whether code can ever be given it. `meanings` has those that have a meaning, and
+/// whether they can be selected by it.
+pub fn check(machine: &TargetMachine<'_>, first: usize, meanings: &[(Id<Pattern>, bool)]) -> String {
+    let is_opaque =
+        |pattern: &Pattern| machine.meanings.iter().any(|it| it.opcode.is_some() && machine[it.pattern] == *pattern);
     let mut report = String::new();
     for copies in machine.patterns[first..].chunk_by(|left, right| left.origin == right.origin) {
-        let enabled = copies.iter().filter(|pattern| machine.holds(pattern.guard));
+        let has_meaning = meanings.iter().any(|&(id, is_usable)| is_usable && copies.contains(&machine[id]));
+        let is_builtin =
+            |pattern: &Pattern| machine.described_builtins.iter().any(|it| machine[it.pattern] == *pattern);
+        // The shapes of one that is found by its meaning are of no interest unless code can have them.
+        let is_shown = |pattern: &&Pattern| match is_opaque(pattern) {
+            true => has_meaning || copies.len() == 1,
+            false => {
+                !has_meaning
+                    || !copies.iter().any(is_opaque)
+                    || is_builtin(pattern)
+                    || obstacle(machine, pattern).is_none()
+            }
+        };
+        let enabled = copies.iter().filter(|pattern| machine.holds(pattern.guard)).filter(is_shown);
         for pattern in enabled.clone().chain(copies.first().filter(|_| enabled.count() == 0)) {
+            if is_opaque(pattern) && machine.holds(pattern.guard) {
+                let verdict = match pattern.insns().ids().any(|code| machine.has_wide_registers(code)) {
+                    _ if !has_meaning => "never selected: its operands are not integers in x registers or accumulators",
+                    true => "selected by its meaning, where other instructions can bring its values in and out",
+                    false => "selected by its meaning",
+                };
+                report +=
+                    &format!("{}: {}: {verdict}\n", machine.origin_text(pattern.origin), heading(machine, pattern));
+                continue;
+            }
             let verdict = match obstacle(machine, pattern) {
-                _ if machine.described_builtins.iter().any(|builtin| machine[builtin.pattern] == *pattern) => {
-                    "reached by its builtin".into()
+                Some(_) if has_meaning && !is_builtin(pattern) => "selected by its meaning".into(),
+                _ if is_builtin(pattern) => "reached by its builtin".into(),
+                Some(_) if is_opaque(pattern) => {
+                    format!("off for this target: {}", lack_text(machine.lack(machine[pattern.guard].test)))
                 }
                 Some(obstacle) => format!("never selected: {obstacle}"),
                 None if !machine.holds(pattern.guard) => {
@@ -119,7 +147,7 @@ pub fn check(machine: &TargetMachine<'_>, first: usize) -> String {
 }
 
 /// What keeps the selector from ever seeing this shape.
-fn obstacle(machine: &Machine, pattern: &Pattern) -> Option<String> {
+fn obstacle(machine: &TargetMachine<'_>, pattern: &Pattern) -> Option<String> {
     if matches!(pattern.action, Action::Split(_) | Action::Peephole(_)) {
         return None;
     }
@@ -129,7 +157,15 @@ fn obstacle(machine: &Machine, pattern: &Pattern) -> Option<String> {
     if effects.len() > 2 {
         return Some("at most two effects are matched together".into());
     }
+    if let Some(obstacle) = width_obstacle(machine, pattern, effects.len()) {
+        return Some(obstacle.into());
+    }
     effects.iter().find_map(|effect| match (effect.code, &machine[effect.children]) {
+        (Code::Set, [_, source])
+            if source.code == Code::Mem && effects.len() == 2 && effects.iter().all(|it| has_memory(machine, it)) =>
+        {
+            Some("two accesses to memory are not matched together".into())
+        }
         (Code::Set, [destination, source]) => {
             let is_extension = matches!(source.code, Code::SignExtend | Code::ZeroExtend);
             let accessed = if is_extension { &machine[source.children][0] } else { source };
@@ -148,6 +184,44 @@ fn obstacle(machine: &Machine, pattern: &Pattern) -> Option<String> {
         }
         (code, _) => Some(format!("C code has no '{code}' to match")),
     })
+}
+
+fn has_memory(machine: &Machine, rtx: &Rtx) -> bool {
+    rtx.code == Code::Mem || machine[rtx.children].iter().any(|child| has_memory(machine, child))
+}
+
+fn size_of(machine: &Machine, rtx: &Rtx) -> usize {
+    let own = usize::from(!matches!(rtx.code, Code::MatchOperand | Code::MatchDup | Code::MatchScratch));
+    own + machine[rtx.children].iter().map(|child| size_of(machine, child)).sum::<usize>()
+}
+
+/// The selector sees only values that fit one register.
+fn width_obstacle(machine: &TargetMachine<'_>, pattern: &Pattern, effects: usize) -> Option<&'static str> {
+    fn has_illegal(machine: &TargetMachine<'_>, rtx: &Rtx) -> bool {
+        !machine.abilities().is_legal(rtx.mode) || machine[rtx.children].iter().any(|child| has_illegal(machine, child))
+    }
+    let rtl = &machine[pattern.rtl];
+    if size_of(machine, rtl) > rcc_machine::MAX_PLACES {
+        return Some("it is too large to be matched by its shape");
+    } else if !machine.holds(pattern.guard) || !has_illegal(machine, rtl) {
+        return None;
+    }
+    let has_wide_operand = machine[pattern.operands].iter().any(|operand| !machine.abilities().is_legal(operand.mode));
+    let has_groups = pattern.insns().ids().any(|code| machine[code].flags.has_groups);
+    let is_one_float_operation = machine[rtl.children].last().is_some_and(|source| {
+        machine[source.children].iter().all(|it| it.code == Code::MatchOperand)
+            && machine[pattern.operands].iter().any(|it| it.mode.is_float())
+    });
+    match (effects, has_wide_operand) {
+        (2.., _) => Some("two effects are matched together only if every value in them fits one register"),
+        (_, true) if !has_groups => {
+            Some("an operand is wider than a register; give it a pair, with (group 2) or the constraint R")
+        }
+        (_, true) if !has_memory(machine, rtl) && !is_one_float_operation => {
+            Some("a pair is matched by its shape only in a load, a store or one operation on floats")
+        }
+        _ => None,
+    }
 }
 
 fn is_only(machine: &Machine, pattern: &Pattern, rtx: &Rtx, code: Code) -> bool {

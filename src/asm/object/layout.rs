@@ -32,6 +32,8 @@ pub(crate) struct Branch {
     pub(super) target: Value,
     /// The size of each form, and how far back it reaches. The short one is first, and reaches nowhere if it is absent.
     reaches: [(u8, u32); 2],
+    /// The linker can correct its distance.
+    is_relocatable: bool,
     /// The target and an addend, once it is known to be in the same section and to stay there.
     pub(super) local: Option<(Place, i64)>,
 }
@@ -47,6 +49,7 @@ impl Branch {
             short,
             target,
             reaches: [short, Some(long)].map(|form| form.and_then(reach).unwrap_or_default()),
+            is_relocatable: target_operand(machine, long.opcode).is_some_and(|operand| !operand.relocations.is_empty()),
             local: None,
         }
     }
@@ -59,18 +62,18 @@ pub(super) fn target_operand(machine: &Machine, opcode: OpcodeId) -> Option<&Opc
 
 impl Encoded {
     #[inline]
-    pub(super) fn size(self, machine: &Machine) -> u64 {
+    pub(crate) fn size(self, machine: &Machine) -> u64 {
         machine[self.opcode].size.into()
     }
 
-    pub(super) fn aimed(self, machine: &Machine, distance: i64) -> Encoded {
+    pub(crate) fn aimed(self, machine: &Machine, distance: i64) -> Encoded {
         let bits =
             target_operand(machine, self.opcode).map_or(0, |operand| BitRun::scatter(&machine[operand.runs], distance));
         Encoded { word: self.word | bits, ..self }
     }
 
     /// Another opcode with the same operands in the same places.
-    fn changed_to(self, machine: &Machine, opcode: OpcodeId) -> Encoded {
+    pub(crate) fn changed_to(self, machine: &Machine, opcode: OpcodeId) -> Encoded {
         Encoded { opcode, word: self.word ^ machine[self.opcode].bits ^ machine[opcode].bits }
     }
 }
@@ -218,8 +221,11 @@ impl Object<'_> {
             let address = if is_first_pass && place > here { self.first_guess(place) } else { self.address(place) };
             addend.wrapping_add_unsigned(address).wrapping_sub_unsigned(self.address(here))
         });
-        let reaches =
-            |reach: u32| distance.is_some_and(|distance| (-i64::from(reach)..reach.into()).contains(&distance));
+        // Without a relocation, it cannot cross code that the linker may shorten.
+        let is_fixed = branch.is_relocatable || branch.local.is_some_and(|(place, _)| !self.has_barrier(here, place));
+        let reaches = |reach: u32| {
+            is_fixed && distance.is_some_and(|distance| (-i64::from(reach)..reach.into()).contains(&distance))
+        };
         match branch.reaches.iter().find(|form| reaches(form.1)) {
             Some(&(size, _)) => size.into(),
             None => {

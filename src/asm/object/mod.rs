@@ -480,6 +480,11 @@ impl<'m> Object<'m> {
         self.current = previous;
     }
 
+    pub fn unloaded_strings(&mut self, section: &str, strings: &[u8]) {
+        self.current = self.part_of(Section::new(Name::new(section), crate::Contents::UnloadedStrings));
+        self.data(strings);
+    }
+
     /// Linkers before binutils 2.41 crash on the relocations of a LEB128 distance. If there is one that the linker
     /// could change, nothing in the object may be shortened, which makes it a constant.
     fn keep_leb128_distances(&mut self) {

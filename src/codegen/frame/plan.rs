@@ -18,7 +18,7 @@ use rcc_base::Diagnostic;
 use rcc_machine::{Mode, Register, RegisterSet};
 use rcc_regalloc::{FrameRegisters, saves_vectors};
 use rcc_rtl::debug::FrameAddress;
-use rcc_rtl::{Function, Level, Op, Slot, SlotKind, ValueKind};
+use rcc_rtl::{Function, Interrupt, Level, Op, Slot, SlotKind, ValueKind};
 
 use super::interrupt::VECTOR_WORDS;
 use crate::Context;
@@ -241,8 +241,10 @@ impl Frame {
         let link = RegisterSet::only(Register::RETURN_ADDRESS);
         let allocatable = self.registers.allocatable(context);
         let mut kept = context.machine.callee_saved_registers() & allocatable;
-        if context.module[function.symbol].attributes.interrupt.is_some() {
-            kept = allocatable - RegisterSet::VECTOR;
+        if let Some(interrupt) = context.module[function.symbol].attributes.interrupt {
+            let stacked =
+                if interrupt == Interrupt::Stacked { RegisterSet::INTEGER - kept } else { RegisterSet::EMPTY };
+            kept = allocatable - RegisterSet::VECTOR - stacked;
             let is_plain = (changed - RegisterSet::INTEGER).is_empty() && !self.registers.is_realigned;
             let scratches = match () {
                 () if saves_vectors(function, context) || context.options.probes_stack => 2,

@@ -210,6 +210,23 @@ impl Resolver<'_> {
         let (op, mode, [to, from]) =
             (builder[insn].op, builder[insn].access.mode, [0, 1].map(|index| builder[insn].operands[index]));
         let destination = register_of(builder, to);
+        let (source, word) = (register_of(builder, from), builder.word_mode());
+        let is_stranded = |&register: &Register| {
+            let (to, from) = if Some(register) == destination {
+                (register, Register::CALL_TEMPORARY)
+            } else {
+                (Register::CALL_TEMPORARY, register)
+            };
+            !register.is_integer()
+                && (mode.bytes() > word.bytes() || self.transfers.find(Route::Copy { to, from }, mode).is_none())
+        };
+        if let Some(register) = destination.into_iter().chain(source).find(is_stranded) {
+            let name = self.context.machine.register_name(register);
+            let message = format!(
+                "a value must be moved to or from {name} here, and the description has no instruction that does it"
+            );
+            return self.context.diagnostics.error(builder.location, message);
+        }
         let middle = destination.filter(|register| register.is_integer()).unwrap_or_else(|| self.temporary(builder));
         let middle_value = builder.register(middle);
         match (op, register_of(builder, from)) {

@@ -9,7 +9,7 @@
 
 mod calls;
 mod double_word;
-mod word_patterns;
+mod groups;
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Abilities, Code, Mode};
@@ -271,7 +271,7 @@ impl Legalizer<'_, '_, '_> {
         let mode = self.builder.mode(result);
         let arguments = Operands::from_slice(self.builder[insn].arguments());
         if let Some(parts) =
-            self.on_parts(code, mode, &arguments).or_else(|| self.by_word_pattern(code, mode, &arguments))
+            self.on_parts(code, mode, &arguments).or_else(|| self.by_group_pattern(code, mode, &arguments))
         {
             return self.define(result, parts);
         }

@@ -84,7 +84,7 @@ pub fn write(
     }
     let out = Instructions { function, context, stream, is_referenced, literals: Default::default() };
     let mut body = Body { function, context, out, controls, first_label, extents: extents(function, context) };
-    let is_target = jump_targets(function);
+    let is_target = jump_targets(function, context.machine);
     for (position, &block) in function.layout.iter().enumerate() {
         if is_target[block] {
             body.out.stream.label(body.label(block).into());
@@ -140,13 +140,16 @@ pub fn write(
 }
 
 /// The blocks that need a label.
-fn jump_targets(function: &Function) -> SecondaryMap<Block, bool> {
+fn jump_targets(function: &Function, machine: &TargetMachine) -> SecondaryMap<Block, bool> {
     let mut is_target = SecondaryMap::with_capacity(function.blocks.len());
     for (position, &block) in function.layout.iter().enumerate() {
         let edges = &function[block].edges;
         let next = function.layout.get(position + 1).copied();
         let falling = match function[function.terminator(block)].op {
             Op::IndirectJump => continue,
+            Op::Machine(code, _) if machine[code].reversed.is_none() && edges.len() == 2 => {
+                (Some(edges[1].target) == next).then_some(1)
+            }
             Op::Jump | Op::Machine(..) => edges.iter().rposition(|edge| Some(edge.target) == next),
             _ => None,
         };
@@ -235,7 +238,7 @@ impl Body<'_> {
         if let Some(reversed) = self.context.machine[code].reversed.filter(|_| is_backwards) {
             (code, taken, other) = (reversed, other, taken);
         }
-        if self.is_far(block, taken.target) || Some(taken.target) == next && Some(other.target) != next {
+        if self.is_far(block, taken.target) {
             let detour = self.out.stream.new_labels(1);
             self.out.write(code, operands, Some(detour));
             let resumption = self.out.stream.new_labels(1);
@@ -272,7 +275,7 @@ impl Body<'_> {
             // It goes on to whatever the linker puts after it.
             _ if attributes.naked && next.is_none() => return,
             _ if attributes.naked => return self.out.write(self.controls.jump, &[], Some(self.end_label())),
-            Some(Interrupt::Machine) => standard_insn(self.context.machine, "machine_return"),
+            Some(Interrupt::Machine | Interrupt::Stacked) => standard_insn(self.context.machine, "machine_return"),
             Some(Interrupt::Supervisor) => standard_insn(self.context.machine, "supervisor_return"),
             None => self.controls.plain_return,
         };

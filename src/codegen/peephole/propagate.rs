@@ -209,6 +209,7 @@ impl Cleaner<'_> {
             let class = match slot.kind {
                 ArgumentKind::Base => RegisterSet::INTEGER,
                 ArgumentKind::Tied(_) => continue,
+                _ if !slot.word.is_alone() => continue,
                 _ => machine.registers(slot.constraints),
             };
             let is_written_early = machine.results(code).iter().any(|result| result.is_early_clobber)

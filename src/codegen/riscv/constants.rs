@@ -5,7 +5,7 @@
 
 use std::cell::RefCell;
 
-use rcc_machine::{Code, InsnCode, Leaf, Mode, TargetMachine};
+use rcc_machine::{Code, InsnCode, Leaf, Mode, TargetMachine, immediate};
 use rcc_rtl::{Builder, Value};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -84,9 +84,12 @@ impl Hooks {
         let is_narrow = |integer| Mode::SI.wrap(integer) == integer;
         let (rest, step) = if low != 0 && !is_narrow(integer >> zeros) {
             (integer.wrapping_sub(low), (self.add_immediate, low))
-        } else if zeros > 12 && !is_small(integer >> zeros) && is_narrow(integer >> (zeros - 12)) {
+        } else if zeros > immediate::BITS
+            && !is_small(integer >> zeros)
+            && is_narrow(integer >> (zeros - immediate::BITS))
+        {
             // Twelve zeros come free with an upper immediate.
-            (integer >> (zeros - 12), (self.shift_left, i64::from(zeros - 12)))
+            (integer >> (zeros - immediate::BITS), (self.shift_left, i64::from(zeros - immediate::BITS)))
         } else {
             (integer >> zeros, (self.shift_left, zeros.into()))
         };

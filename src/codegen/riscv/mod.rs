@@ -8,17 +8,7 @@ use rcc_machine::{Code, InsnCode, Leaf, Rtx, TargetMachine};
 
 use crate::emit::standard_insn;
 
-/// Whether an offset fits the displacement of a load or store, and an add-immediate.
-#[inline]
-pub fn is_small(integer: i64) -> bool {
-    (-2048..2048).contains(&integer)
-}
-
-/// The part of an integer that a displacement can add, so that the rest has its low twelve bits clear.
-#[inline]
-pub fn low_part(integer: i64) -> i64 {
-    integer << 52 >> 52
-}
+pub use rcc_machine::immediate::{is_small, low_part};
 
 /// Whether the RTL sets two things, to values that C can express.
 fn is_pair(machine: &TargetMachine, rtx: &Rtx) -> bool {

@@ -8,10 +8,19 @@ use super::Selector;
 use super::graph::{Graph, Node};
 use crate::remarks;
 
-/// The cost of a simple instruction, in the description's units.
-pub const SIMPLE: u32 = 4;
+pub use rcc_machine::SIMPLE_COST as SIMPLE;
+
 /// What is charged for an operation that no pattern matches: a branch, or a call.
-const UNMATCHED: u32 = 5 * SIMPLE;
+pub const UNMATCHED: u32 = 5 * SIMPLE;
+
+/// What is charged for one operation of an expander.
+pub fn step_price(step: &Step) -> u32 {
+    match step.code {
+        Code::Set | Code::SignExtend => 0,
+        Code::IfThenElse => 2 * SIMPLE,
+        _ => SIMPLE,
+    }
+}
 
 #[derive(Clone, Copy)]
 pub enum Method {
@@ -39,7 +48,7 @@ impl Selector<'_, '_, '_> {
         let mut best: Option<Choice> = None;
         machine.recognize(&graph, Node::Set, |pattern: Id<Pattern>, operands| {
             let Some((method, price)) = self.offer(&graph, pattern, operands) else { return };
-            let wins_ties = machine[pattern].is_extension;
+            let wins_ties = machine[pattern].wins_ties;
             if best.as_ref().is_none_or(|best| price < best.price || price == best.price && wins_ties) {
                 best = Some(Choice { pattern, method, operands: SmallVec::from_slice(operands), price });
             }
@@ -83,6 +92,14 @@ impl Selector<'_, '_, '_> {
         let machine = self.context.machine;
         let argument_price = |slot: &rcc_machine::InsnArgument| match (slot.kind, operands[slot.operand as usize]) {
             (ArgumentKind::Base, Node::Memory) => self.address_price(root.argument(0)),
+            // `combine` removes an extension whose upper bits are only stored.
+            (_, Node::Value(value))
+                if root.op == Op::Store
+                    && let Some(narrowing) = self.builder.definition(value)
+                    && narrowing.op == Op::Pure(Code::Truncate) =>
+            {
+                self.register_price(value).saturating_sub(SIMPLE)
+            }
             (ArgumentKind::Tied(_), Node::Value(value)) if self.uses[value] > 1 => 1,
             (kind, Node::Value(value)) if kind.can_be_register() => self.register_price(value),
             _ => 0,
@@ -103,11 +120,7 @@ impl Selector<'_, '_, '_> {
         let mut is_counted = 0_u32;
         let mut price = 0;
         for step in &machine[steps] {
-            price += match step.code {
-                Code::Set | Code::SignExtend => 0,
-                Code::IfThenElse => 2 * SIMPLE,
-                _ => SIMPLE,
-            };
+            price += step_price(step);
             for &input in &machine[step.inputs] {
                 if let StepInput::Operand(number) = input
                     && let Node::Value(value) = operands[number as usize]
@@ -126,7 +139,9 @@ impl Selector<'_, '_, '_> {
     fn address_price(&self, address: Value) -> u32 {
         match self.builder.definition(address) {
             Some(sum) if sum.op == Op::Pure(Code::Plus) && self.builder.integer(sum.argument(1)).is_some() => {
-                self.register_price(sum.argument(0))
+                let is_near = self.builder.integer(sum.argument(1)).is_some_and(crate::riscv::is_small);
+                // A far displacement needs its upper part loaded and added.
+                self.register_price(sum.argument(0)) + if is_near { 0 } else { 2 * SIMPLE }
             }
             Some(_) => self.register_price(address),
             None => 0,

@@ -15,16 +15,17 @@
 mod branches;
 mod calls;
 mod choose;
-pub mod early;
+pub mod estimate;
 mod graph;
 mod multiply;
 mod operands;
 mod pairs;
 mod remembered;
+pub mod wide;
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{ArgumentKind, Code, InsnCode, Mode, Span, Step, StepInput};
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, use_counts};
+use rcc_rtl::analysis::{ControlFlow, Dominators, Known, Loops, use_counts};
 use rcc_rtl::{Block, Builder, Effects, Function, Insn, Op, Operands, Stage, Value, ValueKind};
 
 use rustc_hash::FxHashMap;
@@ -121,6 +122,9 @@ impl Selector<'_, '_, '_> {
             budget -= 1;
             if let Some(pair) = self.hooks.has_pair_patterns.then(|| self.pairs.remove(&insn)).flatten() {
                 remarks::used_insn(self.context, self.builder.location, pair.code);
+                if pair.is_reversed {
+                    self.builder[block].edges.swap(0, 1);
+                }
                 self.rewrite_as(insn, pair.code, |number| pair.operands[number]);
             } else if self.is_live(insn) {
                 self.insn(insn, choice);
@@ -148,7 +152,7 @@ impl Selector<'_, '_, '_> {
         let op = self.builder[insn].op;
         match op {
             Op::Pure(Code::Mult) if self.multiply_by_constant(insn) => {}
-            Op::Pure(Code::Truncate) if self.is_sign_extended(self.builder[insn].argument(0), 3) => {
+            Op::Pure(Code::Truncate) if self.is_sign_extended(self.builder[insn].argument(0)) => {
                 self.builder[insn].op = Op::Copy;
                 self.insn(insn, None);
             }
@@ -201,7 +205,7 @@ impl Selector<'_, '_, '_> {
     }
 
     fn apply(&mut self, insn: Insn, choice: &Choice) {
-        if self.context.options.report_patterns {
+        if self.context.options.report_patterns || self.context.options.question.is_some() {
             self.report_choice(insn, choice);
         }
         match choice.method {
@@ -252,23 +256,9 @@ impl Selector<'_, '_, '_> {
     }
 
     /// Whether a DI value is sure to be the sign extension of its low half, as a short look at its definition shows.
-    fn is_sign_extended(&self, value: Value, depth: u32) -> bool {
-        let Some(data) = self.builder.definition(value).filter(|_| depth > 0) else {
-            return self.builder.integer(value).is_some_and(|integer| Mode::SI.wrap(integer) == integer);
-        };
-        let operands_are =
-            |first: usize| data.arguments()[first..].iter().all(|&operand| self.is_sign_extended(operand, depth - 1));
-        match (data.op, data.arguments().last().and_then(|&last| self.builder.integer(last))) {
-            (Op::Load, _) => data.access.mode < Mode::SI || data.access.mode == Mode::SI && data.access.signed,
-            (Op::Pure(Code::SignExtend | Code::Clz | Code::Ctz | Code::Popcount), _)
-            | (Op::Pure(Code::And), Some(0..=0x7fff_ffff))
-            | (Op::Pure(Code::Lshiftrt), Some(33..64))
-            | (Op::Pure(Code::Ashiftrt), Some(32..64)) => true,
-            (Op::Pure(Code::And | Code::Ior | Code::Xor | Code::Not), _) => operands_are(0),
-            (Op::Pure(Code::IfThenElse), _) => operands_are(1),
-            (Op::Pure(code), _) => code.is_comparison(),
-            _ => false,
-        }
+    fn is_sign_extended(&self, value: Value) -> bool {
+        const DEPTH: u32 = 3;
+        Known::nearby(&self.builder, value, DEPTH).sign_bits(Mode::DI) > Mode::SI.bits()
     }
 
     fn expand(&mut self, insn: Insn, steps: Span<Step>, nodes: &[Node]) {

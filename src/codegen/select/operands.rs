@@ -131,7 +131,7 @@ impl Selector<'_, '_, '_> {
                 continue;
             }
             let is_frame = matches!(self.builder.kind(value), ValueKind::Frame(..));
-            let has_zero = || machine.registers(slot.constraints).contains(Register::ZERO);
+            let has_zero = || slot.word.is_alone() && machine.registers(slot.constraints).contains(Register::ZERO);
             self.builder[insn].arguments_mut()[index] = match slot.kind {
                 ArgumentKind::RegisterOrZero if self.builder.bits(value) == Some(0) => continue,
                 ArgumentKind::Base
@@ -242,7 +242,7 @@ impl Selector<'_, '_, '_> {
         let anchor = self.addresses.anchors.get(&symbol).filter(|anchor| anchor.1).map(|anchor| anchor.0);
         // Within one aligned unit, every offset has the same high part.
         let alignment = if data.is_definitive(target) { data.alignment } else { 1 };
-        let shares_high_part = (0..alignment.min(2048) as i64).contains(&offset);
+        let shares_high_part = (0..(alignment as i64).min(rcc_machine::immediate::LIMIT)).contains(&offset);
         let stands_alone = anchor.is_none() && allows_addend(data, target, offset);
         if reach(data, target) == Reach::Absolute && (stands_alone || shares_high_part && data.size <= alignment) {
             let start = self.builder.symbol_address(symbol, if shares_high_part { 0 } else { offset });

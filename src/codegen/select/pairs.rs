@@ -4,7 +4,7 @@
 //! takes the place of the *anchor*, and the *partner*, which is pure, moves there.
 
 use rcc_machine::{Action, ArgumentKind, Code, InsnArgument, InsnCode, Mode, Subject};
-use rcc_rtl::{Insn, Op, Value, ValueKind};
+use rcc_rtl::{Insn, InsnData, Op, Value, ValueKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -17,6 +17,8 @@ const MOST_USERS: usize = 8;
 pub struct Pair {
     pub partner: Insn,
     pub code: InsnCode,
+    /// The anchor is a branch, and the pattern has the opposite condition.
+    pub is_reversed: bool,
     /// Each with the insn in whose tree it is.
     pub operands: SmallVec<[(Insn, Node); 8]>,
 }
@@ -118,7 +120,43 @@ impl Selector<'_, '_, '_> {
                 self.pairs.insert(anchor, pair);
             }
         }
+        let branch = insns[insns.len() - 1];
+        if let Some(pair) = self.match_counting_branch(branch, &users)
+            && !taken.contains_key(&pair.partner)
+        {
+            taken.insert(pair.partner, true);
+            self.pairs.insert(branch, pair);
+        }
         self.builder[block].insns.retain(|insn| taken.get(insn) != Some(&true));
+    }
+
+    /// A branch on a counter that has just been stepped. The effects of a pattern read the old state, so it tests the
+    /// counter as it was.
+    fn match_counting_branch(&mut self, branch: Insn, users: &FxHashMap<Value, SmallVec<[Insn; 4]>>) -> Option<Pair> {
+        let mut test = self.builder[branch].clone();
+        let Op::Branch(code) = test.op else { return None };
+        let ValueKind::Result(step) = self.builder.kind(test.argument(0)) else { return None };
+        let data = &self.builder[step];
+        if data.op != Op::Pure(Code::Plus) || data.block != test.block || users[&data.result()][..] != [branch] {
+            return None;
+        }
+        let (stepped, counter, amount) = (data.result(), data.argument(0), self.builder.integer(data.argument(1))?);
+        let mut forms = vec![[stepped, test.argument(1)]];
+        if let (Code::Eq | Code::Ne, Some(limit)) = (code, self.builder.integer(test.argument(1))) {
+            let mode = self.builder.mode(counter);
+            forms.push([counter, self.builder.constant(mode, limit.wrapping_sub(amount))]);
+        }
+
+        self.is_visible[stepped] = true;
+        let mut tests = forms.iter().flat_map(|operands| [(code, operands), (code.reversed(false), operands)]);
+        let pair = tests.find_map(|(tested, operands)| {
+            test.rewrite(Op::Branch(tested), operands);
+            let pair = self.match_sides([(branch, &test), (step, &self.builder[step])])?;
+            let needs_sum = pair.operands.iter().any(|operand| operand.1 == Node::Value(stepped));
+            (!needs_sum).then_some(Pair { is_reversed: tested != code, ..pair })
+        });
+        self.is_visible[stepped] = false;
+        pair
     }
 
     /// An access whose address is also kept, as in `*++p`. The pattern has to spell that address out in both effects.
@@ -135,18 +173,24 @@ impl Selector<'_, '_, '_> {
     }
 
     fn match_pair(&self, anchor: Insn, partner: Insn) -> Option<Pair> {
+        self.match_sides([anchor, partner].map(|insn| (insn, &self.builder[insn])))
+    }
+
+    /// The anchor is first.
+    fn match_sides(&self, [first, second]: [(Insn, &InsnData); 2]) -> Option<Pair> {
+        let (anchor, partner) = (first.0, second.0);
         let machine = self.context.machine;
         let mut best: Option<Pair> = None;
-        for sides in [[anchor, partner], [partner, anchor]] {
-            let subject = Parallel(sides.map(|insn| self.graph(insn)));
+        for sides in [[first, second], [second, first]] {
+            let subject = Parallel(sides.map(|(insn, root)| Graph { root, ..self.graph(insn) }));
             machine.recognize(&subject, None, |pattern, nodes| {
                 if matches!(machine[pattern].action, Action::Insns(_))
                     && let Some(code) = machine.choose_alternative(pattern, &subject, nodes)
                     && best.as_ref().is_none_or(|best| machine[code].cost < machine[best.code].cost)
                 {
                     let operands =
-                        nodes.iter().map(|node| node.map_or((anchor, Node::Set), |(side, node)| (sides[side], node)));
-                    best = Some(Pair { partner, code, operands: operands.collect() });
+                        nodes.iter().map(|node| node.map_or((anchor, Node::Set), |(side, node)| (sides[side].0, node)));
+                    best = Some(Pair { partner, code, is_reversed: false, operands: operands.collect() });
                 }
             });
         }

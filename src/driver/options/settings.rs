@@ -142,6 +142,8 @@ pub struct Settings {
 
     pub target: TargetOptions,
     pub descriptions: Vec<PathBuf>,
+    /// What objects carry of those, once they have been read.
+    pub carried_descriptions: Option<std::rc::Rc<[u8]>>,
     pub code: rcc_rtl::Options,
     pub fuse_multiply_add: Option<bool>,
     pub sibling_calls: Option<bool>,

@@ -385,6 +385,10 @@ options! { |s, v|
         Joined "-fopt-fuel=" <"N">: "Stop optimizing after this many rewrites." => s.code.fuel = Some(v.number()?);
         Toggle "-ftime-report": "Time the passes." => s.code.time_report = v.on;
         Flag "-fopt-info-md": "Say where the patterns of -fmd were used, and why not." => s.code.report_patterns = true;
+        Joined "-fwhy-not=" <"INSTRUCTION:LINE">: "Say why an added instruction was not chosen for a line." => {
+            let question = v.text()?.rsplit_once(':').and_then(|(name, line)| Some((name.to_owned(), line.parse().ok()?)));
+            s.code.question = Some(question.ok_or("expected an instruction and a line, as in x.mac:12")?);
+        };
         Flag "-dp": "Name the pattern behind each instruction." => s.code.name_patterns = true;
     }
     "Assembling and linking" {

@@ -149,6 +149,8 @@ pub enum Interrupt {
     User,
     Supervisor,
     Machine,
+    /// WCH's fast interrupts.
+    Stacked,
 }
 
 /// Library functions have those that the standard implies.

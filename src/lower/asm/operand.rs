@@ -64,16 +64,25 @@ impl Lowering<'_, '_> {
         }
         let other = (registers - RegisterSet::INTEGER - RegisterSet::FLOAT).first()?;
         let mode = self.input.machine.register_mode(other);
-        (size <= mode.bytes().into()).then_some(mode)
+        (size <= mode.bytes().into()).then_some(if mode == Mode::DI && mode > self.word { Mode::HeldDI } else { mode })
     }
 
     /// The mode and number of the registers that a value takes.
     pub(super) fn word_shape(&self, mode: Mode) -> (Mode, usize) {
-        if mode.is_integer() && mode > self.word { (self.word, 2) } else { (mode, 1) }
+        match mode {
+            // It gets that mode only once the optimizer is done.
+            Mode::HeldDI => (Mode::DI, 1),
+            _ if mode.is_integer() && mode > self.word => (self.word, 2),
+            _ => (mode, 1),
+        }
     }
 
     pub(super) fn operand_words(&mut self, value: Rvalue, ty: Type, mode: Mode) -> SmallVec<[Value; 2]> {
         let whole = match value {
+            _ if mode == Mode::HeldDI => {
+                let words = self.operand_words(value, ty, Mode::DI);
+                self.rtl.pure(Code::Concat, Mode::DI, &words)
+            }
             Rvalue::Scalar(value) if mode != Mode::V16QI => self.recast(value, mode, self.types.is_signed(ty)),
             _ => {
                 let memory = self.new_slot(self.types.size(ty).max(mode.bytes().into()), mode.bytes()).untyped();

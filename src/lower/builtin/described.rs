@@ -1,9 +1,8 @@
 //! Builtins that a machine description declares. Each is one insn, which needs no selecting.
 
 use rcc_front::{ExpressionId, Type};
-use rcc_machine::{DescribedBuiltin, Mode};
+use rcc_machine::{DescribedBuiltin, GroupWord, InsnResult, Mode};
 use rcc_rtl::{Effects, Op, Operands, Value};
-use smallvec::SmallVec;
 
 use crate::body::Lowering;
 use crate::operation::Rvalue;
@@ -20,41 +19,87 @@ impl Lowering<'_, '_> {
         let Some(code) = codes.find(|&code| machine.holds(machine[code].guard)) else {
             return self.unsupported(&format!("on this target, '{name}' is"), ty);
         };
-        let mut types = arguments.iter().map(|&argument| self.unit[argument].ty).chain([ty]);
-        if !types.all(|ty| self.types.is_void(ty) || self.fits_one_register(ty)) {
-            return self.unsupported(&format!("'{name}' has a type that does not fit a register, which is"), ty);
+        let slots = machine
+            .arguments(code)
+            .iter()
+            .filter(|slot| slot.word.index == 0)
+            .map(|slot| (slot.word, slot.constraints));
+        let written = machine.results(code).first().map(|slot| (slot.word, slot.constraints));
+        let is_double = |(word, class): (GroupWord, _)| !word.is_alone() || machine.holds_wide(class);
+        let types =
+            arguments.iter().map(|&argument| self.unit[argument].ty).zip(slots).chain([ty].into_iter().zip(written));
+        if !types.into_iter().all(|(ty, slot)| self.types.is_void(ty) || self.fits_registers(ty, is_double(slot))) {
+            return self.unsupported(&format!("'{name}' has a type that does not fit its register, which is"), ty);
         }
-        let values: Operands =
+        let mut values: Operands =
             (0..arguments.len()).map(|number| self.described_argument(builtin, arguments, number)).collect();
+        // The parameters that receive further results come last.
+        let slots = machine.arguments(code).iter().filter(|slot| slot.word.index == 0);
+        let receivers: Operands = values.drain(slots.clone().count()..).collect();
+        for (value, slot) in values.iter_mut().zip(slots) {
+            if machine.holds_wide(slot.constraints) {
+                *value = self.rtl.resize(*value, Mode::DI, true);
+            }
+        }
         // A register that the semantics give no mode is a word, or the float that the prototype says.
         let returned = if self.types.is_void(ty) { self.word } else { self.mode(ty) };
-        let mode = |mode: Mode| match mode {
+        let word = self.word;
+        let double = if word == Mode::SI { Mode::DI } else { Mode::TI };
+        let mode_of = |slot: &InsnResult| match slot.mode {
+            _ if is_double((slot.word, slot.constraints)) => {
+                if returned.is_float() {
+                    returned
+                } else {
+                    double
+                }
+            }
             Mode::Void if returned.is_float() => returned,
-            Mode::Void => self.word,
+            Mode::Void => word,
             mode => mode,
         };
-        let modes: SmallVec<[Mode; 2]> = machine.results(code).iter().map(|result| mode(result.mode)).collect();
         // An instruction that is handed a pointer may reach whatever the pointer's type allows.
+        let (arguments, pointers) = arguments.split_at(values.len());
         let pointees = arguments.iter().filter_map(|&argument| self.types.pointee(self.unit[argument].ty));
         let reach = |pointee: Type| Effects::READS | Effects::WRITES.when(!pointee.is_const());
         let effects = pointees.fold(Effects::of(machine[code].flags), |effects, pointee| effects | reach(pointee));
-        let insn = self.rtl.insn(Op::Machine(code, effects), &modes, &values);
+        let (_, results) = self.rtl.whole_insn(machine, (code, effects), &values, mode_of);
+        let (outputs, fields) = (machine.opcode_outputs(builtin.opcode), &machine[machine[builtin.opcode].operands]);
+        for ((&address, &pointer), &field) in
+            receivers.iter().zip(pointers).zip(&machine[builtin.parameters][values.len()..])
+        {
+            let number = outputs.iter().position(|&output| fields[output].field == field).unwrap_or_default();
+            let Some(pointee) = self
+                .types
+                .pointee(self.unit[pointer].ty)
+                .filter(|&it| self.types.is_integer(it) || self.types.is_pointer(it))
+            else {
+                return self.unsupported(
+                    &format!("a result of '{name}' that goes to anything but an integer or a pointer is"),
+                    ty,
+                );
+            };
+            let memory = Mode::integer_of_bytes(self.types.size(pointee)).unwrap_or(word);
+            let value = self.rtl.resize(results[number], memory.max(Mode::SI), self.types.is_signed(pointee));
+            self.rtl.store(address, value, rcc_rtl::Access::new(memory));
+        }
         if self.types.is_void(ty) {
             return Rvalue::Void;
         }
-        let result = self.rtl[insn].result();
-        Rvalue::Scalar(match (modes[0].is_float(), returned.is_float()) {
-            _ if modes[0] == returned && returned.is_float() => result,
-            (false, false) if modes[0] < returned => self.rtl.resize(result, returned, self.types.is_signed(ty)),
+        let (result, mode) = (results[0], self.rtl.mode(results[0]));
+        Rvalue::Scalar(match (mode.is_float(), returned.is_float()) {
+            _ if mode == returned && returned.is_float() => result,
+            (false, false) if mode < returned => self.rtl.resize(result, returned, self.types.is_signed(ty)),
             (false, false) => self.narrowed(result, ty),
             _ => return self.unsupported(&format!("'{name}' returns a type unlike its instruction's, which is"), ty),
         })
     }
 
-    fn fits_one_register(&self, ty: Type) -> bool {
+    fn fits_registers(&self, ty: Type, is_double: bool) -> bool {
         let widest =
             if self.mode(ty).is_float() { self.target.isa.flen().max(self.word.bits()) } else { self.word.bits() };
-        self.types.is_scalar(ty) && !self.types.is_complex(ty) && self.mode(ty).bits() <= widest
+        self.types.is_scalar(ty)
+            && !self.types.is_complex(ty)
+            && self.mode(ty).bits() <= if is_double { 2 * self.word.bits() } else { widest }
     }
 
     fn described_argument(&mut self, builtin: &DescribedBuiltin, arguments: &[ExpressionId], number: usize) -> Value {

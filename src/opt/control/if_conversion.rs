@@ -19,7 +19,7 @@ use crate::{cfg, gvn};
 const MOST_ROUNDS: u32 = 3;
 /// In instructions, for both arms together.
 const LARGEST_ARMS: u32 = 2;
-const LARGEST_ARMS_FOR_EXTENSION: u32 = 4;
+const LARGEST_COMPOUND_ARMS: u32 = 4;
 /// A branch that goes one way more often than this is well predicted.
 const PREDICTABLE: f32 = 0.85;
 
@@ -30,7 +30,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
             break;
         }
         // Only a machine with such instructions gains from a choice among choices.
-        if !(abilities.selects || abilities.clamps || abilities.extension_selects) {
+        if !(abilities.selects || abilities.clamps || abilities.compound_selects) {
             return cfg::clean(function);
         }
         gvn::run(function, context);
@@ -121,7 +121,7 @@ impl Diamond {
             .find_map(|(code, then, otherwise)| self.special_form(function, abilities, code, then, otherwise));
         let is_unpredictable = function[self.head].edges.iter().all(|edge| edge.probability <= PREDICTABLE);
         let is_plain_select = is_native && abilities.selects && is_unpredictable && size <= LARGEST_ARMS
-            || abilities.extension_selects && size <= LARGEST_ARMS_FOR_EXTENSION;
+            || abilities.compound_selects && size <= LARGEST_COMPOUND_ARMS;
         special.or(is_plain_select.then_some(Form::Select))
     }
 

@@ -65,7 +65,7 @@ fn find_variables(function: &Function, nest: &Nest) -> Vec<Variable> {
                 && function[step_insn].argument(0) == old
                 && let Some(step) = function
                     .integer(function[step_insn].argument(1))
-                    .filter(|step| (1..2048).contains(&step.unsigned_abs()))
+                    .filter(|step| *step != 0 && is_small(step.saturating_abs()))
                 && back.iter().all(|&&from| edge(function, from).arguments[column] == new)
             {
                 variables.push(Variable { id, old, new, step_insn, step, old_uses: Vec::new(), new_uses: Vec::new() });

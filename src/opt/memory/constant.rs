@@ -61,6 +61,21 @@ pub fn read(function: &mut Function, context: &Context, symbol: Symbol, offset: 
     Some(function.constant_bits(raw_mode(mode), u128::from_le_bytes(bytes)))
 }
 
+/// All of a constant object that holds no address, and has no more than `limit` bytes.
+pub fn bytes(context: &Context, symbol: Symbol, limit: u64) -> Option<Vec<u8>> {
+    let size = Some(context.module[symbol].size).filter(|size| (1..=limit).contains(size))?;
+    let mut bytes = Vec::new();
+    for piece in pieces_of(context, symbol)? {
+        match piece {
+            Piece::Bytes(content) => bytes.extend(content),
+            Piece::Zeros(count) => bytes.resize(bytes.len() + *count as usize, 0),
+            Piece::Address(..) | Piece::Difference { .. } => return None,
+        }
+    }
+    bytes.resize(bytes.len().max(size as usize), 0);
+    Some(bytes)
+}
+
 /// The constant string that starts at `offset` in `symbol`, without its terminator.
 pub fn string<'a>(context: &'a Context, symbol: Symbol, offset: i64) -> Option<&'a [u8]> {
     let (content, rest) = match pieces_of(context, symbol)? {

@@ -1,7 +1,7 @@
 //! The passes that remove loads and stores.
 
 mod bytes;
-pub(crate) mod constant;
+pub mod constant;
 pub mod dead_stores;
 mod events;
 pub(crate) mod forward;

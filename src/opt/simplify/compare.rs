@@ -1,7 +1,7 @@
 //! Rules for comparisons, whether they give a value or steer a branch.
 
 use rcc_machine::Code::{self, *};
-use rcc_machine::Mode;
+use rcc_machine::{Mode, immediate};
 use rcc_rtl::{SlotKind, SymbolKind, Value, ValueKind};
 
 use super::{Simplifier, exponent, fitting, is_small};
@@ -213,9 +213,9 @@ impl Simplifier<'_> {
                 let low_bits = self.binary_constant(And, x, divisor.wrapping_sub(1));
                 self.against(code, low_bits, 0)
             }
-            (And, Some(mask @ 1..2048)) => {
+            (And, Some(mask @ 1..immediate::LIMIT)) => {
                 let (source, count) = self.shifted(x, Lshiftrt).filter(|_| self.is_single_use(x))?;
-                let in_place = Some(mask << count.min(11)).filter(|&mask| is_small(mask))?;
+                let in_place = Some(mask << count.min(immediate::BITS - 1)).filter(|&mask| is_small(mask))?;
                 let bits = self.binary_constant(And, source, in_place);
                 self.against(code, bits, 0)
             }

@@ -22,17 +22,13 @@ pub use compare::Comparison;
 use cranelift_entity::SecondaryMap;
 pub use logic::Interval;
 use rcc_machine::evaluate::evaluate;
+pub use rcc_machine::immediate::is_small;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::analysis::{ControlFlow, use_counts};
 use rcc_rtl::{Builder, Context, Function, Insn, Op, SwitchData, Value};
 use smallvec::SmallVec;
 
 use crate::analysis::{Facts, Known, is_tracked};
-
-/// Whether a constant fits the immediate of an arithmetic instruction or the offset of an access.
-pub fn is_small(constant: i64) -> bool {
-    (-2048..2048).contains(&constant)
-}
 
 /// The operation being simplified, when it has two operands.
 #[derive(Clone, Copy)]

@@ -1,6 +1,7 @@
 //! Rules for shifts and rotates.
 
 use rcc_machine::Code::*;
+use rcc_machine::immediate;
 use rcc_rtl::Value;
 
 use super::{Binary, Simplifier, is_small};
@@ -83,7 +84,7 @@ impl Simplifier<'_> {
         let field = self.unary_of(shift.left, SignExtend).unwrap_or(shift.left);
         let (lowered, mask) = self.only_with_constant(field, And).filter(|_| self.is_single_use(shift.left))?;
         let (x, position) = self.shifted(lowered, Lshiftrt).filter(|_| self.is_single_use(lowered))?;
-        if position < count || count > 10 || !(0..2048 >> count).contains(&mask) {
+        if position < count || count >= immediate::BITS - 1 || !(0..immediate::LIMIT >> count).contains(&mask) {
             return None;
         }
         let lowered = self.binary_constant(Lshiftrt, x, (position - count).into());

@@ -140,8 +140,8 @@ impl Reader<'_> {
         let text = |head| list.property(head, List::name);
         (attributes.error, attributes.warning) = (text("error")?, text("warning")?);
         attributes.request = Request { optimize: text("optimize")?, target: text("target")? };
-        attributes.interrupt =
-            list.property("interrupt", |it| it.choice(&[Interrupt::Supervisor, Interrupt::Machine]))?;
+        attributes.interrupt = list
+            .property("interrupt", |it| it.choice(&[Interrupt::Supervisor, Interrupt::Machine, Interrupt::Stacked]))?;
         attributes.constructor = list.property("constructor", List::number)?;
         attributes.destructor = list.property("destructor", List::number)?;
         let levels = [StackProtector::Explicit, StackProtector::Buffers, StackProtector::Strong, StackProtector::All];

@@ -1,7 +1,6 @@
 //! The operations that semantics name with `unspec`, because RTL has no code for them.
 
 mod bits;
-mod ciphers;
 mod csrs;
 mod floats;
 
@@ -39,8 +38,6 @@ impl Hart<'_> {
                 let value = self.implied_csr(name);
                 let value = value.or_else(|| self.float_primitive(name, mode, from, operands, current));
                 let value = value.or_else(|| bits::primitive(name, mode.bits(), first, second));
-                let value =
-                    value.or_else(|| ciphers::primitive(name, first, second, operands.get(2).copied().unwrap_or(0)));
                 return value.ok_or_else(|| Trap::Undescribed(name.to_owned()));
             }
         }

@@ -44,7 +44,11 @@ pub struct Claim {
 /// What the target has, from the pattern numbered `first` on.
 pub fn claims(machine: &TargetMachine, first: usize) -> Vec<Claim> {
     let mut claims = Vec::new();
-    for (pattern, row) in machine.rows::<Pattern>().skip(first).filter(|(_, row)| machine.holds(row.guard)) {
+    // The pattern through which an opcode is selected by its meaning is that opcode, and claims nothing more.
+    let is_opaque = |pattern| machine.meanings.iter().any(|it| it.pattern == pattern && it.opcode.is_some());
+    for (pattern, row) in
+        machine.rows::<Pattern>().skip(first).filter(|&(id, row)| machine.holds(row.guard) && !is_opaque(id))
+    {
         let insns = row.insns().ids().filter(|&insn| machine.holds(machine[insn].guard));
         claims.extend(insns.map(|insn| Claim { pattern, insn: Some(insn) }));
         claims.extend(matches!(row.action, Action::Expand(_)).then_some(Claim { pattern, insn: None }));

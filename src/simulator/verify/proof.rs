@@ -88,7 +88,9 @@ fn obligation(machine: &TargetMachine, sample: &Sample) -> Option<Obligation> {
         Leaf::Value(mode) => mode.is_integer(),
         _ => false,
     };
-    if !sample.leaves.iter().zip(&sample.ranges).all(is_general) {
+    let is_wide =
+        sample.claim.insn.is_some_and(|insn| machine[insn].flags.has_groups || machine.has_wide_registers(insn));
+    if is_wide || !sample.leaves.iter().zip(&sample.ranges).all(is_general) {
         return None;
     }
     let effects = sample.effects(machine).ok()?;

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use rcc_machine::{
-    ArgumentKind, Expression, InsnCode, Leaf, Leaves, Mode, OperandRole, PatternOperand, Recipe, Register,
-    TargetMachine, TemplateLine,
+    ArgumentKind, Expression, GroupWord, InsnCode, Leaf, Leaves, Mode, OperandRole, PatternOperand, Recipe, Register,
+    RegisterSet, TargetMachine, TemplateLine,
 };
 
 use super::Claim;
@@ -75,19 +75,28 @@ impl Sample {
     fn assign_registers(&mut self, machine: &TargetMachine, insn: InsnCode, random: &mut Rng) -> Option<()> {
         let (results, slots) = (machine.results(insn), machine.arguments(insn));
         let usable = machine.allocatable_registers() - machine.clobbers(insn);
-        let mut draw = |constraints| {
-            let class = machine.registers(constraints) & usable;
+        let mut latest = Register::ZERO;
+        let mut draw = |constraints, word: GroupWord| {
+            if word.index > 0 {
+                return Some(Register(latest.0 + word.index));
+            }
+            let starts_group = |first: &Register| {
+                first.0.is_multiple_of(word.count)
+                    && (0..word.count).all(|index| usable.contains(Register(first.0 + index)))
+            };
+            let class: RegisterSet = machine.registers(constraints).iter().filter(starts_group).collect();
             let few = class.len().min(results.len() + slots.len());
-            class.iter().nth(class.len().checked_sub(1 + random.usize(..few.max(1)))?)
+            latest = class.iter().nth(class.len().checked_sub(1 + random.usize(..few.max(1)))?)?;
+            Some(latest)
         };
-        self.results = results.iter().map(|result| draw(result.constraints)).collect::<Option<_>>()?;
+        self.results = results.iter().map(|result| draw(result.constraints, result.word)).collect::<Option<_>>()?;
         self.arguments.clear();
         for slot in slots {
             let leaf = self.leaves[usize::from(slot.operand)];
             let register = match slot.kind {
                 ArgumentKind::Tied(result) => Some(self.results[usize::from(result)]),
                 _ if !slot.kind.can_be_register() || matches!(leaf, Leaf::Integer(_) | Leaf::Float(..)) => None,
-                _ => Some(draw(slot.constraints)?),
+                _ => Some(draw(slot.constraints, slot.word)?),
             };
             let is_overwritten_early = results.iter().zip(&self.results).zip(0..).any(|((result, &written), index)| {
                 result.is_early_clobber && Some(written) == register && slot.kind != ArgumentKind::Tied(index)
@@ -95,7 +104,9 @@ impl Sample {
             let holds_another_kind = slots.iter().zip(&self.arguments).any(|(other, &held)| {
                 register.is_some()
                     && held == register
-                    && (self.leaves[usize::from(other.operand)] != leaf || other.kind == ArgumentKind::Base)
+                    && (self.leaves[usize::from(other.operand)] != leaf
+                        || other.word != slot.word
+                        || other.kind == ArgumentKind::Base)
             });
             if is_overwritten_early || holds_another_kind {
                 return None;

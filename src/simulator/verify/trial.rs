@@ -108,6 +108,8 @@ impl Trial<'_, '_> {
                 self.inputs[number] = self.inputs[usize::from(slots[earlier].operand)];
             }
             match self.sample.leaves[number] {
+                // The first word's slot has filled the group.
+                _ if slot.word.index > 0 => {}
                 Leaf::Value(mode) => self.hart.write_register(register, mode, self.inputs[number]),
                 _ => self.hart.set_word(register, (self.inputs[number] as u64).wrapping_sub(displacement as u64)),
             }

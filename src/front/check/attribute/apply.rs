@@ -267,8 +267,10 @@ impl Checker<'_> {
             "" | "machine" => Some(Interrupt::Machine),
             "supervisor" => Some(Interrupt::Supervisor),
             "user" => Some(Interrupt::User),
+            "WCH-Interrupt-fast" => Some(Interrupt::Stacked),
             _ => {
-                let message = "argument to 'interrupt' attribute is not \"user\", \"supervisor\", or \"machine\"";
+                let message =
+                    "argument to 'interrupt' attribute is not \"supervisor\", \"machine\" or \"WCH-Interrupt-fast\"";
                 self.error(attribute.location, message);
                 None
             }

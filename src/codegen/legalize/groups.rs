@@ -1,38 +1,31 @@
-//! Operations on floats that no register holds whole, but whose words an instruction takes.
+//! Operations on values that no register holds whole, but that an instruction takes in a group of registers.
 
-use rcc_machine::{Code, Mode};
-use rcc_rtl::{Effects, Op, Value};
+use rcc_machine::{Code, Leaf, Mode};
+use rcc_rtl::{Effects, Value};
+use smallvec::SmallVec;
 
 use super::{Legalizer, Parts};
-use crate::emit::{self, Operand};
 
 impl Legalizer<'_, '_, '_> {
     /// The words of the result, if the description has a pattern for the operation.
-    pub(super) fn by_word_pattern(&mut self, code: Code, mode: Mode, arguments: &[Value]) -> Option<Parts> {
+    pub(super) fn by_group_pattern(&mut self, code: Code, mode: Mode, arguments: &[Value]) -> Option<Parts> {
         let (machine, from) = (self.context.machine, self.builder.mode(arguments[0]));
-        if !machine.abilities().has_float_state {
+        if !self.abilities.has_groups {
             return None;
         }
-        let pattern_for = |code: Code| machine.enabled_pattern(&format!("words_{code}.{mode}.{from}"));
+        let leaves: SmallVec<[Leaf; 3]> =
+            arguments.iter().map(|&value| Leaf::Value(self.builder.mode(value))).collect();
+        let find = |code| machine.find_insn(code, mode, &leaves).filter(|&insn| machine[insn].flags.has_groups);
         if code.is_comparison() && !matches!(code, Code::Eq | Code::Lt | Code::Le) {
-            pattern_for(Code::Lt)?;
+            find(Code::Lt)?;
             let holds = self.restate(|builder, _| compare_by_order(builder, code, arguments[0], arguments[1]));
             return Some(self.parts(holds));
         }
-        let pattern = pattern_for(code)?;
-        let result_count = if self.is_legal_mode(mode) { 1 } else { self.shape(mode).1 as usize };
-        let mut operands = vec![Operand::Output; result_count];
-        for &argument in arguments {
-            let words = if self.is_legal(argument) { Parts::from_slice(&[argument]) } else { self.parts(argument) };
-            operands.extend(words.into_iter().map(Operand::Input));
-        }
-        let insn = emit::pattern(&mut self.builder, machine, pattern, &operands);
+
         // Later passes see only integers here, and could not tell that it rounds and raises flags.
-        if let Op::Machine(_, effects) = &mut self.builder[insn].op {
-            *effects = Effects::VOLATILE;
-        }
-        let results = Parts::from_slice(self.builder[insn].results());
-        Some(if result_count == 1 { self.parts(results[0]) } else { results })
+        let insn = (find(code)?, Effects::VOLATILE.when(mode.is_float() || from.is_float()));
+        let (_, results) = self.restate(|builder, _| builder.whole_insn(machine, insn, arguments, |_| mode));
+        Some(self.parts(results[0]))
     }
 }
 

@@ -2,7 +2,8 @@
 
 use rcc_machine::{Code, Mode};
 
-use super::Known;
+use super::{Known, is_tracked};
+use crate::{Function, Op, Value};
 
 impl Known {
     /// The result of an operation that is no comparison. Both modes are SI or DI.
@@ -13,6 +14,23 @@ impl Known {
             [condition, _, otherwise] if condition.as_constant() == Some(0) => otherwise,
             [condition, then, _] if !condition.contains(0) => then,
             [_, then, otherwise] => then.join(otherwise),
+            _ => Known::any(mode),
+        }
+    }
+
+    /// What a look at a value's definition shows, and at those of its operands down to `depth`. It relies on no promise.
+    pub fn nearby(function: &Function, value: Value, depth: u32) -> Known {
+        let mode = function.mode(value);
+        let (Some(data), 1..) = (function.definition(value), depth) else {
+            return function.integer(value).map_or(Known::any(mode), Known::constant);
+        };
+        match data.op {
+            Op::Load => Known::extended(mode, data.access.mode.bits(), data.access.signed),
+            Op::Pure(code) if code.is_comparison() => Known::range(mode, 0, 1),
+            Op::Pure(code) if data.arguments().iter().all(|&argument| is_tracked(function.mode(argument))) => {
+                let operands = data.arguments().iter().map(|&argument| Known::nearby(function, argument, depth - 1));
+                Known::of_operation(code, mode, &operands.collect::<smallvec::SmallVec<[Known; 3]>>(), false)
+            }
             _ => Known::any(mode),
         }
     }

@@ -188,7 +188,7 @@ impl Known {
     }
 
     /// Jumps ahead of a description that has grown from `self` to `grown`, so that it stops growing soon.
-    pub(super) fn widened(self, mode: Mode, grown: Known, is_last_step: bool) -> Known {
+    pub fn widened(self, mode: Mode, grown: Known, is_last_step: bool) -> Known {
         const LOW_BITS: i64 = 0x3f;
         const STEPS: [i64; 4] = [0xff, 0xffff, 0x7fff_ffff, 0xffff_ffff];
         let any = Known::any(mode);

@@ -1,0 +1,277 @@
+//! Functions of integers, as lists of RTL's operations.
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rcc_machine::evaluate::evaluate;
+use rcc_machine::{Code, FormulaKind, FormulaStep, Machine, Mode, StoredFormula};
+use rustc_hash::FxBuildHasher;
+
+pub type NodeId = u32;
+pub type Table = Rc<[u8]>;
+
+/// What an unknown value is taken to be in a trial.
+const ARBITRARY: u128 = 0x5bd1_e995_9e37_79b9_7f4a_7c15_c2b2_ae35;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Kind {
+    Input(u32),
+    Constant(u128),
+    Operation(Code),
+    /// The bytes of that table at the operand's offset, taken modulo a power of two that covers the table.
+    Lookup(u32),
+    /// What a loop that has not ended gives. Nothing that depends on it can be proved.
+    Unknown(u32),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Node {
+    pub kind: Kind,
+    pub mode: Mode,
+    operands: [NodeId; 3],
+}
+
+impl Node {
+    pub fn operands(&self) -> &[NodeId] {
+        &self.operands[..match self.kind {
+            Kind::Operation(code) => code.format().len(),
+            Kind::Lookup(_) => 1,
+            _ => 0,
+        }]
+    }
+}
+
+/// Nodes follow their operands, and the last gives the value.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Formula {
+    pub nodes: Vec<Node>,
+    pub tables: Vec<Table>,
+}
+
+/// The bytes at an offset, as a number. Those beyond the table are zero.
+pub fn read_table(table: &[u8], offset: usize, mode: Mode) -> u128 {
+    let byte = |index: usize| u128::from(table.get(offset + index).copied().unwrap_or(0));
+    (0..mode.bytes() as usize).rev().fold(0, |bits, index| bits << 8 | byte(index))
+}
+
+impl Formula {
+    pub fn root(&self) -> &Node {
+        &self.nodes[self.nodes.len() - 1]
+    }
+
+    pub fn operation_count(&self) -> usize {
+        self.nodes.iter().filter(|node| !node.operands().is_empty()).count()
+    }
+
+    pub fn constants(&self) -> impl Iterator<Item = i64> + '_ {
+        self.nodes.iter().filter_map(|node| match node.kind {
+            Kind::Constant(bits) => Some(node.mode.wrap(bits as i64)),
+            _ => None,
+        })
+    }
+
+    /// Leaves the value of each node in `values`. `None` means that some operation is not defined for its operands.
+    pub fn evaluate(&self, inputs: &[u128], values: &mut Vec<u128>) -> Option<u128> {
+        values.clear();
+        for node in &self.nodes {
+            let bits = match node.kind {
+                Kind::Input(index) => inputs[index as usize],
+                Kind::Constant(bits) => bits,
+                Kind::Unknown(_) => ARBITRARY,
+                Kind::Lookup(table) => {
+                    let table = &self.tables[table as usize];
+                    read_table(
+                        table,
+                        values[node.operands[0] as usize] as usize % table.len().next_power_of_two(),
+                        node.mode,
+                    )
+                }
+                Kind::Operation(code) => {
+                    let operands = node.operands.map(|operand| values[operand as usize]);
+                    let first = self.nodes[node.operands[0] as usize].mode;
+                    evaluate(code, node.mode, first, &operands[..code.format().len()])?.bits
+                }
+            };
+            values.push(bits & node.mode.mask());
+        }
+        values.last().copied()
+    }
+
+    pub fn store(&self, machine: &mut Machine) -> StoredFormula {
+        let tables: Vec<_> = self.tables.iter().map(|table| machine.add_all(table.iter().copied())).collect();
+        let step = |node: &Node| {
+            let kind = match node.kind {
+                Kind::Input(index) => FormulaKind::Input(index),
+                Kind::Constant(bits) => FormulaKind::Constant { low: bits as u64, high: (bits >> 64) as u64 },
+                Kind::Operation(code) => FormulaKind::Operation(code),
+                Kind::Lookup(table) => FormulaKind::Lookup(tables[table as usize]),
+                Kind::Unknown(_) => FormulaKind::Unknown,
+            };
+            FormulaStep { kind, mode: node.mode, operands: node.operands }
+        };
+        StoredFormula { steps: machine.add_all(self.nodes.iter().map(step)) }
+    }
+
+    pub fn load(machine: &Machine, stored: &StoredFormula) -> Formula {
+        let mut formula = Formula { nodes: Vec::new(), tables: Vec::new() };
+        for step in &machine[stored.steps] {
+            let kind = match step.kind {
+                FormulaKind::Input(index) => Kind::Input(index),
+                FormulaKind::Constant { low, high } => Kind::Constant(u128::from(high) << 64 | u128::from(low)),
+                FormulaKind::Operation(code) => Kind::Operation(code),
+                FormulaKind::Unknown => Kind::Unknown(formula.nodes.len() as u32),
+                FormulaKind::Lookup(bytes) => {
+                    formula.tables.push(machine[bytes].into());
+                    Kind::Lookup(formula.tables.len() as u32 - 1)
+                }
+            };
+            formula.nodes.push(Node { kind, mode: step.mode, operands: step.operands });
+        }
+        formula
+    }
+}
+
+/// Where formulas are built. Equal nodes are one node, and what is constant is folded.
+#[derive(Default)]
+pub struct Graph {
+    nodes: IndexSet<Node, FxBuildHasher>,
+    tables: IndexSet<Table, FxBuildHasher>,
+}
+
+impl std::ops::Index<NodeId> for Graph {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id as usize]
+    }
+}
+
+impl Graph {
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.tables.clear();
+    }
+
+    pub fn table(&self, index: u32) -> &Table {
+        &self.tables[index as usize]
+    }
+
+    fn add(&mut self, kind: Kind, mode: Mode, operands: &[NodeId]) -> NodeId {
+        let operands = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(0));
+        self.nodes.insert_full(Node { kind, mode, operands }).0 as NodeId
+    }
+
+    pub fn input(&mut self, index: usize, mode: Mode) -> NodeId {
+        self.add(Kind::Input(index as u32), mode, &[])
+    }
+
+    pub fn unknown(&mut self, mode: Mode) -> NodeId {
+        self.add(Kind::Unknown(self.nodes.len() as u32), mode, &[])
+    }
+
+    pub fn bits(&mut self, mode: Mode, bits: u128) -> NodeId {
+        self.add(Kind::Constant(bits & mode.mask()), mode, &[])
+    }
+
+    pub fn integer(&mut self, mode: Mode, value: i64) -> NodeId {
+        self.bits(mode, i128::from(value) as u128)
+    }
+
+    pub fn constant_of(&self, id: NodeId) -> Option<u128> {
+        if let Kind::Constant(bits) = self[id].kind { Some(bits) } else { None }
+    }
+
+    pub fn lookup(&mut self, table: &Table, offset: NodeId, mode: Mode) -> NodeId {
+        if let Some(offset) = self.constant_of(offset) {
+            return self.bits(mode, read_table(table, offset as usize % table.len().next_power_of_two(), mode));
+        }
+        let index = self.tables.insert_full(table.clone()).0;
+        self.add(Kind::Lookup(index as u32), mode, &[offset])
+    }
+
+    pub fn operation(&mut self, code: Code, mode: Mode, operands: &[NodeId]) -> NodeId {
+        let first = self[operands[0]];
+        match (code, operands, first.kind) {
+            (Code::IfThenElse, &[_, then, otherwise], Kind::Constant(condition)) => {
+                return if condition != 0 { then } else { otherwise };
+            }
+            (Code::IfThenElse, &[_, then, otherwise], _) if then == otherwise => return then,
+            (Code::SignExtend | Code::ZeroExtend | Code::Truncate, ..) if first.mode == mode => return operands[0],
+            (Code::Truncate, _, Kind::Operation(Code::SignExtend | Code::ZeroExtend))
+                if self[first.operands[0]].mode == mode =>
+            {
+                return first.operands[0];
+            }
+            _ => {}
+        }
+        let constants: Option<smallvec::SmallVec<[u128; 3]>> =
+            operands.iter().map(|&id| self.constant_of(id)).collect();
+        match constants.and_then(|constants| evaluate(code, mode, first.mode, &constants)) {
+            Some(outcome) => self.bits(mode, outcome.bits),
+            None => self.add(Kind::Operation(code), mode, operands),
+        }
+    }
+
+    pub fn with_constant(&mut self, code: Code, left: NodeId, right: i64) -> NodeId {
+        let mode = self[left].mode;
+        let right = self.integer(mode, right);
+        self.operation(code, if code.is_comparison() { Mode::SI } else { mode }, &[left, right])
+    }
+
+    pub fn resize(&mut self, id: NodeId, mode: Mode, is_signed: bool) -> NodeId {
+        let extension = if is_signed { Code::SignExtend } else { Code::ZeroExtend };
+        self.operation(if mode < self[id].mode { Code::Truncate } else { extension }, mode, &[id])
+    }
+
+    /// A copy of a node whose operands are now these.
+    pub fn copy(&mut self, node: &Node, tables: &[Table], operands: &[NodeId]) -> NodeId {
+        match node.kind {
+            Kind::Operation(code) => self.operation(code, node.mode, operands),
+            Kind::Lookup(table) => self.lookup(&tables[table as usize], operands[0], node.mode),
+            Kind::Unknown(_) => self.unknown(node.mode),
+            kind => self.add(kind, node.mode, &[]),
+        }
+    }
+
+    /// Applies a formula to inputs, which are truncated or sign-extended to the modes in which it reads them.
+    pub fn apply(&mut self, formula: &Formula, inputs: &[NodeId]) -> NodeId {
+        let mut copies: Vec<NodeId> = Vec::with_capacity(formula.nodes.len());
+        for node in &formula.nodes {
+            copies.push(match node.kind {
+                Kind::Input(index) => self.resize(inputs[index as usize], node.mode, true),
+                _ => {
+                    let operands: smallvec::SmallVec<[NodeId; 3]> =
+                        node.operands().iter().map(|&id| copies[id as usize]).collect();
+                    self.copy(node, &formula.tables, &operands)
+                }
+            });
+        }
+        copies[copies.len() - 1]
+    }
+
+    /// For each node up to `root`, whether that depends on it.
+    pub fn cone(&self, root: NodeId) -> Vec<bool> {
+        let mut is_needed = vec![false; root as usize + 1];
+        is_needed[root as usize] = true;
+        for id in (0..=root).rev() {
+            if is_needed[id as usize] {
+                self[id].operands().iter().for_each(|&operand| is_needed[operand as usize] = true);
+            }
+        }
+        is_needed
+    }
+
+    pub fn extract(&self, root: NodeId) -> Formula {
+        let mut formula = Formula { nodes: Vec::new(), tables: self.tables.iter().cloned().collect() };
+        let mut numbers = vec![0; root as usize + 1];
+        for (id, _) in (0..).zip(self.cone(root)).filter(|&(_, is_needed)| is_needed) {
+            let mut node = self[id];
+            for index in 0..node.operands().len() {
+                node.operands[index] = numbers[node.operands[index] as usize];
+            }
+            numbers[id as usize] = formula.nodes.len() as NodeId;
+            formula.nodes.push(node);
+        }
+        formula
+    }
+}

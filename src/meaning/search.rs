@@ -1,0 +1,397 @@
+//! Finds the instructions that compute what a cut does.
+//!
+//! An instruction is tried with the cut's leaves in every order, with zero in any register that is left over, and with
+//! every value of its small immediates. What those give in the quick trials is kept in a table, so a cut costs a few
+//! runs of its own and one lookup. Only where an operand might be one of the cut's own constants are instructions run for
+//! the cut alone.
+
+use std::cell::OnceCell;
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use rcc_machine::{Code, Mode, SIMPLE_COST, TargetMachine};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use crate::catalogue::{Instruction, Output, Place, double_word};
+use crate::cuts::Goal;
+use crate::formula::{Formula, Graph, NodeId};
+use crate::prove::{Verdict, prove};
+use crate::trials::{self, Domain, Inputs};
+
+/// An instruction with more ways than this to fill its immediates is tried only as though nothing were known of the leaves.
+const FEW_COMBINATIONS: usize = 128;
+/// How many of a cut's constants are tried as operands, and how many ways in all for one instruction.
+const MOST_CONSTANTS: usize = 6;
+const MOST_TRIES: usize = 512;
+/// A constant in a register takes instructions of its own, so the cut must have this many operations more for each.
+const OPERATIONS_PER_CONSTANT: usize = 2;
+const MOST_MATCHES: usize = 4;
+
+/// What an operand is given. A number is that of a leaf.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Source {
+    Leaf(u8),
+    /// An SI value on RV64, with zeros above it.
+    Unsigned(u8),
+    Low(u8),
+    High(u8),
+    Constant(i64),
+}
+
+pub type Sources = SmallVec<[Source; 4]>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Question {
+    pub formula: Formula,
+    pub domains: SmallVec<[Domain; 4]>,
+    pub goal: Goal,
+}
+
+#[derive(Clone)]
+pub struct Candidate {
+    pub instruction: usize,
+    pub output: usize,
+    pub sources: Sources,
+}
+
+/// A candidate that has passed every trial.
+pub struct Match {
+    pub candidate: Candidate,
+    /// An SI value on RV64 is right only in the register's low half.
+    pub needs_extension: bool,
+    /// With the instructions that its leaves and its result need, but not its constants.
+    pub cost: u32,
+    verdict: OnceCell<Verdict>,
+}
+
+type Fingerprints = FxHashMap<u64, Vec<Candidate>>;
+
+pub struct Searcher {
+    pub instructions: Vec<Instruction>,
+    /// By the leaves, the goal, and whether the table has the instructions with many combinations.
+    tables: FxHashMap<(SmallVec<[Domain; 4]>, Goal, bool), Fingerprints>,
+    answers: FxHashMap<Question, Rc<[Match]>>,
+    values: Vec<u128>,
+}
+
+impl Goal {
+    fn mode(self) -> Mode {
+        match self {
+            Goal::Value(mode) | Goal::Stored(mode) => mode,
+            Goal::Condition => Mode::SI,
+        }
+    }
+
+    pub fn is_served_by(self, output: &Output, machine: &TargetMachine) -> bool {
+        match &output.result {
+            None => self == Goal::Condition,
+            Some((_, Place::Word(word))) => self != Goal::Condition && self.mode() <= *word,
+            Some(_) => self == Goal::Value(double_word(machine)),
+        }
+    }
+}
+
+impl Source {
+    pub fn leaf(self) -> Option<u8> {
+        match self {
+            Source::Leaf(leaf) | Source::Unsigned(leaf) | Source::Low(leaf) | Source::High(leaf) => Some(leaf),
+            Source::Constant(_) => None,
+        }
+    }
+
+    pub fn constant(self) -> Option<i64> {
+        if let Source::Constant(constant) = self { Some(constant) } else { None }
+    }
+
+    pub fn value(self, leaves: &[u128], word: Mode) -> u128 {
+        match self {
+            Source::Leaf(leaf) | Source::Low(leaf) => leaves[usize::from(leaf)],
+            Source::Unsigned(leaf) => leaves[usize::from(leaf)] & Mode::SI.mask(),
+            Source::High(leaf) => leaves[usize::from(leaf)] >> word.bits(),
+            Source::Constant(constant) => i128::from(constant) as u128,
+        }
+    }
+
+    fn node(self, leaves: &[NodeId], graph: &mut Graph, word: Mode) -> NodeId {
+        match self {
+            Source::Leaf(leaf) | Source::Low(leaf) => leaves[usize::from(leaf)],
+            Source::Unsigned(leaf) => graph.resize(leaves[usize::from(leaf)], word, false),
+            Source::High(leaf) => graph.operation(Code::Hi, word, &[leaves[usize::from(leaf)]]),
+            Source::Constant(constant) => graph.integer(Mode::DI, constant),
+        }
+    }
+}
+
+/// What a place may be given. Zero may always be, and so may `constants` if it takes any.
+fn choices(place: &Place, domains: &[Domain], constants: &[i64], word: Mode) -> Vec<Source> {
+    let mut choices = Vec::new();
+    for (leaf, mode) in (0..).zip(domains.iter().map(|domain| domain.mode)) {
+        let is_double = mode.bits() == 2 * word.bits();
+        match *place {
+            Place::Word(own) if mode < own => choices.extend([Source::Leaf(leaf), Source::Unsigned(leaf)]),
+            Place::Word(own) if mode == own => choices.push(Source::Leaf(leaf)),
+            Place::Word(own) if own == word && is_double => choices.extend([Source::Low(leaf), Source::High(leaf)]),
+            Place::Pair | Place::Held(_) if is_double => choices.push(Source::Leaf(leaf)),
+            _ => {}
+        }
+    }
+    let mut numbers: Vec<i64> = match place {
+        Place::Immediate(Some(values)) => values.clone(),
+        // A subtraction is an addition, and a limit may be tested from either side.
+        Place::Immediate(None) => constants
+            .iter()
+            .flat_map(|&it| [it, it.wrapping_neg(), it.wrapping_add(1), it.wrapping_sub(1)])
+            .chain([0])
+            .collect(),
+        Place::Word(mode) => constants.iter().map(|&constant| mode.wrap(constant)).chain([0]).collect(),
+        _ => constants.iter().copied().chain([0]).collect(),
+    };
+    numbers.sort_unstable();
+    numbers.dedup();
+    choices.extend(numbers.into_iter().map(Source::Constant));
+    choices
+}
+
+/// Calls `visit` with each way to give an instruction all of the leaves, and at most `loads` constants in registers.
+pub fn each_assignment(
+    instruction: &Instruction,
+    domains: &[Domain],
+    (constants, loads): (&[i64], usize),
+    word: Mode,
+    visit: &mut dyn FnMut(&Sources),
+) {
+    if instruction.register_count() < domains.len() {
+        return;
+    }
+    let spare = loads.min(instruction.register_count() - domains.len());
+    let of_place = |place: &Place| {
+        let takes_constants = spare > 0 || matches!(place, Place::Immediate(_));
+        choices(place, domains, if takes_constants { constants } else { &[] }, word)
+    };
+    let choices: Vec<Vec<Source>> = instruction.inputs.iter().map(of_place).collect();
+    let mut assigner = Assigner { instruction, choices: &choices, sources: Sources::new(), visit };
+    assigner.extend((1 << domains.len()) - 1, spare);
+}
+
+struct Assigner<'a> {
+    instruction: &'a Instruction,
+    choices: &'a [Vec<Source>],
+    sources: Sources,
+    visit: &'a mut dyn FnMut(&Sources),
+}
+
+impl Assigner<'_> {
+    /// `unused` has a bit for each leaf that still needs a place.
+    fn extend(&mut self, unused: u32, loads: usize) {
+        let rest = &self.instruction.inputs[self.sources.len()..];
+        if unused.count_ones() as usize > rest.iter().filter(|place| !matches!(place, Place::Immediate(_))).count() {
+            return;
+        }
+        let Some(place) = rest.first() else { return (self.visit)(&self.sources) };
+        for &source in &self.choices[self.sources.len()] {
+            let is_loaded =
+                !matches!(place, Place::Immediate(_)) && source.constant().is_some_and(|constant| constant != 0);
+            if let Some(loads) = loads.checked_sub(is_loaded.into()) {
+                self.sources.push(source);
+                self.extend(unused & !source.leaf().map_or(0, |leaf| 1 << leaf), loads);
+                self.sources.pop();
+            }
+        }
+    }
+}
+
+impl Question {
+    pub fn constants(&self) -> Vec<i64> {
+        let mut constants: Vec<i64> = self.formula.constants().filter(|&constant| constant != 0).collect();
+        // The small ones are mostly counts of shifts.
+        constants.sort_by_key(|&constant| (std::cmp::Reverse(constant.unsigned_abs()), constant));
+        constants.dedup();
+        constants.truncate(MOST_CONSTANTS);
+        constants
+    }
+
+    pub fn result(&self, leaves: &[u128], values: &mut Vec<u128>) -> Option<u128> {
+        self.formula.evaluate(leaves, values)
+    }
+
+    /// The bits of a result that must be right.
+    pub fn mask(&self) -> u128 {
+        self.goal.mode().mask()
+    }
+}
+
+pub fn run(output: &Output, sources: &[Source], leaves: &[u128], word: Mode, values: &mut Vec<u128>) -> Option<u128> {
+    let operands: Inputs = sources.iter().map(|source| source.value(leaves, word)).collect();
+    output.formula.evaluate(&operands, values)
+}
+
+impl Searcher {
+    pub fn new(instructions: Vec<Instruction>) -> Searcher {
+        Searcher { instructions, tables: FxHashMap::default(), answers: FxHashMap::default(), values: Vec::new() }
+    }
+
+    pub fn output(&self, candidate: &Candidate) -> &Output {
+        &self.instructions[candidate.instruction].outputs[candidate.output]
+    }
+
+    /// The cheapest matches, in order. None has been proved yet.
+    pub fn matches(&mut self, machine: &TargetMachine, question: &Question) -> Rc<[Match]> {
+        if let Some(known) = self.answers.get(question) {
+            return known.clone();
+        }
+        let mut candidates = Vec::new();
+        let whole: SmallVec<[Domain; 4]> = question.domains.iter().map(|domain| Domain::whole(domain.mode)).collect();
+        self.look_up(machine, question, &question.domains, false, &mut candidates);
+        if self.instructions.iter().any(|instruction| instruction.combinations() > FEW_COMBINATIONS) {
+            self.look_up(machine, question, &whole, true, &mut candidates);
+        }
+        self.try_constants(machine, question, &mut candidates);
+        let matches: Rc<[Match]> = self.confirm(machine, question, candidates).into();
+        self.answers.insert(question.clone(), matches.clone());
+        matches
+    }
+
+    fn look_up(
+        &mut self,
+        machine: &TargetMachine,
+        question: &Question,
+        domains: &[Domain],
+        are_many: bool,
+        found: &mut Vec<Candidate>,
+    ) {
+        let (key, trials) = ((domains.into(), question.goal, are_many), trials::quick(domains));
+        let (word, values) = (machine.target.word_mode(), &mut self.values);
+        let table = self.tables.entry(key).or_insert_with(|| {
+            let mut table = Fingerprints::default();
+            for (index, instruction) in self.instructions.iter().enumerate() {
+                let outputs = instruction
+                    .outputs
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, output)| question.goal.is_served_by(output, machine));
+                if (instruction.combinations() > FEW_COMBINATIONS) != are_many {
+                    continue;
+                }
+                for (number, output) in outputs {
+                    each_assignment(instruction, domains, (&[], 0), word, &mut |sources| {
+                        let results = trials
+                            .each_ref()
+                            .map(|leaves| Some(run(output, sources, leaves, word, values)? & question.mask()));
+                        let candidate = Candidate { instruction: index, output: number, sources: sources.clone() };
+                        table.entry(FxBuildHasher.hash_one(results)).or_default().push(candidate);
+                    });
+                }
+            }
+            table
+        });
+        if !table.is_empty() {
+            let results = trials.each_ref().map(|leaves| question.result(leaves, values));
+            found.extend(table.get(&FxBuildHasher.hash_one(results)).into_iter().flatten().cloned());
+        }
+    }
+
+    fn try_constants(&mut self, machine: &TargetMachine, question: &Question, found: &mut Vec<Candidate>) {
+        let (constants, word) = (question.constants(), machine.target.word_mode());
+        if constants.is_empty() {
+            return;
+        }
+        let loads = question.formula.operation_count().saturating_sub(1) / OPERATIONS_PER_CONSTANT;
+        let trials = trials::quick(&question.domains);
+        let expected = trials.each_ref().map(|leaves| question.result(leaves, &mut self.values));
+        for (index, instruction) in self.instructions.iter().enumerate() {
+            let has_open_field = instruction.inputs.contains(&Place::Immediate(None));
+            let has_spare = loads > 0 && instruction.register_count() > question.domains.len();
+            if !(has_open_field || has_spare) || instruction.combinations() > FEW_COMBINATIONS {
+                continue;
+            }
+            for (number, output) in
+                instruction.outputs.iter().enumerate().filter(|(_, it)| question.goal.is_served_by(it, machine))
+            {
+                let mut tries = 0;
+                each_assignment(instruction, &question.domains, (&constants, loads.min(2)), word, &mut |sources| {
+                    let is_new = |(source, place): (&Source, &Place)| {
+                        !matches!(place, Place::Immediate(Some(_)))
+                            && source.constant().is_some_and(|constant| constant != 0)
+                    };
+                    let mut agrees = |(leaves, expected): (&Inputs, &Option<u128>)| {
+                        run(output, sources, leaves, word, &mut self.values).map(|bits| bits & question.mask())
+                            == *expected
+                    };
+                    tries += 1;
+                    if tries <= MOST_TRIES
+                        && sources.iter().zip(&instruction.inputs).any(is_new)
+                        && trials.iter().zip(&expected).all(&mut agrees)
+                    {
+                        found.push(Candidate { instruction: index, output: number, sources: sources.clone() });
+                    }
+                });
+            }
+        }
+    }
+
+    fn confirm(&mut self, machine: &TargetMachine, question: &Question, candidates: Vec<Candidate>) -> Vec<Match> {
+        if candidates.is_empty() {
+            return Vec::new();
+        }
+        let (word, trials) = (machine.target.word_mode(), trials::thorough(&question.domains, &question.formula));
+        let expected: Vec<Option<u128>> =
+            trials.iter().map(|leaves| question.result(leaves, &mut self.values)).collect();
+        let is_half = question.goal == Goal::Value(Mode::SI) && word == Mode::DI;
+        let mut matches = Vec::new();
+        for candidate in candidates {
+            let instruction = &self.instructions[candidate.instruction];
+            let (output, mut is_extended) = (&instruction.outputs[candidate.output], true);
+            let agrees = trials.iter().zip(&expected).all(|(leaves, expected)| {
+                let Some(bits) = run(output, &candidate.sources, leaves, word, &mut self.values) else { return false };
+                is_extended &= Mode::SI.wrap(bits as i64) == bits as i64;
+                Some(bits & question.mask()) == *expected
+            });
+            let constants: SmallVec<[Option<i64>; 4]> =
+                candidate.sources.iter().map(|source| source.constant()).collect();
+            if agrees && instruction.accepts(machine, &constants) {
+                let widenings =
+                    candidate.sources.iter().filter(|source| matches!(source, Source::Unsigned(_))).count() as u32;
+                let needs_extension = is_half && !is_extended;
+                let cost = instruction.cost + SIMPLE_COST * (2 * widenings + u32::from(needs_extension));
+                matches.push(Match { candidate, needs_extension, cost, verdict: OnceCell::new() });
+            }
+        }
+        let loads = |found: &Match| {
+            let operands = found.candidate.sources.iter().zip(&self.instructions[found.candidate.instruction].inputs);
+            operands
+                .filter(|(source, place)| {
+                    source.constant().is_some_and(|it| it != 0) && !matches!(place, Place::Immediate(_))
+                })
+                .count()
+        };
+        matches.sort_by_key(|found| found.cost + SIMPLE_COST * loads(found) as u32);
+        matches.truncate(MOST_MATCHES);
+        matches
+    }
+
+    pub fn verdict<'m>(&self, machine: &TargetMachine, question: &Question, found: &'m Match) -> &'m Verdict {
+        found.verdict.get_or_init(|| {
+            let (mut graph, word) = (Graph::default(), machine.target.word_mode());
+            let leaves: Vec<NodeId> =
+                question.domains.iter().enumerate().map(|(index, domain)| domain.input(&mut graph, index)).collect();
+            let operands: Vec<NodeId> =
+                found.candidate.sources.iter().map(|source| source.node(&leaves, &mut graph, word)).collect();
+            let is_extended = question.goal == Goal::Value(Mode::SI) && !found.needs_extension;
+            let mode = if is_extended { word } else { question.goal.mode() };
+            let sides = [(&question.formula, &leaves), (&self.output(&found.candidate).formula, &operands)].map(
+                |(formula, inputs)| {
+                    let value = graph.apply(formula, inputs);
+                    graph.resize(value, mode, true)
+                },
+            );
+            let modes: Vec<Mode> = question.domains.iter().map(|domain| domain.mode).collect();
+            match prove(&mut graph, sides, &modes) {
+                Verdict::Differ(inputs) => Verdict::Differ(
+                    inputs.iter().zip(&question.domains).map(|(&it, domain)| domain.project(it)).collect(),
+                ),
+                verdict => verdict,
+            }
+        })
+    }
+}
