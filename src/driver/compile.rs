@@ -43,7 +43,11 @@ impl Invocation<'_> {
         let generate = |invocation: &Invocation, context: &mut Context| {
             let is_object = self.settings.stage > Stage::Compile && self.settings.code.only_passes.is_empty();
             let record = if is_object { self.record_of(context.module, diagnostics) } else { Vec::new() };
+            let draft = if is_object { invocation.draft_of(context.module, diagnostics) } else { None };
             let mut product = invocation.generate(source, destination, context)?;
+            if let Some(draft) = draft {
+                draft.append_to(&mut product);
+            }
             product.extend(record);
             Ok(product)
         };

@@ -31,6 +31,7 @@ mod target;
 mod tool;
 mod toolchain;
 mod vendors;
+mod whole;
 
 use std::ffi::OsString;
 use std::panic::PanicHookInfo;

@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use rcc_link::Failure;
+use rcc_link::{Failure, Optimizer};
 use rcc_machine::System;
 
 use super::input::Input;
@@ -96,7 +96,8 @@ impl Invocation<'_> {
             if settings.is_dry_run {
                 return Ok(());
             }
-            let outcome = linker::link(words)?;
+            let optimizer: Optimizer = &|program| self.optimize_program(program);
+            let outcome = linker::link(words, (settings.optimizes_whole_programs != Some(false)).then_some(optimizer))?;
             match &outcome.result {
                 Err(Failure::Unsupported(lack)) if !is_demanded && let Ok(installed) = self.linker() => {
                     (lack.clone(), installed)

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, Command, ValueEnum};
 use rcc_base::Diagnostics;
-use rcc_link::{Failure, MachineRequest, Outcome};
+use rcc_link::{Failure, MachineRequest, Optimizer, Outcome};
 use rcc_machine::Machine;
 use rcc_tools::manual::{self, Document};
 
@@ -32,8 +32,8 @@ fn machine(request: &MachineRequest) -> std::result::Result<Cow<'static, Machine
     Ok(machine)
 }
 
-pub fn link(arguments: Vec<OsString>) -> Result<Outcome> {
-    Ok(rcc_link::link(response_file::expand(arguments)?, &machine))
+pub fn link(arguments: Vec<OsString>, optimizer: Option<Optimizer>) -> Result<Outcome> {
+    Ok(rcc_link::link(response_file::expand(arguments)?, &machine, optimizer))
 }
 
 /// Prints all that a link has to say.
@@ -77,7 +77,7 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
             .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     super::heap::prepare();
-    match link(arguments.into_iter().skip(1).collect()).and_then(report) {
+    match link(arguments.into_iter().skip(1).collect(), None).and_then(report) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Error::Message(message)) => output::print_error(&format!("{NAME}: error: {message}\n")),
         Err(Error::Reported) => {}

@@ -20,6 +20,7 @@ use std::path::PathBuf;
 
 use rcc_machine::Machine;
 
+pub use self::input::whole::{Candidate, Optimizer, Program, Replacement};
 pub use self::options::described_options;
 use self::options::{Options, Product};
 use self::relocate::Rules;
@@ -49,6 +50,9 @@ type Result<T = ()> = std::result::Result<T, Failure>;
 
 /// The section in which an object carries the descriptions that it was compiled with.
 const DESCRIPTIONS: &str = ".rcc.descriptions";
+
+/// What follows the end of an object that has a module for link-time optimization.
+pub const MODULE_MARK: &[u8] = b"rcc-module ";
 
 /// Where a program starts if its script does not say. Without that symbol, it is the start of `.text`.
 const DEFAULT_ENTRY: &str = "start";
@@ -82,8 +86,8 @@ fn keep_text(text: impl ToString) -> &'static str {
 }
 
 /// `arguments` has no program name, and no response files.
-pub fn link(arguments: Vec<OsString>, machine: MachineSource) -> Outcome {
-    let options = match Options::parse(arguments) {
+pub fn link(arguments: Vec<OsString>, machine: MachineSource, optimizer: Option<Optimizer>) -> Outcome {
+    let options = match Options::parse(arguments.clone()) {
         Ok(options) => options,
         Err(failure) => {
             return Outcome { printed: String::new(), notes: Vec::new(), warnings: Vec::new(), result: Err(failure) };
@@ -91,7 +95,16 @@ pub fn link(arguments: Vec<OsString>, machine: MachineSource) -> Outcome {
     };
     // Freeing it would only take time.
     let link = Box::leak(Box::new(Link::new(options)));
-    let result = if link.answer_queries() { Ok(()) } else { link.run(machine).inspect_err(|_| link.remove_outputs()) };
+    let result = if link.answer_queries() {
+        Ok(())
+    } else {
+        link.run(machine, optimizer).inspect_err(|_| link.remove_outputs())
+    };
+    if let Some(name) = link.misfit {
+        let mut outcome = self::link(arguments, machine, None);
+        outcome.notes.push(format!("note: the optimized program would lack '{name}', so it is linked without -flto"));
+        return outcome;
+    }
     let warnings = if link.options.is_quiet { Vec::new() } else { std::mem::take(&mut link.warnings) };
     Outcome { printed: std::mem::take(&mut link.printed), notes: std::mem::take(&mut link.notes), warnings, result }
 }
@@ -113,8 +126,11 @@ impl Link {
         options.stops_early || (options.prints_version && options.inputs.is_empty())
     }
 
-    fn run(&mut self, machine: MachineSource) -> Result {
-        self.load()?;
+    fn run(&mut self, machine: MachineSource, optimizer: Option<Optimizer>) -> Result {
+        self.load(optimizer)?;
+        if self.misfit.is_some() {
+            return Ok(());
+        }
         self.settle_symbols()?;
         self.merge_attributes()?;
         self.read_frames()?;

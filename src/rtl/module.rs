@@ -6,7 +6,7 @@ use cranelift_entity::PrimaryMap;
 pub use rcc_base::{Binding, TlsModel, Visibility};
 use rcc_base::{Location, Name, Request};
 use rcc_machine::{PositionIndependence, RegisterSet, Target};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::declarations::Declarations;
 use crate::{Function, StackProtector, Symbol};
@@ -284,6 +284,15 @@ impl Module {
     pub fn aliased(&self, symbol: Symbol) -> Symbol {
         let chain = std::iter::successors(Some(symbol), |&alias| self.symbols[alias].alias_of);
         chain.take(self.symbols.len()).last().unwrap_or(symbol)
+    }
+
+    /// Whatever in the text of an asm could be a symbol's name.
+    pub fn asm_words(&self) -> FxHashSet<&'static [u8]> {
+        let functions = self.symbols.values().filter_map(|symbol| symbol.function.as_deref());
+        let templates = functions.flat_map(|function| function.asms.values().map(|asm| asm.template));
+        let texts: FxHashSet<Name> = templates.chain(self.asms.iter().map(|asm| asm.text)).collect();
+        let is_apart = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"_.$".contains(byte);
+        texts.into_iter().flat_map(|text| text.as_bytes().split(is_apart)).collect()
     }
 
     /// The symbol of this name, which is declared if it is new.

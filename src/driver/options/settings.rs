@@ -164,6 +164,8 @@ pub struct Settings {
     pub uses_own_libc: Option<bool>,
     /// The command is rcc's own, for a source of the runtime. The environment has no say in it.
     pub is_for_runtime: bool,
+    /// `-flto`. A link optimizes the modules that it finds unless this says no.
+    pub optimizes_whole_programs: Option<bool>,
     pub linker: Option<String>,
     /// Those whose place among the files does not matter.
     pub linker_arguments: Vec<OsString>,

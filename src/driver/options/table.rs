@@ -418,7 +418,10 @@ options! { |s, v|
         Flag "-nolibc": "Link no C library." => {};
         Flag "-nodefaultlibs": "Link neither the C library nor libgcc." => {};
         Flag "-nostdlib": "Link none of those." => {};
-        Joined "-fuse-ld=" <"NAME">: "Link with `rcc`, `bfd`, `lld`, `mold` or the program at a path." => s.linker = Some(v.string()?);
+                Toggle "-flto": "Store the module in the object, so that the link [optimizes across files](whole-programs.md)."
+            => s.optimizes_whole_programs = Some(v.on);
+        Joined "-flto=" <"JOBS">: "The same. The link uses one core." => s.optimizes_whole_programs = Some(true);
+Joined "-fuse-ld=" <"NAME">: "Link with `rcc`, `bfd`, `lld`, `mold` or the program at a path." => s.linker = Some(v.string()?);
                 Joined "--libc=" <"NAME">: "Use the C library and runtime of `rcc` itself, or those that are `installed`. The default \
             is the installed ones if they suit the target."
             => s.uses_own_libc = Some(v.choice(&[("rcc", true), ("installed", false)])?);

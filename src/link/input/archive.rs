@@ -51,6 +51,10 @@ impl Archive {
         first.is_none_or(|(_, data)| !data.starts_with(&elf::ELFMAG) || super::object::suits(data, is_64_bit))
     }
 
+    pub fn has_index(&self) -> bool {
+        self.index.is_some()
+    }
+
     fn member(&self, offset: u64) -> Result<(File, &'static [u8])> {
         self.read(&self.file.member(ArchiveOffset(offset)).map_err(|error| damaged(self.name, error))?)
     }

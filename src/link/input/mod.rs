@@ -5,6 +5,7 @@ mod attributes;
 mod object;
 pub mod search;
 pub mod symbols;
+pub mod whole;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -58,7 +59,7 @@ impl Link {
         text.split_inclusive('\n').filter(is_wanted).collect()
     }
 
-    pub fn load(&mut self) -> Result {
+    pub fn load(&mut self, optimizer: Option<whole::Optimizer>) -> Result {
         let (steps, wants_default) = self.read_scripts()?;
         let mut loader = Loader {
             link: self,
@@ -84,6 +85,9 @@ impl Link {
             }
         }
         loader.insert()?;
+        if let Some(optimizer) = optimizer {
+            loader.optimize(optimizer)?;
+        }
         loader.note_passed_over();
         if self.files.is_empty() && self.loaded.is_empty() {
             return Err("no input files".into());

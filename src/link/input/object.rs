@@ -98,7 +98,11 @@ impl Loader<'_> {
             return Err(format!("{file}: this object is for RV{own}, and the link is for RV{other}").into());
         }
         let file = self.link.files.push(file);
-        let outcome = match is_64_bit {
+        self.read_object(file, data, gives_only_symbols)
+    }
+
+    pub(super) fn read_object(&mut self, file: FileId, data: Bytes, gives_only_symbols: bool) -> Result {
+        let outcome = match has_wide_class(data) {
             true => Reader::<elf::FileHeader64<LittleEndian>>::read(self, file, data, gives_only_symbols),
             false => Reader::<elf::FileHeader32<LittleEndian>>::read(self, file, data, gives_only_symbols),
         };
@@ -124,6 +128,8 @@ impl<'r, 'l, Elf: FileHeader<Endian = LittleEndian>> Reader<'r, 'l, Elf> {
             _ => return Err(Fault::Unsupported("a program as an input")),
         }
         reader.loader.link.files[file].flags = header.e_flags(ENDIAN);
+        let end = header.e_shoff(ENDIAN).into() as usize + headers.len() * size_of::<Elf::SectionHeader>();
+        reader.loader.link.files[file].trailer = data.get(end..).unwrap_or_default();
         reader.read_sections(names_in(header.section_strings_index(ENDIAN, data)?)?)?;
         reader.read_groups()?;
         reader.read_symbols()?;

@@ -59,7 +59,7 @@ impl Link {
         let lost = self
             .sections
             .keys()
-            .filter(|&id| !self.sections[id].is_live() && self.sections[id].name != ".note.GNU-stack");
+            .filter(|&id| !self.sections[id].is_live() && !["", ".note.GNU-stack"].contains(&self.sections[id].name));
         let lost: String = lost.map(|id| self.input_text(id, 0)).collect();
         if !lost.is_empty() {
             let _ = write!(text, "\nDiscarded input sections\n\n{lost}");

@@ -22,6 +22,8 @@ pub struct File {
     pub flags: u32,
     pub attributes: &'static [u8],
     pub architecture: Option<&'static str>,
+    /// The bytes after the end of the ELF file.
+    pub trailer: &'static [u8],
     /// The symbol for which a member was taken from its archive, and the file that wanted it.
     pub reason: Option<(SymbolId, Option<FileId>)>,
 }
@@ -159,6 +161,7 @@ impl File {
             flags: 0,
             attributes: &[],
             architecture: None,
+            trailer: &[],
             reason: None,
         }
     }

@@ -94,6 +94,8 @@ pub struct Link {
     pub passed_over: FxHashMap<&'static str, &'static str>,
     /// The map's lines for the files, in the order of the command line.
     pub loaded: Vec<String>,
+    /// A symbol for whose sake the link must be made again, with no optimization.
+    pub misfit: Option<&'static str>,
     pub printed: String,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,

@@ -10,12 +10,14 @@ use std::sync::LazyLock;
 
 use gimli::constants::{DW_AT_GNU_vector, DW_LANG_C11, DW_LANG_C89, DW_LANG_C99, DwAt, DwTag};
 use lexpr::Value as Form;
+use rcc_base::Name;
 use rustc_hash::FxHashMap;
 
 use super::list::{List, Outcome};
 use super::print::{Writer, list, number, string, word};
 use super::read::Reader;
 use crate::declarations::{Declaration, Fact, VariableData};
+use crate::{Lexical, SourceType};
 
 /// The standard's tags and attributes all have one byte.
 static TAGS: LazyLock<FxHashMap<&str, DwTag>> =
@@ -66,8 +68,20 @@ impl Writer<'_> {
 }
 
 impl Reader<'_> {
+    pub(super) fn lexical(&self, list: &mut List) -> Outcome<Lexical> {
+        list.id_from(self.offsets.blocks, self.module.declarations.blocks.len())
+    }
+
+    fn source_type(&self, list: &mut List) -> Outcome<SourceType> {
+        list.id_from(self.offsets.types, self.type_count)
+    }
+
+    fn length(&self, list: &mut List) -> Outcome<u32> {
+        list.number().map(|number| self.offsets.lengths.wrapping_add(number))
+    }
+
     pub(super) fn declaration_form(&mut self, head: &str, mut list: List) -> Outcome<()> {
-        let within = list.property("within", |block| block.id(self.module.declarations.blocks.len()))?;
+        let within = list.property("within", |block| self.lexical(block))?;
         match head {
             "language" => {
                 let named = |form: &Form| {
@@ -86,7 +100,10 @@ impl Reader<'_> {
                     text: list.name()?,
                 });
             }
-            "own_types" => self.module.declarations.own_types = list.rest(|list| list.id(self.type_count))?,
+            "own_types" => {
+                let types = list.rest(|list| self.source_type(list))?;
+                self.module.declarations.own_types.extend(types);
+            }
             "type" => {
                 let declaration = self.declaration(list.list()?)?;
                 self.module.declarations.types.push(declaration);
@@ -96,12 +113,13 @@ impl Reader<'_> {
                 self.module.declarations.add_block(declaration, within);
             }
             _ => {
+                let renamed = |name: Name| self.own_symbol(name).map_or(name, |symbol| self.module[symbol].name);
                 let variable = VariableData {
                     declaration: self.declaration(list.list()?)?,
                     size: list.number()?,
                     block: within,
-                    symbol: list.property("symbol", List::name)?,
-                    length_number: list.property("length", List::number)?,
+                    symbol: list.property("symbol", List::name)?.map(renamed),
+                    length_number: list.property("length", |it| self.length(it))?,
                 };
                 self.module.declarations.add_variable(variable);
             }
@@ -128,9 +146,9 @@ impl Reader<'_> {
         }
         let tagged = [
             list.property("signed", |it| it.number().map(Fact::Signed))?,
-            list.property("type", |it| it.id(self.type_count).map(Fact::Type))?,
+            list.property("type", |it| self.source_type(it).map(Fact::Type))?,
             list.property("at", |it| self.location(it).map(Fact::Place))?,
-            list.property("length", |it| it.number().map(Fact::Length))?,
+            list.property("length", |it| self.length(it).map(Fact::Length))?,
         ];
         tagged.into_iter().flatten().next().map_or_else(|| list.name().map(Fact::Text), Ok)
     }

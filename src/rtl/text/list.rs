@@ -64,6 +64,11 @@ impl<'a> List<'a> {
             .map(|index| T::new(index as usize))
     }
 
+    /// As [`List::id`], where the text counts from `first`.
+    pub fn id_from<T: EntityRef>(&mut self, first: usize, end: usize) -> Outcome<T> {
+        self.id::<T>(end - first).map(|id| T::new(first + id.index()))
+    }
+
     pub fn mode(&mut self) -> Outcome<Mode> {
         self.take("a mode", |form| Mode::from_name(form.as_symbol()?))
     }

@@ -14,6 +14,7 @@
 //! debugger, exact probabilities, and the numbering of values, insns and blocks, on which ties in the passes depend.
 
 mod declarations;
+mod join;
 mod list;
 mod print;
 mod print_function;
@@ -22,7 +23,8 @@ mod read_function;
 
 use std::fmt::Debug;
 
-pub use print::{print_function, print_module, print_symbols, print_whole_module};
+pub use join::{Joiner, Part};
+pub use print::{print_function, print_module, print_stored_module, print_symbols, print_whole_module};
 pub use read::read_module;
 
 use rcc_machine::{ArgumentKind, Code, InsnCode, Machine, Rtx};

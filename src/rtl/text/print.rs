@@ -5,7 +5,7 @@ use std::fmt::{Debug, Display, Write};
 
 use cranelift_entity::EntityRef;
 use lexpr::Value as Form;
-use rcc_base::{Location, Name, SourceMap};
+use rcc_base::{Location, Name, PrefixMap, SourceMap};
 use rcc_machine::{Machine, Register, RegisterSet};
 
 use super::{flags, keyword};
@@ -53,12 +53,18 @@ pub fn print_module(module: &Module, machine: &Machine) -> String {
 
 /// Everything, so that compiling the text gives the same object as compiling the module.
 pub fn print_whole_module(module: &Module, machine: &Machine, sources: &SourceMap) -> String {
+    print_stored_module(module, machine, sources, &PrefixMap::default())
+}
+
+/// The same, with the paths of the sources rewritten.
+pub fn print_stored_module(module: &Module, machine: &Machine, sources: &SourceMap, paths: &PrefixMap) -> String {
+    let path = |name: Name| string(Name::from_bytes(&paths.apply(name.as_bytes())));
     let located = |location| Some((location, sources.position(location)?));
     let (places, positions): (Vec<_>, Vec<_>) = locations(module).into_iter().filter_map(located).unzip();
-    let mut text = format!("{}\n", list("source", [string(module.source_name)]));
+    let mut text = format!("{}\n", list("source", [path(module.source_name)]));
     for run in positions.chunk_by(|first, second| first.file == second.file) {
         let numbers = run.iter().map(|position| Form::list([position.line, position.column]));
-        let _ = writeln!(text, "{}", list("places", [string(run[0].file)].into_iter().chain(numbers)));
+        let _ = writeln!(text, "{}", list("places", [path(run[0].file)].into_iter().chain(numbers)));
     }
     let writer = Writer { module, machine, places: Some(places) };
     text + &writer.declarations() + &writer.symbols_and_functions()

@@ -6,6 +6,7 @@ use rcc_machine::TargetMachine;
 use rustc_hash::FxHashMap;
 
 use super::flags;
+use super::join::{Joining, Offsets};
 use super::list::{List, Outcome};
 use super::read_function::read_function;
 use crate::{
@@ -17,6 +18,10 @@ pub(super) const PURITIES: [Purity; 4] = [Purity::Impure, Purity::Endless, Purit
 
 /// The places that the text lists are added to `sources`. An error comes with the line on which its top-level form starts.
 pub fn read_module(text: &str, machine: &TargetMachine, sources: &mut SourceMap) -> Result<Module, (usize, String)> {
+    read_into(Reader::new(Module::default(), machine, None, Offsets::default()), text, sources)
+}
+
+pub(super) fn read_into(mut reader: Reader, text: &str, sources: &mut SourceMap) -> Result<Module, (usize, String)> {
     // The parser of a string would count its lines again for every item.
     let forms: Result<Vec<_>, _> = lexpr::Parser::from_reader(text.as_bytes()).datum_iter().collect();
     let forms = forms.map_err(|error| (error.location().map_or(1, |at| at.line()), error.to_string()))?;
@@ -26,9 +31,10 @@ pub fn read_module(text: &str, machine: &TargetMachine, sources: &mut SourceMap)
             outcome.map_err(|message| (datum.span().start().line(), message))
         })
     };
-    let (module, bodies) = Default::default();
-    let mut reader =
-        Reader { module, machine, bodies, places: (Location::NONE, 0), text_size: text.len(), type_count: 0 };
+    reader.text_size = text.len();
+    if let Some(joining) = &mut reader.joining {
+        each(&mut |head, list| if head == "symbol" { joining.meet(list, &mut reader.module) } else { Ok(()) })?;
+    }
 
     // What may be referred to ahead of its own form is numbered first.
     let mut positions = Vec::new();
@@ -41,6 +47,12 @@ pub fn read_module(text: &str, machine: &TargetMachine, sources: &mut SourceMap)
         }
         Ok(())
     })?;
+    if let Some(joining) = &reader.joining {
+        for run in positions.chunk_by_mut(|first: &Position, second: &Position| first.file == second.file) {
+            let file = (joining.part.locate)(run[0].file);
+            run.iter_mut().for_each(|position| position.file = file);
+        }
+    }
     let count = positions.len();
     reader.places = (sources.add_positions(Name::EMPTY, positions), count);
     each(&mut |head, list| reader.form(head, list))?;
@@ -63,11 +75,20 @@ pub(super) struct Reader<'a> {
     bodies: FxHashMap<Name, Symbol>,
     /// The first, and how many there are.
     places: (Location, usize),
+    /// The text is one of several that go into the module.
+    joining: Option<Joining<'a>>,
+    pub offsets: Offsets,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(module: Module, machine: &'a TargetMachine<'a>, joining: Option<Joining<'a>>, offsets: Offsets) -> Self {
+        let (bodies, places) = (FxHashMap::default(), (Location::NONE, 0));
+        Reader { module, machine, text_size: 0, type_count: offsets.types, bodies, places, joining, offsets }
+    }
+
     fn form(&mut self, head: &str, mut list: List) -> Outcome<()> {
         match head {
+            "source" if !self.module.source_name.is_empty() => {}
             "source" => self.module.source_name = list.name()?,
             "places" => {}
             "keeps_order" => self.module.keeps_order = true,
@@ -100,11 +121,28 @@ impl Reader<'_> {
             .map(|index| first.advanced(index as usize))
     }
 
+    pub fn is_at_body(list: &List) -> bool {
+        list.0.as_slice().first().is_some_and(|form| form.get(0).and_then(Form::as_symbol) == Some("body"))
+    }
+
+    /// The symbol that holds this text's own definition of a name, if that is not the module's symbol of the name.
+    pub fn own_symbol(&self, name: Name) -> Option<Symbol> {
+        let joining = self.joining.as_ref()?;
+        joining.locals.get(&name).or(joining.overridden.get(&name)).copied()
+    }
+
+    /// As [`Reader::symbol`], where this text's own definition is meant, even if another overrides it.
+    pub fn definition(&mut self, list: &mut List) -> Outcome<Symbol> {
+        let own = List(list.0.clone()).name().ok().and_then(|name| self.own_symbol(name));
+        let named = self.symbol(list)?;
+        Ok(own.unwrap_or(named))
+    }
+
     pub fn symbol(&mut self, list: &mut List) -> Outcome<Symbol> {
-        let is_body =
-            list.0.as_slice().first().is_some_and(|form| form.get(0).and_then(Form::as_symbol) == Some("body"));
-        if !is_body {
-            return Ok(self.module.declare(list.name()?, SymbolKind::Object));
+        if !Reader::is_at_body(list) {
+            let name = list.name()?;
+            let local = self.joining.as_ref().and_then(|joining| joining.locals.get(&name).copied());
+            return Ok(local.unwrap_or_else(|| self.module.declare(name, SymbolKind::Object)));
         }
         let mut body = list.list()?;
         body.word()?;
@@ -116,9 +154,23 @@ impl Reader<'_> {
     }
 
     fn symbol_form(&mut self, mut list: List) -> Outcome<()> {
-        let symbol = self.symbol(&mut list)?;
+        let name = if Reader::is_at_body(&list) { None } else { Some(List(list.0.clone()).name()?) };
+        let symbol = self.definition(&mut list)?;
+        let (Some(name), true) = (name, self.joining.is_some()) else { return self.fill_symbol(symbol, list) };
+        let blank = SymbolData::new(self.module[symbol].name, SymbolKind::Object);
+        let earlier = std::mem::replace(&mut self.module[symbol], blank);
+        self.fill_symbol(symbol, list)?;
+        if let Some(joining) = &mut self.joining {
+            joining.reconcile(name, symbol, earlier, &mut self.module);
+        }
+        Ok(())
+    }
+
+    fn fill_symbol(&mut self, symbol: Symbol, mut list: List) -> Outcome<()> {
+        let is_defined = list.has("is_defined");
         let pieces = list.all("data").pop().map(|data| data.rest(|data| self.piece(data.list()?))).transpose()?;
-        let alias_of = list.property("alias", |alias| self.symbol(alias))?;
+        let alias_of =
+            list.property("alias", |alias| if is_defined { self.definition(alias) } else { self.symbol(alias) })?;
         let location = self.place(&list, "at")?;
         let data = &mut self.module[symbol];
         (data.alias_of, data.location, data.data) = (alias_of, location, pieces.map(|pieces| Data { pieces }));
@@ -127,7 +179,7 @@ impl Reader<'_> {
         data.visibility = list.choice(&Visibility::NAMES.map(|entry| entry.1))?;
         (data.size, data.alignment) = (list.number()?, list.alignment()?);
         data.declared_alignment = list.property("declared_alignment", List::alignment)?.unwrap_or(data.alignment);
-        data.position = list.property("position", List::number)?.unwrap_or(0);
+        data.position = self.offsets.positions.saturating_add(list.property("position", List::number)?.unwrap_or(0));
         data.section = list.property("section", List::name)?;
         let models = [TlsModel::GlobalDynamic, TlsModel::InitialExec, TlsModel::LocalExec];
         data.tls = list.property("tls", |tls| tls.choice(&models))?;

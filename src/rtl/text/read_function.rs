@@ -100,7 +100,7 @@ fn read_asm(mut list: List, reader: &Reader) -> Outcome<AsmData> {
 }
 
 pub(super) fn read_function(mut list: List, outer: &mut Reader) -> Outcome<()> {
-    let (symbol, machine) = (outer.symbol(&mut list)?, outer.machine);
+    let (symbol, machine) = (outer.definition(&mut list)?, outer.machine);
     let stage = list.choice(&[Stage::Generic, Stage::Selected, Stage::Allocated])?;
     let mut function = Function::new(symbol, Signature::default(), machine.target.word_mode());
     function.signature = read_signature(list.list()?, machine)?;
@@ -193,9 +193,9 @@ impl FunctionReader<'_, '_> {
         let scopes = list.all("scope");
         let count = scopes.len();
         for (index, mut scope) in scopes.into_iter().enumerate() {
-            let (function, body) = (self.outer.symbol(&mut scope)?, scope.id(index + 1)?);
+            let (function, body) = (self.outer.definition(&mut scope)?, scope.id(index + 1)?);
             let call = scope.property("caller", |caller| Ok((self.outer.place(caller, "at")?, caller.id(index)?)))?;
-            let block = scope.property("within", |block| block.id(self.outer.module.declarations.blocks.len()))?;
+            let block = scope.property("within", |block| self.outer.lexical(block))?;
             match block {
                 Some(block) if index == 0 => self.function.start_debugging(block),
                 _ if index == 0 => {}
@@ -214,7 +214,10 @@ impl FunctionReader<'_, '_> {
     }
 
     fn owner(&self, list: &mut List, scope_count: usize) -> Outcome<Owner> {
-        Ok((list.id(scope_count)?, list.id(self.outer.module.declarations.variables.len())?))
+        Ok((
+            list.id(scope_count)?,
+            list.id_from(self.outer.offsets.variables, self.outer.module.declarations.variables.len())?,
+        ))
     }
 
     fn binding(&mut self, mut list: List, scope_count: usize) -> Outcome<Binding> {

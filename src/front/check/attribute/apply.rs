@@ -162,6 +162,7 @@ impl Checker<'_> {
             Kind::Noinit => symbol.section = Some(Name::new(".noinit")),
             Kind::Persistent => symbol.section = Some(Name::new(".persistent")),
             Kind::Used => symbol.is_used = true,
+            Kind::ExternallyVisible if symbol.linkage == Linkage::External => symbol.is_used = true,
             Kind::Retain => symbol.is_retained = true,
             Kind::Weak if symbol.linkage != Linkage::External => {
                 self.error(location, format!("weak declaration of '{name}' must be public"))
