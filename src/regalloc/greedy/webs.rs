@@ -207,7 +207,9 @@ impl WebBuilder<'_> {
         let Some(web) = self.webs.of(value) else { return };
         let web = &mut self.webs.webs[web];
         if used.needs_register() || !web.is_trivial() {
-            web.uses.push(used);
+            // An insn may read a value, and have it moved into place for a later operand, which happens first.
+            let place = web.uses.iter().rposition(|earlier| earlier.point <= used.point).map_or(0, |last| last + 1);
+            web.uses.insert(place, used);
         }
     }
 
