@@ -321,6 +321,7 @@ impl<'a> Cutter<'a> {
         let mut walk = Walk { cutter: self, block, leaves, read: SmallVec::new(), nodes: SmallVec::new() };
         let node = walk.part(&mut graph, root);
         *leaves = walk.read;
+        let node = graph.once_loops_end(node);
         let formula = graph.extract(node);
         self.graph = graph;
         formula

@@ -249,6 +249,21 @@ impl Graph {
         copies[copies.len() - 1]
     }
 
+    /// `root`, made unknown wherever any loop of the graph has not ended, even one whose result it does not need.
+    pub fn once_loops_end(&mut self, root: NodeId) -> NodeId {
+        let test = |node: &Node| {
+            let is_choice = node.kind == Kind::Operation(Code::IfThenElse);
+            (is_choice && matches!(self[node.operands[1]].kind, Kind::Unknown(_))).then_some(node.operands[0])
+        };
+        let outermost = std::iter::successors(Some(&self[root]), |node| test(node).map(|_| &self[node.operands[2]]));
+        let guarded: Vec<NodeId> = outermost.filter_map(test).collect();
+        let tests: Vec<NodeId> = self.nodes.iter().filter_map(test).filter(|it| !guarded.contains(it)).collect();
+        tests.into_iter().fold(root, |root, goes_on| {
+            let (mode, unknown) = (self[root].mode, self.unknown(self[root].mode));
+            self.operation(Code::IfThenElse, mode, &[goes_on, unknown, root])
+        })
+    }
+
     /// For each node up to `root`, whether that depends on it.
     pub fn cone(&self, root: NodeId) -> Vec<bool> {
         let mut is_needed = vec![false; root as usize + 1];

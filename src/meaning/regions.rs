@@ -146,7 +146,7 @@ impl Finder<'_> {
         let input = |(index, &value): (u32, &Value)| {
             let is_passed_on = flattened.outputs.iter().any(|&node| graph[node].kind == Kind::Input(index));
             let is_read = formula.nodes.iter().any(|node| node.kind == Kind::Input(index));
-            is_read.then(|| (value, if is_passed_on { 0 } else { inner_uses[&value] }))
+            is_read.then(|| (value, if is_passed_on { 0 } else { inner_uses.get(&value).copied().unwrap_or(0) }))
         };
         Some(Region {
             head,

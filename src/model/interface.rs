@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use rcc_base::Diagnostic;
-use rcc_front::{FunctionId, TranslationUnit, Type, Types};
+use rcc_front::{FunctionId, TranslationUnit, Type, TypeKind, Types};
 use rcc_machine::{Field, FieldKind, Machine, Mode, OPERAND_LIMIT, OpcodeId};
 
 /// A parameter whose name is a field's with this after it points to where that register's new value goes.
@@ -35,6 +35,7 @@ fn spelling(types: &Types, ty: Type) -> Option<String> {
         Mode::SF if types.is_real(ty) => Some("float".into()),
         Mode::DF if types.is_real(ty) => Some("double".into()),
         _ if types.is_pointer(ty) => Some("void *".into()),
+        _ if matches!(types.kind(ty), TypeKind::Bool) => Some("_Bool".into()),
         _ => types
             .is_integer(ty)
             .then(|| format!("{} {integer}", if types.is_signed(ty) { "signed" } else { "unsigned" })),

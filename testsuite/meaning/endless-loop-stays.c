@@ -9,4 +9,13 @@ int count(int x)
     return n;
 }
 
+/* This one never ends for one number, though what follows would give the count for that too.  */
+int masked(unsigned x)
+{
+    int n = 0, mask = -(x == 0x12345);
+    for (unsigned rest = x; rest; rest = (rest & (rest - 1)) | (x == 0x12345))
+        n++;
+    return (n & ~mask) | (7 & mask);
+}
+
 /* { dg-final { scan-assembler-not "d.count" } } */

@@ -110,6 +110,8 @@ impl Parser<'_, '_> {
             let written = || (0..operands.len()).filter(|&index| effects.writes_operand(index));
             if let Some(index) =
                 written().find(|&index| written().any(|other| other < index && operands[other] == operands[index]))
+                // Until its model has been compiled, an opcode is taken to write all its registers.
+                && machine.model_of(id).is_none_or(|model| machine[model].is_settled)
             {
                 return Err(fault_at(
                     reading.spans[index].start,

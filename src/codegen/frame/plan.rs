@@ -133,16 +133,23 @@ pub fn to_be_saved(function: &Function, insn: rcc_rtl::Insn, context: &Context) 
     }
 }
 
-/// Leaves out the registers of a user's file that no instruction can read or write, unless the function itself uses one.
+/// Leaves out the registers of a user's file that no instruction can read or write, unless one may be in use.
 fn only_savable(function: &Function, saved: RegisterSet, context: &Context) -> Result<RegisterSet, Diagnostic> {
     let transfers = Transfers::new(context);
     let added = saved - RegisterSet::INTEGER - RegisterSet::FLOAT;
     let stuck: RegisterSet = added.iter().filter(|&register| !transfers.can_save(register)).collect();
+    if stuck.is_empty() {
+        return Ok(saved);
+    }
+    // A callee may change those for which rcc itself chooses instructions.
+    let machine = context.machine;
+    let selectable = machine.meanings.iter().flat_map(|meaning| machine[meaning.pattern].insns().ids());
+    let results = selectable.filter(|&code| machine.holds(machine[code].guard)).flat_map(|code| machine.results(code));
+    let wide = results.filter(|result| machine.holds_wide(result.constraints));
+    let chosen: RegisterSet = wide.flat_map(|result| machine.registers(result.constraints).iter()).collect();
     for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
-        if !matches!(function[insn].op, Op::Call(_))
-            && !stuck.is_empty()
-            && let Some(register) = (liveness::changes(function, insn, context) & stuck).first()
-        {
+        let at_risk = if matches!(function[insn].op, Op::Call(_)) { stuck & chosen } else { stuck };
+        if let Some(register) = (liveness::changes(function, insn, context) & at_risk).first() {
             let name = context.machine.register_name(register);
             let message = format!("this function must preserve {name}, and the description has no way to save it");
             return Err(Diagnostic::error(function[insn].location, message));

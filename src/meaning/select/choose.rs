@@ -116,7 +116,7 @@ struct Claims {
     /// The blocks that have a root, or that define a leaf.
     needed_blocks: FxHashSet<Block>,
     leaves: FxHashSet<Value>,
-    /// What a region that goes gave to nothing but the cut that it was in.
+    /// The values that are no longer computed, since a region that they may come from has gone.
     lost: FxHashSet<Value>,
 }
 
@@ -265,28 +265,35 @@ impl Chooser<'_, '_> {
         of_parts.chain(offer.cut.leaves.iter().filter_map(|&leaf| function.defining_block(leaf)))
     }
 
-    fn is_free(&self, offer: &Offer, claims: &Claims) -> bool {
-        let is_unneeded = |(region, is_root): (&Region, bool)| {
-            !region.blocks.iter().any(|block| claims.needed_blocks.contains(block))
-                && (is_root || region.value.is_none_or(|(value, _)| !claims.leaves.contains(&value)))
+    /// A region within a cut is simply dropped, so nothing that dies with it can be another cut's leaf.
+    fn lost_values(&self, offer: &Offer) -> Vec<Value> {
+        if self.dying_regions(offer).all(|(_, is_root)| is_root) {
+            return Vec::new();
+        }
+        let value = |&part: &Part| match part {
+            Part::Insn(insn) => self.cutter.reader.function[insn].results().first().copied(),
+            Part::Region(index) => self.cutter.regions[index].value.map(|value| value.0),
         };
+        offer.cut.dying.iter().filter(|&&part| part != offer.root).filter_map(value).collect()
+    }
+
+    fn is_free(&self, offer: &Offer, claims: &Claims) -> bool {
+        let is_unneeded =
+            |(region, _): (&Region, bool)| !region.blocks.iter().any(|block| claims.needed_blocks.contains(block));
         // A region's terminator is also a root of its own.
         let terminators = offer.cut.dying.iter().map(|&part| Part::Insn(self.cutter.place(part)));
         !offer.cut.dying.iter().copied().chain(terminators).any(|part| claims.parts.contains(&part))
             && !self.needed_blocks(offer).any(|block| claims.blocks.contains(&block))
             && !offer.cut.leaves.iter().any(|leaf| claims.lost.contains(leaf))
             && self.dying_regions(offer).all(is_unneeded)
+            && !self.lost_values(offer).iter().any(|value| claims.leaves.contains(value))
     }
 
     fn claim(&self, offer: &Offer, claims: &mut Claims) {
         claims.parts.extend(offer.cut.dying.iter().flat_map(|&part| [part, Part::Insn(self.cutter.place(part))]));
         claims.needed_blocks.extend(self.needed_blocks(offer));
         claims.leaves.extend(&offer.cut.leaves);
-        for (region, is_root) in self.dying_regions(offer) {
-            claims.blocks.extend(&region.blocks);
-            if !is_root {
-                claims.lost.extend(region.value.map(|value| value.0));
-            }
-        }
+        claims.blocks.extend(self.dying_regions(offer).flat_map(|(region, _)| &region.blocks));
+        claims.lost.extend(self.lost_values(offer));
     }
 }
