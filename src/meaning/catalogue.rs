@@ -120,6 +120,20 @@ pub fn verdicts(machine: &TargetMachine) -> Vec<(Id<rcc_machine::Pattern>, bool)
         .collect()
 }
 
+/// What an opcode that writes one register gives it, as a function of [its inputs](rcc_machine::Machine::opcode_inputs).
+pub fn result_of(machine: &TargetMachine, opcode: OpcodeId) -> Option<Formula> {
+    let mut translator = Translator { machine, graph: Graph::default(), operands: Vec::new() };
+    let fields: Vec<&Field> = machine.opcode_fields(opcode).collect();
+    let place = |index: usize| match fields[index].kind {
+        FieldKind::Register => Place::Word(machine.target.word_mode()),
+        _ => Place::Immediate(None),
+    };
+    let inputs = machine.opcode_inputs(opcode).into_iter().enumerate();
+    let inputs: Vec<NodeId> = inputs.map(|(number, index)| translator.input(number, &place(index))).collect();
+    let [(Some(_), result)] = translator.opcode(opcode, &inputs)?[..] else { return None };
+    Some(translator.graph.extract(result))
+}
+
 pub fn double_word(machine: &TargetMachine) -> Mode {
     if machine.target.is_64_bit() { Mode::TI } else { Mode::DI }
 }

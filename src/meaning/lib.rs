@@ -16,6 +16,7 @@ pub mod prove;
 pub mod regions;
 mod search;
 pub mod select;
+pub mod survey;
 pub mod trials;
 
 pub use select::Selector;

@@ -53,7 +53,8 @@ pub(super) const PASSES: &[Pass] = &[
 
     // Loops and branches.
     pass("conditions",      From(O1),       Function(conditions::run)),
-    pass("meaning-early",   From(O1),       Meaning(meaning::run_early)),
+        pass("survey",          From(O1),       BackEnd(rcc_meaning::survey::run)),
+pass("meaning-early",   From(O1),       Meaning(meaning::run_early)),
     pass("rotate",          From(O1),       Function(rotate::run)),
     pass("thread",          From(O1),       Function(threading::run)),
     pass("probability",     From(O1),       Function(probability::run)),

@@ -134,6 +134,8 @@ pub struct Options {
     pub report_patterns: bool,
     /// `-fwhy-not`: an instruction, and a line of the source.
     pub question: Option<(String, u32)>,
+    /// `-fsurvey-cuts`.
+    pub survey: Option<std::path::PathBuf>,
     /// `-fverify-rtl`: runs the verifier after every pass, and the allocation checker.
     pub verify: bool,
     /// `-fopt-fuel=N`.
@@ -206,6 +208,7 @@ impl Default for Options {
             name_patterns: false,
             report_patterns: false,
             question: None,
+            survey: None,
             verify: false,
             fuel: None,
             dumps: Vec::new(),

@@ -1,11 +1,14 @@
 //! `rcc-md`: the machine description explains itself.
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand, ValueEnum};
 use rcc_base::{Diagnostics, Location};
+use rcc_explore::hardware::{self, Interface, Product, USUAL_DELAY};
+use rcc_explore::propose::{Limits, propose};
 use rcc_gen::{Description, report};
 use rcc_machine::{Abi, CodeModel, Machine, PositionIndependence, System, Target, TargetMachine};
 use rcc_tables::MACHINE;
@@ -40,6 +43,35 @@ enum Command {
         #[arg(long, requires = "file")]
         standalone: bool,
     },
+    /// Find the new instructions that speed a program up most, and write them as a description.
+    Propose {
+        /// The most registers that an instruction may read.
+        #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=3))]
+        inputs: u8,
+        /// The most instructions.
+        #[arg(long, default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=32))]
+        count: u8,
+        /// The most gates on the longest path of one cycle. A slower instruction takes several.
+        #[arg(long, value_name = "GATES", default_value_t = USUAL_DELAY)]
+        delay: u32,
+        /// The most gates of all the instructions together.
+        #[arg(long, value_name = "GATES")]
+        area: Option<u32>,
+        /// Where the description goes. Any models go beside it, in a file whose name ends in -models.h.
+        #[arg(short, long, value_name = "FILE", default_value = "found.md")]
+        output: PathBuf,
+        /// The arguments with which rcc builds the program.
+        #[arg(last = true, required = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Print a description's instructions as Verilog, as a test bench for that, or as a header for another compiler.
+    Export {
+        form: Form,
+        file: PathBuf,
+        /// The most gates on the longest path of one cycle.
+        #[arg(long, value_name = "GATES", default_value_t = USUAL_DELAY)]
+        delay: u32,
+    },
     /// Write a reference page in Markdown.
     Doc { page: Page },
     /// Check that each pattern's instructions do what its RTL says: those of the files, or else the built-in ones.
@@ -58,11 +90,26 @@ enum Page {
     Operations,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Form {
+    Pcpi,
+    PcpiBench,
+    Cfu,
+    CfuBench,
+    Header,
+}
+
 pub fn main() -> ExitCode {
     // The compiler's spellings have one dash.
-    let arguments: Arguments = crate::manual::parse(std::env::args_os().map(|word| match word.to_str() {
-        Some(text) if text.starts_with("-march=") || text.starts_with("-fmd=") => format!("-{text}").into(),
-        _ => word,
+    let mut are_options_over = false;
+    let arguments: Arguments = crate::manual::parse(std::env::args_os().map(move |word| {
+        are_options_over |= word == "--";
+        match word.to_str() {
+            Some(text) if !are_options_over && (text.starts_with("-march=") || text.starts_with("-fmd=")) => {
+                format!("-{text}").into()
+            }
+            _ => word,
+        }
     }));
     let diagnostics = Diagnostics::default();
     match run(&arguments, &diagnostics) {
@@ -100,6 +147,21 @@ fn run(arguments: &Arguments, diagnostics: &Diagnostics) -> Result<String, Strin
             let by_meaning = rcc_meaning::catalogue::verdicts(&target);
             Ok(report::check(&target, base.patterns.len(), &by_meaning)
                 + &rcc_gen::note_standard_overlaps(&target, base.opcodes.len()))
+        }
+        Command::Propose { inputs, count, delay, area, output, arguments } => {
+            let (inputs, count) = (usize::from(*inputs), usize::from(*count));
+            propose(arguments, &Limits { inputs, count, delay: *delay, area: area.unwrap_or(u32::MAX) }, output)
+        }
+        Command::Export { form, file, delay } => {
+            let product = match form {
+                Form::Pcpi => Product::Unit(Interface::Pcpi),
+                Form::PcpiBench => Product::Bench(Interface::Pcpi),
+                Form::Cfu => Product::Unit(Interface::Cfu),
+                Form::CfuBench => Product::Bench(Interface::Cfu),
+                Form::Header => Product::Header,
+            };
+            let target = target_machine(&base, arguments.march.as_deref().unwrap_or("rv32im"))?.target;
+            hardware::export(product, (file, &base), &target, *delay, diagnostics)
         }
         Command::Explain { constraint } => report::explain(&for_target(&base)?, constraint),
         Command::Show { name } => report::show(&for_target(&base)?, name),

@@ -385,7 +385,9 @@ options! { |s, v|
         Joined "-fopt-fuel=" <"N">: "Stop optimizing after this many rewrites." => s.code.fuel = Some(v.number()?);
         Toggle "-ftime-report": "Time the passes." => s.code.time_report = v.on;
         Flag "-fopt-info-md": "Say where the patterns of -fmd were used, and why not." => s.code.report_patterns = true;
-        Joined "-fwhy-not=" <"INSTRUCTION:LINE">: "Say why an added instruction was not chosen for a line." => {
+                Joined "-fsurvey-cuts=" <"FOLDER">: "List candidates for new instructions. Only `rcc-md propose` gives it."
+            => s.code.survey = Some(v.path());
+Joined "-fwhy-not=" <"INSTRUCTION:LINE">: "Say why an added instruction was not chosen for a line." => {
             let question = v.text()?.rsplit_once(':').and_then(|(name, line)| Some((name.to_owned(), line.parse().ok()?)));
             s.code.question = Some(question.ok_or("expected an instruction and a line, as in x.mac:12")?);
         };

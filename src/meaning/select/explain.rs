@@ -23,7 +23,7 @@ const SPARE_LEAVES: usize = 2;
 
 #[derive(Default)]
 pub struct Explanation {
-        /// How near, and then how large a cut. Among those that agree in every trial, the size comes first.
+    /// How near, and then how large a cut. Among those that agree in every trial, the size comes first.
     nearest: Option<([usize; 3], Location, String)>,
     is_catalogued: bool,
 }
@@ -33,7 +33,7 @@ fn number(bits: u128, mode: Mode) -> String {
 }
 
 impl Explanation {
-        fn offer(&mut self, (nearness, size): (usize, usize), location: Location, reason: impl FnOnce() -> String) {
+    fn offer(&mut self, (nearness, size): (usize, usize), location: Location, reason: impl FnOnce() -> String) {
         let nearness = [nearness.min(MISFIT), size, nearness];
         if self.nearest.as_ref().is_none_or(|nearest| nearest.0 < nearness) {
             self.nearest = Some((nearness, location, reason()));

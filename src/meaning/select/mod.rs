@@ -15,6 +15,7 @@ use rcc_codegen::{Context, Unit, remarks};
 use rcc_machine::{InsnCode, SIMPLE_COST};
 use rcc_rtl::Function;
 
+pub(crate) use self::choose::weight;
 use crate::catalogue;
 use crate::search::Searcher;
 

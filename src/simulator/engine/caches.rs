@@ -111,7 +111,11 @@ impl Jumps {
     #[inline(always)]
     pub fn find(&self, address: u64, pipeline: PipelineId) -> Option<usize> {
         let entry = &self.entries[Jumps::slot(address, pipeline)];
-        if entry.address == address && entry.pipeline == pipeline.0.into() { Some(entry.start as usize) } else { None }
+        if entry.address == address && entry.pipeline == u32::from(pipeline.0) {
+            Some(entry.start as usize)
+        } else {
+            None
+        }
     }
 
     pub fn find_step(&self, address: u64, pipeline: PipelineId) -> Option<usize> {

@@ -1,0 +1,26 @@
+//! Runs the compiler and the simulator, which are this very program under other names.
+
+use std::ffi::OsStr;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Output, Stdio};
+
+pub fn run(name: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Output, String> {
+    let started = std::env::current_exe()
+        .and_then(|own| Command::new(own).arg0(name).args(arguments).stdin(Stdio::null()).output());
+    started.map_err(|error| format!("cannot run {name}: {error}"))
+}
+
+/// Returns what the compiler has said.
+pub fn compile(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String, String> {
+    let output = run("rcc", arguments)?;
+    let said = String::from_utf8_lossy(&output.stderr).trim_end().to_owned();
+    if output.status.success() { Ok(said) } else { Err(format!("the program cannot be built\n{said}")) }
+}
+
+pub fn scratch_folder() -> Result<tempfile::TempDir, String> {
+    tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))
+}
+
+pub fn write(path: &std::path::Path, text: &str) -> Result<(), String> {
+    std::fs::write(path, text).map_err(|error| format!("{}: {}", path.display(), rcc_base::describe_io_error(&error)))
+}
