@@ -74,6 +74,8 @@ impl Simplifier<'_> {
             !is_at_an_end(compared) && !is_at_an_end(bound) && bound == compared + step
         });
         let extremum = match code {
+            // Equal addresses may still be of different objects.
+            Eq | Ne if self.mode(then) == self.word_mode() && self.integer(right).is_none() => return None,
             Eq | Ne => return (right == otherwise).then_some(if code == Eq { otherwise } else { then }),
             _ if right != otherwise && !is_next_to_bound => return None,
             Lt | Le => Smin,
