@@ -3,7 +3,7 @@
 use rcc_codegen as codegen;
 use rcc_meaning::select as meaning;
 use rcc_opt::control::{if_conversion, lookup_tables, probability, sink, threading};
-use rcc_opt::interprocedural::{arguments, hidden_uses, identical, statics, tail_calls, unreferenced};
+use rcc_opt::interprocedural::{arguments, hidden_uses, identical, specialize, statics, tail_calls, unreferenced};
 use rcc_opt::loops::{full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch};
 use rcc_opt::memory::{dead_stores, merge_stores, sroa};
 use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries, thread_addresses};
@@ -33,6 +33,8 @@ pub(super) const PASSES: &[Pass] = &[
     pass("lookup-tables",   From(O2),       Function(lookup_tables::run)),
     pass("probability",     From(O1),       Function(probability::run)),
     pass("statics",         From(O1),       Module(statics::run)),
+
+    pass("specialize",      ForSpeed(O2),   Module(specialize::run)),
 
     pass("inline",          From(O1),       Inlining(inline::run)),
     pass("always-inline",   Required,       Inlining(inline::run_required)),
@@ -139,6 +141,7 @@ pub const FLAGS: &[(&str, &[&str])] = &[
     ("auto-inc-dec", &["increments"]),
     ("crossjumping", &["cross-jump"]),
     ("if-conversion", &["if-convert"]),
+    ("ipa-cp-clone", &["specialize"]),
     ("ipa-reference", &["statics"]),
     ("ipa-sra", &["arguments"]),
     ("ivopts", &["induction"]),
@@ -161,6 +164,7 @@ pub const FLAGS: &[(&str, &[&str])] = &[
 #[cfg(test)]
 const ORDER: &[(&str, &str, &str)] = &[
     ("hidden-uses", "statics", "what an asm names is not private"),
+    ("specialize", "inline", "a function that is passed as a constant can then be inlined"),
     ("inline", "summarize", "callers judge a body as it ends up"),
     ("always-inline", "queries", "an inlined argument may be constant"),
     ("always-inline", "instrument", "a guard or a profiler's call belongs to the whole function"),

@@ -4,6 +4,7 @@ pub mod arguments;
 pub mod effects;
 pub mod hidden_uses;
 pub mod identical;
+pub mod specialize;
 pub mod statics;
 pub mod tail_calls;
 pub mod unreferenced;
