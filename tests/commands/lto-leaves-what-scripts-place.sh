@@ -4,7 +4,7 @@ int in_ram(int), by_name(int), wrapped(void), replaced(void);
 volatile int sink;
 int main(void)
 {
-    asm volatile("call only_in_asm" : : : "ra", "memory");
+    asm volatile("la t0, only_in_asm" : : : "t0");
     return in_ram(sink) + by_name(sink) + wrapped() + replaced() != 1 + 2 + 30 + 400 || sink != 0;
 }
 int __real_wrapped(void);

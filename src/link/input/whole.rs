@@ -57,14 +57,17 @@ impl Program<'_> {
         }
         let link = self.0;
         let imports: FxHashSet<SymbolId> = file.imports.iter().copied().collect();
-        let defined = || file.symbols.iter().filter(|it| !imports.contains(it)).map(|&it| &link.symbols[it]);
+                // Under `--wrap`, a file may both import a symbol and define it.
+        let is_own = |symbol: &Symbol| symbol.file == Some(id) && symbol.place != Place::Undefined;
+        let defined = file.symbols.iter().filter(|&&it| !imports.contains(&it) || is_own(&link.symbols[it]));
+        let defined = || defined.clone().map(|&it| &link.symbols[it]);
         // A use of such a symbol does not mean the definition beside it.
         let is_diverted =
             |symbol: &Symbol| !symbol.is_local() && (symbol.is_assigned || link.options.wrapped.contains(&symbol.name));
         if defined().any(is_diverted) {
             return None;
         }
-        let own = || defined().filter(|symbol| symbol.file == Some(id));
+        let own = || defined().filter(|symbol| is_own(symbol));
         Some(Candidate {
             id,
             name: file.to_string(),
