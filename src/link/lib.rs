@@ -138,6 +138,10 @@ impl Link {
         self.match_sections();
         self.collect_garbage()?;
         if self.options.product == Product::Object {
+            let request = self.machine_request();
+            if !request.carried.is_empty() {
+                machine(&request)?;
+            }
             self.place_sections()?;
             self.lay_out(None)?;
             return self.write(None);
