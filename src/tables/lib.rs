@@ -31,6 +31,10 @@ pub fn load_vendors(machine: &mut Cow<Machine>, arch: &str, diagnostics: &Diagno
     };
     for (name, text) in VENDORS.iter().filter(named) {
         if machine.find::<ExtensionDefinition>(name).is_none() {
+            // The extensions that it implies must be defined before it is.
+            if let Some((implied, _)) = text.split_once("(implies \"").and_then(|(_, rest)| rest.split_once('"')) {
+                load_vendors(machine, &implied.replace(',', "_"), diagnostics);
+            }
             rcc_gen::load_text(machine.to_mut(), &format!("md/vendor/{name}.md"), text, diagnostics);
             // Unlike a user's file, it is on only where an architecture string names it.
             machine.to_mut().extensions.to_mut().last_mut().into_iter().for_each(|vendor| vendor.is_automatic = false);
