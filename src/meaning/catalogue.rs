@@ -42,6 +42,8 @@ pub struct Instruction {
     pub size: usize,
     /// Of the inputs, if it is an opcode's.
     pub fields: Vec<Field>,
+    /// A vendor has dozens of instructions, most of which their shapes find. So the dearest searches are for users' own.
+    pub is_vendors: bool,
 }
 
 impl Instruction {
@@ -208,7 +210,8 @@ fn instruction(machine: &TargetMachine, meaning: &Meaning, code: InsnCode) -> Op
     }
 
     let size = outputs.iter().map(|output| spelling_size(&output.formula)).max()?;
-    let mut instruction = Instruction { code, inputs, outputs, cost: machine[code].cost.into(), size, fields };
+    let (cost, is_vendors) = (machine[code].cost.into(), !machine[meaning.pattern].wins_ties);
+    let mut instruction = Instruction { code, inputs, outputs, cost, size, fields, is_vendors };
     for index in (0..instruction.inputs.len()).rev() {
         if instruction.combinations() > MOST_COMBINATIONS && matches!(instruction.inputs[index], Place::Immediate(_)) {
             instruction.inputs[index] = Place::Immediate(None);

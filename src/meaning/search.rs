@@ -227,7 +227,8 @@ pub fn run(output: &Output, sources: &[Source], leaves: &[u128], word: Mode, val
 }
 
 impl Searcher {
-    pub fn new(instructions: Vec<Instruction>) -> Searcher {
+    pub fn new(mut instructions: Vec<Instruction>) -> Searcher {
+        instructions.retain(|instruction| !instruction.is_vendors || instruction.combinations() <= FEW_COMBINATIONS);
         Searcher { instructions, tables: FxHashMap::default(), answers: FxHashMap::default(), values: Vec::new() }
     }
 
@@ -301,6 +302,7 @@ impl Searcher {
         let expected = trials.each_ref().map(|leaves| question.result(leaves, &mut self.values));
         for (index, instruction) in self.instructions.iter().enumerate() {
             let has_open_field = instruction.inputs.contains(&Place::Immediate(None));
+            let loads = if instruction.is_vendors { 0 } else { loads };
             let has_spare = loads > 0 && instruction.register_count() > question.domains.len();
             if !(has_open_field || has_spare) || instruction.combinations() > FEW_COMBINATIONS {
                 continue;

@@ -45,8 +45,11 @@ impl Archive {
         Ok(Some(Archive { path: path.to_owned(), name, data, file, index, taken: FxHashSet::default() }))
     }
 
-    /// Whether its first member, if that is an object, is for this machine.
+    /// Whether its first member, if that is an object, is for this machine. One that defines nothing suits any.
     pub fn suits(&self, is_64_bit: Option<bool>) -> bool {
+        if self.index.as_ref().is_some_and(Vec::is_empty) {
+            return true;
+        }
         let first = self.file.members().next().and_then(|member| self.read(&member.ok()?).ok());
         first.is_none_or(|(_, data)| !data.starts_with(&elf::ELFMAG) || super::object::suits(data, is_64_bit))
     }

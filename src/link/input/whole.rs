@@ -57,7 +57,7 @@ impl Program<'_> {
         }
         let link = self.0;
         let imports: FxHashSet<SymbolId> = file.imports.iter().copied().collect();
-                // Under `--wrap`, a file may both import a symbol and define it.
+        // Under `--wrap`, a file may both import a symbol and define it.
         let is_own = |symbol: &Symbol| symbol.file == Some(id) && symbol.place != Place::Undefined;
         let defined = file.symbols.iter().filter(|&&it| !imports.contains(&it) || is_own(&link.symbols[it]));
         let defined = || defined.clone().map(|&it| &link.symbols[it]);

@@ -131,11 +131,14 @@ fn copy(module: &mut Module, original: Symbol, constants: &Constants) -> Symbol 
         function.symbol = symbol;
         function.scopes.values_mut().for_each(|scope| scope.function = symbol);
         for &(position, constant) in constants {
-            let parameter = function[function.entry()].parameters[position];
+            let entry = function.entry();
+            let mode = function.mode(function[entry].parameters[position]);
+            let unused = function.new_value(ValueKind::Parameter(entry), mode);
+            let parameter = std::mem::replace(&mut function[entry].parameters[position], unused);
             let value = match constant {
                 ValueKind::Symbol(target, offset) => function.symbol_address(target, offset),
-                ValueKind::Integer(integer) => function.constant(function.mode(parameter), integer),
-                _ => continue,
+                ValueKind::Integer(integer) => function.constant(mode, integer),
+                _ => unreachable!("only constants are wished for"),
             };
             function.replace(parameter, value);
         }
