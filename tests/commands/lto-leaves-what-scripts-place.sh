@@ -27,6 +27,7 @@ _start: call main
         ecall
 END
 cat > board.ld <<'END'
+ENTRY(_start)
 SECTIONS {
   .fast 0x20000 : { *ram.o(.text*) *(.text.by_name) }
   .text 0x30000 : { KEEP(*(.*rodata.vectors)) *(.text*) *(.*rodata*) }
