@@ -19,7 +19,9 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn patterns_do_what_they_say() -> Result<(), Failed> {
-    let vendors = files_under(&project("md/vendor"));
+    // The others only name registers, or other vendors' files.
+    let mut vendors = files_under(&project("md/vendor"));
+    vendors.retain(|file| std::fs::read_to_string(file).is_ok_and(|text| text.contains("define_opcode")));
     for files in std::iter::once(&[][..]).chain(vendors.chunks(1)) {
         let output = Command::new(binary("rcc-md")).arg("verify").args(files).output()?;
         if !output.status.success() {

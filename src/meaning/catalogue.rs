@@ -42,7 +42,7 @@ pub struct Instruction {
     pub size: usize,
     /// Of the inputs, if it is an opcode's.
     pub fields: Vec<Field>,
-    /// A vendor has dozens of instructions, most of which their shapes find. So the dearest searches are for users' own.
+    /// A vendor has dozens of instructions, most of which their shapes find. So only users' own are tried with constants in registers.
     pub is_vendors: bool,
 }
 

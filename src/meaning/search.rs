@@ -227,8 +227,7 @@ pub fn run(output: &Output, sources: &[Source], leaves: &[u128], word: Mode, val
 }
 
 impl Searcher {
-    pub fn new(mut instructions: Vec<Instruction>) -> Searcher {
-        instructions.retain(|instruction| !instruction.is_vendors || instruction.combinations() <= FEW_COMBINATIONS);
+    pub fn new(instructions: Vec<Instruction>) -> Searcher {
         Searcher { instructions, tables: FxHashMap::default(), answers: FxHashMap::default(), values: Vec::new() }
     }
 

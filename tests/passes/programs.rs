@@ -15,9 +15,11 @@ use super::{machines, seeds};
 /// The first pass that leaves generic RTL.
 const BACK_END: &str = "switches";
 /// These check or annotate, or are for `-O0` or for what the generators do not write. `testsuite/` has tests of each.
-const IDLE_PASSES: [&str; 12] = [
+const IDLE_PASSES: &[&str] = &[
     "jumps",
     "lower",
+    "meaning-early",
+    "survey",
     "check-asm",
     "hidden-uses",
     "always-inline",

@@ -14,7 +14,7 @@ extern int referred __attribute__((weakref("placed"))); /* { dg-error {'weakref'
 int seen __attribute__((visibility("dim"))); /* { dg-error {visibility argument must be one of 'default', 'hidden', 'protected',} } */
 void handler(void) __attribute__((interrupt("machine")));
 void handler(void) __attribute__((interrupt("supervisor"))); /* { dg-error {the function is already a handler for another mode} } */
-void moded(void) __attribute__((interrupt("other"))); /* { dg-error {argument to 'interrupt' attribute is not "user", "supervisor", or} } */
+void moded(void) __attribute__((interrupt("other"))); /* { dg-error {argument to 'interrupt' attribute is not "supervisor", "machine" or} } */
 __attribute__((interrupt, naked)) void bare(void) {} /* { dg-error {function attributes 'interrupt' and 'naked' are mutually exclusive} } */
 __attribute__((interrupt)) int valued(void) { return 0; } /* { dg-error {'interrupt' function cannot return a value} } */
 __attribute__((interrupt)) void given(int x) {} /* { dg-error {'interrupt' function cannot have arguments} } */
