@@ -86,6 +86,40 @@ pub fn evaluate(code: Code, mode: Mode, operand_mode: Mode, operands: &[u128]) -
     }
 }
 
+/// The commonest operations on two integers of at most 64 bits, for those who evaluate millions. The result's bits above
+/// the mode mean nothing. `None` says only that [`evaluate`] must be asked.
+#[inline(always)]
+pub fn on_words(code: Code, mode: Mode, left: u64, right: u64) -> Option<u64> {
+    let width = mode.bits();
+    if mode > Mode::DI {
+        return None;
+    }
+    let signed = |bits: u64| (bits as i64).wrapping_shl(64 - width).wrapping_shr(64 - width);
+    let count = right as u32 & width.wrapping_sub(1);
+    Some(match code {
+        Code::Plus => left.wrapping_add(right),
+        Code::Minus => left.wrapping_sub(right),
+        Code::Mult => left.wrapping_mul(right),
+        Code::And => left & right,
+        Code::Ior => left | right,
+        Code::Xor => left ^ right,
+        Code::Not => !left,
+        Code::Neg => left.wrapping_neg(),
+        Code::Ashift => left.wrapping_shl(count),
+        Code::Lshiftrt => left.wrapping_shr(count),
+        Code::Ashiftrt => signed(left).wrapping_shr(count) as u64,
+        Code::Smin => signed(left).min(signed(right)) as u64,
+        Code::Smax => signed(left).max(signed(right)) as u64,
+        Code::SignExtend => signed(left) as u64,
+        Code::ZeroExtend | Code::Truncate => left,
+        Code::Eq => (left == right).into(),
+        Code::Ne => (left != right).into(),
+        Code::Ltu => (left < right).into(),
+        Code::Lt => (signed(left) < signed(right)).into(),
+        _ => return None,
+    })
+}
+
 fn integer_operation(code: Code, mode: Mode, operands: &[u128]) -> Option<u128> {
     match *operands {
         [value] => integer_unary(code, mode, value),

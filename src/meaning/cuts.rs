@@ -262,14 +262,14 @@ impl<'a> Cutter<'a> {
         }
     }
 
-    pub fn cuts(&mut self, root: Part, limits: Limits) -> Vec<Cut> {
+    pub fn cuts(&mut self, root: Part, limits: Limits, least_worth: u32) -> Vec<Cut> {
         let (function, loops) = (self.reader.function, self.reader.loops);
         let block = function[self.place(root)].block;
         let mut first = Growth::default();
         self.take(&mut first, root, true);
         let (mut cuts, mut queue, mut steps) = (Vec::new(), VecDeque::new(), 0);
         let record = |growth: &Growth, cuts: &mut Vec<Cut>| {
-            if (1..=limits.leaves).contains(&(growth.cut.leaves.len() + growth.frontier.len())) {
+            if growth.cut.worth >= least_worth && (1..=limits.leaves).contains(&(growth.cut.leaves.len() + growth.frontier.len())) {
                 let mut cut = growth.cut.clone();
                 cut.leaves.extend(growth.frontier.iter().map(|leaf| leaf.0));
                 cuts.push(cut);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rcc_machine::evaluate::evaluate;
+use rcc_machine::evaluate::{evaluate, on_words};
 use rcc_machine::{Code, FormulaKind, FormulaStep, Machine, Mode, StoredFormula};
 use rustc_hash::FxBuildHasher;
 
@@ -87,9 +87,13 @@ impl Formula {
                     )
                 }
                 Kind::Operation(code) => {
-                    let operands = node.operands.map(|operand| values[operand as usize]);
-                    let first = self.nodes[node.operands[0] as usize].mode;
-                    evaluate(code, node.mode, first, &operands[..code.format().len()])?.bits
+                    let operand = |index: usize| values[node.operands[index] as usize];
+let first = self.nodes[node.operands[0] as usize].mode;
+match on_words(code, first, operand(0) as u64, operand(1) as u64) {
+    Some(bits) if node.mode <= Mode::DI => bits.into(),
+    _ if code == Code::IfThenElse => operand(if operand(0) != 0 { 1 } else { 2 }),
+    _ => evaluate(code, node.mode, first, &[0, 1, 2].map(operand)[..code.format().len()])?.bits,
+}
                 }
             };
             values.push(bits & node.mode.mask());
@@ -277,7 +281,8 @@ impl Graph {
     }
 
     pub fn extract(&self, root: NodeId) -> Formula {
-        let mut formula = Formula { nodes: Vec::new(), tables: self.tables.iter().cloned().collect() };
+        let nodes = Vec::with_capacity(root as usize + 1);
+let mut formula = Formula { nodes, tables: self.tables.iter().cloned().collect() };
         let mut numbers = vec![0; root as usize + 1];
         for (id, _) in (0..).zip(self.cone(root)).filter(|&(_, is_needed)| is_needed) {
             let mut node = self[id];

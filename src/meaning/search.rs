@@ -2,15 +2,15 @@
 //!
 //! An instruction is tried with the cut's leaves in every order, with zero in any register that is left over, and with
 //! every value of its small immediates. What those give in the quick trials is kept in a table, so a cut costs a few
-//! runs of its own and one lookup. Only where an operand might be one of the cut's own constants are instructions run for
-//! the cut alone.
+//! runs of its own and one lookup. Each constant that a cut might give as an operand has such a table too. Only where
+//! two operands might be constants are instructions run for the cut alone.
 
 use std::cell::OnceCell;
-use std::hash::BuildHasher;
+
 use std::rc::Rc;
 
 use rcc_machine::{Code, Mode, SIMPLE_COST, TargetMachine};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::catalogue::{Instruction, Output, Place, double_word};
@@ -65,12 +65,31 @@ pub struct Match {
     verdict: OnceCell<Verdict>,
 }
 
-type Fingerprints = FxHashMap<u64, Vec<Candidate>>;
+type Results = [Option<u128>; trials::QUICK];
+
+/// Candidates, by what they give in the first trial. Few are ever asked for, so the other trials wait until then.
+type Fingerprints = FxHashMap<Option<u128>, SmallVec<[(Candidate, Option<Box<Results>>); 1]>>;
+
+/// Which candidates a table has.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Scope {
+    Plain,
+    /// The instructions with many combinations of immediates.
+    Many,
+    /// Those that take this constant in a field, or else in a register.
+    InField(i64),
+    InRegister(i64),
+}
+
+/// What is known for one goal and one list of leaves.
+struct Setting {
+    trials: [Inputs; trials::QUICK],
+    tables: FxHashMap<Scope, Fingerprints>,
+}
 
 pub struct Searcher {
     pub instructions: Vec<Instruction>,
-    /// By the leaves, the goal, and whether the table has the instructions with many combinations.
-    tables: FxHashMap<(SmallVec<[Domain; 4]>, Goal, bool), Fingerprints>,
+    settings: FxHashMap<(SmallVec<[Domain; 4]>, Goal), Setting>,
     answers: FxHashMap<Question, Rc<[Match]>>,
     values: Vec<u128>,
 }
@@ -226,9 +245,49 @@ pub fn run(output: &Output, sources: &[Source], leaves: &[u128], word: Mode, val
     output.formula.evaluate(&operands, values)
 }
 
+/// How many of its fields take their values from the code.
+fn open_fields(instruction: &Instruction) -> usize {
+    instruction.inputs.iter().filter(|place| **place == Place::Immediate(None)).count()
+}
+
+/// The places that are given one of the code's constants.
+fn given_constants<'i>(instruction: &'i Instruction, sources: &'i [Source]) -> impl Iterator<Item = &'i Place> {
+    let given = instruction.inputs.iter().zip(sources).filter(|(_, source)| source.constant().is_some_and(|it| it != 0));
+    given.map(|(place, _)| place).filter(|place| !matches!(place, Place::Immediate(Some(_))))
+}
+
+fn each_candidate(
+    instructions: &[Instruction],
+    machine: &TargetMachine,
+    (domains, goal): (&[Domain], Goal),
+    scope: Scope,
+    visit: &mut dyn FnMut(Candidate),
+) {
+    for (index, instruction) in instructions.iter().enumerate() {
+        let has_spare = !instruction.is_vendors && instruction.register_count() > domains.len();
+        let (constant, loads) = match scope {
+            _ if (instruction.combinations() > FEW_COMBINATIONS) != (scope == Scope::Many) => continue,
+            Scope::Plain | Scope::Many => (None, 0),
+            Scope::InField(constant) if open_fields(instruction) > 0 => (Some(constant), 0),
+            Scope::InRegister(constant) if has_spare => (Some(constant), 1),
+            _ => continue,
+        };
+        for output in (0..instruction.outputs.len()).filter(|&it| goal.is_served_by(&instruction.outputs[it], machine)) {
+            let word = machine.target.word_mode();
+            each_assignment(instruction, domains, (constant.as_slice(), loads), word, &mut |sources| {
+                let mut given = given_constants(instruction, sources);
+                let is_in_scope = |place: &Place| matches!(place, Place::Immediate(_)) == (loads == 0);
+                if constant.is_none() || given.next().is_some_and(is_in_scope) && given.next().is_none() {
+                    visit(Candidate { instruction: index, output, sources: sources.clone() });
+                }
+            });
+        }
+    }
+}
+
 impl Searcher {
     pub fn new(instructions: Vec<Instruction>) -> Searcher {
-        Searcher { instructions, tables: FxHashMap::default(), answers: FxHashMap::default(), values: Vec::new() }
+        Searcher { instructions, settings: FxHashMap::default(), answers: FxHashMap::default(), values: Vec::new() }
     }
 
     pub fn output(&self, candidate: &Candidate) -> &Output {
@@ -242,96 +301,99 @@ impl Searcher {
         }
         let mut candidates = Vec::new();
         let whole: SmallVec<[Domain; 4]> = question.domains.iter().map(|domain| Domain::whole(domain.mode)).collect();
-        self.look_up(machine, question, &question.domains, false, &mut candidates);
+        let constants = question.constants();
+let loads = question.formula.operation_count().saturating_sub(1) / OPERATIONS_PER_CONSTANT;
+let mut scopes: SmallVec<[Scope; 16]> = SmallVec::from_slice(&[Scope::Plain]);
+if self.instructions.iter().any(|instruction| open_fields(instruction) > 0) {
+    scopes.extend(constants.iter().copied().map(Scope::InField));
+}
+if loads > 0 {
+    scopes.extend(constants.iter().copied().map(Scope::InRegister));
+}
+let expected = self.look_up(machine, question, &question.domains, &scopes, &mut candidates);
         if self.instructions.iter().any(|instruction| instruction.combinations() > FEW_COMBINATIONS) {
-            self.look_up(machine, question, &whole, true, &mut candidates);
-        }
-        self.try_constants(machine, question, &mut candidates);
+            self.look_up(machine, question, &whole, &[Scope::Many], &mut candidates);
+}
+if !constants.is_empty() {
+    self.try_several_constants(machine, question, (&constants, loads), expected, &mut candidates);
+}
         let matches: Rc<[Match]> = self.confirm(machine, question, candidates).into();
         self.answers.insert(question.clone(), matches.clone());
         matches
     }
 
-    fn look_up(
-        &mut self,
-        machine: &TargetMachine,
-        question: &Question,
-        domains: &[Domain],
-        are_many: bool,
-        found: &mut Vec<Candidate>,
-    ) {
-        let (key, trials) = ((domains.into(), question.goal, are_many), trials::quick(domains));
-        let (word, values) = (machine.target.word_mode(), &mut self.values);
-        let table = self.tables.entry(key).or_insert_with(|| {
+    /// Returns what the cut gives in the trials.
+fn look_up(
+    &mut self,
+    machine: &TargetMachine,
+    question: &Question,
+    domains: &[Domain],
+    scopes: &[Scope],
+    found: &mut Vec<Candidate>,
+) -> Results {
+    let new_setting = || Setting { trials: trials::quick(domains), tables: FxHashMap::default() };
+    let Setting { trials, tables } = self.settings.entry((domains.into(), question.goal)).or_insert_with(new_setting);
+    let (word, values, instructions) = (machine.target.word_mode(), &mut self.values, &self.instructions);
+    let expected = trials.each_ref().map(|leaves| question.result(leaves, values));
+    let mut result = |candidate: &Candidate, leaves: &Inputs| {
+        let output = &instructions[candidate.instruction].outputs[candidate.output];
+        Some(run(output, &candidate.sources, leaves, word, values)? & question.mask())
+    };
+    for &scope in scopes {
+        let table = tables.entry(scope).or_insert_with(|| {
             let mut table = Fingerprints::default();
-            for (index, instruction) in self.instructions.iter().enumerate() {
-                let outputs = instruction
-                    .outputs
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, output)| question.goal.is_served_by(output, machine));
-                if (instruction.combinations() > FEW_COMBINATIONS) != are_many {
-                    continue;
-                }
-                for (number, output) in outputs {
-                    each_assignment(instruction, domains, (&[], 0), word, &mut |sources| {
-                        let results = trials
-                            .each_ref()
-                            .map(|leaves| Some(run(output, sources, leaves, word, values)? & question.mask()));
-                        let candidate = Candidate { instruction: index, output: number, sources: sources.clone() };
-                        table.entry(FxBuildHasher.hash_one(results)).or_default().push(candidate);
-                    });
-                }
-            }
+            each_candidate(instructions, machine, (domains, question.goal), scope, &mut |candidate| {
+                table.entry(result(&candidate, &trials[0])).or_default().push((candidate, None));
+            });
             table
         });
-        if !table.is_empty() {
-            let results = trials.each_ref().map(|leaves| question.result(leaves, values));
-            found.extend(table.get(&FxBuildHasher.hash_one(results)).into_iter().flatten().cloned());
-        }
-    }
-
-    fn try_constants(&mut self, machine: &TargetMachine, question: &Question, found: &mut Vec<Candidate>) {
-        let (constants, word) = (question.constants(), machine.target.word_mode());
-        if constants.is_empty() {
-            return;
-        }
-        let loads = question.formula.operation_count().saturating_sub(1) / OPERATIONS_PER_CONSTANT;
-        let trials = trials::quick(&question.domains);
-        let expected = trials.each_ref().map(|leaves| question.result(leaves, &mut self.values));
-        for (index, instruction) in self.instructions.iter().enumerate() {
-            let has_open_field = instruction.inputs.contains(&Place::Immediate(None));
-            let loads = if instruction.is_vendors { 0 } else { loads };
-            let has_spare = loads > 0 && instruction.register_count() > question.domains.len();
-            if !(has_open_field || has_spare) || instruction.combinations() > FEW_COMBINATIONS {
-                continue;
-            }
-            for (number, output) in
-                instruction.outputs.iter().enumerate().filter(|(_, it)| question.goal.is_served_by(it, machine))
-            {
-                let mut tries = 0;
-                each_assignment(instruction, &question.domains, (&constants, loads.min(2)), word, &mut |sources| {
-                    let is_new = |(source, place): (&Source, &Place)| {
-                        !matches!(place, Place::Immediate(Some(_)))
-                            && source.constant().is_some_and(|constant| constant != 0)
-                    };
-                    let mut agrees = |(leaves, expected): (&Inputs, &Option<u128>)| {
-                        run(output, sources, leaves, word, &mut self.values).map(|bits| bits & question.mask())
-                            == *expected
-                    };
-                    tries += 1;
-                    if tries <= MOST_TRIES
-                        && sources.iter().zip(&instruction.inputs).any(is_new)
-                        && trials.iter().zip(&expected).all(&mut agrees)
-                    {
-                        found.push(Candidate { instruction: index, output: number, sources: sources.clone() });
-                    }
-                });
+        for (candidate, results) in table.get_mut(&expected[0]).into_iter().flatten() {
+            let all = || Box::new(trials.each_ref().map(|leaves| result(candidate, leaves)));
+            if **results.get_or_insert_with(all) == expected {
+                found.push(candidate.clone());
             }
         }
     }
+    expected
+}
 
-    fn confirm(&mut self, machine: &TargetMachine, question: &Question, candidates: Vec<Candidate>) -> Vec<Match> {
+fn try_several_constants(
+    &mut self,
+    machine: &TargetMachine,
+    question: &Question,
+    (constants, loads): (&[i64], usize),
+    expected: Results,
+    found: &mut Vec<Candidate>,
+) {
+    let word = machine.target.word_mode();
+    let trials = &self.settings[&(question.domains.clone(), question.goal)].trials;
+    for (index, instruction) in self.instructions.iter().enumerate() {
+        let spare = instruction.register_count().saturating_sub(question.domains.len());
+        let loads = if instruction.is_vendors { 0 } else { loads.min(spare).min(2) };
+        if open_fields(instruction) + loads < 2 || instruction.combinations() > FEW_COMBINATIONS {
+            continue;
+        }
+        for (number, output) in
+            instruction.outputs.iter().enumerate().filter(|(_, it)| question.goal.is_served_by(it, machine))
+        {
+            let mut tries = 0;
+            each_assignment(instruction, &question.domains, (constants, loads), word, &mut |sources| {
+                let agrees = |(leaves, expected): (&Inputs, &Option<u128>)| {
+                    run(output, sources, leaves, word, &mut self.values).map(|bits| bits & question.mask()) == *expected
+                };
+                tries += 1;
+                if tries <= MOST_TRIES
+                    && given_constants(instruction, sources).count() > 1
+                    && trials.iter().zip(&expected).all(agrees)
+                {
+                    found.push(Candidate { instruction: index, output: number, sources: sources.clone() });
+                }
+            });
+        }
+    }
+}
+
+fn confirm(&mut self, machine: &TargetMachine, question: &Question, candidates: Vec<Candidate>) -> Vec<Match> {
         if candidates.is_empty() {
             return Vec::new();
         }

@@ -114,7 +114,7 @@ fn survey(function: &Function, context: &Context, request: &Request) -> String {
         if !matches!(goal, Goal::Value(mode) if mode <= word) || insns_of(&root).iter().all(|it| share(it).is_none()) {
             continue;
         }
-        for mut cut in cutter.cuts(root, Limits { leaves: request.inputs, parts: MOST_PARTS }) {
+        for mut cut in cutter.cuts(root, Limits { leaves: request.inputs, parts: MOST_PARTS }, 0) {
             let saving = cutter.saving(&cut);
             if saving <= SIMPLE_COST || cut.leaves.iter().any(|&leaf| !(Mode::SI..=word).contains(&function.mode(leaf)))
             {

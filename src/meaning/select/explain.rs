@@ -58,8 +58,8 @@ impl Explanation {
             return;
         };
 
-        let limits = Limits { leaves: chooser.limits().leaves + SPARE_LEAVES, ..chooser.limits() };
-        for mut cut in chooser.cutter.cuts(root, limits) {
+        let limits = Limits { leaves: chooser.limits.leaves + SPARE_LEAVES, ..chooser.limits };
+        for mut cut in chooser.cutter.cuts(root, limits, 0) {
             let question = chooser.question(root, goal, &mut cut);
             let (size, matches) =
                 (question.formula.operation_count(), chooser.searcher.matches(context.machine, &question));
