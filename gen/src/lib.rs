@@ -23,6 +23,7 @@ mod genpreds;
 mod genrecog;
 mod genregisters;
 mod genselect;
+mod genvector;
 mod operations;
 mod pattern;
 mod reader;

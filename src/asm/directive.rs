@@ -22,6 +22,8 @@ pub enum Directive<'a> {
 
     Binding(Name, Binding),
     Visibility(Name, Visibility),
+    /// `.variant_cc`: the function keeps more registers than the usual convention does.
+    VariantConvention(Name),
     Type(Name, SymbolType),
     Size(Name, u64),
     /// `.size name, .-name`
@@ -278,3 +280,6 @@ pub struct Line {
     pub is_epilogue_begin: bool,
     pub discriminator: u32,
 }
+
+/// The psABI's `STO_RISCV_VARIANT_CC`, in the `st_other` of a symbol.
+pub(crate) const VARIANT_CALLING_CONVENTION: u8 = 0x80;

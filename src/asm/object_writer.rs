@@ -119,6 +119,9 @@ impl<'m> ObjectWriter<'m> {
                 object.thread_offset(size, value);
             }
             Directive::Binding(name, binding) => object.symbols.entry(name).set_binding(binding),
+            Directive::VariantConvention(name) => {
+                object.symbols.entry(name).other |= crate::directive::VARIANT_CALLING_CONVENTION
+            }
             Directive::Visibility(name, visibility) => object.symbols.entry(name).set_visibility(visibility),
             Directive::Type(name, kind) => object.symbols.entry(name).kind = kind,
             Directive::Size(name, size) => object.symbols.set_size(name, Value::constant(size as i64), site),

@@ -156,6 +156,7 @@ impl Stream for TextWriter<'_> {
             Directive::Binding(name, Binding::Local) => put!(text, ".local\t", name),
             Directive::Binding(name, Binding::Global) => put!(text, ".globl\t", name),
             Directive::Binding(name, Binding::Weak) => put!(text, ".weak\t", name),
+            Directive::VariantConvention(name) => put!(text, ".variant_cc\t", name),
             Directive::Visibility(name, Visibility::Internal) => put!(text, ".internal\t", name),
             Directive::Visibility(name, Visibility::Protected) => put!(text, ".protected\t", name),
             Directive::Visibility(name, _) => put!(text, ".hidden\t", name),

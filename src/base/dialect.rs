@@ -44,6 +44,10 @@ pub struct Dialect {
     pub hides_gnu_keywords: bool,
     /// `-flax-vector-conversions`.
     pub converts_vectors: bool,
+    /// `-mrvv-vector-bits=zvl`: the bits of a vector register, where the program may count on those.
+    pub vector_bits: Option<u32>,
+    /// `-fopenmp-simd`.
+    pub has_simd_pragmas: bool,
     /// `-fstrict-flex-arrays`: a record's last array is taken to be flexible only if it has fewer elements than this.
     pub flexible_length_limit: u64,
     pub sanitizers: crate::Sanitizers,
@@ -88,6 +92,8 @@ impl Default for Dialect {
             unsigned_bit_fields: false,
             hides_gnu_keywords: false,
             converts_vectors: false,
+            vector_bits: None,
+            has_simd_pragmas: false,
             flexible_length_limit: u64::MAX,
             sanitizers: crate::Sanitizers::NONE,
             keeps_static_functions: false,

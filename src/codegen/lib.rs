@@ -27,6 +27,7 @@ pub mod schedule;
 mod sections;
 pub mod select;
 pub mod switches;
+pub mod vector;
 pub mod vregs;
 pub mod zero_registers;
 

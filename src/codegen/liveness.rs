@@ -34,6 +34,7 @@ pub fn clobbers(function: &Function, insn: Insn, context: &Context) -> RegisterS
     match function[insn].op {
         Op::Machine(code, _) => context.machine.clobbers(code),
         Op::Asm(asm) => function[asm].clobbers,
+        Op::Placed(op) => op.written(),
         Op::Call(call) | Op::TailCall(call) => rcc_regalloc::call_clobbers(&function[call], context),
         _ => RegisterSet::EMPTY,
     }

@@ -83,7 +83,7 @@ impl Scheduler<'_> {
         match function[insn].op {
             Op::Machine(code, _) => self.machine[code].flags.is_volatile || self.machine[code].clobbers.is_some(),
             Op::Copy => function[insn].access.volatile,
-            Op::Load | Op::Store => false,
+            Op::Load | Op::Store | Op::Placed(_) => false,
             _ => true,
         }
     }

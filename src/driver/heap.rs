@@ -74,7 +74,9 @@ unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match class_of(layout.size(), layout.align()) {
-            Some(class) => LISTS.with(|lists| unsafe { block.cast::<*mut u8>().write(lists.free[class].replace(block)) }),
+            Some(class) => {
+                LISTS.with(|lists| unsafe { block.cast::<*mut u8>().write(lists.free[class].replace(block)) })
+            }
             None => unsafe { System.dealloc(block, layout) },
         }
     }

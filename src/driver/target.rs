@@ -135,6 +135,9 @@ pub fn choose<'m>(settings: &mut Settings, machine: &'m Machine) -> Result<Targe
         settings.code.fixed_registers.insert(register);
     }
     settings.code.stack_guard = stack_guard(&settings.target, &target_machine)?;
+    if settings.target.has_fixed_vectors {
+        settings.dialect.vector_bits = target_machine.vector_unit().map(|unit| unit.least_bits);
+    }
     Ok(target_machine)
 }
 

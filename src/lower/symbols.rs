@@ -295,6 +295,7 @@ impl<'a> Symbols<'a> {
             inline_only: false,
             opaque: written.noipa || written.naked || stays_apart,
             keeps_interface: written.noclone,
+            keeps_vectors: written.keeps_vectors,
             keeps_code: written.no_icf,
             flatten: written.flatten,
             noreturn: written.noreturn,

@@ -91,6 +91,10 @@ tables! {
     terms: Term;
     lane_rules: LaneRule;
     lane_terms: LaneTerm;
+    vector_roles: VectorRoleHolder;
+    vector_costs: VectorCost;
+    intrinsics: Intrinsic;
+    type_words: TypeWord;
     effects: Effects;
     fields: Field, by name;
     keywords: Keyword;

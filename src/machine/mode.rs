@@ -15,8 +15,15 @@ pub enum Mode {
     SF,
     DF,
     TF,
-    /// Sixteen opaque bytes in a vector register: only loaded, stored, copied and given to asm.
-    V16QI,
+    /// That many vector registers. They count as sixteen bytes each, but their true size is known only at run time.
+    VR1,
+    VR2,
+    VR3,
+    VR4,
+    VR5,
+    VR6,
+    VR7,
+    VR8,
     /// A DI value in one register of an added file, on RV32. Only the instructions of that file take it.
     HeldDI,
     /// Memory of no fixed size.
@@ -24,22 +31,41 @@ pub enum Mode {
 }
 
 impl Mode {
-    pub const ALL: [Mode; 13] = {
+    pub const ALL: [Mode; 20] = {
         use Mode::*;
-        [Void, QI, HI, SI, DI, TI, HF, SF, DF, TF, V16QI, HeldDI, BLK]
+        [Void, QI, HI, SI, DI, TI, HF, SF, DF, TF, VR1, VR2, VR3, VR4, VR5, VR6, VR7, VR8, HeldDI, BLK]
     };
 
     pub fn name(self) -> &'static str {
-        ["VOID", "QI", "HI", "SI", "DI", "TI", "HF", "SF", "DF", "TF", "V16QI", "HELD_DI", "BLK"][self as usize]
+        [
+            "VOID", "QI", "HI", "SI", "DI", "TI", "HF", "SF", "DF", "TF", "VR1", "VR2", "VR3", "VR4", "VR5", "VR6",
+            "VR7", "VR8", "HELD_DI", "BLK",
+        ][self as usize]
     }
 
     pub fn from_name(name: &str) -> Option<Mode> {
+        // Descriptions of version 1 call one vector register so.
+        let name = if name == "V16QI" { "VR1" } else { name };
         Mode::ALL.into_iter().find(|mode| mode.name() == name)
     }
 
     #[inline]
+    pub const fn is_scalable(self) -> bool {
+        self as u8 >= Mode::VR1 as u8 && self as u8 <= Mode::VR8 as u8
+    }
+
+    pub const fn of_vector_registers(count: u32) -> Mode {
+        Mode::ALL[Mode::VR1 as usize + count as usize - 1]
+    }
+
+    /// Of a scalable mode.
+    pub const fn vector_registers(self) -> u32 {
+        self.bytes() / Mode::VR1.bytes()
+    }
+
+    #[inline]
     pub const fn bytes(self) -> u32 {
-        [0, 1, 2, 4, 8, 16, 2, 4, 8, 16, 16, 8, 0][self as usize]
+        [0, 1, 2, 4, 8, 16, 2, 4, 8, 16, 16, 32, 48, 64, 80, 96, 112, 128, 8, 0][self as usize]
     }
 
     #[inline]
@@ -71,7 +97,7 @@ impl Mode {
     /// The mode's bits, all set.
     #[inline]
     pub const fn mask(self) -> u128 {
-        if self.bits() == 128 { u128::MAX } else { (1 << self.bits()) - 1 }
+        if self.bits() >= 128 { u128::MAX } else { (1 << self.bits()) - 1 }
     }
 
     /// Sign-extends the mode's bits of `value`. That is how integer constants are always held.

@@ -269,7 +269,9 @@ impl<'a> Cutter<'a> {
         self.take(&mut first, root, true);
         let (mut cuts, mut queue, mut steps) = (Vec::new(), VecDeque::new(), 0);
         let record = |growth: &Growth, cuts: &mut Vec<Cut>| {
-            if growth.cut.worth >= least_worth && (1..=limits.leaves).contains(&(growth.cut.leaves.len() + growth.frontier.len())) {
+            if growth.cut.worth >= least_worth
+                && (1..=limits.leaves).contains(&(growth.cut.leaves.len() + growth.frontier.len()))
+            {
                 let mut cut = growth.cut.clone();
                 cut.leaves.extend(growth.frontier.iter().map(|leaf| leaf.0));
                 cuts.push(cut);

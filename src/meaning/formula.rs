@@ -88,12 +88,12 @@ impl Formula {
                 }
                 Kind::Operation(code) => {
                     let operand = |index: usize| values[node.operands[index] as usize];
-let first = self.nodes[node.operands[0] as usize].mode;
-match on_words(code, first, operand(0) as u64, operand(1) as u64) {
-    Some(bits) if node.mode <= Mode::DI => bits.into(),
-    _ if code == Code::IfThenElse => operand(if operand(0) != 0 { 1 } else { 2 }),
-    _ => evaluate(code, node.mode, first, &[0, 1, 2].map(operand)[..code.format().len()])?.bits,
-}
+                    let first = self.nodes[node.operands[0] as usize].mode;
+                    match on_words(code, first, operand(0) as u64, operand(1) as u64) {
+                        Some(bits) if node.mode <= Mode::DI => bits.into(),
+                        _ if code == Code::IfThenElse => operand(if operand(0) != 0 { 1 } else { 2 }),
+                        _ => evaluate(code, node.mode, first, &[0, 1, 2].map(operand)[..code.format().len()])?.bits,
+                    }
                 }
             };
             values.push(bits & node.mode.mask());
@@ -282,7 +282,7 @@ impl Graph {
 
     pub fn extract(&self, root: NodeId) -> Formula {
         let nodes = Vec::with_capacity(root as usize + 1);
-let mut formula = Formula { nodes, tables: self.tables.iter().cloned().collect() };
+        let mut formula = Formula { nodes, tables: self.tables.iter().cloned().collect() };
         let mut numbers = vec![0; root as usize + 1];
         for (id, _) in (0..).zip(self.cone(root)).filter(|&(_, is_needed)| is_needed) {
             let mut node = self[id];

@@ -252,7 +252,8 @@ fn open_fields(instruction: &Instruction) -> usize {
 
 /// The places that are given one of the code's constants.
 fn given_constants<'i>(instruction: &'i Instruction, sources: &'i [Source]) -> impl Iterator<Item = &'i Place> {
-    let given = instruction.inputs.iter().zip(sources).filter(|(_, source)| source.constant().is_some_and(|it| it != 0));
+    let given =
+        instruction.inputs.iter().zip(sources).filter(|(_, source)| source.constant().is_some_and(|it| it != 0));
     given.map(|(place, _)| place).filter(|place| !matches!(place, Place::Immediate(Some(_))))
 }
 
@@ -272,7 +273,8 @@ fn each_candidate(
             Scope::InRegister(constant) if has_spare => (Some(constant), 1),
             _ => continue,
         };
-        for output in (0..instruction.outputs.len()).filter(|&it| goal.is_served_by(&instruction.outputs[it], machine)) {
+        for output in (0..instruction.outputs.len()).filter(|&it| goal.is_served_by(&instruction.outputs[it], machine))
+        {
             let word = machine.target.word_mode();
             each_assignment(instruction, domains, (constant.as_slice(), loads), word, &mut |sources| {
                 let mut given = given_constants(instruction, sources);
@@ -302,98 +304,100 @@ impl Searcher {
         let mut candidates = Vec::new();
         let whole: SmallVec<[Domain; 4]> = question.domains.iter().map(|domain| Domain::whole(domain.mode)).collect();
         let constants = question.constants();
-let loads = question.formula.operation_count().saturating_sub(1) / OPERATIONS_PER_CONSTANT;
-let mut scopes: SmallVec<[Scope; 16]> = SmallVec::from_slice(&[Scope::Plain]);
-if self.instructions.iter().any(|instruction| open_fields(instruction) > 0) {
-    scopes.extend(constants.iter().copied().map(Scope::InField));
-}
-if loads > 0 {
-    scopes.extend(constants.iter().copied().map(Scope::InRegister));
-}
-let expected = self.look_up(machine, question, &question.domains, &scopes, &mut candidates);
+        let loads = question.formula.operation_count().saturating_sub(1) / OPERATIONS_PER_CONSTANT;
+        let mut scopes: SmallVec<[Scope; 16]> = SmallVec::from_slice(&[Scope::Plain]);
+        if self.instructions.iter().any(|instruction| open_fields(instruction) > 0) {
+            scopes.extend(constants.iter().copied().map(Scope::InField));
+        }
+        if loads > 0 {
+            scopes.extend(constants.iter().copied().map(Scope::InRegister));
+        }
+        let expected = self.look_up(machine, question, &question.domains, &scopes, &mut candidates);
         if self.instructions.iter().any(|instruction| instruction.combinations() > FEW_COMBINATIONS) {
             self.look_up(machine, question, &whole, &[Scope::Many], &mut candidates);
-}
-if !constants.is_empty() {
-    self.try_several_constants(machine, question, (&constants, loads), expected, &mut candidates);
-}
+        }
+        if !constants.is_empty() {
+            self.try_several_constants(machine, question, (&constants, loads), expected, &mut candidates);
+        }
         let matches: Rc<[Match]> = self.confirm(machine, question, candidates).into();
         self.answers.insert(question.clone(), matches.clone());
         matches
     }
 
     /// Returns what the cut gives in the trials.
-fn look_up(
-    &mut self,
-    machine: &TargetMachine,
-    question: &Question,
-    domains: &[Domain],
-    scopes: &[Scope],
-    found: &mut Vec<Candidate>,
-) -> Results {
-    let new_setting = || Setting { trials: trials::quick(domains), tables: FxHashMap::default() };
-    let Setting { trials, tables } = self.settings.entry((domains.into(), question.goal)).or_insert_with(new_setting);
-    let (word, values, instructions) = (machine.target.word_mode(), &mut self.values, &self.instructions);
-    let expected = trials.each_ref().map(|leaves| question.result(leaves, values));
-    let mut result = |candidate: &Candidate, leaves: &Inputs| {
-        let output = &instructions[candidate.instruction].outputs[candidate.output];
-        Some(run(output, &candidate.sources, leaves, word, values)? & question.mask())
-    };
-    for &scope in scopes {
-        let table = tables.entry(scope).or_insert_with(|| {
-            let mut table = Fingerprints::default();
-            each_candidate(instructions, machine, (domains, question.goal), scope, &mut |candidate| {
-                table.entry(result(&candidate, &trials[0])).or_default().push((candidate, None));
+    fn look_up(
+        &mut self,
+        machine: &TargetMachine,
+        question: &Question,
+        domains: &[Domain],
+        scopes: &[Scope],
+        found: &mut Vec<Candidate>,
+    ) -> Results {
+        let new_setting = || Setting { trials: trials::quick(domains), tables: FxHashMap::default() };
+        let Setting { trials, tables } =
+            self.settings.entry((domains.into(), question.goal)).or_insert_with(new_setting);
+        let (word, values, instructions) = (machine.target.word_mode(), &mut self.values, &self.instructions);
+        let expected = trials.each_ref().map(|leaves| question.result(leaves, values));
+        let mut result = |candidate: &Candidate, leaves: &Inputs| {
+            let output = &instructions[candidate.instruction].outputs[candidate.output];
+            Some(run(output, &candidate.sources, leaves, word, values)? & question.mask())
+        };
+        for &scope in scopes {
+            let table = tables.entry(scope).or_insert_with(|| {
+                let mut table = Fingerprints::default();
+                each_candidate(instructions, machine, (domains, question.goal), scope, &mut |candidate| {
+                    table.entry(result(&candidate, &trials[0])).or_default().push((candidate, None));
+                });
+                table
             });
-            table
-        });
-        for (candidate, results) in table.get_mut(&expected[0]).into_iter().flatten() {
-            let all = || Box::new(trials.each_ref().map(|leaves| result(candidate, leaves)));
-            if **results.get_or_insert_with(all) == expected {
-                found.push(candidate.clone());
+            for (candidate, results) in table.get_mut(&expected[0]).into_iter().flatten() {
+                let all = || Box::new(trials.each_ref().map(|leaves| result(candidate, leaves)));
+                if **results.get_or_insert_with(all) == expected {
+                    found.push(candidate.clone());
+                }
+            }
+        }
+        expected
+    }
+
+    fn try_several_constants(
+        &mut self,
+        machine: &TargetMachine,
+        question: &Question,
+        (constants, loads): (&[i64], usize),
+        expected: Results,
+        found: &mut Vec<Candidate>,
+    ) {
+        let word = machine.target.word_mode();
+        let trials = &self.settings[&(question.domains.clone(), question.goal)].trials;
+        for (index, instruction) in self.instructions.iter().enumerate() {
+            let spare = instruction.register_count().saturating_sub(question.domains.len());
+            let loads = if instruction.is_vendors { 0 } else { loads.min(spare).min(2) };
+            if open_fields(instruction) + loads < 2 || instruction.combinations() > FEW_COMBINATIONS {
+                continue;
+            }
+            for (number, output) in
+                instruction.outputs.iter().enumerate().filter(|(_, it)| question.goal.is_served_by(it, machine))
+            {
+                let mut tries = 0;
+                each_assignment(instruction, &question.domains, (constants, loads), word, &mut |sources| {
+                    let agrees = |(leaves, expected): (&Inputs, &Option<u128>)| {
+                        run(output, sources, leaves, word, &mut self.values).map(|bits| bits & question.mask())
+                            == *expected
+                    };
+                    tries += 1;
+                    if tries <= MOST_TRIES
+                        && given_constants(instruction, sources).count() > 1
+                        && trials.iter().zip(&expected).all(agrees)
+                    {
+                        found.push(Candidate { instruction: index, output: number, sources: sources.clone() });
+                    }
+                });
             }
         }
     }
-    expected
-}
 
-fn try_several_constants(
-    &mut self,
-    machine: &TargetMachine,
-    question: &Question,
-    (constants, loads): (&[i64], usize),
-    expected: Results,
-    found: &mut Vec<Candidate>,
-) {
-    let word = machine.target.word_mode();
-    let trials = &self.settings[&(question.domains.clone(), question.goal)].trials;
-    for (index, instruction) in self.instructions.iter().enumerate() {
-        let spare = instruction.register_count().saturating_sub(question.domains.len());
-        let loads = if instruction.is_vendors { 0 } else { loads.min(spare).min(2) };
-        if open_fields(instruction) + loads < 2 || instruction.combinations() > FEW_COMBINATIONS {
-            continue;
-        }
-        for (number, output) in
-            instruction.outputs.iter().enumerate().filter(|(_, it)| question.goal.is_served_by(it, machine))
-        {
-            let mut tries = 0;
-            each_assignment(instruction, &question.domains, (constants, loads), word, &mut |sources| {
-                let agrees = |(leaves, expected): (&Inputs, &Option<u128>)| {
-                    run(output, sources, leaves, word, &mut self.values).map(|bits| bits & question.mask()) == *expected
-                };
-                tries += 1;
-                if tries <= MOST_TRIES
-                    && given_constants(instruction, sources).count() > 1
-                    && trials.iter().zip(&expected).all(agrees)
-                {
-                    found.push(Candidate { instruction: index, output: number, sources: sources.clone() });
-                }
-            });
-        }
-    }
-}
-
-fn confirm(&mut self, machine: &TargetMachine, question: &Question, candidates: Vec<Candidate>) -> Vec<Match> {
+    fn confirm(&mut self, machine: &TargetMachine, question: &Question, candidates: Vec<Candidate>) -> Vec<Match> {
         if candidates.is_empty() {
             return Vec::new();
         }

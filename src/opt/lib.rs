@@ -10,7 +10,7 @@ pub mod control;
 pub mod dce;
 mod debug;
 pub mod division;
-mod duplicate;
+pub mod duplicate;
 pub mod gvn;
 pub mod inline;
 pub mod interprocedural;

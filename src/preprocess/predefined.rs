@@ -308,6 +308,9 @@ impl Definitions {
     }
 
     fn system(&mut self, dialect: &Dialect, target: &Target) {
+        if let Some(bits) = dialect.vector_bits {
+            self.define("__riscv_v_fixed_vlen", bits);
+        }
         self.flags(target.system == System::Linux, "__gnu_linux__ __linux __linux__ __unix __unix__");
         self.flags(target.system == System::Linux && dialect.gnu, "linux unix");
     }
@@ -345,7 +348,6 @@ impl Definitions {
         self.flags(true, models);
     }
 
-    /// `__riscv_v_intrinsic` is left out, since there are no intrinsics.
     fn vector(&mut self, isa: &Isa) {
         if !isa.has("zve32x") {
             return;
@@ -354,6 +356,7 @@ impl Definitions {
             isa.extensions.iter().filter_map(|it| it.name.strip_prefix("zvl")?.strip_suffix('b')?.parse().ok());
         let widest_float = [("zve64d", 64), ("zve32f", 32)].into_iter().find(|row| isa.has(row.0));
         self.define("__riscv_vector", 1);
+        self.define("__riscv_v_intrinsic", 1_000_000);
         self.define("__riscv_v_min_vlen", lengths.max().unwrap_or(32u32));
         self.define("__riscv_v_elen", if isa.has("zve64x") { 64 } else { 32 });
         self.define("__riscv_v_elen_fp", widest_float.map_or(0, |row| row.1));

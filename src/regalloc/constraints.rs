@@ -115,6 +115,13 @@ impl<'a> Rules<'a> {
         match data.op {
             Op::Machine(code, _) => describer.machine(insn, code),
             Op::Copy => describer.copy(),
+            Op::Placed(_) => {
+                for (index, &operand) in data.operands.iter().enumerate() {
+                    let role = if index < data.result_count.into() { Role::Write } else { Role::Read };
+                    let is_float = function.mode(operand).is_float();
+                    describer.in_class(index, role, if is_float { RegisterSet::FLOAT } else { RegisterSet::INTEGER });
+                }
+            }
             Op::Asm(asm) => describer.asm(&function[asm]),
             Op::Call(call) => {
                 let call = &function[call];
@@ -206,6 +213,10 @@ impl Describer<'_> {
     /// Puts an argument in the register of a result that has been described.
     fn tie(&mut self, index: usize, result: u8) {
         if let ValueKind::Register(register) = self.function.kind(self.data.operands[result as usize]) {
+            // Vector operands have been placed already.
+            if register.is_vector() {
+                return;
+            }
             return self.fixed(index, Role::Read, register);
         }
         let mut operands = self.constraints.operands.iter_mut();

@@ -126,7 +126,7 @@ pub fn saves_vectors(function: &Function, context: &Context) -> bool {
         return false;
     }
     let unit = RegisterSet::VECTOR | machine.registers_named(&["vl", "vtype", "vxrm", "vxsat"]);
-    function.modes().any(|mode| mode == Mode::V16QI)
+    function.has_vectors()
         || function.layout.iter().flat_map(|&block| &function[block].insns).any(|&insn| {
             let changed = match function[insn].op {
                 Op::Call(call) => call_clobbers(&function[call], context),
@@ -216,7 +216,6 @@ impl<'a> Registers<'a> {
     #[inline]
     pub fn default_bank(&self, mode: Mode) -> Bank {
         match mode {
-            Mode::V16QI => Bank::VECTOR,
             _ if mode.is_float() && mode.bits() <= self.float_bits => Bank::FLOAT,
             _ => Bank::INTEGER,
         }

@@ -60,6 +60,11 @@ impl Signature {
         self.results.last().is_some_and(|result| result.place == Place::Register(EXCEPTION_REGISTER))
     }
 
+    /// Such a function follows the vector calling convention.
+    pub fn passes_vectors(&self) -> bool {
+        self.parameters.iter().chain(&self.results).any(|passed| passed.mode.is_scalable())
+    }
+
     /// Makes the call catch.
     pub fn catch(&mut self, word: Mode) {
         self.results.push(Passed::new(word, Place::Register(EXCEPTION_REGISTER)));
@@ -80,15 +85,18 @@ pub struct ArgumentAssigner {
     abi: Abi,
     pub integers_used: u8,
     pub floats_used: u8,
+    /// A bit for each vector register.
+    vectors_used: u32,
     pub stack_bytes: u32,
 }
 
 const FIRST_ARGUMENT_REGISTER: u8 = 10;
 const FLOAT_ARGUMENT_REGISTERS: u8 = 8;
+const VECTOR_ARGUMENT_REGISTERS: std::ops::Range<u32> = 8..24;
 
 impl ArgumentAssigner {
     pub fn new(abi: Abi) -> ArgumentAssigner {
-        ArgumentAssigner { abi, integers_used: 0, floats_used: 0, stack_bytes: 0 }
+        ArgumentAssigner { abi, integers_used: 0, floats_used: 0, vectors_used: 0, stack_bytes: 0 }
     }
 
     /// The integer register that holds argument word `index`.
@@ -109,6 +117,19 @@ impl ArgumentAssigner {
         let integers = (self.integers_used..).take(self.integers_left().into()).map(ArgumentAssigner::integer_register);
         let floats = (FIRST_ARGUMENT_REGISTER + self.floats_used..).take(self.floats_left().into());
         integers.chain(floats.map(Register::float))
+    }
+
+    /// The first mask goes in the mask's register, and anything else in the first free ones that are aligned for a field.
+    pub fn vector(&mut self, ty: rcc_machine::VectorType) -> Option<Passed> {
+        let (mode, is_mask) = (ty.mode(), ty.kind == rcc_machine::ElementKind::Mask);
+        let (count, alignment) = (mode.vector_registers(), if is_mask { 1 } else { ty.shape.registers() });
+        let starts =
+            (VECTOR_ARGUMENT_REGISTERS.start..=VECTOR_ARGUMENT_REGISTERS.end - count).step_by(alignment as usize);
+        let group = |start: u32| ((1 << count) - 1) << start;
+        let start =
+            is_mask.then_some(0).into_iter().chain(starts).find(|&start| self.vectors_used & group(start) == 0)?;
+        self.vectors_used |= group(start);
+        Some(Passed::new(mode, Place::Register(Register::vector(start as u8))))
     }
 
     /// Places a naturally aligned scalar of at most two words.

@@ -100,7 +100,7 @@ impl<'f> Builder<'f> {
             operands,
             result_count: result_count as u8,
             no_signed_wrap: false,
-            unroll: 0,
+            hints: Default::default(),
             access: Access::default(),
             block: self.block,
             location: self.location,

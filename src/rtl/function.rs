@@ -89,11 +89,13 @@ pub struct SlotData {
     pub kind: SlotKind,
     pub size: u64,
     pub alignment: u64,
+    /// It holds vector registers, and its size is as their mode says.
+    pub is_scalable: bool,
 }
 
 impl SlotData {
     pub fn new(kind: SlotKind, size: u64, alignment: u64) -> SlotData {
-        SlotData { kind, size, alignment, risk: Risk::None }
+        SlotData { kind, size, alignment, risk: Risk::None, is_scalable: false }
     }
 }
 
@@ -379,6 +381,9 @@ impl Function {
                     | Effects::VOLATILE.when(asm.is_volatile)
             }
             Op::Machine(_, effects) => effects,
+            Op::Vector(op) => op.effects,
+            Op::Placed(op) => op.effects,
+            Op::VectorLength(_) | Op::VectorPart(_) | Op::VectorJoin => Effects::NONE,
             _ => Effects::VOLATILE,
         }
     }

@@ -66,6 +66,17 @@ pub enum Op {
     ObjectSize(SizeQuery),
     /// One alternative of a pattern, with operands as the tables lay them out. It may be a terminator.
     Machine(InsnCode, Effects),
+    /// `result, new length = length, mask, old, sources…`: an instruction of the [vector unit](crate::vector). Only a load
+    /// that may stop early has the second result.
+    Vector(crate::VectorOp),
+    /// `length = wanted`: how many lanes of this shape an instruction takes when it is asked for so many.
+    VectorLength(rcc_machine::VectorShape),
+    /// `part = whole`: piece number so-and-so, of those as large as the result.
+    VectorPart(u8),
+    /// `whole = parts…`, which have one mode.
+    VectorJoin,
+    /// `scalar = operands…`, with an operand for each of the opcode's other fields.
+    Placed(crate::vector::PlacedOp),
 
     Jump,
     /// `= left, right`. Takes the first edge if the comparison holds, and the second if not.
@@ -248,8 +259,8 @@ pub struct InsnData {
     pub result_count: u8,
     /// If this `plus`, `minus`, `mult`, `neg` or `ashift` overflows as signed, its result is poison.
     pub no_signed_wrap: bool,
-    /// On a branch that tests a loop's condition, the count of `#pragma GCC unroll`, or 0.
-    pub unroll: u16,
+    /// On a branch that tests a loop's condition, what pragmas say of the loop.
+    pub hints: rcc_base::LoopHints,
     pub access: Access,
     pub block: Block,
     pub location: Location,

@@ -3,7 +3,7 @@
 //! A [`Function`] is a graph of blocks in SSA form, with block parameters in place of phi nodes. Its insns are first
 //! generic operations, which are RTL codes, and after selection alternatives of the description's patterns.
 //!
-//! - Values have the modes SI, DI, TI, HF, SF, DF, TF and V16QI. Narrower integers exist only in memory: a load
+//! - Values have the modes SI, DI, TI, HF, SF, DF, TF and VR1 to VR8. Narrower integers exist only in memory: a load
 //!   extends and a store truncates.
 //! - Constants, symbol addresses and frame addresses are values that no insn defines. They are interned, so equal
 //!   constants are the same [`Value`].
@@ -27,6 +27,7 @@ mod module;
 mod options;
 mod overrides;
 pub mod text;
+pub mod vector;
 mod verify;
 
 pub use abi::{ArgumentAssigner, EXCEPTION_REGISTER, Passed, Place, STATIC_CHAIN, Signature, TRAMPOLINE};
@@ -45,4 +46,5 @@ pub use module::{
 };
 pub use options::{DebugOptions, Level, Options, StackProtector};
 pub use overrides::{Override, Overrides};
+pub use vector::{Rounding, VectorOp};
 pub use verify::verify;

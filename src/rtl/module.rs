@@ -62,6 +62,8 @@ pub struct FunctionAttributes {
     pub opaque: bool,
     /// `noclone`: its interface stays as it is.
     pub keeps_interface: bool,
+    /// It follows the vector calling convention, and so gives some vector registers back unchanged.
+    pub keeps_vectors: bool,
     /// `no_icf`: it shares its code with no other function.
     pub keeps_code: bool,
     pub flatten: bool,

@@ -79,6 +79,18 @@ pub struct Options {
     /// `-ftrapping-math`: no floating-point flag is raised that the source would not raise.
     pub trapping_math: bool,
     pub signaling_nans: bool,
+    /// `-fassociative-math`: the terms of a floating-point sum or product may be taken in another order.
+    pub reassociates: bool,
+    /// `-ffinite-math-only`.
+    pub finite_math: bool,
+    /// `-ftree-loop-vectorize` and `-ftree-slp-vectorize`, where they are given. Otherwise the level decides.
+    pub vectorizes_loops: Option<bool>,
+    pub vectorizes_blocks: Option<bool>,
+    /// `-mrvv-max-lmul`, in registers.
+    pub largest_vector_group: u32,
+    /// `-fopt-info-vec` and its `-missed` form.
+    pub reports_vectorized: bool,
+    pub reports_not_vectorized: bool,
     pub keep_frame_pointer: bool,
     /// `-ffixed-REG`.
     pub fixed_registers: RegisterSet,
@@ -176,6 +188,13 @@ impl Default for Options {
             fuse_multiply_add: true,
             trapping_math: true,
             signaling_nans: false,
+            reassociates: false,
+            finite_math: false,
+            vectorizes_loops: None,
+            vectorizes_blocks: None,
+            largest_vector_group: 8,
+            reports_vectorized: false,
+            reports_not_vectorized: false,
             keep_frame_pointer: false,
             fixed_registers: RegisterSet::EMPTY,
             visibility: Visibility::Default,
@@ -240,6 +259,8 @@ impl Options {
                 options.reuses_stack,
                 !options.trapping_math,
                 !options.signaling_nans,
+                options.reassociates,
+                options.finite_math,
             ]
         };
         liberties(self).into_iter().zip(liberties(other)).all(|(is_taken, is_granted)| is_granted || !is_taken)

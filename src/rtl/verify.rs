@@ -150,6 +150,14 @@ impl Verifier<'_> {
             (Op::Opaque | Op::ThreadAddress, modes) => matches!(modes, [result, source] if result == source),
             (Op::Pure(code) | Op::Strict(code), [result, operands @ ..]) => suits_code(code, *result, operands),
             (Op::Load, &[value, address]) | (Op::Store, &[address, value]) => address == word && holds(value),
+            (Op::Vector(_), _) => {
+                data.arguments().len() >= crate::vector::SOURCES && function.mode(data.argument(0)) == word
+            }
+            (Op::VectorLength(_), modes) => modes == [word; 2],
+            (Op::VectorPart(index), modes) => matches!(modes, [part, whole]
+    if part.is_scalable() && whole.is_scalable() && part.bytes() * (u32::from(index) + 1) <= whole.bytes()),
+            (Op::VectorJoin, modes) => matches!(modes, [whole, parts @ ..]
+    if whole.is_scalable() && parts.iter().map(|part| part.bytes()).sum::<u32>() == whole.bytes()),
             (Op::BlockCopy, modes) => modes == [word; 3],
             (Op::BlockSet, modes) => modes == [word, Mode::SI, word],
             (Op::Branch(code), &[left, right]) => code.is_comparison() && left == right,

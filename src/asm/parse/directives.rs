@@ -13,9 +13,6 @@ use super::{Origin, Parser, Result, Unwinding, fault_at, lossy};
 use crate::object::{ARCH_TAG, AttributeValue, TAGS};
 use crate::{Binding, OptionChange, Visibility};
 
-/// The psABI's `STO_RISCV_VARIANT_CC`.
-const VARIANT_CALLING_CONVENTION: u8 = 0x80;
-
 /// Makes both the dispatch and the list from which a misspelt directive is corrected.
 macro_rules! directives {
     ($parser:ident; $($($name:literal)|+ => $action:expr,)*) => {
@@ -90,7 +87,7 @@ directives! { parser;
     "hidden" => parser.each_symbol(|entry| entry.set_visibility(Visibility::Hidden)),
     "protected" => parser.each_symbol(|entry| entry.set_visibility(Visibility::Protected)),
     "internal" => parser.each_symbol(|entry| entry.set_visibility(Visibility::Internal)),
-    "variant_cc" => parser.each_symbol(|entry| entry.other |= VARIANT_CALLING_CONVENTION),
+    "variant_cc" => parser.each_symbol(|entry| entry.other |= crate::directive::VARIANT_CALLING_CONVENTION),
     "type" => parser.symbol_type(),
     "size" => parser.symbol_size(),
     "set" | "equ" => parser.set(true),

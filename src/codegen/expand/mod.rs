@@ -51,6 +51,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
 fn needs_expansion(function: &Function, context: &Context, insn: Insn) -> bool {
     let access = function[insn].access;
     match function[insn].op {
+        Op::Load | Op::Store if access.mode.is_scalable() => false,
         Op::Load | Op::Store => {
             access.order != MemoryOrder::NotAtomic
                 || access.alignment() < access.mode.bytes().into() && context.target.strict_alignment

@@ -19,6 +19,10 @@ pub fn able_to_hold(
         return registers & RegisterSet::INTEGER;
     }
     let mode = statement.function.mode(statement.value(operand));
+    if mode.is_scalable() {
+        return registers & RegisterSet::VECTOR;
+    }
+    let registers = registers - RegisterSet::VECTOR;
     let able: RegisterSet =
         registers.iter().filter(|&register| machine.register_mode(register).bytes() >= mode.bytes()).collect();
     let own = able & if mode.is_float() { RegisterSet::FLOAT } else { RegisterSet::INTEGER };

@@ -208,6 +208,11 @@ impl Body<'_> {
         match data.op {
             Op::Machine(code, _) if is_last && edges.len() == 2 => self.branch(block, code, &data.operands, next),
             Op::Machine(code, _) => self.out.write(code, &data.operands, None),
+            Op::Placed(op) => {
+                let operands: smallvec::SmallVec<[_; 6]> =
+                    data.operands.iter().map(|&it| self.out.operand(it)).collect();
+                self.out.stream.instruction(op.opcode(), &operands);
+            }
             Op::Jump => self.jump(block, edges[0].target, next),
             Op::Call(_) => self.call(insn, controls.calls),
             Op::TailCall(_) => self.call(insn, controls.tail_calls),

@@ -93,6 +93,9 @@ pub fn record_clobbers(function: &mut Function, context: &mut Context) {
 
 /// States a symbol's binding and visibility.
 fn declare(symbol: &SymbolData, stream: &mut dyn Stream) {
+    if symbol.attributes.keeps_vectors {
+        stream.directive(Directive::VariantConvention(symbol.name));
+    }
     match symbol.binding {
         Binding::Local => return,
         Binding::Global if !symbol.is_defined || symbol.common => {}

@@ -152,6 +152,13 @@ impl Selector<'_, '_, '_> {
         let op = self.builder[insn].op;
         match op {
             Op::Pure(Code::Mult) if self.multiply_by_constant(insn) => {}
+            Op::Vector(vector) => self.vector_insn(insn, vector),
+            Op::VectorLength(_) if self.builder.integer(self.builder[insn].argument(0)).is_some() => self.finish(insn),
+            Op::Load | Op::Store if self.builder[insn].access.mode.is_scalable() => {
+                self.load_arguments(insn, 0, false);
+                self.finish(insn);
+            }
+            Op::Copy if self.builder.mode(self.builder[insn].result()).is_scalable() => self.finish(insn),
             Op::Pure(Code::Truncate) if self.is_sign_extended(self.builder[insn].argument(0)) => {
                 self.builder[insn].op = Op::Copy;
                 self.insn(insn, None);

@@ -51,10 +51,10 @@ impl AddressUses {
 impl Selector<'_, '_, '_> {
     /// The value itself if it is a variable, and otherwise a new one that holds it.
     pub(super) fn in_register(&mut self, value: Value) -> Value {
-        if self.builder.constancy(value) == 0 {
+        let mode = self.builder.mode(value);
+        if self.builder.constancy(value) == 0 || mode.is_scalable() {
             return value;
         }
-        let mode = self.builder.mode(value);
         let variable = self.builder.new_variable(mode);
         self.load_constant(variable, value);
         variable
@@ -102,6 +102,22 @@ impl Selector<'_, '_, '_> {
             }
         }
         self.builder[block].edges = edges;
+    }
+
+    /// A constant length stays as it is, for the pass that sets lengths.
+    pub(super) fn vector_insn(&mut self, insn: Insn, op: rcc_rtl::VectorOp) {
+        use rcc_rtl::vector::{LENGTH, SOURCES};
+        let sources = (SOURCES..).zip(self.context.machine.vector_inputs(op.opcode()));
+        let in_registers = sources.filter(|(_, field)| field.kind == rcc_machine::FieldKind::Register).map(|it| it.0);
+        for index in in_registers.chain([LENGTH]) {
+            let value = self.builder[insn].argument(index);
+            self.builder[insn].arguments_mut()[index] = match self.builder.integer(value) {
+                Some(_) if index == LENGTH => value,
+                Some(0) => self.builder.register(Register::ZERO),
+                _ => self.in_register(value),
+            };
+        }
+        self.finish(insn);
     }
 
     /// Reports an immediate of a builtin that the optimizer has not made a fitting constant.

@@ -57,6 +57,8 @@ pub struct TargetOptions {
     /// With the value of `__PIC__`: 1 for the lower-case options, and 2 for the others.
     pub position_independence: Option<(PositionIndependence, u8)>,
     pub allows_misalignment: bool,
+    /// `-mrvv-vector-bits=zvl`.
+    pub has_fixed_vectors: bool,
     pub avoids_division: bool,
     pub avoids_float_division: bool,
     /// `-misa-spec=2.2`, in which the base ISA holds the CSR instructions and `fence.i`.
@@ -77,6 +79,7 @@ pub struct MathOptions {
     pub errno: Option<bool>,
     pub trapping: Option<bool>,
     pub finite_only: Option<bool>,
+    pub associative: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -204,6 +207,8 @@ impl Settings {
         dialect.strict_aliasing = self.strict_aliasing.unwrap_or(code.level >= Level::O2);
         dialect.math_errno = self.math.errno.unwrap_or(!is_fast);
         code.trapping_math = self.math.trapping.unwrap_or(!is_fast) || code.signaling_nans;
+        code.reassociates = self.math.associative.unwrap_or(is_fast);
+        code.finite_math = self.math.finite_only.unwrap_or(is_fast);
         code.builtins = dialect.builtins;
         code.function_alignment = code.function_alignment.max(self.least_function_alignment);
         // A shared routine could be out of a call's reach.

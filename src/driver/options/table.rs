@@ -112,6 +112,12 @@ options! { |s, v|
         Toggle "-fpie -fPIE": "Make code for a position-independent executable."
             => s.set_independence(PositionIndependence::Executable, v);
         Toggle "-mstrict-align": "Make no misaligned access (the default)." => s.target.allows_misalignment = !v.on;
+        Joined "-mrvv-vector-bits=" <"BITS">: "With `zvl`, a vector register has just the bits that `-march` promises, and \
+            `riscv_rvv_vector_bits` may be used. The default is `scalable`."
+            => s.target.has_fixed_vectors = v.choice(&[("scalable", false), ("zvl", true)])?;
+        Joined "-mrvv-max-lmul=" <"GROUP">: "The vectorizer uses groups of at most `m1`, `m2`, `m4` or `m8` registers. The \
+            default is `dynamic`."
+            => s.code.largest_vector_group = v.choice(&[("m1", 1), ("m2", 2), ("m4", 4), ("m8", 8), ("dynamic", 8)])?;
         Toggle "-mdiv": "Divide integers with instructions, where there are any (the default)." => s.target.avoids_division = !v.on;
         Toggle "-mfdiv": "The same for the division and square root of floats." => s.target.avoids_float_division = !v.on;
         Toggle "-mrelax": "Let the linker shorten code (the default)." => s.code.linker_relaxation = v.on;
@@ -167,13 +173,17 @@ options! { |s, v|
         Toggle "-fmath-errno": "Math functions set `errno` (the default)." => s.math.errno = Some(v.on);
         Toggle "-ftrapping-math": "Raise no floating-point flag that the source does not (the default)."
             => s.math.trapping = Some(v.on);
-        Toggle "-ffinite-math-only": "Define `__FINITE_MATH_ONLY__` as 1." => s.math.finite_only = Some(v.on);
+        Toggle "-ffinite-math-only": "No float is an infinity or a NaN." => s.math.finite_only = Some(v.on);
+        Toggle "-fassociative-math": "The vectorizer may change the order of a sum or a product of floats."
+            => s.math.associative = Some(v.on);
+        Toggle "-funsafe-math-optimizations": "`-fassociative-math -fno-trapping-math`."
+            => (s.math.associative, s.math.trapping) = (Some(v.on), Some(!v.on));
         Toggle "-ffinite-loops": "A loop that has a way out, and does nothing visible, ends."
             => s.code.finite_loops = v.on;
         Toggle "-frounding-math": "The rounding mode may change." => s.dialect.rounding_math = v.on;
         Toggle "-fsignaling-nans": "Keep the operations that only make a signaling NaN quiet." => s.code.signaling_nans = v.on;
-        Toggle "-ffast-math": "`-fno-math-errno -fno-trapping-math -ffinite-math-only`, and define `__FAST_MATH__`. \
-            Arithmetic stays exact." => s.set_fast_math(v.on);
+        Toggle "-ffast-math": "`-fno-math-errno -fno-trapping-math -ffinite-math-only -fassociative-math`, and define \
+            `__FAST_MATH__`. Each operation stays exact." => s.set_fast_math(v.on);
         Joined "-ffp-contract=" <"MODE">: "`fast` fuses multiplies and adds, as GNU dialects do; `on` and `off` do not."
             => s.fuse_multiply_add = Some(v.choice(&[("fast", true), ("on", false), ("off", false)])?);
     }
@@ -252,6 +262,13 @@ options! { |s, v|
         Toggle "-funroll-loops -funroll-all-loops": "Unroll loops though that adds code (the default, from `-O2`)."
             => s.code.unrolls_loops = v.on;
         Toggle "-fjump-tables": "Use tables for `switch` (the default)." => s.code.jump_tables = v.on;
+        Toggle "-ftree-vectorize": "Both of the next two."
+            => (s.code.vectorizes_loops, s.code.vectorizes_blocks) = (Some(v.on), Some(v.on));
+        Toggle "-ftree-loop-vectorize": "Vectorize loops as freely as `-O3` does. `-O2` does so only where it surely pays."
+            => s.code.vectorizes_loops = Some(v.on);
+        Toggle "-ftree-slp-vectorize": "Vectorize straight-line code, and copies and searches of bytes (the default from `-O2`)."
+            => s.code.vectorizes_blocks = Some(v.on);
+        Toggle "-fopenmp-simd": "Obey `#pragma omp simd`." => s.dialect.has_simd_pragmas = v.on;
         Toggle "-ftree-switch-conversion": "Turn a `switch` into a table of its results (the default)."
             => s.code.switch_conversion = v.on;
         Toggle "-ftree-loop-distribute-patterns": "Turn loops into calls of `memset` and `memcpy` (the default)."
@@ -384,6 +401,10 @@ options! { |s, v|
         Toggle "-fverify-rtl": "Check the RTL after every pass." => s.code.verify = v.on;
         Joined "-fopt-fuel=" <"N">: "Stop optimizing after this many rewrites." => s.code.fuel = Some(v.number()?);
         Toggle "-ftime-report": "Time the passes." => s.code.time_report = v.on;
+        Flag "-fopt-info-vec -fopt-info-vec-optimized": "Say what was vectorized." => s.code.reports_vectorized = true;
+        Flag "-fopt-info-vec-missed": "Say why a loop stayed scalar, and what would change that."
+            => s.code.reports_not_vectorized = true;
+        Flag "-fopt-info-vec-all": "Both." => (s.code.reports_vectorized, s.code.reports_not_vectorized) = (true, true);
         Flag "-fopt-info-md": "Say where the patterns of -fmd were used, and why not." => s.code.report_patterns = true;
                 Joined "-fsurvey-cuts=" <"FOLDER">: "List candidates for new instructions. Only `rcc-md propose` gives it."
             => s.code.survey = Some(v.path());

@@ -49,8 +49,10 @@ pub struct Pragmas {
     pub request: rcc_base::Request,
     pub saved_requests: Vec<rcc_base::Request>,
     /// For the next statement.
-    pub unroll: u16,
+    pub hints: rcc_base::LoopHints,
 }
+
+type Overloads = std::rc::Rc<[(rcc_machine::IntrinsicUse, Vec<rcc_machine::Parameter>)]>;
 
 pub struct Checker<'a> {
     pub unit: TranslationUnit,
@@ -79,6 +81,9 @@ pub struct Checker<'a> {
     /// Those of the functions around a nested one, outermost first, after that of the file scope.
     outer_bodies: Vec<BodyState>,
     has_variable_records: bool,
+    has_vector_intrinsics: bool,
+    /// What each overloaded intrinsic that has been named may stand for, with the prototypes.
+    overloads: FxHashMap<Name, Overloads>,
     /// For each tag that C23 lets be defined again, its earlier type and place.
     redefined_tags: FxHashMap<Type, (Type, Location)>,
     /// The statements of all open blocks.
@@ -120,6 +125,8 @@ impl<'a> Checker<'a> {
             body: BodyState::default(),
             outer_bodies: Vec::new(),
             has_variable_records: false,
+            has_vector_intrinsics: false,
+            overloads: FxHashMap::default(),
             redefined_tags: FxHashMap::default(),
             statements: Vec::new(),
             pending_lengths: Vec::new(),

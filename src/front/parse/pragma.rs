@@ -1,6 +1,6 @@
 //! The pragmas that the preprocessor leaves to the parser. Each takes effect as its tokens are fetched.
 
-use rcc_base::{Location, Name, Request, Warning};
+use rcc_base::{Location, LoopHints, Name, Request, Warning};
 use rcc_preprocess::TokenKind;
 
 use super::Parser;
@@ -54,6 +54,7 @@ impl Parser<'_> {
                 }
                 !text.is_empty()
             }
+            ["riscv", "intrinsic", "\"vector\""] => return self.check.declare_vector_types(),
             ["GCC", "push_options"] => {
                 pragmas.saved_requests.push(pragmas.request);
                 true
@@ -65,7 +66,7 @@ impl Parser<'_> {
             }
             ["GCC", "unroll", count] | ["GCC", "unroll", "(", count, ")"] => {
                 let count = count.trim_end_matches(['u', 'U', 'l', 'L']).parse::<u16>();
-                count.map(|count| pragmas.unroll = count.max(1)).is_ok()
+                count.map(|count| pragmas.hints = pragmas.hints.with_unroll(count)).is_ok()
             }
             ["GCC", "unroll", ..] => false,
             ["STDC", "FENV_ACCESS", "ON"] => return self.check.unit.dialect.rounding_math = true,
@@ -75,7 +76,19 @@ impl Parser<'_> {
             ["STDC", "FENV_ROUND", mode] if mode != "FE_DYNAMIC" => {
                 return self.check.error(location, "'#pragma STDC FENV_ROUND' is not supported");
             }
-            [] | ["GCC", "ivdep" | "novector"] => true,
+            ["GCC", "ivdep"] => return pragmas.hints = pragmas.hints.with(LoopHints::INDEPENDENT),
+            ["GCC", "novector"] => return pragmas.hints = pragmas.hints.with(LoopHints::SCALAR),
+            ["omp", ..] if self.check.dialect.has_simd_pragmas => {
+                // With `safelen` or `if`, turns may depend on each other after all.
+                if words.contains(&"simd") && !words.contains(&"declare") && !words.contains(&"ordered") {
+                    let is_limited = words.iter().any(|word| ["safelen", "if", "inscan"].contains(word));
+                    let promise =
+                        if is_limited { LoopHints::SIMD } else { LoopHints::SIMD.with(LoopHints::INDEPENDENT) };
+                    pragmas.hints = pragmas.hints.with(promise);
+                }
+                true
+            }
+            [] => true,
             _ => {
                 let start = words[..words.len().min(2)].join(" ");
                 return self.check.warn(Warning::UnknownPragmas, location, format!("ignoring '#pragma {start}'"));

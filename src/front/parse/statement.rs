@@ -14,7 +14,7 @@ use crate::{ExpressionId, StatementId, StatementKind};
 struct Start {
     keyword: Token,
     location: Location,
-    unroll: u16,
+    hints: rcc_base::LoopHints,
 }
 
 impl Parser<'_> {
@@ -116,7 +116,7 @@ impl Parser<'_> {
 
     fn unlabeled_statement(&mut self, attributes: &Attributes) -> Parsed<()> {
         self.check.check_subject(attributes, Subject::STATEMENT);
-        let unroll = std::mem::take(&mut self.check.pragmas.unroll);
+        let hints = std::mem::take(&mut self.check.pragmas.hints);
         let location = self.token.location;
         if attribute::has(attributes, AttributeKind::Fallthrough) {
             self.check.fallthrough_statement(location);
@@ -142,7 +142,7 @@ impl Parser<'_> {
         };
         let keyword = self.advance();
         let mark = self.check.open_implicit_block();
-        let result = self.nested(|parser| compound(parser, Start { keyword, location, unroll }));
+        let result = self.nested(|parser| compound(parser, Start { keyword, location, hints }));
         self.check.add_block(mark, location);
         result
     }
@@ -223,14 +223,14 @@ impl Parser<'_> {
     }
 
     /// After 'while': '(' expression ')' statement
-    fn while_statement(&mut self, Start { keyword, location, unroll }: Start) -> Parsed<()> {
+    fn while_statement(&mut self, Start { keyword, location, hints }: Start) -> Parsed<()> {
         let (condition, body) = (Some(self.condition()?), self.loop_body(keyword)?);
-        self.check.add_statement(StatementKind::Loop { condition, step: None, body, unroll }, location);
+        self.check.add_statement(StatementKind::Loop { condition, step: None, body, hints }, location);
         Ok(())
     }
 
     /// After 'do': statement 'while' '(' expression ')' ';'
-    fn do_statement(&mut self, Start { keyword, location, unroll }: Start) -> Parsed<()> {
+    fn do_statement(&mut self, Start { keyword, location, hints }: Start) -> Parsed<()> {
         self.check.lint_empty_body("do", self.token);
         let body = self.loop_body(keyword)?;
         self.check.notes.ends_in_else = false;
@@ -238,12 +238,12 @@ impl Parser<'_> {
             return self.expected("'while'");
         }
         let condition = self.condition()?;
-        self.check.add_statement(StatementKind::DoWhile { body, condition, unroll }, location);
+        self.check.add_statement(StatementKind::DoWhile { body, condition, hints }, location);
         self.expect(TokenKind::Semicolon)
     }
 
     /// After 'for': '(' (declaration | expression? ';') expression? ';' expression? ')' statement
-    fn for_statement(&mut self, Start { keyword, location, unroll }: Start) -> Parsed<()> {
+    fn for_statement(&mut self, Start { keyword, location, hints }: Start) -> Parsed<()> {
         self.expect(TokenKind::LeftParenthesis)?;
         if self.at_declaration() || self.at_standard_attribute() {
             self.block_declaration(Attributes::new())?;
@@ -259,7 +259,7 @@ impl Parser<'_> {
         let step = self.optional_expression(TokenKind::RightParenthesis)?.map(|it| self.check.discarded(it));
         self.expect(TokenKind::RightParenthesis)?;
         let body = self.loop_body(keyword)?;
-        self.check.add_statement(StatementKind::Loop { condition, step, body, unroll }, location);
+        self.check.add_statement(StatementKind::Loop { condition, step, body, hints }, location);
         Ok(())
     }
 }

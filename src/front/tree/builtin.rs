@@ -116,6 +116,8 @@ pub enum Builtin {
 
     /// One that the driver declared, by its position in that list. The arguments have the prototype's types.
     Described(u16),
+    /// An intrinsic of `riscv_vector.h`, by its position in the unit's list.
+    Vector(u16),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -161,6 +161,8 @@ pub struct FunctionAttributes {
     pub noinline: bool,
     pub noipa: bool,
     pub noclone: bool,
+    /// `riscv_vector_cc`.
+    pub keeps_vectors: bool,
     pub no_icf: bool,
     pub flatten: bool,
     pub noreturn: bool,

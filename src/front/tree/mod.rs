@@ -82,14 +82,16 @@ macro_rules! translation_unit {
             /// Under `-g3`, the driver puts the preprocessor's here.
             pub macros: Vec<rcc_base::MacroNote>,
             pub contracts: Contracts,
+            /// The vector intrinsics that it names.
+            pub intrinsics: indexmap::IndexSet<rcc_machine::IntrinsicUse>,
             $(pub $arena: PrimaryMap<$id, $entity>,)*
             $($pool: Vec<$item>,)*
         }
 
         impl TranslationUnit {
             pub fn new(types: Types, dialect: Dialect) -> TranslationUnit {
-                let (items, macros, contracts) = Default::default();
-                TranslationUnit { types, dialect, items, macros, contracts, $($arena: PrimaryMap::new(),)* $($pool: Vec::new(),)* }
+                let (items, macros, contracts, intrinsics) = Default::default();
+                TranslationUnit { types, dialect, items, macros, contracts, intrinsics, $($arena: PrimaryMap::new(),)* $($pool: Vec::new(),)* }
             }
         }
 

@@ -32,13 +32,12 @@ pub enum StatementKind {
         condition: Option<ExpressionId>,
         step: Option<ExpressionId>,
         body: StatementId,
-        /// The count of `#pragma GCC unroll`, which is at least 1, or else 0.
-        unroll: u16,
+        hints: rcc_base::LoopHints,
     },
     DoWhile {
         body: StatementId,
         condition: ExpressionId,
-        unroll: u16,
+        hints: rcc_base::LoopHints,
     },
     Switch(SwitchId),
     /// Marks a point in a block: a named label, `case` or `default`.

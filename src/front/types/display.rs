@@ -105,6 +105,7 @@ impl Types {
             }
             TypeKind::Complex(part) => return format!("complex {}", self.specifier(part)),
             TypeKind::Vector { element, length } => return format!("__vector({length}) {}", self.specifier(element)),
+            TypeKind::Scalable(vector) => return vector.to_string(),
             TypeKind::Enum(id) => return tagged("enum", self.enums[id].tag),
             TypeKind::Record(id) => {
                 let record = &self.records[id];

@@ -183,6 +183,8 @@ pub enum TypeKind {
         element: Type,
         length: u32,
     },
+    /// A type of `riscv_vector.h`, whose size is known only at run time.
+    Scalable(rcc_machine::VectorType),
     Function(SignatureId),
     Record(RecordId),
 }

@@ -93,6 +93,11 @@ impl Types {
     }
 
     #[inline]
+    pub fn scalable(&self, ty: Type) -> Option<rcc_machine::VectorType> {
+        if let TypeKind::Scalable(vector) = self.kind(ty) { Some(vector) } else { None }
+    }
+
+    #[inline]
     pub fn is_function(&self, ty: Type) -> bool {
         matches!(self.kind(ty), TypeKind::Function(_))
     }
@@ -130,6 +135,7 @@ impl Types {
     pub fn mode(&self, ty: Type) -> Mode {
         match self.kind(ty) {
             TypeKind::Void => Mode::Void,
+            TypeKind::Scalable(vector) => vector.mode(),
             TypeKind::Real(kind) => kind.mode(),
             TypeKind::Complex(_)
             | TypeKind::Array { .. }
@@ -153,6 +159,7 @@ impl Types {
             TypeKind::Enum(id) => self.size(self.enums[id].underlying.unwrap_or(Type::UNSIGNED_INT)),
             TypeKind::Real(kind) => kind.mode().bytes().into(),
             TypeKind::Complex(part) => 2 * self.size(part),
+            TypeKind::Scalable(vector) => vector.mode().bytes().into(),
             TypeKind::Pointer(_) | TypeKind::NullPointer => self.word_bytes.into(),
             TypeKind::Array { element, length: ArrayLength::Fixed(length) } => {
                 self.size(element).saturating_mul(length)

@@ -129,7 +129,12 @@ impl<'a> Classifier<'a> {
             self.passed.extend(parts.iter().map(|part| self.assigner.scalar(part.mode, false)));
             return Passing::Parts(parts);
         }
-        if size > 2 * word_bytes {
+        let vector = self.types.scalable(ty);
+        if let Some(passed) = vector.and_then(|vector| if is_variadic { None } else { self.assigner.vector(vector) }) {
+            self.passed.push(passed);
+            return Passing::Scalar;
+        }
+        if size > 2 * word_bytes || vector.is_some() {
             self.passed.push(self.assigner.scalar(self.word, false));
             return Passing::Reference;
         }

@@ -30,6 +30,7 @@ impl Lowering<'_, '_> {
                 self.mode_for_registers(ty, RegisterSet::INTEGER).map_or(Carrier::Memory, Carrier::Value)
             }
             Mode::TF if !self.target.is_64_bit() => Carrier::Memory,
+            mode if mode.is_scalable() => Carrier::Value(mode),
             mode if mode.bits() > self.word.bits().max(self.target.isa.flen()) => {
                 integer_mode(mode.bytes().into()).map_or(Carrier::Memory, Carrier::Value)
             }
@@ -52,6 +53,10 @@ impl Lowering<'_, '_> {
     /// The mode in which some of the registers can hold a value. A real prefers floating-point ones.
     fn mode_for_registers(&self, ty: Type, registers: RegisterSet) -> Option<Mode> {
         let (size, word_bytes) = (self.types.size(ty), u64::from(self.word.bytes()));
+        let takes_vectors = !(registers & RegisterSet::VECTOR).is_empty();
+        if let Some(vector) = self.types.scalable(ty) {
+            return takes_vectors.then(|| vector.mode());
+        }
         let fits_float = !(registers & RegisterSet::FLOAT).is_empty() && size * 8 <= self.target.isa.flen().into();
         if fits_float && self.types.is_real(ty) {
             return Some(self.mode(ty));
@@ -63,6 +68,9 @@ impl Lowering<'_, '_> {
             return Some(if size <= 4 { Mode::SF } else { Mode::DF });
         }
         let other = (registers - RegisterSet::INTEGER - RegisterSet::FLOAT).first()?;
+        if takes_vectors {
+            return self.shape_for_bytes(size).map(|shape| shape.mode(1));
+        }
         let mode = self.input.machine.register_mode(other);
         (size <= mode.bytes().into()).then_some(if mode == Mode::DI && mode > self.word { Mode::HeldDI } else { mode })
     }
@@ -83,7 +91,11 @@ impl Lowering<'_, '_> {
                 let words = self.operand_words(value, ty, Mode::DI);
                 self.rtl.pure(Code::Concat, Mode::DI, &words)
             }
-            Rvalue::Scalar(value) if mode != Mode::V16QI => self.recast(value, mode, self.types.is_signed(ty)),
+            _ if mode.is_scalable() && self.types.scalable(ty).is_none() => {
+                let memory = self.spill(value, ty);
+                self.move_bytes(memory, self.types.size(ty), None).expect("the registers were found for this size")
+            }
+            Rvalue::Scalar(value) => self.recast(value, mode, self.types.is_signed(ty)),
             _ => {
                 let memory = self.new_slot(self.types.size(ty).max(mode.bytes().into()), mode.bytes()).untyped();
                 self.store_memory(memory, ty, value);
@@ -99,7 +111,13 @@ impl Lowering<'_, '_> {
     /// The C value in an output, whose bits above the type's are anything at all.
     pub(super) fn operand_value(&mut self, whole: Value, ty: Type) -> Rvalue {
         let (from, to) = (self.rtl.mode(whole), self.mode(ty));
-        if from == Mode::V16QI || to == Mode::BLK {
+        if to.is_scalable() {
+            return Rvalue::Scalar(whole);
+        } else if from.is_scalable() {
+            let memory = self.temporary(ty).untyped();
+            self.move_bytes(memory, self.types.size(ty), Some(whole));
+            return self.load_memory(memory, ty);
+        } else if to == Mode::BLK {
             let memory = self.new_slot(self.types.size(ty).max(from.bytes().into()), from.bytes()).untyped();
             self.store_raw(memory, from, whole);
             return self.load_memory(memory, ty);

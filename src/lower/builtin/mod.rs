@@ -7,6 +7,7 @@ mod jump_buffer;
 mod library;
 mod output;
 mod padding;
+mod vector;
 
 use rcc_front::{Builtin, ExpressionId, Type};
 use rcc_machine::{Code, Mode, Register, System};
@@ -23,6 +24,7 @@ impl Lowering<'_, '_> {
         Rvalue::Scalar(match builtin {
             Clz | Ctz | Clrsb | Ffs | Popcount | Parity => self.count_bits(builtin, arguments[0]),
             Bswap => self.swap_bytes(arguments[0]),
+            Vector(number) => return self.vector_intrinsic(number, arguments, ty),
             AddOverflow => self.checked_arithmetic(Code::Plus, arguments),
             SubOverflow => self.checked_arithmetic(Code::Minus, arguments),
             MulOverflow => self.checked_arithmetic(Code::Mult, arguments),

@@ -25,10 +25,8 @@ impl Lowering<'_, '_> {
             StatementKind::Declare(object) => self.declare(object),
             StatementKind::Block(statements) => self.scoped(statements, |_| ()),
             StatementKind::If { condition, then, otherwise } => self.if_statement(condition, then, otherwise),
-            StatementKind::Loop { condition, step, body, unroll } => {
-                self.while_statement(condition, step, body, unroll)
-            }
-            StatementKind::DoWhile { body, condition, unroll } => self.do_statement(body, condition, unroll),
+            StatementKind::Loop { condition, step, body, hints } => self.while_statement(condition, step, body, hints),
+            StatementKind::DoWhile { body, condition, hints } => self.do_statement(body, condition, hints),
             StatementKind::Switch(switch) => self.switch_statement(&self.unit[switch]),
             StatementKind::Label(label) => {
                 self.label(label);
@@ -73,13 +71,13 @@ impl Lowering<'_, '_> {
         condition: Option<ExpressionId>,
         step: Option<ExpressionId>,
         body: StatementId,
-        unroll: u16,
+        hints: rcc_base::LoopHints,
     ) {
         let (header, next, end) = (self.rtl.new_block(), self.rtl.new_block(), self.rtl.new_block());
         self.start_open(header);
         if let Some(condition) = condition {
             let body_block = self.rtl.new_block();
-            self.loop_test(condition, body_block, end, unroll);
+            self.loop_test(condition, body_block, end, hints);
             self.start(body_block);
         }
         self.loop_body(body, self.exit_to(next), self.exit_to(end));
@@ -91,7 +89,7 @@ impl Lowering<'_, '_> {
         self.start(end);
     }
 
-    fn do_statement(&mut self, body: StatementId, condition: ExpressionId, unroll: u16) {
+    fn do_statement(&mut self, body: StatementId, condition: ExpressionId, hints: rcc_base::LoopHints) {
         let (header, next, end) = (self.rtl.new_block(), self.rtl.new_block(), self.rtl.new_block());
         let repeats = self.unit.constant(condition) != Some(0);
         if repeats {
@@ -100,12 +98,12 @@ impl Lowering<'_, '_> {
         self.loop_body(body, self.exit_to(next), self.exit_to(end));
         self.start(next);
         if repeats {
-            self.loop_test(condition, header, end, unroll);
+            self.loop_test(condition, header, end, hints);
         }
         self.start(end);
     }
 
-    fn loop_test(&mut self, condition: ExpressionId, again: Block, end: Block, unroll: u16) {
+    fn loop_test(&mut self, condition: ExpressionId, again: Block, end: Block, hints: rcc_base::LoopHints) {
         let first = self.rtl.insns.len();
         self.repeated(|this| this.branch_on(condition, again, end));
         self.rtl
@@ -113,7 +111,7 @@ impl Lowering<'_, '_> {
             .values_mut()
             .skip(first)
             .filter(|data| matches!(data.op, Op::Branch(_)))
-            .for_each(|data| data.unroll = unroll);
+            .for_each(|data| data.hints = hints);
     }
 
     fn repeated(&mut self, lower: impl FnOnce(&mut Self)) {

@@ -90,6 +90,8 @@ impl Lowering<'_, '_> {
     pub fn load_scalar(&mut self, memory: Memory, ty: Type) -> Value {
         if memory.is_big_endian {
             return self.load_big_endian(memory, ty);
+        } else if let Some(vector) = self.types.scalable(ty).filter(|&it| !self.is_moved_whole(memory, it)) {
+            return self.load_partial(memory, vector);
         }
         let access = self.typed_access(memory, ty);
         let mode = register_mode(access.mode);
@@ -100,6 +102,8 @@ impl Lowering<'_, '_> {
     pub fn store_scalar(&mut self, memory: Memory, ty: Type, value: Value) {
         if memory.is_big_endian {
             return self.store_big_endian(memory, ty, value);
+        } else if let Some(vector) = self.types.scalable(ty).filter(|&it| !self.is_moved_whole(memory, it)) {
+            return self.store_partial(memory, vector, value);
         }
         let (address, access) = (self.address(memory), self.typed_access(memory, ty));
         self.rtl.store(address, value, access);

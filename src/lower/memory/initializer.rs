@@ -118,7 +118,10 @@ impl Lowering<'_, '_> {
         // As in GCC, a pattern is for no object that is initialized, nor for a truth value, which could not hold it.
         let is_initialized = matches!(object.initializer, Initializer::Automatic { .. });
         let byte = if is_initialized || self.types.canonical(object.ty) == rcc_front::Type::BOOL { 0 } else { byte };
-        if self.types.mode(object.ty) == Mode::BLK || byte != 0 {
+        if let Some(vector) = self.types.scalable(object.ty) {
+            let filled = self.filled_vector(vector, byte);
+            self.store_scalar(memory, object.ty, filled);
+        } else if self.types.mode(object.ty) == Mode::BLK || byte != 0 {
             self.fill_object(memory, id, byte);
         } else {
             let mode = self.mode(object.ty);

@@ -31,6 +31,8 @@ pub struct Memory {
     pub is_big_endian: bool,
     /// It is the whole of a temporary that nothing else refers to.
     pub is_temporary: bool,
+    /// It is a vector variable whose address is never taken, so that nothing depends on how its fields are laid out.
+    pub holds_whole_registers: bool,
 }
 
 impl Memory {
@@ -45,6 +47,7 @@ impl Memory {
             member_tag: 0,
             is_big_endian: false,
             is_temporary: false,
+            holds_whole_registers: false,
         }
     }
 

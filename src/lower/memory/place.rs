@@ -103,7 +103,14 @@ impl Lowering<'_, '_> {
         }
         // A parameter that came by reference is only as aligned as its type.
         let alignment = if self.rtl.is_variable(address) { object.alignment } else { self.local_alignment(object) };
-        Memory::new(address, alignment)
+        let is_scalable = self.types.scalable(object.ty).is_some();
+        if is_scalable && !matches!(self.rtl.kind(address), ValueKind::Frame(slot, _) if self.rtl[slot].is_scalable) {
+            self.error(
+                object.location,
+                "a vector variable cannot be shared with a nested function, or guarded by a sanitizer",
+            );
+        }
+        Memory { holds_whole_registers: is_scalable && !object.is_address_taken, ..Memory::new(address, alignment) }
     }
 
     /// The address of an automatic object's slot.
@@ -116,6 +123,7 @@ impl Lowering<'_, '_> {
             Some(_) => self.temporary(Type::VOID_POINTER).base,
             None => self.new_slot(object.size, self.local_alignment(object)).base,
         };
+        self.mark_scalable(address, object.ty);
         if object.variable_size.is_none() {
             self.assess(address, object.ty, object.is_address_taken);
         }
@@ -127,6 +135,7 @@ impl Lowering<'_, '_> {
     pub fn temporary(&mut self, ty: Type) -> Memory {
         let size = self.types.size(ty);
         let memory = self.new_slot(size, self.slot_alignment(ty, self.types.alignment(ty)));
+        self.mark_scalable(memory.base, ty);
         // What is larger than two words is passed and returned by its address.
         self.assess(memory.base, ty, size > 2 * u64::from(self.word.bytes()));
         if let ValueKind::Frame(slot, _) = self.rtl.kind(memory.base)
@@ -138,6 +147,12 @@ impl Lowering<'_, '_> {
             self.lifetimes.temporaries.push(slot);
         }
         memory
+    }
+
+    fn mark_scalable(&mut self, address: Value, ty: Type) {
+        if let (Some(_), ValueKind::Frame(slot, _)) = (self.types.scalable(ty), self.rtl.kind(address)) {
+            self.rtl[slot].is_scalable = true;
+        }
     }
 
     pub fn new_slot(&mut self, size: u64, alignment: u32) -> Memory {

@@ -44,8 +44,8 @@ pub struct Decision {
     pub replacements: Vec<Vec<Replacement>>,
     /// Some match lost to another that it overlaps, and a part of it may still match.
     pub has_left_some: bool,
-/// The roots that nothing matched. Another round has no reason to look at them again.
-pub barren: Vec<rcc_rtl::Insn>,
+    /// The roots that nothing matched. Another round has no reason to look at them again.
+    pub barren: Vec<rcc_rtl::Insn>,
 }
 
 struct Offer {
@@ -74,8 +74,8 @@ pub fn decide(
     context: &Context,
     searcher: &mut Searcher,
     terms: Terms,
-is_barren: &cranelift_entity::SecondaryMap<rcc_rtl::Insn, bool>,
-explanation: &mut Explanation,
+    is_barren: &cranelift_entity::SecondaryMap<rcc_rtl::Insn, bool>,
+    explanation: &mut Explanation,
 ) -> Decision {
     let flow = ControlFlow::new(function);
     let dominators = Dominators::new(&flow);
@@ -89,18 +89,18 @@ explanation: &mut Explanation,
     };
     let cutter = Cutter::new(&reader, &regions, &uses, Estimator::new(function, context, &loops));
     let limits = Chooser::limits_of(searcher);
-let mut chooser = Chooser { context, cutter, searcher, terms, limits, domain: &domain };
+    let mut chooser = Chooser { context, cutter, searcher, terms, limits, domain: &domain };
 
     let (mut offers, mut barren) = (Vec::new(), Vec::new());
-for (root, goal) in chooser.cutter.roots() {
-if matches!(root, Part::Insn(insn) if is_barren[insn]) {
-    continue;
-}
-let count = offers.len();
-chooser.offers(root, goal, &mut offers);
-if let (Part::Insn(insn), true) = (root, offers.len() == count) {
-    barren.push(insn);
-}
+    for (root, goal) in chooser.cutter.roots() {
+        if matches!(root, Part::Insn(insn) if is_barren[insn]) {
+            continue;
+        }
+        let count = offers.len();
+        chooser.offers(root, goal, &mut offers);
+        if let (Part::Insn(insn), true) = (root, offers.len() == count) {
+            barren.push(insn);
+        }
         if context.options.question.is_some() {
             explanation.consider(&mut chooser, root, goal);
         }
@@ -115,8 +115,8 @@ pub struct Chooser<'a, 'c> {
     pub cutter: Cutter<'a>,
     pub searcher: &'a mut Searcher,
     terms: Terms,
-pub limits: Limits,
-domain: &'a dyn Fn(Value) -> Domain,
+    pub limits: Limits,
+    domain: &'a dyn Fn(Value) -> Domain,
 }
 
 /// What the replacements so far have taken, and what they rely on.
@@ -134,7 +134,7 @@ struct Claims {
 
 impl Chooser<'_, '_> {
     fn limits_of(searcher: &Searcher) -> Limits {
-let instructions = searcher.instructions.iter();
+        let instructions = searcher.instructions.iter();
         let leaves = instructions.clone().map(|instruction| instruction.register_count()).max().unwrap_or(0);
         let parts = instructions.map(|instruction| instruction.size).max().unwrap_or(0);
         Limits { leaves, parts: (parts + SPARE_PARTS).min(MOST_PARTS) }

@@ -111,9 +111,9 @@ impl Selector {
         let searcher = self.searcher(function, context);
         rewrite::fold_constants(function, context, searcher);
         let mut is_barren = cranelift_entity::SecondaryMap::new();
-for _ in 0..MOST_ROUNDS {
-let decision = choose::decide(function, context, searcher, terms, &is_barren, &mut explanation);
-decision.barren.iter().for_each(|&insn| is_barren[insn] = true);
+        for _ in 0..MOST_ROUNDS {
+            let decision = choose::decide(function, context, searcher, terms, &is_barren, &mut explanation);
+            decision.barren.iter().for_each(|&insn| is_barren[insn] = true);
             let goes_on = decision.has_left_some;
             if decision.replacements.is_empty() {
                 break;

@@ -398,7 +398,8 @@ impl<'a> Aliases<'a> {
     }
 
     fn scalar(&self, function: &Function, data: &InsnData) -> Reference {
-        let reference = self.bytes_at(function, data.argument(0), data.access.mode.bytes().into());
+        let size = if data.access.mode.is_scalable() { Reference::UNBOUNDED } else { data.access.mode.bytes().into() };
+        let reference = self.bytes_at(function, data.argument(0), size);
         Reference { type_tag: data.access.type_tag, member_tag: data.access.member_tag, ..reference }
     }
 

@@ -49,7 +49,7 @@ pub fn of_insn(function: &Function, insn: Insn) -> u32 {
         Op::Load if more_pieces() > 0 && is_computed(data.argument(0)) => 1 + 3 * more_pieces(),
         Op::Store if more_pieces() > 0 && is_computed(data.argument(0)) => 1 + 2 * more_pieces(),
         Op::Nop | Op::Opaque | Op::LifetimeStart(_) | Op::LifetimeEnd(_) | Op::IsConstant | Op::ObjectSize(_) => 0,
-        Op::Jump | Op::Unreachable => 0,
+        Op::Jump | Op::Unreachable | Op::VectorPart(_) | Op::VectorJoin => 0,
         Op::Pure(Code::SignExtend) if function.word_mode() == Mode::DI => 0,
         Op::Pure(Code::Truncate | Code::Lo | Code::Hi | Code::Concat) => 0,
         Op::Pure(Code::IfThenElse | Code::Smin | Code::Smax | Code::Umin | Code::Umax) => 2 * words(data.result()),

@@ -151,6 +151,9 @@ impl Walk<'_> {
                 loaded
             }
             Op::Call(_) => self.visit_call(insn),
+            Op::Vector(_) | Op::VectorLength(_) | Op::VectorPart(_) | Op::VectorJoin if data.result_count == 1 => {
+                self.simplifier.fold_vector_part(insn).or_else(|| self.find_equal(insn))
+            }
             Op::IsConstant => {
                 let is_constant = self.simplifier.bits(data.argument(0)).is_some();
                 is_constant.then(|| self.simplifier.constant(rcc_machine::Mode::SI, 1))
@@ -245,6 +248,10 @@ impl Walk<'_> {
         if let Some(value) = self.rewrite(0, |walk| walk.simplifier.simplify_library_call(insn)) {
             return Some(value);
         }
+        self.find_equal(insn)
+    }
+
+    fn find_equal(&mut self, insn: Insn) -> Option<Value> {
         if self.simplifier.effects(insn) != Effects::NONE {
             return None;
         }

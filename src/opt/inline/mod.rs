@@ -119,6 +119,8 @@ fn is_portable(body: &Function, context: &Context, trusts_asm: bool) -> bool {
     let machine = context.machine;
     body.layout.iter().flat_map(|&block| &body[block].insns).all(|&insn| match body[insn].op {
         Op::Asm(_) => trusts_asm,
+        Op::Vector(op) => trusts_asm && machine.holds(machine[op.opcode()].guard),
+        Op::VectorLength(_) => trusts_asm && machine.vector_unit().is_some(),
         Op::Machine(code, _) => machine.holds(machine[code].guard),
         op @ (Op::Atomic(_) | Op::CompareAndSwap) => op.atomic_pattern(machine, body[insn].access.mode).is_some(),
         // The library's routine would set errno.

@@ -265,7 +265,7 @@ impl Splicer<'_, '_> {
         (self.builder.location, self.builder.scope) = (data.location, self.scope(data.scope));
         let copy = self.builder.insn_defining(op, &results, &arguments);
         (self.builder[copy].access, self.builder[copy].no_signed_wrap) = (data.access, data.no_signed_wrap);
-        self.builder[copy].unroll = data.unroll;
+        self.builder[copy].hints = data.hints;
     }
 
     /// Blocks are copied in reverse postorder, so a variable has its copy before it is used.

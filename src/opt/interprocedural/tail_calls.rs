@@ -30,6 +30,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if !may_jump(context) || context.options.save_restore || attributes.interrupt.is_some() || attributes.naked {
         return;
     }
+    // The callee might change the vector registers that this function must give back.
+    if attributes.keeps_vectors || function.signature.passes_vectors() {
+        return;
+    }
     let can_jump = |site: &Site| {
         let Op::Call(call) = function[site.call].op else { return false };
         let signature = &function[call].signature;

@@ -29,7 +29,7 @@ pub struct Evolution {
 }
 
 impl Evolution {
-    fn fixed(base: Linear) -> Evolution {
+    pub fn fixed(base: Linear) -> Evolution {
         Evolution { step: Linear::constant(base.mode, 0), base, sources: 0 }
     }
 
@@ -41,7 +41,7 @@ impl Evolution {
         self.is_invariant().then_some(self.base)
     }
 
-    fn plus_times(&self, other: &Evolution, factor: i64) -> Evolution {
+    pub fn plus_times(&self, other: &Evolution, factor: i64) -> Evolution {
         let (base, step) = (self.base.plus_times(&other.base, factor), self.step.plus_times(&other.step, factor));
         Evolution { base, step, sources: self.sources | other.sources }
     }
@@ -268,7 +268,7 @@ impl<'e> Evolutions<'e> {
     }
 
     /// The evolution of the extension, if the loop ends before the operand can wrap.
-    fn extend_evolution(&mut self, evolution: &Evolution, signed: bool) -> Option<Evolution> {
+    pub fn extend_evolution(&mut self, evolution: &Evolution, signed: bool) -> Option<Evolution> {
         let (mode, step) = (evolution.base.mode, evolution.step.as_constant()?);
         let stays_in_range = |count: &TripCount| {
             let (low, high) = bounds(self.known(&evolution.base), mode, signed);

@@ -143,6 +143,18 @@ impl Hoister<'_, '_> {
             (Op::Pure(_) | Op::Copy | Op::Machine(..), _) => {
                 effects == Effects::NONE && (is_sure || may_speculate(function, self.context, insn))
             }
+            // A call would send the value to memory, and a mask has only one register to be used from.
+            (Op::Vector(_) | Op::VectorLength(_), Some(_)) => {
+                let gives_mask = |op: rcc_rtl::VectorOp| {
+                    let result = self.context.machine.opcode_fields(op.opcode()).next();
+                    result.is_some_and(|field| field.is_vector() && field.group == rcc_machine::VectorGroup::Count(1))
+                };
+                is_sure
+                    && effects == Effects::NONE
+                    && function.mode(data.result()) <= Mode::VR2
+                    && !matches!(data.op, Op::Vector(op) if gives_mask(op))
+                    && !self.shape.has_calls(function)
+            }
             (Op::ThreadAddress, _) => !self.shape.insns(function).any(|other| may_switch_threads(function, other)),
             (Op::Asm(_), Some(_)) => is_sure && effects == Effects::NONE,
             (Op::Call(call), Some(_)) => {

@@ -84,6 +84,8 @@ pub enum Term {
     Product(Linear, Linear),
     /// A logical shift to the right.
     Shifted(Linear, u32),
+    /// Of unsigned numbers.
+    Quotient(Linear, Linear),
 }
 
 #[derive(Default)]
@@ -152,7 +154,7 @@ impl Terms {
                     Term::Value(_) => 0,
                     Term::Address(_) => 1,
                     Term::Resized(inner, signed) => self.cost(inner) + if *signed { 0 } else { 2 },
-                    Term::Product(left, right) => self.cost(left) + self.cost(right) + 2,
+                    Term::Product(left, right) | Term::Quotient(left, right) => self.cost(left) + self.cost(right) + 2,
                     Term::Shifted(inner, _) => self.cost(inner) + 1,
                 }
         };
@@ -187,9 +189,9 @@ impl Terms {
                 let inner = self.emit(builder, inner);
                 builder.resize(inner, *mode, *signed)
             }
-            (Term::Product(left, right), _) => {
+            (term @ (Term::Product(left, right) | Term::Quotient(left, right)), _) => {
                 let (left, right) = (self.emit(builder, left), self.emit(builder, right));
-                builder.binary(Code::Mult, left, right)
+                builder.binary(if matches!(term, Term::Product(..)) { Code::Mult } else { Code::Udiv }, left, right)
             }
             (Term::Shifted(inner, count), _) => {
                 let inner = self.emit(builder, inner);

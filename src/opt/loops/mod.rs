@@ -3,18 +3,18 @@
 //! Each pass starts from [`nest::Nest::prepare`], which costs next to nothing in a function without loops. Value
 //! numbering costs more than any of them, so they leave what it will fold until after the last.
 
-mod evolution;
+pub mod evolution;
 pub mod full_unroll;
 pub mod hoist;
 pub mod increments;
 pub mod induction;
-mod linear;
+pub mod linear;
 mod memory;
-mod nest;
+pub mod nest;
 mod pressure;
 pub mod promote;
 pub mod replace;
 pub mod rotate;
-mod trip_count;
+pub mod trip_count;
 pub mod unroll;
 pub mod unswitch;

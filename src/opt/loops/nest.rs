@@ -211,7 +211,7 @@ impl Shape<'_> {
     /// The count of the loop's `#pragma GCC unroll`, if it has one.
     pub fn unroll_count(&self, function: &Function) -> Option<u16> {
         let own_exits = self.exits.iter().filter(|exit| self.owns(exit.block));
-        own_exits.map(|exit| function[function.terminator(exit.block)].unroll).find(|&count| count > 0)
+        own_exits.map(|exit| function[function.terminator(exit.block)].hints.unroll()).find(|&count| count > 0)
     }
 
     pub fn has_calls(&self, function: &Function) -> bool {

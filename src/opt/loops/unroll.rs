@@ -40,7 +40,7 @@ const REPEATS_UNROLLED: f32 = 0.85;
 const REPEATS_REMAINDER: f32 = 0.5;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let has_pragma = || function.layout.iter().any(|&block| function[function.terminator(block)].unroll > 1);
+    let has_pragma = || function.layout.iter().any(|&block| function[function.terminator(block)].hints.unroll() > 1);
     if scale(context) == 0 && !has_pragma() {
         return;
     }

@@ -17,7 +17,7 @@ pub fn container(mode: Mode) -> Mode {
 
 /// Whether the bytes of such a value cannot be reached through an integer mode.
 pub fn is_opaque(mode: Mode, word: Mode) -> bool {
-    mode == Mode::V16QI || mode.bytes() > 2 * word.bytes()
+    mode.is_scalable() || mode.bytes() > 2 * word.bytes()
 }
 
 fn reinterpret(builder: &mut Builder, value: Value, mode: Mode) -> Value {

@@ -255,7 +255,7 @@ impl<'a> Forwarder<'a> {
         let data = &builder[source.insn];
         let (op, content) = (data.op, builder.resolve(*data.arguments().get(1)?));
         match (op, builder.bits(content)) {
-            _ if mode == Mode::V16QI => None,
+            _ if mode.is_scalable() => None,
             (Op::Store, Some(bits)) => {
                 Some(builder.constant_bits(bytes::raw_mode(mode), (bits >> (source.position * 8)) & mode.mask()))
             }

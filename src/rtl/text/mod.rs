@@ -32,7 +32,7 @@ use rcc_machine::{ArgumentKind, Code, InsnCode, Machine, Rtx};
 use crate::{AtomicOperation, Op};
 
 /// The operations that need only their name and operands to be written down.
-const PLAIN_OPERATIONS: [Op; 24] = {
+const PLAIN_OPERATIONS: [Op; 25] = {
     use AtomicOperation::*;
     use Op::*;
     [
@@ -54,6 +54,7 @@ const PLAIN_OPERATIONS: [Op; 24] = {
         IsConstant,
         Opaque,
         ThreadAddress,
+        VectorJoin,
         Jump,
         IndirectJump,
         Return,
@@ -67,6 +68,13 @@ const PLAIN_OPERATIONS: [Op; 24] = {
 fn insns_named<'m>(machine: &'m Machine, name: &'m str) -> impl Iterator<Item = InsnCode> + 'm {
     let patterns = machine.patterns.iter().filter(move |pattern| machine.is_text(pattern.name, name));
     patterns.flat_map(|pattern| pattern.insns().ids())
+}
+
+/// An opcode is written as its mnemonic, and its index among those that have it.
+fn opcode_form(machine: &Machine, opcode: rcc_machine::OpcodeId) -> [lexpr::Value; 2] {
+    let mnemonic = &machine[machine[opcode].mnemonic];
+    let index = machine.opcodes_named(mnemonic).take_while(|&other| other != opcode).count() as u64;
+    [lexpr::Value::string(mnemonic), index.into()]
 }
 
 /// Where a pattern's `match_operand`, `match_scratch` or `match_dup` is among the operands of a selected insn.
@@ -110,7 +118,7 @@ macro_rules! flags {
     };
     (attributes $($access:tt)*) => {
         $crate::text::flags!(@ [$($access)*] inline_only opaque flatten noreturn cold allocates naked keeps_interface
-            keeps_code is_profiled)
+            keeps_code is_profiled keeps_vectors)
     };
     (function $($access:tt)*) => { $crate::text::flags!(@ [$($access)*] calls_returns_twice converts_addresses for_size) };
     (passed $($access:tt)*) => {

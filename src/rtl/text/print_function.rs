@@ -27,7 +27,10 @@ impl Writer<'_> {
         for (slot, data) in &function.slots {
             let items = [number(slot), word(data.kind), data.size.into(), data.alignment.into()];
             let risk = (data.risk != Risk::None).then(|| list("risk", [word(data.risk)]));
-            properties.push(list("slot", items.into_iter().chain(risk)));
+            properties.push(list(
+                "slot",
+                items.into_iter().chain(risk).chain(set_flags([("is_scalable", data.is_scalable)])),
+            ));
         }
         if self.is_whole() {
             properties.extend(self.place("end", function.end));
@@ -223,7 +226,7 @@ impl Printer<'_> {
         items
             .extend(set_flags([("no_signed_wrap", data.no_signed_wrap), ("strict", matches!(data.op, Op::Strict(_)))]));
         items.extend((data.access != Access::default()).then(|| access_form(data.access)));
-        items.extend((data.unroll > 0).then(|| list("unroll", [data.unroll.into()])));
+        items.extend((data.hints.0 > 0).then(|| list("hints", [data.hints.0.into()])));
         if self.writer.is_whole() {
             items.extend(self.writer.place("at", data.location));
             items.extend((data.scope.index() > 0).then(|| list("scope", [number(data.scope)])));
@@ -294,6 +297,17 @@ impl Printer<'_> {
             Op::LifetimeStart(slot) => ("lifetime_start", number(slot)),
             Op::LifetimeEnd(slot) => ("lifetime_end", number(slot)),
             Op::ObjectSize(kind) => ("object_size", kind.bits().into()),
+            Op::VectorPart(index) => ("vector_part", index.into()),
+            Op::VectorLength(shape) => ("vector_length", Form::string(shape.to_string())),
+            Op::Vector(op) => {
+                let rest =
+                    [Form::string(op.shape.to_string()), word(op.policy), word(op.rounding), op.effects.0.into()];
+                ("vector", Form::list(super::opcode_form(self.machine, op.opcode()).into_iter().chain(rest)))
+            }
+            Op::Placed(op) => {
+                let rest = [op.effects.0, op.first_written, op.written_count].map(Form::from);
+                ("placed", Form::list(super::opcode_form(self.machine, op.opcode()).into_iter().chain(rest)))
+            }
             Op::Switch(switch) | Op::TableJump(switch) => {
                 let cases = function[switch].cases.iter();
                 let cases = cases.map(|case| Form::list([Form::from(case.low), case.high.into(), case.edge.into()]));

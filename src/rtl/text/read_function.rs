@@ -11,8 +11,8 @@ use super::{PLAIN_OPERATIONS, Position, flags, insns_named, keyword, position};
 use crate::debug::{Binding, Held, Home, Owner, ScopeData};
 use crate::{
     Access, AsmData, AsmOperand, AsmOperandKind, Block, Builder, CallData, Case, Edge, Function, Insn, InsnData,
-    MemoryOrder, Op, Passed, Place, Pointee, Risk, Scope, Signature, Slot, SlotData, SlotKind, Stage, SwitchData,
-    SymbolKind, Value, ValueKind, verify,
+    MemoryOrder, Op, Passed, Place, Pointee, Risk, Rounding, Scope, Signature, Slot, SlotData, SlotKind, Stage,
+    SwitchData, SymbolKind, Value, ValueKind, verify,
 };
 
 /// How many more insns or blocks a function may have numbers for than the whole text has bytes.
@@ -44,6 +44,17 @@ fn read_call(mut list: List, machine: &Machine) -> Outcome<CallData> {
     let size_arguments = list.all("size_argument").iter_mut().map(List::number).collect::<Outcome<_>>()?;
     let clobbers = list.property("clobbers", |_| list.registers("clobbers", machine))?;
     Ok(CallData { clobbers, signature, purity, returns_twice: list.has("returns_twice"), size_arguments })
+}
+
+fn read_shape(list: &mut List) -> Outcome<rcc_machine::VectorShape> {
+    let name = list.name()?;
+    let found = rcc_machine::VectorShape::all().find(|shape| shape.to_string() == name.as_str());
+    found.ok_or_else(|| format!("there is no shape '{name}'"))
+}
+
+fn read_opcode(list: &mut List, machine: &Machine) -> Outcome<rcc_machine::OpcodeId> {
+    let name = list.name()?;
+    machine.opcodes_named(name.as_str()).nth(list.number()?).ok_or_else(|| format!("there is no such opcode '{name}'"))
 }
 
 fn read_access(list: &mut List) -> Outcome<Access> {
@@ -128,6 +139,7 @@ pub(super) fn read_function(mut list: List, outer: &mut Reader) -> Outcome<()> {
         let mut data = SlotData::new(kind, slot.number()?, slot.alignment()?);
         let risks = [Risk::Addressed, Risk::Array, Risk::Buffer, Risk::Guard];
         data.risk = slot.property("risk", |risk| risk.choice(&risks))?.unwrap_or_default();
+        data.is_scalable = slot.has("is_scalable");
         reader.slots.insert(number, reader.function.slots.push(data));
     }
     reader.numbering(&list)?;
@@ -288,7 +300,7 @@ impl FunctionReader<'_, '_> {
             operands: results.iter().chain(&arguments).copied().collect(),
             result_count: u8::try_from(results.len()).map_err(|_| "an insn has too many results")?,
             no_signed_wrap: list.has("no_signed_wrap"),
-            unroll: list.property("unroll", List::number)?.unwrap_or(0),
+            hints: rcc_base::LoopHints(list.property("hints", List::number)?.unwrap_or(0)),
             access: list.property("access", read_access)?.unwrap_or(access),
             block,
             location: self.outer.place(&list, "at")?,
@@ -386,6 +398,23 @@ impl FunctionReader<'_, '_> {
             "lifetime_start" => Op::LifetimeStart(self.slot(&mut list)?),
             "lifetime_end" => Op::LifetimeEnd(self.slot(&mut list)?),
             "object_size" => Op::ObjectSize(crate::SizeQuery::from_bits(list.number()?)),
+            "vector_part" => Op::VectorPart(list.number()?),
+            "vector_length" => Op::VectorLength(read_shape(&mut list)?),
+            "vector" => {
+                let mut detail = list.list()?;
+                let mut op =
+                    crate::VectorOp::new(machine, read_opcode(&mut detail, machine)?, read_shape(&mut detail)?);
+                op.policy = detail.choice(&rcc_machine::Policy::ALL)?;
+                op.rounding =
+                    detail.choice(&[&[Rounding::Current], &Rounding::FIXED[..], &Rounding::FLOAT].concat())?;
+                op.effects = crate::Effects(detail.number()?);
+                Op::Vector(op)
+            }
+            "placed" => {
+                let mut detail = list.list()?;
+                let (opcode, effects) = (read_opcode(&mut detail, machine)?, crate::Effects(detail.number()?));
+                Op::Placed(crate::vector::PlacedOp::new(opcode, effects, (detail.number()?, detail.number()?)))
+            }
             "switch" | "table_jump" => {
                 let cases = list.list()?.rest(|cases| {
                     let mut case = cases.list()?;

@@ -20,6 +20,9 @@ impl Attribute {
 impl Checker<'_> {
     /// Applies `vector_size` to the type that specifiers name.
     pub(in crate::check) fn vectorized(&mut self, ty: Type, attributes: &[Attribute]) -> Type {
+        if let Some(attribute) = attributes.iter().find(|attribute| attribute.kind == AttributeKind::VectorBits) {
+            return self.fixed_form(ty, attribute.numbers[0].unwrap_or(0), attribute.location);
+        }
         let Some(attribute) = attributes.iter().find(|attribute| attribute.kind == AttributeKind::VectorSize) else {
             return ty;
         };
@@ -234,6 +237,7 @@ impl Checker<'_> {
             Kind::Malloc => it.malloc |= word.is_none(),
             Kind::Naked => (it.naked, it.noinline, it.noipa, it.noclone) = (true, true, true, true),
             Kind::Noclone => it.noclone = true,
+            Kind::VectorConvention => it.keeps_vectors = true,
             Kind::NoIcf => it.no_icf = true,
             Kind::Nodiscard => facts.is_nodiscard = true,
             Kind::Noinline if it.always_inline => {}

@@ -116,6 +116,8 @@ attributes! {
     Uninitialized ["uninitialized"] "" OBJECT,
     Unused ["unused"] "" NAMED,
     Used ["used"] "" LAID_OUT,
+    VectorBits ["riscv_rvv_vector_bits"] "i" TYPED,
+    VectorConvention ["riscv_vector_cc"] "" TYPED,
     VectorSize ["vector_size"] "i" TYPED,
     Visibility ["visibility"] "s" SYMBOL,
     Warning ["warning"] "s" FUNCTION,
@@ -138,7 +140,7 @@ attributes! {
     ] "*" ANY,
     // These would change what a program means, so they are errors.
     Unsupported [
-        "musttail" "riscv_rvv_vector_bits" "riscv_vector_cc" "strub" "target_clones" "target_version"
+        "musttail"  "strub" "target_clones" "target_version"
     ] "*" ANY,
 }
 

@@ -9,6 +9,7 @@ mod library;
 mod prototype;
 mod table;
 mod untyped;
+mod vector;
 
 use rcc_base::{Dialect, Location, Name, Warning};
 
@@ -62,6 +63,10 @@ impl Checker<'_> {
             let function = self.new_function(name, ty, Linkage::External, location);
             self.functions[function].builtin = Some(Row { action, has_prototype });
             function
+        } else if let Some((ty, row)) = self.vector_intrinsic(name, location) {
+            let function = self.new_function(name, ty, Linkage::External, location);
+            self.functions[function].builtin = Some(row);
+            function
         } else {
             self.library_builtin(name, text.strip_prefix("__builtin_")?, location)?
         };
@@ -105,6 +110,7 @@ impl Checker<'_> {
         let Call { name, arguments, result, location } = call;
         match action {
             Action::Emit(builtin) => self.emit_builtin(builtin, call),
+            Action::Overloaded => self.overloaded_intrinsic(call),
             Action::First => Some(arguments[1..].iter().fold(arguments[0], |value, &other| self.after(other, value))),
             Action::Infinity => Some(self.infinity(result, location)),
             Action::SignalingNan => self
@@ -184,6 +190,7 @@ impl Checker<'_> {
             Builtin::Expect if arguments.get(2).is_some_and(|&it| self.unit.constant(it).is_none()) => {
                 return self.builtin_error(call, "needs a constant probability");
             }
+            Builtin::Vector(number) => self.settle_intrinsic(number, call, &mut arguments)?,
             Builtin::Setjmp => self.body.calls_returns_twice = true,
             _ => {}
         }

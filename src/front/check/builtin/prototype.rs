@@ -69,7 +69,7 @@ impl Checker<'_> {
         Some(TypeWord::Base(base))
     }
 
-    fn standard_type(&self, name: &str) -> Option<Type> {
+    pub(super) fn standard_type(&self, name: &str) -> Option<Type> {
         let types = self.types();
         match name {
             "void" => Some(Type::VOID),

@@ -18,6 +18,8 @@ pub enum SourcePosition {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Emit(Builtin),
+    /// The vector intrinsic that its arguments choose.
+    Overloaded,
     /// Its first argument.
     First,
     Infinity,
@@ -75,7 +77,7 @@ impl Action {
             Action::Shuffle => 2..=3,
             Action::ShuffleVector | Action::TypeGenericMath => 3..=usize::MAX,
             Action::Atomic(operation, _) => operation.argument_counts(),
-            Action::Unsupported => 0..=usize::MAX,
+            Action::Unsupported | Action::Overloaded => 0..=usize::MAX,
             _ => 1..=1,
         }
     }

@@ -174,6 +174,8 @@ impl Checker<'_> {
         let problem = if types.is_void(element) || types.is_function(element) {
             let kind = if types.is_void(element) { "voids" } else { "functions" };
             format!("declaration of '{}' as array of {kind}", declarator.name)
+        } else if types.scalable(element).is_some() {
+            format!("{} has no fixed size, so it cannot be an array's element", self.quoted(element))
         } else if !types.is_complete(element) {
             format!("array type has incomplete element type {}", self.quoted(element))
         } else if !types.size(element).is_multiple_of(types.alignment(element).into()) {

@@ -210,6 +210,9 @@ impl Checker<'_> {
         self.lint_object(object);
         let it = &self.unit[object];
         let (name, ty, location, storage) = (it.name, it.ty, it.location, it.storage);
+        if matches!(storage, Storage::Static | Storage::Thread) {
+            self.rejects_sizeless(ty, location, "that of a static or external variable");
+        }
         if it.symbol.linkage != Linkage::None {
             return;
         }

@@ -140,6 +140,9 @@ impl Checker<'_> {
         let mut ty = self.declared_type(specifiers, declarator, Context::Member);
         let problem = match self.types() {
             types if types.is_function(ty) => Some(format!("field '{name}' declared as a function")),
+            types if types.scalable(ty).is_some() => {
+                Some(format!("{} has no fixed size, so it cannot be that of field '{name}'", self.quoted(ty)))
+            }
             types if types.is_void(ty) => Some(format!("variable or field '{name}' declared void")),
             types if !types.is_complete(ty) && !types.is_array(ty) => {
                 Some(format!("field '{name}' has incomplete type"))

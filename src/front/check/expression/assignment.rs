@@ -185,7 +185,12 @@ impl Checker<'_> {
                 self.violation(Warning::IntConversion, location, message);
             }
             (TypeKind::Record(_), _) if types.are_compatible_unqualified(from, to) => return self.retyped(value, to),
-            _ if self.is_mask_for(value, to) || self.converts_laxly(from, to) => return self.bitcast(value, to),
+            _ if self.is_mask_for(value, to)
+                || self.converts_laxly(from, to)
+                || self.converts_with_scalable(from, to) =>
+            {
+                return self.bitcast(value, to);
+            }
             _ => {
                 let (from, to) = (self.quoted(from), self.quoted(to));
                 let message = match purpose {

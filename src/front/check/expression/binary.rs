@@ -180,6 +180,8 @@ impl Checker<'_> {
             self.report_sized_void(location, "pointer of type 'void *' used in arithmetic");
         } else if types.is_function(target) {
             self.report_sized_void(location, "pointer to a function used in arithmetic");
+        } else if self.rejects_sizeless(target, location, "stepped over by a pointer") {
+            return None;
         } else if types.is_unsized_array(target) {
             self.error(location, "invalid use of array with unspecified bounds");
             return None;

@@ -38,6 +38,13 @@ impl Checker<'_> {
             (_, TypeKind::Array { .. }) => "cast specifies array type",
             (_, TypeKind::Function(_)) => "cast specifies function type",
             (TypeKind::Void, _) => return self.reject_void(location),
+            (TypeKind::Scalable(first), TypeKind::Scalable(second)) if first == second => {
+                return self.retyped(value, to);
+            }
+            _ if self.converts_with_scalable(from, to) => return self.bitcast(value, to),
+            (TypeKind::Scalable(_), _) | (_, TypeKind::Scalable(_)) => {
+                "a type of 'riscv_vector.h' is converted by an intrinsic, and not by a cast"
+            }
             (TypeKind::Record(first), TypeKind::Record(second)) if first == second => {
                 self.pedantic(location, "ISO C forbids casting nonscalar to the same type");
                 return value;

@@ -64,6 +64,7 @@ impl Checker<'_> {
         };
         match (types.kind(first), types.kind(second)) {
             (TypeKind::Void, TypeKind::Void) => Some(Type::VOID),
+            (TypeKind::Scalable(left), TypeKind::Scalable(right)) => (left == right).then_some(first),
             (TypeKind::Void, _) | (_, TypeKind::Void) => {
                 self.pedantic(location, "ISO C forbids conditional expr with only one void side");
                 Some(Type::VOID)

@@ -147,7 +147,7 @@ impl Checker<'_> {
     fn measure(&mut self, measure: Measure, ty: Type, location: Location) -> ExpressionId {
         let operator = if measure == Measure::Size { "sizeof" } else { "__alignof__" };
         let types = self.types();
-        if types.is_error(ty) {
+        if types.is_error(ty) || self.rejects_sizeless(ty, location, "measured") {
             return self.error_expression(location);
         } else if types.is_void(ty) || types.is_function(ty) {
             let kind = if types.is_void(ty) { "void" } else { "function" };
