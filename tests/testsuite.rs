@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use libtest_mimic::{Completion, Failed, Trial};
 use rcc_runner::differential::Source;
+use rcc_runner::generate::Kind;
 use rcc_runner::{Compiler, Job, Runner, Settings, Target, differential, discover, split_options};
 
 use crate::support::{binary, project, skip_for_lack_of};
@@ -12,6 +13,8 @@ use crate::support::{binary, project, skip_for_lack_of};
 const CSMITH_SEEDS: [u64; 4] = [1, 2, 3, 4];
 /// About a minute's worth, on one core.
 const OWN_SEEDS: std::ops::Range<u64> = 0..180;
+
+const VECTOR_SEEDS: std::ops::Range<u64> = 0..16;
 
 static RUNNER: LazyLock<Runner> = LazyLock::new(|| {
     Runner::new(Settings { flags: split_options("-fverify-rtl"), ..Settings::standard(Compiler::at(binary("rcc"))) })
@@ -31,7 +34,11 @@ pub fn trials() -> Vec<Trial> {
                 comparison("random", seed, Source::Own { kind: None, has_targets: false, has_options: false })
             }),
         )
-        .chain([Trial::ignorable_test("abi-check", check_abi)])
+                .chain([("vectors", Kind::Vectors), ("intrinsics", Kind::Intrinsics)].into_iter().flat_map(|(group, kind)| {
+            let source = Source::Own { kind: Some(kind), has_targets: false, has_options: false };
+            VECTOR_SEEDS.map(move |seed| comparison(group, seed, source.clone()))
+        }))
+.chain([Trial::ignorable_test("abi-check", check_abi)])
         .collect()
 }
 

@@ -21,6 +21,7 @@ enum Phase {
     Attributes,
     Opcodes,
     Patterns,
+    Loops,
 }
 
 type Handler = fn(&mut Generator<'_>, &mut Form<'_>) -> Result<()>;
@@ -69,6 +70,7 @@ const FORMS: &[(&str, Phase, Handler)] = &[
     ("define_vector_cost", Phase::Patterns, crate::genvector::define_vector_cost),
     ("define_intrinsics", Phase::Patterns, crate::genvector::define_intrinsics),
     ("define_relaxation", Phase::Patterns, genopcodes::define_relaxation),
+    ("define_hardware_loop", Phase::Loops, crate::genloop::define_hardware_loop),
     ("define_insn", Phase::Patterns, pattern::define_insn),
     ("define_expand", Phase::Patterns, pattern::define_expand),
     ("define_split", Phase::Patterns, pattern::define_rewrite),

@@ -15,6 +15,7 @@ mod gencore;
 mod genemit;
 mod generator;
 mod geninsn;
+mod genloop;
 mod genmodels;
 pub mod genopcodes;
 mod genoperands;

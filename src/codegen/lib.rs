@@ -9,6 +9,7 @@ pub mod debug;
 pub mod emit;
 pub mod expand;
 pub mod frame;
+pub mod hardware_loops;
 pub mod inline_asm;
 pub mod instrument;
 pub mod layout;

@@ -200,8 +200,11 @@ impl Scheduler<'_> {
             self.nodes[index].after |= volatiles & !(1 << index);
             for earlier in members(if writes { accesses } else { stores }) {
                 // Storage may be reused for another type, so types tell only that a load did not need an earlier store.
-                let [first, second] = [insns[earlier], insn].map(|insn| function[insn].access.type_tag);
-                let is_unrelated = !writes && first != second && first != 0 && second != 0;
+                let [first, second] = [insns[earlier], insn].map(|insn| function[insn].access);
+                let differ = |first: u16, second: u16| first != second && first != 0 && second != 0;
+                let is_unrelated = !writes
+                    && (differ(first.type_tag.into(), second.type_tag.into())
+                        || differ(first.member_tag, second.member_tag));
                 if !is_unrelated
                     && !places[earlier].zip(places[index]).is_some_and(|(first, second)| first.avoids(second, function))
                 {

@@ -117,6 +117,18 @@ impl Describer<'_> {
                 entry.with(name, Attribute::Reference(Key::Length(number)))
             }
             Fact::Length(_) => entry,
+            Fact::Lanes(ratio) => {
+                // The psABI numbers `vlenb` so.
+                const VECTOR_BYTES: u64 = 0x1c22;
+                let mut count = buffer::Buffer::default();
+                count.byte(DW_OP_bregx.0);
+                count.unsigned(VECTOR_BYTES);
+                count.signed(0);
+                [DW_OP_lit8, DW_OP_mul, DW_OP_constu].into_iter().for_each(|operation| count.byte(operation.0));
+                count.unsigned(ratio.into());
+                count.byte(DW_OP_div.0);
+                entry.with(name, Attribute::Expression(count))
+            }
         })
     }
 

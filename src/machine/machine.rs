@@ -95,6 +95,8 @@ tables! {
     vector_costs: VectorCost;
     intrinsics: Intrinsic;
     type_words: TypeWord;
+    packed_rules: PackedRule;
+    hardware_loops: HardwareLoop;
     effects: Effects;
     fields: Field, by name;
     keywords: Keyword;

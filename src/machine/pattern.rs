@@ -84,6 +84,8 @@ plain! {
         /// It has one insn. The first result is what is returned, and the arguments are the parameters.
         pub pattern: Id<Pattern>,
         pub parameters: Span<Id<Field>>,
+        /// Its last argument chooses among namesakes. This one is for that number, or takes what is beyond it in a field.
+        pub choice: Option<i64>,
     }
 
     pub enum StepInput {

@@ -279,11 +279,16 @@ impl Machine {
 }
 
 impl TargetMachine<'_> {
+    /// That of a `define_condition`, or 0 if there is none.
+    pub fn named_value(&self, name: &str) -> i64 {
+        self.find::<Condition>(name).map_or(0, |id| self.target_value(self[id].value))
+    }
+
     pub fn vector_unit(&self) -> Option<VectorUnit> {
         if !self.is_present(Register::vector(0)) {
             return None;
         }
-        let value = |name| self.find::<Condition>(name).map_or(0, |id| self.target_value(self[id].value) as u32);
+        let value = |name| self.named_value(name) as u32;
         Some(VectorUnit {
             least_bits: value("VECTOR_LEAST_BITS"),
             widest_integer: value("VECTOR_INTEGER_BITS"),

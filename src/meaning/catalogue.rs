@@ -102,13 +102,18 @@ fn spelling_size(formula: &Formula) -> usize {
     formula.nodes.iter().map(|node| weight(node.kind)).sum()
 }
 
+/// A vendor has hundreds of instructions on packed lanes, which scalar code hardly ever spells.
+fn is_left_to_vectorizer(machine: &TargetMachine, meaning: &Meaning) -> bool {
+    !machine[meaning.pattern].wins_ties && meaning.opcode.is_some_and(|opcode| machine.packed_rule(opcode).is_some())
+}
+
 pub fn instructions(machine: &TargetMachine) -> Vec<Instruction> {
     let insns = machine
         .meanings
         .iter()
         .flat_map(|meaning| machine[meaning.pattern].insns().ids().map(move |code| (meaning, code)));
     insns
-        .filter(|&(_, code)| machine.holds(machine[code].guard))
+        .filter(|&(meaning, code)| machine.holds(machine[code].guard) && !is_left_to_vectorizer(machine, meaning))
         .filter_map(|(meaning, code)| instruction(machine, meaning, code))
         .collect()
 }
@@ -118,12 +123,27 @@ pub fn verdicts(machine: &TargetMachine) -> Vec<(Id<rcc_machine::Pattern>, bool)
     let catalogued = instructions(machine);
     let enabled = machine.meanings.iter().filter(|meaning| machine.holds(machine[meaning.pattern].guard));
     enabled
+        .filter(|meaning| !is_left_to_vectorizer(machine, meaning))
         .map(|meaning| (meaning.pattern, catalogued.iter().any(|it| machine[it.code].pattern == meaning.pattern)))
         .collect()
 }
 
 /// What an opcode that writes one register gives it, as a function of [its inputs](rcc_machine::Machine::opcode_inputs).
 pub fn result_of(machine: &TargetMachine, opcode: OpcodeId) -> Option<Formula> {
+    let (mut translator, inputs) = with_inputs(machine, opcode);
+    let [(Some(_), result)] = translator.opcode(opcode, &inputs)?[..] else { return None };
+    Some(translator.graph.extract(result))
+}
+
+/// The same for any term that reads the opcode's operands.
+pub fn formula_of(machine: &TargetMachine, opcode: OpcodeId, term: &Term) -> Option<Formula> {
+    let (mut translator, inputs) = with_inputs(machine, opcode);
+    translator.bind(opcode, &inputs);
+    let value = translator.term(term)?;
+    Some(translator.graph.extract(value))
+}
+
+fn with_inputs<'a>(machine: &'a TargetMachine<'a>, opcode: OpcodeId) -> (Translator<'a>, Vec<NodeId>) {
     let mut translator = Translator { machine, graph: Graph::default(), operands: Vec::new() };
     let fields: Vec<&Field> = machine.opcode_fields(opcode).collect();
     let place = |index: usize| match fields[index].kind {
@@ -132,8 +152,7 @@ pub fn result_of(machine: &TargetMachine, opcode: OpcodeId) -> Option<Formula> {
     };
     let inputs = machine.opcode_inputs(opcode).into_iter().enumerate();
     let inputs: Vec<NodeId> = inputs.map(|(number, index)| translator.input(number, &place(index))).collect();
-    let [(Some(_), result)] = translator.opcode(opcode, &inputs)?[..] else { return None };
-    Some(translator.graph.extract(result))
+    (translator, inputs)
 }
 
 pub fn double_word(machine: &TargetMachine) -> Mode {
@@ -265,6 +284,13 @@ impl Translator<'_> {
         (suits && mode.is_integer()).then(|| self.graph.operation(code, mode, operands))
     }
 
+    fn bind(&mut self, opcode: OpcodeId, inputs: &[NodeId]) {
+        let fields: Vec<&Field> = self.machine.opcode_fields(opcode).collect();
+        let operands = self.machine.opcode_inputs(opcode).into_iter().zip(inputs);
+        self.operands =
+            operands.map(|(index, &node)| (index, node, fields[index].kind != FieldKind::Register)).collect();
+    }
+
     fn opcode(&mut self, opcode: OpcodeId, inputs: &[NodeId]) -> Option<Vec<Effect>> {
         let machine = self.machine;
         if let Some(model) = machine.model_of(opcode) {
@@ -276,10 +302,7 @@ impl Translator<'_> {
                     .collect(),
             );
         }
-        let fields: Vec<&Field> = machine.opcode_fields(opcode).collect();
-        let operands = machine.opcode_inputs(opcode).into_iter().zip(inputs);
-        self.operands =
-            operands.map(|(index, &node)| (index, node, fields[index].kind != FieldKind::Register)).collect();
+        self.bind(opcode, inputs);
         let mut effects = Vec::new();
         machine[machine[opcode].semantics]
             .iter()

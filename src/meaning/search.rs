@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use crate::catalogue::{Instruction, Output, Place, double_word};
 use crate::cuts::Goal;
 use crate::formula::{Formula, Graph, NodeId};
-use crate::prove::{Verdict, prove};
+use crate::prove::{Verdict, prove, prove_briefly};
 use crate::trials::{self, Domain, Inputs};
 
 /// An instruction with more ways than this to fill its immediates is tried only as though nothing were known of the leaves.
@@ -453,7 +453,8 @@ impl Searcher {
                 },
             );
             let modes: Vec<Mode> = question.domains.iter().map(|domain| domain.mode).collect();
-            match prove(&mut graph, sides, &modes) {
+            let is_vendors = self.instructions[found.candidate.instruction].is_vendors;
+            match if is_vendors { prove_briefly } else { prove }(&mut graph, sides, &modes) {
                 Verdict::Differ(inputs) => Verdict::Differ(
                     inputs.iter().zip(&question.domains).map(|(&it, domain)| domain.project(it)).collect(),
                 ),

@@ -7,7 +7,7 @@
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::analysis::{ControlFlow, Predecessor};
-use rcc_rtl::{Block, Case, Context, Edge, Function, Op, Stage, SwitchId, Value, ValueKind};
+use rcc_rtl::{Block, Builder, Case, Context, Edge, Function, Insn, Op, Stage, SwitchId, Value, ValueKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -321,4 +321,23 @@ fn merge_blocks(function: &mut Function, flow: &ControlFlow) -> bool {
     let Function { layout, blocks, .. } = function;
     layout.retain(|&block| !blocks[block].insns.is_empty());
     is_changed
+}
+
+/// Puts code that may branch in an insn's place. `build` returns what stands for any result, and the function then needs
+/// tidying.
+pub fn replace_with_blocks(function: &mut Function, insn: Insn, build: impl FnOnce(&mut Builder) -> Option<Value>) {
+    let block = function[insn].block;
+    let position = function[block].insns.iter().rposition(|&other| other == insn).unwrap_or_default();
+    let (rest, edges) = (function[block].insns.split_off(position), std::mem::take(&mut function[block].edges));
+    let is_hinted = std::mem::take(&mut function[block].is_hinted);
+    let mut builder = Builder::new(function, block);
+    builder.locate_at(insn);
+    if let Some(value) = build(&mut builder) {
+        let result = builder[insn].result();
+        builder.replace(result, value);
+    }
+    rest[1..].iter().for_each(|&later| builder.keep(later));
+    let last = builder.block;
+    (function[last].edges, function[last].is_hinted) = (edges, is_hinted);
+    function.remove(insn);
 }

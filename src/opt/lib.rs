@@ -18,6 +18,7 @@ pub mod loops;
 pub mod memory;
 pub mod narrow;
 pub mod queries;
+pub mod scale;
 mod simplify;
 pub mod ssa;
 pub mod thread_addresses;

@@ -4,9 +4,11 @@ use rcc_codegen as codegen;
 use rcc_meaning::select as meaning;
 use rcc_opt::control::{if_conversion, lookup_tables, probability, sink, threading};
 use rcc_opt::interprocedural::{arguments, hidden_uses, identical, specialize, statics, tail_calls, unreferenced};
-use rcc_opt::loops::{full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch};
-use rcc_opt::memory::{dead_stores, merge_stores, sroa};
-use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries, thread_addresses};
+use rcc_opt::loops::{
+    count_down, full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch,
+};
+use rcc_opt::memory::{dead_stores, merge_stores, regions, sroa};
+use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries, scale, thread_addresses};
 use rcc_rtl::Level::*;
 
 use super::Action::*;
@@ -26,6 +28,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("file",            Required,       ModuleOutput(codegen::output::start)),
 
     // Each function alone, so that the passes across calls see its real size and its constant arguments.
+    pass("vector-types",    From(O1),       Function(rcc_vectorize::run_on_vector_types)),
     pass("sroa",            From(O1),       Function(sroa::run)),
     pass("gvn",             From(O1),       Function(gvn::run)),
     pass("conditions",      From(O1),       Function(conditions::run)),
@@ -75,9 +78,11 @@ pass("meaning-early",   From(O1),       Meaning(meaning::run_early)),
     pass("narrow",          From(O1),       Function(narrow::run)),
     pass("gvn",             From(O1),       Function(gvn::run_thorough)),
     pass("dead-stores",     From(O1),       Function(dead_stores::run)),
-    pass("merge-stores",    From(O2),       Function(merge_stores::run)),
+        pass("vectorize-blocks", From(O1),      Function(rcc_vectorize::run_on_blocks)),
+pass("merge-stores",    From(O2),       Function(merge_stores::run)),
     pass("contract",        From(O2),       Function(contract::run)),
-    pass("widen-loads",     From(O1),       Function(narrow::widen_loads)),
+        pass("scale",           ForSpeed(O2),   Function(scale::run)),
+pass("widen-loads",     From(O1),       Function(narrow::widen_loads)),
     pass("tail-calls",      From(O2),       Function(tail_calls::run)),
     pass("identical",       ForSize,        Module(identical::run)),
     pass("unreferenced",    From(O1),       Module(unreferenced::run)),
@@ -91,11 +96,14 @@ pass("meaning-early",   From(O1),       Meaning(meaning::run_early)),
     pass("held",            Required,       Meaning(meaning::run_held)),
     pass("legalize",        Required,       BackEnd(codegen::legalize::run)),
     pass("expand",          Required,       BackEnd(codegen::expand::run)),
-    pass("gvn-legal",       From(O1),       Function(gvn::run_legalized)),
-    pass("meaning",         From(O1),       Meaning(meaning::run_last)),
+        pass("count-down",      ForSpeed(O2),   Function(count_down::run)),
+pass("gvn-legal",       From(O1),       Function(gvn::run_legalized)),
+        
+pass("meaning",         From(O1),       Meaning(meaning::run_last)),
     pass("sink",            From(O1),       Function(sink::run)),
     pass("increments",      From(O1),       Function(increments::run)),
-    pass("anchors",         From(O1),       BackEnd(codegen::anchors::run)),
+        pass("regions",         ForSpeed(O2),   Function(regions::run)),
+pass("anchors",         From(O1),       BackEnd(codegen::anchors::run)),
     pass("debug-calls",     From(O1),       BackEnd(codegen::debug::bind_arguments)),
     pass("vregs",           Required,       BackEnd(codegen::vregs::run)),
     pass("select",          Required,       BackEnd(codegen::select::run)),
@@ -105,7 +113,8 @@ pass("meaning-early",   From(O1),       Meaning(meaning::run_early)),
 
     // Allocation, and what needs hard registers.
     pass("vectors",         Required,       BackEnd(codegen::vector::run)),
-    pass("schedule-early",  ForSpeed(O2),   BackEnd(codegen::schedule::run)),
+        pass("protect-loops",   Required,       BackEnd(codegen::hardware_loops::protect)),
+pass("schedule-early",  ForSpeed(O2),   BackEnd(codegen::schedule::run)),
     pass("allocate",        Required,       BackEnd(codegen::allocate::run)),
     pass("peephole",        From(O1),       BackEnd(codegen::peephole::run)),
     pass("debug-notes",     Required,       BackEnd(codegen::debug::take_notes)),
@@ -142,6 +151,7 @@ pub(super) const FOR_DEBUGGING: &[&str] = &[
 /// GCC's options that stand for passes: `-fno-NAME` skips them, and a later `-fNAME` takes that back.
 pub const FLAGS: &[(&str, &[&str])] = &[
     ("auto-inc-dec", &["increments"]),
+    ("branch-count-reg", &["count-down"]),
     ("crossjumping", &["cross-jump"]),
     ("if-conversion", &["if-convert"]),
     ("ipa-cp-clone", &["specialize"]),
@@ -174,6 +184,9 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("rotate", "hoist", "a load may go only to a preheader that the body is sure to follow"),
     ("hoist", "unswitch", "the condition must be computed outside the loop"),
     ("promote", "vectorize", "a sum that is kept in memory must have become a value"),
+    ("vector-types", "sroa", "the lanes of a GNU vector must still be side by side in memory"),
+    ("dead-stores", "vectorize-blocks", "alias analysis cannot see into a vector access"),
+    ("count-down", "meaning", "a count cannot be read off an added branch"),
     ("vectorize", "unroll-fully", "a short loop may be one group of lanes"),
     ("vectorize", "induction", "the vectorizer makes its own cursors"),
     ("unroll-fully", "induction", "the estimate of what will fold needs the plain counters"),
@@ -186,6 +199,7 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("legalize", "expand", "every value must fit a register"),
     ("gvn-legal", "increments", "simplification would undo it"),
     ("dead-stores", "anchors", "alias analysis needs to know which object an address is in"),
+    ("regions", "anchors", "alias analysis needs to know which object an address is in"),
     ("gvn-legal", "anchors", "alias analysis needs to know which object an address is in"),
     ("legalize", "vregs", "no temporary slot can be made afterwards"),
     ("vregs", "select", "the selector needs the locals' offsets, and each asm's alternative"),

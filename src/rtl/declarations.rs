@@ -25,6 +25,8 @@ pub enum Fact {
     Place(Location),
     /// The variable that has this [`VariableData::length_number`].
     Length(u32),
+    /// A count, which is the bits of a vector register over this.
+    Lanes(u32),
 }
 
 impl Declaration {

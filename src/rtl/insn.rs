@@ -259,7 +259,8 @@ pub struct InsnData {
     pub result_count: u8,
     /// If this `plus`, `minus`, `mult`, `neg` or `ashift` overflows as signed, its result is poison.
     pub no_signed_wrap: bool,
-    /// On a branch that tests a loop's condition, what pragmas say of the loop.
+    /// On a branch that tests a loop's condition, what pragmas say of the loop. `SIMD` also marks the stores of the
+    /// lanes of a GNU vector.
     pub hints: rcc_base::LoopHints,
     pub access: Access,
     pub block: Block,

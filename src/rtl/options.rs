@@ -86,6 +86,8 @@ pub struct Options {
     /// `-ftree-loop-vectorize` and `-ftree-slp-vectorize`, where they are given. Otherwise the level decides.
     pub vectorizes_loops: Option<bool>,
     pub vectorizes_blocks: Option<bool>,
+    /// `-mstrict-align` was given, and so holds even where a description says that the core does not need it.
+    pub insists_on_alignment: bool,
     /// `-mrvv-max-lmul`, in registers.
     pub largest_vector_group: u32,
     /// `-fopt-info-vec` and its `-missed` form.
@@ -192,6 +194,7 @@ impl Default for Options {
             finite_math: false,
             vectorizes_loops: None,
             vectorizes_blocks: None,
+            insists_on_alignment: false,
             largest_vector_group: 8,
             reports_vectorized: false,
             reports_not_vectorized: false,

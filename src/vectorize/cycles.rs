@@ -28,6 +28,8 @@ pub struct Terms {
     pub leaves_early: bool,
     /// The most turns that there can be.
     pub most_turns: u64,
+    /// A bit for each carry that starts where the loop around this one does, and the most turns that that makes.
+    pub held: (u64, u64),
     /// Every group has at least two lanes to spare.
     pub has_several_lanes: bool,
 }
@@ -206,7 +208,9 @@ impl Explainer<'_> {
         } else if code == Code::Mult && !self.terms.has_several_lanes {
             return Err(refusal("the vector unit is too small for a running product", None));
         }
-        let (mode, is_signed) = self.accumulator(code, wrap.map_or(whole, |wrap| wrap.0), whole, &parts);
+        let is_held = self.terms.held.0 >> carry & 1 != 0;
+        let turns = self.terms.most_turns.saturating_mul(if is_held { self.terms.held.1 } else { 1 });
+        let (mode, is_signed) = self.accumulator(code, [wrap.map_or(whole, |wrap| wrap.0), whole], &parts, turns);
         let lane_code = lane_operation(code, is_signed, mode != whole);
         let is_in_lanes = code == Code::Mult || !is_ordered && self.terms.strategy == Strategy::InLanes;
         let starts_inside = mode == whole && (!is_in_lanes || is_extremum);
@@ -232,13 +236,14 @@ impl Explainer<'_> {
             running = graph.add(NodeData { kind, mode, class, operands: operands[..].into(), guard: part.mask });
         }
         self.program.carries[own].next = running;
+        self.program.held.extend(is_held.then_some(own));
         let outside = (!starts_inside).then_some(initial);
         self.endings.insert(carry, Ending::Reduced(Reduction { code, carry: own, outside, is_signed, wrap }));
         Ok(true)
     }
 
     /// The narrowest mode in which the terms can be combined, and whether that is extended by its sign.
-    fn accumulator(&self, code: Code, widest: Mode, whole: Mode, parts: &[Part]) -> (Mode, bool) {
+    fn accumulator(&self, code: Code, [widest, whole]: [Mode; 2], parts: &[Part], turns: u64) -> (Mode, bool) {
         let ranges = parts.iter().map(|part| self.program.graph.known(part.term));
         let Some(terms) = ranges.reduce(|all, one| all.join(one)).filter(|_| whole.is_integer()) else {
             return (whole, true);
@@ -247,7 +252,7 @@ impl Explainer<'_> {
         let holds = |&mode: &Mode| match code {
             Code::Plus => {
                 let reach = i128::from(terms.min).abs().max(terms.max.into());
-                let total = reach.saturating_mul(self.terms.most_turns.into()).saturating_mul(parts.len() as i128);
+                let total = reach.saturating_mul(turns.into()).saturating_mul(parts.len() as i128);
                 total <= bounds(mode, is_signed).1
             }
             Code::Ior | Code::Xor => fits(terms, mode, is_signed),

@@ -106,7 +106,9 @@ impl Checker<'_, '_> {
     }
 
     fn pair(&mut self, earlier: &Access, later: &Access) -> Outcome<()> {
-        let (first, second) = (&earlier.reference, &later.reference);
+        let (Some(first), Some(second)) = (&earlier.reference, &later.reference) else {
+            return Err(self.unknown(later));
+        };
         let in_order = (earlier.node, later.node);
         if first.base != second.base && !first.untyped().may_alias(&second.untyped()) {
             return Ok(());

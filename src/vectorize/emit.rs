@@ -3,14 +3,16 @@
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Code, Mode};
 use rcc_opt::loops::linear::Terms;
+use rcc_opt::loops::nest::{Shape, edge_mut};
 use rcc_rtl::{Block, Builder, Edge, Operands, Value};
 use rustc_hash::FxHashMap;
 
-use crate::graph::{Class, Kind, Node};
+use crate::graph::{Class, Kind, Node, Nodes};
 use crate::program::{Carry, GROUP, Program, Stage, Test};
+use crate::schedule::{self, Schedule};
 
 const PRECONDITION_HOLDS: f32 = 0.95;
-const REPEATS: f32 = 0.85;
+const REPEATS: f32 = 0.9;
 const CONDITION_HOLDS: f32 = 0.2;
 
 /// What differs between the vector unit and lanes that are packed in a word.
@@ -22,8 +24,11 @@ pub trait Lanes {
     fn longest_length(&self, builder: &mut Builder) -> Value;
     /// `None` leaves a scalar node to the caller.
     fn node(&self, emitter: &mut Emitter, node: Node) -> Option<Value>;
-    /// One group is sure to do all the turns.
-    fn is_single(&self) -> bool;
+    fn schedule(&self) -> &Schedule;
+
+    fn inputs(&self, node: Node) -> Nodes {
+        schedule::own_inputs(&self.schedule().program, &self.schedule().methods, node)
+    }
 }
 
 pub struct Emitter<'e, 'f> {
@@ -34,24 +39,43 @@ pub struct Emitter<'e, 'f> {
     values: SecondaryMap<Node, Option<Value>>,
     /// The value of each carry for the next turn, where that is not its node's.
     joined: FxHashMap<usize, Value>,
+    /// The value that a carry starts with, where that is not its node's.
+    starts: FxHashMap<usize, Value>,
     /// The carries that are used.
     carries: Vec<(usize, Carry)>,
 }
 
-/// Leaves the builder in the block that follows, and returns the program's results. `fallback` is the way to the scalar
-/// code.
+/// What lies around the vector code.
+#[derive(Clone, Copy, Default)]
+pub struct Setting<'s> {
+    /// The way to the scalar code.
+    pub fallback: Option<&'s Edge>,
+    /// The loop that holds some of the program's reductions.
+    pub outer: Option<&'s Shape<'s>>,
+}
+
+/// Leaves the builder in the block that follows, and returns the program's results.
 pub fn emit(
     builder: &mut Builder,
-    (program, stages): (&Program, &[Vec<Node>]),
+
     terms: &Terms,
     lanes: &dyn Lanes,
-    fallback: Option<&Edge>,
+    Setting { fallback, outer }: Setting,
 ) -> Vec<Value> {
+    let Schedule { program, stages, .. } = lanes.schedule();
     let is_used = |carry: &Carry| stages.iter().flatten().any(|&node| node == carry.node);
     let carries = program.carries.iter().copied().enumerate().filter(|(_, carry)| is_used(carry)).collect();
-    let length = builder.all_lanes();
-    let mut emitter =
-        Emitter { builder, program, length, terms, values: SecondaryMap::new(), joined: FxHashMap::default(), carries };
+    // Outside the groups, all lanes count. But where there is one group of a fixed length, no others ever do.
+    let count = program.remaining.and_then(|carry| program.graph.integer(program.carries[carry].initial));
+    let folds_halves =
+        program.stages.iter().skip_while(|it| !matches!(it, Stage::End)).any(|it| matches!(it, Stage::Inner(..)));
+    let length = match count {
+        Some(count) if lanes.schedule().is_single && !folds_halves => builder.constant(program.word, count),
+        _ => builder.all_lanes(),
+    };
+    let (joined, starts) = Default::default();
+    let mut emitter = Emitter { builder, program, length, terms, values: SecondaryMap::new(), joined, starts, carries };
+    outer.into_iter().for_each(|outer| emitter.start_held(outer, lanes));
     for test in &program.preconditions {
         test.operands.iter().for_each(|&operand| emitter.on_demand(operand, lanes));
         let next = emitter.builder.append_block();
@@ -65,7 +89,7 @@ pub fn emit(
         match stage {
             Stage::Start | Stage::Straight => all(&mut emitter),
             Stage::Group => {
-                header = emitter.open_loop(GROUP, !lanes.is_single(), lanes);
+                header = emitter.open_loop(GROUP, !lanes.schedule().is_single, lanes);
                 let remaining = program.remaining.map(|carry| emitter.value(program.carries[carry].node));
                 emitter.length = lanes.length(emitter.builder, remaining);
                 all(&mut emitter);
@@ -85,10 +109,14 @@ pub fn emit(
             Stage::Conditional(test) => emitter.conditional(index, test, lanes, all),
             Stage::End => {
                 header.into_iter().for_each(|header| emitter.close_groups(header));
-                emitter.length = emitter.builder.all_lanes();
+                emitter.length = length;
                 all(&mut emitter);
             }
         }
+    }
+    for (outer, carry) in outer.into_iter().flat_map(|outer| program.held.iter().map(move |&it| (outer, it))) {
+        let next = emitter.next(carry);
+        edge_mut(emitter.builder, outer.latch).arguments.push(next);
     }
     program.results.iter().map(|&(_, node)| emitter.value(node)).collect()
 }
@@ -98,9 +126,25 @@ impl Emitter<'_, '_> {
         self.values[self.program.graph.resolve(node)].expect("a node is emitted before its users")
     }
 
+    /// Each held reduction becomes a parameter of the outer loop.
+    fn start_held(&mut self, outer: &Shape, lanes: &dyn Lanes) {
+        let (own, jump) = (self.builder.block, self.builder.terminator(outer.preheader));
+        self.builder[outer.preheader].insns.pop();
+        self.builder.block = outer.preheader;
+        for &index in &self.program.held {
+            let carry = self.program.carries[index];
+            self.on_demand(carry.initial, lanes);
+            let initial = self.value(carry.initial);
+            edge_mut(self.builder, outer.entry()).arguments.push(initial);
+            self.starts.insert(index, self.builder.add_parameter(outer.header, lanes.mode(self.program, carry.node)));
+        }
+        self.builder.keep(jump);
+        self.builder.block = own;
+    }
+
     fn on_demand(&mut self, node: Node, lanes: &dyn Lanes) {
         if self.values[node].is_none() {
-            self.program.graph.inputs(node).into_iter().for_each(|input| self.on_demand(input, lanes));
+            lanes.inputs(node).into_iter().for_each(|input| self.on_demand(input, lanes));
             self.node(node, lanes);
         }
     }
@@ -117,7 +161,9 @@ impl Emitter<'_, '_> {
 
     fn open_loop(&mut self, stage: usize, repeats: bool, lanes: &dyn Lanes) -> Option<Block> {
         let carries = self.of_stage(stage);
-        let mut values: Operands = carries.iter().map(|(_, carry)| self.value(carry.initial)).collect();
+        let start =
+            |(index, carry): &(usize, Carry)| self.starts.get(index).copied().unwrap_or(self.value(carry.initial));
+        let mut values: Operands = carries.iter().map(start).collect();
         let header = repeats.then(|| self.builder.append_block());
         if let Some(header) = header {
             self.builder.jump(header, &values);

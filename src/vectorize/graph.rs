@@ -141,7 +141,10 @@ impl Graph {
     }
 
     pub fn alias(&mut self, node: Node, other: Node) {
-        self.aliases.insert(node, other);
+        let (node, other) = (self.resolve(node), self.resolve(other));
+        if node != other {
+            self.aliases.insert(node, other);
+        }
     }
 
     pub fn len(&self) -> usize {

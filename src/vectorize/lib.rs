@@ -5,9 +5,10 @@
 //! instructions are [selected](select) by their meaning, and the [`schedule`] with the best size of group is
 //! [emitted](emit), if it beats the scalar loop.
 //!
-//! It assumes that no walk goes round the end of the address space, and that a function whose asm or intrinsics touch the
+//! It assumes that no walk goes round the end of the address space, and that a function whose asm touches the
 //! vector unit may keep state there, so it leaves such a function, and any interrupt handler, alone.
 
+mod blocks;
 mod body;
 mod cycles;
 mod dependence;
@@ -16,16 +17,19 @@ mod graph;
 mod loops;
 mod matching;
 mod narrow;
+mod packed;
 mod program;
+mod registers;
 mod rewrite;
 mod schedule;
 mod segments;
 mod select;
+mod strings;
 mod unit;
 
 use cranelift_entity::SecondaryMap;
 use rcc_base::{Location, LoopHints};
-use rcc_machine::{Code, VectorUnit};
+use rcc_machine::{Code, Mode, RegisterSet, VectorUnit};
 use rcc_opt::analysis::{Aliases, Facts, size};
 use rcc_opt::duplicate::uses_in;
 use rcc_opt::loops::evolution::Evolutions;
@@ -35,25 +39,60 @@ use rcc_rtl::{Block, Context, Function, Level, Op, Value};
 
 use self::body::{Surroundings, USUAL_INNER_TURNS};
 use self::loops::{Candidate, Plan};
-use self::program::{Outcome, refusal};
+use self::program::{Outcome, Program, refusal};
+use self::schedule::{Schedule, Turns};
 
 /// A loop of more insns than this is not looked at.
 const LARGEST_BODY: usize = 600;
 
+/// Where the lanes are.
+enum Backend<'m> {
+    Unit(VectorUnit),
+    Packed(packed::Packer<'m>),
+}
+
+impl<'m> Backend<'m> {
+    fn new(function: &Function, context: &Context<'m>) -> Option<Backend<'m>> {
+        unit_for(function, context).map(Backend::Unit).or_else(|| packed::Packer::new(context).map(Backend::Packed))
+    }
+
+    /// For a program of one group, whose elements in memory have this mode.
+    fn plan_once(&self, program: Program, context: &Context, mode: Mode, turns: Turns) -> Outcome<Schedule> {
+        match self {
+            Backend::Unit(unit) => schedule::plan(Program { is_once: true, ..program }, context, *unit, turns),
+            Backend::Packed(packer) => packer.plan(program, mode, true),
+        }
+    }
+
+    fn writer<'s>(&self, context: &'s Context, schedule: &'s Schedule) -> Box<dyn emit::Lanes + 's> {
+        match self {
+            Backend::Unit(_) => Box::new(unit::Unit { machine: context.machine, schedule }),
+            Backend::Packed(_) => Box::new(packed::Words { machine: context.machine, schedule }),
+        }
+    }
+}
+
+fn unit_state(context: &Context) -> RegisterSet {
+    RegisterSet::VECTOR | context.machine.registers_named(&["vl", "vtype", "vxrm", "vxsat"])
+}
+
+/// Whether an asm of the function may keep something in the vector unit.
+fn keeps_state(function: &Function, context: &Context) -> bool {
+    function.asms.values().any(|asm| {
+        // Every instruction of the unit starts so, and so do the names of its registers.
+        let mut words = asm.template.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && !b"._%".contains(byte));
+        !(asm.clobbers & unit_state(context)).is_empty()
+            || words.any(|word| word.starts_with(b"v") || word.starts_with(b".") && word != b".")
+    })
+}
+
 /// The vector unit, if the function may be given code for it without asking.
 fn unit_for(function: &Function, context: &Context) -> Option<VectorUnit> {
     let (unit, attributes) = (context.machine.vector_unit()?, &context.module[function.symbol].attributes);
-    let state = rcc_machine::RegisterSet::VECTOR | context.machine.registers_named(&["vl", "vtype", "vxrm", "vxsat"]);
-    // Every instruction of the unit starts so, and so do the names of its registers.
-    let may_touch = |asm: &rcc_rtl::AsmData| {
-        let mut words = asm.template.as_bytes().split(|byte| !byte.is_ascii_alphanumeric() && !b"._%".contains(byte));
-        !(asm.clobbers & state).is_empty()
-            || words.any(|word| word.starts_with(b"v") || word.starts_with(b".") && word != b".")
-    };
     let is_free = attributes.interrupt.is_none()
         && !attributes.naked
-        && (context.set_aside() & state).is_empty()
-        && !function.asms.values().any(may_touch);
+        && (context.set_aside() & unit_state(context)).is_empty()
+        && !keeps_state(function, context);
     is_free.then_some(unit)
 }
 
@@ -61,25 +100,68 @@ fn is_wanted(choice: Option<bool>, context: &Context) -> bool {
     choice.unwrap_or(context.options.level >= Level::O2 && !context.options.for_size)
 }
 
+fn has_lanes(context: &Context) -> bool {
+    !context.machine.packed_rules.is_empty() || context.machine.vector_unit().is_some()
+}
+
+/// The operators on GNU vectors, just as lowering has left them.
+pub fn run_on_vector_types(function: &mut Function, context: &mut Context) {
+    let is_marked = |data: &rcc_rtl::InsnData| data.op == Op::Store && data.hints.has(LoopHints::SIMD);
+    if !has_lanes(context)
+        || context.options.vectorizes_blocks == Some(false)
+        || !function.insns.values().any(is_marked)
+    {
+        return;
+    }
+    let Some(backend) = Backend::new(function, context) else { return };
+    // The function may yet be inlined into any other.
+    let is_guarded =
+        |symbol: &rcc_rtl::SymbolData| symbol.function.as_deref().is_some_and(|other| keeps_state(other, context));
+    let is_in_unit = matches!(backend, Backend::Unit(_));
+    if !(is_in_unit && context.module.symbols.values().any(is_guarded))
+        && blocks::run(function, context, &backend, blocks::Seeds::OfVectorTypes)
+    {
+        rcc_opt::dce::sweep(function);
+        if is_in_unit {
+            registers::run(function, context.machine);
+        }
+    }
+}
+
+pub fn run_on_blocks(function: &mut Function, context: &mut Context) {
+    if !has_lanes(context) || !is_wanted(context.options.vectorizes_blocks, context) {
+        return;
+    }
+    let Some(backend) = Backend::new(function, context) else { return };
+    let has_packed = blocks::run(function, context, &backend, blocks::Seeds::Any);
+    let has_inlined = matches!(backend, Backend::Unit(unit) if strings::run(function, context, unit));
+    if has_packed || has_inlined {
+        rcc_opt::gvn::run(function, context);
+    }
+}
+
 pub fn run(function: &mut Function, context: &mut Context) {
-    let Some(unit) = unit_for(function, context) else { return };
+    if !has_lanes(context) {
+        return;
+    }
     let has_pragma = |&block: &Block| function[function.terminator(block)].hints.has(LoopHints::SIMD);
     let is_on = is_wanted(context.options.vectorizes_loops, context);
     if !is_on && !function.layout.iter().any(has_pragma) || Nest::find(function).is_none() {
         return;
     }
+    let Some(backend) = Backend::new(function, context) else { return };
     // A multiplication is as much quicker than a division in lanes as it is alone.
     rcc_opt::division::run(function, context);
     rcc_opt::gvn::run_thorough(function, context);
     let Some(nest) = Nest::prepare(function) else { return };
     let shapes = nest.shapes(function);
-    let plans = plan_all(function, context, &nest, &shapes, unit, is_on);
+    let plans = plan_all(function, context, &nest, &shapes, &backend, is_on);
     let mut copies = Vec::new();
     for (index, plan) in &plans {
         plan.apply(
             function,
-            &shapes[*index],
-            &unit::Unit { machine: context.machine, schedule: &plan.schedule },
+            (&shapes[*index], outer_of(&shapes[*index], &shapes)),
+            &*backend.writer(context, &plan.schedule),
             &mut copies,
         );
     }
@@ -94,7 +176,7 @@ fn plan_all(
     context: &Context,
     nest: &Nest,
     shapes: &[Shape],
-    unit: VectorUnit,
+    backend: &Backend,
     is_on: bool,
 ) -> Vec<(usize, Plan)> {
     let (facts, aliases) =
@@ -134,7 +216,16 @@ fn plan_all(
         let turn_cost =
             scalar_cost(&mut evolutions, context, &frequencies) + children.iter().map(run_cost).sum::<f32>();
         let inners = children.iter().map(|&child| &shapes[child]).collect();
-        let outcome = Candidate { around, shape, inners, kept: &kept[shape.id], turn_cost }.plan(unit);
+        let outer = outer_of(shape, shapes).filter(|_| matches!(backend, Backend::Unit(_))).map(|outer| {
+            let counts = Evolutions::new(function, outer, &facts).counts;
+            let exact = counts.iter().filter(|count| count.is_exact);
+            (outer, exact.map(|count| count.most.saturating_add(1)).min().unwrap_or(u64::MAX))
+        });
+        let candidate = Candidate { around, shape, inners, outer, kept: &kept[shape.id], turn_cost };
+        let outcome = match backend {
+            Backend::Unit(unit) => candidate.plan(*unit),
+            Backend::Packed(packer) => candidate.plan_packed(packer),
+        };
         if outcome.is_ok() {
             children.iter().for_each(|&child| outcomes[child] = None);
         }
@@ -150,6 +241,11 @@ fn plan_all(
         plans.extend(outcome.ok().filter(|_| context.spend_fuel()).map(|plan| (index, plan)));
     }
     plans
+}
+
+fn outer_of<'s, 'n>(shape: &Shape, shapes: &'s [Shape<'n>]) -> Option<&'s Shape<'n>> {
+    let parent = shape.nest.loops.loops[shape.id].parent?;
+    shapes.iter().find(|other| other.id == parent)
 }
 
 fn report(context: &Context, location: Location, outcome: Result<String, &program::Refusal>) {

@@ -13,12 +13,13 @@ use rcc_rtl::{Block, Builder, Context, Edge, Function, Level, Op, Value};
 use crate::body::{Body, Surroundings};
 use crate::cycles::{self, Strategy};
 use crate::emit::{self, Lanes};
+use crate::packed::Packer;
 use crate::program::{GROUP, Outcome, Program, Stage, refusal};
 use crate::schedule::{self, Schedule, Turns};
 use crate::{dependence, narrow, segments};
 
 /// How many turns a loop is taken to make, if that is not known: one that is counted, and one that is left early.
-const USUAL_TURNS: u64 = 100;
+const USUAL_TURNS: u64 = 200;
 const USUAL_TURNS_BEFORE_LEAVING: u64 = 64;
 const MOST_TESTS: usize = 12;
 /// At `-O2`, the vector code must be this many times as fast.
@@ -32,6 +33,8 @@ pub struct Division {
     /// The scalar loop takes over where the vector code ends.
     pub resumes: bool,
     pub turns: Turns,
+    /// The count means something only once this many of the preconditions hold.
+    pub premises: usize,
 }
 
 pub struct Plan {
@@ -47,6 +50,8 @@ pub struct Candidate<'a> {
     pub around: Surroundings<'a>,
     pub shape: &'a Shape<'a>,
     pub inners: Vec<&'a Shape<'a>>,
+    /// The loop around this one, and the most turns that it makes.
+    pub outer: Option<(&'a Shape<'a>, u64)>,
     /// The values of the loop that are used after it.
     pub kept: &'a [Value],
     /// In cycles, for one turn as the loop would otherwise run.
@@ -85,7 +90,25 @@ impl<'a> Candidate<'a> {
         Ok([forward].into_iter().chain(reversed.and_then(Result::ok)).collect())
     }
 
+    /// The columns whose values go round the outer loop too, each with what it is before that.
+    fn held_columns(&self, body: &Body) -> Vec<(usize, Value)> {
+        let (function, Some((outer, _))) = (self.around.function, self.outer) else { return Vec::new() };
+        let held = |&(column, _): &(usize, usize)| {
+            let [start, next] = self.shape.arguments(function, column);
+            let outer_column = function[outer.header].parameters.iter().position(|&parameter| parameter == start)?;
+            let [first, outer_next] = outer.arguments(function, outer_column);
+            (outer_next == next && !self.shape.contains(outer.latch.block)).then_some((column, first))
+        };
+        body.cycles.iter().filter_map(held).collect()
+    }
+
+    /// A reduction stays in the unit from one run of the loop to the next, if the scalar loop is never needed.
     pub fn plan(&self, unit: VectorUnit) -> Outcome<Plan> {
+        let held = self.outer.and_then(|_| self.plan_in_unit(unit).ok()).filter(|plan| !plan.keeps_scalar_loop());
+        held.map_or_else(|| Candidate { outer: None, inners: self.inners.clone(), ..*self }.plan_in_unit(unit), Ok)
+    }
+
+    fn plan_in_unit(&self, unit: VectorUnit) -> Outcome<Plan> {
         let (context, mut best, mut first_refusal) = (self.around.context, None::<Plan>, None);
         for mut body in self.bodies()? {
             if !self.is_bold() && body.leaving.is_some() {
@@ -93,6 +116,9 @@ impl<'a> Candidate<'a> {
                     "it may be left early, which pays only if it runs for long; '-O3' would take the chance",
                     None,
                 ));
+            }
+            if self.outer.is_some() && self.held_columns(&body).is_empty() {
+                return Err(schedule::circle());
             }
             let mut found: Vec<(Schedule, Division)> = Vec::new();
             let strategies = [Strategy::InLanes, Strategy::EachGroup];
@@ -134,6 +160,39 @@ impl<'a> Candidate<'a> {
         self.judge(plan)
     }
 
+    pub fn plan_packed(&self, packer: &Packer) -> Outcome<Plan> {
+        if !self.inners.is_empty() {
+            return Err(refusal("it has a loop within it", None));
+        }
+        let mut body = Body::read(self.around, self.shape, &[], false)?;
+        let moves = |access: &&crate::program::Access| !body.program.graph.is_scalar(access.node);
+        let lane = body.program.accesses.iter().find(moves).map_or(Mode::Void, |access| access.scalar.mode);
+        let Some(lanes) = packer.lanes(lane).filter(|_| body.leaving.is_none() && body.count.is_some()) else {
+            return Err(refusal(
+                "packed lanes are only for counted loops over elements of a width that they have",
+                None,
+            ));
+        };
+        let (mut program, division) = self.complete(&mut body, Strategy::EachGroup, true, (Some(lanes), lanes))?;
+        if program.most_lanes.is_some_and(|most| most < lanes) {
+            return Err(schedule::circle());
+        }
+        for access in program.accesses.clone() {
+            if let Some(walk) =
+                access.walk.filter(|_| !packer.is_alignment_free && !program.graph.is_scalar(access.node))
+            {
+                let (start, zero) = (program.form(&walk.base), program.word_constant(0));
+                let excess = program.graph.with_constant(Code::And, start, i64::from(program.word.bytes()) - 1);
+                program.require(Code::Eq, excess, zero);
+            }
+        }
+        narrow::run(&mut program).ok_or_else(schedule::circle)?;
+        let schedule = packer.plan(program, lane, false)?;
+        let cost =
+            schedule.cost(division.turns) + if division.resumes { self.turn_cost * lanes as f32 / 2.0 } else { 0.0 };
+        self.judge(Plan::new(body, schedule, division, cost))
+    }
+
     /// Refuses a plan that does not pay, and leaves a short run to the scalar loop.
     pub fn judge(&self, mut plan: Plan) -> Outcome<Plan> {
         let (turns, gain) = (plan.division.turns, if self.is_bold() { ANY_GAIN } else { SURE_GAIN });
@@ -147,11 +206,13 @@ impl<'a> Candidate<'a> {
         }
         let Schedule { program, stages, fixed_cost, group_cost, .. } = &mut plan.schedule;
         let threshold = (*fixed_cost + *group_cost - program.preconditions.len() as f32) / self.turn_cost;
-        if let Some(remaining) = program.remaining.filter(|_| !turns.is_exact && threshold >= LEAST_THRESHOLD) {
+        if let Some(remaining) =
+            program.remaining.filter(|_| !turns.is_exact && program.held.is_empty() && threshold >= LEAST_THRESHOLD)
+        {
             let (total, least) = (program.carries[remaining].initial, program.word_constant(threshold as i64));
-            // The count may be a quotient that is sound only once the earlier tests have passed.
-            let place = if turns.most == u64::from(u32::MAX) + 1 { program.preconditions.len() } else { 0 };
-            program.preconditions.insert(place, crate::program::Test { code: Code::Geu, operands: [total, least] });
+            program
+                .preconditions
+                .insert(plan.division.premises, crate::program::Test { code: Code::Geu, operands: [total, least] });
             stages[0].push(least);
         }
         Ok(plan)
@@ -211,8 +272,16 @@ impl<'a> Candidate<'a> {
             let lane = program.first_set(leaving);
             program.add_stage(Stage::Cut(lane));
         }
+        let mut held = 0_u64;
+        for (column, first) in self.held_columns(body) {
+            let carry = body.cycles.iter().find(|cycle| cycle.0 == column).map_or(0, |cycle| cycle.1);
+            let first = program.fixed(function, first);
+            program.carries[carry].initial = program.graph.vector(first);
+            held |= 1 << carry;
+        }
         let terms = cycles::Terms {
             strategy,
+            held: (held, self.outer.map_or(1, |outer| outer.1)),
             may_reorder_floats: options.reassociates || hints.has(LoopHints::SIMD),
             is_in_order: !body.is_reversed,
             leaves_early: body.leaving.is_some(),
@@ -221,6 +290,9 @@ impl<'a> Candidate<'a> {
         };
         let carries: Vec<usize> = body.cycles.iter().map(|cycle| cycle.1).collect();
         let endings = cycles::explain(&mut program, &carries, terms, body.leaving.as_slice())?;
+        if program.held.len() != held.count_ones() as usize {
+            return Err(schedule::circle());
+        }
         program.add_stage(Stage::End);
         let endings: Vec<_> = endings.iter().map(|ending| ending.value(&mut program)).collect();
 
@@ -266,7 +338,7 @@ impl<'a> Candidate<'a> {
             };
             return Err(refusal(format!("its pointers may overlap; {advice}"), None));
         }
-        Ok((program, Division { resumes, turns }))
+        Ok((program, Division { resumes, turns, premises: body.program.preconditions.len() }))
     }
 
     fn turns_done(
@@ -303,7 +375,7 @@ impl Plan {
     pub fn apply(
         &self,
         function: &mut Function,
-        shape: &Shape,
+        (shape, outer): (&Shape, Option<&Shape>),
         lanes: &dyn Lanes,
         copies: &mut Vec<(Value, Block, Value)>,
     ) {
@@ -313,7 +385,16 @@ impl Plan {
         function.remove(jump);
         let mut builder = Builder::new(function, shape.preheader);
         builder.locate_at(test);
-        let results = emit::emit(&mut builder, (program, &self.schedule.stages), &self.terms, lanes, Some(&way_in));
+        // Constants that the scalar loop starts with are then loaded in one place.
+        let way_in = if program.preconditions.len() > 1 {
+            builder.block = builder.append_block();
+            builder.jump(way_in.target, &way_in.arguments);
+            Edge::new(std::mem::replace(&mut builder.block, shape.preheader), &[], 1.0)
+        } else {
+            way_in
+        };
+        let setting = emit::Setting { fallback: Some(&way_in), outer: outer.filter(|_| !program.held.is_empty()) };
+        let results = emit::emit(&mut builder, &self.terms, lanes, setting);
         if self.division.resumes {
             builder.jump(shape.header, &results);
         } else {
@@ -338,7 +419,8 @@ impl Plan {
 
 /// Says in the user's terms what has been done.
 pub fn description(plan: &Plan, context: &Context) -> String {
-    let lanes = context.machine.vector_unit().map_or(0, |unit| unit.least_bits / plan.schedule.ratio.max(1));
+    let of_unit = context.machine.vector_unit().and_then(|unit| unit.least_bits.checked_div(plan.schedule.ratio));
+    let lanes = of_unit.unwrap_or(plan.schedule.lanes as u32);
     let mut text = format!(
         "loop vectorized, with at least {} lanes",
         lanes.min(plan.schedule.program.most_lanes.unwrap_or(u64::MAX).min(u32::MAX.into()) as u32)

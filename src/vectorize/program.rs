@@ -80,7 +80,8 @@ pub struct Access {
     pub scalar: rcc_rtl::Access,
     /// `None` if each lane computes its address.
     pub walk: Option<Walk>,
-    pub reference: rcc_opt::analysis::Reference,
+    /// Only the accesses of a loop are compared with one another.
+    pub reference: Option<rcc_opt::analysis::Reference>,
     pub stage: usize,
     /// It may be of lanes that the source would not have reached, so it must stop short of a fault.
     pub trims: bool,
@@ -104,6 +105,10 @@ pub struct Program {
     pub remaining: Option<usize>,
     /// No group may have more lanes.
     pub most_lanes: Option<u64>,
+    /// The reductions that go on through the turns of the loop around this one.
+    pub held: Vec<usize>,
+    /// One group must do everything.
+    pub is_once: bool,
     /// What stands for each of these values afterwards.
     pub results: Vec<(Value, Node)>,
 }
@@ -121,6 +126,8 @@ impl Program {
             preconditions: Vec::new(),
             remaining: None,
             most_lanes: None,
+            held: Vec::new(),
+            is_once: false,
             results: Vec::new(),
         }
     }
@@ -139,6 +146,31 @@ impl Program {
             self.forms.len() - 1
         });
         self.graph.node(Kind::Form(index), form.mode, Class::Scalar, &[])
+    }
+
+    pub fn fixed(&mut self, function: &rcc_rtl::Function, value: Value) -> Node {
+        match function.bits(value) {
+            Some(bits) => self.graph.constant(function.mode(value), bits as i64),
+            None => self.graph.node(Kind::Fixed(value), function.mode(value), Class::Scalar, &[]),
+        }
+    }
+
+    /// A vector access that is known to be in order with all others.
+    pub fn plain_access(&mut self, is_store: bool, mode: Mode, operands: &[Node]) -> Node {
+        let (access, scalar) = (self.accesses.len(), rcc_rtl::Access::new(mode));
+        let kind = if is_store { Kind::Store { access, fields: 1 } } else { Kind::Load { access, fields: 1 } };
+        let (node, location) = (self.graph.node(kind, mode, Class::Vector, operands), Location::NONE);
+        self.accesses.push(Access {
+            node,
+            is_store,
+            scalar,
+            walk: None,
+            reference: None,
+            stage: GROUP,
+            trims: false,
+            location,
+        });
+        node
     }
 
     pub fn word_constant(&mut self, value: i64) -> Node {

@@ -15,6 +15,10 @@ impl Graph {
         } else if let Some(value) = self.integer(node) {
             return self.constant(mode, if is_signed || mode < own { value } else { own.unsigned(value) as i64 });
         }
+        if self[node].kind == Kind::Spread {
+            let scalar = self.resize(self[node].operands[0], mode, is_signed);
+            return self.vector(scalar);
+        }
         if let Some((inner, was_signed)) = self.as_extension(node)
             && (mode < own || is_signed || !was_signed)
         {
@@ -171,6 +175,13 @@ impl Graph {
             (_, &[left, right]) if mode.is_integer() => {
                 self.integer_operation(code, mode, left, right).unwrap_or_else(|| self.plain(code, mode, operands))
             }
+            (Code::Neg, &[value]) if mode.is_integer() => match self.as_truth(value) {
+                Some(mask) => {
+                    let [ones, zero] = [-1, 0].map(|value| self.constant(mode, value));
+                    self.select(mask, ones, zero)
+                }
+                None => self.plain(code, mode, operands),
+            },
             (Code::Abs, &[value]) if mode.is_integer() => {
                 self.distance(value).unwrap_or_else(|| self.plain(code, mode, operands))
             }

@@ -1,6 +1,6 @@
 //! Puts a program's nodes in order, and chooses how many lanes a group has.
 //!
-//! The unit is taken to work beside the scalar pipeline, so a group takes as long as the busier of the two. Wider groups
+//! The unit is taken to work beside the scalar pipeline, which waits only to give it the next instruction. Wider groups
 //! hide more scalar work, but waste more in the last group and take more registers.
 
 use cranelift_entity::SecondaryMap;
@@ -14,8 +14,13 @@ use crate::select::{self, Method, Selector};
 
 /// How long the pipeline waits for a scalar from the unit, beyond the unit's own time.
 const SCALAR_DELAY: f32 = 4.0;
-/// Setting the length, and a taken branch.
-const LOOP_CYCLES: f32 = 3.0;
+const TAKEN_BRANCH_CYCLES: f32 = 2.0;
+/// The share of what is done before and after a held reduction's loop that is still done each time.
+const HELD_SHARE: f32 = 0.1;
+/// Testing whether to go on, and shortening the group.
+const CUT_CYCLES: f32 = 3.0;
+/// For each run of the expected length, a loop of unknown length is taken to make this many of one group.
+const SHORT_RUNS: f32 = 2.0;
 /// The share of groups that is taken to run a conditional stage.
 const CONDITIONAL_SHARE: f32 = 0.2;
 /// How many scalar steps are put after each vector instruction.
@@ -43,7 +48,7 @@ pub struct Turns {
     pub most: u64,
 }
 
-fn own_inputs(program: &Program, methods: &FxHashMap<Node, Method>, node: Node) -> Nodes {
+pub fn own_inputs(program: &Program, methods: &FxHashMap<Node, Method>, node: Node) -> Nodes {
     match methods.get(&node) {
         Some(Method::Instruction(choice)) => choice.inputs(),
         Some(&Method::Same(other)) => Nodes::from_slice(&[other]),
@@ -70,8 +75,8 @@ pub fn plan(mut program: Program, context: &Context, unit: VectorUnit, turns: Tu
     for ratio in (0..=unit.widest_integer.ilog2()).rev().map(|power| 1 << power) {
         if schedule.fits(context, unit, ratio) {
             schedule.take_ratio(context.machine, unit, ratio, turns);
-            let cost = schedule.cost(turns);
-            if best.is_none_or(|best| cost < best.0) {
+            let cost = schedule.cost(turns) + if turns.is_exact { 0.0 } else { SHORT_RUNS * schedule.group_cost };
+            if best.is_none_or(|best| cost < best.0) && (schedule.is_single || !schedule.program.is_once) {
                 best = Some((cost, ratio));
             }
         }
@@ -294,49 +299,43 @@ impl Schedule {
         self.ratio = ratio;
         self.is_single = !is_cut && turns.most <= u64::from(unit.least_bits / ratio).min(limit);
         self.lanes = u64::from(unit.usual_bits / ratio).min(limit).max(1) as f32;
-        (self.fixed_cost, self.group_cost) = (self.program.preconditions.len() as f32, 0.0);
-        let (mut in_loop, mut busy, mut issue, mut waits) =
-            (false, 0.0, if self.is_single { 1.0 } else { LOOP_CYCLES }, 0.0);
+        let (mut outside, mut group, mut in_loop) = (Clock::default(), Clock::default(), false);
         for (stage, nodes) in self.program.stages.iter().zip(&self.stages) {
-            let [own_busy, own_issue, own_waits] = self.work(machine, unit, nodes, turns);
-            let time = f32::max(own_busy, own_issue) + own_waits;
             in_loop = matches!(stage, Stage::Group) || in_loop && !matches!(stage, Stage::End);
+            let clock = if in_loop { &mut group } else { &mut outside };
+            let alone = |overhead: f32| {
+                let mut own = Clock::default();
+                self.run(&mut own, machine, unit, nodes, turns);
+                own.period(overhead)
+            };
             match stage {
-                Stage::Inner(_, turns) if !in_loop => self.fixed_cost += turns * time,
-                _ if !in_loop => self.fixed_cost += time,
-                Stage::Inner(_, turns) => {
-                    self.group_cost += turns * (f32::max(own_busy, own_issue + LOOP_CYCLES - 1.0) + own_waits)
+                Stage::Inner(_, turns) => clock.now += turns * alone(TAKEN_BRANCH_CYCLES),
+                Stage::Conditional(_) => clock.now += TAKEN_BRANCH_CYCLES + CONDITIONAL_SHARE * alone(0.0),
+                _ => {
+                    clock.now += if matches!(stage, Stage::Cut(_)) { CUT_CYCLES } else { 0.0 };
+                    self.run(clock, machine, unit, nodes, turns);
                 }
-                Stage::Conditional(_) => self.group_cost += 2.0 + CONDITIONAL_SHARE * time,
-                // The unit is idle while the pipeline finds out whether to go on.
-                Stage::Cut(_) => self.group_cost += time + LOOP_CYCLES,
-                _ => (busy, issue, waits) = (busy + own_busy, issue + own_issue, waits + own_waits),
             }
         }
-        self.group_cost += f32::max(busy, issue) + waits;
+        let share = if self.program.held.is_empty() { 1.0 } else { HELD_SHARE };
+        self.fixed_cost = self.program.preconditions.len() as f32 + share * outside.period(0.0);
+        self.group_cost = group.period(if self.is_single { 1.0 } else { 1.0 + TAKEN_BRANCH_CYCLES });
     }
 
-    /// The cycles of the unit, those of the pipeline, and those in which one waits for the other.
-    fn work(&self, machine: &TargetMachine, unit: VectorUnit, nodes: &[Node], turns: Turns) -> [f32; 3] {
+    fn run(&self, clock: &mut Clock, machine: &TargetMachine, unit: VectorUnit, nodes: &[Node], turns: Turns) {
         let (program, lanes) = (&self.program, (unit.usual_bits / self.ratio).max(1));
-        let ([mut busy, mut issue, mut waits], mut present_bits) = ([0.0; 3], 0);
         for &node in nodes {
             let data = &program.graph[node];
             let (opcode, bits) = match (self.methods.get(&node), access_opcode(program, machine, node)) {
                 (_, Some(opcode)) => (opcode, data.mode.bits()),
                 (Some(Method::Instruction(choice)), _) => {
-                    let has_width = choice.widest_bits > 1;
-                    issue += f32::from(
-                        has_width
-                            && ![0, choice.element_bits]
-                                .contains(&std::mem::replace(&mut present_bits, choice.element_bits)),
-                    );
-                    waits += if data.class == Class::Scalar { SCALAR_DELAY } else { 0.0 };
+                    let earlier = std::mem::replace(&mut clock.element_bits, choice.element_bits);
+                    clock.now += f32::from(choice.widest_bits > 1 && ![0, choice.element_bits].contains(&earlier));
                     (choice.opcode, choice.widest_bits)
                 }
                 _ => {
                     let is_free = matches!(data.kind, Kind::Operation(Code::Truncate | Code::Bitcast));
-                    issue += f32::from(
+                    clock.now += f32::from(
                         !is_free && matches!(data.kind, Kind::Operation(_) | Kind::Load { .. } | Kind::Form(_)),
                     );
                     continue;
@@ -346,9 +345,24 @@ impl Schedule {
             let plain = (bits * lanes / unit.bits_per_cycle).max(1) * u32::from(cost.times);
             let active = if self.is_single && turns.is_exact { turns.expected as u32 } else { lanes };
             let cycles = if cost.per_lane > 0 { u32::from(cost.per_lane) * active } else { plain };
-            busy += (cycles * fields(data.kind) + u32::from(cost.extra)) as f32;
-            issue += 1.0;
+            let start = clock.now.max(clock.unit_free);
+            clock.unit_free = start + (cycles * fields(data.kind) + u32::from(cost.extra)) as f32;
+            clock.now = start + if data.class == Class::Scalar { SCALAR_DELAY } else { 1.0 };
         }
-        [busy, issue, waits]
+    }
+}
+
+/// When the pipeline can start another instruction, and when the unit can.
+#[derive(Default)]
+struct Clock {
+    now: f32,
+    unit_free: f32,
+    element_bits: u32,
+}
+
+impl Clock {
+    /// The time of a turn, if the pipeline has this much more to do in each.
+    fn period(&self, overhead: f32) -> f32 {
+        self.unit_free.max(self.now + overhead)
     }
 }

@@ -364,7 +364,7 @@ impl Selector<'_> {
 }
 
 impl Choice {
-    fn new(opcode: OpcodeId, element_bits: u32) -> Choice {
+    pub fn new(opcode: OpcodeId, element_bits: u32) -> Choice {
         Choice {
             opcode,
             element_bits,

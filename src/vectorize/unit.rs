@@ -126,7 +126,7 @@ impl Lanes for Unit<'_> {
         }
     }
 
-    fn is_single(&self) -> bool {
-        self.schedule.is_single
+    fn schedule(&self) -> &Schedule {
+        self.schedule
     }
 }

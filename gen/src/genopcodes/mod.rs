@@ -10,6 +10,7 @@ mod lanes;
 mod lines;
 mod linking;
 mod overlap;
+mod packed;
 mod semantics;
 
 use rcc_machine::{

@@ -2,7 +2,7 @@
 
 use rcc_machine::{Code, CodeClass, Effects, Field, FieldKind, Flow, Machine, Mode, Register, Span, Term, TermKind};
 
-use super::Operands;
+use super::{Operands, packed};
 use crate::generator::mode_named;
 use crate::genregisters::register_list;
 use crate::syntax::{Form, Kind, Node, Result, split_mode};
@@ -23,10 +23,17 @@ fn written_width(node: &Node, name: Option<&str>) -> Result<Option<Width>> {
 }
 
 pub fn compile(generator: &mut Generator<'_>, effects: &[Node], operands: &Operands) -> Result<Span<Term>> {
-    let effects =
-        effects.iter().map(|effect| operations::expand(generator.machine, effect)).collect::<Result<Vec<_>>>()?;
+    let expanded = |effect| operations::expand(generator.machine, effect).map(std::borrow::Cow::into_owned);
+    let mut effects = effects.iter().map(expanded).collect::<Result<Vec<_>>>()?;
     let mut compiler = Compiler { generator, operands, listed: None };
+    let alike = effects.iter().any(packed::has_lanes).then(|| packed::alike(&effects));
+    if alike.is_some() {
+        effects = effects.iter().map(packed::scalar).collect::<Result<_>>()?;
+    }
     let terms = effects.iter().map(|effect| compiler.effect(effect)).collect::<Result<Vec<_>>>()?;
+    if let Some(alike) = alike {
+        compiler.add_packed_rule(alike)?;
+    }
     Ok(generator.share(&terms))
 }
 
@@ -40,6 +47,32 @@ struct Compiler<'c, 'g> {
 impl Compiler<'_, '_> {
     fn term(&mut self, kind: TermKind, mode: Width, operands: &[Term]) -> Term {
         Term { kind, mode, operands: self.generator.share(operands) }
+    }
+
+    /// For the opcode that is about to be added.
+    fn add_packed_rule(&mut self, alike: Option<packed::Alike>) -> Result<()> {
+        let opcode = rcc_machine::Id::new(self.generator.machine.opcodes.len());
+        let mut rule = rcc_machine::PackedRule {
+            opcode,
+            lane: Mode::Void,
+            lanes: 0,
+            each: Span::EMPTY,
+            packed_operands: 0,
+            is_summed: false,
+            addend: None,
+        };
+        if let Some(packed::Alike { each, packed, shape, is_summed, addend }) = alike {
+            let position = |name: &str| self.operands.position(self.generator, split_mode(name).0).map(|it| it as u8);
+            rule.packed_operands = packed.iter().filter_map(|name| position(name)).fold(0, |all, it| all | 1 << it);
+            rule.addend = addend.as_ref().and_then(|addend| position(addend.atom().ok()?));
+            (rule.lane, rule.lanes, rule.is_summed) = (shape.lane, shape.lanes as u8, is_summed);
+            if rule.addend.is_some() == addend.is_some() {
+                let term = self.value(&each, Some(shape.lane))?;
+                rule.each = self.generator.share(&[term]);
+            }
+        }
+        self.generator.machine.add(rule);
+        Ok(())
     }
 
     fn effect(&mut self, node: &Node) -> Result<Term> {

@@ -10,9 +10,15 @@ use super::{Subject, generate};
 use crate::Generator;
 use crate::syntax::{Node, Result};
 
-pub fn define(generator: &mut Generator<'_>, subject: &Subject<'_>, prototype: &Node) -> Result<()> {
+pub fn define(
+    generator: &mut Generator<'_>,
+    subject: &Subject<'_>,
+    prototype: &Node,
+    choice: Option<i64>,
+) -> Result<()> {
     let text = prototype.string()?.trim().trim_end_matches(';');
-    let parts = text.strip_suffix(')').and_then(|text| text.split_once('('));
+    let plain = rcc_machine::plain_prototype(text);
+    let parts = plain.strip_suffix(')').and_then(|text| text.split_once('('));
     let (head, list) =
         parts.ok_or_else(|| prototype.error("expected a prototype, such as \"int __builtin_riscv_name(int rs1)\""))?;
     let name = last_identifier(head);
@@ -27,6 +33,7 @@ pub fn define(generator: &mut Generator<'_>, subject: &Subject<'_>, prototype: &
     };
     // A last parameter `FIELD_out` points to where that register's new value goes.
     let mut declared: Vec<&str> = list.split(',').map(str::trim).filter(|it| !matches!(*it, "" | "void")).collect();
+    declared.pop_if(|last| choice.is_some() && last_identifier(last) == "choice");
     let is_written = |&index: &usize| machine[machine[subject.opcode].effects].writes_operand(index);
     let receiver = |parameter: &str| field(parameter.strip_suffix("_out")?).ok().filter(is_written);
     let mut receivers = Vec::new();
@@ -40,6 +47,7 @@ pub fn define(generator: &mut Generator<'_>, subject: &Subject<'_>, prototype: &
     // A builtin of a standard instruction may have a namesake for another target, or in a user's file.
     if let Some(old) = machine.find::<DescribedBuiltin>(name)
         && machine[old].opcode != subject.opcode
+        && choice.is_none()
         && !machine[machine[machine[old].opcode].origin.file].starts_with("md/opcodes/")
     {
         return Err(generator.duplicate("builtin", prototype, name, Some(machine[machine[old].opcode].origin)));
@@ -59,6 +67,7 @@ pub fn define(generator: &mut Generator<'_>, subject: &Subject<'_>, prototype: &
             opcode: subject.opcode,
             pattern: Id::new(first),
             parameters: generator.machine.add_all(fields),
+            choice,
         };
         generator.machine.add(builtin);
     }

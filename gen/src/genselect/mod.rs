@@ -75,7 +75,7 @@ fn derive(
     let outer = (generator.derived_from.replace(opcode), generator.wins_ties);
     let outcome = selection
         .map_or(Ok(()), |location| select(generator, &subject, location))
-        .and_then(|()| prototype.map_or(Ok(()), |prototype| builtin::define(generator, &subject, prototype)));
+        .and_then(|()| prototype.map_or(Ok(()), |prototype| builtin::define(generator, &subject, prototype, None)));
     (generator.derived_from, generator.wins_ties) = outer;
     outcome
 }
@@ -84,6 +84,8 @@ fn select(generator: &mut Generator<'_>, subject: &Subject<'_>, location: Locati
     let is_model = generator.machine[subject.opcode].semantics.is_empty();
     let shapes = if is_model {
         Err("its model touches memory or state".to_owned())
+    } else if generator.machine.packed_rule(subject.opcode).is_some() {
+        Err("it has lanes, and does more than compute its result".to_owned())
     } else {
         translate::insns(generator, subject)
     };

@@ -2,9 +2,9 @@
 
 use crate::debug::Records;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rcc_asm::{Address, Directive, InlineAsm, Label, Stream};
+use rcc_asm::{Address, Directive, InlineAsm, Label, Operand, OptionChange, Stream};
 use rcc_base::Warning;
-use rcc_machine::{InsnCode, TargetMachine};
+use rcc_machine::{FieldKind, InsnCode, Role, TargetMachine};
 use rcc_rtl::{AsmData, Block, Function, Insn, Interrupt, Op, Symbol, Value, ValueKind};
 
 use super::instructions::Instructions;
@@ -16,6 +16,7 @@ use crate::debug::Recorder;
 use crate::emit::standard_insn;
 use crate::notes::{Outlined, is_vast};
 
+use crate::hardware_loops::{self, CountedLoop};
 use crate::inline_asm;
 
 /// A plain jump reaches 1 MiB. This leaves room for what the estimate of distances misses.
@@ -96,10 +97,12 @@ pub fn write(
         let next = function.layout.get(position + 1).copied();
         recorder.iter_mut().for_each(|recorder| recorder.enter(block));
         let returning_pop = body.returning_pop(block);
+        let counted = hardware_loops::counted(function, block, context).map(|it| (body.open_loop(&it), it));
         for &insn in &function[block].insns {
             let outlined = notes.outlined.get(&insn);
-            let is_done =
-                returning_pop.is_some() && function[insn].op == Op::Return || outlined == Some(&Outlined::Later);
+            let is_done = returning_pop.is_some() && function[insn].op == Op::Return
+                || outlined == Some(&Outlined::Later)
+                || counted.as_ref().is_some_and(|it| insn == it.1.step || insn == function.terminator(block));
             if let Some(recorder) = &mut recorder {
                 let falls_through = function[insn].op == Op::Jump && Some(function[block].edges[0].target) == next;
                 let is_empty = is_done || falls_through || function[insn].op == Op::Unreachable;
@@ -128,6 +131,10 @@ pub fn write(
             }
             unwinder.iter_mut().for_each(|unwinder| unwinder.pass(insn, body.out.stream));
         }
+        if let Some((end, counted)) = counted {
+            body.close_loop(&counted, end);
+            body.jump(block, counted.exit, next);
+        }
     }
     if context.module[function.symbol].attributes.naked {
         body.out.stream.label(body.end_label().into());
@@ -147,6 +154,7 @@ fn jump_targets(function: &Function, machine: &TargetMachine) -> SecondaryMap<Bl
         let next = function.layout.get(position + 1).copied();
         let falling = match function[function.terminator(block)].op {
             Op::IndirectJump => continue,
+            _ if edges.iter().any(|edge| edge.target == block) && machine.loop_usage().is_some() => None,
             Op::Machine(code, _) if machine[code].reversed.is_none() && edges.len() == 2 => {
                 (Some(edges[1].target) == next).then_some(1)
             }
@@ -195,6 +203,29 @@ impl Body<'_> {
             (Op::Machine(code, _), Op::Return) => Some((pop, self.context.pushes().returning(code)?)),
             _ => None,
         }
+    }
+
+    /// Returns the label for its end.
+    fn open_loop(&mut self, counted: &CountedLoop) -> Label {
+        let (stream, setup) = (&mut *self.out.stream, counted.usage.setup);
+        let end = stream.new_labels(1);
+        let operand = |field: &rcc_machine::Field| match field.kind {
+            FieldKind::Register => Operand::Register(counted.counter),
+            FieldKind::PcRelative => end.into(),
+            _ => Operand::Integer(counted.usage.number),
+        };
+        stream.directive(Directive::Align(hardware_loops::INSTRUCTION_BYTES));
+        stream.directive(Directive::Option(OptionChange::Push));
+        stream.directive(Directive::Option(OptionChange::Compress(false)));
+        stream.instruction(setup, &self.context.machine.opcode_fields(setup).map(operand).collect::<Vec<_>>());
+        end
+    }
+
+    fn close_loop(&mut self, counted: &CountedLoop, end: Label) {
+        let nothing = self.context.machine.opcode_with_role(Role::NoOperation).expect("the description has a nop");
+        (0..counted.padding).for_each(|_| self.out.stream.instruction(nothing, &[]));
+        self.out.stream.label(end.into());
+        self.out.stream.directive(Directive::Option(OptionChange::Pop));
     }
 
     fn is_far(&self, from: Block, to: Block) -> bool {

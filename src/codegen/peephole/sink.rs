@@ -51,6 +51,10 @@ impl Cleaner<'_> {
     ) -> Option<Block> {
         let mut users =
             function.successors(block).filter(|&successor| !(liveness.live_in[successor] & registers).is_empty());
-        users.next().filter(|&user| users.next().is_none() && self.flow.predecessors(user).len() == 1)
+        let user = users.next().filter(|&user| users.next().is_none() && self.flow.predecessors(user).len() == 1)?;
+        // An empty block is bypassed later. On the likely side, filling it would cost a jump.
+        let is_likely = function[block].edges.iter().any(|edge| edge.target == user && edge.probability > 0.5);
+        let is_empty = function[user].insns.len() == 1 && function[function.terminator(user)].op == Op::Jump;
+        (!is_likely || !is_empty).then_some(user)
     }
 }

@@ -104,6 +104,7 @@ impl Selector<'_, '_, '_> {
                 .flat_map(|users| users.iter().copied().take(MOST_USERS))
                 .filter(|&partner| partner != anchor && !taken.contains_key(&partner))
                 .filter(|&partner| matches!(self.builder[partner].op, Op::Pure(_)) && can_move(partner))
+                .filter(|&partner| !self.is_only_displacement(partner, &users))
                 .find_map(|partner| self.match_pair(anchor, partner));
             let address = self.builder.kind(data.argument(0));
             let pair = pair.or_else(|| {
@@ -128,6 +129,19 @@ impl Selector<'_, '_, '_> {
             self.pairs.insert(branch, pair);
         }
         self.builder[block].insns.retain(|insn| taken.get(insn) != Some(&true));
+    }
+
+    /// Whether the insn adds a constant that its users, which are all accesses, would add for nothing.
+    fn is_only_displacement(&self, insn: Insn, users: &FxHashMap<Value, SmallVec<[Insn; 4]>>) -> bool {
+        let data = &self.builder[insn];
+        let is_access = |&user: &Insn| {
+            matches!(self.builder[user].op, Op::Load | Op::Store) && self.builder[user].argument(0) == data.result()
+        };
+        data.op == Op::Pure(Code::Plus)
+            && self.builder.integer(data.argument(1)).is_some()
+            && users
+                .get(&data.result())
+                .is_some_and(|users| users.len() == self.uses[data.result()] as usize && users.iter().all(is_access))
     }
 
     /// A branch on a counter that has just been stepped. The effects of a pattern read the old state, so it tests the

@@ -111,7 +111,7 @@ options! { |s, v|
         Toggle "-fpic -fPIC": "Make code for a shared library." => s.set_independence(PositionIndependence::Library, v);
         Toggle "-fpie -fPIE": "Make code for a position-independent executable."
             => s.set_independence(PositionIndependence::Executable, v);
-        Toggle "-mstrict-align": "Make no misaligned access (the default)." => s.target.allows_misalignment = !v.on;
+        Toggle "-mstrict-align": "Make no misaligned access (the default)." => (s.target.allows_misalignment, s.code.insists_on_alignment) = (!v.on, v.on);
         Joined "-mrvv-vector-bits=" <"BITS">: "With `zvl`, a vector register has just the bits that `-march` promises, and \
             `riscv_rvv_vector_bits` may be used. The default is `scalable`."
             => s.target.has_fixed_vectors = v.choice(&[("scalable", false), ("zvl", true)])?;

@@ -74,7 +74,7 @@ impl Types {
     }
 
     /// The element and length of a vector.
-    pub(crate) fn vector(&self, ty: Type) -> Option<(Type, u32)> {
+    pub fn vector(&self, ty: Type) -> Option<(Type, u32)> {
         match self.kind(ty) {
             TypeKind::Vector { element, length } => Some((element, length)),
             _ => None,

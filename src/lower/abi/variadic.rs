@@ -46,7 +46,7 @@ impl Lowering<'_, '_> {
         let list = self.pointed_to(list, Type::VOID_POINTER);
         let (size, word_bytes) = (self.types.size(ty), self.word.bytes());
         let natural = self.types.alignment(self.types.canonical(ty));
-        let is_indirect = size > u64::from(2 * word_bytes);
+        let is_indirect = size > u64::from(2 * word_bytes) || self.types.scalable(ty).is_some();
         let (size, alignment) = match size {
             _ if is_indirect => (word_bytes.into(), word_bytes),
             0 => (0, word_bytes),

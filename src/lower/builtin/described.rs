@@ -8,14 +8,32 @@ use crate::body::Lowering;
 use crate::operation::Rvalue;
 
 impl Lowering<'_, '_> {
-    pub fn described_builtin(&mut self, index: u16, arguments: &[ExpressionId], ty: Type) -> Rvalue {
+    pub fn described_builtin(&mut self, index: u16, mut arguments: &[ExpressionId], ty: Type) -> Rvalue {
         let machine = self.input.machine;
         let builtin = &machine.described_builtins[usize::from(index)];
         let name = &machine[builtin.name];
         // Each XLEN may have an instruction of its own for one builtin.
         let namesakes = machine.described_builtins.iter().rev().filter(|other| machine[other.name] == *name);
         let alike = namesakes.filter(|other| machine[other.prototype] == machine[builtin.prototype]);
-        let mut codes = alike.flat_map(|other| machine[other.pattern].insns().ids());
+        let (mut alike, mut chosen): (Vec<&DescribedBuiltin>, _) = (alike.collect(), None);
+        if let Some(&last) = builtin.choice.and_then(|_| arguments.split_off_last()) {
+            let value = self.scalar(last);
+            let beyond = |other: &DescribedBuiltin| self.rtl.integer(value)?.checked_sub(other.choice?);
+            let has_field = builtin.parameters.len() > arguments.len();
+            alike.retain(|other| match beyond(other) {
+                rest if has_field => machine.builtin_argument_fault(other, arguments.len(), rest).is_none(),
+                rest => rest == Some(0),
+            });
+            let Some(rest) = alike.first().and_then(|other| beyond(other)) else {
+                self.error(
+                    self.unit[last].location,
+                    format!("the last argument of '{name}' must be a constant in its range"),
+                );
+                return Rvalue::Scalar(self.int_constant(0));
+            };
+            chosen = has_field.then(|| self.int_constant(rest));
+        }
+        let mut codes = alike.iter().flat_map(|other| machine[other.pattern].insns().ids());
         let Some(code) = codes.find(|&code| machine.holds(machine[code].guard)) else {
             return self.unsupported(&format!("on this target, '{name}' is"), ty);
         };
@@ -35,14 +53,15 @@ impl Lowering<'_, '_> {
             (0..arguments.len()).map(|number| self.described_argument(builtin, arguments, number)).collect();
         // The parameters that receive further results come last.
         let slots = machine.arguments(code).iter().filter(|slot| slot.word.index == 0);
-        let receivers: Operands = values.drain(slots.clone().count()..).collect();
+        let receivers: Operands = values.drain(slots.clone().count() - usize::from(chosen.is_some())..).collect();
         for (value, slot) in values.iter_mut().zip(slots) {
             if machine.holds_wide(slot.constraints) {
                 *value = self.rtl.resize(*value, Mode::DI, true);
             }
         }
         // A register that the semantics give no mode is a word, or the float that the prototype says.
-        let returned = if self.types.is_void(ty) { self.word } else { self.mode(ty) };
+        let returned =
+            if self.types.is_void(ty) || self.types.vector(ty).is_some() { self.word } else { self.mode(ty) };
         let word = self.word;
         let double = if word == Mode::SI { Mode::DI } else { Mode::TI };
         let mode_of = |slot: &InsnResult| match slot.mode {
@@ -62,7 +81,8 @@ impl Lowering<'_, '_> {
         let pointees = arguments.iter().filter_map(|&argument| self.types.pointee(self.unit[argument].ty));
         let reach = |pointee: Type| Effects::READS | Effects::WRITES.when(!pointee.is_const());
         let effects = pointees.fold(Effects::of(machine[code].flags), |effects, pointee| effects | reach(pointee));
-        let (_, results) = self.rtl.whole_insn(machine, (code, effects), &values, mode_of);
+        let all: Operands = values.iter().copied().chain(chosen).collect();
+        let (_, results) = self.rtl.whole_insn(machine, (code, effects), &all, mode_of);
         let (outputs, fields) = (machine.opcode_outputs(builtin.opcode), &machine[machine[builtin.opcode].operands]);
         for ((&address, &pointer), &field) in
             receivers.iter().zip(pointers).zip(&machine[builtin.parameters][values.len()..])
@@ -84,6 +104,10 @@ impl Lowering<'_, '_> {
         }
         if self.types.is_void(ty) {
             return Rvalue::Void;
+        } else if let Some(mode) = self.lanes_mode(ty) {
+            let memory = self.temporary(ty);
+            self.store_raw(memory, mode, results[0]);
+            return Rvalue::Memory(memory);
         }
         let (result, mode) = (results[0], self.rtl.mode(results[0]));
         Rvalue::Scalar(match (mode.is_float(), returned.is_float()) {
@@ -94,7 +118,15 @@ impl Lowering<'_, '_> {
         })
     }
 
+    /// The mode of all the lanes of a GNU vector together.
+    fn lanes_mode(&self, ty: Type) -> Option<Mode> {
+        self.types.vector(ty).and_then(|_| Mode::integer_of_bytes(self.types.size(ty)))
+    }
+
     fn fits_registers(&self, ty: Type, is_double: bool) -> bool {
+        if let Some(mode) = self.lanes_mode(ty) {
+            return mode <= self.word && !is_double;
+        }
         let widest =
             if self.mode(ty).is_float() { self.target.isa.flen().max(self.word.bits()) } else { self.word.bits() };
         self.types.is_scalar(ty)
@@ -104,7 +136,10 @@ impl Lowering<'_, '_> {
 
     fn described_argument(&mut self, builtin: &DescribedBuiltin, arguments: &[ExpressionId], number: usize) -> Value {
         let machine = self.input.machine;
-        let value = self.scalar(arguments[number]);
+        let value = match (self.value(arguments[number]), self.lanes_mode(self.unit[arguments[number]].ty)) {
+            (Rvalue::Memory(memory), Some(mode)) => self.load_raw(memory, mode, self.word),
+            (value, _) => value.scalar(),
+        };
         let integer = self.rtl.integer(value);
         // Inlining may yet make it a constant, so selection has the last word.
         if !self.is_optimizing()

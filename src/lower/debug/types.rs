@@ -83,6 +83,7 @@ impl Symbols<'_> {
             (.., TypeKind::Vector { element, length }) => {
                 self.array(array().flag(DW_AT_GNU_vector, true), element, ArrayLength::Fixed(length.into()))
             }
+            (.., TypeKind::Scalable(vector)) => self.scalable(vector),
             (.., TypeKind::Function(_)) => self.function_type(ty),
             (.., TypeKind::Record(record)) => self.record(record),
             (.., TypeKind::Enum(enumeration)) => self.enumeration(enumeration),
@@ -116,6 +117,31 @@ impl Symbols<'_> {
             ArrayLength::Variable(count) => range.with(DW_AT_count, Fact::Length(count.as_u32())),
             _ => range,
         });
+        array
+    }
+
+    /// An array of the lanes, or of the bytes of a mask. A tuple has a row for each field.
+    fn scalable(&mut self, vector: rcc_machine::VectorType) -> Declaration {
+        use rcc_machine::ElementKind::*;
+        let (bits, ratio) = (vector.shape.element_bits(), vector.shape.ratio());
+        let (stem, encoding, ratio) = match vector.kind {
+            Signed => ("int", DW_ATE_signed, ratio),
+            Unsigned => ("uint", DW_ATE_unsigned, ratio),
+            Float => ("float", DW_ATE_float, ratio),
+            Mask => ("uint", DW_ATE_unsigned, ratio * 8),
+        };
+        let element = Declaration::new(DW_TAG_base_type).named(Name::new(&format!("{stem}{bits}_t")));
+        let element = self
+            .module
+            .declarations
+            .types
+            .push(element.number(DW_AT_byte_size, bits / 8).number(DW_AT_encoding, encoding.0));
+        let mut array = Declaration::new(DW_TAG_array_type)
+            .named(Name::new(&vector.to_string()))
+            .with(DW_AT_type, Fact::Type(element));
+        let range = || Declaration::new(DW_TAG_subrange_type);
+        array.children.extend((vector.fields > 1).then(|| range().number(DW_AT_count, vector.fields)));
+        array.children.push(range().with(DW_AT_count, Fact::Lanes(ratio)));
         array
     }
 

@@ -1,4 +1,5 @@
-//! GNU vectors. They stay in memory and are computed element by element, which the optimizer can turn into scalars.
+//! GNU vectors. They stay in memory and are computed element by element. The stores of a result are marked, and the
+//! optimizer makes either vector code or scalars of them.
 
 use rcc_front::{BinaryOperator, Comparison, Type, UnaryOperator};
 use rcc_machine::Code;
@@ -16,13 +17,26 @@ impl Lowering<'_, '_> {
         for index in 0..self.types.size(ty) / size {
             let value = element(self, index);
             self.store_scalar(vector.at(index * size), element_type, value);
+            if let Some(&store) =
+                self.rtl[self.rtl.block].insns.last().filter(|&&it| self.rtl[it].op == rcc_rtl::Op::Store)
+            {
+                self.rtl[store].hints = rcc_base::LoopHints::SIMD;
+            }
         }
         Rvalue::Memory(vector)
     }
 
     /// Operands may differ in sign and in name from the type that they are read as.
     fn element(&mut self, vector: Memory, ty: Type, index: u64) -> Value {
-        self.load_scalar(vector.at(index * self.types.size(ty)).untyped(), ty)
+        let place = vector.at(index * self.types.size(ty)).untyped();
+        let value = self.load_scalar(place, ty);
+        // The lanes can be loaded together only if the alignment of the whole is known.
+        if let rcc_rtl::ValueKind::Result(load) = self.rtl.kind(value)
+            && self.rtl[load].op == rcc_rtl::Op::Load
+        {
+            self.rtl[load].access.alignment_log2 = place.access(rcc_machine::Mode::BLK).alignment_log2;
+        }
+        value
     }
 
     pub fn vector_convert(&mut self, vector: Memory, from: Type, to: Type) -> Rvalue {

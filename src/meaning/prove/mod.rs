@@ -56,6 +56,11 @@ pub fn prove(graph: &mut Graph, sides: [NodeId; 2], inputs: &[Mode]) -> Verdict 
     verdict.unwrap_or(Verdict::Undecided)
 }
 
+/// Gives up after a first look.
+pub fn prove_briefly(graph: &mut Graph, sides: [NodeId; 2], inputs: &[Mode]) -> Verdict {
+    Prover { graph, inputs }.settle(sides, SMALL_BUDGET).unwrap_or(Verdict::Undecided)
+}
+
 struct Prover<'a> {
     graph: &'a mut Graph,
     inputs: &'a [Mode],

@@ -123,6 +123,7 @@ impl Sinker<'_> {
             Op::Load if data.access.is_plain() => Effects::WRITES,
             Op::Pure(_) if may_raise(function, self.context, insn) => Effects::VOLATILE,
             Op::Pure(_) => Effects::NONE,
+            Op::Vector(op) if op.effects == Effects::NONE && data.results().len() == 1 => Effects::VOLATILE,
             _ => return None,
         };
         if later.intersects(obstacles) {

@@ -57,8 +57,12 @@ pub fn run_before_loops(function: &mut Function, context: &mut Context) {
 pub fn run_legalized(function: &mut Function, context: &mut Context) {
     let abilities = context.machine.abilities();
     if function.modes().any(|mode| !abilities.is_legal(mode)) {
-        number_values(function, context, Effort::Legalized);
+        run_after_legalizing(function, context);
     }
+}
+
+pub fn run_after_legalizing(function: &mut Function, context: &Context) {
+    number_values(function, context, Effort::Legalized);
 }
 
 /// Returns whether it solved for the ranges in loops, and then found a loaded integer to be constant.

@@ -3,6 +3,7 @@
 //! Each pass starts from [`nest::Nest::prepare`], which costs next to nothing in a function without loops. Value
 //! numbering costs more than any of them, so they leave what it will fold until after the last.
 
+pub mod count_down;
 pub mod evolution;
 pub mod full_unroll;
 pub mod hoist;

@@ -113,8 +113,12 @@ impl Plan {
             |&&parameter: &&Value| evolutions.of(parameter).is_some_and(|variable| variable.step.terms.is_empty());
         let branch_cycles = 1 + usize::from(context.machine.core().taken_branch);
         let overhead = branch_cycles + function[shape.header].parameters.iter().filter(is_stepped).count();
+        let is_counted_free = shape.blocks.len() == 1 && context.machine.loop_usage().is_some();
+        let is_inner = shape.nest.loops.loops[shape.id].parent.is_some();
         let (exact_factors, factor) = match factors {
             Factors::Asked(count) => (count..=count, 1 << count.ilog2()),
+            // Only the waits are left to hide, which does not pay for the remainder of a loop that may well be short.
+            Factors::UpTo(_) if is_counted_free && is_inner && !count.last_turn.terms.is_empty() => return None,
             Factors::UpTo(_) if (overhead as f32) < LEAST_OVERHEAD * size as f32 => return None,
             Factors::UpTo(most) => (most.min(4).div_ceil(2) + 1..=most.min(8), if most >= 4 { 4 } else { 2 }),
         };

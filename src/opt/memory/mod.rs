@@ -7,4 +7,5 @@ mod events;
 pub(crate) mod forward;
 pub mod merge_stores;
 mod partition;
+pub mod regions;
 pub mod sroa;

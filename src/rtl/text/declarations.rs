@@ -60,6 +60,7 @@ impl Writer<'_> {
                 Fact::Type(id) => Some(list("type", [number(id)])),
                 Fact::Place(location) => Some(self.place("at", location)?),
                 Fact::Length(length) => Some(list("length", [length.into()])),
+                Fact::Lanes(ratio) => Some(list("lanes", [ratio.into()])),
             };
             Some(list(name, value))
         });
@@ -149,6 +150,7 @@ impl Reader<'_> {
             list.property("type", |it| self.source_type(it).map(Fact::Type))?,
             list.property("at", |it| self.location(it).map(Fact::Place))?,
             list.property("length", |it| self.length(it).map(Fact::Length))?,
+            list.property("lanes", |it| it.number().map(Fact::Lanes))?,
         ];
         tagged.into_iter().flatten().next().map_or_else(|| list.name().map(Fact::Text), Ok)
     }

@@ -11,6 +11,7 @@
 mod caches;
 mod float_operations;
 mod handlers;
+mod loops;
 mod lower;
 mod lower_float;
 mod lower_value;
@@ -230,6 +231,9 @@ impl<'m> Engine<'m> {
         let effects = &hart.machine[hart.machine[instruction.expanded.opcode].effects];
 
         let has_jumped = outcome.is_ok() && (hart.pc != next_pc || effects.flow == Flow::Jump);
+        if outcome.is_ok() && !has_jumped && step.is_last {
+            self.traces.loops.pass(hart);
+        }
         hart.retired += 1;
         hart.cycles += u64::from(step.cycles + if has_jumped { self.traces.clock.taken_branch() } else { 0 });
         hart.pipeline = if has_jumped { step.jumped } else { step.fallen };

@@ -89,6 +89,7 @@ pub(super) struct Traces<'m> {
     /// Instructions at these addresses are left to the interpreter.
     pub breakpoints: BTreeSet<u64>,
     pub traps_misaligned: bool,
+    pub loops: super::loops::Loops,
 }
 
 impl<'m> Traces<'m> {
@@ -107,16 +108,19 @@ impl<'m> Traces<'m> {
             by_page: FxHashMap::default(),
             breakpoints: BTreeSet::new(),
             traps_misaligned: false,
+            loops: super::loops::Loops::new(machine),
         }
     }
 
     pub fn is_full(&self) -> bool {
         self.operations.0.len().max(self.steps.len()) >= MOST_OPERATIONS
             || self.native.as_ref().is_some_and(Native::is_full)
+            || self.loops.has_new_end
     }
 
     /// Every hart must then forget its jumps.
     pub fn clear(&mut self) {
+        self.loops.has_new_end = false;
         self.steps.clear();
         self.operations.0.clear();
         self.origins.clear();
@@ -215,7 +219,8 @@ impl<'m> Traces<'m> {
             let effects = &self.machine[self.machine[last.expanded.opcode].effects];
             size += u64::from(last.length);
             let is_over = effects.flow == Flow::Jump || effects.is_volatile || key.alone_until.is_some();
-            if is_over || key.address % BOUNDARY + size >= BOUNDARY {
+            if is_over || key.address % BOUNDARY + size >= BOUNDARY || self.loops.concerns(effects, key.address + size)
+            {
                 break;
             }
             let Ok(parcel) = hart.memory.load(key.physical + size, 2) else { break };
@@ -298,7 +303,8 @@ impl<'m> Traces<'m> {
         let (instruction, count) = (&self.instructions[step.instruction as usize], step.count_before + 1);
         let cycles = u16::try_from(step.cycles_before + step.cycles).ok()?;
         let cycles_if_taken = cycles.checked_add(self.clock.taken_branch() as u16)?;
-        if self.breakpoints.contains(&address) {
+        let effects = &self.machine[self.machine[instruction.expanded.opcode].effects];
+        if self.breakpoints.contains(&address) || self.loops.concerns(effects, next_pc) {
             return None;
         } else if needs_float_guard {
             self.operations.0.push(Operation::new(Kind::RequireFloatUnit));

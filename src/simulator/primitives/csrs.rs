@@ -21,6 +21,10 @@ impl<'m> Hart<'m> {
         self.csr_names().iter().find(|csr| csr.value as u64 == number).map_or("", |csr| &machine[csr.name])
     }
 
+    fn is_of_loop(&self, register: rcc_machine::Register) -> bool {
+        self.machine.enabled_loops().any(|it| [it.start, it.end, it.count].contains(&register))
+    }
+
     pub(super) fn read_csr(&self, number: u64) -> u64 {
         match self.csr_name(number) {
             "cycle" | "time" | "mcycle" => self.cycles,
@@ -30,7 +34,10 @@ impl<'m> Hart<'m> {
             "fflags" => self.float.flags.into(),
             "frm" => self.float.dynamic_rounding.into(),
             "fcsr" => u64::from(self.float.dynamic_rounding) << FLAG_BITS | u64::from(self.float.flags),
-            _ => self.plain_csrs.get(&number).copied().unwrap_or(0),
+            name => match self.machine.lookup_register(name).filter(|&it| self.is_of_loop(it)) {
+                Some(register) => self.word(register),
+                None => self.plain_csrs.get(&number).copied().unwrap_or(0),
+            },
         }
     }
 

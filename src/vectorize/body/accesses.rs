@@ -43,7 +43,7 @@ impl Body<'_> {
                 let kind = if is_store { Kind::Store { access, fields: 1 } } else { Kind::Load { access, fields: 1 } };
                 let node = self.program.graph.add(NodeData { kind, mode, class, operands, guard });
                 let reference = if is_store { aliases.written(function, insn) } else { aliases.read(function, insn) };
-                let reference = reference.expect("a load or a store has a reference");
+
                 let (stage, location, trims) = (self.stage, data.location, !is_safe && !is_scalar && !is_store);
                 self.program.accesses.push(Access { node, is_store, scalar, walk, reference, stage, trims, location });
                 self.places.push((self.block, self.leaving));

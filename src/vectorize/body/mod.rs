@@ -213,7 +213,8 @@ impl<'a> Body<'a> {
         let (function, shape) = (self.around.function, self.inners[index].shape);
         let last_turn = self.inners[index].last_turn.clone();
         // Where no lane enters the loop, only a constant is sure to be a true count.
-        if self.paths.mask(shape.header).is_some() && last_turn.as_constant().is_none() || self.stage.is_multiple_of(2) {
+        if self.paths.mask(shape.header).is_some() && last_turn.as_constant().is_none() || self.stage.is_multiple_of(2)
+        {
             return Err(refusal("a loop within it runs only in some turns", None));
         }
         let turns = last_turn.as_constant().map_or(USUAL_INNER_TURNS as f32, |last| last as u64 as f32 + 1.0);

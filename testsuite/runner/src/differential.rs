@@ -80,10 +80,11 @@ impl Trial {
         let text = match source {
             Source::Csmith(options) => csmith_program(runner, seed, options, scratch.path())?,
             &Source::Own { kind, has_targets, has_options } => {
-                let (target, options) = generate::configuration(seed);
+                let kind = kind.unwrap_or(Kind::of_seed(seed));
+                let (target, options) = generate::configuration(seed, kind);
                 targets = if has_targets { targets } else { vec![target] };
                 option_sets = if has_options { option_sets } else { options };
-                generate::program(seed, kind.unwrap_or(Kind::of_seed(seed)), false)
+                generate::program(seed, kind, false)
             }
         };
         let program = Program::new(runner, scratch.path(), &text)?;

@@ -24,7 +24,7 @@ const OBJECTS: &str = "OBJECTS";
 
 /// Extensions that QEMU leaves off, with the properties that turn them on.
 const CPU_PROPERTIES: [(&str, &str); 8] = [
-    ("v", "v=true,vext_spec=v1.0"),
+    ("v", "v=true,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true"),
     ("zfh", "Zfh=true"),
     ("zfhmin", "Zfhmin=true"),
     ("zbkb", "zbkb=true"),

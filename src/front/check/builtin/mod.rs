@@ -243,7 +243,7 @@ impl Checker<'_> {
         let (types, ty) = (self.types(), ty.unqualified());
         if !self.is_variable_argument_list(list) {
             return self.error_expression(location);
-        } else if !types.is_complete(ty) || types.is_array(ty) {
+        } else if !types.is_complete(ty) && types.scalable(ty).is_none() || types.is_array(ty) {
             return self.reject(
                 location,
                 format!("second argument to 'va_arg' is of incomplete or array type {}", self.quoted(ty)),

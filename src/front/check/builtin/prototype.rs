@@ -18,6 +18,7 @@ pub fn split_real_suffix(name: &str) -> impl Iterator<Item = (&str, RealKind)> {
 
 impl Checker<'_> {
     pub(super) fn read_prototype(&mut self, prototype: &str, real: Option<RealKind>) -> Option<Type> {
+        let prototype = rcc_machine::plain_prototype(prototype);
         let (head, list) = prototype.trim_end_matches([';', ' ']).strip_suffix(')')?.split_once('(')?;
         let result = self.read_type(head, real)?;
         let (mut parameters, mut form) = (Vec::new(), SignatureForm::Fixed);
@@ -34,8 +35,10 @@ impl Checker<'_> {
     fn read_type(&mut self, text: &str, real: Option<RealKind>) -> Option<Type> {
         let mut parts = text.split('*');
         let (mut words, mut qualifiers) = (TypeWords::default(), Qualifiers::NONE);
+        let mut vector_size = None;
         for word in parts.next()?.split_whitespace() {
             match (word, self.type_word(word, real)) {
+                _ if word.starts_with("__vector") => vector_size = Some(word["__vector".len()..].parse::<u32>().ok()?),
                 ("const", _) => qualifiers = qualifiers | Qualifiers::CONST,
                 ("volatile", _) => qualifiers = qualifiers | Qualifiers::VOLATILE,
                 (_, Some(word)) => words.add(word).ok()?,
@@ -43,7 +46,15 @@ impl Checker<'_> {
                 _ => {}
             }
         }
-        let mut ty = words.resolve(&mut self.unit.types)?.with(qualifiers);
+        let mut ty = words.resolve(&mut self.unit.types)?;
+        if let Some(size) = vector_size {
+            let is_element = self.types().is_integer(ty) || self.types().is_real(ty);
+            let length = size.checked_div(if is_element { self.types().size(ty) as u32 } else { 0 })?;
+            ty = length
+                .is_power_of_two()
+                .then(|| self.unit.types.intern(crate::TypeKind::Vector { element: ty, length }))?;
+        }
+        ty = ty.with(qualifiers);
         for part in parts {
             let is_const = part.split_whitespace().any(|word| word == "const");
             ty = self.unit.types.pointer_to(ty).with(if is_const { Qualifiers::CONST } else { Qualifiers::NONE });

@@ -6,10 +6,12 @@
 
 mod calls;
 mod expressions;
+mod intrinsics;
 mod jumps;
 mod loops;
 mod records;
 mod statements;
+mod vectors;
 
 use std::fmt::Write;
 
@@ -26,6 +28,9 @@ pub enum Kind {
     Calls,
     Jumps,
     Floats,
+    /// This kind and the next are made only when they are asked for.
+    Vectors,
+    Intrinsics,
 }
 
 impl Kind {
@@ -62,6 +67,7 @@ const TARGETS: [&str; 14] = [
     "rv32i",
     "rv32ec",
 ];
+const VECTOR_TARGETS: [&str; 3] = ["rv64gcv", "rv64gcv_zba_zbb_zbs", "rv32imafdcv"];
 const LEVELS: [&str; 8] = ["-O0", "-O1", "-O2", "-O2", "-O2", "-O3", "-Os", "-Oz"];
 const OPTIONS: [&str; 16] = [
     "-g",
@@ -83,9 +89,10 @@ const OPTIONS: [&str; 16] = [
 ];
 
 /// A target for the program of `seed`, and two sets of options.
-pub fn configuration(seed: u64) -> (Target, Vec<Vec<String>>) {
+pub fn configuration(seed: u64, kind: Kind) -> (Target, Vec<Vec<String>>) {
     let mut random = Rng::with_seed(!seed);
-    let target = TARGETS[random.usize(..TARGETS.len())].parse().expect("the target is valid");
+    let targets: &[&str] = if Kind::ALL.contains(&kind) { &TARGETS } else { &VECTOR_TARGETS };
+    let target = targets[random.usize(..targets.len())].parse().expect("the target is valid");
     let mut options = |level: &str| {
         let chosen = OPTIONS.into_iter().filter(|_| random.u8(..8) == 0);
         [level].into_iter().chain(chosen).map(str::to_owned).collect()
@@ -105,15 +112,11 @@ pub fn program(seed: u64, kind: Kind, is_plain: bool) -> String {
         fields: Vec::new(),
         helpers: Vec::new(),
     };
-    generator.define_records();
-    for _ in 0..if kind == Kind::Calls { 6 } else { 2 } {
-        generator.define_helper();
+    match kind {
+        Kind::Vectors => generator.define_vector_program(),
+        Kind::Intrinsics => generator.define_intrinsic_program(),
+        _ => generator.define_scalar_program(),
     }
-    let mut functions: Vec<String> = (0..4).map(|_| generator.define_function()).collect();
-    if generator.one_in(3) {
-        functions.push(generator.define_twin());
-    }
-    generator.define_main(&functions);
     generator.text
 }
 
@@ -145,6 +148,18 @@ struct Generator {
 }
 
 impl Generator {
+    fn define_scalar_program(&mut self) {
+        self.define_records();
+        for _ in 0..if self.kind == Kind::Calls { 6 } else { 2 } {
+            self.define_helper();
+        }
+        let mut functions: Vec<String> = (0..4).map(|_| self.define_function()).collect();
+        if self.one_in(3) {
+            functions.push(self.define_twin());
+        }
+        self.define_main(&functions);
+    }
+
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         choices[self.random.usize(..choices.len())].clone()
     }
