@@ -34,11 +34,11 @@ pub fn trials() -> Vec<Trial> {
                 comparison("random", seed, Source::Own { kind: None, has_targets: false, has_options: false })
             }),
         )
-                .chain([("vectors", Kind::Vectors), ("intrinsics", Kind::Intrinsics)].into_iter().flat_map(|(group, kind)| {
+        .chain([("vectors", Kind::Vectors), ("intrinsics", Kind::Intrinsics)].into_iter().flat_map(|(group, kind)| {
             let source = Source::Own { kind: Some(kind), has_targets: false, has_options: false };
             VECTOR_SEEDS.map(move |seed| comparison(group, seed, source.clone()))
         }))
-.chain([Trial::ignorable_test("abi-check", check_abi)])
+        .chain([Trial::ignorable_test("abi-check", check_abi)])
         .collect()
 }
 

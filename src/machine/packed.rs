@@ -49,6 +49,11 @@ impl Machine {
 }
 
 impl TargetMachine<'_> {
+    /// Whether there is a vector unit, or any instruction on packed lanes.
+    pub fn has_lanes(&self) -> bool {
+        self.is_present(Register::vector(0)) || self.packed_rules.iter().any(|rule| self.holds(self[rule.opcode].guard))
+    }
+
     pub fn enabled_loops(&self) -> impl Iterator<Item = &HardwareLoop> {
         self.hardware_loops.iter().filter(|it| self.holds(it.guard))
     }

@@ -42,7 +42,8 @@ pub struct Instruction {
     pub size: usize,
     /// Of the inputs, if it is an opcode's.
     pub fields: Vec<Field>,
-    /// A vendor has dozens of instructions, most of which their shapes find. So only users' own are tried with constants in registers.
+    /// A vendor has dozens of instructions, most of which their shapes find. So the only constants that it is
+    /// tried with in registers are factors.
     pub is_vendors: bool,
 }
 

@@ -70,6 +70,17 @@ impl Formula {
         })
     }
 
+    pub fn products(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(|node| node.kind == Kind::Operation(Code::Mult))
+    }
+
+    pub fn constant_factors(&self) -> impl Iterator<Item = i64> + '_ {
+        self.products().filter_map(|product| match self.nodes[product.operands[1] as usize].kind {
+            Kind::Constant(bits) => Some(product.mode.wrap(bits as i64)),
+            _ => None,
+        })
+    }
+
     /// Leaves the value of each node in `values`. `None` means that some operation is not defined for its operands.
     pub fn evaluate(&self, inputs: &[u128], values: &mut Vec<u128>) -> Option<u128> {
         values.clear();

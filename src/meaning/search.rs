@@ -79,6 +79,8 @@ enum Scope {
     /// Those that take this constant in a field, or else in a register.
     InField(i64),
     InRegister(i64),
+    /// Vendors' instructions that multiply, with this constant in a register.
+    Factor(i64),
 }
 
 /// What is known for one goal and one list of leaves.
@@ -265,12 +267,14 @@ fn each_candidate(
     visit: &mut dyn FnMut(Candidate),
 ) {
     for (index, instruction) in instructions.iter().enumerate() {
-        let has_spare = !instruction.is_vendors && instruction.register_count() > domains.len();
+        let has_spare = instruction.register_count() > domains.len();
+        let multiplies = || instruction.outputs.iter().any(|output| output.formula.products().next().is_some());
         let (constant, loads) = match scope {
             _ if (instruction.combinations() > FEW_COMBINATIONS) != (scope == Scope::Many) => continue,
             Scope::Plain | Scope::Many => (None, 0),
             Scope::InField(constant) if open_fields(instruction) > 0 => (Some(constant), 0),
-            Scope::InRegister(constant) if has_spare => (Some(constant), 1),
+            Scope::InRegister(constant) if has_spare && !instruction.is_vendors => (Some(constant), 1),
+            Scope::Factor(constant) if has_spare && instruction.is_vendors && multiplies() => (Some(constant), 1),
             _ => continue,
         };
         for output in (0..instruction.outputs.len()).filter(|&it| goal.is_served_by(&instruction.outputs[it], machine))
@@ -311,6 +315,7 @@ impl Searcher {
         }
         if loads > 0 {
             scopes.extend(constants.iter().copied().map(Scope::InRegister));
+            scopes.extend(question.formula.constant_factors().map(Scope::Factor));
         }
         let expected = self.look_up(machine, question, &question.domains, &scopes, &mut candidates);
         if self.instructions.iter().any(|instruction| instruction.combinations() > FEW_COMBINATIONS) {

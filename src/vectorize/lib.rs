@@ -100,14 +100,10 @@ fn is_wanted(choice: Option<bool>, context: &Context) -> bool {
     choice.unwrap_or(context.options.level >= Level::O2 && !context.options.for_size)
 }
 
-fn has_lanes(context: &Context) -> bool {
-    !context.machine.packed_rules.is_empty() || context.machine.vector_unit().is_some()
-}
-
 /// The operators on GNU vectors, just as lowering has left them.
 pub fn run_on_vector_types(function: &mut Function, context: &mut Context) {
     let is_marked = |data: &rcc_rtl::InsnData| data.op == Op::Store && data.hints.has(LoopHints::SIMD);
-    if !has_lanes(context)
+    if !context.machine.has_lanes()
         || context.options.vectorizes_blocks == Some(false)
         || !function.insns.values().any(is_marked)
     {
@@ -129,7 +125,7 @@ pub fn run_on_vector_types(function: &mut Function, context: &mut Context) {
 }
 
 pub fn run_on_blocks(function: &mut Function, context: &mut Context) {
-    if !has_lanes(context) || !is_wanted(context.options.vectorizes_blocks, context) {
+    if !context.machine.has_lanes() || !is_wanted(context.options.vectorizes_blocks, context) {
         return;
     }
     let Some(backend) = Backend::new(function, context) else { return };
@@ -141,7 +137,7 @@ pub fn run_on_blocks(function: &mut Function, context: &mut Context) {
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    if !has_lanes(context) {
+    if !context.machine.has_lanes() {
         return;
     }
     let has_pragma = |&block: &Block| function[function.terminator(block)].hints.has(LoopHints::SIMD);

@@ -19,8 +19,9 @@ const TAKEN_BRANCH_CYCLES: f32 = 2.0;
 const HELD_SHARE: f32 = 0.1;
 /// Testing whether to go on, and shortening the group.
 const CUT_CYCLES: f32 = 3.0;
-/// For each run of the expected length, a loop of unknown length is taken to make this many of one group.
-const SHORT_RUNS: f32 = 2.0;
+/// For each run of the expected length, a loop of unknown length is taken to make this many of one group, times the bytes
+/// of its narrowest elements. Arrays of words are often short, and those of bytes seldom.
+const SHORT_RUNS: f32 = 0.25;
 /// The share of groups that is taken to run a conditional stage.
 const CONDITIONAL_SHARE: f32 = 0.2;
 /// How many scalar steps are put after each vector instruction.
@@ -71,11 +72,13 @@ pub fn plan(mut program: Program, context: &Context, unit: VectorUnit, turns: Tu
     let stages = arrange(&mut program, &methods)?;
     let mut schedule =
         Schedule { program, methods, stages, ratio: 0, is_single: false, fixed_cost: 0.0, group_cost: 0.0, lanes: 0.0 };
+    let narrowest = schedule.program.accesses.iter().map(|access| access.scalar.mode.bytes()).min().unwrap_or(1);
+    let short_runs = if turns.is_exact { 0.0 } else { SHORT_RUNS * narrowest as f32 };
     let mut best: Option<(f32, u32)> = None;
     for ratio in (0..=unit.widest_integer.ilog2()).rev().map(|power| 1 << power) {
         if schedule.fits(context, unit, ratio) {
             schedule.take_ratio(context.machine, unit, ratio, turns);
-            let cost = schedule.cost(turns) + if turns.is_exact { 0.0 } else { SHORT_RUNS * schedule.group_cost };
+            let cost = schedule.cost(turns) + short_runs * schedule.group_cost;
             if best.is_none_or(|best| cost < best.0) && (schedule.is_single || !schedule.program.is_once) {
                 best = Some((cost, ratio));
             }

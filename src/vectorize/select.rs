@@ -318,13 +318,11 @@ impl Selector<'_> {
                 let is_negative = graph.plain(Lt, MASK, &operands);
                 vec![graph.plain(IfThenElse, mode, &[is_negative, negated, value])]
             }
-            (Truncate, &[value]) if from.bits() > 2 * mode.bits() => {
-                let half = graph.plain(Truncate, scaled(mode, 1).unwrap_or(from), &[value]);
-                vec![graph.plain(Truncate, mode, &[half])]
-            }
             (Truncate, &[value]) => {
-                let count = graph.constant(from, 0);
-                let shifted = graph.plain(Lshiftrt, from, &[value, count]);
+                let double = scaled(mode, 1).unwrap_or(from);
+                let value = if from == double { value } else { graph.plain(Truncate, double, &[value]) };
+                let count = graph.constant(double, 0);
+                let shifted = graph.plain(Lshiftrt, double, &[value, count]);
                 vec![graph.plain(Truncate, mode, &[shifted])]
             }
             (Ashift, &[value, count]) => {

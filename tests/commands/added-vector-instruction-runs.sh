@@ -1,6 +1,6 @@
 # needs: riscv64-unknown-elf-gcc
 . "$(dirname "$0")/../simulator/board.sh"
-sed -n '/^```lisp/,/^```/{/```/!p}' "$(dirname "$0")/../../docs/lanes.md" > abd.md
+sed -n '/^```lisp/,/^```/{/^```$/q;/```/!p}' "$(dirname "$0")/../../docs/lanes.md" > abd.md
 cat > t.s <<'END'
         .globl _start
 _start:

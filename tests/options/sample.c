@@ -67,3 +67,16 @@ void large_frame(void (*use)(char *)) { char page[9000]; use(page); }
 int never_negative(int x) { if (x < 0) __builtin_unreachable(); return x; }
 struct wide_member { char first; long second; } wide_member = {1, 2};
 int keyword_or_call(void) { asm("nop"); return 0; }
+
+float product(const float *p, int n) { float all = 1; while (n--) all *= *p++; return all; }
+void add_eight(short *restrict a, const short *b)
+{
+    a[0] += b[0], a[1] += b[1], a[2] += b[2], a[3] += b[3], a[4] += b[4], a[5] += b[5], a[6] += b[6], a[7] += b[7];
+}
+
+void halve(int *a, int n)
+{
+#pragma omp simd
+    for (int i = 0; i < n; i++)
+        a[i] >>= 1;
+}

@@ -30,6 +30,11 @@ const IDLE_PASSES: &[&str] = &[
     "assumptions",
     "contract",
     "instrument",
+    "scale",
+    "vector-slots",
+    "vector-types",
+    "vectorize",
+    "vectorize-blocks",
 ];
 
 pub fn lowered(source: &str, machine: &TargetMachine, options: &Options, diagnostics: &Diagnostics) -> Module {

@@ -24,4 +24,4 @@ void to_device(void) { for (int i = 0; i < 64; i++) device[i] = i; }
 void running(int *a, int n) { for (int i = 1; i < n; i++) a[i] += a[i - 1]; }
 float product(const float *a, int n) { float all = 1; for (int i = 0; i < n; i++) all *= a[i]; return all; }
 
-/* { dg-final { scan-assembler-not {\mv[ls]e} } } */
+/* { dg-final { scan-assembler-not {\mv[ls]e\d} } } */

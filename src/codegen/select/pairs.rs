@@ -99,12 +99,18 @@ impl Selector<'_, '_, '_> {
                 self.builder[partner].arguments().iter().all(is_earlier)
                     && first_user.is_none_or(|user| positions[&user] > positions[&anchor])
             };
+            // An access that steps its base would need a copy of it for the accesses that follow.
+            let is_stepped_too_soon = |partner: Insn| {
+                let mut others = users.get(&data.argument(0)).into_iter().flatten().filter(|&&user| user != partner);
+                !matches!(data.op, Op::Pure(_)) && others.any(|user| positions[user] > positions[&anchor])
+            };
             let neighbours = data.arguments().iter().filter_map(|argument| users.get(argument));
             let pair = neighbours
                 .flat_map(|users| users.iter().copied().take(MOST_USERS))
                 .filter(|&partner| partner != anchor && !taken.contains_key(&partner))
                 .filter(|&partner| matches!(self.builder[partner].op, Op::Pure(_)) && can_move(partner))
                 .filter(|&partner| !self.is_only_displacement(partner, &users))
+                .filter(|&partner| !is_stepped_too_soon(partner))
                 .find_map(|partner| self.match_pair(anchor, partner));
             let address = self.builder.kind(data.argument(0));
             let pair = pair.or_else(|| {

@@ -169,6 +169,10 @@ impl Chooser<'_, '_> {
     fn offers(&mut self, root: Part, goal: Goal, offers: &mut Vec<Offer>) {
         let machine = self.context.machine;
         let serving = self.searcher.instructions.iter().enumerate();
+        let reader = self.cutter.reader;
+        let is_spared =
+            self.terms.spares_loops && reader.loops.depth(reader.function[self.cutter.place(root)].block) > 0;
+        let serving = serving.filter(|(_, it)| !(is_spared && it.is_vendors));
         let serving = serving.filter(|(_, it)| it.outputs.iter().any(|output| goal.is_served_by(output, machine)));
         let Some(cheapest) = serving.map(|(index, it)| if self.shares_cost(index) { 0 } else { it.cost }).min() else {
             return;

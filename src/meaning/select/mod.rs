@@ -36,9 +36,12 @@ struct Terms {
     least_gains: [u32; 2],
     selects_branches: bool,
     uses_held_registers: bool,
+    /// Loops are still to be vectorized, which a vendor's scalar instruction is not worth preventing.
+    spares_loops: bool,
 }
 
-const ANY_GAIN: Terms = Terms { least_gains: [1, 1], selects_branches: false, uses_held_registers: false };
+const ANY_GAIN: Terms =
+    Terms { least_gains: [1, 1], selects_branches: false, uses_held_registers: false, spares_loops: false };
 
 /// What one or more rounds have done.
 #[derive(Default)]
@@ -51,7 +54,8 @@ struct Outcome {
 /// Before loops and branches are reshaped. An instruction hides what it computes from the passes to come, so it is chosen
 /// now only for much gain.
 pub fn run_early(function: &mut Function, context: &mut Context, selector: &mut Selector) {
-    let terms = Terms { least_gains: [2 * SIMPLE_COST, 5 * SIMPLE_COST], ..ANY_GAIN };
+    let spares_loops = context.machine.has_lanes() && !context.options.for_size;
+    let terms = Terms { least_gains: [2 * SIMPLE_COST, 5 * SIMPLE_COST], spares_loops, ..ANY_GAIN };
     selector.select(function, context, terms).report(context);
 }
 

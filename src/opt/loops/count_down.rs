@@ -7,7 +7,7 @@ use rcc_machine::Code;
 use rcc_rtl::{Context, Effects, Function, Op};
 
 use super::evolution::Evolutions;
-use super::nest::{Nest, at_end, edge_mut};
+use super::nest::{Nest, at_end, edge, edge_mut};
 use crate::analysis::Facts;
 
 /// Setting a loop up takes as long as the branches of this many turns.
@@ -37,7 +37,8 @@ pub fn run(function: &mut Function, context: &mut Context) {
         };
         let fits = count.most < word.unsigned(-1) || shape.insns(function).any(&mut walks);
         let is_plain = shape.insns(function).all(|insn| !matches!(function[insn].op, Op::Call(_) | Op::Asm(_)));
-        if !fits || !is_plain || !context.spend_fuel() {
+        let is_long = edge(function, shape.latch).probability > 0.5;
+        if !fits || !is_plain || !is_long || !context.spend_fuel() {
             continue;
         }
         let (turns, terms) = (evolutions.terms.successor(&count.last_turn), evolutions.terms);

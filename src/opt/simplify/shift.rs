@@ -99,6 +99,11 @@ impl Simplifier<'_> {
             return Some(self.binary(code, stripped, right));
         }
         if let Some((x, inner)) = self.shifted(left, Ashift) {
+            // The low bits that two opposite shifts clear are dropped anyway.
+            let lowered = self.shifted(x, Lshiftrt).or_else(|| self.shifted(x, Ashiftrt));
+            if let Some((whole, _)) = lowered.filter(|&(_, first)| first == inner && inner <= count) {
+                return Some(self.binary(code, whole, right));
+            }
             let known = self.known(x);
             let loses_nothing = match code {
                 Ashiftrt => self.cannot_wrap(left) || known.sign_bits(mode) > inner,
