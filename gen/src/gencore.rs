@@ -1,6 +1,6 @@
 //! Cores, their units, and the reservations that say how insns pass through them.
 
-use rcc_machine::{Attribute, Core, Expression, Id, Reservation, Span, Unit, UnitUse};
+use rcc_machine::{Attribute, Cache, Core, Expression, Id, Reservation, Span, Unit, UnitUse};
 
 use crate::Generator;
 use crate::genattr;
@@ -9,30 +9,72 @@ use crate::syntax::{Form, Node, Result, comma_list};
 /// How many parts the units of one reservation may have, with those of the reservations that it names.
 const MOST_PARTS: u32 = 200;
 
-/// `(define_core "NAME" (issue N) (taken_branch CYCLES) (aliases "A,B"))`
+const CLAUSES: [&str; 9] = [
+    "issue",
+    "taken_branch",
+    "backward_branch",
+    "jump",
+    "indirect_jump",
+    "straddling_target",
+    "code_cache",
+    "data_cache",
+    "aliases",
+];
+
+fn cycles(clause: &mut Form<'_>) -> Result<u8> {
+    Ok(clause.take("a number of cycles")?.integer_in(0..=255)? as u8)
+}
+
+/// `BYTES LINE CYCLES`
+fn cache(clause: &mut Form<'_>) -> Result<Cache> {
+    let bytes = clause.take("a size in bytes")?.integer_in(4..=1 << 24)?;
+    let line_bytes = clause.take("the bytes of a line")?.integer_in(4..=bytes.min(4096))?;
+    Ok(Cache { lines: (bytes / line_bytes) as u32, line_bytes: line_bytes as u16, miss: cycles(clause)?.into() })
+}
+
+/// `(define_core "NAME" CLAUSE...)`
 pub fn define_core(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
     let name = form.take("a name")?;
-    let mut core = Core {
-        name: generator.new_name("core", name, |old: &Core| Some(old.origin))?,
-        aliases: Span::EMPTY,
-        issue: 1,
-        taken_branch: 1,
-        origin: generator.origin(name.location),
-    };
+    let (name, origin) =
+        (generator.new_name("core", name, |old: &Core| Some(old.origin))?, generator.origin(name.location));
+    let (mut issue, mut taken_branch, mut straddling_target, mut aliases) = (1, 1, 0, Span::EMPTY);
+    let (mut backward, mut jump, mut indirect_jump) = (None, None, None);
+    let [mut code_cache, mut data_cache] = [Cache { lines: 0, line_bytes: 0, miss: 0 }; 2];
     for clause in form.remaining() {
         let mut clause = clause.form()?;
         match clause.name {
-            "issue" => core.issue = clause.take("a number of instructions")?.integer_in(1..=16)? as u8,
-            "taken_branch" => core.taken_branch = clause.take("a number of cycles")?.integer_in(0..=255)? as u8,
+            "issue" => issue = clause.take("a number of instructions")?.integer_in(1..=16)? as u8,
+            "taken_branch" => taken_branch = cycles(&mut clause)?,
+            "backward_branch" => backward = Some((cycles(&mut clause)?, cycles(&mut clause)?)),
+            "jump" => jump = Some(cycles(&mut clause)?),
+            "indirect_jump" => indirect_jump = Some(cycles(&mut clause)?),
+            "straddling_target" => straddling_target = cycles(&mut clause)?,
+            "code_cache" => code_cache = cache(&mut clause)?,
+            "data_cache" => data_cache = cache(&mut clause)?,
             "aliases" => {
                 let names: Vec<_> = comma_list(clause.take("names")?.string()?).map(|it| generator.text(it)).collect();
-                core.aliases = generator.machine.add_all(names);
+                aliases = generator.machine.add_all(names);
             }
-            other => return Err(clause.node.unknown("clause", other, ["issue", "taken_branch", "aliases"])),
+            other => return Err(clause.node.unknown("clause", other, CLAUSES)),
         }
         clause.finish()?;
     }
-    generator.machine.add(core);
+    let (backward_branch, untaken_backward_branch) = backward.unwrap_or((taken_branch, 0));
+    let [jump, indirect_jump] = [jump, indirect_jump].map(|cycles| cycles.unwrap_or(taken_branch));
+    generator.machine.add(Core {
+        name,
+        aliases,
+        issue,
+        taken_branch,
+        backward_branch,
+        untaken_backward_branch,
+        jump,
+        indirect_jump,
+        straddling_target,
+        code_cache,
+        data_cache,
+        origin,
+    });
     let names: Vec<_> = generator.machine.cores.iter().map(|core| core.name).collect();
     let values = generator.machine.add_all(names);
     let tune = generator.machine.find::<Attribute>("tune").unwrap_or_else(|| {

@@ -15,6 +15,7 @@ use rcc_rtl::{Binding, Function, Op, Symbol, SymbolKind, ValueKind};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Context;
+use crate::riscv::addresses::{Reach, reach};
 use crate::sections;
 
 /// How far a load's displacement reaches from the anchor.
@@ -37,6 +38,14 @@ pub(crate) struct Anchor {
     section: Name,
     size: u64,
     pub members: Vec<Symbol>,
+}
+
+impl Anchors {
+    /// Whether the addresses of a symbol's members are better had from its own than made afresh.
+    pub fn serves_addresses(&self, symbol: Symbol, context: &Context) -> bool {
+        reach(&context.module[symbol], context.target) == Reach::Relative
+            && self.blocks.binary_search_by_key(&symbol, |block| block.symbol).is_ok()
+    }
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
@@ -76,7 +85,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
 }
 
-/// The objects that may have an anchor, and that are loaded or stored at a constant offset.
+/// The objects that may have an anchor, and that are loaded or stored at a constant offset, or passed by a pc-relative address.
 fn accessed_objects(function: &Function, context: &Context) -> IndexSet<Symbol, FxBuildHasher> {
     let aliased = context
         .unit
@@ -95,8 +104,15 @@ fn accessed_objects(function: &Function, context: &Context) -> IndexSet<Symbol, 
             && !aliased.contains(&symbol)
     };
     let insns = function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]);
-    let objects = insns.filter(|data| matches!(data.op, Op::Load | Op::Store)).filter_map(|access| {
-        if let ValueKind::Symbol(symbol, _) = function.kind(access.argument(0)) { Some(symbol) } else { None }
+    let is_relative = |symbol: Symbol| reach(&context.module[symbol], context.target) == Reach::Relative;
+    let objects = insns.flat_map(|data| {
+        let (is_access, is_call) =
+            (matches!(data.op, Op::Load | Op::Store), matches!(data.op, Op::Call(_) | Op::TailCall(_)));
+        let addresses = data.arguments().iter().take(if is_call { usize::MAX } else { is_access.into() });
+        addresses.filter_map(move |&address| match function.kind(address) {
+            ValueKind::Symbol(symbol, _) if is_access || is_relative(symbol) => Some(symbol),
+            _ => None,
+        })
     });
     objects.filter(is_suitable).collect()
 }

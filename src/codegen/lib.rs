@@ -16,6 +16,7 @@ pub mod layout;
 pub mod legalize;
 mod library;
 mod liveness;
+pub mod low_parts;
 mod notes;
 pub mod outline;
 pub mod output;

@@ -1,4 +1,4 @@
-//! The outliner of `-Oz`: a run of instructions that the unit repeats becomes one routine, which each place calls.
+//! The outliner of `-Os` and `-Oz`: a run of instructions that the unit repeats becomes one routine, which each place calls.
 //!
 //! A run that ends in a call is called as usual, and its routine ends by jumping to the callee. Any other is called
 //! through t0, where that is free. The insns stay in their blocks, so that debugging information still follows them; a
@@ -7,18 +7,23 @@
 //! Every window of up to `LONGEST_RUN` insns is hashed. Repeats are then taken in order of the bytes that they save, which
 //! is counted again whenever one comes to the top, since those before it may have taken some of its places.
 //!
-//! It assumes that the routine's section is within reach of a call from each place, and that the link register it takes
-//! is not reserved.
+//! A script may put a function where the others are out of reach, as in RAM while flash is written. So only functions that
+//! no script can separate share a routine, which goes in their section.
+//!
+//! It assumes that the link register which it takes is not reserved.
 
 use std::collections::BinaryHeap;
 
+use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
 use rcc_asm::Encoder;
 use rcc_base::Name;
 use rcc_machine::{Register, RegisterSet};
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Binding, Function, Insn, Op, Symbol, SymbolKind, ValueKind};
+use rcc_rtl::analysis::{Dominators, Loops};
+use rcc_rtl::{Binding, Block, Function, Inlining, Insn, Op, Symbol, SymbolData, SymbolKind, ValueKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use crate::Context;
 use crate::allocate::is_compressed;
@@ -27,6 +32,8 @@ use crate::notes::Outlined;
 use crate::notes::{OUTLINE_LINK as LINK, is_vast};
 
 const LONGEST_RUN: usize = 24;
+/// In insns. An innermost loop that is no larger, and makes no call, is where `-Os` takes the time to go.
+const SMALL_LOOP: usize = 48;
 /// In bytes, once the linker has shortened it.
 const CALL_SIZE: i64 = 4;
 /// Whether or not it is compressed, a return is given this much: outlining should not be a near thing.
@@ -43,22 +50,24 @@ struct Site {
     may_link: bool,
 }
 
+/// An insn, with any function that alone may share it.
+type Spelling = (Option<Symbol>, Op, SmallVec<[ValueKind; 3]>);
+
 /// The unit as a string, in which equal insns have equal letters. `None` parts the stretches.
 #[derive(Default)]
 struct Text {
     letters: Vec<Option<u32>>,
     sites: Vec<Option<Site>>,
-    alphabet: FxHashMap<(Op, Vec<ValueKind>), u32>,
+    alphabet: FxHashMap<Spelling, u32>,
 }
 
 pub fn run(context: &mut Context) {
     let free = context.machine.allocatable_registers() - context.set_aside();
-    if !free.contains(LINK) || !free.contains(Register::CALL_TEMPORARY) {
+    if !context.options.outlines || !free.contains(LINK) || !free.contains(Register::CALL_TEMPORARY) {
         return;
     }
     let (encoder, mut text) = (Encoder::new(context.machine.clone()), Text::default());
     for data in context.module.symbols.values() {
-        // Code in a section of its own may have to run when the rest is out of reach, as in RAM while flash is written.
         let is_plain = data.section.is_none()
             && data.attributes.request.is_empty()
             && data.attributes.interrupt.is_none()
@@ -82,14 +91,35 @@ pub fn run(context: &mut Context) {
     }
 }
 
+/// The function itself, if a script could tell its section from the others'.
+fn owner(data: &SymbolData, function: Symbol, context: &Context) -> Option<Symbol> {
+    let may_be_placed = !context.options.is_linked || data.attributes.inlining == Inlining::Never;
+    (data.is_retained || context.options.function_sections && may_be_placed).then_some(function)
+}
+
+fn small_loops(function: &Function, flow: &ControlFlow) -> SecondaryMap<Block, bool> {
+    let (loops, mut is_in_one) = (Loops::new(flow, &Dominators::new(flow)), SecondaryMap::new());
+    for (id, data) in &loops.loops {
+        let mut insns = data.blocks.iter().flat_map(|&block| &function[block].insns).enumerate();
+        let is_small = insns.all(|(count, &insn)| count < SMALL_LOOP && !matches!(function[insn].op, Op::Call(_)));
+        if is_small && data.blocks.iter().all(|&block| loops.loop_of(block) == Some(id)) {
+            data.blocks.iter().for_each(|&block| is_in_one[block] = true);
+        }
+    }
+    is_in_one
+}
+
 /// A length, and each place where the same run of that length starts.
 type Repeat = (usize, Vec<usize>);
 
 impl Text {
     fn add(&mut self, function: &Function, encoder: &Encoder, context: &Context) {
-        let liveness = Liveness::new(function, &ControlFlow::new(function));
+        let flow = ControlFlow::new(function);
+        let (liveness, owner) =
+            (Liveness::new(function, &flow), owner(&context.module[function.symbol], function.symbol, context));
+        let is_spared = if context.options.outlines_loops { SecondaryMap::new() } else { small_loops(function, &flow) };
         let linkage: RegisterSet = [LINK, Register::CALL_TEMPORARY].into_iter().collect();
-        for &block in &function.layout {
+        for &block in function.layout.iter().filter(|&&block| !is_spared[block]) {
             let mut live = liveness.live_out(function, block);
             let site = |&insn: &Insn| {
                 live = liveness::live_before(function, insn, live);
@@ -99,20 +129,23 @@ impl Text {
             };
             let sites: Vec<_> = function[block].insns.iter().rev().map(site).collect();
             for site in sites.into_iter().rev() {
-                let letter = site.map(|site| self.letter(function, site.insn));
+                let letter = site.map(|site| self.letter(function, site.insn, owner));
                 self.letters.push(letter);
                 self.sites.push(site);
             }
         }
     }
 
-    fn letter(&mut self, function: &Function, insn: Insn) -> u32 {
+    fn letter(&mut self, function: &Function, insn: Insn, owner: Option<Symbol>) -> u32 {
         let (op, operands) = match function[insn].op {
             Op::Call(_) => (Op::Call(Default::default()), &function[insn].arguments()[..1]),
             op => (op, &function[insn].operands[..]),
         };
         let next = self.alphabet.len() as u32;
-        *self.alphabet.entry((op, operands.iter().map(|&operand| function.kind(operand)).collect())).or_insert(next)
+        *self
+            .alphabet
+            .entry((owner, op, operands.iter().map(|&operand| function.kind(operand)).collect()))
+            .or_insert(next)
     }
 
     fn run_at(&self, start: usize, length: usize) -> impl Iterator<Item = Site> {
@@ -156,9 +189,13 @@ impl Text {
     }
 
     fn outline(&self, starts: &[usize], length: usize, context: &mut Context) {
+        let first = self.sites[starts[0]].expect("a run has insns").function;
+        let section = owner(&context.module[first], first, context)
+            .map(|_| crate::sections::of_function(&context.module[first], context).name);
         let module = &mut *context.common.module;
         let routine = module.declare(Name::new(&format!("outlined.{}", module.symbols.len())), SymbolKind::Function);
-        module[routine].binding = Binding::Local;
+        (module[routine].binding, module[routine].section) = (Binding::Local, section);
+        module[routine].is_retained = module[first].is_retained;
         for &start in starts {
             let run: Vec<Site> = self.run_at(start, length).collect();
             let function = module[run[0].function].function.as_deref_mut().expect("it was read");
@@ -192,7 +229,7 @@ fn movable_size(function: &Function, insn: Insn, encoder: &Encoder, context: &Co
             let is_bound = insn == function.terminator(data.block)
                 || context.unit.notes[function.symbol].unwind.contains_key(&insn)
                 || changed.contains(Register::STACK_POINTER)
-                || touched.contains(LINK)
+                || touched.contains(LINK) || crate::low_parts::is_paired(function, insn, context)
                 || touched.contains(Register::RETURN_ADDRESS)
                 // Such a constant is known only by its number in the function.
                 || data.operands.iter().any(|&operand| matches!(function.kind(operand), ValueKind::Bits(_)));

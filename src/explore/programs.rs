@@ -2,17 +2,22 @@
 
 use std::ffi::OsStr;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 pub fn run(name: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Output, String> {
+    run_in(Path::new("."), name, arguments)
+}
+
+fn run_in(folder: &Path, name: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Output, String> {
     let started = std::env::current_exe()
-        .and_then(|own| Command::new(own).arg0(name).args(arguments).stdin(Stdio::null()).output());
+        .and_then(|own| Command::new(own).arg0(name).args(arguments).current_dir(folder).stdin(Stdio::null()).output());
     started.map_err(|error| format!("cannot run {name}: {error}"))
 }
 
 /// Returns what the compiler has said.
-pub fn compile(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String, String> {
-    let output = run("rcc", arguments)?;
+pub fn compile(folder: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String, String> {
+    let output = run_in(folder, "rcc", arguments)?;
     let said = String::from_utf8_lossy(&output.stderr).trim_end().to_owned();
     if output.status.success() { Ok(said) } else { Err(format!("the program cannot be built\n{said}")) }
 }
@@ -21,6 +26,6 @@ pub fn scratch_folder() -> Result<tempfile::TempDir, String> {
     tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))
 }
 
-pub fn write(path: &std::path::Path, text: &str) -> Result<(), String> {
+pub fn write(path: &Path, text: &str) -> Result<(), String> {
     std::fs::write(path, text).map_err(|error| format!("{}: {}", path.display(), rcc_base::describe_io_error(&error)))
 }

@@ -16,9 +16,27 @@ plain! {
         pub aliases: Span<Text>,
         /// How many instructions may start in one cycle.
         pub issue: u8,
-        /// The cycles that a jump or a taken branch adds.
+        /// The cycles that are added by a branch that is taken forward, by one that is taken backward, and by one that
+        /// could go backward and does not.
         pub taken_branch: u8,
+        pub backward_branch: u8,
+        pub untaken_backward_branch: u8,
+        /// The same for a jump to a label, and for one through a register.
+        pub jump: u8,
+        pub indirect_jump: u8,
+        /// What is added where any of those leads to an instruction that lies across two words.
+        pub straddling_target: u8,
+        pub code_cache: Cache,
+        pub data_cache: Cache,
         pub origin: Origin,
+    }
+
+    /// One with no lines never misses.
+    pub struct Cache {
+        pub lines: u32,
+        pub line_bytes: u16,
+        /// In cycles.
+        pub miss: u16,
     }
 
     /// From `define_cpu_unit`, or from `define_reservation` if it has an expansion.

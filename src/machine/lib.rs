@@ -34,7 +34,7 @@ mod target_machine;
 mod template;
 mod vector;
 
-pub use self::core::{AttributeSetting, Core, InsnClass, Reservation, Timing, Unit, UnitUse};
+pub use self::core::{AttributeSetting, Cache, Core, InsnClass, Reservation, Timing, Unit, UnitUse};
 pub use arch::*;
 pub use asm_constraint::{AsmConstraint, Column};
 pub use code::{Code, CodeClass};

@@ -162,6 +162,13 @@ impl<'a> Cutter<'a> {
         }
     }
 
+    pub fn value_of(&self, part: Part) -> Option<Value> {
+        match part {
+            Part::Insn(insn) => self.reader.function[insn].results().first().copied(),
+            Part::Region(index) => self.regions[index].value.map(|value| value.0),
+        }
+    }
+
     fn is_readable(&self, insn: Insn) -> bool {
         let data = &self.reader.function[insn];
         self.reader.is_operation(data) || self.reader.table_load(data).is_some()
@@ -204,7 +211,7 @@ impl<'a> Cutter<'a> {
                 Op::Store => 0,
                 // With the table's address.
                 Op::Load => self.estimator.cover(&[insn]) + 2 * SIMPLE_COST,
-                _ => self.estimator.cover(&[insn]),
+                _ => self.estimator.alone(insn),
             }),
         }
     }

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use crate::catalogue::{Instruction, Output, Place, double_word};
 use crate::cuts::Goal;
-use crate::formula::{Formula, Graph, NodeId};
+use crate::formula::{Formula, Graph, Kind, NodeId};
 use crate::prove::{Verdict, prove, prove_briefly};
 use crate::trials::{self, Domain, Inputs};
 
@@ -24,8 +24,11 @@ const FEW_COMBINATIONS: usize = 128;
 /// How many of a cut's constants are tried as operands, and how many ways in all for one instruction.
 const MOST_CONSTANTS: usize = 6;
 const MOST_TRIES: usize = 512;
-/// A constant in a register takes instructions of its own, so the cut must have this many operations more for each.
-const OPERATIONS_PER_CONSTANT: usize = 2;
+/// A constant in a register takes instructions of its own. So a cut must have this many operations for one, and for two.
+const OPERATIONS_FOR_CONSTANTS: [usize; 2] = [3, 9];
+/// An instruction of more operations than this is tried with a constant only for a cut that is not much simpler.
+const INTRICATE: usize = 12;
+const OPERATIONS_FOR_INTRICATE: usize = 7;
 const MOST_MATCHES: usize = 4;
 
 /// What an operand is given. A number is that of a leaf.
@@ -67,8 +70,15 @@ pub struct Match {
 
 type Results = [Option<u128>; trials::QUICK];
 
-/// Candidates, by what they give in the first trial. Few are ever asked for, so the other trials wait until then.
-type Fingerprints = FxHashMap<Option<u128>, SmallVec<[(Candidate, Option<Box<Results>>); 1]>>;
+/// Candidates, by the low byte of what they give in the first trial, which every goal needs. Few are ever asked for, so the
+/// other trials wait until then.
+type Fingerprints = FxHashMap<Option<u8>, SmallVec<[Entry; 1]>>;
+
+struct Entry {
+    candidate: Candidate,
+    first: Option<u128>,
+    all: Option<Box<Results>>,
+}
 
 /// Which candidates a table has.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -79,11 +89,13 @@ enum Scope {
     /// Those that take this constant in a field, or else in a register.
     InField(i64),
     InRegister(i64),
+    /// The same, for the intricate instructions.
+    InRegisterOfIntricate(i64),
     /// Vendors' instructions that multiply, with this constant in a register.
     Factor(i64),
 }
 
-/// What is known for one goal and one list of leaves.
+/// What is known for one list of leaves, of the branches or of the other instructions.
 struct Setting {
     trials: [Inputs; trials::QUICK],
     tables: FxHashMap<Scope, Fingerprints>,
@@ -91,7 +103,7 @@ struct Setting {
 
 pub struct Searcher {
     pub instructions: Vec<Instruction>,
-    settings: FxHashMap<(SmallVec<[Domain; 4]>, Goal), Setting>,
+    settings: FxHashMap<(SmallVec<[Domain; 4]>, bool), Setting>,
     answers: FxHashMap<Question, Rc<[Match]>>,
     values: Vec<u128>,
 }
@@ -232,6 +244,19 @@ impl Question {
         constants
     }
 
+    /// Those that might be worth a register, which the count of a shift is not.
+    fn operand_constants(&self) -> impl Iterator<Item = i64> {
+        let nodes = &self.formula.nodes;
+        let is_shift = |kind| matches!(kind, Kind::Operation(Code::Ashift | Code::Ashiftrt | Code::Lshiftrt));
+        let operands = nodes
+            .iter()
+            .flat_map(move |node| &node.operands()[..node.operands().len() - usize::from(is_shift(node.kind))]);
+        operands.filter_map(|&id| match nodes[id as usize].kind {
+            Kind::Constant(bits) => Some(nodes[id as usize].mode.wrap(bits as i64)),
+            _ => None,
+        })
+    }
+
     pub fn result(&self, leaves: &[u128], values: &mut Vec<u128>) -> Option<u128> {
         self.formula.evaluate(leaves, values)
     }
@@ -262,22 +287,26 @@ fn given_constants<'i>(instruction: &'i Instruction, sources: &'i [Source]) -> i
 fn each_candidate(
     instructions: &[Instruction],
     machine: &TargetMachine,
-    (domains, goal): (&[Domain], Goal),
+    (domains, is_condition): (&[Domain], bool),
     scope: Scope,
     visit: &mut dyn FnMut(Candidate),
 ) {
     for (index, instruction) in instructions.iter().enumerate() {
         let has_spare = instruction.register_count() > domains.len();
+        let is_open = has_spare && !instruction.is_vendors;
+        let is_intricate = || instruction.outputs.iter().any(|output| output.formula.operation_count() > INTRICATE);
         let multiplies = || instruction.outputs.iter().any(|output| output.formula.products().next().is_some());
         let (constant, loads) = match scope {
             _ if (instruction.combinations() > FEW_COMBINATIONS) != (scope == Scope::Many) => continue,
             Scope::Plain | Scope::Many => (None, 0),
             Scope::InField(constant) if open_fields(instruction) > 0 => (Some(constant), 0),
-            Scope::InRegister(constant) if has_spare && !instruction.is_vendors => (Some(constant), 1),
+            Scope::InRegister(constant) if is_open && !is_intricate() => (Some(constant), 1),
+            Scope::InRegisterOfIntricate(constant) if is_open && is_intricate() => (Some(constant), 1),
             Scope::Factor(constant) if has_spare && instruction.is_vendors && multiplies() => (Some(constant), 1),
             _ => continue,
         };
-        for output in (0..instruction.outputs.len()).filter(|&it| goal.is_served_by(&instruction.outputs[it], machine))
+        for output in
+            (0..instruction.outputs.len()).filter(|&it| instruction.outputs[it].result.is_none() == is_condition)
         {
             let word = machine.target.word_mode();
             each_assignment(instruction, domains, (constant.as_slice(), loads), word, &mut |sources| {
@@ -308,13 +337,19 @@ impl Searcher {
         let mut candidates = Vec::new();
         let whole: SmallVec<[Domain; 4]> = question.domains.iter().map(|domain| Domain::whole(domain.mode)).collect();
         let constants = question.constants();
-        let loads = question.formula.operation_count().saturating_sub(1) / OPERATIONS_PER_CONSTANT;
+        let operations = question.formula.operation_count();
+        let loads = OPERATIONS_FOR_CONSTANTS.iter().filter(|&&least| operations >= least).count();
         let mut scopes: SmallVec<[Scope; 16]> = SmallVec::from_slice(&[Scope::Plain]);
         if self.instructions.iter().any(|instruction| open_fields(instruction) > 0) {
             scopes.extend(constants.iter().copied().map(Scope::InField));
         }
         if loads > 0 {
-            scopes.extend(constants.iter().copied().map(Scope::InRegister));
+            let operands: SmallVec<[i64; 8]> = question.operand_constants().collect();
+            let loaded = constants.iter().copied().filter(|constant| operands.contains(constant));
+            scopes.extend(loaded.clone().map(Scope::InRegister));
+            if operations >= OPERATIONS_FOR_INTRICATE || !question.formula.tables.is_empty() {
+                scopes.extend(loaded.map(Scope::InRegisterOfIntricate));
+            }
             scopes.extend(question.formula.constant_factors().map(Scope::Factor));
         }
         let expected = self.look_up(machine, question, &question.domains, &scopes, &mut candidates);
@@ -339,25 +374,32 @@ impl Searcher {
         found: &mut Vec<Candidate>,
     ) -> Results {
         let new_setting = || Setting { trials: trials::quick(domains), tables: FxHashMap::default() };
+        let is_condition = question.goal == Goal::Condition;
         let Setting { trials, tables } =
-            self.settings.entry((domains.into(), question.goal)).or_insert_with(new_setting);
+            self.settings.entry((domains.into(), is_condition)).or_insert_with(new_setting);
         let (word, values, instructions) = (machine.target.word_mode(), &mut self.values, &self.instructions);
         let expected = trials.each_ref().map(|leaves| question.result(leaves, values));
-        let mut result = |candidate: &Candidate, leaves: &Inputs| {
-            let output = &instructions[candidate.instruction].outputs[candidate.output];
-            Some(run(output, &candidate.sources, leaves, word, values)? & question.mask())
-        };
+        let output = |candidate: &Candidate| &instructions[candidate.instruction].outputs[candidate.output];
+        let mut result =
+            |candidate: &Candidate, leaves: &Inputs| run(output(candidate), &candidate.sources, leaves, word, values);
+        let needed = |result: Option<u128>| result.map(|bits| bits & question.mask());
         for &scope in scopes {
             let table = tables.entry(scope).or_insert_with(|| {
                 let mut table = Fingerprints::default();
-                each_candidate(instructions, machine, (domains, question.goal), scope, &mut |candidate| {
-                    table.entry(result(&candidate, &trials[0])).or_default().push((candidate, None));
+                each_candidate(instructions, machine, (domains, is_condition), scope, &mut |candidate| {
+                    let first = result(&candidate, &trials[0]);
+                    table.entry(first.map(|bits| bits as u8)).or_default().push(Entry { candidate, first, all: None });
                 });
                 table
             });
-            for (candidate, results) in table.get_mut(&expected[0]).into_iter().flatten() {
-                let all = || Box::new(trials.each_ref().map(|leaves| result(candidate, leaves)));
-                if **results.get_or_insert_with(all) == expected {
+            for Entry { candidate, first, all } in
+                table.get_mut(&expected[0].map(|bits| bits as u8)).into_iter().flatten()
+            {
+                let run_all = || Box::new(trials.each_ref().map(|leaves| result(candidate, leaves)));
+                if needed(*first) == expected[0]
+                    && question.goal.is_served_by(output(candidate), machine)
+                    && all.get_or_insert_with(run_all).map(needed) == expected
+                {
                     found.push(candidate.clone());
                 }
             }
@@ -374,10 +416,10 @@ impl Searcher {
         found: &mut Vec<Candidate>,
     ) {
         let word = machine.target.word_mode();
-        let trials = &self.settings[&(question.domains.clone(), question.goal)].trials;
+        let trials = &self.settings[&(question.domains.clone(), question.goal == Goal::Condition)].trials;
         for (index, instruction) in self.instructions.iter().enumerate() {
             let spare = instruction.register_count().saturating_sub(question.domains.len());
-            let loads = if instruction.is_vendors { 0 } else { loads.min(spare).min(2) };
+            let loads = if instruction.is_vendors { 0 } else { loads.min(spare) };
             if open_fields(instruction) + loads < 2 || instruction.combinations() > FEW_COMBINATIONS {
                 continue;
             }

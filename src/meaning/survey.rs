@@ -12,7 +12,7 @@ use rcc_codegen::Context;
 use rcc_codegen::select::estimate::Estimator;
 use rcc_machine::{Code, Mode, SIMPLE_COST};
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, use_counts};
-use rcc_rtl::{Function, Insn};
+use rcc_rtl::{Function, Insn, Op, ValueKind};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde_json::{Value, json};
 
@@ -25,6 +25,8 @@ use crate::select::weight;
 const REQUEST: &str = "request";
 const FINDINGS: &str = "findings";
 const MOST_PARTS: usize = 96;
+/// What a turn of a loop is worth, in instructions of the loop that does several at once.
+const WORTH_OF_A_LANE: f64 = 1.5;
 
 /// The name of a file, without its folder, and a line of it.
 pub type Line = (String, u32);
@@ -40,6 +42,15 @@ pub struct Share {
     pub weight: f64,
 }
 
+/// How several turns of a loop would share a register.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Packing {
+    pub lane: Mode,
+    pub word: Mode,
+    /// The turns' results are added up, and not stored.
+    pub is_summed: bool,
+}
+
 pub struct Site {
     pub function: String,
     /// What the insns that would go are known by, in the whole program.
@@ -48,6 +59,8 @@ pub struct Site {
     /// What those cost, in simple instructions.
     pub worth: f64,
     pub formula: Formula,
+    /// If this is given, the formula is that of one lane, and the insns are those of the whole loop.
+    pub packing: Option<Packing>,
 }
 
 pub enum Finding {
@@ -110,8 +123,32 @@ fn survey(function: &Function, context: &Context, request: &Request) -> String {
     };
     let (name, word) = (context.module[function.symbol].name.as_str(), function.word_mode());
     let source = context.module.source_name.as_str();
+    let mut write = |insns: &[Insn], worth: f64, formula: &Formula, packing: Option<Packing>| {
+        let Some(formula) = encode(formula) else { return };
+        let names: Vec<u64> = insns.iter().map(|insn| FxBuildHasher.hash_one((source, name, insn))).collect();
+        let shares: Vec<_> = insns.iter().filter_map(share).collect();
+        let packing = packing.map(|it| (it.lane.bytes(), it.word.bytes(), it.is_summed));
+        text += &format!("{}\n", json!([shares, name, names, worth, formula, packing]));
+    };
+    let terms = terms_of_sums(function, &flow);
     for (root, goal) in cutter.roots() {
-        if !matches!(goal, Goal::Value(mode) if mode <= word) || insns_of(&root).iter().all(|it| share(it).is_none()) {
+        if insns_of(&root).iter().all(|it| share(it).is_none()) {
+            continue;
+        }
+        let id = loops.loop_of(function[cutter.place(root)].block);
+        if id.is_some()
+            && (matches!(goal, Goal::Stored(_)) || cutter.value_of(root).is_some_and(|it| terms.contains(&it)))
+        {
+            let blocks = flow.order.iter().filter(|&&block| loops.loop_of(block) == id);
+            let insns: Vec<Insn> = blocks.flat_map(|&block| &function[block].insns).copied().collect();
+            for mut cut in cutter.cuts(root, Limits { leaves: request.inputs, parts: MOST_PARTS }, 0) {
+                let formula = cutter.formula(root, &mut cut.leaves);
+                if let Some((each, packing)) = in_lanes(function, &formula, &cut.leaves, goal) {
+                    write(&insns, WORTH_OF_A_LANE * f64::from(word.bits() / packing.lane.bits()), &each, Some(packing));
+                }
+            }
+        }
+        if !matches!(goal, Goal::Value(mode) if mode <= word) {
             continue;
         }
         for mut cut in cutter.cuts(root, Limits { leaves: request.inputs, parts: MOST_PARTS }, 0) {
@@ -120,14 +157,42 @@ fn survey(function: &Function, context: &Context, request: &Request) -> String {
             {
                 continue;
             }
-            let Some(formula) = encode(&cutter.formula(root, &mut cut.leaves)) else { continue };
             let insns: Vec<Insn> = cut.dying.iter().flat_map(insns_of).collect();
-            let names: Vec<u64> = insns.iter().map(|insn| FxBuildHasher.hash_one((source, name, insn))).collect();
-            let shares: Vec<_> = insns.iter().filter_map(share).collect();
-            text += &format!("{}\n", json!([shares, name, names, f64::from(saving) / f64::from(SIMPLE_COST), formula]));
+            write(&insns, f64::from(saving) / f64::from(SIMPLE_COST), &cutter.formula(root, &mut cut.leaves), None);
         }
     }
     text
+}
+
+/// The values that are added to a block's parameter, as the terms of a running sum are.
+fn terms_of_sums(function: &Function, flow: &ControlFlow) -> FxHashSet<rcc_rtl::Value> {
+    let insns = flow.order.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]);
+    let sums = insns.filter(|data| data.op == Op::Pure(Code::Plus));
+    let pairs = sums.flat_map(|sum| [(sum.argument(0), sum.argument(1)), (sum.argument(1), sum.argument(0))]);
+    pairs.filter(|&(total, _)| matches!(function.kind(total), ValueKind::Parameter(_))).map(|(_, term)| term).collect()
+}
+
+/// A cut as a formula of the elements that it loads, if those have one narrow mode, which any that it stores has too.
+fn in_lanes(
+    function: &Function,
+    formula: &Formula,
+    leaves: &[rcc_rtl::Value],
+    goal: Goal,
+) -> Option<(Formula, Packing)> {
+    let access = |&leaf| function.definition(leaf).filter(|data| data.op == Op::Load).map(|data| data.access);
+    let accesses: Vec<_> = leaves.iter().map(access).collect::<Option<_>>()?;
+    let (lane, word, is_summed) = (accesses.first()?.mode, function.word_mode(), goal == Goal::Value(Mode::SI));
+    if lane >= Mode::SI || accesses.iter().any(|it| it.mode != lane) || !is_summed && goal != Goal::Stored(lane) {
+        return None;
+    }
+    let mut graph = Graph::default();
+    let loaded = |(index, access): (usize, &rcc_rtl::Access)| {
+        let element = graph.input(index, lane);
+        graph.resize(element, function.mode(leaves[index]), access.signed)
+    };
+    let inputs: Vec<NodeId> = accesses.iter().enumerate().map(loaded).collect();
+    let value = graph.apply(formula, &inputs);
+    Some((graph.extract(value), Packing { lane, word, is_summed }))
 }
 
 /// Gives nothing for a formula that depends on a loop that may not end.
@@ -177,6 +242,14 @@ pub fn findings(folder: &Path) -> Vec<Finding> {
             shares,
             worth: items.next()?.as_f64()?,
             formula: decode(items.next()?)?,
+            packing: match serde_json::from_value(items.next()?).ok()? {
+                Some((lane, word, is_summed)) => Some(Packing {
+                    lane: Mode::integer_of_bytes(lane)?,
+                    word: Mode::integer_of_bytes(word)?,
+                    is_summed,
+                }),
+                None => None,
+            },
         }))
     };
     // A program with no hot code in C leaves no file.

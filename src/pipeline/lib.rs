@@ -34,7 +34,6 @@ enum When {
     Required,
     From(Level),
     ForSize,
-    ForLeastSize,
     /// From that level, unless optimizing for size.
     ForSpeed(Level),
 }
@@ -58,7 +57,7 @@ impl Pass {
             When::Required => return true,
             When::From(level) => options.level >= level,
             When::ForSize => options.for_size,
-            When::ForLeastSize => options.outlines,
+
             When::ForSpeed(level) => options.level >= level && !options.for_size,
         };
         let hides = options.for_debugging && !passes::FOR_DEBUGGING.contains(&self.name);

@@ -2,12 +2,12 @@
 
 use rcc_codegen as codegen;
 use rcc_meaning::select as meaning;
-use rcc_opt::control::{if_conversion, lookup_tables, probability, sink, threading};
+use rcc_opt::control::{common_code, if_conversion, lookup_tables, probability, sink, threading};
 use rcc_opt::interprocedural::{arguments, hidden_uses, identical, specialize, statics, tail_calls, unreferenced};
 use rcc_opt::loops::{
-    count_down, full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch,
+    count_down, full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch, widen,
 };
-use rcc_opt::memory::{dead_stores, merge_stores, regions, sroa};
+use rcc_opt::memory::{dead_stores, in_place, merge_loads, merge_stores, regions, sroa, straddling};
 use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries, scale, thread_addresses};
 use rcc_rtl::Level::*;
 
@@ -36,7 +36,6 @@ pub(super) const PASSES: &[Pass] = &[
     pass("lookup-tables",   From(O2),       Function(lookup_tables::run)),
     pass("probability",     From(O1),       Function(probability::run)),
     pass("statics",         From(O1),       Module(statics::run)),
-
     pass("specialize",      ForSpeed(O2),   Module(specialize::run)),
 
     pass("inline",          From(O1),       Inlining(inline::run)),
@@ -58,8 +57,9 @@ pub(super) const PASSES: &[Pass] = &[
 
     // Loops and branches.
     pass("conditions",      From(O1),       Function(conditions::run)),
-        pass("survey",          From(O1),       BackEnd(rcc_meaning::survey::run)),
-pass("meaning-early",   From(O1),       Meaning(meaning::run_early)),
+    pass("survey",          From(O1),       BackEnd(rcc_meaning::survey::run)),
+    pass("meaning-early",   From(O1),       Meaning(meaning::run_early)),
+    pass("common-code",     From(O2),       Function(common_code::run)),
     pass("rotate",          From(O1),       Function(rotate::run)),
     pass("thread",          From(O1),       Function(threading::run)),
     pass("probability",     From(O1),       Function(probability::run)),
@@ -74,15 +74,18 @@ pass("meaning-early",   From(O1),       Meaning(meaning::run_early)),
     pass("thread",          ForSpeed(O2),   Function(threading::run_on_state_machines)),
     pass("unroll",          From(O1),       Function(unroll::run)),
 
+    pass("widen",           ForSpeed(O2),   Function(widen::run)),
     pass("division",        From(O1),       Function(division::run)),
     pass("narrow",          From(O1),       Function(narrow::run)),
     pass("gvn",             From(O1),       Function(gvn::run_thorough)),
+    pass("in-place",        From(O1),       Function(in_place::run)),
     pass("dead-stores",     From(O1),       Function(dead_stores::run)),
-        pass("vectorize-blocks", From(O1),      Function(rcc_vectorize::run_on_blocks)),
-pass("merge-stores",    From(O2),       Function(merge_stores::run)),
+    pass("vectorize-blocks", From(O1),      Function(rcc_vectorize::run_on_blocks)),
+    pass("merge-loads",     From(O2),       Function(merge_loads::run)),
+    pass("merge-stores",    From(O2),       Function(merge_stores::run)),
     pass("contract",        From(O2),       Function(contract::run)),
-        pass("scale",           ForSpeed(O2),   Function(scale::run)),
-pass("widen-loads",     From(O1),       Function(narrow::widen_loads)),
+    pass("scale",           ForSpeed(O2),   Function(scale::run)),
+    pass("widen-loads",     From(O1),       Function(narrow::widen_loads)),
     pass("tail-calls",      From(O2),       Function(tail_calls::run)),
     pass("identical",       ForSize,        Module(identical::run)),
     pass("unreferenced",    From(O1),       Module(unreferenced::run)),
@@ -95,15 +98,16 @@ pass("widen-loads",     From(O1),       Function(narrow::widen_loads)),
     pass("meaning-wide",    From(O1),       Meaning(meaning::run_wide)),
     pass("held",            Required,       Meaning(meaning::run_held)),
     pass("legalize",        Required,       BackEnd(codegen::legalize::run)),
+    pass("straddling",      From(O2),       Function(straddling::run)),
     pass("expand",          Required,       BackEnd(codegen::expand::run)),
-        pass("count-down",      ForSpeed(O2),   Function(count_down::run)),
-pass("gvn-legal",       From(O1),       Function(gvn::run_legalized)),
+    pass("count-down",      ForSpeed(O2),   Function(count_down::run)),
+    pass("gvn-legal",       From(O1),       Function(gvn::run_legalized)),
         
-pass("meaning",         From(O1),       Meaning(meaning::run_last)),
+    pass("meaning",         From(O1),       Meaning(meaning::run_last)),
     pass("sink",            From(O1),       Function(sink::run)),
     pass("increments",      From(O1),       Function(increments::run)),
-        pass("regions",         ForSpeed(O2),   Function(regions::run)),
-pass("anchors",         From(O1),       BackEnd(codegen::anchors::run)),
+    pass("regions",         ForSpeed(O2),   Function(regions::run)),
+    pass("anchors",         From(O1),       BackEnd(codegen::anchors::run)),
     pass("debug-calls",     From(O1),       BackEnd(codegen::debug::bind_arguments)),
     pass("vregs",           Required,       BackEnd(codegen::vregs::run)),
     pass("select",          Required,       BackEnd(codegen::select::run)),
@@ -113,8 +117,8 @@ pass("anchors",         From(O1),       BackEnd(codegen::anchors::run)),
 
     // Allocation, and what needs hard registers.
     pass("vectors",         Required,       BackEnd(codegen::vector::run)),
-        pass("protect-loops",   Required,       BackEnd(codegen::hardware_loops::protect)),
-pass("schedule-early",  ForSpeed(O2),   BackEnd(codegen::schedule::run)),
+    pass("protect-loops",   Required,       BackEnd(codegen::hardware_loops::protect)),
+    pass("schedule-early",  ForSpeed(O2),   BackEnd(codegen::schedule::run)),
     pass("allocate",        Required,       BackEnd(codegen::allocate::run)),
     pass("peephole",        From(O1),       BackEnd(codegen::peephole::run)),
     pass("debug-notes",     Required,       BackEnd(codegen::debug::take_notes)),
@@ -122,10 +126,11 @@ pass("schedule-early",  ForSpeed(O2),   BackEnd(codegen::schedule::run)),
     pass("schedule",        ForSpeed(O2),   BackEnd(codegen::schedule::run)),
     pass("zero-registers",  Required,       BackEnd(codegen::zero_registers::run)),
     pass("frame",           Required,       BackEnd(codegen::frame::run)),
-    pass("cross-jump",      ForSize,        BackEnd(codegen::layout::cross_jump::run)),
+    pass("cross-jump",      From(O2),        BackEnd(codegen::layout::cross_jump::run)),
     pass("layout",          From(O1),       BackEnd(codegen::layout::run)),
+    pass("low-parts",       From(O1),       BackEnd(codegen::low_parts::run)),
     pass("clobbers",        From(O1),       BackEnd(codegen::output::record_clobbers)),
-    pass("outline",         ForLeastSize,   BackEndModule(codegen::outline::run)),
+    pass("outline",         ForSize,        BackEndModule(codegen::outline::run)),
     pass("final",           Required,       Output(codegen::output::function)),
     pass("data",            Required,       ModuleOutput(codegen::output::finish)),
     pass("debug-info",      Required,       ModuleOutput(rcc_debug::describe)),
@@ -152,6 +157,7 @@ pub(super) const FOR_DEBUGGING: &[&str] = &[
 pub const FLAGS: &[(&str, &[&str])] = &[
     ("auto-inc-dec", &["increments"]),
     ("branch-count-reg", &["count-down"]),
+    ("code-hoisting", &["common-code"]),
     ("crossjumping", &["cross-jump"]),
     ("if-conversion", &["if-convert"]),
     ("ipa-cp-clone", &["specialize"]),
@@ -213,6 +219,7 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("combine", "vectors", "an insn can no longer move or go once its vector registers are chosen"),
     ("debug-notes", "schedule", "moves must still be where the allocator put them"),
     ("schedule", "frame", "a spill slot can be told from all other memory only until then"),
+    ("layout", "low-parts", "a low part must stay in the block of its high part"),
     ("layout", "outline", "the outliner needs the final order of the insns"),
     ("data", "debug-info", "only what is in the output has a location"),
 ];

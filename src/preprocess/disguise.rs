@@ -65,13 +65,26 @@ fn find(text: &[u8], controls: u64, minds_trigraphs: bool) -> Vec<(Warning, usiz
             if controls & bidi::ANY != 0 {
                 found.push((Warning::BidiChars, offset, format!("found problematic Unicode character U+{code:04X}")));
             }
-            match control {
-                Control::Embedding | Control::Isolate => open.push(control),
-                Control::EndEmbedding => _ = open.pop_if(|last| *last == Control::Embedding),
-                Control::EndIsolate => {
-                    open.truncate(open.iter().rposition(|&it| it == Control::Isolate).unwrap_or(open.len()))
+            let is_escape = *byte == b'\\';
+            let closed = match control {
+                Control::Embedding | Control::Isolate => {
+                    open.push((control, is_escape));
+                    None
                 }
-                Control::Mark => {}
+                Control::EndEmbedding => open.pop_if(|last| last.0 == Control::Embedding),
+                Control::EndIsolate => {
+                    let start = open.iter().rposition(|it| it.0 == Control::Isolate);
+                    open.drain(start.unwrap_or(open.len())..).next()
+                }
+                Control::Mark => None,
+            };
+            // An editor obeys only the one that is no escape.
+            if closed.is_some_and(|(_, was_escape)| was_escape != is_escape) && controls & bidi::ANY == 0 {
+                found.push((
+                    Warning::BidiChars,
+                    offset,
+                    "only one of a pair of bidirectional controls is an escape".to_owned(),
+                ));
             }
         }
         let (next, length) = match (context, rest) {

@@ -46,6 +46,10 @@ pub struct Options {
     pub for_size: bool,
     /// `-Oz`.
     pub outlines: bool,
+    /// Even small loops, which that slows most.
+    pub outlines_loops: bool,
+    /// The module is all that a link has of its kind, and any function that a script places has been marked `noinline`.
+    pub is_linked: bool,
     /// `-Og`, which is `O1` with only the passes that leave every function, line and variable in sight.
     pub for_debugging: bool,
     /// `-fno-inline` clears it; `always_inline` functions are inlined all the same.
@@ -172,6 +176,8 @@ impl Default for Options {
             level: Level::O0,
             for_size: false,
             outlines: false,
+            outlines_loops: false,
+            is_linked: false,
             for_debugging: false,
             inline: true,
             sibling_calls: true,

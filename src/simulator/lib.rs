@@ -12,6 +12,7 @@ mod gdb;
 mod hart;
 mod host;
 mod memory;
+mod misses;
 mod modelled;
 mod primitives;
 mod privileged;

@@ -1,4 +1,4 @@
-//! Modelled cycles: an in-order core with perfect caches, as `define_core` and the reservations describe it.
+//! Modelled cycles: an in-order core, as `define_core` and the reservations describe it.
 //!
 //! An instruction starts once its registers are ready, the units that it needs are free, and its cycle has a slot left. A
 //! jump or a taken branch adds the core's cost for one, and whatever follows a branch starts a new cycle.
@@ -6,7 +6,9 @@
 //! What an instruction takes depends only on the [`Pipeline`] that it finds. So the engine decodes a piece of code once for
 //! each pipeline with which it is entered, and its cycles are then constants: counting them exactly costs one addition.
 
-use rcc_machine::{Decoded, Insn, OpcodeId, Register, TargetMachine, TemplateLine, Timing, UnitUse};
+use rcc_machine::{
+    Core, Decoded, FieldKind, Flow, Insn, OpcodeId, Register, TargetMachine, TemplateLine, Timing, UnitUse,
+};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -17,6 +19,8 @@ pub(crate) struct Pipeline {
     busy: SmallVec<[(u16, u32); 4]>,
     /// How many more instructions may start in this cycle.
     free_slots: u8,
+    /// A jump has led here, on a core where the place of its target matters.
+    has_jumped: bool,
 }
 
 /// The number of a pipeline. The default is the idle one.
@@ -49,8 +53,18 @@ impl<'m> Clock<'m> {
         clock
     }
 
-    pub fn taken_branch(&self) -> u32 {
-        self.machine.core().taken_branch.into()
+    /// What an instruction adds if execution goes on to the next, and if it goes elsewhere.
+    pub fn transfer_cycles(&self, decoded: &Decoded) -> [u32; 2] {
+        let (machine, core) = (self.machine, self.machine.core());
+        let mut operands = machine.opcode_fields(decoded.opcode).zip(decoded.operands);
+        let distance = operands.find(|(field, _)| field.kind == FieldKind::PcRelative).map(|(_, distance)| distance);
+        let cycles = match (machine[machine[decoded.opcode].effects].flow, distance) {
+            (Flow::Branch, Some(..=0)) => [core.untaken_backward_branch, core.backward_branch],
+            (Flow::Branch, _) => [0, core.taken_branch],
+            (_, Some(_)) => [0, core.jump],
+            (_, None) => [0, core.indirect_jump],
+        };
+        cycles.map(u32::from)
     }
 
     pub fn timing(&self, opcode: OpcodeId) -> Timing {
@@ -95,6 +109,19 @@ impl Pipeline {
         self.free_slots = if start == 0 { self.free_slots } else { machine.core().issue } - 1;
         self.pass(start);
         start
+    }
+
+    /// The cycles that fetching an instruction adds.
+    pub fn fetch(&mut self, core: &Core, address: u64, length: u8) -> u32 {
+        let straddles = std::mem::take(&mut self.has_jumped) && !address.is_multiple_of(4) && length > 2;
+        let cycles = if straddles { core.straddling_target.into() } else { 0 };
+        self.pass(cycles);
+        cycles
+    }
+
+    pub fn jump(&mut self, core: &Core, cycles: u32) {
+        self.end_cycle(cycles);
+        self.has_jumped = core.straddling_target > 0;
     }
 
     /// Lets nothing more start in this cycle, nor in `further` more.

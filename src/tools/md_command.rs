@@ -60,8 +60,11 @@ enum Command {
         /// Where the description goes. Any models go beside it, in a file whose name ends in -models.h.
         #[arg(short, long, value_name = "FILE", default_value = "found.md")]
         output: PathBuf,
+        /// A compile_commands.json, all of whose files are compiled. The arguments then link the objects.
+        #[arg(short, long, value_name = "FILE")]
+        project: Option<PathBuf>,
         /// The arguments with which rcc builds the program.
-        #[arg(last = true, required = true)]
+        #[arg(last = true, required_unless_present = "project")]
         arguments: Vec<OsString>,
     },
     /// Print a description's instructions as Verilog, as a test bench for that, or as a header for another compiler.
@@ -148,9 +151,14 @@ fn run(arguments: &Arguments, diagnostics: &Diagnostics) -> Result<String, Strin
             Ok(report::check(&target, base.patterns.len(), &by_meaning)
                 + &rcc_gen::note_standard_overlaps(&target, base.opcodes.len()))
         }
-        Command::Propose { inputs, count, delay, area, output, arguments } => {
+        Command::Propose { inputs, count, delay, area, output, project, arguments } => {
             let (inputs, count) = (usize::from(*inputs), usize::from(*count));
-            propose(arguments, &Limits { inputs, count, delay: *delay, area: area.unwrap_or(u32::MAX) }, output)
+            propose(
+                project.as_deref(),
+                arguments,
+                &Limits { inputs, count, delay: *delay, area: area.unwrap_or(u32::MAX) },
+                output,
+            )
         }
         Command::Export { form, file, delay } => {
             let product = match form {

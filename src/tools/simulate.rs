@@ -241,10 +241,8 @@ fn instruction_set(machine: &Machine, programs: &[&Program], options: &Options, 
 
 fn tuned<'m>(machine: &'m Machine, isa: Isa, options: &Options) -> Result<TargetMachine<'m>, String> {
     let mut machine = TargetMachine::new(machine, Target::bare(isa));
-    match options.mtune.as_ref().filter(|core| !machine.set_tune(core)) {
-        Some(core) => Err(format!("unknown core '{core}'")),
-        None => Ok(machine),
-    }
+    let core = options.mtune.as_deref().unwrap_or("generic");
+    if machine.set_tune(core) { Ok(machine) } else { Err(format!("unknown core '{core}'")) }
 }
 
 /// Runs the simulator to its end, watched as the options ask, and returns the exit status.

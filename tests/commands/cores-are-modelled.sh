@@ -17,7 +17,7 @@ program() {
 # Each of the 1,000 turns must take that many cycles, give or take the start and the end.
 takes() {
     cycles=$(rcc-sim --md core.md --mtune "$1" --profile t 2>&1 | awk 'NR == 1 { print $3 }')
-    test "$cycles" -ge $(($2 * 999)) && test "$cycles" -le $(($2 * 1000 + 10))
+    test "$cycles" -ge $(($2 * 999)) && test "$cycles" -le $(($2 * 1000 + 50))
 }
 program 'x.add a0, a0, a1'
 takes generic 100
@@ -32,3 +32,20 @@ echo 'int x;' > t.c
 fails rcc -c -mtune=rockit t.c 2> errors
 grep "did you mean 'rocket'" errors
 rcc -c -mtune=sifive-5-series t.c
+
+# What VexRiscv's Verilog takes: a guess by direction, a late shift, and two lines that collide.
+program 'nop'
+takes vexriscv 4
+program 'beq a0, a0, 2f; nop; 2: nop'
+takes vexriscv 8
+program '2: bne a0, a0, 2b'
+takes vexriscv 7
+program 'slli a2, a0, 1; add a3, a2, a0'
+takes vexriscv 6
+program 'li a2, 4096; sub a2, sp, a2; nop; lw a3, 0(sp); lw a4, 0(a2)'
+takes vexriscv 32
+# And PicoRV32's, for a jump to a label and one through a register.
+program 'j 2f; nop; 2:'
+takes picorv32 11
+program 'la a2, 2f; jr a2; 2:'
+takes picorv32 20

@@ -69,14 +69,15 @@ struct wide_member { char first; long second; } wide_member = {1, 2};
 int keyword_or_call(void) { asm("nop"); return 0; }
 
 float product(const float *p, int n) { float all = 1; while (n--) all *= *p++; return all; }
-void add_eight(short *restrict a, const short *b)
+void add_eight(short *__restrict a, const short *b)
 {
     a[0] += b[0], a[1] += b[1], a[2] += b[2], a[3] += b[3], a[4] += b[4], a[5] += b[5], a[6] += b[6], a[7] += b[7];
 }
 
 void halve(int *a, int n)
 {
+    int i;
 #pragma omp simd
-    for (int i = 0; i < n; i++)
+    for (i = 0; i < n; i++)
         a[i] >>= 1;
 }

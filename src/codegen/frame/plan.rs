@@ -288,7 +288,9 @@ impl Frame {
         let size = align(words * word, target.abi.stack_alignment().into());
         let group = SaveGroup { count: needed, size, is_pushed: false };
         let has_linkage = (context.set_aside() & machine.clobbers(standard_insn(machine, "private_call"))).is_empty();
-        (context.options.save_restore && is_ordinary && saves_link && has_linkage).then_some(group)
+        let jumps_on = |&block: &rcc_rtl::Block| matches!(function[function.terminator(block)].op, Op::TailCall(_));
+        let suits = is_ordinary && saves_link && has_linkage;
+        (context.options.save_restore && suits && !function.layout.iter().any(jumps_on)).then_some(group)
     }
 
     /// Returns the size of everything above the locals.

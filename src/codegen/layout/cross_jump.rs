@@ -8,11 +8,15 @@
 use rcc_rtl::{Block, Builder, Function, Insn, Op, Operands};
 use smallvec::SmallVec;
 
+use super::Frequencies;
 use crate::Context;
 use crate::notes::is_vast;
 
 /// Merging blocks makes their predecessors alike, and each round follows that one block further up.
 const ROUNDS: usize = 8;
+/// Where speed comes first, only the blocks that run in a smaller share of calls take part, in functions of some size.
+const RARE: f32 = 0.3;
+const FEWEST_BLOCKS: usize = 8;
 
 /// What must agree for one insn to stand for another.
 type Likeness = (Op, Operands);
@@ -29,16 +33,19 @@ fn likeness(function: &Function, insn: Insn) -> Option<Likeness> {
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    if is_vast(function) {
+    let for_size = context.options.for_size;
+    if is_vast(function) || !for_size && function.layout.len() < FEWEST_BLOCKS {
         return;
     }
-    for _ in 0..ROUNDS {
-        super::bypass_empty_blocks(function);
+    for _ in 0..if for_size { ROUNDS } else { 1 } {
+        let flow = super::bypass_empty_blocks(function);
+        let frequencies = if for_size { Frequencies::new() } else { super::estimate(function, &flow) };
+        let blocks: Vec<Block> = function.layout.iter().copied().filter(|&block| frequencies[block] < RARE).collect();
         let ending = |&block: &Block| {
             let targets: SmallVec<[Block; 2]> = function.successors(block).collect();
             Some((likeness(function, function.terminator(block))?, targets))
         };
-        let mut pending = groups(&function.layout, ending);
+        let mut pending = groups(&blocks, ending);
         let mut has_changed = false;
         while let Some(members) = pending.pop() {
             let last = |&block: &Block| likeness(function, *function[block].insns.iter().rev().nth(1)?);

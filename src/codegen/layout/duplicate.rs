@@ -12,7 +12,7 @@ const DISPATCHER_LIMIT: usize = 14;
 const EXIT_LIMIT: usize = 10;
 const ONWARD_LIMIT: usize = 6;
 /// How often a jump must run, in one call, for each insn that is copied.
-const FREQUENCY_PER_INSN: f32 = 0.02;
+const FREQUENCY_PER_INSN: f32 = 0.1;
 /// Copies may add this share to the function, and these insns besides.
 const GROWTH_SHARE: usize = 8;
 const GROWTH: usize = 24;

@@ -4,23 +4,34 @@
 
 mod chains;
 pub mod cross_jump;
+mod direction;
 mod duplicate;
 
 use cranelift_entity::SecondaryMap;
+
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, frequencies};
 use rcc_rtl::{Block, Function, Op};
 
 use crate::Context;
 
+use crate::notes::is_vast;
+
 type Frequencies = SecondaryMap<Block, f32>;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let flow = bypass_empty_blocks(function);
-    let mut frequencies = frequencies(function, &flow, &Loops::new(&flow, &Dominators::new(&flow)));
+    let mut frequencies = estimate(function, &flow);
     chains::arrange(function, &flow, &frequencies, context.options.for_size);
     if duplicate::run(function, &mut frequencies, context) {
         chains::arrange(function, &ControlFlow::new(function), &frequencies, context.options.for_size);
     }
+    if !context.options.for_size && !is_vast(function) {
+        direction::run(function, &frequencies, context.machine.core());
+    }
+}
+
+fn estimate(function: &Function, flow: &ControlFlow) -> Frequencies {
+    frequencies(function, flow, &Loops::new(flow, &Dominators::new(flow)))
 }
 
 /// Sends each edge past the blocks that only jump, and drops what is then unreachable.

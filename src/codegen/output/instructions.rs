@@ -7,6 +7,7 @@ use rcc_rtl::{Function, Symbol, Value, ValueKind};
 use smallvec::SmallVec;
 
 use crate::Context;
+use crate::riscv::addresses::{Reach, reach};
 
 /// A template's own labels are single digits.
 const LOCAL_LABELS: usize = 10;
@@ -18,6 +19,8 @@ pub struct Instructions<'a> {
     pub is_referenced: &'a mut SecondaryMap<Symbol, bool>,
     /// The addresses that the large code model loads, with the label of each one's literal.
     pub literals: std::collections::BTreeMap<Value, Label>,
+    /// For each register that has had the high part of a pc-relative address, the label of the latest.
+    pub high_parts: rustc_hash::FxHashMap<Value, Label>,
 }
 
 impl Instructions<'_> {
@@ -29,6 +32,11 @@ impl Instructions<'_> {
             self.stream.directive(Directive::Comment(&name));
         }
         let (results, arguments) = operands.split_at(machine[code].results.len());
+        if code == self.context.hooks().relative_high {
+            let label = self.stream.new_labels(1);
+            self.stream.label(label.into());
+            self.high_parts.insert(results[0], label);
+        }
         let mut first_label = None;
         let mut label = |stream: &mut dyn Stream, number: u8| {
             first_label.get_or_insert_with(|| stream.new_labels(LOCAL_LABELS)).plus(number.into())
@@ -47,7 +55,7 @@ impl Instructions<'_> {
             for &recipe in &machine[recipes] {
                 fields.push(match recipe {
                     Recipe::Result(index) => self.operand(results[index as usize]),
-                    Recipe::Argument(index) => self.argument(code, index.into(), arguments[index as usize]),
+                    Recipe::Argument(index) => self.argument(code, index.into(), arguments),
                     Recipe::ArgumentOrZero(index) => match self.operand(arguments[index as usize]) {
                         Operand::Integer(0) => Operand::Register(Register::ZERO),
                         other => other,
@@ -89,17 +97,27 @@ impl Instructions<'_> {
         }
     }
 
+    fn is_relative(&self, address: Value) -> bool {
+        matches!(self.function.kind(address), ValueKind::Symbol(symbol, _)
+            if reach(&self.context.module[symbol], self.context.target) == Reach::Relative)
+    }
+
     fn number(&self, value: Value) -> Option<i64> {
         self.function.integer(value).or_else(|| self.function.bits(value).map(|bits| bits as i64))
     }
 
     #[inline]
-    fn argument(&mut self, code: InsnCode, slot: usize, value: Value) -> Operand {
+    fn argument(&mut self, code: InsnCode, slot: usize, arguments: &[Value]) -> Operand {
+        let value = arguments[slot];
         let (machine, operand) = (self.context.machine, self.operand(value));
         if let Operand::Register(_) = operand {
             return operand;
         }
         match (machine.arguments(code)[slot].kind, operand) {
+            (ArgumentKind::Displacement { .. }, Operand::Address(_)) if self.is_relative(value) => {
+                let relocation = machine.find("pcrel_lo").expect("the description defines %pcrel_lo");
+                under(self.high_parts[&arguments[slot - 1]].into(), relocation)
+            }
             (ArgumentKind::Displacement { .. }, Operand::Address(_)) => under(
                 operand,
                 *self.context.facts.low_part.get_or_init(|| machine.find("lo").expect("the description defines %lo")),

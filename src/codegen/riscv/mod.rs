@@ -34,7 +34,8 @@ pub struct Hooks {
     pub small_constant: InsnCode,
     high: InsnCode,
     absolute_address: InsnCode,
-    relative_address: InsnCode,
+    pub relative_address: InsnCode,
+    pub relative_high: InsnCode,
     got_address: InsnCode,
     pub literal_address: InsnCode,
     /// Both halves of the product of two words can be had.
@@ -64,6 +65,7 @@ impl Hooks {
             high: named("high"),
             absolute_address: named("address_absolute"),
             relative_address: named("address_relative"),
+            relative_high: named("high_relative"),
             got_address: named("address_got"),
             literal_address: named("address_literal"),
             has_multiply: [Code::Mult, Code::SmulHighpart, Code::UmulHighpart]

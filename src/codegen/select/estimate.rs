@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use rcc_machine::{Action, ArgumentKind, Code, Id, Mode, Pattern, SIMPLE_COST as SIMPLE};
 use rcc_rtl::analysis::Loops;
 use rcc_rtl::{Block, Function, Insn, Op, Value, ValueKind};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::choose::UNMATCHED;
@@ -17,11 +18,20 @@ pub struct Estimator<'a> {
     is_visible: SecondaryMap<Value, bool>,
     /// What a visible value costs its only user.
     prices: SecondaryMap<Value, u32>,
+    /// What operations cost alone, by their code, their operands' modes, any constant, and whether they are in a loop.
+    known: FxHashMap<(Op, [Mode; 2], Option<Value>, bool), u32>,
 }
 
 impl<'a> Estimator<'a> {
     pub fn new(function: &'a Function, context: &'a Context<'a>, loops: &'a Loops) -> Estimator<'a> {
-        Estimator { function, context, loops, is_visible: SecondaryMap::new(), prices: SecondaryMap::new() }
+        Estimator {
+            function,
+            context,
+            loops,
+            is_visible: SecondaryMap::new(),
+            prices: SecondaryMap::new(),
+            known: FxHashMap::default(),
+        }
     }
 
     /// In a loop, a constant is likely to be loaded once outside.
@@ -35,6 +45,23 @@ impl<'a> Estimator<'a> {
         let of_word = |integer| if integer == 0 { 0 } else { self.context.hooks().integer_cost(machine, integer) };
         let high = if word.wrap(integer) == integer { 0 } else { integer >> word.bits() };
         self.discounted(of_word(word.wrap(integer)) + of_word(high), block)
+    }
+
+    pub fn alone(&mut self, insn: Insn) -> u32 {
+        let (function, data) = (self.function, &self.function[insn]);
+        let (Op::Pure(_), &[first, ref rest @ ..]) = (data.op, data.arguments()) else { return self.cover(&[insn]) };
+        let modes = [data.result(), first].map(|value| function.mode(value));
+        if !function.is_variable(first)
+            || rest.len() > 1
+            || rest == [first]
+            || modes.iter().any(|&mode| mode > function.word_mode())
+        {
+            return self.cover(&[insn]);
+        }
+        let constant = rest.first().copied().filter(|&second| !function.is_variable(second));
+        let key = (data.op, modes, constant, self.loops.depth(data.block) > 0);
+        let price = self.known.get(&key).copied().unwrap_or_else(|| self.cover(&[insn]));
+        *self.known.entry(key).or_insert(price)
     }
 
     /// The price of the cheapest cover of the insns, which are in the order in which they run.

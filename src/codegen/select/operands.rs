@@ -174,7 +174,8 @@ impl Selector<'_, '_, '_> {
                 self.hooks.load_integer(&mut self.builder, machine, destination, integer);
             }
             ValueKind::Symbol(symbol, offset)
-                if allows_addend(&self.context.module[symbol], self.context.target, offset) =>
+                if allows_addend(&self.context.module[symbol], self.context.target, offset)
+                    && (offset == 0 || !self.context.unit.anchors.serves_addresses(symbol, self.context)) =>
             {
                 self.hooks.load_symbol(&mut self.builder, self.context, destination, symbol, offset);
             }

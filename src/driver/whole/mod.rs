@@ -164,7 +164,7 @@ impl<'m> Invocation<'m> {
         let mut module = joiner.module;
         let placed = units.iter().flat_map(|unit| &unit.candidate.placed).copied().collect();
         hide_symbols(&mut module, named_outside, &placed);
-        let options = rcc_rtl::Options { debug, ..base.settings.code.clone() };
+        let options = rcc_rtl::Options { debug, is_linked: true, ..base.settings.code.clone() };
         let invocation = Invocation {
             settings: Settings { code: options.clone(), ..base.settings.clone() },
             machine: base.machine,

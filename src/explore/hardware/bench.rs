@@ -91,7 +91,7 @@ fn simulate(machine: &Machine, file: &Path, vectors: &[[u32; 3]]) -> Result<Vec<
     programs::write(&text, &(source + "}\n"))?;
     let description: OsString = ["-fmd=".as_ref(), file.as_os_str()].into_iter().collect();
     let options = ["-w", "-march=rv32im", "--libc=rcc", "-o"].map(OsString::from);
-    programs::compile(options.into_iter().chain([program.clone().into(), text.into(), description]))?;
+    programs::compile(Path::new("."), options.into_iter().chain([program.clone().into(), text.into(), description]))?;
     let output = programs::run("rcc-sim", [program])?;
     match output.status.success() {
         true => Ok(String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect()),

@@ -176,6 +176,11 @@ pub fn export(
             (one.bits ^ other.bits) & one.mask & other.mask & interface.visible_bits() == 0
         };
         match carried(&machine, opcode, interface) {
+            // It is another name for that one.
+            Ok(new)
+                if instructions
+                    .iter()
+                    .any(|old| (old.mask, old.bits, &old.formula) == (new.mask, new.bits, &new.formula)) => {}
             Ok(new) if instructions.iter().any(|old| is_alike(old, &new)) => {
                 refuse(opcode, "a unit cannot tell it from an earlier instruction".into());
             }

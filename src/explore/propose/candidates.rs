@@ -4,7 +4,7 @@
 use indexmap::IndexMap;
 use rcc_machine::{Code, Mode};
 use rcc_meaning::formula::{Formula, Graph, Kind, NodeId};
-use rcc_meaning::survey::{Finding, Line, Site};
+use rcc_meaning::survey::{Finding, Line, Packing, Site};
 use rcc_meaning::trials::{self, Domain};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +22,7 @@ const OVERHEAD: f64 = 0.5;
 pub struct Use {
     pub function: String,
     pub insns: Vec<u64>,
+
     /// The cycles that the code now takes, by estimate.
     spent: f64,
     worth: f64,
@@ -33,6 +34,8 @@ pub struct Candidate {
     pub registers: usize,
     /// The field's bits, and whether it is signed.
     pub field: Option<(u32, bool)>,
+    /// What each lane gives, if it has any.
+    pub lanes: Option<(Formula, Packing)>,
     pub estimate: Estimate,
     /// The best come first.
     pub uses: Vec<Use>,
@@ -121,7 +124,7 @@ fn opened(formula: &Formula, constant: usize) -> Formula {
 }
 
 /// Each line's cycles are shared among its insns, by how deep in loops they are.
-fn sites(findings: Vec<Finding>, cycles_by_line: &IndexMap<Line, u64>) -> Vec<(Formula, Use)> {
+fn sites(findings: Vec<Finding>, cycles_by_line: &IndexMap<Line, u64>) -> Vec<(Formula, Option<Packing>, Use)> {
     let mut weights: FxHashMap<Line, f64> = FxHashMap::default();
     let mut cuts: Vec<Site> = Vec::new();
     for finding in findings {
@@ -137,16 +140,21 @@ fn sites(findings: Vec<Finding>, cycles_by_line: &IndexMap<Line, u64>) -> Vec<(F
             .shares
             .iter()
             .filter_map(|it| Some(*cycles_by_line.get(&it.line)? as f64 * it.weight / weights.get(&it.line)?));
-        (site.formula, Use { function: site.function, insns: site.insns, spent: spent.sum(), worth: site.worth })
+        let at = Use { function: site.function, insns: site.insns, spent: spent.sum(), worth: site.worth };
+        (site.formula, site.packing, at)
     };
     cuts.into_iter().filter(|site| is_buildable(&site.formula)).map(site).collect()
 }
 
 pub fn gather(findings: Vec<Finding>, cycles_by_line: &IndexMap<Line, u64>, limits: &Limits) -> Vec<Candidate> {
     let mut by_spelling: IndexMap<Formula, Vec<Use>> = IndexMap::new();
-    sites(findings, cycles_by_line)
-        .into_iter()
-        .for_each(|(formula, at)| by_spelling.entry(formula).or_default().push(at));
+    let mut with_lanes: IndexMap<(Formula, Packing), Vec<Use>> = IndexMap::new();
+    for (formula, packing, at) in sites(findings, cycles_by_line) {
+        match packing {
+            Some(packing) => with_lanes.entry((formula, packing)).or_default().push(at),
+            None => by_spelling.entry(formula).or_default().push(at),
+        }
+    }
 
     let mut by_meaning: IndexMap<Meaning, (Formula, Vec<Use>)> = IndexMap::new();
     let mut families: IndexMap<Formula, (Vec<i64>, Vec<Use>)> = IndexMap::new();
@@ -180,7 +188,12 @@ pub fn gather(findings: Vec<Finding>, cycles_by_line: &IndexMap<Line, u64>, limi
         let (registers, estimate) =
             (input_modes(&formula).len() - usize::from(field.is_some()), Estimate::of(&formula, limits.delay));
         let fits = registers > 0 && estimate.gates <= limits.area && estimate.delay <= limits.delay;
-        fits.then_some(Candidate { formula, registers, field, estimate, uses })
+        fits.then_some(Candidate { formula, registers, field, lanes: None, estimate, uses })
     };
-    plain.chain(with_field).filter_map(candidate).collect()
+    let packed = with_lanes.into_iter().filter(|((each, _), _)| super::describe::suits_lanes(each));
+    let packed = packed.filter_map(|((each, packing), uses)| {
+        let whole = super::lanes::whole(&each, input_modes(&each).len(), packing);
+        Some(Candidate { lanes: Some((each, packing)), ..candidate((whole, None, uses))? })
+    });
+    plain.chain(with_field).filter_map(candidate).chain(packed).collect()
 }

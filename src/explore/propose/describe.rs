@@ -14,6 +14,8 @@ const MAJORS: [u32; 4] = [CUSTOM_0, 0b010_1011, 0b101_1011, 0b111_1011];
 const SLOT_BITS: u64 = 0x707f;
 /// Semantics are a tree, and a larger one is hard to read.
 const LARGEST_TREE: u32 = 16;
+/// Lanes can only be written as a tree.
+const LARGEST_TREE_OF_LANES: u32 = 64;
 /// From this many cycles on, an instruction is priced as a multiplication.
 const SLOW_CYCLES: u32 = 3;
 
@@ -56,6 +58,10 @@ fn tree_size(formula: &Formula) -> u32 {
     sizes[sizes.len() - 1]
 }
 
+pub fn suits_lanes(each: &Formula) -> bool {
+    tree_size(each) <= LARGEST_TREE_OF_LANES
+}
+
 fn number(mode: Mode, bits: u128) -> String {
     match mode.wrap(bits as i64) {
         small @ -255..=255 => small.to_string(),
@@ -64,18 +70,20 @@ fn number(mode: Mode, bits: u128) -> String {
     }
 }
 
-fn tree(formula: &Formula, id: NodeId, operands: &[String]) -> String {
+/// `lanes` goes before each mode, as `V4` does in `V4QI`.
+fn tree(formula: &Formula, id: NodeId, operands: &[String], lanes: &str) -> String {
     let node = &formula.nodes[id as usize];
     match node.kind {
-        Kind::Input(index) => format!("{}:{}", operands[index as usize], node.mode),
+        Kind::Input(index) => format!("{}:{lanes}{}", operands[index as usize], node.mode),
         Kind::Constant(bits) => number(node.mode, bits),
         Kind::Operation(code) => {
-            let mut parts: Vec<_> = node.operands().iter().map(|&operand| tree(formula, operand, operands)).collect();
+            let mut parts: Vec<_> =
+                node.operands().iter().map(|&operand| tree(formula, operand, operands, lanes)).collect();
             let first = formula.nodes[node.operands()[0] as usize].kind;
             if code == IfThenElse && !matches!(first, Kind::Operation(test) if test.is_comparison()) {
-                parts[0] = format!("(ne:SI {} 0)", parts[0]);
+                parts[0] = format!("(ne:{lanes}SI {} 0)", parts[0]);
             }
-            format!("({code}:{} {})", node.mode, parts.join(" "))
+            format!("({code}:{lanes}{} {})", node.mode, parts.join(" "))
         }
         Kind::Lookup(_) | Kind::Unknown(_) => unreachable!("such a formula gets a model"),
     }
@@ -192,9 +200,16 @@ pub fn describe(chosen: &[&Candidate], slots: &[Slot], extension: &str, models: 
             None if candidate.registers == 3 => "rs3 00".to_owned(),
             None => "0".repeat(FIELD_BITS as usize),
         };
-        let meaning = if tree_size(formula) <= LARGEST_TREE {
+        let meaning = if let Some((each, packing)) = &candidate.lanes {
+            let (lanes, mode) = (format!("V{}", packing.word.bits() / packing.lane.bits()), each.root().mode);
+            let value = tree(each, each.nodes.len() as NodeId - 1, &operands, &lanes);
+            match packing.is_summed {
+                true => format!("(semantics (set rd:{mode} (vec_sum:{mode} {value})))"),
+                false => format!("(semantics (set rd:{lanes}{mode} {value}))"),
+            }
+        } else if tree_size(formula) <= LARGEST_TREE {
             let root = formula.nodes.len() as NodeId - 1;
-            format!("(semantics (set rd:{} {}))", formula.root().mode, tree(formula, root, &operands))
+            format!("(semantics (set rd:{} {}))", formula.root().mode, tree(formula, root, &operands, ""))
         } else {
             functions += &format!("\n{}", function(candidate, number));
             format!("(model     \"x_{name}\")")

@@ -6,9 +6,12 @@ use std::path::Path;
 use indexmap::IndexMap;
 use rcc_meaning::survey::{Line, line_named};
 
+use super::project::Compilation;
 use crate::programs;
 
 pub struct Build<'a> {
+    /// Those of a project come first, and the arguments then link their objects.
+    pub compilations: &'a [Compilation],
     pub arguments: &'a [OsString],
 }
 
@@ -30,12 +33,24 @@ pub fn glued(option: &str, path: &Path) -> OsString {
 impl Build<'_> {
     /// The value of each option that starts so.
     pub fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
-        self.arguments.iter().filter_map(move |word| word.to_str()?.strip_prefix(option))
+        let of_project = self.compilations.iter().flat_map(|it| &it.arguments).map(String::as_str);
+        let words = of_project.chain(self.arguments.iter().filter_map(|word| word.to_str()));
+        words.filter_map(move |word| word.strip_prefix(option))
     }
 
     pub fn compile(&self, more: &[OsString], program: &Path) -> Result<String, String> {
         let fixed = ["-g1", "-fdiagnostics-color=never", "-o"].map(OsString::from);
-        programs::compile(self.arguments.iter().chain(more).cloned().chain(fixed).chain([program.into()]))
+        let ending = |output: &Path| more.iter().cloned().chain(fixed.clone()).chain([output.into()]);
+        let first = self.compilations.first().into_iter().flat_map(Compilation::link_options);
+        let (mut notes, mut linked) = (String::new(), Vec::from_iter(first.map(OsString::from)));
+        for (number, Compilation { folder, arguments }) in self.compilations.iter().enumerate() {
+            let object = program.with_extension(format!("{number}.o"));
+            notes += &programs::compile(folder, arguments.iter().map(OsString::from).chain(ending(&object)))?;
+            notes.push('\n');
+            linked.push(object.into());
+        }
+        linked.extend(self.arguments.iter().cloned().chain(ending(program)));
+        Ok(notes + &programs::compile(Path::new("."), linked)?)
     }
 
     pub fn run(&self, more: &[OsString], most_instructions: u64) -> Result<Run, String> {

@@ -6,7 +6,9 @@
 
 mod candidates;
 mod describe;
+mod lanes;
 mod measure;
+mod project;
 
 use std::ffi::OsString;
 use std::fmt::Write;
@@ -131,6 +133,7 @@ impl Search<'_> {
             let own = notes.filter(|(_, rest)| rest.trim_start_matches('*').split('\'').next() == Some(&mnemonic));
             let places: indexmap::IndexSet<_> =
                 own.map(|(place, _)| place.rsplit_once(':').map_or(place, |it| it.0)).collect();
+
             let _ = writeln!(
                 text,
                 "{mnemonic} saves {} cycles. Its latency is {}, and it has about {} gates, {} on its longest path.\n\
@@ -153,7 +156,8 @@ impl Search<'_> {
 
 /// The slots that the build's own descriptions leave, and a name for the extension that none of them has.
 fn room_beside(build: &Build) -> (Vec<Slot>, String) {
-    let (files, diagnostics) = (Vec::from_iter(build.values("-fmd=")), Diagnostics::default());
+    let files = Vec::from_iter(build.values("-fmd=").collect::<indexmap::IndexSet<_>>());
+    let diagnostics = Diagnostics::default();
     let mut machine =
         rcc_tables::load(&files, &diagnostics).map_or(std::borrow::Cow::Borrowed(&rcc_tables::MACHINE), |it| it.0);
     build.values("-march=").for_each(|arch| rcc_tables::load_vendors(&mut machine, arch, &diagnostics));
@@ -165,8 +169,14 @@ fn room_beside(build: &Build) -> (Vec<Slot>, String) {
 }
 
 /// Writes the description to `output`, and returns the report.
-pub fn propose(arguments: &[OsString], limits: &Limits, output: &Path) -> Result<String, String> {
-    let build = Build { arguments };
+pub fn propose(
+    project: Option<&Path>,
+    arguments: &[OsString],
+    limits: &Limits,
+    output: &Path,
+) -> Result<String, String> {
+    let compilations = project.map(project::read).transpose()?.unwrap_or_default();
+    let build = Build { compilations: &compilations, arguments };
     let before = build.run(&[], MOST_INSTRUCTIONS)?;
     if before.behaviour.1.is_none_or(|status| status >= FIRST_STOP) && !before.complaints.is_empty() {
         return Err(format!("the program does not run to its end\n{}", before.complaints));

@@ -46,6 +46,7 @@ pub struct Parser<'a> {
     /// How many braces are open before `token`.
     braces: u32,
     nesting: u32,
+    wants_vector_types: bool,
     check: Checker<'a>,
 }
 
@@ -62,6 +63,7 @@ impl<'a> Parser<'a> {
             previous: token,
             braces: 0,
             nesting: 0,
+            wants_vector_types: false,
             check,
         }
     }
@@ -73,6 +75,7 @@ impl<'a> Parser<'a> {
             self.check.pedantic(self.token.location, "ISO C forbids an empty translation unit");
         }
         while !self.at(TokenKind::End) && !self.check.diagnostics.has_stopped() {
+            self.declare_for_pragmas();
             self.recovering(Self::external_declaration);
             if self.at(TokenKind::RightBrace) {
                 let _ = self.expected::<()>("identifier or '('");

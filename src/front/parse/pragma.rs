@@ -7,6 +7,14 @@ use super::Parser;
 use crate::Visibility;
 
 impl Parser<'_> {
+    /// A pragma is read one token early, when the scope that it follows may still be open. So its declarations wait for this.
+    #[inline]
+    pub(super) fn declare_for_pragmas(&mut self) {
+        if std::mem::take(&mut self.wants_vector_types) {
+            self.check.declare_vector_types();
+        }
+    }
+
     #[cold]
     pub(super) fn pragma(&mut self, location: Location) {
         let tokens = std::iter::repeat_with(|| self.source.next_token());
@@ -54,7 +62,7 @@ impl Parser<'_> {
                 }
                 !text.is_empty()
             }
-            ["riscv", "intrinsic", "\"vector\""] => return self.check.declare_vector_types(),
+            ["riscv", "intrinsic", "\"vector\""] => return self.wants_vector_types = true,
             ["GCC", "push_options"] => {
                 pragmas.saved_requests.push(pragmas.request);
                 true

@@ -30,6 +30,7 @@ impl Parser<'_> {
         }
         let mut follows_statement = false;
         while !self.at(TokenKind::RightBrace) && !self.at(TokenKind::End) {
+            self.declare_for_pragmas();
             self.recovering(|parser| parser.block_item(&mut follows_statement));
         }
         if self.eat(TokenKind::RightBrace) { Ok(()) } else { self.expected("declaration or statement") }
@@ -119,6 +120,9 @@ impl Parser<'_> {
         let hints = std::mem::take(&mut self.check.pragmas.hints);
         let location = self.token.location;
         if attribute::has(attributes, AttributeKind::Fallthrough) {
+            if !self.at(TokenKind::Semicolon) {
+                self.check.warn(rcc_base::Warning::Attributes, location, "'fallthrough' attribute not followed by ';'");
+            }
             self.check.fallthrough_statement(location);
         }
         let compound = match self.keyword {

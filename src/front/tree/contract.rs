@@ -9,6 +9,7 @@ pub enum FormatKind {
     Printf,
     Scanf,
     Strftime,
+    Strfmon,
     /// One that GCC knows, and whose conversions are not checked here.
     Other,
 }

@@ -1,4 +1,4 @@
-//! The syntax of the conversions in formats of `printf`, `scanf` and `strftime`.
+//! The syntax of the conversions in formats of `printf`, `scanf`, `strftime` and `strfmon`.
 
 use crate::FormatKind;
 
@@ -62,23 +62,36 @@ impl<'a> Conversion<'a> {
         let (flags, late_flags): (&[u8], &[u8]) = match kind {
             FormatKind::Scanf => (b"*'I", b"m"),
             FormatKind::Strftime => (b"_-0^#", b"EO"),
+            FormatKind::Strfmon => (b"^+(!-", b"#"),
             _ => (b" +#0-'I", b""),
         };
-        if kind != FormatKind::Strftime {
+        if !matches!(kind, FormatKind::Strftime | FormatKind::Strfmon) {
             it.operand = take_operand(text);
         }
         it.take_flags(text, flags);
+        // Any character may follow, as the one to fill with.
+        while let (FormatKind::Strfmon, [b'=', _, rest @ ..]) = (kind, *text) {
+            it.flags.push(b'=');
+            *text = rest;
+            it.take_flags(text, flags);
+        }
         it.width = take_amount(text, kind == FormatKind::Printf);
-        if kind == FormatKind::Printf
+        if kind == FormatKind::Strfmon && matches!(text, [b'#', b'0'..=b'9', ..]) {
+            it.take_flags(text, late_flags);
+            take_number(text);
+        }
+        if matches!(kind, FormatKind::Printf | FormatKind::Strfmon)
             && let Some(rest) = text.strip_prefix(b".")
         {
             *text = rest;
-            it.precision = match take_amount(text, true) {
+            it.precision = match take_amount(text, kind == FormatKind::Printf) {
                 Amount::Absent => Amount::Fixed(0),
                 amount => amount,
             };
         }
-        it.take_flags(text, late_flags);
+        if kind != FormatKind::Strfmon {
+            it.take_flags(text, late_flags);
+        }
         if allocates_by_a && kind == FormatKind::Scanf && matches!(text, [b'a', b's' | b'S' | b'[', ..]) {
             it.take_flags(text, b"a");
         }

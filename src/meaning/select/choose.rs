@@ -166,6 +166,14 @@ impl Chooser<'_, '_> {
         self.searcher.instructions[instruction].outputs.iter().filter(|output| output.result.is_some()).count() > 1
     }
 
+    /// Whether a cut reads only what its turn loads, and has no loop of its own.
+    fn may_be_lanes(&self, cut: &Cut) -> bool {
+        let Reader { function, loops, .. } = self.cutter.reader;
+        let has_loop = |part: &Part| matches!(*part, Part::Region(index) if self.cutter.regions[index].blocks.iter().any(|&it| loops.is_header(it)));
+        cut.leaves.iter().all(|&leaf| function.definition(leaf).is_some_and(|data| data.op == Op::Load))
+            && !cut.dying.iter().any(has_loop)
+    }
+
     fn offers(&mut self, root: Part, goal: Goal, offers: &mut Vec<Offer>) {
         let machine = self.context.machine;
         let serving = self.searcher.instructions.iter().enumerate();
@@ -181,7 +189,7 @@ impl Chooser<'_, '_> {
             return;
         }
         for mut cut in self.cutter.cuts(root, self.limits, cheapest + self.terms.least_gains[0]) {
-            if cut.worth < cheapest + self.least_gain(&cut) {
+            if cut.worth < cheapest + self.least_gain(&cut) || is_spared && self.may_be_lanes(&cut) {
                 continue;
             }
             let question = self.question(root, goal, &mut cut);
@@ -286,11 +294,14 @@ impl Chooser<'_, '_> {
         if self.dying_regions(offer).all(|(_, is_root)| is_root) {
             return Vec::new();
         }
-        let value = |&part: &Part| match part {
-            Part::Insn(insn) => self.cutter.reader.function[insn].results().first().copied(),
-            Part::Region(index) => self.cutter.regions[index].value.map(|value| value.0),
-        };
-        offer.cut.dying.iter().filter(|&&part| part != offer.root).filter_map(value).collect()
+
+        offer
+            .cut
+            .dying
+            .iter()
+            .filter(|&&part| part != offer.root)
+            .filter_map(|&part| self.cutter.value_of(part))
+            .collect()
     }
 
     fn is_free(&self, offer: &Offer, claims: &Claims) -> bool {

@@ -161,11 +161,17 @@ impl Converter<'_, '_> {
             let registers = held.iter().find(|held| held.0 == index).map(|held| held.1);
             builder[insn].operands[index] = self.operand(builder, argument, registers, halves_read(builder, &data))?;
         }
+        // Only one edge is taken, so they may share what has entered the file for them.
+        let mut passed = FxHashMap::default();
         for edge in 0..if is_last { builder[block].edges.len() } else { 0 } {
             let (target, arguments) = (builder[block].edges[edge].target, builder[block].edges[edge].arguments.clone());
             for (column, argument) in arguments.into_iter().enumerate() {
                 let registers = classes.get(&builder[target].parameters[column]).copied();
-                builder[block].edges[edge].arguments[column] = self.operand(builder, argument, registers, [true; 2])?;
+                let key = (argument, column, registers);
+                let value =
+                    passed.get(&key).copied().or_else(|| self.operand(builder, argument, registers, [true; 2]))?;
+                passed.insert(key, value);
+                builder[block].edges[edge].arguments[column] = value;
             }
         }
         Some(())

@@ -36,7 +36,7 @@ struct Terms {
     least_gains: [u32; 2],
     selects_branches: bool,
     uses_held_registers: bool,
-    /// Loops are still to be vectorized, which a vendor's scalar instruction is not worth preventing.
+    /// Loops are still to be vectorized, which an instruction for one turn is not worth preventing.
     spares_loops: bool,
 }
 

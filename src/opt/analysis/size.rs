@@ -31,6 +31,22 @@ pub fn of_insns(function: &Function, block: Block, mut counts: impl FnMut(&InsnD
     size
 }
 
+fn of_double_word(function: &Function, code: Code, data: &InsnData) -> u32 {
+    let is_extended = |&value: &Value| {
+        function.definition(value).is_some_and(|it| matches!(it.op, Op::Pure(Code::ZeroExtend | Code::SignExtend)))
+    };
+    let moves_words =
+        || function.integer(data.argument(1)).is_some_and(|count| count >= function.word_mode().bits().into());
+    match code {
+        Code::ZeroExtend => 0,
+        Code::SignExtend => 1,
+        Code::Ashift | Code::Lshiftrt | Code::Ashiftrt if moves_words() => 1,
+        Code::And | Code::Ior | Code::Xor | Code::Not => 2,
+        Code::Mult if data.arguments().iter().all(is_extended) => 2,
+        _ => 4,
+    }
+}
+
 pub fn of_insn(function: &Function, insn: Insn) -> u32 {
     let data = &function[insn];
     let words = |value: Value| {
@@ -53,6 +69,7 @@ pub fn of_insn(function: &Function, insn: Insn) -> u32 {
         Op::Pure(Code::SignExtend) if function.word_mode() == Mode::DI => 0,
         Op::Pure(Code::Truncate | Code::Lo | Code::Hi | Code::Concat) => 0,
         Op::Pure(Code::IfThenElse | Code::Smin | Code::Smax | Code::Umin | Code::Umax) => 2 * words(data.result()),
+        Op::Pure(code) if words(data.result()) == 2 => of_double_word(function, code, data),
         Op::Pure(_) => {
             words(data.result()).pow(2) + data.arguments().iter().map(|&value| is_symbol(value)).sum::<u32>()
         }

@@ -7,8 +7,10 @@
 //! It assumes that an operation with no effects gives the same result later, on any path that its old place dominates.
 
 use cranelift_entity::SecondaryMap;
+use rcc_machine::Code;
+use rcc_machine::immediate::is_small;
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, Predecessor, frequencies};
-use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, Value};
+use rcc_rtl::{Block, Builder, Context, Effects, Function, Insn, Op, Value};
 
 use crate::analysis::may_raise;
 use crate::cfg;
@@ -55,6 +57,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let dominators = Dominators::new(&flow);
     let loops = Loops::new(&flow, &dominators);
     let frequencies = frequencies(function, &flow, &loops);
+    separate_addresses(function, &flow);
     let needed_at = SecondaryMap::with_capacity(function.value_count());
     let mut sinker =
         Sinker { function, context, flow: &flow, dominators, loops, frequencies, needed_at, moves: Vec::new() };
@@ -63,6 +66,41 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if !moves.is_empty() {
         apply(function, &moves);
     }
+}
+
+/// An access adds a constant for nothing. So a sum that its block needs for nothing else gets a twin for its accesses, and
+/// can then move.
+fn separate_addresses(function: &mut Function, flow: &ControlFlow) {
+    let mut is_passed_on = SecondaryMap::<Value, bool>::with_capacity(function.value_count());
+    let mut is_needed_at_once = is_passed_on.clone();
+    for &block in &flow.order {
+        for edge in &function[block].edges {
+            let is_likely = edge.probability > LIKELIEST_SPLIT || flow.position(edge.target) <= flow.position(block);
+            let marks = if is_likely { &mut is_needed_at_once } else { &mut is_passed_on };
+            edge.arguments.iter().for_each(|&argument| marks[argument] = true);
+        }
+    }
+    let mut added = rustc_hash::FxHashMap::default();
+    for &block in &flow.order {
+        for position in 0..function[block].insns.len() {
+            let access = function[block].insns[position];
+            let (Op::Load | Op::Store, &[address, ..]) = (function[access].op, function[access].arguments()) else {
+                continue;
+            };
+            let sum =
+                function.definition(address).filter(|sum| sum.op == Op::Pure(Code::Plus) && is_passed_on[address]);
+            if let Some(sum) = sum.filter(|_| !is_needed_at_once[address])
+                && let (base, Some(offset)) = (sum.argument(0), function.integer(sum.argument(1)))
+                && is_small(offset)
+            {
+                let insns = Builder::aside(function, access, |builder| {
+                    builder[access].arguments_mut()[0] = builder.offset(base, offset);
+                });
+                added.insert(access, insns);
+            }
+        }
+    }
+    function.insert_before(added);
 }
 
 fn apply(function: &mut Function, moves: &[(Insn, Place)]) {

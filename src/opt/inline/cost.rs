@@ -21,7 +21,9 @@ use crate::interprocedural::{direct_calls, is_transparent};
 const LIMIT_IF_RARE: i32 = 2;
 const LIMIT: i32 = 10;
 const LIMIT_IF_HINTED: i32 = 40;
-const LIMIT_IF_FREQUENT: i32 = 60;
+const LIMIT_IF_FREQUENT: i32 = 100;
+/// The most that one call may claim of a function that goes once all its calls are inlined.
+const LARGEST_SHARE: u32 = 60;
 /// How often a call is made in each run of its caller, if it is rare and if it is frequent.
 const RARE: f32 = 0.2;
 const FREQUENT: f32 = 2.0;
@@ -142,7 +144,7 @@ impl Judge<'_> {
         let limit = self.limit(call, attributes.inlining, is_cold);
         // If every call is inlined the function itself goes, and each call may claim its share of that.
         let share = if data.usage.is_private { (summary.size + 2) / data.usage.calls.max(1) } else { 0 };
-        let allowance = limit.max(share.min(LIMIT_IF_FREQUENT as u32) as i32);
+        let allowance = limit.max(share.min(LARGEST_SHARE) as i32);
         let body = data.function.as_deref()?;
         let growth = folded_size(function, call, body, summary, (allowance + call_size) as u32)? as i32 - call_size;
         Some(Candidate { call, callee, growth, price: Some(100 * growth / allowance.max(1)) })

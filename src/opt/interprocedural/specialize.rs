@@ -6,9 +6,13 @@
 //! It assumes that the body in sight is the one that the call would reach, and that nothing tells a copy from it. So it
 //! leaves alone a function with an asm, a label whose address is taken, or a section of its own.
 
+use std::cell::LazyCell;
+
 use cranelift_entity::SecondaryMap;
 use rcc_base::Name;
 use rcc_machine::Code;
+use rcc_rtl::Block;
+use rcc_rtl::analysis::frequencies;
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops};
 use rcc_rtl::{
     Binding, Context, Function, FunctionAttributes, Inlining, Insn, Module, Op, Symbol, SymbolData, SymbolKind, Value,
@@ -19,9 +23,12 @@ use rustc_hash::FxHashMap;
 use super::{agrees, direct_calls, is_transparent};
 use crate::analysis::size;
 
-/// In instructions. A function that is smaller than the least is left to the inliner.
-const SIZES: std::ops::RangeInclusive<u32> = 12..=2500;
+/// In instructions. A function that is smaller than the least is left to the inliner, unless it hands a constant on.
+const LEAST: u32 = 12;
+const LARGEST: u32 = 2500;
 const LARGEST_NEST: u32 = 150;
+/// In a larger loop, a call takes too little of the time.
+const LARGEST_CALLING_LOOP: u32 = 60;
 const MOST_COPIES: u32 = 2;
 /// The unit may grow by this much, and by a tenth.
 const LEAST_GROWTH: u32 = 3000;
@@ -56,16 +63,25 @@ fn is_copyable(context: &Context, data: &SymbolData, function: &Function) -> boo
         && function.asms.is_empty()
         && function.labels.is_empty()
         && context.choices_of(function.symbol).1.is_optimizing()
-        && SIZES.contains(&size::of_function(function))
+        && size::of_function(function) <= LARGEST
 }
 
 fn own_wishes(function: &Function) -> Wishes {
     let flow = ControlFlow::new(function);
     let (loops, mut wishes) = (Loops::new(&flow, &Dominators::new(&flow)), Wishes::default());
+    let frequencies = LazyCell::new(|| frequencies(function, &flow, &loops));
+    let is_in_most_turns = |block: Block| {
+        loops.loop_of(block).map(|id| &loops.loops[id]).is_some_and(|data| {
+            let size: u32 = data.blocks.iter().map(|&block| size::of_block(function, block)).sum();
+            size <= LARGEST_CALLING_LOOP && frequencies[block] >= 0.5 * frequencies[data.header]
+        })
+    };
     for &block in flow.order.iter().filter(|&&block| loops.depth(block) > 0) {
         for data in function[block].insns.iter().map(|&insn| &function[insn]) {
             match data.op {
-                Op::Call(_) => wishes.functions |= parameter_bit(function, data.argument(0)),
+                Op::Call(_) if function.is_variable(data.argument(0)) && is_in_most_turns(block) => {
+                    wishes.functions |= parameter_bit(function, data.argument(0))
+                }
                 Op::Pure(Code::Div | Code::Udiv | Code::Mod | Code::Umod) => {
                     wishes.numbers |= parameter_bit(function, data.argument(1));
                 }
@@ -84,15 +100,22 @@ fn all_wishes(context: &Context) -> SecondaryMap<Symbol, Wishes> {
     let bodies = context.module.symbols.values().filter_map(|data| Some((data, data.function.as_deref()?)));
     let copyable: Vec<_> = bodies.filter(|(data, body)| is_copyable(context, data, body)).map(|it| it.1).collect();
     let mut wishes = SecondaryMap::<Symbol, Wishes>::new();
-    copyable.iter().for_each(|function| wishes[function.symbol] = own_wishes(function));
+    for function in copyable.iter().filter(|function| size::of_function(function) >= LEAST) {
+        wishes[function.symbol] = own_wishes(function);
+    }
     for _ in 0..MOST_HANDOVERS {
         let mut has_grown = false;
         for function in &copyable {
             for (call, callee) in direct_calls(function) {
                 let (wanted, before) = (wishes[callee], wishes[function.symbol]);
                 let arguments = function[call].arguments()[1..].iter().zip(0..u32::BITS);
-                for (&argument, _) in arguments.filter(|(_, position)| wanted.functions >> position & 1 != 0) {
-                    wishes[function.symbol].functions |= parameter_bit(function, argument);
+                for (&argument, position) in arguments {
+                    let bit =
+                        |wanted: u32| if wanted >> position & 1 != 0 { parameter_bit(function, argument) } else { 0 };
+                    wishes[function.symbol].functions |= bit(wanted.functions);
+                    if bit(wanted.objects) != 0 && size::of_function(function) <= LARGEST_NEST {
+                        wishes[function.symbol].objects |= bit(wanted.objects);
+                    }
                 }
                 has_grown |= wishes[function.symbol] != before;
             }

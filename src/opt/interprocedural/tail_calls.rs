@@ -26,8 +26,7 @@ pub(super) fn may_jump(context: &Context) -> bool {
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let attributes = &context.module[function.symbol].attributes;
-    // A function that restores its registers by a call of the library has no way to go on to another.
-    if !may_jump(context) || context.options.save_restore || attributes.interrupt.is_some() || attributes.naked {
+    if !may_jump(context) || attributes.interrupt.is_some() || attributes.naked {
         return;
     }
     // The callee might change the vector registers that this function must give back.
@@ -46,7 +45,16 @@ pub fn run(function: &mut Function, context: &mut Context) {
     };
     let sites: Vec<Site> =
         function.layout.iter().filter_map(|&block| site_in(function, block)).filter(can_jump).collect();
-    if sites.is_empty() || needs_its_frame(function, context) {
+    // A function that restores its registers by a call of the library has no way to go on to another.
+    let calls = function
+        .layout
+        .iter()
+        .flat_map(|&block| &function[block].insns)
+        .filter(|&&it| matches!(function[it].op, Op::Call(_)));
+    if sites.is_empty()
+        || context.options.save_restore && calls.count() > sites.len()
+        || needs_its_frame(function, context)
+    {
         return;
     }
     for Site { block, call, .. } in sites.into_iter().filter(|_| context.spend_fuel()) {

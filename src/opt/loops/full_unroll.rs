@@ -88,7 +88,7 @@ fn unroll_innermost(function: &mut Function, context: &Context, budget: &mut u32
             () if frequencies[shape.preheader] < RARELY => 0,
             () if shape.has_calls(function) => LARGEST_RESULT / 4,
             () if frequencies[shape.preheader] < OFTEN => LARGEST_RESULT / 3,
-            () if estimate.opens_memory => LARGEST_RESULT * 2,
+            () if estimate.opens_memory => LARGEST_RESULT * 3,
             () if shape.blocks.len() > 1 => LARGEST_RESULT / 2,
             () => LARGEST_RESULT,
         };

@@ -19,3 +19,4 @@ pub mod rotate;
 pub mod trip_count;
 pub mod unroll;
 pub mod unswitch;
+pub mod widen;

@@ -111,7 +111,7 @@ impl Plan {
         let count = evolutions.counts.pop().filter(|count| count.exit.block == shape.latch.block)?;
         let is_stepped =
             |&&parameter: &&Value| evolutions.of(parameter).is_some_and(|variable| variable.step.terms.is_empty());
-        let branch_cycles = 1 + usize::from(context.machine.core().taken_branch);
+        let branch_cycles = 1 + usize::from(context.machine.core().backward_branch);
         let overhead = branch_cycles + function[shape.header].parameters.iter().filter(is_stepped).count();
         let is_counted_free = shape.blocks.len() == 1 && context.machine.loop_usage().is_some();
         let is_inner = shape.nest.loops.loops[shape.id].parent.is_some();

@@ -38,6 +38,19 @@ impl Simplifier<'_> {
                     return Some(self.extend_low_bits(x, 32, false));
                 }
             }
+            // The mask's upper half does not matter.
+            Some((And, &[left, right]))
+                if code == ZeroExtend && mode == Mode::DI && self.is_64_bit() && self.is_single_use(operand) =>
+            {
+                let clear = |(masked, mask): (Value, Value)| {
+                    let whole = self.unary_of(masked, Truncate).filter(|&it| self.mode(it) == mode)?;
+                    (self.known(whole).possible() >> 32 == 0).then_some((whole, mask))
+                };
+                if let Some((whole, mask)) = clear((left, right)).or_else(|| clear((right, left))) {
+                    let mask = self.resize(mask, mode, true);
+                    return Some(self.binary(And, whole, mask));
+                }
+            }
             _ => {}
         }
         let cheaper = if mode == self.word_mode() { SignExtend } else { ZeroExtend };

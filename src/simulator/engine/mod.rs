@@ -22,6 +22,7 @@ mod traces;
 use rcc_machine::{Flow, TargetMachine};
 
 use crate::hart::Event;
+use crate::misses::Misses;
 use crate::profile::Profile;
 use crate::timing::PipelineId;
 use crate::{Hart, Trap};
@@ -40,6 +41,8 @@ pub(crate) struct Engine<'m> {
     traces: Traces<'m>,
 
     pub profile: Option<Profile>,
+    /// With these, the interpreter does everything.
+    misses: Option<Misses>,
 }
 
 /// How a hart came to the end of what it was following.
@@ -55,7 +58,7 @@ impl<'m> Engine<'m> {
         let mut traces = Traces::new(machine);
         traces.traps_misaligned = traps_misaligned;
         traces.native = if may_compile { native::Native::new() } else { None };
-        Engine { traces, profile: None }
+        Engine { traces, profile: None, misses: Misses::new(machine.core()) }
     }
 
     pub fn set_breakpoint(&mut self, hart: &mut Hart, address: u64, is_set: bool) {
@@ -140,6 +143,7 @@ impl<'m> Engine<'m> {
         loop {
             if !is_single_step
                 && observers.is_empty()
+                && self.misses.is_none()
                 && let Some(end) = self.run_operations(hart, &mut index)
             {
                 return Ok(end);
@@ -184,13 +188,13 @@ impl<'m> Engine<'m> {
         if exit == Exit::General {
             hart.retired += u64::from(steps[*index].count_before);
             hart.cycles += u64::from(steps[*index].cycles_before);
-            self.count(hart, first..*index, false);
+            self.count(hart, first..*index, false, 0);
             return None;
         }
         hart.pc = if exit == Exit::Branched { origin.target } else { hart.pc & hart.address_mask() };
         hart.pipeline = operation.pipeline;
         let unlinked = (exit == Exit::Branched && operation.number == UNLINKED).then_some(at);
-        self.count(hart, first..*index + 1, !origin.falls_through);
+        self.count(hart, first..*index + 1, !origin.falls_through, 0);
         Some(End::Trace(unlinked))
     }
 
@@ -206,7 +210,7 @@ impl<'m> Engine<'m> {
         let instruction = &self.traces.instructions[step.instruction as usize];
         let next_pc = step.address.wrapping_add(instruction.length.into()) & hart.address_mask();
         hart.pc = step.address;
-        if !observers.is_empty() {
+        if !observers.is_empty() || self.misses.is_some() {
             hart.journal.get_or_insert_default().clear();
         }
         let outcome = if !ignores_breakpoint && self.traces.breakpoints.contains(&step.address) {
@@ -225,6 +229,9 @@ impl<'m> Engine<'m> {
         } else {
             outcome
         };
+        let bytes = [step.address, next_pc.wrapping_sub(1)];
+        let events = hart.journal.as_deref().unwrap_or_default();
+        let missed = self.misses.as_mut().map_or(0, |misses| misses.cycles(bytes, events));
         for observer in observers {
             observer(hart, step.address, instruction, outcome.is_ok()).map_err(|_| Trap::ClosedOutput)?;
         }
@@ -235,10 +242,10 @@ impl<'m> Engine<'m> {
             self.traces.loops.pass(hart);
         }
         hart.retired += 1;
-        hart.cycles += u64::from(step.cycles + if has_jumped { self.traces.clock.taken_branch() } else { 0 });
+        hart.cycles += u64::from(step.cycles[usize::from(has_jumped)] + missed);
         hart.pipeline = if has_jumped { step.jumped } else { step.fallen };
         let has_left = has_jumped || step.is_last;
-        self.count(hart, index..index + 1, has_jumped);
+        self.count(hart, index..index + 1, has_jumped, missed);
         outcome.map(|()| has_left)
     }
 
@@ -249,23 +256,24 @@ impl<'m> Engine<'m> {
         let mut pipeline = clock.pipeline(entered);
         for step in &steps[index - usize::from(count_before)..index] {
             let instruction = &instructions[step.instruction as usize];
+            pipeline.fetch(hart.machine.core(), step.address, instruction.length);
             pipeline.issue(hart.machine, &instruction.expanded, instruction.timing);
             if hart.machine[hart.machine[instruction.expanded.opcode].effects].flow != Flow::Next {
-                pipeline.end_cycle(0);
+                pipeline.end_cycle(clock.transfer_cycles(&instruction.expanded)[0]);
             }
         }
         hart.pipeline = clock.id(&pipeline);
     }
 
-    /// Tells the profile of steps that have run, the last of which may have jumped.
+    /// Tells the profile of steps that have run, the last of which may have jumped. `missed` goes to each.
     #[inline]
-    fn count(&mut self, hart: &Hart, range: std::ops::Range<usize>, has_jumped: bool) {
+    fn count(&mut self, hart: &Hart, range: std::ops::Range<usize>, has_jumped: bool, missed: u32) {
         let Some(profile) = &mut self.profile else { return };
-        let Traces { steps, instructions, clock, .. } = &self.traces;
+        let Traces { steps, instructions, .. } = &self.traces;
         for (index, step) in range.clone().zip(&steps[range.clone()]) {
             let instruction = &instructions[step.instruction as usize];
             let jumps = has_jumped && index + 1 == range.end;
-            profile.count(index, step.address, instruction, step.cycles + if jumps { clock.taken_branch() } else { 0 });
+            profile.count(index, step.address, instruction, step.cycles[usize::from(jumps)] + missed);
             if jumps {
                 profile.jump(hart, step.address, instruction);
             }

@@ -45,7 +45,8 @@ pub(super) struct Step {
     /// The instructions before it in the trace, and their cycles.
     pub count_before: u8,
     pub cycles_before: u32,
-    pub cycles: u32,
+    /// Its own, if it goes on to the next and if it jumps.
+    pub cycles: [u32; 2],
     pub is_last: bool,
     /// The physical page of its trace, if that is one page, all of which may be executed.
     pub page: Option<u64>,
@@ -253,13 +254,16 @@ impl<'m> Traces<'m> {
         for (count_before, &index) in run.iter().enumerate() {
             let instruction = &self.instructions[index as usize];
             let effects = &machine[machine[instruction.expanded.opcode].effects];
-            let cycles = pipeline.issue(machine, &instruction.expanded, instruction.timing);
+            let own = pipeline.fetch(machine.core(), address, instruction.length)
+                + pipeline.issue(machine, &instruction.expanded, instruction.timing);
+            let added = self.clock.transfer_cycles(&instruction.expanded);
+            let cycles = added.map(|added| own + added);
             let (is_last, mut jumped) = (count_before + 1 == run.len(), PipelineId::default());
             if effects.flow != Flow::Next || effects.is_volatile {
-                pipeline.end_cycle(0);
                 let mut after = pipeline.clone();
-                after.end_cycle(self.clock.taken_branch());
+                after.jump(machine.core(), added[1]);
                 jumped = self.clock.id(&after);
+                pipeline.end_cycle(added[0]);
             }
             self.steps.push(Step {
                 address,
@@ -277,7 +281,7 @@ impl<'m> Traces<'m> {
             let needs_guard = instruction.uses_float && !is_float_unit_ready;
             is_float_unit_ready |= instruction.writes_float;
             address = address.wrapping_add(instruction.length.into()) & hart.address_mask();
-            cycles_before += cycles;
+            cycles_before += cycles[0];
             let start = self.operations.0.len();
             if self.lower_last_step(address, needs_guard).is_none() {
                 self.operations.0.truncate(start);
@@ -301,8 +305,8 @@ impl<'m> Traces<'m> {
         let step = self.steps.last()?;
         let &Step { address, is_last, jumped, fallen, .. } = step;
         let (instruction, count) = (&self.instructions[step.instruction as usize], step.count_before + 1);
-        let cycles = u16::try_from(step.cycles_before + step.cycles).ok()?;
-        let cycles_if_taken = cycles.checked_add(self.clock.taken_branch() as u16)?;
+        let total = |own: u32| u16::try_from(step.cycles_before + own).ok();
+        let (cycles, cycles_if_taken) = (total(step.cycles[0])?, total(step.cycles[1])?);
         let effects = &self.machine[self.machine[instruction.expanded.opcode].effects];
         if self.breakpoints.contains(&address) || self.loops.concerns(effects, next_pc) {
             return None;

@@ -147,13 +147,22 @@ impl Checker<'_> {
 
     fn apply_to_symbol(&mut self, entity: Entity, attribute: &Attribute) {
         use AttributeKind as Kind;
-        let (name, _) = self.name_and_location(entity);
+        let (name, declared) = self.name_and_location(entity);
         let mut symbol = *self.symbol(entity);
         let is_automatic = matches!(entity, Entity::Object(object) if self.unit[object].storage == Storage::Automatic);
         let location = attribute.location;
         self.written_attributes.push((entity, *attribute));
         match attribute.kind {
             Kind::Unused => self.entity_facts_mut(entity).may_be_unused = true,
+            Kind::Copy => match attribute.values[0].and_then(|source| self.named_entity(source)) {
+                Some(source) if source == entity => {
+                    self.warn_of_attribute(attribute.name, declared, "refers to the symbol itself")
+                }
+                Some(source) if std::mem::discriminant(&source) != std::mem::discriminant(&entity) => {
+                    self.warn_of_attribute(attribute.name, declared, "refers to a symbol of a different kind");
+                }
+                _ => {}
+            },
             Kind::NoReorder => self.unit.dialect.keeps_order = true,
             Kind::Section if is_automatic => {
                 self.error(location, "section attribute cannot be specified for local variables")
@@ -318,8 +327,13 @@ impl Checker<'_> {
                 }
                 AttributeKind::Cleanup | AttributeKind::TlsModel => self.ignore_attribute(attribute),
                 AttributeKind::Uninitialized => self.unit[object].stays_uninitialized = true,
-                AttributeKind::Common => self.objects[object].wants_common = Some(true),
-                AttributeKind::Nocommon => self.objects[object].wants_common = Some(false),
+                kind @ (AttributeKind::Common | AttributeKind::Nocommon) => {
+                    let is_common = kind == AttributeKind::Common;
+                    if *self.objects[object].wants_common.get_or_insert(is_common) != is_common {
+                        let problem = "ignored because it conflicts with an earlier one";
+                        self.warn_of_attribute(attribute.name, self.unit[object].location, problem);
+                    }
+                }
                 _ => {}
             }
         }

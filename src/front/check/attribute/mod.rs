@@ -66,7 +66,7 @@ attributes! {
     Common ["common"] "" OBJECT,
     Const ["const"] "" TYPED,
     Constructor ["constructor"] "?i" FUNCTION,
-    Copy ["copy"] "*" SYMBOL,
+    Copy ["copy"] "*" ANY,
     Deprecated ["deprecated"] "?s" NAMED,
     Destructor ["destructor"] "?i" FUNCTION,
     Error ["error"] "s" FUNCTION,
@@ -128,14 +128,15 @@ attributes! {
     // These only state a contract, for warnings.
     Access ["access"] "n*" ANY,
     AllocAlign ["alloc_align"] "*" ANY,
-    DesignatedInit ["designated_init"] "" TAG,
+    AssumeAligned ["assume_aligned"] "*" ANY,
+DesignatedInit ["designated_init"] "" TAG,
     FormatArg ["format_arg"] "*" ANY,
     Nonnull ["nonnull"] "*" ANY,
     Nonstring ["nonstring"] "*" ANY,
     Sentinel ["sentinel"] "*" ANY,
     // These only inform an optimization, a warning or a tool that rcc lacks.
     Hint [
-        "artificial" "assume_aligned" "gcc_struct" "leaf" "no_sanitize_coverage" "no_sanitize_thread" "no_split_stack"
+        "artificial" "gcc_struct" "leaf" "no_sanitize_coverage" "no_sanitize_thread" "no_split_stack"
         "no_stack_limit" "noplt" "simd" "tainted_args" "warn_if_not_aligned" "warn_unused"
     ] "*" ANY,
     // These would change what a program means, so they are errors.
@@ -174,7 +175,7 @@ impl AttributeKind {
 
     pub fn only_states_contract(self) -> bool {
         use AttributeKind::*;
-        matches!(self, Access | AllocAlign | FormatArg | Nonnull | Nonstring | Sentinel)
+        matches!(self, Access | AllocAlign | AssumeAligned | FormatArg | Nonnull | Nonstring | Sentinel)
     }
 
     /// Whether a first argument that is an identifier stands for itself.
@@ -305,11 +306,22 @@ impl Checker<'_> {
         let stays_behind = |kind| {
             matches!(
                 kind,
-                Alias | AlwaysInline | Deprecated | GnuInline | Ifunc | Noinline | Visibility | Weak | Weakref
+                Copy | Alias | AlwaysInline | Deprecated | GnuInline | Ifunc | Noinline | Visibility | Weak | Weakref
             )
         };
         let written = self.written_attributes.iter().filter(|&&(entity, _)| Some(entity) == source);
-        written.map(|&(_, attribute)| attribute).filter(|attribute| !stays_behind(attribute.kind)).collect()
+        let copied = written.map(|&(_, attribute)| attribute).filter(|attribute| !stays_behind(attribute.kind));
+        // It stays itself too, so that what it is on can be compared with its source.
+        let values = [if let [Argument::Expression(expression)] = *arguments { Some(expression) } else { None }, None];
+        let own = Attribute {
+            kind: AttributeKind::Copy,
+            name: Name::new("copy"),
+            location,
+            numbers: [None; 2],
+            values,
+            word: None,
+        };
+        copied.chain([own]).collect()
     }
 
     fn named_entity(&self, expression: ExpressionId) -> Option<Entity> {
@@ -348,11 +360,13 @@ impl Checker<'_> {
     }
 
     fn ignore_attribute(&self, attribute: &Attribute) {
-        self.warn(
-            Warning::Attributes,
-            attribute.location,
-            format!("'{}' attribute ignored", plain(attribute.name.as_str())),
-        );
+        self.warn_of_attribute(attribute.name, attribute.location, "ignored");
+    }
+
+    /// Attributes are mostly written through macros, and the fault is then where the macro is used.
+    pub(super) fn warn_of_attribute(&self, name: Name, location: Location, problem: &str) {
+        let location = self.diagnostics.sources().expansion_point(location);
+        self.warn(Warning::Attributes, location, format!("'{}' attribute {problem}", plain(name.as_str())));
     }
 }
 

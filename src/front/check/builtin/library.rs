@@ -100,6 +100,7 @@ fn general(name: &str) -> Option<Facts> {
         "strcmp" => (C89, Pure, "int (const char *, const char *)"),
         "strcspn" | "strspn" => (C89, Pure, "size_t (const char *, const char *)"),
         "strdup" => (Gnu, Malloc(None), "char *(const char *)"),
+        "strfmon" => (Gnu, Plain, "long (char *, size_t, const char *, ...)"),
         "strftime" => (C89, Plain, "size_t (char *, size_t, const char *, const void *)"),
         "strlen" => (C89, Pure, "size_t (const char *)"),
         "strncasecmp" => (Gnu, Pure, "int (const char *, const char *, size_t)"),
@@ -265,6 +266,10 @@ impl Checker<'_> {
             Trait::Plain if name == "strftime" => {
                 self.functions[function].format =
                     Some(Format { kind: FormatKind::Strftime, string: 2, first_argument: None });
+            }
+            Trait::Plain if name == "strfmon" => {
+                self.functions[function].format =
+                    Some(Format { kind: FormatKind::Strfmon, string: 2, first_argument: Some(3) });
             }
             Trait::Plain => {}
             Trait::Const => it.attributes.is_const = true,

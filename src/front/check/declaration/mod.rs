@@ -66,6 +66,9 @@ impl Checker<'_> {
         if specifiers.has_alignas {
             self.error(location, format!("alignment specified for typedef '{name}'"));
         }
+        // A macro for assertions may define one name again and again.
+        let is_repeated = self.scopes.ordinary_here(name).is_some();
+        self.scopes.ordinary_mut(name).into_iter().for_each(|earlier| earlier.is_used |= is_repeated);
         match self.scopes.ordinary_here(name).map(|binding| (binding.meaning, binding.location)) {
             None => {}
             Some((Meaning::Typedef(old), previous)) => {
@@ -94,8 +97,9 @@ impl Checker<'_> {
         if self.dialect.unsigned_bit_fields && specifiers.says_signed {
             self.signed_typedefs.push(ty.unqualified());
         }
-        let is_used =
-            attribute::has(attributes, AttributeKind::Unused) || attribute::has(attributes, AttributeKind::Used);
+        let is_used = is_repeated
+            || attribute::has(attributes, AttributeKind::Unused)
+            || attribute::has(attributes, AttributeKind::Used);
         self.bind(name, Meaning::Typedef(ty), location, attributes).is_used = is_used;
         if self.types().is_variably_modified(ty) {
             self.enter_variably_modified_scope(None, name, location);

@@ -80,8 +80,10 @@ impl Checker<'_> {
 
     fn check_pointer_cast(&self, value: ExpressionId, to: Type, location: Location) {
         let (types, from) = (self.types(), self.type_of(value));
-        let changes_size = types.size(from) != types.size(to);
-        let is_plain_integer = |ty| matches!(types.kind(ty), TypeKind::Char | TypeKind::Integer { .. });
+        let bits = |ty| types.integer_format(ty).map_or(8 * types.size(ty), |format| format.width.into());
+        let changes_size = bits(from) != bits(to);
+        let is_plain_integer =
+            |ty| matches!(types.kind(ty), TypeKind::Char | TypeKind::Integer { .. } | TypeKind::BitInt { .. });
         let is_variable = || !self.is_constant_like(value) && self.bit_field_width(value).is_none();
         match (types.pointee(from), types.pointee(to)) {
             (Some(_), None) if changes_size && is_plain_integer(to) => {

@@ -71,6 +71,9 @@ impl Checker<'_> {
             return None;
         }
         let is_shift = matches!(operator, Operator::Arithmetic(it) if it.is_shift());
+        if let (Operator::Arithmetic(operator), true) = (operator, is_shift) {
+            self.lint_shift_count(operator, element, right, location);
+        }
         let (left, right) = (self.vector_operand(left, ty, false)?, self.vector_operand(right, ty, is_shift)?);
         match operator {
             Operator::Arithmetic(operator) => {

@@ -86,11 +86,7 @@ impl Checker<'_> {
                 }
                 _ => continue,
             };
-            self.warn(
-                Warning::Attributes,
-                attribute.location,
-                format!("'{}' attribute {problem}", plain(attribute.name.as_str())),
-            );
+            self.warn_of_attribute(attribute.name, attribute.location, &problem);
         }
     }
 

@@ -225,6 +225,8 @@ impl Checker<'_> {
             (!format.is_signed && format.width < 32 && !self.is_boolean(value)).then_some(format.width)
         };
         for (complement, other) in [(left, right), (right, left)] {
+            // A wider type keeps the upper bits.
+            let complement = self.narrowest(complement).map_or(complement, |narrow| narrow.0);
             let ExpressionKind::Unary(UnaryOperator::Complement, operand) = self.kind_of(complement) else { continue };
             let (Some(width), Some(format)) =
                 (narrow_width(operand), self.types().integer_format(self.type_of(complement)))

@@ -62,11 +62,7 @@ impl Checker<'_> {
             _ => None,
         };
         let Some(numbers) = numbers.iter().map(number).collect::<Option<Vec<u32>>>() else {
-            self.warn(
-                Warning::Attributes,
-                location,
-                format!("'{}' attribute argument is invalid", plain(name.as_str())),
-            );
+            self.warn_of_attribute(name, location, "argument is invalid");
             return Vec::new();
         };
         let with = |numbers: &[u32]| Attribute {
@@ -177,7 +173,9 @@ impl Checker<'_> {
         let optional = |number: Option<u32>| number.map(|_| position(number, Wanted::Integer)).transpose();
         let conflict = || Err("ignored because it conflicts with an earlier one".to_owned());
         match attribute.kind {
-            Kind::AllocSize | Kind::AllocAlign | Kind::Malloc if !self.types().is_pointer(signature.result) => {
+            Kind::AllocSize | Kind::AllocAlign | Kind::AssumeAligned | Kind::Malloc
+                if !self.types().is_pointer(signature.result) =>
+            {
                 return Err(format!("ignored on a function returning {}", self.quoted(signature.result)));
             }
             Kind::AllocSize => {
@@ -192,6 +190,13 @@ impl Checker<'_> {
                     return conflict();
                 }
             }
+            Kind::AssumeAligned => match first.ok_or("lacks an argument")? {
+                alignment if !alignment.is_power_of_two() => {
+                    return Err(format!("argument {alignment} is not a power of 2"));
+                }
+                alignment if second >= Some(alignment) => return Err(format!("offset is not less than {alignment}")),
+                _ => {}
+            },
             Kind::Nonnull if first.is_none() => contract.are_all_nonnull = true,
             Kind::Nonnull => contract.nonnull.push(position(first, Wanted::Pointer)?),
             Kind::FormatArg => contract.format_arguments.push(position(first, Wanted::Text)?),
@@ -256,7 +261,8 @@ impl Checker<'_> {
             "printf" => FormatKind::Printf,
             "scanf" => FormatKind::Scanf,
             "strftime" => FormatKind::Strftime,
-            "strfmon" | "asm_fprintf" => FormatKind::Other,
+            "strfmon" => FormatKind::Strfmon,
+            "asm_fprintf" => FormatKind::Other,
             _ if name.starts_with("gcc_") => FormatKind::Other,
             _ => {
                 self.warn(

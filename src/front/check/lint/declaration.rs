@@ -28,7 +28,7 @@ impl Checker<'_> {
             matches!(meaning, Meaning::Object(object) if self.types().signature(self.unit[object].ty).is_some());
         let what = match hidden.meaning {
             Meaning::Undeclared => return,
-            Meaning::Function(_) if !is_callable => return,
+            Meaning::Function(_) if !is_callable && !matches!(meaning, Meaning::Function(_)) => return,
             _ if self.diagnostics.sources().is_in_system_header(hidden.location) => return,
             Meaning::Object(object) if self.objects[object].is_parameter => "a parameter",
             _ if hidden.is_at_file_scope() => "a global declaration",

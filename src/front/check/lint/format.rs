@@ -143,7 +143,7 @@ impl Checker<'_> {
     }
 
     /// What a `const` local was initialized with.
-    fn initial_value(&self, place: ExpressionId) -> Option<ExpressionId> {
+    pub(super) fn initial_value(&self, place: ExpressionId) -> Option<ExpressionId> {
         let ExpressionKind::Object(object) = self.kind_of(place) else { return None };
         match self.unit[object].initializer {
             crate::Initializer::Automatic { stores, .. } if self.unit[object].is_read_only => {

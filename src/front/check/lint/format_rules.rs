@@ -84,10 +84,13 @@ const STRFTIME: &[Rule] = &[
     rule(b"P",          Takes::Nothing, b"",       None),
 ];
 
+const STRFMON: &[Rule] = &[rule(b"in", Takes::Real, b"wp#=^+(!-", Some(C89))];
+
 pub(super) fn find(kind: FormatKind, letter: u8) -> Option<&'static Rule> {
     let rules = match kind {
         FormatKind::Printf => PRINTF,
         FormatKind::Scanf => SCANF,
+        FormatKind::Strfmon => STRFMON,
         FormatKind::Strftime | FormatKind::Other => STRFTIME,
     };
     rules.iter().find(|rule| rule.letters.contains(&letter))
@@ -98,6 +101,7 @@ pub(super) fn conflicts(kind: FormatKind) -> &'static [&'static [u8; 2]] {
     match kind {
         FormatKind::Printf => &[b" +", b"0-"],
         FormatKind::Scanf => &[b"am"],
+        FormatKind::Strfmon => &[b"+("],
         FormatKind::Strftime | FormatKind::Other => &[b"EO", b"-_", b"-0", b"_0", b"^#"],
     }
 }

@@ -96,10 +96,11 @@ fn is_split_macro(sources: &SourceMap, Guarded { guard, end, next, .. }: Guarded
     };
     let Some((_, shared)) = invocations(sources, end.location).find(is_shared) else { return false };
     // A token of an argument keeps its own place, which comes after the macro's name.
-    let comes_first = match sources.invocation(guard.location) {
-        Some(own) if sources.invocation(shared) == Some(own) => guard.location < shared,
-        _ => sources.expansion_point(guard.location) < sources.expansion_point(shared),
+    let outwards = |start: Location| std::iter::once(start).chain(invocations(sources, start).map(|it| it.1));
+    let beside = |own: Location| {
+        outwards(shared).find(|&other| sources.invocation(other) == sources.invocation(own)).map(|other| own < other)
     };
+    let comes_first = outwards(guard.location).find_map(beside).unwrap_or(false);
     // An argument that is used twice has the same places both times.
     let is_repeated =
         sources.invocation(next.location) == sources.invocation(end.location) && next.location <= end.location;
@@ -120,14 +121,11 @@ impl Checker<'_> {
         {
             self.warn(Warning::MultistatementMacros, end.location, "macro expands to multiple statements");
         }
-        if self.is_on(Warning::MisleadingIndentation)
-            && !guard.location.is_in_macro()
-            && guard.text.as_bytes() != b"switch"
-        {
+        if self.is_on(Warning::MisleadingIndentation) && guard.text.as_bytes() != b"switch" {
             let sources = self.diagnostics.sources();
             let is_generated = || {
                 sources.is_renumbered(guard.location)
-                    || sources.is_from_macro(guard.location)
+                    || sources.is_from_macro(guard.location) && !guard.location.is_in_macro()
                     || sources.is_from_macro(body.location) && !body.location.is_in_macro()
             };
             if is_misleading(&sources, tokens) == Some(true) && !is_generated() {

@@ -163,14 +163,14 @@ impl Checker<'_> {
     }
 
     /// Yields the count by which a value of type `ty` is shifted, if it is known and in range.
-    fn lint_shift_count(
+    pub(in crate::check) fn lint_shift_count(
         &self,
         operator: BinaryOperator,
         ty: Type,
         count: ExpressionId,
         location: Location,
     ) -> Option<i128> {
-        let (count, format) = (self.known_number(count)?, self.types().integer_format(ty)?);
+        let (count, format) = (self.settled_number(count)?, self.types().integer_format(ty)?);
         let (warning, problem) = match count {
             ..0 => (Warning::ShiftCountNegative, "is negative"),
             _ if count >= format.width.into() => (Warning::ShiftCountOverflow, ">= width of type"),
@@ -193,11 +193,13 @@ impl Checker<'_> {
         let Some(format) = self.types().integer_format(ty) else { return };
 
         let may_overflow = operator == BinaryOperator::ShiftLeft && format.is_signed && !self.dialect.wrapping_overflow;
-        if may_overflow && self.is_at_least(Standard::C99) && self.known_number(left).is_some_and(|value| value < 0) {
+        if may_overflow && self.is_at_least(Standard::C99) && self.settled_number(left).is_some_and(|value| value < 0) {
             self.warn_if_evaluated(Warning::ShiftNegativeValue, location, "left shift of negative value");
         }
         let Some(count) = self.lint_shift_count(operator, ty, right, location) else { return };
-        if let Some(value) = self.known_number(left).filter(|_| may_overflow) {
+        if let Some(value) = self.settled_number(left)
+            && may_overflow
+        {
             // A one may be shifted into the sign bit, but not past it.
             let needed = i128::from(129 - value.leading_zeros().max(value.leading_ones())) + count;
             let is_strict = || value < 0 || self.diagnostics.value(Warning::ShiftOverflow, location) > Some(1);

@@ -76,6 +76,26 @@ impl Checker<'_> {
         self.unit.constant(value).filter(|_| self.types().is_integer(ty)).map(|bits| self.number_of(bits, ty))
     }
 
+    /// The same, or what a `const` variable holds, where the optimizer would fold that.
+    pub(super) fn settled_number(&self, value: ExpressionId) -> Option<i128> {
+        let Some((source, _)) = self.narrowest(value).filter(|_| self.dialect.optimizing) else {
+            return self.known_number(value);
+        };
+        let (ExpressionKind::Load(place), ty) = (self.kind_of(source), self.type_of(source)) else {
+            return self.known_number(value);
+        };
+        let ExpressionKind::Object(object) = self.kind_of(place) else { return None };
+        if self.type_of(place).is_volatile() {
+            return None;
+        }
+        let of_static = || {
+            let bytes = self.unit.constant_bytes(object)?;
+            let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte));
+            Some(self.number_of(self.types().integer_format(ty)?.wrap(bits), ty))
+        };
+        self.initial_value(place).map_or_else(of_static, |initial| self.known_number(initial))
+    }
+
     pub(super) fn is_cast(&self, value: ExpressionId) -> bool {
         self.has_flag(value, ExpressionFlags::CAST)
     }
@@ -161,6 +181,7 @@ impl Checker<'_> {
             (Member { base: a, field }, Member { base: b, field: other }) => field == other && same(a, b),
             (Unary(operator, a), Unary(other, b)) => operator == other && same(a, b),
             (Binary(operator, a, c), Binary(other, b, d)) => operator == other && same(a, b) && same(c, d),
+
             (Compare(operator, a, c), Compare(other, b, d)) => operator == other && same(a, b) && same(c, d),
             (Offset { pointer: a, bytes: c }, Offset { pointer: b, bytes: d })
             | (Assign { target: a, value: c }, Assign { target: b, value: d })
