@@ -349,8 +349,10 @@ impl<'s> Alternative<'s> {
 
     /// What kind of move the insn is, if it is nothing else and has its slots in the usual order.
     fn transfer(&self, machine: &Machine) -> Option<(TransferKind, Mode)> {
-        let (destination, source) =
-            self.source.rtl.single_set().filter(|_| self.results.iter().all(|result| !result.is_scratch))?;
+        let (destination, source) = self.source.rtl.single_set()?;
+        if !self.results.iter().all(|result| !result.is_scratch) {
+            return None;
+        }
         let (to, from) = (destination.operand()?, source.operand()?);
         let kind = match (self.placements[to].place, self.placements[from].place) {
             (Place::Register, Place::Register) => TransferKind::Copy,

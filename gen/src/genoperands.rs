@@ -102,10 +102,13 @@ pub fn placements(
         return Ok(vec![all]);
     }
     let is_zero = |constraint: &Constraint| constraint.range == Some((0, 0));
-    let register =
-        only(Place::Register, &Constraint::allows_register).filter(|_| operand.role != OperandRole::InputOutput);
-    let immediate = only(Place::Immediate, &Constraint::allows_constant).filter(|_| !operand.is_written());
-    let memory = only(Place::Memory, &Constraint::allows_memory).filter(|_| operand.codes.contains(Code::Mem));
+    let register = if operand.role != OperandRole::InputOutput {
+        only(Place::Register, &Constraint::allows_register)
+    } else {
+        None
+    };
+    let immediate = if !operand.is_written() { only(Place::Immediate, &Constraint::allows_constant) } else { None };
+    let memory = if operand.codes.contains(Code::Mem) { only(Place::Memory, &Constraint::allows_memory) } else { None };
     let tied = tie.map(|output| Placement { place: Place::Tied(output), constraints: Vec::new(), ..all.clone() });
     let placements: Vec<_> = match (register, immediate) {
         (Some(register), Some(zero)) if prints_zero && zero.constraints.iter().all(|&id| is_zero(&machine[id])) => {

@@ -78,6 +78,8 @@ void quick_exit(int) __RCC_NORETURN;
 int posix_memalign(void **, size_t, size_t);
 void *memalign(size_t, size_t) __RCC_MALLOC;
 void *reallocarray(void *, size_t, size_t);
+char *itoa(int, char *, int);
+char *utoa(unsigned, char *, int);
 int rand_r(unsigned *);
 long random(void);
 void srandom(unsigned);

@@ -97,7 +97,9 @@ impl<'m> Encoder<'m> {
         let first = &self.machine[opcode];
         let is_tried = may_compress(first) && self.machine.holds(first.guard) && first.operands.len() == operands.len();
         let first_short = if is_tried { self.compress(first, operands) } else { None };
-        if let Some(encoded) = first_short.filter(|_| !has_address()) {
+        if let Some(encoded) = first_short
+            && !has_address()
+        {
             emit(Piece { encoded, operands: &[], short: None });
             return Ok(());
         }

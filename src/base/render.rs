@@ -100,7 +100,9 @@ impl Renderer {
             self.output.push(']');
         }
         self.output.push('\n');
-        if let Some((line, quoted)) = quotation.filter(|_| self.appearance.source_lines) {
+        if let Some((line, quoted)) = quotation
+            && self.appearance.source_lines
+        {
             let margin = format!("{line:5}");
             let _ = write!(self.output, "{margin} | {}\n{:2$} | ", quoted.text, "", margin.len());
             self.output.extend(std::iter::repeat_n(' ', quoted.caret));

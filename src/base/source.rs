@@ -213,7 +213,9 @@ impl SourceMap {
 
     /// The place in the user's own text that a system header's macro was used at, or else the location itself.
     pub fn outside_system_macros(&self, mut location: Location) -> Location {
-        while let Some((_, invocation)) = self.invocation(location).filter(|_| self.is_in_system_header(location)) {
+        while let Some((_, invocation)) = self.invocation(location)
+            && self.is_in_system_header(location)
+        {
             location = invocation;
         }
         location

@@ -54,6 +54,8 @@ pub struct Facts {
     pub(crate) controls: OnceCell<output::Controls>,
     pub(crate) low_part: OnceCell<Id<Relocation>>,
     pub(crate) has_wide_patterns: OnceCell<bool>,
+    /// For each insn, the position of the builtin that stands for it.
+    pub(crate) builtins: OnceCell<rustc_hash::FxHashMap<rcc_machine::InsnCode, usize>>,
     pub(crate) readings: OnceCell<combine::Readings>,
     pub(crate) reach: OnceCell<rewrite::Reach>,
     pub(crate) choices: select::Remembered,

@@ -24,9 +24,10 @@ pub struct CountedLoop {
 /// An interrupt handler keeps the loop that it has interrupted from the functions that it calls.
 pub fn protect(function: &mut Function, context: &mut Context) {
     let (machine, attributes) = (context.machine, &context.module[function.symbol].attributes);
-    let Some(usage) = machine.loop_usage().filter(|_| attributes.interrupt.is_some() && !attributes.naked) else {
+    let Some(usage) = machine.loop_usage() else { return };
+    if attributes.interrupt.is_none() || attributes.naked {
         return;
-    };
+    }
     let [save, restore] =
         [usage.save, usage.restore].map(|it| machine[it].insns().ids().next().expect("it is an insn"));
     let (entry, word) = (function.entry(), function.word_mode());

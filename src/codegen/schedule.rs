@@ -223,7 +223,10 @@ impl Scheduler<'_> {
             Op::Machine(code, effects) if effects != Effects::NONE => {
                 let mut bases =
                     self.machine.arguments(code).iter().enumerate().filter(|(_, slot)| slot.kind == ArgumentKind::Base);
-                let (index, _) = bases.next().filter(|_| bases.next().is_none())?;
+                let (index, _) = bases.next()?;
+                if bases.next().is_some() {
+                    return None;
+                }
                 (data.argument(index), function.integer(data.argument(index + 1)))
             }
             _ => return None,

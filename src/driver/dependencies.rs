@@ -114,8 +114,10 @@ impl Invocation<'_> {
             rule.extend(name);
         }
         rule.push(b'\n');
-        for name in others.iter().filter(|_| options.has_phony_targets) {
-            rule.extend([name, &b":\n"[..]].concat());
+        if options.has_phony_targets {
+            for name in others.iter() {
+                rule.extend([name, &b":\n"[..]].concat());
+            }
         }
 
         let path = match (&options.file, named_output) {

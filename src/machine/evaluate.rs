@@ -116,6 +116,11 @@ pub fn on_words(code: Code, mode: Mode, left: u64, right: u64) -> Option<u64> {
         Code::Ne => (left != right).into(),
         Code::Ltu => (left < right).into(),
         Code::Lt => (signed(left) < signed(right)).into(),
+        Code::Gtu => (left > right).into(),
+        Code::Gt => (signed(left) > signed(right)).into(),
+        Code::Umin => left.min(right),
+        Code::Umax => left.max(right),
+        Code::Abs => signed(left).unsigned_abs(),
         _ => return None,
     })
 }

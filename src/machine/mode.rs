@@ -97,7 +97,16 @@ impl Mode {
     /// The mode's bits, all set.
     #[inline]
     pub const fn mask(self) -> u128 {
-        if self.bits() >= 128 { u128::MAX } else { (1 << self.bits()) - 1 }
+        /// By the count of bytes.
+        const MASKS: [u128; 16] = {
+            let (mut masks, mut bytes) = ([0; 16], 0);
+            while bytes < masks.len() {
+                masks[bytes] = (1 << (8 * bytes)) - 1;
+                bytes += 1;
+            }
+            masks
+        };
+        if self.bytes() < 16 { MASKS[self.bytes() as usize] } else { u128::MAX }
     }
 
     /// Sign-extends the mode's bits of `value`. That is how integer constants are always held.

@@ -87,7 +87,10 @@ impl Machine {
     /// The integer comparison of an opcode that does nothing but branch on it.
     fn branch_condition(&self, opcode: OpcodeId) -> Option<(Code, &[Term])> {
         let [effect] = &self[self[opcode].semantics] else { return None };
-        let condition = self[effect.operands].first().filter(|_| effect.kind == TermKind::Operation(Code::If))?;
+        let condition = self[effect.operands].first()?;
+        if effect.kind != TermKind::Operation(Code::If) {
+            return None;
+        }
         let TermKind::Operation(code) = condition.kind else { return None };
         let compared = &self[condition.operands];
         (code.is_comparison() && !compared[0].mode.is_some_and(Mode::is_float)).then_some((code, compared))

@@ -24,11 +24,24 @@ pub enum Kind {
     Unknown(u32),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Node {
     pub kind: Kind,
     pub mode: Mode,
     operands: [NodeId; 3],
+}
+
+/// Searches spend much of their time in hashing nodes, so each is first folded into one word.
+impl std::hash::Hash for Node {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        let [first, second, third] = self.operands.map(u64::from);
+        let own = match self.kind {
+            Kind::Input(number) | Kind::Lookup(number) | Kind::Unknown(number) => !u64::from(number),
+            Kind::Constant(bits) => bits as u64 ^ (bits >> 64) as u64,
+            Kind::Operation(code) => code as u64,
+        };
+        hasher.write_u64(own ^ first << 8 ^ second << 24 ^ third << 40 ^ (self.mode as u64) << 56);
+    }
 }
 
 impl Node {
@@ -83,11 +96,19 @@ impl Formula {
 
     /// Leaves the value of each node in `values`. `None` means that some operation is not defined for its operands.
     pub fn evaluate(&self, inputs: &[u128], values: &mut Vec<u128>) -> Option<u128> {
-        values.clear();
-        for node in &self.nodes {
+        self.evaluate_with(|index| inputs[index], values)
+    }
+
+    pub fn evaluate_with(&self, input: impl Fn(usize) -> u128, values: &mut Vec<u128>) -> Option<u128> {
+        values.resize(self.nodes.len(), 0);
+        let values = &mut values[..self.nodes.len()];
+        for (position, node) in self.nodes.iter().enumerate() {
             let bits = match node.kind {
-                Kind::Input(index) => inputs[index as usize],
-                Kind::Constant(bits) => bits,
+                Kind::Input(index) => input(index as usize),
+                Kind::Constant(bits) => {
+                    values[position] = bits;
+                    continue;
+                }
                 Kind::Unknown(_) => ARBITRARY,
                 Kind::Lookup(table) => {
                     let table = &self.tables[table as usize];
@@ -107,7 +128,7 @@ impl Formula {
                     }
                 }
             };
-            values.push(bits & node.mode.mask());
+            values[position] = bits & node.mode.mask();
         }
         values.last().copied()
     }

@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use crate::catalogue::{Instruction, Output, Place, double_word};
 use crate::cuts::Goal;
-use crate::formula::{Formula, Graph, Kind, NodeId};
+use crate::formula::{Formula, Graph, Kind, Node, NodeId};
 use crate::prove::{Verdict, prove, prove_briefly};
 use crate::trials::{self, Domain, Inputs};
 
@@ -43,6 +43,7 @@ pub enum Source {
 }
 
 pub type Sources = SmallVec<[Source; 4]>;
+type Choices = SmallVec<[Source; 8]>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Question {
@@ -157,8 +158,8 @@ impl Source {
 }
 
 /// What a place may be given. Zero may always be, and so may `constants` if it takes any.
-fn choices(place: &Place, domains: &[Domain], constants: &[i64], word: Mode) -> Vec<Source> {
-    let mut choices = Vec::new();
+fn choices(place: &Place, domains: &[Domain], constants: &[i64], word: Mode) -> Choices {
+    let mut choices = Choices::new();
     for (leaf, mode) in (0..).zip(domains.iter().map(|domain| domain.mode)) {
         let is_double = mode.bits() == 2 * word.bits();
         match *place {
@@ -169,8 +170,8 @@ fn choices(place: &Place, domains: &[Domain], constants: &[i64], word: Mode) -> 
             _ => {}
         }
     }
-    let mut numbers: Vec<i64> = match place {
-        Place::Immediate(Some(values)) => values.clone(),
+    let mut numbers: SmallVec<[i64; 8]> = match place {
+        Place::Immediate(Some(values)) => values[..].into(),
         // A subtraction is an addition, and a limit may be tested from either side.
         Place::Immediate(None) => constants
             .iter()
@@ -186,11 +187,12 @@ fn choices(place: &Place, domains: &[Domain], constants: &[i64], word: Mode) -> 
     choices
 }
 
-/// Calls `visit` with each way to give an instruction all of the leaves, and at most `loads` constants in registers.
+/// Calls `visit` with each way to give an instruction all of the leaves and at least `least` of the constants, of which at
+/// most `loads` are in registers.
 pub fn each_assignment(
     instruction: &Instruction,
     domains: &[Domain],
-    (constants, loads): (&[i64], usize),
+    (constants, least, loads): (&[i64], usize, usize),
     word: Mode,
     visit: &mut dyn FnMut(&Sources),
 ) {
@@ -198,36 +200,52 @@ pub fn each_assignment(
         return;
     }
     let spare = loads.min(instruction.register_count() - domains.len());
+    let room = Room { registers: instruction.register_count(), fields: open_fields(instruction), loads: spare };
+    if room.fields + spare < least {
+        return;
+    }
     let of_place = |place: &Place| {
         let takes_constants = spare > 0 || matches!(place, Place::Immediate(_));
         choices(place, domains, if takes_constants { constants } else { &[] }, word)
     };
-    let choices: Vec<Vec<Source>> = instruction.inputs.iter().map(of_place).collect();
+    let choices: SmallVec<[Choices; 4]> = instruction.inputs.iter().map(of_place).collect();
     let mut assigner = Assigner { instruction, choices: &choices, sources: Sources::new(), visit };
-    assigner.extend((1 << domains.len()) - 1, spare);
+    assigner.extend((1 << domains.len()) - 1, least, room);
+}
+
+/// What is left of an instruction's registers and open fields, and how many more constants may be loaded.
+#[derive(Clone, Copy)]
+struct Room {
+    registers: usize,
+    fields: usize,
+    loads: usize,
 }
 
 struct Assigner<'a> {
     instruction: &'a Instruction,
-    choices: &'a [Vec<Source>],
+    choices: &'a [Choices],
     sources: Sources,
     visit: &'a mut dyn FnMut(&Sources),
 }
 
 impl Assigner<'_> {
-    /// `unused` has a bit for each leaf that still needs a place.
-    fn extend(&mut self, unused: u32, loads: usize) {
-        let rest = &self.instruction.inputs[self.sources.len()..];
-        if unused.count_ones() as usize > rest.iter().filter(|place| !matches!(place, Place::Immediate(_))).count() {
-            return;
-        }
-        let Some(place) = rest.first() else { return (self.visit)(&self.sources) };
+    /// `unused` has a bit for each leaf that still needs a place, and `wanted` constants do too.
+    fn extend(&mut self, unused: u32, wanted: usize, mut room: Room) {
+        let Some(place) = self.instruction.inputs.get(self.sources.len()) else { return (self.visit)(&self.sources) };
+        let (is_register, is_open) = (!matches!(place, Place::Immediate(_)), matches!(place, Place::Immediate(None)));
+        room.registers -= usize::from(is_register);
+        room.fields -= usize::from(is_open);
+        let needed = unused.count_ones() as usize;
         for &source in &self.choices[self.sources.len()] {
-            let is_loaded =
-                !matches!(place, Place::Immediate(_)) && source.constant().is_some_and(|constant| constant != 0);
-            if let Some(loads) = loads.checked_sub(is_loaded.into()) {
+            let is_given = (is_register || is_open) && source.constant().is_some_and(|constant| constant != 0);
+            let placed = unused & source.leaf().map_or(0, |leaf| 1 << leaf);
+            let wanted = wanted.saturating_sub(is_given.into());
+            if let Some(loads) = room.loads.checked_sub((is_given && is_register).into())
+                && let Some(spare) = room.registers.checked_sub(needed - usize::from(placed != 0))
+                && room.fields + spare.min(loads) >= wanted
+            {
                 self.sources.push(source);
-                self.extend(unused & !source.leaf().map_or(0, |leaf| 1 << leaf), loads);
+                self.extend(unused & !placed, wanted, Room { loads, ..room });
                 self.sources.pop();
             }
         }
@@ -268,8 +286,7 @@ impl Question {
 }
 
 pub fn run(output: &Output, sources: &[Source], leaves: &[u128], word: Mode, values: &mut Vec<u128>) -> Option<u128> {
-    let operands: Inputs = sources.iter().map(|source| source.value(leaves, word)).collect();
-    output.formula.evaluate(&operands, values)
+    output.formula.evaluate_with(|input| sources[input].value(leaves, word), values)
 }
 
 /// How many of its fields take their values from the code.
@@ -309,13 +326,19 @@ fn each_candidate(
             (0..instruction.outputs.len()).filter(|&it| instruction.outputs[it].result.is_none() == is_condition)
         {
             let word = machine.target.word_mode();
-            each_assignment(instruction, domains, (constant.as_slice(), loads), word, &mut |sources| {
-                let mut given = given_constants(instruction, sources);
-                let is_in_scope = |place: &Place| matches!(place, Place::Immediate(_)) == (loads == 0);
-                if constant.is_none() || given.next().is_some_and(is_in_scope) && given.next().is_none() {
-                    visit(Candidate { instruction: index, output, sources: sources.clone() });
-                }
-            });
+            each_assignment(
+                instruction,
+                domains,
+                (constant.as_slice(), constant.iter().len(), loads),
+                word,
+                &mut |sources| {
+                    let mut given = given_constants(instruction, sources);
+                    let is_in_scope = |place: &Place| matches!(place, Place::Immediate(_)) == (loads == 0);
+                    if constant.is_none() || given.next().is_some_and(is_in_scope) && given.next().is_none() {
+                        visit(Candidate { instruction: index, output, sources: sources.clone() });
+                    }
+                },
+            );
         }
     }
 }
@@ -338,7 +361,9 @@ impl Searcher {
         let whole: SmallVec<[Domain; 4]> = question.domains.iter().map(|domain| Domain::whole(domain.mode)).collect();
         let constants = question.constants();
         let operations = question.formula.operation_count();
-        let loads = OPERATIONS_FOR_CONSTANTS.iter().filter(|&&least| operations >= least).count();
+        let is_resizing = |node: &&Node| matches!(node.kind, Kind::Operation(Code::SignExtend | Code::Truncate));
+        let costly = operations - question.formula.nodes.iter().filter(is_resizing).count();
+        let loads = OPERATIONS_FOR_CONSTANTS.iter().filter(|&&least| costly >= least).count();
         let mut scopes: SmallVec<[Scope; 16]> = SmallVec::from_slice(&[Scope::Plain]);
         if self.instructions.iter().any(|instruction| open_fields(instruction) > 0) {
             scopes.extend(constants.iter().copied().map(Scope::InField));
@@ -427,16 +452,13 @@ impl Searcher {
                 instruction.outputs.iter().enumerate().filter(|(_, it)| question.goal.is_served_by(it, machine))
             {
                 let mut tries = 0;
-                each_assignment(instruction, &question.domains, (constants, loads), word, &mut |sources| {
+                each_assignment(instruction, &question.domains, (constants, 2, loads), word, &mut |sources| {
                     let agrees = |(leaves, expected): (&Inputs, &Option<u128>)| {
                         run(output, sources, leaves, word, &mut self.values).map(|bits| bits & question.mask())
                             == *expected
                     };
                     tries += 1;
-                    if tries <= MOST_TRIES
-                        && given_constants(instruction, sources).count() > 1
-                        && trials.iter().zip(&expected).all(agrees)
-                    {
+                    if tries <= MOST_TRIES && trials.iter().zip(&expected).all(agrees) {
                         found.push(Candidate { instruction: index, output: number, sources: sources.clone() });
                     }
                 });
@@ -444,42 +466,50 @@ impl Searcher {
         }
     }
 
-    fn confirm(&mut self, machine: &TargetMachine, question: &Question, candidates: Vec<Candidate>) -> Vec<Match> {
+    fn confirm(&mut self, machine: &TargetMachine, question: &Question, mut candidates: Vec<Candidate>) -> Vec<Match> {
+        let (instructions, values) = (&self.instructions, &mut self.values);
+        candidates.retain(|candidate| {
+            let constants: SmallVec<[Option<i64>; 4]> = candidate.sources.iter().map(|it| it.constant()).collect();
+            instructions[candidate.instruction].accepts(machine, &constants)
+        });
         if candidates.is_empty() {
             return Vec::new();
         }
-        let (word, trials) = (machine.target.word_mode(), trials::thorough(&question.domains, &question.formula));
-        let expected: Vec<Option<u128>> =
-            trials.iter().map(|leaves| question.result(leaves, &mut self.values)).collect();
+        let own_cost = |candidate: &Candidate| {
+            let widenings = candidate.sources.iter().filter(|source| matches!(source, Source::Unsigned(_))).count();
+            instructions[candidate.instruction].cost + SIMPLE_COST * 2 * widenings as u32
+        };
+        let loading_cost = |candidate: &Candidate| {
+            let given = given_constants(&instructions[candidate.instruction], &candidate.sources);
+            SIMPLE_COST * given.filter(|place| !matches!(place, Place::Immediate(_))).count() as u32
+        };
+        candidates.sort_by_cached_key(|candidate| own_cost(candidate) + loading_cost(candidate));
+
+        let word = machine.target.word_mode();
         let is_half = question.goal == Goal::Value(Mode::SI) && word == Mode::DI;
-        let mut matches = Vec::new();
+        let trials = trials::thorough(&question.domains, &question.formula);
+        let mut order: Vec<(&Inputs, OnceCell<_>)> = trials.iter().map(|leaves| (leaves, OnceCell::new())).collect();
+        let mut matches: Vec<Match> = Vec::new();
         for candidate in candidates {
-            let instruction = &self.instructions[candidate.instruction];
-            let (output, mut is_extended) = (&instruction.outputs[candidate.output], true);
-            let agrees = trials.iter().zip(&expected).all(|(leaves, expected)| {
-                let Some(bits) = run(output, &candidate.sources, leaves, word, &mut self.values) else { return false };
+            let (output, mut is_extended) = (&instructions[candidate.instruction].outputs[candidate.output], true);
+            let refuted = order.iter().position(|(leaves, expected)| {
+                let Some(bits) = run(output, &candidate.sources, leaves, word, values) else { return true };
                 is_extended &= Mode::SI.wrap(bits as i64) == bits as i64;
-                Some(bits & question.mask()) == *expected
+                Some(bits & question.mask()) != *expected.get_or_init(|| question.result(leaves, values))
             });
-            let constants: SmallVec<[Option<i64>; 4]> =
-                candidate.sources.iter().map(|source| source.constant()).collect();
-            if agrees && instruction.accepts(machine, &constants) {
-                let widenings =
-                    candidate.sources.iter().filter(|source| matches!(source, Source::Unsigned(_))).count() as u32;
-                let needs_extension = is_half && !is_extended;
-                let cost = instruction.cost + SIMPLE_COST * (2 * widenings + u32::from(needs_extension));
-                matches.push(Match { candidate, needs_extension, cost, verdict: OnceCell::new() });
+            // What refutes one candidate mostly refutes the next.
+            if let Some(position) = refuted {
+                order[..=position].rotate_right(1);
+                continue;
+            }
+            let needs_extension = is_half && !is_extended;
+            let cost = own_cost(&candidate) + SIMPLE_COST * u32::from(needs_extension);
+            matches.push(Match { candidate, needs_extension, cost, verdict: OnceCell::new() });
+            if matches.iter().filter(|found| !found.needs_extension).count() == MOST_MATCHES {
+                break;
             }
         }
-        let loads = |found: &Match| {
-            let operands = found.candidate.sources.iter().zip(&self.instructions[found.candidate.instruction].inputs);
-            operands
-                .filter(|(source, place)| {
-                    source.constant().is_some_and(|it| it != 0) && !matches!(place, Place::Immediate(_))
-                })
-                .count()
-        };
-        matches.sort_by_key(|found| found.cost + SIMPLE_COST * loads(found) as u32);
+        matches.sort_by_key(|found| found.cost + loading_cost(&found.candidate));
         matches.truncate(MOST_MATCHES);
         matches
     }

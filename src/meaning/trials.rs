@@ -32,8 +32,8 @@ impl Domain {
     pub fn of(mode: Mode, known: Known) -> Domain {
         let narrow = [(1, false), (8, false), (8, true), (16, false), (16, true), (31, false), (32, false), (32, true)];
         let fits = |&(bits, is_signed): &(u32, bool)| {
-            let all = Known::extended(mode, bits, is_signed);
-            bits < mode.bits() && all.min <= known.min && known.max <= all.max
+            let max = (1_i64 << (bits - u32::from(is_signed))) - 1;
+            bits < mode.bits() && known.max <= max && known.min >= if is_signed { !max } else { 0 }
         };
         narrow.into_iter().find(fits).map_or(Domain::whole(mode), |(bits, is_signed)| Domain { mode, bits, is_signed })
     }

@@ -147,11 +147,13 @@ fn forwardable_blocks(function: &Function) -> SecondaryMap<Block, bool> {
         any_has_parameters |= is_forwardable[block] && !data.parameters.is_empty() && data.edges.len() == 1;
         is_forwardable[block] &= data.parameters.is_empty() || data.edges.len() == 1;
     }
-    for &block in function.layout.iter().filter(|_| any_has_parameters) {
-        let by_insns = function[block].insns.iter().flat_map(|&insn| function[insn].arguments());
-        for &value in by_insns.chain(function[block].edges.iter().flat_map(|edge| &edge.arguments)) {
-            if let ValueKind::Parameter(home) = function.kind(value) {
-                is_forwardable[home] &= home == block;
+    if any_has_parameters {
+        for &block in function.layout.iter() {
+            let by_insns = function[block].insns.iter().flat_map(|&insn| function[insn].arguments());
+            for &value in by_insns.chain(function[block].edges.iter().flat_map(|edge| &edge.arguments)) {
+                if let ValueKind::Parameter(home) = function.kind(value) {
+                    is_forwardable[home] &= home == block;
+                }
             }
         }
     }

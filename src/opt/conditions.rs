@@ -23,7 +23,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let mut is_changed = false;
     for &block in &flow.order {
         let is_only_entered_here = |next: Block| flow.predecessors(next).len() == 1;
-        while let Some(pair) = find_pair(function, block, is_only_entered_here).filter(|_| context.spend_fuel()) {
+        while let Some(pair) = find_pair(function, block, is_only_entered_here)
+            && context.spend_fuel()
+        {
             join(function, block, pair);
             is_changed = true;
         }

@@ -33,7 +33,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
     for block in blocks {
         for insn in builder.rebuild(block) {
             let product = products_of(&builder, insn, &modes).find(|&product| other_uses[product] == 0);
-            if let Some(product) = product.filter(|_| context.spend_fuel()) {
+            if let Some(product) = product
+                && context.spend_fuel()
+            {
                 fuse(&mut builder, insn, product);
             }
             builder.keep(insn);

@@ -36,7 +36,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
             altered.extend(function.definition(equal).filter(|data| data.op == Op::Load).map(|_| equal));
         }
     }
-    if let Some(demanded) = first_demanded.filter(|_| !altered.is_empty()) {
+    if let Some(demanded) = first_demanded
+        && !altered.is_empty()
+    {
         unbind_altered(function, &altered, &demanded);
     }
     if altered.iter().any(|&value| !function.is_variable(value)) {

@@ -27,7 +27,7 @@ pub(crate) struct Condition {
 impl Preprocessor<'_> {
     pub(crate) fn open_conditional(&mut self, hash: Token, opener: Token) {
         let condition = self.condition(opener);
-        let guard = condition.undefined.filter(|_| hash.location == self.file.first_token);
+        let guard = if hash.location == self.file.first_token { condition.undefined } else { None };
         self.conditionals.push(Conditional { opener, was_taken: condition.holds, has_else: false, guard });
         if !condition.holds {
             self.skip_groups();

@@ -190,7 +190,7 @@ impl Preprocessor<'_> {
         if self.options.allow_missing_headers {
             return self.add_dependency(Name::from_bytes(&header.name), header.is_angled);
         }
-        let advice = self.options.missing_header_advice.as_deref().filter(|_| header.is_angled);
+        let advice = if header.is_angled { self.options.missing_header_advice.as_deref() } else { None };
         let advice = advice.map(|advice| format!("; {advice}")).unwrap_or_default();
         self.abandon(location, format!("{}: No such file or directory{advice}", header.shown()));
     }

@@ -110,7 +110,10 @@ impl<'a> Lexer<'a> {
     fn raw_string(&mut self, prefix: Token) -> Option<Token> {
         const LONGEST_DELIMITER: usize = 16;
         let encoding = prefix.word().strip_suffix('R').filter(|word| matches!(*word, "" | "L" | "u" | "U" | "u8"))?;
-        let rest = self.text[self.position..].strip_prefix(b"\"").filter(|_| self.syntax.raw_strings)?;
+        let rest = self.text[self.position..].strip_prefix(b"\"")?;
+        if !self.syntax.raw_strings {
+            return None;
+        }
         let is_delimiter = |byte: &&u8| byte.is_ascii_graphic() && !b"()\\$@`".contains(byte);
         let (delimiter, rest) = rest.split_at(rest.iter().take(LONGEST_DELIMITER).take_while(is_delimiter).count());
         let Some(body) = rest.strip_prefix(b"(") else {

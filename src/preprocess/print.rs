@@ -178,7 +178,10 @@ impl Printer<'_> {
 
     fn write_marker(&mut self, location: Location, flag: &str) {
         self.end_line();
-        let Some(at) = self.diagnostics.sources().position(location).filter(|_| self.has_markers) else { return };
+        let Some(at) = self.diagnostics.sources().position(location) else { return };
+        if !self.has_markers {
+            return;
+        }
         (self.file, self.line) = (at.file, at.line);
         let _ = write!(self.text, "# {} ", at.line);
         self.text.extend(text::quoted(at.file.as_bytes()));
@@ -199,7 +202,10 @@ impl Printer<'_> {
     /// Starts a line that stands for the one of `location`.
     fn move_to(&mut self, location: Location) {
         self.end_line();
-        let Some(at) = self.diagnostics.sources().position(location).filter(|_| self.has_markers) else { return };
+        let Some(at) = self.diagnostics.sources().position(location) else { return };
+        if !self.has_markers {
+            return;
+        }
         match at.line.checked_sub(self.line) {
             Some(gap @ ..LONG_GAP) if at.file == self.file => (0..gap).for_each(|_| self.newline()),
             _ if at.file == self.file => self.write_marker(location, ""),

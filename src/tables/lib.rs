@@ -18,7 +18,7 @@ pub fn arguments() -> impl Iterator<Item = OsString> {
     let mut are_options_over = false;
     std::env::args_os().map(move |argument| {
         are_options_over |= argument == "--";
-        let file = argument.to_str().and_then(|text| text.strip_prefix("-fmd=")).filter(|_| !are_options_over);
+        let file = if !are_options_over { argument.to_str().and_then(|text| text.strip_prefix("-fmd=")) } else { None };
         file.map(|file| format!("--md={file}").into()).unwrap_or(argument)
     })
 }

@@ -245,9 +245,10 @@ impl Explainer<'_> {
     /// The narrowest mode in which the terms can be combined, and whether that is extended by its sign.
     fn accumulator(&self, code: Code, [widest, whole]: [Mode; 2], parts: &[Part], turns: u64) -> (Mode, bool) {
         let ranges = parts.iter().map(|part| self.program.graph.known(part.term));
-        let Some(terms) = ranges.reduce(|all, one| all.join(one)).filter(|_| whole.is_integer()) else {
+        let Some(terms) = ranges.reduce(|all, one| all.join(one)) else { return (whole, true) };
+        if !whole.is_integer() {
             return (whole, true);
-        };
+        }
         let is_signed = !terms.is_nonnegative() || parts.iter().any(|part| part.is_subtracted);
         let holds = |&mode: &Mode| match code {
             Code::Plus => {

@@ -178,8 +178,9 @@ impl<'a> Candidate<'a> {
             return Err(schedule::circle());
         }
         for access in program.accesses.clone() {
-            if let Some(walk) =
-                access.walk.filter(|_| !packer.is_alignment_free && !program.graph.is_scalar(access.node))
+            if let Some(walk) = access.walk
+                && !packer.is_alignment_free
+                && !program.graph.is_scalar(access.node)
             {
                 let (start, zero) = (program.form(&walk.base), program.word_constant(0));
                 let excess = program.graph.with_constant(Code::And, start, i64::from(program.word.bytes()) - 1);
@@ -206,8 +207,10 @@ impl<'a> Candidate<'a> {
         }
         let Schedule { program, stages, fixed_cost, group_cost, .. } = &mut plan.schedule;
         let threshold = (*fixed_cost + *group_cost - program.preconditions.len() as f32) / self.turn_cost;
-        if let Some(remaining) =
-            program.remaining.filter(|_| !turns.is_exact && program.held.is_empty() && threshold >= LEAST_THRESHOLD)
+        if let Some(remaining) = program.remaining
+            && !turns.is_exact
+            && program.held.is_empty()
+            && threshold >= LEAST_THRESHOLD
         {
             let (total, least) = (program.carries[remaining].initial, program.word_constant(threshold as i64));
             program

@@ -209,9 +209,10 @@ impl<'s, 'a> Attempt<'s, 'a> {
         let mode = graph[node].mode;
         let mut readings = vec![(node, 0, true, Rounding::Current)];
         for code in [Code::Ashiftrt, Code::Lshiftrt] {
-            let Some([value, amount]) = graph.as_operation(node, code).filter(|_| self.may_swallow(node)) else {
+            let Some([value, amount]) = graph.as_operation(node, code) else { continue };
+            if !self.may_swallow(node) {
                 continue;
-            };
+            }
             let Some(amount) = graph.integer(amount).filter(|it| (1..mode.bits().into()).contains(it)) else {
                 continue;
             };

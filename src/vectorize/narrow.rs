@@ -183,7 +183,10 @@ impl Builder<'_> {
     /// Where two operands would each have to be cut, it is cheaper to cut the result. Returns their mode.
     fn widen(&mut self, plan: &Plan, operands: &mut Nodes) -> Option<Mode> {
         let (count, graph) = (operands.len(), &*self.graph);
-        let last = operands.get(count.checked_sub(2)?..).filter(|_| plan.is_modular)?;
+        let last = operands.get(count.checked_sub(2)?..)?;
+        if !plan.is_modular {
+            return None;
+        }
         let [[left], [right]] =
             [graph.as_operation(last[0], Code::Truncate)?, graph.as_operation(last[1], Code::Truncate)?];
         let is_alike = graph[left].mode == graph[right].mode && !graph.is_scalar(left) && !graph.is_scalar(right);

@@ -58,7 +58,10 @@ impl<'m> Packer<'m> {
         let machine = context.machine;
         let rule = |&row: &PackedRule| {
             let fills_word = row.lane.bits() * u32::from(row.lanes) == machine.target.word_mode().bits();
-            let term = machine[row.each].first().filter(|_| fills_word)?;
+            let term = machine[row.each].first()?;
+            if !fills_word {
+                return None;
+            }
             insn_of(machine, row.opcode)?;
             let fields: Vec<&Field> = machine.opcode_fields(row.opcode).collect();
             let input = |index: usize| match fields[index].kind {
@@ -267,7 +270,9 @@ impl Selector<'_> {
         let first = if is_summed { std::slice::from_ref(&root) } else { &self.graph[root].operands };
         let mut cuts = Vec::from_iter(opened(first, Vec::new()));
         let mut next = 0;
-        while let Some(cut) = cuts.get(next).cloned().filter(|_| cuts.len() < MOST_CUTS) {
+        while let Some(cut) = cuts.get(next).cloned()
+            && cuts.len() < MOST_CUTS
+        {
             for &leaf in cut.iter().filter(|&&leaf| self.is_open(leaf)) {
                 let others = cut.iter().copied().filter(|&other| other != leaf).collect();
                 let grown = opened(&self.graph[leaf].operands, others);
@@ -371,7 +376,7 @@ impl Selector<'_> {
         };
         let sources = sources.iter().zip(&rule.inputs).map(&mut operand).collect();
         // A total that the instruction does not take is added afterwards.
-        let old = total.filter(|_| rule.row.addend.is_none());
+        let old = if rule.row.addend.is_none() { total } else { None };
         Method::Instruction(Choice { sources, old, ..Choice::new(rule.row.opcode, rule.row.lane.bits()) })
     }
 }

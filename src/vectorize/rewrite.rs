@@ -238,7 +238,9 @@ impl Graph {
     fn sum(&mut self, code: Code, mode: Mode, left: Node, right: Node) -> Option<Node> {
         for (value, counted) in [(left, right), (right, left)].into_iter().take(if code == Code::Plus { 2 } else { 1 })
         {
-            if let Some(mask) = self.as_truth(counted).filter(|_| !self.is_scalar(value)) {
+            if let Some(mask) = self.as_truth(counted)
+                && !self.is_scalar(value)
+            {
                 let stepped = self.with_constant(code, value, 1);
                 return Some(self.select(mask, stepped, value));
             }
@@ -262,19 +264,21 @@ impl Graph {
         let opposite = if code == Code::Smin { Code::Smax } else { Code::Smin };
         let inner = self.as_operation(clamped, opposite).and_then(|[value, limit]| Some((value, self.integer(limit)?)));
         let kinds = INTEGERS.into_iter().filter(|&it| it < mode).flat_map(|it| [(it, true), (it, false)]);
-        for (narrow, is_signed) in kinds.filter(|_| code != Code::Umin) {
-            let (low, high) = bounds(narrow, is_signed);
-            let (own, other) = if code == Code::Smin { (high, low) } else { (low, high) };
-            let is_within =
-                if code == Code::Smin { i128::from(known.min) >= low } else { i128::from(known.max) <= high };
-            let value = match inner {
-                _ if own != bound.into() => continue,
-                Some((value, limit)) if other == limit.into() => value,
-                _ if is_within => clamped,
-                _ => continue,
-            };
-            let saturated = self.saturate(value, narrow, is_signed);
-            return Some(self.resize(saturated, mode, is_signed));
+        if code != Code::Umin {
+            for (narrow, is_signed) in kinds {
+                let (low, high) = bounds(narrow, is_signed);
+                let (own, other) = if code == Code::Smin { (high, low) } else { (low, high) };
+                let is_within =
+                    if code == Code::Smin { i128::from(known.min) >= low } else { i128::from(known.max) <= high };
+                let value = match inner {
+                    _ if own != bound.into() => continue,
+                    Some((value, limit)) if other == limit.into() => value,
+                    _ if is_within => clamped,
+                    _ => continue,
+                };
+                let saturated = self.saturate(value, narrow, is_signed);
+                return Some(self.resize(saturated, mode, is_signed));
+            }
         }
         None
     }

@@ -248,7 +248,7 @@ impl Selector<'_> {
     fn choice(&self, opcode: OpcodeId, found: Bindings, guard: Option<Node>) -> Option<Choice> {
         let fields = self.machine.opcode_fields(opcode).enumerate().skip(1).filter(|(_, field)| !field.is_masking());
         let sources: Nodes = fields.map(|(index, _)| found.operands[index]).collect::<Option<_>>()?;
-        let mask = guard.filter(|_| self.machine.opcode_fields(opcode).any(Field::is_masking));
+        let mask = if self.machine.opcode_fields(opcode).any(Field::is_masking) { guard } else { None };
         let (old, rounding, widest_bits) = (found.operands[0], found.rounding, found.widest_bits);
         Some(Choice { sources, old, mask, rounding, widest_bits, ..Choice::new(opcode, found.element_bits) })
     }
@@ -273,7 +273,7 @@ impl Selector<'_> {
         match (code, operands) {
             (Not, &[mask]) if mode == MASK => {
                 let both = graph.plain(And, MASK, &[mask, mask]);
-                let opposite = graph.as_comparison(node).filter(|_| is_own[0] && graph[mask].guard.is_none());
+                let opposite = if is_own[0] && graph[mask].guard.is_none() { graph.as_comparison(node) } else { None };
                 let opposites = opposite.map(|(code, left, right)| {
                     [graph.plain(code, MASK, &[left, right]), graph.plain(code.swapped(), MASK, &[right, left])]
                 });
@@ -343,9 +343,10 @@ impl Selector<'_> {
             (Plus | Minus, &[left, right]) if mode.is_float() && self.may_fuse => {
                 let mut views = Vec::new();
                 for (index, product, addend) in [(0, left, right), (1, right, left)] {
-                    let Some([mut first, second]) = graph.as_operation(product, Mult).filter(|_| is_own[index]) else {
+                    let Some([mut first, second]) = graph.as_operation(product, Mult) else { continue };
+                    if !is_own[index] {
                         continue;
-                    };
+                    }
                     let mut factors = [first, second];
                     let addend = if code == Minus && index == 0 { graph.plain(Neg, mode, &[addend]) } else { addend };
                     if code == Minus && index == 1 {

@@ -58,7 +58,9 @@ pub fn run(function: &mut Function, context: &Context, unit: VectorUnit) -> bool
     // Going backwards, little of a block has to move when it is split.
     for (insn, routine) in found.into_iter().rev() {
         function.resolve_arguments(insn);
-        if let Some(schedule) = plan(function, context, unit, insn, routine).filter(|_| context.spend_fuel()) {
+        if let Some(schedule) = plan(function, context, unit, insn, routine)
+            && context.spend_fuel()
+        {
             apply(function, context, insn, routine, &schedule);
             has_changed = true;
         }

@@ -1,4 +1,5 @@
 cat > t.c <<'END'
+#include <newlib.h>
 #include <sys/cdefs.h>
 #include <time.h>
 #if CLOCKS_PER_SEC < 1000000
@@ -10,3 +11,16 @@ static __always_inline int size(int other __unused) { return sizeof record.ab; }
 _Static_assert(sizeof record == 5 && sizeof __XSTRING(NAME) == sizeof "first", "");
 END
 rcc -march=rv32imac --libc=rcc -Wall -Werror -fsyntax-only t.c
+
+cat > digits.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+int main(void)
+{
+    char text[4][33];
+    printf("%s %s %s %s", itoa(-2147483647 - 1, text[0], 10), itoa(-1, text[1], 16), utoa(0, text[2], 2), utoa(71, text[3], 36));
+    return itoa(1, text[0], 37) || *text[0];
+}
+END
+rcc -march=rv32imac --libc=rcc digits.c -o digits
+[ "$(rcc-sim digits && echo .)" = "-2147483648 ffffffff 0 1z." ]

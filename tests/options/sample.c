@@ -54,6 +54,10 @@ void dispatched(int x)
     }
 }
 
+#define MIX(p) (p[1] = p[2] * 77777 + p[3], p[4] ^= 99999, p[5] = p[6] * 55555 + p[7], p[8] |= 88888)
+void repeats(volatile int *p) { MIX(p); p[0] = 1; }
+void repeats_too(volatile int *p) { MIX(p); p[0] = 2; }
+
 double quotient(double a, double b) { return a / b; }
 int total(const int *p, int n) { int sum = 0; while (n--) sum += *p++; return sum; }
 long ordered(struct inner *p) { return p->value; }

@@ -20,9 +20,11 @@ pub fn compile(
     let mut test = Expression::FALSE;
     for line in lines {
         let (opcodes, supplies) = compile_line(generator, line, operands)?;
-        for &opcode in opcodes.iter().filter(|_| rows.is_empty()) {
-            let guard = generator.machine[opcode].guard;
-            test = generator.or(test, generator.machine[guard].test);
+        if rows.is_empty() {
+            for &opcode in opcodes.iter() {
+                let guard = generator.machine[opcode].guard;
+                test = generator.or(test, generator.machine[guard].test);
+            }
         }
         rows.push(ExpansionLine { opcode: opcodes[0], operands: supplies });
     }

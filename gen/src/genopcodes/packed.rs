@@ -212,7 +212,10 @@ fn lane(node: &Node, lanes: u32, index: u32) -> Result<Node> {
 /// `None` unless the opcode's one effect treats all lanes alike, and each apart from the others.
 pub fn alike(effects: &[Node]) -> Option<Alike> {
     let [effect] = effects else { return None };
-    let [place, value] = operands(effect).ok().filter(|_| effect.head() == "set")?;
+    let [place, value] = operands(effect).ok()?;
+    if effect.head() != "set" {
+        return None;
+    }
     let (sum, addend) = match operands(value) {
         Ok([first, second]) if value.head() == "plus" && first.head() == "vec_sum" => (first, Some(second)),
         Ok([first, second]) if value.head() == "plus" && second.head() == "vec_sum" => (second, Some(first)),

@@ -192,7 +192,7 @@ impl Subject<'_> {
         let default = field
             .default
             .map(|value| machine.keyword_name(field, value).map_or_else(|| value.to_string(), str::to_owned));
-        let only = field.registers.first().filter(|_| field.registers.len() == 1);
+        let only = if field.registers.len() == 1 { field.registers.first() } else { None };
         let text = default.or_else(|| only.map(|register| machine.register_name(register).to_owned()));
         text.ok_or_else(|| format!("nothing gives '{}' a value", &machine[field.name]))
     }

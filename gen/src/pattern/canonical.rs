@@ -61,8 +61,10 @@ fn with_constant(tree: &Tree) -> Option<Tree> {
 
 fn extension(tree: &Tree, operands: &mut [Operand]) -> Option<Tree> {
     let is_narrow = |inner: &&Tree| matches!(inner.mode, Mode::QI | Mode::HI);
-    let inner =
-        tree.children.first().filter(is_narrow).filter(|_| matches!(tree.code, Code::ZeroExtend | Code::SignExtend))?;
+    let inner = tree.children.first().filter(is_narrow)?;
+    if !matches!(tree.code, Code::ZeroExtend | Code::SignExtend) {
+        return None;
+    }
     let mut wide = inner.clone();
     widen(&mut wide, tree.mode, operands)
         .then(|| field(wide, tree.mode, inner.mode.bits(), 0, tree.code == Code::SignExtend))

@@ -73,6 +73,28 @@ long atol(const char *text)
 int atoi(const char *text) { return atol(text); }
 long long atoll(const char *text) { return strtoll(text, NULL, 10); }
 
+char *utoa(unsigned value, char *text, int base)
+{
+    *text = 0;
+    if (base < 2 || base > 36)
+        return NULL;
+    char *end = text;
+    for (unsigned rest = value; end++, rest /= base;) {}
+    *end = 0;
+    for (; end != text; value /= base)
+        *--end = value % base + (value % base < 10 ? '0' : 'a' - 10);
+    return text;
+}
+
+/* As in newlib, only a decimal number has a sign. */
+char *itoa(int value, char *text, int base)
+{
+    if (base != 10 || value >= 0)
+        return utoa(value, text, base);
+    *text = '-';
+    return utoa(-(unsigned)value, text + 1, base) - 1;
+}
+
 int abs(int value) { return value < 0 ? -value : value; }
 long labs(long value) { return value < 0 ? -value : value; }
 long long llabs(long long value) { return value < 0 ? -value : value; }

@@ -213,8 +213,8 @@ impl Object<'_> {
                 let kind =
                     self.relocation_type(operand, Some(operator)).ok_or("this operand takes no such operator")?;
                 self.relocate_as(image, address, &kind, value);
-                if let Some(id) =
-                    image.relocations[image.relocations.len() - 1].symbol.filter(|_| machine[operator].is_thread_local)
+                if let Some(id) = image.relocations[image.relocations.len() - 1].symbol
+                    && machine[operator].is_thread_local
                 {
                     self.symbols[id].kind = SymbolType::ThreadLocal;
                 }
@@ -267,7 +267,9 @@ impl Object<'_> {
         let operand = target_operand(machine, jump.opcode).ok_or("this instruction has no target")?;
         let (value, kind) = (self.resolve_address(target)?, self.relocation_type(operand, None));
         let binding = value.plus.and_then(|id| self.symbols[id].binding).unwrap_or(Binding::Local);
-        if let Some((place, addend)) = self.local_target(value, here).filter(|_| binding != Binding::Weak) {
+        if let Some((place, addend)) = self.local_target(value, here)
+            && binding != Binding::Weak
+        {
             let distance = addend.wrapping_add_unsigned(self.address(place)).wrapping_sub_unsigned(address);
             let (field, mnemonic) = (&machine[operand.field], &machine[machine[jump.opcode].mnemonic]);
             if distance & 1 != 0 {

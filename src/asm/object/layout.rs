@@ -136,7 +136,7 @@ impl Object<'_> {
                     continue;
                 };
                 let is_weak = target.plus.is_some_and(|id| self.symbols[id].binding == Some(Binding::Weak));
-                let local = self.target_in(section, target, Knowledge::SO_FAR).filter(|_| !is_weak);
+                let local = if !is_weak { self.target_in(section, target, Knowledge::SO_FAR) } else { None };
                 if let FragmentKind::Branch(branch) = &mut self.parts[part as usize].fragments[number].kind {
                     branch.local = local;
                 }

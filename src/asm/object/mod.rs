@@ -287,7 +287,7 @@ impl<'m> Object<'m> {
         let part = self.part();
         let is_known = part.fragments.len() as u32 == start.fragments
             && part.fixups.last().is_none_or(|fixup| fixup.place < start);
-        part.bytes.get(start.offset as usize..).filter(|_| is_known)
+        if is_known { part.bytes.get(start.offset as usize..) } else { None }
     }
 
     /// Removes what has been written to the current part since `start`, and returns its size if that is known.

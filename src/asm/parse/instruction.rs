@@ -234,7 +234,10 @@ impl Parser<'_, '_> {
     fn keyword(&mut self, field: &Field) -> Option<i64> {
         let (machine, word) = (self.machine, self.cursor.take_while(|byte| byte != b',' && !is_blank(byte)));
         machine.keyword_value(field, &lossy(word)).or_else(|| {
-            let number = parse_float::<Double>(word).filter(|_| word.iter().any(|byte| b".ep".contains(byte)))?;
+            let number = parse_float::<Double>(word)?;
+            if !word.iter().any(|byte| b".ep".contains(byte)) {
+                return None;
+            }
             let is_equal = |name: &str| parse_float::<Double>(name.as_bytes()) == Some(number);
             machine[field.keywords].iter().find(|keyword| is_equal(&machine[keyword.name])).map(|keyword| keyword.value)
         })

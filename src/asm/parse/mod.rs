@@ -154,7 +154,9 @@ impl Assembler<'_> {
         let conditional =
             self.reader.conditionals.drain(..).next_back().map(|conditional| (conditional.site, ".endif"));
         let recording = self.reader.recording.take().map(|recording| (recording.site, recording.terminator()));
-        if let Some((site, terminator)) = recording.or(conditional).filter(|_| self.reader.unwinding.is_none()) {
+        if let Some((site, terminator)) = recording.or(conditional)
+            && self.reader.unwinding.is_none()
+        {
             self.report(Diagnostic::error(site.location(self.diagnostics), format!("this has no {terminator}")));
         }
     }

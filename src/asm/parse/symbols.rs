@@ -60,7 +60,7 @@ impl Parser<'_, '_> {
     /// `1b` or `1f`.
     pub(super) fn numeric_reference(&mut self, word: &[u8]) -> std::result::Result<SymbolId, String> {
         let (digits, direction) = word.split_at(word.len() - 1);
-        let number = label_number(digits).filter(|_| matches!(direction, b"b" | b"f"));
+        let number = if matches!(direction, b"b" | b"f") { label_number(digits) } else { None };
         let number = number.ok_or_else(|| format!("'{}' is not a number", lossy(word)))?;
         let (label, symbols) =
             (self.assembler.reader.numeric_labels.entry(number).or_default(), &mut self.assembler.object.symbols);

@@ -162,7 +162,7 @@ impl<'a> Recorder<'a> {
             return number;
         }
         let (scopes, outer) = (&self.function.scopes, self.context.module.declarations.blocks[block].parent);
-        let call = scopes[body].call.filter(|_| outer.is_none());
+        let call = if outer.is_none() { scopes[body].call } else { None };
         let parent =
             outer.map(|outer| (body, outer)).or(call.map(|(_, caller)| (scopes[caller].body, scopes[caller].block)));
         let parent = parent.map(|(body, block)| self.region(body, block));

@@ -183,7 +183,7 @@ impl Writer<'_> {
     /// `saving_call`, which may be a push, has saved the integer registers already.
     fn save(&self, builder: &mut Builder, saving_call: Option<Insn>) {
         for save in &self.saves {
-            let insn = saving_call.filter(|_| save.register.is_integer());
+            let insn = if save.register.is_integer() { saving_call } else { None };
             let insn = insn.unwrap_or_else(|| {
                 let middle = self.go_between(save);
                 middle
@@ -302,8 +302,8 @@ impl Writer<'_> {
         if let Some((offset, registers)) = frame.vector_state {
             self.handler().restore_vectors(builder, offset, registers);
         }
-        let millicode = self.millicode.filter(|_| builder[terminator].op == Op::Return);
-        let group = frame.group.filter(|_| millicode.is_some() || self.push.is_some());
+        let millicode = if builder[terminator].op == Op::Return { self.millicode } else { None };
+        let group = if millicode.is_some() || self.push.is_some() { frame.group } else { None };
         if is_dynamic || is_realigned || has_frame_pointer && frame.size != frame.first_step {
             transfers.add(builder, STACK_POINTER, FRAME_POINTER, frame.variadic_size - frame.first_step, || {
                 self.scratch(live)

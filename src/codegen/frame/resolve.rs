@@ -70,8 +70,10 @@ impl Resolver<'_> {
         let fits = addresses
             .iter()
             .all(|(_, (_, offset, has_displacement))| *offset == 0 || *has_displacement && is_small(*offset));
-        for &(index, (base, offset, has_displacement)) in addresses.iter().filter(|_| fits) {
-            set_address(function, insn, index, base, has_displacement.then_some(offset));
+        if fits {
+            for &(index, (base, offset, has_displacement)) in addresses.iter() {
+                set_address(function, insn, index, base, has_displacement.then_some(offset));
+            }
         }
         fits
     }

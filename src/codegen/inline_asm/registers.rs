@@ -69,7 +69,10 @@ fn pin_pair(asm: &mut AsmData, low: usize, taken: &mut RegisterSet, machine: &Ta
     let operand = &asm.operands[low];
     let is_tied = matches!(operand.kind, AsmOperandKind::Input { tied_result: Some(_), .. });
     let needs_pair = !is_tied && operand.pinned.is_none() && !operand.registers.is_empty();
-    let Some(high) = asm.high_word(low).filter(|_| needs_pair) else { return Ok(()) };
+    let Some(high) = asm.high_word(low) else { return Ok(()) };
+    if !needs_pair {
+        return Ok(());
+    }
     let free = machine.allocatable_registers() - *taken;
     let (firsts, seconds) = (operand.registers & free, asm.operands[high].registers & free);
     let starts =

@@ -278,7 +278,9 @@ impl Body<'_> {
         let [mut taken, mut other] = [0, 1].map(|index| &self.function[block].edges[index]);
         let is_backwards =
             Some(other.target) != next && (Some(taken.target) == next || taken.probability < other.probability);
-        if let Some(reversed) = self.context.machine[code].reversed.filter(|_| is_backwards) {
+        if let Some(reversed) = self.context.machine[code].reversed
+            && is_backwards
+        {
             (code, taken, other) = (reversed, other, taken);
         }
         if self.is_far(block, taken.target) {

@@ -31,16 +31,18 @@ impl AddressUses {
         let first_new_value = Value::new(function.value_count());
         let mut uses =
             AddressUses { first_new_value, is_edge_argument: SecondaryMap::new(), anchors: FxHashMap::default() };
-        for &block in function.layout.iter().filter(|_| is_optimizing) {
-            for &argument in function[block].edges.iter().flat_map(|edge| &edge.arguments) {
-                uses.is_edge_argument[argument] = true;
-            }
-            for data in function[block].insns.iter().map(|&insn| &function[insn]) {
-                if matches!(data.op, Op::Load | Op::Store)
-                    && let ValueKind::Symbol(symbol, offset) = function.kind(data.argument(0))
-                {
-                    let (least, is_shared) = uses.anchors.entry(symbol).or_insert((offset, false));
-                    (*least, *is_shared) = (offset.min(*least), *is_shared || offset != *least);
+        if is_optimizing {
+            for &block in function.layout.iter() {
+                for &argument in function[block].edges.iter().flat_map(|edge| &edge.arguments) {
+                    uses.is_edge_argument[argument] = true;
+                }
+                for data in function[block].insns.iter().map(|&insn| &function[insn]) {
+                    if matches!(data.op, Op::Load | Op::Store)
+                        && let ValueKind::Symbol(symbol, offset) = function.kind(data.argument(0))
+                    {
+                        let (least, is_shared) = uses.anchors.entry(symbol).or_insert((offset, false));
+                        (*least, *is_shared) = (offset.min(*least), *is_shared || offset != *least);
+                    }
                 }
             }
         }
@@ -126,8 +128,13 @@ impl Selector<'_, '_, '_> {
         if machine.arguments(code).iter().all(|slot| slot.kind.can_be_register()) {
             return;
         }
-        let is_own = |builtin: &&DescribedBuiltin| machine[builtin.pattern].insns().ids().any(|own| own == code);
-        let Some(builtin) = machine.described_builtins.iter().find(is_own) else { return };
+        let builtins = self.context.facts.builtins.get_or_init(|| {
+            let codes = |(position, builtin): (usize, &DescribedBuiltin)| {
+                machine[builtin.pattern].insns().ids().map(move |code| (code, position))
+            };
+            machine.described_builtins.iter().enumerate().rev().flat_map(codes).collect()
+        });
+        let Some(builtin) = builtins.get(&code).map(|&position| &machine.described_builtins[position]) else { return };
         for number in 0..builtin.parameters.len() {
             let integer = self.builder.integer(self.builder[insn].argument(number));
             if let Some(message) = machine.builtin_argument_fault(builtin, number, integer) {

@@ -183,7 +183,7 @@ impl Selector<'_, '_, '_> {
     fn match_stepped_access(&mut self, access: Insn, step: Insn) -> Option<Pair> {
         let address = self.builder[step].result();
         self.is_visible[address] = true;
-        let pair = self.match_pair(access, step).filter(|_| self.uses[address] > 1);
+        let pair = if self.uses[address] > 1 { self.match_pair(access, step) } else { None };
         self.is_visible[address] = false;
         pair.filter(|pair| {
             let needs_address = |slot: &InsnArgument| slot.kind == ArgumentKind::Base;

@@ -105,7 +105,9 @@ impl Placer<'_, '_> {
 
     fn transfer_saved(&mut self, role: VectorRole) {
         let (mut rest, mut offset) = (u64::from(self.allocation.saved), self.allocation.spilled_registers);
-        while let Some(area) = self.spills.filter(|_| rest != 0) {
+        while let Some(area) = self.spills
+            && rest != 0
+        {
             let (first, count) = (rest.trailing_zeros(), (rest >> rest.trailing_zeros()).trailing_ones());
             let address = self.beyond(area, offset);
             self.transfer(role, (first, count), address);

@@ -41,7 +41,7 @@ impl Settings {
             _ => return Err("the level must be a number, 'g', 's', 'z' or 'fast'".into()),
         };
         self.code.for_size = matches!(name, "s" | "z");
-        self.code.outlines = matches!(name, "s" | "z");
+
         self.code.outlines_loops = name == "z";
         self.code.for_debugging = name == "g";
         self.math.has_fast_level = name == "fast";

@@ -150,6 +150,7 @@ pub struct Settings {
     pub code: rcc_rtl::Options,
     pub fuse_multiply_add: Option<bool>,
     pub sibling_calls: Option<bool>,
+    pub outlines: Option<bool>,
     pub reorders_definitions: Option<bool>,
     pub asynchronous_unwind_tables: bool,
     pub lists_stack_usage: bool,
@@ -212,7 +213,8 @@ impl Settings {
         code.builtins = dialect.builtins;
         code.function_alignment = code.function_alignment.max(self.least_function_alignment);
         // A shared routine could be out of a call's reach.
-        code.outlines &= self.target.code_model != Some(CodeModel::Large);
+        code.outlines =
+            code.for_size && self.outlines.unwrap_or(true) && self.target.code_model != Some(CodeModel::Large);
         code.fuse_multiply_add = self.fuse_multiply_add.unwrap_or(dialect.gnu);
         code.sibling_calls = self.sibling_calls.unwrap_or(code.level >= Level::O2);
     }

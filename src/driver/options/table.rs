@@ -122,7 +122,8 @@ options! { |s, v|
         Toggle "-mfdiv": "The same for the division and square root of floats." => s.target.avoids_float_division = !v.on;
         Toggle "-mrelax": "Let the linker shorten code (the default)." => s.code.linker_relaxation = v.on;
         Toggle "-mriscv-attribute": "Record the architecture in the object (the default)." => s.omits_attributes = !v.on;
-        Toggle "-msave-restore": "Save registers through libgcc's routines." => s.code.save_restore = v.on;
+        Toggle "-moutline": "At `-Os` and `-Oz`, make routines of repeated runs of instructions (the default)." => s.outlines = Some(v.on);
+Toggle "-msave-restore": "Save registers through libgcc's routines." => s.code.save_restore = v.on;
         Joined "-msmall-data-limit=" <"BYTES">: "Put objects of at most this size in the small data sections."
             => s.small_data_limit = Some(v.number()?);
         Joined "-fmd=" <"FILE">: "Extend the machine description." => s.descriptions.push(v.path());
@@ -254,7 +255,7 @@ options! { |s, v|
             => s.preprocessor.track_expansions = v.number::<u8>()? != 0;
     }
     "Code" {
-        Joined "-O" <"[LEVEL]">: "`0` (the default), `1`, `2` or `3`; `s` for size, and `z` also outlines; `g` for debugging; `fast` is `3` with \
+        Joined "-O" <"[LEVEL]">: "`0` (the default), `1`, `2` or `3`; `s` for size, and `z` for size even in small loops; `g` for debugging; `fast` is `3` with \
             `-ffast-math`." => s.set_level(v.text()?)?;
         Valued "--param" <"NAME=VALUE">: "Only `ssp-buffer-size`, `asan-globals` and `asan-stack` have an effect." => s.set_parameter(v)?;
         Toggle "-finline": "Inline functions that are not `always_inline` (the default)." => s.code.inline = v.on;

@@ -116,7 +116,10 @@ impl Judge<'_> {
             Range { high: ..0, .. } => width.negated(),
             _ => Range::new(0, width.high.max(-width.low)),
         };
-        let letter = conversion.letter.filter(|_| conversion.operand.is_none())?;
+        let letter = conversion.letter?;
+        if conversion.operand.is_some() {
+            return None;
+        }
         let argument = if matches!(letter, b'%' | b'm') { None } else { arguments.next() };
         let length = match letter {
             b'%' => Range::exactly(1),

@@ -277,23 +277,25 @@ impl Checker<'_> {
         if !self.is_at_least(Standard::C99) {
             return self.error(location, "'for' loop initial declarations are only allowed in C99 or C11 mode");
         }
-        for binding in self.scopes.current().iter().filter(|_| !self.is_at_least(Standard::C23)) {
-            let kind = match binding.meaning {
-                Meaning::Object(object) if self.unit[object].storage != Storage::Automatic => {
-                    "static or extern variable"
-                }
-                Meaning::Typedef(_) | Meaning::Enumerator { .. } | Meaning::Tag(_) => "non-variable",
-                Meaning::Function(function)
-                    if !self.functions[function].is_implicit && !self.functions[function].is_predeclared =>
-                {
-                    "non-variable"
-                }
-                _ => continue,
-            };
-            self.error(
-                binding.location,
-                format!("declaration of {kind} '{}' in 'for' loop initial declaration", binding.name),
-            );
+        if !self.is_at_least(Standard::C23) {
+            for binding in self.scopes.current().iter() {
+                let kind = match binding.meaning {
+                    Meaning::Object(object) if self.unit[object].storage != Storage::Automatic => {
+                        "static or extern variable"
+                    }
+                    Meaning::Typedef(_) | Meaning::Enumerator { .. } | Meaning::Tag(_) => "non-variable",
+                    Meaning::Function(function)
+                        if !self.functions[function].is_implicit && !self.functions[function].is_predeclared =>
+                    {
+                        "non-variable"
+                    }
+                    _ => continue,
+                };
+                self.error(
+                    binding.location,
+                    format!("declaration of {kind} '{}' in 'for' loop initial declaration", binding.name),
+                );
+            }
         }
     }
 }

@@ -161,7 +161,10 @@ impl Checker<'_> {
 
     /// The value of a `return`, unless it has been copied to where the caller wants it.
     pub(super) fn returned_directly(&mut self, value: ExpressionId, location: Location) -> Option<ExpressionId> {
-        let Some(parameter) = self.body.result_address.filter(|_| !self.is_error(value)) else { return Some(value) };
+        let Some(parameter) = self.body.result_address else { return Some(value) };
+        if self.is_error(value) {
+            return Some(value);
+        }
         let address = self.read(parameter, location);
         let copy = self.copy_record(address, value, location);
         self.add_statement(crate::StatementKind::Expression(copy), location);

@@ -195,7 +195,7 @@ impl Evaluator<'_> {
             ExpressionKind::CompoundLiteral(object) => self.initial_image(&self.unit[object].initializer),
             ExpressionKind::Object(object) if self.unit[object].storage == Storage::Automatic => {
                 let object = &self.unit[object];
-                self.initial_image(&object.initializer).filter(|_| self.reads_objects && object.is_read_only)
+                if self.reads_objects && object.is_read_only { self.initial_image(&object.initializer) } else { None }
             }
             _ if !node.kind.is_place() => self.image(place),
             _ => {
@@ -213,7 +213,7 @@ impl Evaluator<'_> {
                         let Initializer::Static(source) = &object.initializer else { return None };
                         let is_fixed = self.reads_objects && object.is_read_only && !object.symbol.is_weak;
                         let is_inside = from.checked_add(size)? <= object.size;
-                        slice(source, from).filter(|_| is_inside && (is_fixed || object.name.is_empty()))
+                        if is_inside && (is_fixed || object.name.is_empty()) { slice(source, from) } else { None }
                     }
                     _ => None,
                 }

@@ -173,7 +173,9 @@ impl Pass<'_> {
                 self.noted::<()>(assignment.position, Err(message));
             }
             _ => {
-                if let Some(output) = self.current.map(|id| &mut self.link.outputs[id]).filter(|_| address > self.dot) {
+                if let Some(output) = self.current.map(|id| &mut self.link.outputs[id])
+                    && address > self.dot
+                {
                     let (description, is_bare) = (output.description, output.kind == elf::SHT_NULL);
                     if is_bare {
                         output.kind = description.kind.unwrap_or(if description.is_unallocated {

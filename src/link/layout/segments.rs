@@ -51,7 +51,9 @@ impl Link {
             if self.script.segments.is_empty() { self.default_segments() } else { self.described_segments() };
         let attributes =
             self.written_outputs().into_iter().find(|&id| self.outputs[id].kind == elf::SHT_RISCV_ATTRIBUTES);
-        if let Some(id) = attributes.filter(|_| !segments.iter().any(|segment| segment.kind == PT_RISCV_ATTRIBUTES)) {
+        if let Some(id) = attributes
+            && !segments.iter().any(|segment| segment.kind == PT_RISCV_ATTRIBUTES)
+        {
             let at =
                 segments.iter().take_while(|segment| matches!(segment.kind, elf::PT_PHDR | elf::PT_INTERP)).count();
             segments.insert(at, self.segment(PT_RISCV_ATTRIBUTES, vec![id], [false; 2]));

@@ -25,7 +25,8 @@ fn read_rows(
             rows.extend(open.take().map(|(start, text)| (start, row.address(), text)));
             if let (Some(file), Some(line), false) = (row.file(header), row.line(), row.end_sequence()) {
                 let name = dwarf.attr_line_string(file.path_name())?.to_string_lossy();
-                let folder = file.directory(header).filter(|_| file.directory_index() > 0 && !name.starts_with('/'));
+                let folder =
+                    if file.directory_index() > 0 && !name.starts_with('/') { file.directory(header) } else { None };
                 let folder = folder.map(|folder| dwarf.attr_line_string(folder)).transpose()?;
                 let folder = folder.map_or_else(String::new, |folder| format!("{}/", folder.to_string_lossy()));
                 open = Some((row.address(), format!("{folder}{name}:{line}")));

@@ -293,7 +293,9 @@ impl Link {
             let text =
                 self.outputs.values().find(|output| is_program && output.name() == ".text" && output.is_written());
             let start = text.map_or(0, |text| text.address);
-            if let Some(name) = name.filter(|_| is_program) {
+            if let Some(name) = name
+                && is_program
+            {
                 self.warnings.push(format!("cannot find entry symbol {name}; defaulting to {start:#x}"));
             }
             start

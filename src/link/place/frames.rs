@@ -329,7 +329,10 @@ impl Link {
 
     pub fn make_frame_index(&mut self) {
         let count = self.count_frames();
-        if let Some(file) = self.files.keys().next().filter(|_| self.options.indexes_frames && count > 0) {
+        if let Some(file) = self.files.keys().next()
+            && self.options.indexes_frames
+            && count > 0
+        {
             let size = Link::frame_index_size(count);
             self.frames.index =
                 Some(self.add_section(Section::new(file, ".eh_frame_hdr", elf::SHT_PROGBITS, elf::SHF_ALLOC, 4, size)));

@@ -56,11 +56,9 @@ impl Value {
             if let Constant(number, _) = *value { Some(u128::from(number) & operand_mode.mask()) } else { None }
         };
         let signed = |number: u64| rcc_machine::evaluate::signed(mode, number.into()) as i64;
-        if let Some(numbers) = operands
-            .iter()
-            .map(number)
-            .collect::<Option<Vec<_>>>()
-            .filter(|_| !mode.is_float() && !operand_mode.is_float())
+        if let Some(numbers) = operands.iter().map(number).collect::<Option<Vec<_>>>()
+            && !mode.is_float()
+            && !operand_mode.is_float()
         {
             let object = match (code, operands) {
                 (Code::Plus, &[left, right]) => left.object().xor(right.object()),

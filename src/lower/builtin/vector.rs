@@ -244,7 +244,9 @@ impl Lowering<'_, '_> {
     /// Whether a value is moved as whole registers. If the target lacks its type, that is reported.
     pub fn is_moved_whole(&self, memory: Memory, ty: VectorType) -> bool {
         let lack = self.vector_lack(ty, false);
-        if let Some(lack) = lack.filter(|_| !self.input.diagnostics.has_errors()) {
+        if let Some(lack) = lack
+            && !self.input.diagnostics.has_errors()
+        {
             self.error(self.rtl.location, format!("'{ty}' needs {lack}"));
         }
         ty.is_whole() || memory.holds_whole_registers || lack.is_some()

@@ -318,7 +318,7 @@ impl Lowering<'_, '_> {
             return self.call_library(&format!("__atomic_{name}"), &arguments, result);
         };
         // The library takes and returns unsigned integers, and extends them as such.
-        let unsigned = Self::unsigned_type(size).filter(|_| size < 4);
+        let unsigned = if size < 4 { Self::unsigned_type(size) } else { None };
         for argument in arguments.iter_mut().filter(|argument| argument.ty == atomic.ty) {
             if let Some(unsigned) = unsigned {
                 *argument = Argument::scalar(unsigned, self.narrowed(argument.value.scalar(), unsigned));

@@ -151,7 +151,10 @@ impl Lowering<'_, '_> {
         }
         let mut image = vec![0; size as usize];
         for store in stores {
-            let bits = self.unit.constant(store.value).filter(|_| store.bit_field.is_none() && !store.is_big_endian)?;
+            let bits = self.unit.constant(store.value)?;
+            if store.bit_field.is_some() || store.is_big_endian {
+                return None;
+            }
             let length = self.types.size(self.unit[store.value].ty) as usize;
             image.get_mut(store.offset as usize..)?.get_mut(..length)?.copy_from_slice(&bits.to_le_bytes()[..length]);
         }

@@ -199,7 +199,7 @@ impl Lowering<'_, '_> {
             ExpressionKind::AddressOf(place) => {
                 let whole = Memory { is_volatile: false, ..self.memory(place) };
                 let whole_type = self.unit[place].ty;
-                let element = self.types.target(whole_type).filter(|_| self.types.is_array(whole_type));
+                let element = if self.types.is_array(whole_type) { self.types.target(whole_type) } else { None };
                 if self.types.canonical(element.unwrap_or(whole_type)) != self.types.canonical(ty) {
                     // A pun in plain sight does what its author meant.
                     let [inner, wanted] =

@@ -188,7 +188,8 @@ impl Chooser<'_, '_> {
         if goal == Goal::Condition && !self.terms.selects_branches {
             return;
         }
-        for mut cut in self.cutter.cuts(root, self.limits, cheapest + self.terms.least_gains[0]) {
+        let least_gain = self.terms.least_gains[usize::from(self.cutter.regions.is_empty())];
+        for mut cut in self.cutter.cuts(root, self.limits, cheapest + least_gain) {
             if cut.worth < cheapest + self.least_gain(&cut) || is_spared && self.may_be_lanes(&cut) {
                 continue;
             }

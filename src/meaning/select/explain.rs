@@ -130,7 +130,7 @@ impl Explanation {
                 }
             };
             for variant in [instruction, &unbounded] {
-                each_assignment(variant, &question.domains, (&question.constants(), 1), word, &mut visit);
+                each_assignment(variant, &question.domains, (&question.constants(), 0, 1), word, &mut visit);
             }
         }
     }

@@ -276,7 +276,10 @@ impl<'a> Facts<'a> {
         let Some(known) = before.meet(mode, known).filter(|&known| known != before) else { return };
         let old = self.entry(value).replace(known);
         self.undo.push(Undo::Value(value, old));
-        let Some(data) = function.definition(value).filter(|_| depth > 0) else { return };
+        let Some(data) = function.definition(value) else { return };
+        if depth == 0 {
+            return;
+        }
         let Op::Pure(code) = data.op else { return };
         let (first, last) = (data.argument(0), data.argument(data.arguments().len() - 1));
         let first_mode = function.mode(first);

@@ -89,7 +89,8 @@ fn separate_addresses(function: &mut Function, flow: &ControlFlow) {
             };
             let sum =
                 function.definition(address).filter(|sum| sum.op == Op::Pure(Code::Plus) && is_passed_on[address]);
-            if let Some(sum) = sum.filter(|_| !is_needed_at_once[address])
+            if let Some(sum) = sum
+                && !is_needed_at_once[address]
                 && let (base, Some(offset)) = (sum.argument(0), function.integer(sum.argument(1)))
                 && is_small(offset)
             {

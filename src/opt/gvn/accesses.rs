@@ -29,7 +29,7 @@ impl Walk<'_> {
                 if stored != value && self.simplifier.is_single_use(value) && self.context.spend_fuel() {
                     self.simplifier.set_arguments(insn, Op::Store, &[address, stored]);
                 }
-                let forwarder = self.forwarder.as_mut().filter(|_| access.is_plain());
+                let forwarder = if access.is_plain() { self.forwarder.as_mut() } else { None };
                 forwarder.is_some_and(|forwarder| forwarder.is_redundant(&self.simplifier, self.simplifier.block, insn))
             }
             (op, &[destination, source, size]) => {

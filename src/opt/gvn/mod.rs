@@ -194,7 +194,10 @@ impl Walk<'_> {
         }
         let built = self.simplifier[block].insns.split_off(mark);
         let is_allowed = !self.is_legalized || built.iter().all(|&insn| is_basic(&self.simplifier, insn));
-        let outcome = outcome.filter(|_| is_allowed && self.context.spend_fuel())?;
+        let outcome = outcome?;
+        if !is_allowed || !self.context.spend_fuel() {
+            return None;
+        }
         built.iter().for_each(|&insn| self.simplifier.count_uses(insn));
         built.into_iter().for_each(|insn| self.visit(insn, depth + 1));
         Some(outcome)
@@ -208,7 +211,9 @@ impl Walk<'_> {
         facts.learn(builder, insn);
         let result = builder[insn].result();
         if is_tracked(builder.mode(result)) {
-            if let Some(constant) = facts.of(builder, result).as_constant().filter(|_| self.context.spend_fuel()) {
+            if let Some(constant) = facts.of(builder, result).as_constant()
+                && self.context.spend_fuel()
+            {
                 let mode = builder.mode(result);
                 return Some(builder.constant(mode, constant));
             }
@@ -220,7 +225,9 @@ impl Walk<'_> {
         // What is known of an insn that cannot wrap is not true of one that can.
         let is_as_defined = |&earlier: &Insn| builder[insn].no_signed_wrap || !builder[earlier].no_signed_wrap;
         let earlier = self.table.find(builder, self.dominators, insn).filter(is_as_defined);
-        if let Some(earlier) = earlier.filter(|_| self.context.spend_fuel()) {
+        if let Some(earlier) = earlier
+            && self.context.spend_fuel()
+        {
             return Some(builder[earlier].result());
         }
         let simpler =

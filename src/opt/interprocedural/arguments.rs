@@ -65,7 +65,10 @@ fn body_mut(module: &mut Module, symbol: Symbol) -> &mut Function {
 
 fn is_changeable(context: &Context, symbol: Symbol, interface: &Interface) -> bool {
     let data = &context.module[symbol];
-    let Some(function) = data.function.as_deref().filter(|_| data.usage.is_private) else { return false };
+    let Some(function) = data.function.as_deref() else { return false };
+    if !data.usage.is_private {
+        return false;
+    }
     let is_ordinary = |&(caller, insn): &(Symbol, Insn)| {
         let caller = body(context.module, caller);
         matches!(caller[insn].op, Op::Call(call) if agrees(&caller[call].signature, &function.signature))

@@ -55,7 +55,9 @@ pub fn run(context: &mut Context) {
         for (call, original) in calls {
             function[call].arguments_mut()[0] = function.symbol_address(original, 0);
         }
-        if let Some(original) = twins[symbol].filter(|_| may_jump) {
+        if let Some(original) = twins[symbol]
+            && may_jump
+        {
             become_jump(function, original);
         }
     }

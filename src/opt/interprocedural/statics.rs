@@ -53,9 +53,11 @@ pub fn run(context: &mut Context) {
         }
         let has_content = data.data.as_ref().is_some_and(|data| !data.pieces.is_empty());
         data.read_only |= uses.writes.is_empty() && (has_content || data.size <= GREATEST_ZERO_CONSTANT);
-        for &(writer, insn) in uses.writes.iter().filter(|_| !uses.is_read) {
-            context.module[writer].function.iter_mut().for_each(|function| function.remove(insn));
-            changed.push(writer);
+        if !uses.is_read {
+            for &(writer, insn) in uses.writes.iter() {
+                context.module[writer].function.iter_mut().for_each(|function| function.remove(insn));
+                changed.push(writer);
+            }
         }
     }
     changed.sort_unstable();

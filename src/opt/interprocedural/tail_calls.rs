@@ -173,7 +173,10 @@ fn site_in(function: &Function, block: Block) -> Option<Site> {
             let call = earlier.next().filter(|&call| matches!(function[call].op, Op::Call(_)))?;
             let &[result] = function[call].results() else { return None };
             let mut others = data.arguments().iter().copied().filter(|&operand| operand != result);
-            let other = others.next().filter(|_| others.next().is_none())?;
+            let other = others.next()?;
+            if others.next().is_some() {
+                return None;
+            }
             (returned_from(function, block)?[..] == [data.result()]).then_some(Site {
                 block,
                 call,

@@ -313,12 +313,17 @@ impl<'e> Evolutions<'e> {
         let mode = form.mode;
         let displaced = |known, addend| Known::of_operation(Code::Plus, mode, &[known, Known::constant(addend)], false);
         let mut known = self.known_unguarded(form);
-        for (code, left, right) in self.guards.iter().filter(|_| !form.terms.is_empty()) {
-            if let Some(distance) = form.beyond(left)
-                && let Some(guarded) =
-                    displaced(known, mode.wrap(distance.wrapping_neg())).given(mode, *code, self.known_unguarded(right))
-            {
-                known = known.meet(mode, displaced(guarded, distance)).unwrap_or(known);
+        if !form.terms.is_empty() {
+            for (code, left, right) in self.guards.iter() {
+                if let Some(distance) = form.beyond(left)
+                    && let Some(guarded) = displaced(known, mode.wrap(distance.wrapping_neg())).given(
+                        mode,
+                        *code,
+                        self.known_unguarded(right),
+                    )
+                {
+                    known = known.meet(mode, displaced(guarded, distance)).unwrap_or(known);
+                }
             }
         }
         known

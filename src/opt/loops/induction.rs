@@ -231,7 +231,7 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     /// How often a value is computed in each turn.
     fn weight(&self, value: Value) -> f32 {
-        let block = self.evolutions.function.defining_block(value).filter(|_| !self.context.options.for_size);
+        let block = if !self.context.options.for_size { self.evolutions.function.defining_block(value) } else { None };
         block.map_or(1.0, |block| {
             self.frequencies[block] / self.frequencies[self.evolutions.shape.header].max(f32::MIN_POSITIVE)
         })
@@ -288,7 +288,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         let dependents: Vec<usize> = (0..self.groups.len()).filter(|&index| needs(&self.groups[index])).collect();
         let mut gain =
             1.0 + 1.0 / self.turns + dependents.iter().map(|&index| self.groups[index].gain.min(0.0)).sum::<f32>();
-        let counter = self.count.as_ref().map(|count| count.counter).filter(|_| self.test.is_none());
+        let counter = if self.test.is_none() { self.count.as_ref().map(|count| count.counter) } else { None };
         let mut test = None;
         if counter.and_then(|counter| self.varying(counter)).is_some_and(|counter| counter.sources & 1 << column != 0) {
             let candidates =
@@ -309,9 +309,10 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     /// Replaces a test such as `i + 3 < n`, whose operand is computed for it alone.
     fn shorten_test(&mut self) {
-        let Some(counter) = self.count.as_ref().map(|count| count.counter).filter(|_| self.test.is_none()) else {
+        let Some(counter) = self.count.as_ref().map(|count| count.counter) else { return };
+        if self.test.is_some() {
             return;
-        };
+        }
         if self.use_counts[counter] == 1 {
             let (saved, chosen) =
                 (self.cost(counter, false), (0..self.groups.len()).filter(|&index| self.groups[index].is_chosen));

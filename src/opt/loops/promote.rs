@@ -216,29 +216,31 @@ fn promote(function: &mut Function, updater: &mut SsaUpdater, shape: &Shape, sca
         owners.extend(scalar.insns.iter().map(|&insn| (insn, index)));
     }
     let mut builder = Builder::new(function, shape.header);
-    for &block in shape.blocks.iter().filter(|_| !scalars.is_empty()) {
-        let mut held: SmallVec<[Option<Value>; 8]> = SmallVec::from_elem(None, scalars.len());
-        for insn in builder.rebuild(block) {
-            let Some(&index) = owners.get(&insn) else {
-                builder.keep(insn);
-                continue;
-            };
-            if builder[insn].op == Op::Store {
-                held[index] = Some(builder[insn].argument(1));
-                updater.define(variables[index], block, builder[insn].argument(1));
-                if !scalars[index].moves_stores {
+    if !scalars.is_empty() {
+        for &block in shape.blocks.iter() {
+            let mut held: SmallVec<[Option<Value>; 8]> = SmallVec::from_elem(None, scalars.len());
+            for insn in builder.rebuild(block) {
+                let Some(&index) = owners.get(&insn) else {
                     builder.keep(insn);
+                    continue;
+                };
+                if builder[insn].op == Op::Store {
+                    held[index] = Some(builder[insn].argument(1));
+                    updater.define(variables[index], block, builder[insn].argument(1));
+                    if !scalars[index].moves_stores {
+                        builder.keep(insn);
+                    }
+                    continue;
                 }
-                continue;
+                let mut value =
+                    *held[index].get_or_insert_with(|| updater.value_on_entry(&mut builder, variables[index], block));
+                let (access, result) = (builder[insn].access, builder[insn].result());
+                if access.mode != scalars[index].mode {
+                    builder.locate_at(insn);
+                    value = builder.extend_low_bits(value, access.mode.bits(), access.signed);
+                }
+                builder.replace(result, value);
             }
-            let mut value =
-                *held[index].get_or_insert_with(|| updater.value_on_entry(&mut builder, variables[index], block));
-            let (access, result) = (builder[insn].access, builder[insn].result());
-            if access.mode != scalars[index].mode {
-                builder.locate_at(insn);
-                value = builder.extend_low_bits(value, access.mode.bits(), access.signed);
-            }
-            builder.replace(result, value);
         }
     }
     variables

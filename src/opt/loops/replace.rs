@@ -99,7 +99,9 @@ fn results_of_loops(function: &Function, nest: &Nest) -> SecondaryMap<Loop, Vec<
         let passed =
             function[block].edges.iter().flat_map(|edge| edge.arguments.iter().map(|&value| (value, edge.target)));
         for (value, user) in here.chain(passed) {
-            if let Some(id) = home_left_by(function, nest, value, user).filter(|_| !is_listed[value]) {
+            if let Some(id) = home_left_by(function, nest, value, user)
+                && !is_listed[value]
+            {
                 is_listed[value] = true;
                 results[id].push(value);
             }
@@ -116,7 +118,8 @@ fn home_left_by(function: &Function, nest: &Nest, value: Value, user: Block) -> 
 fn rename_outside(function: &mut Function, nest: &Nest, replacements: &FxHashMap<Value, Value>) {
     // One loop's last value may be that of a loop before it.
     let renamed = |function: &Function, mut value: Value, user| {
-        while let Some(&last) = replacements.get(&value).filter(|_| home_left_by(function, nest, value, user).is_some())
+        while let Some(&last) = replacements.get(&value)
+            && home_left_by(function, nest, value, user).is_some()
         {
             value = last;
         }
@@ -176,7 +179,10 @@ impl Transfer {
             return None;
         }
         let mut lowest_address = |insn: Insn| {
-            let address = evolutions.of(function[insn].argument(0)).filter(|_| function[insn].access.is_plain())?;
+            let address = evolutions.of(function[insn].argument(0))?;
+            if !function[insn].access.is_plain() {
+                return None;
+            }
             let step = address.step.as_constant().filter(|step| step.unsigned_abs() == u64::from(bytes))?;
             Some((if step > 0 { address.base } else { evolutions.in_turn(&address, &count.last_turn) }, step))
         };

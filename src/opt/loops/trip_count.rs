@@ -38,7 +38,10 @@ pub struct Course {
 impl Course {
     /// If an evolution with this base and step keeps to the course: the origin, and how far beyond it the base is.
     pub fn covers(&self, base: &Linear, step: i64, signed: bool) -> Option<(Linear, i64)> {
-        let distance = base.beyond(&self.origin).filter(|_| (step, signed) == (self.step, self.signed))?;
+        let distance = base.beyond(&self.origin)?;
+        if (step, signed) != (self.step, self.signed) {
+            return None;
+        }
         let reach = if self.is_tested_after_step { step } else { 0 };
         (reach.min(0)..=reach.max(0)).contains(&distance).then(|| (self.origin.clone(), distance))
     }
@@ -167,8 +170,10 @@ impl Evolutions<'_> {
         bound.beyond(start)?;
         let distance = (i128::from(bound.constant) - i128::from(start.constant)) * i128::from(test.step.signum())
             - i128::from(slack);
-        let last_turn =
-            i32::try_from(distance.div_euclid(test.step.abs().into()) + 1).ok().filter(|_| distance >= -1)?;
+        let last_turn = i32::try_from(distance.div_euclid(test.step.abs().into()) + 1).ok()?;
+        if distance < -1 {
+            return None;
+        }
         Some(test.count(Linear::constant(self.function.word_mode(), last_turn.into()), 0, true))
     }
 

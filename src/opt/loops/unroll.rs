@@ -128,7 +128,10 @@ impl Plan {
             return Some(Plan { terms: evolutions.terms, count, factor, remainder: None });
         }
 
-        let counter = evolutions.of(count.counter).filter(|_| count.most >= u64::from(2 * factor))?;
+        let counter = evolutions.of(count.counter)?;
+        if count.most < u64::from(2 * factor) {
+            return None;
+        }
         let step = counter.step.as_constant()?;
         let remainder =
             Remainder { turns: evolutions.terms.successor(&count.last_turn), origin: counter.base.offset(-step), step };

@@ -26,7 +26,10 @@ pub fn value_of(builder: &mut Builder, context: &Context, load: Insn) -> Option<
 
 /// The raw value of `mode` that lies at `offset` in `symbol`, if that is a constant.
 pub fn read(function: &mut Function, context: &Context, symbol: Symbol, offset: i64, mode: Mode) -> Option<Value> {
-    let pieces = pieces_of(context, symbol).filter(|_| !mode.is_scalable())?;
+    let pieces = pieces_of(context, symbol)?;
+    if mode.is_scalable() {
+        return None;
+    }
     let start = u64::try_from(offset).ok()?;
     let end = Some(start + u64::from(mode.bytes())).filter(|&end| end <= context.module[symbol].size)?;
     let mut bytes = [0; 16];

@@ -237,7 +237,7 @@ impl<'a> Forwarder<'a> {
                 Action::Read(_) => {}
                 _ if sought.is_read_only || data.op == Op::Nop => {}
                 Action::Write(written) if written.may_alias(sought) => {
-                    let position = written.position_of(sought).filter(|_| data.access.is_plain());
+                    let position = if data.access.is_plain() { written.position_of(sought) } else { None };
                     return position
                         .map_or(Outcome::Clobbered, |position| Outcome::Found(Source { insn: event.insn, position }));
                 }

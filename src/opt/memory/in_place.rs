@@ -24,7 +24,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
     let mut added = FxHashMap::default();
     for (slot, temporary) in survey(function).iter() {
-        let Some(copy) = temporary.copy.filter(|_| !temporary.has_other_use) else { continue };
+        let Some(copy) = temporary.copy else { continue };
+        if temporary.has_other_use {
+            continue;
+        }
         let (destination, size) = (function[copy].argument(0), function[slot].size);
         let is_whole = function.integer(function[copy].argument(2)) == Some(size as i64);
         let is_in_block = temporary.writes.iter().all(|&(write, _)| function[write].block == function[copy].block);

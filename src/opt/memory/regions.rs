@@ -16,7 +16,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let (aliases, parameters) = (Aliases::new(function, context, &flow), function[function.entry()].parameters.clone());
     for insn in flow.order.iter().flat_map(|&block| function[block].insns.clone()).collect::<Vec<_>>() {
         let reference = aliases.read(function, insn).or_else(|| aliases.written(function, insn));
-        let reference = reference.filter(|_| matches!(function[insn].op, Op::Load | Op::Store));
+        let reference = if matches!(function[insn].op, Op::Load | Op::Store) { reference } else { None };
         function[insn].access.member_tag = match reference.map(|it| (it.origin, it.is_private)) {
             None | Some((Origin::Anywhere, _)) => 0,
             Some((Origin::Object(Object::Restricted(pointer)), true)) => {

@@ -40,7 +40,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let mut cells = Vec::new();
     let mut slots = SecondaryMap::new();
     for (slot, pieces) in partition(function, context).iter() {
-        if let Some(pieces) = pieces.as_ref().filter(|_| context.spend_fuel()) {
+        if let Some(pieces) = pieces.as_ref()
+            && context.spend_fuel()
+        {
             slots[slot] = Some(cells.len()..cells.len() + pieces.len());
             for &piece in pieces {
                 let variable = updater.variable(bytes::raw_mode(piece.mode));

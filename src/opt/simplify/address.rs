@@ -109,7 +109,10 @@ impl Simplifier<'_> {
 
     /// `(x + C) * K` is `x * K + C * K`, where `product` is a multiplication or a shift that scales by `factor`.
     pub(super) fn address_product(&mut self, product: Binary, factor: i64) -> Option<Value> {
-        let (rest, addend) = self.small_addend(product.left).filter(|_| self.is_address_term(product.mode))?;
+        let (rest, addend) = self.small_addend(product.left)?;
+        if !self.is_address_term(product.mode) {
+            return None;
+        }
         let addend = addend.checked_mul(factor).filter(|&addend| is_small(addend))?;
         let scaled = self.binary(product.code, rest, product.right);
         Some(self.offset(scaled, addend))
@@ -126,9 +129,10 @@ impl Simplifier<'_> {
     }
 
     fn hides_addend(&self, index: Value, depth: u32) -> bool {
-        let Some((code, &[left, right])) = self.operation_of(index).filter(|_| self.cannot_wrap(index)) else {
+        let Some((code, &[left, right])) = self.operation_of(index) else { return false };
+        if !self.cannot_wrap(index) {
             return false;
-        };
+        }
         let is_below = |operand: Value| depth > 0 && self.hides_addend(operand, depth - 1);
         match (code, self.integer(right)) {
             (Code::Plus, Some(addend)) => is_small(addend),

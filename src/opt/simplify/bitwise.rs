@@ -112,7 +112,10 @@ impl Simplifier<'_> {
         if let Some(x) = self.unary_of(left, Not) {
             return Some(self.binary_constant(Xor, x, !constant));
         }
-        let comparison = self.comparison_of(left).filter(|_| constant == 1 && self.is_single_use(left))?;
+        let comparison = self.comparison_of(left)?;
+        if constant != 1 || !self.is_single_use(left) {
+            return None;
+        }
         Some(self.build_comparison(mode, self.reversed(comparison)))
     }
 

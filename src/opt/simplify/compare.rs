@@ -173,7 +173,10 @@ impl Simplifier<'_> {
         {
             return Some(simpler);
         }
-        let (inner, operands) = self.operation_of(left).filter(|_| self.is_single_use(left))?;
+        let (inner, operands) = self.operation_of(left)?;
+        if !self.is_single_use(left) {
+            return None;
+        }
         let x = operands[0];
         let solution = match (inner, operands.get(1).and_then(|&right| self.integer(right))) {
             (Plus, Some(addend)) => constant.wrapping_sub(addend),
@@ -214,7 +217,10 @@ impl Simplifier<'_> {
                 self.against(code, low_bits, 0)
             }
             (And, Some(mask @ 1..immediate::LIMIT)) => {
-                let (source, count) = self.shifted(x, Lshiftrt).filter(|_| self.is_single_use(x))?;
+                let (source, count) = self.shifted(x, Lshiftrt)?;
+                if !self.is_single_use(x) {
+                    return None;
+                }
                 let in_place = Some(mask << count.min(immediate::BITS - 1)).filter(|&mask| is_small(mask))?;
                 let bits = self.binary_constant(And, source, in_place);
                 self.against(code, bits, 0)
@@ -250,7 +256,9 @@ impl Simplifier<'_> {
         if !comparison.is_signed() || !self.cannot_wrap(left) || !self.is_single_use(left) {
             return None;
         }
-        if let Some((x, y)) = self.binary_of(left, Minus).filter(|_| constant == 0) {
+        if let Some((x, y)) = self.binary_of(left, Minus)
+            && constant == 0
+        {
             return Some(comparison.of(x, y));
         }
         let (x, addend) = self.with_constant(left, Plus)?;
@@ -263,7 +271,8 @@ impl Simplifier<'_> {
         let Comparison { left, right, .. } = comparison;
         let can_cancel = |this: &Self, sum| comparison.is_equality() || comparison.is_signed() && this.cannot_wrap(sum);
         for side in [comparison, comparison.swapped()] {
-            if let Some(rest) = self.other_operand(side.left, Plus, side.right).filter(|_| can_cancel(self, side.left))
+            if let Some(rest) = self.other_operand(side.left, Plus, side.right)
+                && can_cancel(self, side.left)
             {
                 return Some(self.against(side.code, rest, 0));
             }
@@ -279,7 +288,10 @@ impl Simplifier<'_> {
         }
         // x + 1 > y is x >= y, and so on.
         [comparison, comparison.swapped()].into_iter().find_map(|side| {
-            let (x, addend) = self.with_constant(side.left, Plus).filter(|_| is_freed(side.left))?;
+            let (x, addend) = self.with_constant(side.left, Plus)?;
+            if !is_freed(side.left) {
+                return None;
+            }
             let code = match (side.code, addend) {
                 (Gt, 1) => Ge,
                 (Le, 1) => Lt,

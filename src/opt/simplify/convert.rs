@@ -74,7 +74,9 @@ impl Simplifier<'_> {
         if stripped != operand {
             return Some(self.unary(Truncate, mode, stripped));
         }
-        if let Some(comparison) = self.comparison_of(operand).filter(|_| self.is_single_use(operand)) {
+        if let Some(comparison) = self.comparison_of(operand)
+            && self.is_single_use(operand)
+        {
             return Some(self.build_comparison(mode, comparison));
         }
         let wide = self.mode(operand);

@@ -104,7 +104,10 @@ impl Simplifier<'_> {
 
     /// Follows an operation that only moves and clears whole bytes.
     fn traced_bytes(&self, value: Value, depth: u32) -> Option<Bytes> {
-        let (code, operands) = self.operation_of(value).filter(|_| depth > 0)?;
+        let (code, operands) = self.operation_of(value)?;
+        if depth == 0 {
+            return None;
+        }
         let (first, size) = (operands[0], self.mode(value).bytes() as usize);
         if !is_tracked(self.mode(first)) {
             return None;

@@ -19,7 +19,10 @@ impl Simplifier<'_> {
             _ if count & last != count => Some(self.binary_constant(code, left, count & last)),
             Rotate => Some(self.binary_constant(Rotatert, left, -count & last)),
             Rotatert => {
-                let (x, inner) = self.with_constant(left, Rotatert).filter(|_| self.is_single_use(left))?;
+                let (x, inner) = self.with_constant(left, Rotatert)?;
+                if !self.is_single_use(left) {
+                    return None;
+                }
                 Some(self.binary_constant(Rotatert, x, inner.wrapping_add(count) & last))
             }
             Ashift => self.repeated_shift(shift, count).or_else(|| self.left_shift(shift, count as u32)),
@@ -82,8 +85,14 @@ impl Simplifier<'_> {
     /// `((x >> A) & M) << B`, the usual index of a table, is `(x >> (A - B)) & (M << B)`.
     fn scaled_field(&mut self, shift: Binary, count: u32) -> Option<Value> {
         let field = self.unary_of(shift.left, SignExtend).unwrap_or(shift.left);
-        let (lowered, mask) = self.only_with_constant(field, And).filter(|_| self.is_single_use(shift.left))?;
-        let (x, position) = self.shifted(lowered, Lshiftrt).filter(|_| self.is_single_use(lowered))?;
+        let (lowered, mask) = self.only_with_constant(field, And)?;
+        if !self.is_single_use(shift.left) {
+            return None;
+        }
+        let (x, position) = self.shifted(lowered, Lshiftrt)?;
+        if !self.is_single_use(lowered) {
+            return None;
+        }
         if position < count || count >= immediate::BITS - 1 || !(0..immediate::LIMIT >> count).contains(&mask) {
             return None;
         }
@@ -120,7 +129,9 @@ impl Simplifier<'_> {
         if code != Lshiftrt {
             return None;
         }
-        if let Some((x, _)) = self.shifted(left, Ashiftrt).filter(|_| count == mode.bits() - 1) {
+        if let Some((x, _)) = self.shifted(left, Ashiftrt)
+            && count == mode.bits() - 1
+        {
             return Some(self.binary(Lshiftrt, x, right));
         }
         // A mask is a smaller constant after the shift.

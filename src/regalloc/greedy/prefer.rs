@@ -257,8 +257,10 @@ impl Assigner<'_> {
         }
         // The others shared a register, so they do not overlap one another.
         let succeeds = moves.len() == others.len() && gain > 0.0;
-        for (other, refuge) in others.into_iter().zip(moves).filter(|_| succeeds) {
-            self.shift(other, refuge);
+        if succeeds {
+            for (other, refuge) in others.into_iter().zip(moves) {
+                self.shift(other, refuge);
+            }
         }
         self.place(id, if succeeds { register } else { current });
         succeeds

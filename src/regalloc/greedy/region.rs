@@ -176,13 +176,15 @@ impl Region {
                     from => self.links.push(Link { from, to: entry, blocked: 0, frequency, detour, length: 0 }),
                 }
             }
-            for edge in program.departures(number).filter(|_| exit != ABSENT) {
-                let arc = program.edge(edge);
-                if self.entries[arc.to as usize] == ABSENT
-                    && web.flows_along(edge)
-                    && web.ranges.contains(program.ends_of(edge).1)
-                {
-                    self.nodes[exit as usize].stores_saved -= arc.frequency + arc.detour;
+            if exit != ABSENT {
+                for edge in program.departures(number) {
+                    let arc = program.edge(edge);
+                    if self.entries[arc.to as usize] == ABSENT
+                        && web.flows_along(edge)
+                        && web.ranges.contains(program.ends_of(edge).1)
+                    {
+                        self.nodes[exit as usize].stores_saved -= arc.frequency + arc.detour;
+                    }
                 }
             }
         }

@@ -117,7 +117,10 @@ impl Body<'_> {
                 && (&other.walk, other.scalar, other.stage) == (walk, scalar, self.stage)
                 && graph[other.node].guard.is_none_or(|mask| Some(mask) == guard)
         };
-        let index = accesses.iter().rposition(is_same).filter(|_| walk.is_some())?;
+        let index = accesses.iter().rposition(is_same)?;
+        if walk.is_none() {
+            return None;
+        }
         let is_on_the_way =
             |later: usize| accesses[later].is_store && self.paths.may_lead(self.places[later].0, self.block);
         // A store on another path was no concern of the earlier load's, but the source does not order it with this one.

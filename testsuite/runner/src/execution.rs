@@ -98,7 +98,11 @@ impl Execution<'_> {
         let to_link = || toolchain::missing_gcc(target).or(toolchain::missing_library(target));
         match self.plan.action {
             Action::Preprocess | Action::Compile | Action::Assemble => {
-                toolchain::missing_gcc(target).filter(|_| self.runner.settings.compiler.is_cross_gcc())
+                if self.runner.settings.compiler.is_cross_gcc() {
+                    toolchain::missing_gcc(target)
+                } else {
+                    None
+                }
             }
             Action::Link => to_link(),
             Action::Run if !self.needs_simulator() => to_link().or(toolchain::missing_emulator(target)),
@@ -112,7 +116,7 @@ impl Execution<'_> {
     fn tool_to_blame(&self, built: &Finished) -> Option<&'static str> {
         let says = |words: &[&str]| !built.succeeded() && words.iter().any(|words| built.output.contains(words));
         let library =
-            toolchain::missing_library(&self.job.target).filter(|_| says(&["No such file", "file not found"]));
+            if says(&["No such file", "file not found"]) { toolchain::missing_library(&self.job.target) } else { None };
         library.or_else(|| says(&["binutils", "gcc-riscv64"]).then(|| toolchain::missing_gcc(&self.job.target))?)
     }
 
@@ -219,7 +223,9 @@ impl Execution<'_> {
         let finished = self.run_command(command)?;
         let passed = finished.status.is_some_and(|status| status.success() != plan.should_fail);
         self.check("execution test", passed, plan.run_xfail);
-        if let Some(expected) = plan.output.as_ref().filter(|_| passed) {
+        if let Some(expected) = plan.output.as_ref()
+            && passed
+        {
             let regex = pattern::regex(expected).map_err(io::Error::other)?;
             self.check("output pattern test", regex.is_match(&finished.output), plan.output_xfail);
         }

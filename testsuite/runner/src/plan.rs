@@ -255,7 +255,9 @@ fn options_in(folder: &Path, text: &str) -> Vec<String> {
         let prefix = PATH_OPTIONS.into_iter().find(|prefix| option.starts_with(prefix));
         let prefix = if follows_path_option { Some("") } else { prefix };
         follows_path_option = prefix == Some(option);
-        if let Some(prefix) = prefix.filter(|_| !follows_path_option) {
+        if let Some(prefix) = prefix
+            && !follows_path_option
+        {
             let path = folder.join(&option[prefix.len()..]);
             if path.exists() {
                 *option = format!("{prefix}{}", path.display());

@@ -130,7 +130,9 @@ impl State {
                 self.shelves.push((shelf, self.content(saved)));
             }
         }
-        if let Some((base, _)) = instruction.address.filter(|_| instruction.stores) {
+        if let Some((base, _)) = instruction.address
+            && instruction.stores
+        {
             self.unwritten.remove(base);
         }
         let mut defined: RegisterSet = writes.iter().map(|write| write.0).collect();

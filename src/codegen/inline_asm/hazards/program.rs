@@ -207,11 +207,11 @@ impl Builder<'_> {
         self.note_symbol(&mut instruction, operands);
         self.vector_shape = meaning.vector_shape().unwrap_or(self.vector_shape);
 
-        let link = instruction
-            .writes
-            .first()
-            .map(|write| write.0)
-            .filter(|_| effects.flow == Flow::Jump && !opcode.semantics.is_empty());
+        let link = if effects.flow == Flow::Jump && !opcode.semantics.is_empty() {
+            instruction.writes.first().map(|write| write.0)
+        } else {
+            None
+        };
         let (falls_through, target) = match (effects.flow, link) {
             (Flow::Next, _) => (!meaning.has_primitive("illegal"), None),
             (Flow::Branch, _) => (true, target),

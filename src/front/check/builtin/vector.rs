@@ -36,7 +36,10 @@ impl Checker<'_> {
 
     /// The type of the intrinsic of this name, and how its calls are checked.
     pub(super) fn vector_intrinsic(&mut self, name: Name, location: Location) -> Option<(Type, Row)> {
-        let stem = name.as_str().strip_prefix(PREFIX).filter(|_| self.has_vector_intrinsics)?;
+        let stem = name.as_str().strip_prefix(PREFIX)?;
+        if !self.has_vector_intrinsics {
+            return None;
+        }
         if let Some(function) = self.machine.intrinsic_named(stem) {
             let (ty, builtin) = self.use_intrinsic(function, location)?;
             return Some((ty, Row { action: Action::Emit(builtin), has_prototype: true }));

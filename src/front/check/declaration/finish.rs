@@ -94,7 +94,9 @@ impl Checker<'_> {
         let (facts, it) = (self.objects[object], &self.unit[object]);
         let (name, ty, symbol) = (it.name, it.ty, it.symbol);
         if facts.is_tentative && !facts.entity.is_defined && symbol.alias.is_none() {
-            if let Some(element) = self.types().target(ty).filter(|_| self.types().is_unsized_array(ty)) {
+            if let Some(element) = self.types().target(ty)
+                && self.types().is_unsized_array(ty)
+            {
                 self.warn(Warning::Unnamed, it.location, format!("array '{name}' assumed to have one element"));
                 self.unit[object].ty = self.unit.types.array_of(element, ArrayLength::Fixed(1));
             } else if !self.types().is_complete(ty) {

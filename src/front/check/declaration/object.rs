@@ -125,7 +125,9 @@ impl Checker<'_> {
         let object = self.new_object(name, ty, storage, location);
         if storage != Storage::Automatic {
             self.give_unique_symbol(object, name.as_str());
-            if let Some(function) = self.body.function.filter(|_| !ty.is_const()) {
+            if let Some(function) = self.body.function
+                && !ty.is_const()
+            {
                 self.functions[function].static_use.get_or_insert((location, name, StaticUse::Declared));
             }
         }

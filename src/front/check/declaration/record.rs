@@ -166,7 +166,7 @@ impl Checker<'_> {
         if width.is_some() && self.dialect.unsigned_bit_fields && !specifiers.says_signed {
             let types = self.types();
             let is_plain = matches!(types.kind(ty), TypeKind::Char | TypeKind::Integer { .. });
-            let unsigned = types.integer_of_size(types.size(ty), false).filter(|_| is_plain);
+            let unsigned = if is_plain { types.integer_of_size(types.size(ty), false) } else { None };
             ty = unsigned.map_or(ty, |unsigned| unsigned.with(ty.qualifiers()));
         }
         let alignment =

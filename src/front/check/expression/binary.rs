@@ -114,7 +114,7 @@ impl Checker<'_> {
             let left = self.arithmetic_operand(left, ty, operator != BinaryOperator::Divide);
             (ty, left, self.arithmetic_operand(right, ty, true))
         };
-        let divisor = self.unit.constant(right).filter(|_| self.types().is_integer(right_type));
+        let divisor = if self.types().is_integer(right_type) { self.unit.constant(right) } else { None };
         if divisor == Some(0) && matches!(operator, BinaryOperator::Divide | BinaryOperator::Remainder) {
             self.warn_if_evaluated(Warning::DivByZero, location, "division by zero");
         }

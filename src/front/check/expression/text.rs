@@ -94,7 +94,9 @@ impl Checker<'_> {
         let mut units = Units { size: self.types().size(element) as usize, bytes: Vec::with_capacity(64) };
         for token in tokens {
             let (_, mut text, is_raw) = split(token.text.as_bytes());
-            while let Some(backslash) = text.iter().position(|&byte| byte == b'\\').filter(|_| !is_raw) {
+            while let Some(backslash) = text.iter().position(|&byte| byte == b'\\')
+                && !is_raw
+            {
                 units.push_source(&text[..backslash]);
                 text = &text[backslash + 1..];
                 text = &text[self.escape(text, &mut units, token.location)..];

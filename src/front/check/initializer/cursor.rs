@@ -271,7 +271,8 @@ impl Checker<'_> {
     }
 
     pub fn close_brace(&self, state: &mut InitializerState, location: Location) {
-        if let Some(first) = state.first_elision.filter(|_| state.frames.iter().filter(|it| it.is_braced).count() == 2)
+        if let Some(first) = state.first_elision
+            && state.frames.iter().filter(|it| it.is_braced).count() == 2
         {
             self.lint_missing_braces(state.frames[0].filling, first);
         }
@@ -309,7 +310,9 @@ impl Checker<'_> {
     }
 
     fn abandon_designator(&self, state: &mut InitializerState, message: Option<&str>, location: Location) {
-        if let Some(message) = message.filter(|_| !self.types().is_error(state.top().whole.ty)) {
+        if let Some(message) = message
+            && !self.types().is_error(state.top().whole.ty)
+        {
             self.error(location, message);
         }
         self.enter(state, NOWHERE, false);

@@ -47,7 +47,9 @@ impl Checker<'_> {
         if self.types().has_variable_size(ty) && (state.length > 0 || !state.stores.is_empty()) {
             return self.error(location, "variable-sized object may not be initialized");
         }
-        if let Some(element) = self.types().target(ty).filter(|_| self.types().is_unsized_array(ty)) {
+        if let Some(element) = self.types().target(ty)
+            && self.types().is_unsized_array(ty)
+        {
             self.unit[object].ty = self.unit.types.array_of(element, ArrayLength::Fixed(state.length));
         }
         self.unit[object].size = state.extent;

@@ -56,7 +56,7 @@ impl Checker<'_> {
     fn lint_format(&mut self, format: Format, arguments: &[ExpressionId], call: Location) {
         let mut texts = Vec::new();
         self.find_texts(arguments[format.string], 0, &mut texts);
-        let first = format.first_argument.filter(|_| !self.forwards_arguments(arguments));
+        let first = if !self.forwards_arguments(arguments) { format.first_argument } else { None };
         let variable = first.map(|first| &arguments[first..]);
         let (mut leaves_some, mut uses_all) = (None, false);
         for text in &texts {

@@ -57,7 +57,10 @@ impl Checker<'_> {
         if self.is_boolean(written) && (low < 0 || high > 1 || (low, high) == (0, 1) && switch.default.is_some()) {
             self.warn(Warning::SwitchBool, location, "switch condition has boolean value");
         }
-        let Some((_, format)) = self.narrowest(written).filter(|_| !self.is_boolean(written)) else { return };
+        let Some((_, format)) = self.narrowest(written) else { return };
+        if self.is_boolean(written) {
+            return;
+        }
         let (least, greatest) = format.bounds();
         if self.unit.constant(written).is_some() || least <= low && high <= greatest {
             return;
