@@ -88,7 +88,7 @@ impl Invocation<'_> {
 
     /// `-march` as it was written, less what only a description knows. Without one, or for a profile, the extensions
     /// that every GCC knows.
-    fn arch_for_gcc(&self) -> String {
+    pub(crate) fn arch_for_gcc(&self) -> String {
         let isa = &self.target().isa;
         match &self.settings.target.arch {
             Some(arch) if arch.starts_with(&format!("rv{}", isa.xlen)) && self.settings.target.cpu.is_none() => {

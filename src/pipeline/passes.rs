@@ -7,7 +7,7 @@ use rcc_opt::interprocedural::{arguments, hidden_uses, identical, specialize, st
 use rcc_opt::loops::{
     count_down, full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch, widen,
 };
-use rcc_opt::memory::{dead_stores, in_place, merge_loads, merge_stores, regions, sroa, straddling};
+use rcc_opt::memory::{copy_loops, dead_stores, in_place, merge_loads, merge_stores, regions, sroa, straddling};
 use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries, scale, thread_addresses};
 use rcc_rtl::Level::*;
 
@@ -97,12 +97,12 @@ pub(super) const PASSES: &[Pass] = &[
     pass("select-wide",     From(O1),       BackEnd(codegen::select::wide::run)),
     pass("meaning-wide",    From(O1),       Meaning(meaning::run_wide)),
     pass("held",            Required,       Meaning(meaning::run_held)),
+    pass("copy-loops",      ForSpeed(O1),   Function(copy_loops::run)),
     pass("legalize",        Required,       BackEnd(codegen::legalize::run)),
     pass("straddling",      From(O2),       Function(straddling::run)),
     pass("expand",          Required,       BackEnd(codegen::expand::run)),
     pass("count-down",      ForSpeed(O2),   Function(count_down::run)),
     pass("gvn-legal",       From(O1),       Function(gvn::run_legalized)),
-        
     pass("meaning",         From(O1),       Meaning(meaning::run_last)),
     pass("sink",            From(O1),       Function(sink::run)),
     pass("increments",      From(O1),       Function(increments::run)),

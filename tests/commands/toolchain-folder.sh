@@ -38,5 +38,14 @@ check --query-driver="$PWD/the kit/bin/*"
 echo 'int wrong(void) { return __builtin_riscv_mac(1); }' >> mac.c
 fails check
 
+# The assembler and the linker are for RV32 too, and the preprocessor takes its files as GCC's does.
+rcc --make-toolchain=plain --target=riscv32-unknown-elf -march=rv32im
+echo 'ENTRY(START)' > script.lds
+plain/bin/riscv32-unknown-elf-cpp -P -DSTART=here script.lds script.ld
+[ "$(echo START | plain/bin/riscv32-unknown-elf-cpp -P -DSTART=there)" = there ]
+echo '.globl here; here: ret' | plain/bin/riscv32-unknown-elf-as -o here.o
+plain/bin/riscv32-unknown-elf-ld --fatal-warnings here.o script.ld -o here
+rcc-objdump -d here | grep elf32
+
 # Asked by clangd, the link names the headers for bare metal.
 'the kit/bin/riscv32-unknown-elf-gcc' -E -v -x c /dev/null 2>&1 | grep '^ .*picolibc.*include$'

@@ -1,11 +1,11 @@
 //! `--make-toolchain`: lays out a folder that build systems and editors take for an installed GCC.
 //!
 //! The compiler's links all lead to this program, which reads the options that the folder was made with from a file
-//! beside them. The other tools are links to the installed binutils.
+//! beside them. The other tools are links to the installed binutils, or scripts that tell those the target.
 
 mod clangd;
 
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use rcc_machine::System;
@@ -113,12 +113,44 @@ impl Kit<'_> {
         }
         for name in BINUTILS {
             let Some(program) = self.invocation.toolchain.find_program(name) else { continue };
-            self.link(name, &program)?;
+            match self.narrowing_options(name) {
+                Some(options) => self.wrap(name, &program, &options)?,
+                None => self.link(name, &program)?,
+            }
             if WRAPPED.contains(&name) {
                 self.link(&format!("gcc-{name}"), &program)?;
             }
         }
         Ok(())
+    }
+
+    /// What a tool must be told if it was built for RV64, as the installed ones mostly are.
+    fn narrowing_options(&self, name: &str) -> Option<Vec<String>> {
+        let target = self.invocation.target();
+        match name {
+            _ if target.is_64_bit() => None,
+            "ld" => Some(vec!["-melf32lriscv".into()]),
+            "as" => {
+                Some(vec![format!("-march={}", self.invocation.arch_for_gcc()), format!("-mabi={}", target.abi.name())])
+            }
+            _ => None,
+        }
+    }
+
+    fn wrap(&self, name: &str, program: &Path, options: &[String]) -> Result {
+        let (path, program) = (self.program(name), text(&absolute(program)?)?);
+        // With the folder on the `PATH`, the tool that is found is the script from an earlier run.
+        if path == Path::new(&program) {
+            return Ok(());
+        }
+        let words = [&program].into_iter().chain(options).map(String::as_str);
+        let command = shlex::try_join(words).map_err(|error| error.to_string())?;
+        // Writing through an older link would overwrite the tool itself.
+        if path.is_symlink() {
+            std::fs::remove_file(&path).map_err(|error| failure(&path, &error))?;
+        }
+        output::write(&path, format!("#!/bin/sh\nexec {command} \"$@\"\n").as_bytes())?;
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).map_err(|error| failure(&path, &error))
     }
 
     fn is_linux(&self) -> bool {

@@ -5,6 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::Settings;
+use crate::Result;
+use crate::input::{Input, Kind};
 
 pub const EXTENSION: &str = "options";
 
@@ -18,10 +20,29 @@ pub fn read_program_name(settings: &mut Settings, program: &Path) -> Vec<OsStrin
     };
     settings.target.triple = Some(triple.to_owned());
     settings.is_for_cxx = tool.ends_with("++");
+    settings.is_preprocessor = tool == "cpp";
     settings.defaults_file =
         folder_of(program).map(|folder| folder.join(format!("{triple}.{EXTENSION}"))).filter(|path| path.is_file());
     let file = settings.defaults_file.iter().map(|path| [OsStr::new("@"), path.as_os_str()].join(OsStr::new("")));
-    file.chain((tool == "cpp").then(|| "-E".into())).collect()
+    file.chain(settings.is_preprocessor.then(|| "-E".into())).collect()
+}
+
+/// `cpp` reads a file of any name as C, or else standard input, and writes to a second file if one is named.
+pub fn take_preprocessors_files(settings: &mut Settings) -> Result {
+    if let [_, second] = &settings.inputs[..]
+        && settings.output.is_none()
+    {
+        settings.output = second.path().map(Path::to_owned);
+        settings.inputs.pop();
+    }
+    match &mut settings.inputs[..] {
+        [] if settings.queries.is_empty() => settings.inputs.push(Input::new(OsStr::new("-"), settings.kind)?),
+        [input @ Input::Object(_)] => {
+            *input = Input::new(input.path().map_or(OsStr::new("-"), Path::as_os_str), Some(Kind::C))?
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 /// Where the link itself is, which the shell may have found on the `PATH`.

@@ -119,6 +119,9 @@ pub fn parse_command_line(settings: &mut Settings, mut words: Vec<OsString>) -> 
         words.splice(..1, first);
     }
     parse(settings, response_file::expand(words)?)?;
+    if settings.is_preprocessor {
+        defaults::take_preprocessors_files(settings)?;
+    }
     for input in &mut settings.inputs {
         if let (true, Input::Source(source)) = (settings.is_for_cxx && settings.kind.is_none(), &mut *input) {
             source.kind = source.kind.as_cxx();

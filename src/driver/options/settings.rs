@@ -103,6 +103,8 @@ pub struct Settings {
     pub toolchain_folder: Option<PathBuf>,
     /// The program is called `g++` or `c++`.
     pub is_for_cxx: bool,
+    /// The program was started as `cpp`.
+    pub is_preprocessor: bool,
     /// `-dumpdir` and `-dumpbase`.
     pub auxiliary_prefix: Option<OsString>,
     pub auxiliary_stem: Option<PathBuf>,

@@ -33,8 +33,12 @@ impl Builder<'_> {
             unit.types.signature(unit[callee].ty).is_some_and(|it| it.form != SignatureForm::Unprototyped);
         let library = if has_prototype { unit.library_callee(callee) } else { None };
         let is_visible = library.is_none() && function.is_some_and(|it| unit[it].body.is_some());
+        // Another argument may be what sets the object.
+        let has_effects =
+            written.iter().any(|&argument| unit[argument].flags.has(rcc_front::ExpressionFlags::SIDE_EFFECTS));
         for (position, &argument) in written.iter().enumerate() {
             if !is_visible
+                && !has_effects
                 && let Some(object) = self.root(argument)
                 && self.only_reads(callee, position)
             {

@@ -34,11 +34,9 @@ impl Judge<'_> {
         }
         let is_undefined = |it| matches!(analysis.graph.node(it), Node::Undefined(_));
         let Some(source) = search.find(self.block(), Origin::Value(value, &is_undefined)) else { return };
-        // Which elements of an array a loop has set is not known.
+        // Which elements of an array a loop has set is not known, and GCC lets a structure be set in part on some paths.
         if let Node::Undefined(object) = analysis.graph.node(source)
-            && (!analysis.unit[object].is_address_taken
-                || analysis.unit.types.is_scalar(analysis.unit[object].ty)
-                || !search.offers_choice(value, self.block()))
+            && (analysis.unit.types.is_scalar(analysis.unit[object].ty) || !search.offers_choice(value, self.block()))
         {
             self.report_unset(object, false);
         }

@@ -2,6 +2,7 @@
 
 mod bytes;
 pub mod constant;
+pub mod copy_loops;
 pub mod dead_stores;
 mod events;
 pub(crate) mod forward;

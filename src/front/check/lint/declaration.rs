@@ -65,7 +65,7 @@ impl Checker<'_> {
         if form == SignatureForm::Unprototyped {
             self.warn(Warning::OldStyleDefinition, location, "old-style function definition");
         }
-        if specifiers.storage == Some(StorageClass::Static) || specifiers.is_inline || self.is_main(name) {
+        if specifiers.storage == Some(StorageClass::Static) || specifiers.is_inline || name.as_bytes() == b"main" {
             return;
         }
         match self.declared_form(name) {
