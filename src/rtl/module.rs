@@ -226,7 +226,7 @@ impl SymbolData {
 /// Whether code generation may add calls of a function of this name: to move memory, or for an operation that the
 /// machine lacks.
 pub fn is_runtime_routine(name: &[u8]) -> bool {
-    const OPERATIONS: [&[u8]; 22] = [
+    const OPERATIONS: [&[u8]; 21] = [
         b"add",
         b"sub",
         b"mul",
@@ -248,10 +248,12 @@ pub fn is_runtime_routine(name: &[u8]) -> bool {
         b"clz",
         b"popcount",
         b"bswap",
-        b"stack_chk_",
     ];
-    let is_operation = |rest: &[u8]| OPERATIONS.iter().any(|operation| rest.starts_with(operation));
-    matches!(name, b"memcpy" | b"memset" | b"_mcount" | b"__tls_get_addr")
+    // Only the names of modes and a count follow the operation's.
+    let is_operation = |rest: &[u8]| {
+        OPERATIONS.iter().any(|operation| rest.starts_with(operation)) && rest.iter().all(u8::is_ascii_alphanumeric)
+    };
+    matches!(name, b"memcpy" | b"memset" | b"_mcount" | b"__tls_get_addr" | b"__stack_chk_fail" | b"__stack_chk_guard")
         || name.strip_prefix(b"__").is_some_and(is_operation)
 }
 

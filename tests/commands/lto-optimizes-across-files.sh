@@ -37,6 +37,12 @@ rcc $board -fno-lto main.o scaled.o chosen.o -o plain
 rcc-sim plain
 has plain never_called
 
+# A static function may have a name that starts as those of the runtime's routines do.
+echo 'static int __get_one(void) { return 1; } static int __addsi(void) { return 2; }
+int main(void) { return __get_one() + __addsi() - 3; }' > like.c
+(ulimit -t 10; rcc $board -Os -flto like.c -o like)
+rcc-sim like
+
 # A library may come before its user.
 riscv64-unknown-elf-ar rc libscaled.a scaled.o
 rcc $board -L. -lscaled main.o chosen.o -o early

@@ -37,6 +37,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
         cleaner.sink(function, &mut liveness);
     }
     cleaner.hoist(function, &mut liveness);
+    // Hoisting puts a constant ahead of each branch that passes it, where it may be already.
+    if context.options.for_size {
+        cleaner.propagate(function);
+    }
 }
 
 impl Cleaner<'_> {

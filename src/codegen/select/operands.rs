@@ -250,7 +250,10 @@ impl Selector<'_, '_, '_> {
                 match offset {
                     Some(offset) if is_small(offset) => (base, offset),
                     // Neighbouring members then share the sum.
-                    Some(offset) if low_part(offset) != 0 && self.builder[sum].block == self.builder.block => {
+                    Some(offset)
+                        if low_part(offset) != 0
+                            && (self.builder[sum].block == self.builder.block || !self.is_in_hot_loop) =>
+                    {
                         (self.builder.offset(base, offset.wrapping_sub(low_part(offset))), low_part(offset))
                     }
                     _ => (address, 0),
