@@ -59,6 +59,7 @@ pub struct Facts {
     pub(crate) readings: OnceCell<combine::Readings>,
     pub(crate) reach: OnceCell<rewrite::Reach>,
     pub(crate) choices: select::Remembered,
+    pub(crate) prices: RefCell<select::estimate::Prices>,
     pub(crate) transfers: frame::FoundTransfers,
     pub(crate) short_forms: RefCell<allocate::ShortForms>,
 }

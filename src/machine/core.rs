@@ -123,7 +123,12 @@ impl<'m> TargetMachine<'m> {
     #[inline]
     pub fn timing(&self, code: InsnCode) -> Timing {
         let class = self.machine[code].class;
-        *self.timings[class.index()].get_or_init(|| self.find_timing(&self.machine[class]))
+        *self.timings[class.index()].get_or_init(|| self.find_timing(&self.machine[class], None))
+    }
+
+    /// What an insn like this one would take if it stated that latency.
+    pub fn timing_with_latency(&self, code: InsnCode, latency: u8) -> Timing {
+        self.find_timing(&self.machine[self.machine[code].class], Some(latency))
     }
 
     /// Cycles until the results are ready.
@@ -134,10 +139,13 @@ impl<'m> TargetMachine<'m> {
 
     /// The attribute `latency`, unless it is 0, overrules the reservation's.
     #[cold]
-    fn find_timing(&self, class: &InsnClass) -> Timing {
+    fn find_timing(&self, class: &InsnClass, stated: Option<u8>) -> Timing {
         let mut values = AttributeValues { machine: self, class, known: vec![None; self.attributes.len()] };
         if let Some(tune) = self.find::<Attribute>("tune") {
             values.known[tune.index()] = Some(self.tune.index() as i64);
+        }
+        if let Some((latency, stated)) = self.find::<Attribute>("latency").zip(stated) {
+            values.known[latency.index()] = Some(stated.into());
         }
         let fitting = self.reservations.iter().rev().filter(|reservation| values.of(reservation.condition) != 0);
         let mut timing = fitting

@@ -57,6 +57,8 @@ pub struct Cut {
     pub dying: SmallVec<[Part; 8]>,
     /// No less than what those cost.
     pub worth: u32,
+    /// Something in it can tell two cases apart, if only by isolating a bit.
+    pub may_choose: bool,
 }
 
 #[derive(Clone, Default)]
@@ -250,7 +252,27 @@ impl<'a> Cutter<'a> {
         (others + before).saturating_sub(after)
     }
 
+    /// Whether a part only adds, or moves and masks whole runs of bits, as most arithmetic on addresses does.
+    fn is_plain(&self, part: Part) -> bool {
+        let function = self.reader.function;
+        let Part::Insn(insn) = part else { return false };
+        let data = &function[insn];
+        let constant = || function.integer(data.argument(1));
+        match data.op {
+            Op::Store => true,
+            Op::Pure(Code::Plus | Code::Minus | Code::SignExtend | Code::ZeroExtend | Code::Truncate) => true,
+            Op::Pure(Code::Ashift | Code::Ior) => constant().is_some(),
+            Op::Pure(Code::And) => {
+                constant().is_some_and(|mask| function.mode(data.result()).unsigned(mask).count_ones() > 1)
+            }
+            // These counts bring down the top bit of some width.
+            Op::Pure(Code::Lshiftrt | Code::Ashiftrt) => constant().is_some_and(|count| count % 8 != 7),
+            _ => false,
+        }
+    }
+
     fn take(&mut self, growth: &mut Growth, part: Part, dies: bool) {
+        growth.cut.may_choose = growth.cut.may_choose || !self.is_plain(part);
         if dies {
             growth.cut.dying.push(part);
             growth.cut.worth += self.price(part);

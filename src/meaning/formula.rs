@@ -72,6 +72,16 @@ impl Formula {
         &self.nodes[self.nodes.len() - 1]
     }
 
+    /// Whether its value is one of two others.
+    pub fn is_choice(&self) -> bool {
+        use Code::*;
+        let mut node = self.root();
+        while let Kind::Operation(SignExtend | ZeroExtend | Truncate) = node.kind {
+            node = &self.nodes[node.operands[0] as usize];
+        }
+        matches!(node.kind, Kind::Operation(IfThenElse | Smin | Smax | Umin | Umax | Abs))
+    }
+
     pub fn operation_count(&self) -> usize {
         self.nodes.iter().filter(|node| !node.operands().is_empty()).count()
     }

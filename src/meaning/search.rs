@@ -50,6 +50,8 @@ pub struct Question {
     pub formula: Formula,
     pub domains: SmallVec<[Domain; 4]>,
     pub goal: Goal,
+    /// If not, no instruction that makes a choice is worth trying.
+    pub may_choose: bool,
 }
 
 #[derive(Clone)]
@@ -96,7 +98,25 @@ enum Scope {
     Factor(i64),
 }
 
-/// What is known for one list of leaves, of the branches or of the other instructions.
+/// Which outputs of instructions may answer a question.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Family {
+    Conditions,
+    Values,
+    ValuesWithoutChoice,
+}
+
+impl Family {
+    fn has(self, output: &Output) -> bool {
+        match self {
+            Family::Conditions => output.result.is_none(),
+            Family::Values => output.result.is_some(),
+            Family::ValuesWithoutChoice => output.result.is_some() && !output.formula.is_choice(),
+        }
+    }
+}
+
+/// What is known for one list of leaves and one family.
 struct Setting {
     trials: [Inputs; trials::QUICK],
     tables: FxHashMap<Scope, Fingerprints>,
@@ -104,7 +124,7 @@ struct Setting {
 
 pub struct Searcher {
     pub instructions: Vec<Instruction>,
-    settings: FxHashMap<(SmallVec<[Domain; 4]>, bool), Setting>,
+    settings: FxHashMap<(SmallVec<[Domain; 4]>, Family), Setting>,
     answers: FxHashMap<Question, Rc<[Match]>>,
     values: Vec<u128>,
 }
@@ -253,6 +273,14 @@ impl Assigner<'_> {
 }
 
 impl Question {
+    fn family(&self) -> Family {
+        match self.goal {
+            Goal::Condition => Family::Conditions,
+            _ if self.may_choose => Family::Values,
+            _ => Family::ValuesWithoutChoice,
+        }
+    }
+
     pub fn constants(&self) -> Vec<i64> {
         let mut constants: Vec<i64> = self.formula.constants().filter(|&constant| constant != 0).collect();
         // The small ones are mostly counts of shifts.
@@ -304,7 +332,7 @@ fn given_constants<'i>(instruction: &'i Instruction, sources: &'i [Source]) -> i
 fn each_candidate(
     instructions: &[Instruction],
     machine: &TargetMachine,
-    (domains, is_condition): (&[Domain], bool),
+    (domains, family): (&[Domain], Family),
     scope: Scope,
     visit: &mut dyn FnMut(Candidate),
 ) {
@@ -322,9 +350,7 @@ fn each_candidate(
             Scope::Factor(constant) if has_spare && instruction.is_vendors && multiplies() => (Some(constant), 1),
             _ => continue,
         };
-        for output in
-            (0..instruction.outputs.len()).filter(|&it| instruction.outputs[it].result.is_none() == is_condition)
-        {
+        for output in (0..instruction.outputs.len()).filter(|&it| family.has(&instruction.outputs[it])) {
             let word = machine.target.word_mode();
             each_assignment(
                 instruction,
@@ -399,9 +425,8 @@ impl Searcher {
         found: &mut Vec<Candidate>,
     ) -> Results {
         let new_setting = || Setting { trials: trials::quick(domains), tables: FxHashMap::default() };
-        let is_condition = question.goal == Goal::Condition;
-        let Setting { trials, tables } =
-            self.settings.entry((domains.into(), is_condition)).or_insert_with(new_setting);
+        let family = question.family();
+        let Setting { trials, tables } = self.settings.entry((domains.into(), family)).or_insert_with(new_setting);
         let (word, values, instructions) = (machine.target.word_mode(), &mut self.values, &self.instructions);
         let expected = trials.each_ref().map(|leaves| question.result(leaves, values));
         let output = |candidate: &Candidate| &instructions[candidate.instruction].outputs[candidate.output];
@@ -411,7 +436,7 @@ impl Searcher {
         for &scope in scopes {
             let table = tables.entry(scope).or_insert_with(|| {
                 let mut table = Fingerprints::default();
-                each_candidate(instructions, machine, (domains, is_condition), scope, &mut |candidate| {
+                each_candidate(instructions, machine, (domains, family), scope, &mut |candidate| {
                     let first = result(&candidate, &trials[0]);
                     table.entry(first.map(|bits| bits as u8)).or_default().push(Entry { candidate, first, all: None });
                 });
@@ -441,15 +466,18 @@ impl Searcher {
         found: &mut Vec<Candidate>,
     ) {
         let word = machine.target.word_mode();
-        let trials = &self.settings[&(question.domains.clone(), question.goal == Goal::Condition)].trials;
+        let trials = &self.settings[&(question.domains.clone(), question.family())].trials;
         for (index, instruction) in self.instructions.iter().enumerate() {
             let spare = instruction.register_count().saturating_sub(question.domains.len());
             let loads = if instruction.is_vendors { 0 } else { loads.min(spare) };
             if open_fields(instruction) + loads < 2 || instruction.combinations() > FEW_COMBINATIONS {
                 continue;
             }
-            for (number, output) in
-                instruction.outputs.iter().enumerate().filter(|(_, it)| question.goal.is_served_by(it, machine))
+            for (number, output) in instruction
+                .outputs
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| question.goal.is_served_by(it, machine) && question.family().has(it))
             {
                 let mut tries = 0;
                 each_assignment(instruction, &question.domains, (constants, 2, loads), word, &mut |sources| {

@@ -7,7 +7,7 @@
 //! each pipeline with which it is entered, and its cycles are then constants: counting them exactly costs one addition.
 
 use rcc_machine::{
-    Core, Decoded, FieldKind, Flow, Insn, OpcodeId, Register, TargetMachine, TemplateLine, Timing, UnitUse,
+    Core, Decoded, FieldKind, Flow, Insn, InsnCode, OpcodeId, Register, TargetMachine, TemplateLine, Timing, UnitUse,
 };
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -29,9 +29,9 @@ pub(crate) struct PipelineId(pub u16);
 
 pub(crate) struct Clock<'m> {
     machine: &'m TargetMachine<'m>,
-    /// That of the first insn that is just this opcode, and of the first that has this value of the attribute `type`.
-    by_opcode: FxHashMap<OpcodeId, Timing>,
-    by_type: FxHashMap<usize, Timing>,
+    /// The first insn that is just this opcode, and the first that has this value of the attribute `type`.
+    by_opcode: FxHashMap<OpcodeId, InsnCode>,
+    by_type: FxHashMap<usize, InsnCode>,
     pipelines: Vec<Pipeline>,
     ids: FxHashMap<Pipeline, PipelineId>,
 }
@@ -40,12 +40,12 @@ impl<'m> Clock<'m> {
     pub fn new(machine: &'m TargetMachine<'m>) -> Clock<'m> {
         let (mut by_opcode, mut by_type) = (FxHashMap::default(), FxHashMap::default());
         for (code, insn) in machine.rows::<Insn>() {
-            by_type.entry(insn.kind.into()).or_insert_with(|| machine.timing(code));
+            by_type.entry(insn.kind.into()).or_insert(code);
             if let &[TemplateLine::Instruction { opcodes, .. }] = &machine[insn.template]
                 && machine.holds(insn.guard)
                 && let Some(opcode) = machine.line_opcode(opcodes)
             {
-                by_opcode.entry(opcode).or_insert_with(|| machine.timing(code));
+                by_opcode.entry(opcode).or_insert(code);
             }
         }
         let mut clock = Clock { machine, by_opcode, by_type, pipelines: Vec::new(), ids: FxHashMap::default() };
@@ -70,8 +70,11 @@ impl<'m> Clock<'m> {
     pub fn timing(&self, opcode: OpcodeId) -> Timing {
         let notes = &self.machine[self.machine[opcode].notes];
         let by_type = || self.by_type.get(&self.machine.attribute_value("type", &self.machine[notes.type_name])?);
-        let timing = self.by_opcode.get(&opcode).or_else(by_type).copied().unwrap_or(Timing::SIMPLE);
-        Timing { latency: notes.latency.unwrap_or(timing.latency), ..timing }
+        match (self.by_opcode.get(&opcode).or_else(by_type), notes.latency) {
+            (Some(&code), Some(latency)) => self.machine.timing_with_latency(code, latency),
+            (Some(&code), None) => self.machine.timing(code),
+            (None, latency) => Timing { latency: latency.unwrap_or(Timing::SIMPLE.latency), ..Timing::SIMPLE },
+        }
     }
 
     /// Once the numbers run out, any new pipeline counts as idle.

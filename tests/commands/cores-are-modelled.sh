@@ -49,3 +49,16 @@ program 'j 2f; nop; 2:'
 takes picorv32 11
 program 'la a2, 2f; jr a2; 2:'
 takes picorv32 20
+
+# PicoRV32's Verilog takes four cycles for an instruction of one in its coprocessor, whether or not a pattern has it.
+cat > plain.md <<'END'
+(define_extension "xplain" (version 1 0))
+(define_opcode "x.plain" "TARGET_XPLAIN" (syntax "rd,rs1") (encoding "0000000 00000 rs1 000 rd 0001011")
+  (semantics (set rd (not rs1))) (type arith) (latency 1))
+END
+repeated() {
+    printf '.globl _start\n_start: .rept %d; x.plain a3, a3; .endr; li a0, 0; li a7, 93; ecall\n' "$1" > plain.s
+    rcc -march=rv32im -fmd=plain.md -nostdlib plain.s -o plain
+    rcc-sim --mtune picorv32 --profile plain 2>&1 | sed -n 's/.* instructions, \([0-9]*\) cycles$/\1/p'
+}
+[ $(($(repeated 110) - $(repeated 10))) = 400 ]

@@ -18,20 +18,11 @@ pub struct Estimator<'a> {
     is_visible: SecondaryMap<Value, bool>,
     /// What a visible value costs its only user.
     prices: SecondaryMap<Value, u32>,
-    /// What operations cost alone, by their code, their operands' modes, any constant, and whether they are in a loop.
-    known: FxHashMap<(Op, [Mode; 2], Option<Value>, bool), u32>,
 }
 
 impl<'a> Estimator<'a> {
     pub fn new(function: &'a Function, context: &'a Context<'a>, loops: &'a Loops) -> Estimator<'a> {
-        Estimator {
-            function,
-            context,
-            loops,
-            is_visible: SecondaryMap::new(),
-            prices: SecondaryMap::new(),
-            known: FxHashMap::default(),
-        }
+        Estimator { function, context, loops, is_visible: SecondaryMap::new(), prices: SecondaryMap::new() }
     }
 
     /// In a loop, a constant is likely to be loaded once outside.
@@ -59,9 +50,18 @@ impl<'a> Estimator<'a> {
             return self.cover(&[insn]);
         }
         let constant = rest.first().copied().filter(|&second| !function.is_variable(second));
-        let key = (data.op, modes, constant, self.loops.depth(data.block) > 0);
-        let price = self.known.get(&key).copied().unwrap_or_else(|| self.cover(&[insn]));
-        *self.known.entry(key).or_insert(price)
+        let number = constant.map(|constant| function.integer(constant));
+        if number == Some(None) {
+            return self.cover(&[insn]);
+        }
+        let key = (data.op, modes, number.flatten(), self.loops.depth(data.block) > 0, self.context.options.for_size);
+        let known = &self.context.facts.prices;
+        let price = known.borrow().get(&key).copied();
+        price.unwrap_or_else(|| {
+            let price = self.cover(&[insn]);
+            known.borrow_mut().insert(key, price);
+            price
+        })
     }
 
     /// The price of the cheapest cover of the insns, which are in the order in which they run.
@@ -170,3 +170,6 @@ impl<'a> Estimator<'a> {
         instructions * SIMPLE
     }
 }
+
+/// What operations cost alone: by their code, their modes, any number, and whether they are in a loop and for size.
+pub(crate) type Prices = FxHashMap<(Op, [Mode; 2], Option<i64>, bool, bool), u32>;

@@ -142,7 +142,12 @@ impl Chooser<'_, '_> {
 
     pub fn question(&mut self, root: Part, goal: Goal, cut: &mut Cut) -> Question {
         let formula = self.cutter.formula(root, &mut cut.leaves);
-        Question { formula, domains: cut.leaves.iter().map(|&leaf| (self.domain)(leaf)).collect(), goal }
+        Question {
+            formula,
+            domains: cut.leaves.iter().map(|&leaf| (self.domain)(leaf)).collect(),
+            goal,
+            may_choose: cut.may_choose,
+        }
     }
 
     /// With the constants that it needs in registers. In a loop, those are likely to be loaded once outside.
@@ -182,6 +187,7 @@ impl Chooser<'_, '_> {
             self.terms.spares_loops && reader.loops.depth(reader.function[self.cutter.place(root)].block) > 0;
         let serving = serving.filter(|(_, it)| !(is_spared && it.is_vendors));
         let serving = serving.filter(|(_, it)| it.outputs.iter().any(|output| goal.is_served_by(output, machine)));
+        let only_choose = serving.clone().all(|(_, it)| it.outputs.iter().all(|output| output.formula.is_choice()));
         let Some(cheapest) = serving.map(|(index, it)| if self.shares_cost(index) { 0 } else { it.cost }).min() else {
             return;
         };
@@ -190,7 +196,10 @@ impl Chooser<'_, '_> {
         }
         let least_gain = self.terms.least_gains[usize::from(self.cutter.regions.is_empty())];
         for mut cut in self.cutter.cuts(root, self.limits, cheapest + least_gain) {
-            if cut.worth < cheapest + self.least_gain(&cut) || is_spared && self.may_be_lanes(&cut) {
+            if cut.worth < cheapest + self.least_gain(&cut)
+                || only_choose && !cut.may_choose
+                || is_spared && self.may_be_lanes(&cut)
+            {
                 continue;
             }
             let question = self.question(root, goal, &mut cut);

@@ -252,7 +252,8 @@ impl Converter<'_, '_> {
             leaves.iter().enumerate().map(|(index, leaf)| graph.input(index, mode_of(leaf))).collect();
         let root = build(&mut graph, &inputs);
         let domains = leaves.iter().map(|leaf| Domain::whole(mode_of(leaf))).collect();
-        let question = Question { formula: graph.extract(root), domains, goal: Goal::Value(graph[root].mode) };
+        let question =
+            Question { formula: graph.extract(root), domains, goal: Goal::Value(graph[root].mode), may_choose: true };
 
         let (matches, searcher) = (self.searcher.matches(machine, &question), &*self.searcher);
         let found = matches.iter().find(|found| {
