@@ -30,6 +30,23 @@ pub struct Output {
     pub result: Option<(usize, Place)>,
     /// Of a branch: the formula says when it is not taken.
     pub is_reversed: bool,
+    /// What [`Formula::is_choice`] and [`Formula::is_narrow`] say, which searches ask often.
+    pub is_choice: bool,
+    pub is_narrow: bool,
+    pub(crate) routine: Option<crate::routine::Routine>,
+}
+
+impl Output {
+    fn new(formula: Formula, result: Option<(usize, Place)>, is_reversed: bool) -> Output {
+        Output {
+            is_choice: result.is_some() && formula.is_choice(),
+            is_narrow: formula.is_narrow(),
+            routine: crate::routine::Routine::of(&formula),
+            formula,
+            result,
+            is_reversed,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -214,7 +231,7 @@ fn instruction(machine: &TargetMachine, meaning: &Meaning, code: InsnCode) -> Op
         let Some(operand) = operand else {
             for (is_reversed, test) in [(false, Code::Ne), (true, Code::Eq)] {
                 let holds = translator.graph.with_constant(test, value, 0);
-                outputs.push(Output { formula: translator.graph.extract(holds), result: None, is_reversed });
+                outputs.push(Output::new(translator.graph.extract(holds), None, is_reversed));
             }
             continue;
         };
@@ -222,11 +239,7 @@ fn instruction(machine: &TargetMachine, meaning: &Meaning, code: InsnCode) -> Op
         let (position, slot) = results.find(|(_, slot)| usize::from(slot.operand) == operand)?;
         let place = place(machine, slot.constraints, slot.word, Mode::Void)?;
         let whole = translator.graph.resize(value, translator.width(&place), true);
-        outputs.push(Output {
-            formula: translator.graph.extract(whole),
-            result: Some((position, place)),
-            is_reversed: false,
-        });
+        outputs.push(Output::new(translator.graph.extract(whole), Some((position, place)), false));
     }
 
     let size = outputs.iter().map(|output| spelling_size(&output.formula)).max()?;

@@ -82,6 +82,19 @@ impl Formula {
         matches!(node.kind, Kind::Operation(IfThenElse | Smin | Smax | Umin | Umax | Abs))
     }
 
+    /// Whether it reads only the low 32 bits of its inputs, and gives the sign extension of 32 bits.
+    pub fn is_narrow(&self) -> bool {
+        let operands = |node: &Node| node.operands().iter().map(|&id| self.nodes[id as usize]).collect::<Vec<_>>();
+        let reads_wide = |node: &Node| {
+            let cuts_down = node.kind == Kind::Operation(Code::Truncate) && node.mode <= Mode::SI;
+            !cuts_down && operands(node).iter().any(|it| matches!(it.kind, Kind::Input(_)) && it.mode > Mode::SI)
+        };
+        let root = self.root();
+        root.kind == Kind::Operation(Code::SignExtend)
+            && operands(root)[0].mode <= Mode::SI
+            && !self.nodes.iter().any(reads_wide)
+    }
+
     pub fn operation_count(&self) -> usize {
         self.nodes.iter().filter(|node| !node.operands().is_empty()).count()
     }

@@ -14,6 +14,7 @@ pub mod flatten;
 pub mod formula;
 pub mod prove;
 pub mod regions;
+mod routine;
 mod search;
 pub mod select;
 pub mod survey;

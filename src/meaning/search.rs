@@ -100,19 +100,18 @@ enum Scope {
 
 /// Which outputs of instructions may answer a question.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Family {
-    Conditions,
-    Values,
-    ValuesWithoutChoice,
+struct Family {
+    is_condition: bool,
+    may_choose: bool,
+    /// The cut has been seen to read or give the upper half of a register of RV64.
+    is_wide: bool,
 }
 
 impl Family {
     fn has(self, output: &Output) -> bool {
-        match self {
-            Family::Conditions => output.result.is_none(),
-            Family::Values => output.result.is_some(),
-            Family::ValuesWithoutChoice => output.result.is_some() && !output.formula.is_choice(),
-        }
+        output.result.is_none() == self.is_condition
+            && (self.may_choose || !output.is_choice)
+            && !(self.is_wide && output.is_narrow)
     }
 }
 
@@ -226,7 +225,12 @@ pub fn each_assignment(
     }
     let of_place = |place: &Place| {
         let takes_constants = spare > 0 || matches!(place, Place::Immediate(_));
-        choices(place, domains, if takes_constants { constants } else { &[] }, word)
+        let mut choices = choices(place, domains, if takes_constants { constants } else { &[] }, word);
+        // Zeros above a leaf mean nothing to an instruction that reads only low halves.
+        if instruction.outputs.iter().all(|output| output.is_narrow) {
+            choices.retain(|source| !matches!(source, Source::Unsigned(_)));
+        }
+        choices
     };
     let choices: SmallVec<[Choices; 4]> = instruction.inputs.iter().map(of_place).collect();
     let mut assigner = Assigner { instruction, choices: &choices, sources: Sources::new(), visit };
@@ -273,11 +277,21 @@ impl Assigner<'_> {
 }
 
 impl Question {
-    fn family(&self) -> Family {
-        match self.goal {
-            Goal::Condition => Family::Conditions,
-            _ if self.may_choose => Family::Values,
-            _ => Family::ValuesWithoutChoice,
+    fn family(&self, word: Mode, values: &mut Vec<u128>) -> Family {
+        const UPPER_BITS: u128 = 0x9e37_79b9 << 32;
+        let mut is_wide = || {
+            let [leaves, ..] = trials::quick(&self.domains);
+            let result = self.result(&leaves, values)?;
+            let is_extended = self.goal != Goal::Value(Mode::DI) || Mode::SI.wrap(result as i64) == result as i64;
+            let changed = |(&bits, domain): (&u128, &Domain)| domain.project(bits ^ UPPER_BITS);
+            let others: Inputs = leaves.iter().zip(&self.domains).map(changed).collect();
+            let has_pair = self.domains.iter().any(|domain| domain.mode > word);
+            Some(!is_extended || !has_pair && self.result(&others, values)? != result)
+        };
+        Family {
+            is_condition: self.goal == Goal::Condition,
+            may_choose: self.may_choose,
+            is_wide: word == Mode::DI && is_wide() == Some(true),
         }
     }
 
@@ -314,7 +328,11 @@ impl Question {
 }
 
 pub fn run(output: &Output, sources: &[Source], leaves: &[u128], word: Mode, values: &mut Vec<u128>) -> Option<u128> {
-    output.formula.evaluate_with(|input| sources[input].value(leaves, word), values)
+    let input = |number: usize| sources[number].value(leaves, word);
+    match &output.routine {
+        Some(routine) => routine.run(input),
+        None => output.formula.evaluate_with(input, values),
+    }
 }
 
 /// How many of its fields take their values from the code.
@@ -337,6 +355,9 @@ fn each_candidate(
     visit: &mut dyn FnMut(Candidate),
 ) {
     for (index, instruction) in instructions.iter().enumerate() {
+        if !instruction.outputs.iter().any(|output| family.has(output)) {
+            continue;
+        }
         let has_spare = instruction.register_count() > domains.len();
         let is_open = has_spare && !instruction.is_vendors;
         let is_intricate = || instruction.outputs.iter().any(|output| output.formula.operation_count() > INTRICATE);
@@ -403,12 +424,13 @@ impl Searcher {
             }
             scopes.extend(question.formula.constant_factors().map(Scope::Factor));
         }
-        let expected = self.look_up(machine, question, &question.domains, &scopes, &mut candidates);
+        let family = question.family(machine.target.word_mode(), &mut self.values);
+        let expected = self.look_up(machine, question, (&question.domains, family), &scopes, &mut candidates);
         if self.instructions.iter().any(|instruction| instruction.combinations() > FEW_COMBINATIONS) {
-            self.look_up(machine, question, &whole, &[Scope::Many], &mut candidates);
+            self.look_up(machine, question, (&whole, family), &[Scope::Many], &mut candidates);
         }
         if !constants.is_empty() {
-            self.try_several_constants(machine, question, (&constants, loads), expected, &mut candidates);
+            self.try_several_constants(machine, (question, family), (&constants, loads), expected, &mut candidates);
         }
         let matches: Rc<[Match]> = self.confirm(machine, question, candidates).into();
         self.answers.insert(question.clone(), matches.clone());
@@ -420,12 +442,11 @@ impl Searcher {
         &mut self,
         machine: &TargetMachine,
         question: &Question,
-        domains: &[Domain],
+        (domains, family): (&[Domain], Family),
         scopes: &[Scope],
         found: &mut Vec<Candidate>,
     ) -> Results {
         let new_setting = || Setting { trials: trials::quick(domains), tables: FxHashMap::default() };
-        let family = question.family();
         let Setting { trials, tables } = self.settings.entry((domains.into(), family)).or_insert_with(new_setting);
         let (word, values, instructions) = (machine.target.word_mode(), &mut self.values, &self.instructions);
         let expected = trials.each_ref().map(|leaves| question.result(leaves, values));
@@ -460,13 +481,13 @@ impl Searcher {
     fn try_several_constants(
         &mut self,
         machine: &TargetMachine,
-        question: &Question,
+        (question, family): (&Question, Family),
         (constants, loads): (&[i64], usize),
         expected: Results,
         found: &mut Vec<Candidate>,
     ) {
         let word = machine.target.word_mode();
-        let trials = &self.settings[&(question.domains.clone(), question.family())].trials;
+        let trials = &self.settings[&(question.domains.clone(), family)].trials;
         for (index, instruction) in self.instructions.iter().enumerate() {
             let spare = instruction.register_count().saturating_sub(question.domains.len());
             let loads = if instruction.is_vendors { 0 } else { loads.min(spare) };
@@ -477,7 +498,7 @@ impl Searcher {
                 .outputs
                 .iter()
                 .enumerate()
-                .filter(|(_, it)| question.goal.is_served_by(it, machine) && question.family().has(it))
+                .filter(|(_, it)| question.goal.is_served_by(it, machine) && family.has(it))
             {
                 let mut tries = 0;
                 each_assignment(instruction, &question.domains, (constants, 2, loads), word, &mut |sources| {

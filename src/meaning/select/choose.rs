@@ -89,7 +89,8 @@ pub fn decide(
     };
     let cutter = Cutter::new(&reader, &regions, &uses, Estimator::new(function, context, &loops));
     let limits = Chooser::limits_of(searcher);
-    let mut chooser = Chooser { context, cutter, searcher, terms, limits, domain: &domain };
+    let mut chooser =
+        Chooser { context, cutter, searcher, terms, limits, domain: &domain, takers: FxHashMap::default() };
 
     let (mut offers, mut barren) = (Vec::new(), Vec::new());
     for (root, goal) in chooser.cutter.roots() {
@@ -117,6 +118,15 @@ pub struct Chooser<'a, 'c> {
     terms: Terms,
     pub limits: Limits,
     domain: &'a dyn Fn(Value) -> Domain,
+    /// For each goal, in loops that are spared and elsewhere.
+    takers: FxHashMap<(Goal, bool), Rc<[Taker]>>,
+}
+
+/// As much of an instruction as tells whether a cut is worth putting into a formula.
+struct Taker {
+    cost: u32,
+    registers: usize,
+    only_chooses: bool,
 }
 
 /// What the replacements so far have taken, and what they rely on.
@@ -179,27 +189,39 @@ impl Chooser<'_, '_> {
             && !cut.dying.iter().any(has_loop)
     }
 
-    fn offers(&mut self, root: Part, goal: Goal, offers: &mut Vec<Offer>) {
+    fn takers(&self, goal: Goal, is_spared: bool) -> Rc<[Taker]> {
         let machine = self.context.machine;
-        let serving = self.searcher.instructions.iter().enumerate();
-        let reader = self.cutter.reader;
-        let is_spared =
-            self.terms.spares_loops && reader.loops.depth(reader.function[self.cutter.place(root)].block) > 0;
-        let serving = serving.filter(|(_, it)| !(is_spared && it.is_vendors));
-        let serving = serving.filter(|(_, it)| it.outputs.iter().any(|output| goal.is_served_by(output, machine)));
-        let only_choose = serving.clone().all(|(_, it)| it.outputs.iter().all(|output| output.formula.is_choice()));
-        let Some(cheapest) = serving.map(|(index, it)| if self.shares_cost(index) { 0 } else { it.cost }).min() else {
-            return;
-        };
+        let mut takers = Vec::new();
+        for (index, instruction) in self.searcher.instructions.iter().enumerate() {
+            let mut serving = instruction.outputs.iter().filter(|output| goal.is_served_by(output, machine)).peekable();
+            if serving.peek().is_some() && !(is_spared && instruction.is_vendors) {
+                takers.push(Taker {
+                    cost: if self.shares_cost(index) { 0 } else { instruction.cost },
+                    registers: instruction.register_count(),
+                    only_chooses: serving.all(|output| output.is_choice),
+                });
+            }
+        }
+        takers.into()
+    }
+
+    fn offers(&mut self, root: Part, goal: Goal, offers: &mut Vec<Offer>) {
         if goal == Goal::Condition && !self.terms.selects_branches {
             return;
         }
+        let (machine, reader) = (self.context.machine, self.cutter.reader);
+        let is_spared =
+            self.terms.spares_loops && reader.loops.depth(reader.function[self.cutter.place(root)].block) > 0;
+        let takers = self.takers.get(&(goal, is_spared)).cloned().unwrap_or_else(|| self.takers(goal, is_spared));
+        self.takers.insert((goal, is_spared), takers.clone());
+        let Some(cheapest) = takers.iter().map(|taker| taker.cost).min() else { return };
         let least_gain = self.terms.least_gains[usize::from(self.cutter.regions.is_empty())];
         for mut cut in self.cutter.cuts(root, self.limits, cheapest + least_gain) {
-            if cut.worth < cheapest + self.least_gain(&cut)
-                || only_choose && !cut.may_choose
-                || is_spared && self.may_be_lanes(&cut)
-            {
+            let (gain, leaves) = (self.least_gain(&cut), cut.leaves.len());
+            let may_take = |taker: &Taker| {
+                cut.worth >= taker.cost + gain && leaves <= taker.registers && (cut.may_choose || !taker.only_chooses)
+            };
+            if !takers.iter().any(may_take) || is_spared && self.may_be_lanes(&cut) {
                 continue;
             }
             let question = self.question(root, goal, &mut cut);
