@@ -7,10 +7,15 @@ use super::circuit::{Bit, Circuit, Gate};
 
 const MOST_CONFLICTS: u32 = 3000;
 const MOST_GATES: usize = 20_000;
+/// A conflict takes time in proportion to the count of variables, which long sums make far greater than that of the gates.
+/// So this bounds the product of the two.
+const MOST_WORK: u32 = 15_000_000;
+const MOST_VARIABLES: u32 = 100_000;
 
 #[derive(Default)]
 struct Budget {
     conflicts: u32,
+    most: u32,
 }
 
 impl Callbacks for Budget {
@@ -19,7 +24,7 @@ impl Callbacks for Budget {
     }
 
     fn stop(&self) -> bool {
-        self.conflicts >= MOST_CONFLICTS
+        self.conflicts >= self.most
     }
 }
 
@@ -42,10 +47,16 @@ pub fn decide(circuit: &Circuit, bits: &[Bit]) -> Option<Finding> {
     let (of_gates, of_sums) = (vec![truth; circuit.gates.len()], vec![None; circuit.sum_count()]);
     let mut encoder = Encoder { circuit, solver, truth, of_gates, of_sums };
     encoder.require(&[truth]);
-    cone.iter().for_each(|&gate| encoder.gate(gate));
+    for &gate in &cone {
+        encoder.gate(gate);
+        if encoder.solver.num_vars() > MOST_VARIABLES {
+            return None;
+        }
+    }
     let any: Vec<Lit> = bits.iter().map(|&bit| encoder.literal(bit)).collect();
     encoder.require(&any);
 
+    encoder.solver.cb_mut().most = MOST_CONFLICTS.min(MOST_WORK / encoder.solver.num_vars());
     let answer = encoder.solver.solve_limited(&[]);
     let one = |&gate: &u32| match circuit.gates[gate as usize] {
         Gate::Variable(variable) if encoder.solver.value_lit(encoder.of_gates[gate as usize]) == lbool::TRUE => {

@@ -9,7 +9,11 @@
         .balign 4
 boot:   la      t0, trap
         csrw    mtvec, t0
-        li      sp, STACK
+        #ifdef HAS_UNIT
+        li      t0, 1 << 31             /* until this is set, the unit's instructions are illegal */
+        csrs    0xbc0, t0
+#endif
+li      sp, STACK
         li      t0, 1                   /* argc */
         sw      t0, 0(sp)
         tail    _start
