@@ -16,6 +16,9 @@ void reply(int question)
     give(answer.value);
 }
 
+typedef char __attribute__((hardbool(0, 1))) flag;
+struct { flag set : 1; } flags = {2};
+
 int fill(char *);
 void send(const char *, int);
 

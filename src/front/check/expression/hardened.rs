@@ -38,7 +38,7 @@ impl Checker<'_> {
     }
 
     /// The underlying type and the numbers for false and true, if this is such a type.
-    fn hardening(&self, ty: Type) -> Option<(Type, [u128; 2])> {
+    pub(in crate::check) fn hardening(&self, ty: Type) -> Option<(Type, [u128; 2])> {
         let plain = self.types().canonical(ty).unqualified();
         let (true, TypeKind::Enum(id)) = (self.hardened_types.contains(&plain), self.types().kind(plain)) else {
             return None;

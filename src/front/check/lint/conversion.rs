@@ -147,7 +147,10 @@ impl Checker<'_> {
     fn lint_overflow(&self, value: ExpressionId, to: Destination, location: Location) -> bool {
         let (types, from) = (self.types(), self.type_of(value));
         let (Some(bits), Some(format)) = (self.unit.constant(value), to.format) else { return false };
-        if types.is_bool(to.ty) || self.has_flag(value, ExpressionFlags::OVERFLOWED) {
+        // Every number has a truth, and every constant fits more bits than a constant has.
+        let takes_any =
+            types.is_bool(to.ty) || self.hardening(to.ty).is_some() || types.size(to.ty) > size_of::<u128>() as u64;
+        if takes_any || self.has_flag(value, ExpressionFlags::OVERFLOWED) {
             return true;
         }
         let message = if let Some(source) = types.integer_format(from) {
