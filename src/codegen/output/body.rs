@@ -83,14 +83,7 @@ pub fn write(
             stream.label(context.module[label].name.into());
         }
     }
-    let out = Instructions {
-        function,
-        context,
-        stream,
-        is_referenced,
-        literals: Default::default(),
-        high_parts: Default::default(),
-    };
+    let out = Instructions::new(function, context, stream, is_referenced);
     let mut body = Body { function, context, out, controls, first_label, extents: extents(function, context) };
     let is_target = jump_targets(function, context.machine);
     for (position, &block) in function.layout.iter().enumerate() {

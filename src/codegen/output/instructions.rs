@@ -18,12 +18,28 @@ pub struct Instructions<'a> {
     pub stream: &'a mut dyn Stream,
     pub is_referenced: &'a mut SecondaryMap<Symbol, bool>,
     /// The addresses that the large code model loads, with the label of each one's literal.
-    pub literals: std::collections::BTreeMap<Value, Label>,
+    literals: std::collections::BTreeMap<Value, Label>,
     /// For each register that has had the high part of a pc-relative address, the label of the latest.
-    pub high_parts: rustc_hash::FxHashMap<Value, Label>,
+    high_parts: rustc_hash::FxHashMap<Value, Label>,
 }
 
-impl Instructions<'_> {
+impl<'a> Instructions<'a> {
+    pub fn new(
+        function: &'a Function,
+        context: &'a Context<'a>,
+        stream: &'a mut dyn Stream,
+        is_referenced: &'a mut SecondaryMap<Symbol, bool>,
+    ) -> Instructions<'a> {
+        Instructions {
+            function,
+            context,
+            stream,
+            is_referenced,
+            literals: Default::default(),
+            high_parts: Default::default(),
+        }
+    }
+
     /// `operands` are the results and then the arguments.
     pub fn write(&mut self, code: InsnCode, operands: &[Value], target: Option<Label>) {
         let machine = self.context.machine;

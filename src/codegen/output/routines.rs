@@ -19,14 +19,7 @@ pub fn write(
     stream: &mut dyn Stream,
     is_referenced: &mut SecondaryMap<Symbol, bool>,
 ) {
-    let mut out = Instructions {
-        function,
-        context,
-        stream,
-        is_referenced,
-        literals: Default::default(),
-        high_parts: Default::default(),
-    };
+    let mut out = Instructions::new(function, context, stream, is_referenced);
     for (routine, insns) in &context.unit.notes[function.symbol].routines {
         let routine = &context.module[*routine];
         let ends_in_call = insns.iter().any(|&insn| matches!(function[insn].op, Op::Call(_)));
