@@ -242,7 +242,8 @@ impl Settings<'_> {
         let (machine, encoded) = (&self.encoder.machine, piece.encoded);
         let value = Value::symbol(object.symbol(address.symbol, start), address.addend);
         let opcode = &machine[encoded.opcode];
-        let Some(operator) = address.operator else {
+        let (operand, operator) = (&machine[opcode.operands][index], address.operator);
+        if operator.is_none() && machine[operand.field].kind != rcc_machine::FieldKind::Integer {
             let is_fixed = piece.short.is_none() && (self.is_exact || machine[opcode.effects].flow != Flow::Branch);
             if let (Some(short), true) = (piece.short, self.is_exact) {
                 object.fix(FixupKind::Target(short), value, site);
@@ -254,8 +255,8 @@ impl Settings<'_> {
                 false => object.fragment(FragmentKind::Branch(Branch::new(machine, encoded, piece.short, value)), site),
             }
             return is_fixed;
-        };
-        let kind = object.relocation_type(&machine[opcode.operands][index], Some(operator));
+        }
+        let kind = object.relocation_type(operand, operator);
         let relaxes = self.relaxes && kind.is_some_and(|kind| kind.relaxes);
         object.fix(FixupKind::Operand { encoded, index: index as u8, operator, relaxes }, value, site);
         if relaxes {

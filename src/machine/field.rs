@@ -119,6 +119,8 @@ plain! {
         pub runs: Span<BitRun>,
         /// The linker may shorten or delete the instruction.
         pub relaxes: bool,
+        /// Few linkers know it, so a branch that can be lengthened does without.
+        pub is_avoided: bool,
         /// For a number that is a vendor's own, the symbol of the `R_RISCV_VENDOR` that comes before it.
         pub vendor: Text,
         pub action: Option<Id<crate::RelocationAction>>,

@@ -177,7 +177,8 @@ fn lowest_bit(field: &Field) -> u8 {
 fn relocations(machine: &Machine, field: &Field, size: u8, runs: &[BitRun]) -> Vec<Id<RelocationType>> {
     let takes = |row: &RelocationType| match field.kind {
         FieldKind::PcRelative => row.operator.is_none(),
-        FieldKind::Integer => row.operator.is_some() && field.keywords.is_empty() && field.notation == Notation::Plain,
+        FieldKind::Integer if row.operator.is_none() && row.vendor.is_empty() => false,
+        FieldKind::Integer => field.keywords.is_empty() && field.notation == Notation::Plain,
         FieldKind::Symbol => true,
         FieldKind::Register | FieldKind::Keyword => false,
     };

@@ -277,12 +277,22 @@ pub fn define_relocation(generator: &mut Generator<'_>, form: &mut Form<'_>) -> 
 pub fn define_relocation_type(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
     let name = generator.new_name("relocation type", form.take("a name")?, |_: &RelocationType| None)?;
     let number = form.take("a number")?.integer_in(0..=255)? as u32;
-    let known = [&["operator", "encoding", "relaxes", "vendor"][..], &linking::ACTION_CLAUSES].concat();
+    let known = [&["operator", "encoding", "relaxes", "vendor", "avoided"][..], &linking::ACTION_CLAUSES].concat();
     let clauses = Clauses::new(form.remaining(), &known)?;
     let vendor = clauses.only("vendor")?.map(Node::word).transpose()?.map_or(Span::EMPTY, |word| generator.text(word));
     let action = linking::action(generator, &clauses)?;
-    let mut row =
-        RelocationType { name, number, operator: None, size: 0, runs: Span::EMPTY, relaxes: false, vendor, action };
+    let is_avoided = clauses.only("avoided")?.map_or(Ok(0), Node::integer)? != 0;
+    let mut row = RelocationType {
+        name,
+        is_avoided,
+        number,
+        operator: None,
+        size: 0,
+        runs: Span::EMPTY,
+        relaxes: false,
+        vendor,
+        action,
+    };
     if let Some(operator) = clauses.only("operator")? {
         row.operator = Some(generator.named("relocation", operator.word()?, operator.location)?);
     }

@@ -202,7 +202,7 @@ impl Object<'_> {
             FixupKind::Operand { encoded, index, operator, relaxes } => {
                 let operand = &machine[machine[encoded.opcode].operands][usize::from(index)];
                 let value = self.resolve_address(fixup.value)?;
-                if let (Some(constant), Some(part)) = (value.as_constant(), machine[operator].part) {
+                if let (Some(constant), Some(part)) = (value.as_constant(), operator.and_then(|it| machine[it].part)) {
                     image.patch(
                         address,
                         encoded.size(machine),
@@ -210,11 +210,10 @@ impl Object<'_> {
                     );
                     return Ok(());
                 }
-                let kind =
-                    self.relocation_type(operand, Some(operator)).ok_or("this operand takes no such operator")?;
+                let kind = self.relocation_type(operand, operator).ok_or("this operand takes no such operator")?;
                 self.relocate_as(image, address, &kind, value);
                 if let Some(id) = image.relocations[image.relocations.len() - 1].symbol
-                    && machine[operator].is_thread_local
+                    && operator.is_some_and(|it| machine[it].is_thread_local)
                 {
                     self.symbols[id].kind = SymbolType::ThreadLocal;
                 }

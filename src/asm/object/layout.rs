@@ -49,7 +49,8 @@ impl Branch {
             short,
             target,
             reaches: [short, Some(long)].map(|form| form.and_then(reach).unwrap_or_default()),
-            is_relocatable: target_operand(machine, long.opcode).is_some_and(|operand| !operand.relocations.is_empty()),
+            is_relocatable: target_operand(machine, long.opcode)
+                .is_some_and(|operand| machine[operand.relocations].iter().any(|&kind| !machine[kind].is_avoided)),
             local: None,
         }
     }

@@ -150,7 +150,7 @@ pub(crate) enum FixupKind {
     Operand {
         encoded: Encoded,
         index: u8,
-        operator: Id<Relocation>,
+        operator: Option<Id<Relocation>>,
         relaxes: bool,
     },
     /// A relocation of this ELF type, to be written as it is.

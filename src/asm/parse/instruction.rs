@@ -152,7 +152,7 @@ impl Parser<'_, '_> {
             let (before, punctuated) = (self.cursor, self.punctuation(comma.as_bytes(), false));
             let start = self.cursor.position;
             let operand = match (
-                punctuated.and_then(|()| self.operand(field, is_displacement(machine, opcode, index))),
+                punctuated.and_then(|()| self.operand(place, is_displacement(machine, opcode, index))),
                 field.default,
             ) {
                 (Ok(operand), _) => operand,
@@ -216,7 +216,8 @@ impl Parser<'_, '_> {
     }
 
     #[inline]
-    fn operand(&mut self, field: &Field, is_displacement: bool) -> Match<Operand> {
+    fn operand(&mut self, place: &rcc_machine::OpcodeOperand, is_displacement: bool) -> Match<Operand> {
+        let field = &self.machine[place.field];
         match field.kind {
             FieldKind::Register => {
                 let name = self.cursor.word();
@@ -225,7 +226,7 @@ impl Parser<'_, '_> {
             FieldKind::Keyword => self.keyword(field).map(Operand::Integer).ok_or(Mismatch::Operand),
             FieldKind::Integer if is_displacement && self.is_at_base() => Ok(Operand::Integer(0)),
             _ if self.cursor.is_at_end() => Err(Mismatch::Operand),
-            FieldKind::Integer => self.integer_operand(field),
+            FieldKind::Integer => self.integer_operand(place),
             FieldKind::PcRelative | FieldKind::Symbol => self.address_operand(field),
         }
     }
@@ -243,7 +244,8 @@ impl Parser<'_, '_> {
         })
     }
 
-    fn integer_operand(&mut self, field: &Field) -> Match<Operand> {
+    fn integer_operand(&mut self, place: &rcc_machine::OpcodeOperand) -> Match<Operand> {
+        let field = &self.machine[place.field];
         if !field.keywords.is_empty()
             && let Some(value) = self.machine.keyword_value(field, &lossy(self.cursor.peek_word()))
         {
@@ -252,7 +254,10 @@ impl Parser<'_, '_> {
         }
         match self.small_expression()? {
             (None, value) => {
-                let number = self.known(value).ok_or(Mismatch::Operand)?;
+                let Some(number) = self.known(value) else {
+                    let takes_symbol = self.assembler.object.relocation_type(place, None).is_some();
+                    return if takes_symbol { Ok(self.address(None, value)) } else { Err(Mismatch::Operand) };
+                };
                 // On RV32, 0xffffffff is -1.
                 let wraps = field.is_signed() && !self.assembler.object.is_64_bit;
                 Ok(Operand::Integer(

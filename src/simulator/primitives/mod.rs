@@ -4,9 +4,11 @@ mod bits;
 mod csrs;
 mod floats;
 
-use rcc_machine::Mode;
+use rcc_machine::{Mode, Register};
 
 use crate::hart::{Current, Hart, Trap};
+
+const INTEGER_REGISTERS: u64 = 32;
 
 impl Hart<'_> {
     /// The first operand has the mode `from`.
@@ -29,6 +31,7 @@ impl Hart<'_> {
             "reserve" => self.reservation = Some(first),
             "release" => self.reservation = None,
             "is_reserved" => return Ok((self.reservation == Some(first)).into()),
+            "load_registers" | "store_registers" => self.transfer(first, second, name == "load_registers", current)?,
             "read_csr" => return Ok(self.read_csr(first)),
             "write_csr" => self.write_csr(first, second)?,
             "set_csr_bits" | "clear_csr_bits" if second == 0 => {}
@@ -42,5 +45,23 @@ impl Hart<'_> {
             }
         }
         Ok(0)
+    }
+
+    /// Loads or stores a run of integer registers, which starts with the instruction's first operand.
+    fn transfer(&mut self, address: u64, count: u64, loads: bool, current: &Current) -> Result<(), Trap> {
+        let (word, first) = (self.word_mode(), current.decoded.operands.first().map_or(0, |&number| number as u64));
+        let end = first.checked_add(count).filter(|&end| end <= INTEGER_REGISTERS).ok_or(Trap::Illegal)?;
+        for number in first..end {
+            let (register, size) = (Register(number as u8), word.bytes() as usize);
+            let place = address.wrapping_add((number - first) * size as u64) & self.address_mask();
+            let mut bytes = self.word(register).to_le_bytes();
+            if loads {
+                self.read_memory(place, &mut bytes[..size])?;
+                self.write_register(register, word, u64::from_le_bytes(bytes).into());
+            } else {
+                self.write_memory(place, &bytes[..size])?;
+            }
+        }
+        Ok(())
     }
 }
