@@ -11,4 +11,3 @@ _BitInt(65536) huge;                    /* { dg-error "BITINT_MAXWIDTH" } */
 
 void *frame(void) { return __builtin_dwarf_cfa(); } /* { dg-error "is not supported" } */
 
-struct flags { _BitInt(200) wide : 3; }; /* { dg-error "is not supported" } */

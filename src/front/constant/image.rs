@@ -46,13 +46,13 @@ impl StaticData {
         run.and_then(|run| run.bytes.get((offset - run.offset) as usize)).copied().unwrap_or(0)
     }
 
-    fn write_bit_field(&mut self, store: Store, shift: u8, width: u8, bits: u128) {
+    fn write_bit_field(&mut self, store: Store, shift: u8, width: u16, number: &num_bigint::BigInt) {
         for bit in 0..u64::from(width) {
             let position = u64::from(shift) + bit;
             let (at, within) = (store.offset + position / 8, position % 8);
             let (mask, bit) =
                 if store.is_big_endian { (0x80 >> within, u64::from(width) - 1 - bit) } else { (1 << within, bit) };
-            let byte = if bits >> bit & 1 == 1 { self.byte(at) | mask } else { self.byte(at) & !mask };
+            let byte = if number.bit(bit) { self.byte(at) | mask } else { self.byte(at) & !mask };
             self.write(at, &[byte]);
         }
     }
@@ -90,7 +90,7 @@ impl Evaluator<'_> {
         let types = &self.unit.types;
         let ty = self.unit[store.value].ty;
         if let Some(bits) = store.bit_field.and_then(|field| types.fields[field].bit_field) {
-            data.write_bit_field(store, bits.shift, bits.width, self.bits(store.value)?);
+            data.write_bit_field(store, bits.shift, bits.width, &self.vast(store.value)?);
         } else if store.is_big_endian {
             let image = self.image(store.value).filter(|image| image.relocations.is_empty())?;
             let mut bytes: Vec<u8> = (0..types.size(ty)).map(|offset| image.byte(offset)).collect();
@@ -161,7 +161,10 @@ impl Evaluator<'_> {
         if let ExpressionKind::Member { field, .. } = self.unit[place].kind
             && let Some(bits) = types.fields[field].bit_field
         {
-            let data = self.contents(place, u64::from(bits.shift + bits.width).div_ceil(8))?;
+            if types.is_vast(ty) {
+                return None;
+            }
+            let data = self.contents(place, (u64::from(bits.shift) + u64::from(bits.width)).div_ceil(8))?;
             let format = IntegerFormat { width: bits.width.into(), is_signed: types.is_signed(ty) };
             return Some(Value::Bits(format.wrap(data.read_bits(0, bits.shift, format.width))));
         }
@@ -172,6 +175,11 @@ impl Evaluator<'_> {
     pub(super) fn bytes_at(self, place: ExpressionId) -> Option<Vec<u8>> {
         if let ExpressionKind::String(string) = self.unit[place].kind {
             return self.unit[self.unit[string].bytes].split_last().map(|(_, bytes)| bytes.to_vec());
+        }
+        if let ExpressionKind::Member { field, .. } = self.unit[place].kind
+            && self.unit.types.fields[field].bit_field.is_some()
+        {
+            return None;
         }
         let size = self.unit.types.size(self.unit[place].ty);
         let data = self.contents(place, size)?;

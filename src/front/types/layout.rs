@@ -15,7 +15,7 @@ pub(crate) struct Member {
     pub name: Name,
     pub ty: Type,
     pub location: Location,
-    pub width: Option<u8>,
+    pub width: Option<u16>,
     /// From `aligned` or `_Alignas`.
     pub alignment: Option<u32>,
     pub is_packed: bool,

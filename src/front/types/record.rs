@@ -69,7 +69,7 @@ pub struct Field {
 pub struct BitField {
     /// The position of the lowest bit in its byte, from 0 to 7.
     pub shift: u8,
-    pub width: u8,
+    pub width: u16,
     /// An access may touch this many bytes before the field's `offset`, and `bytes_from` bytes from it on. They hold
     /// only adjacent bit-fields and padding.
     pub bytes_before: u32,

@@ -27,6 +27,7 @@ impl Lowering<'_, '_> {
         match place {
             Place::Memory(memory) if ty.is_atomic() => self.atomic_load(memory, ty, MemoryOrder::Sequential),
             Place::Memory(memory) => self.load_memory(memory, ty),
+            Place::BitField(record, field) if self.types.is_wide(ty) => self.load_wide_bit_field(record, field, ty),
             Place::BitField(record, field) => Rvalue::Scalar(self.load_bit_field(record, field, ty)),
             Place::Register(register) => {
                 let value = self.rtl.value(Op::ReadRegister(register), self.mode_in(register, ty), &[]);
@@ -39,6 +40,9 @@ impl Lowering<'_, '_> {
         match place {
             Place::Memory(memory) if ty.is_atomic() => self.atomic_store(memory, ty, value, MemoryOrder::Sequential),
             Place::Memory(memory) => self.store_memory(memory, ty, value),
+            Place::BitField(record, field) if self.types.is_wide(ty) => {
+                self.store_wide_bit_field(record, field, ty, value)
+            }
             Place::BitField(record, field) => self.store_bit_field(record, field, value.scalar()),
             Place::Register(register) => {
                 let mut value = value.scalar();

@@ -59,6 +59,7 @@ impl Lowering<'_, '_> {
     /// What a place holds after `value` has been stored in it.
     fn stored(&mut self, place: Place, ty: Type, value: Rvalue) -> Rvalue {
         match place {
+            Place::BitField(_, field) if self.types.is_wide(ty) => self.as_wide_bit_field(value, field, ty),
             Place::BitField(_, field) => Rvalue::Scalar(self.as_bit_field(value.scalar(), field, ty)),
             _ => value,
         }

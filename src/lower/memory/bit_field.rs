@@ -82,7 +82,7 @@ impl Lowering<'_, '_> {
         self.rtl.extend_low_bits(value, self.bit_field(field).width.into(), self.types.is_signed(ty))
     }
 
-    fn bit_field(&self, field: FieldId) -> BitField {
+    pub fn bit_field(&self, field: FieldId) -> BitField {
         self.types.fields[field].bit_field.expect("the field is a bit-field")
     }
 

@@ -80,8 +80,9 @@ impl Lowering<'_, '_> {
                 self.value_into(store.value, Destination { memory, ..whole });
             }
             Some(field) => {
-                let value = self.scalar(store.value);
-                self.store_bit_field(whole.memory.at(store.offset - self.types.fields[field].offset), field, value);
+                let (value, record) =
+                    (self.value(store.value), whole.memory.at(store.offset - self.types.fields[field].offset));
+                self.store(super::Place::BitField(record, field), self.types.fields[field].ty, value);
             }
         }
     }

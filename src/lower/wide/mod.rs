@@ -5,6 +5,7 @@
 //! state in temporaries, which the optimizer turns into registers.
 
 mod arithmetic;
+mod bit_field;
 mod convert;
 mod count;
 

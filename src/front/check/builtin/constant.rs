@@ -121,9 +121,7 @@ impl Checker<'_> {
     }
 
     pub(super) fn association_barrier(&mut self, call: Call) -> Option<ExpressionId> {
-        let &[argument] = call.arguments else {
-            return Some(self.reject(call.location, "wrong number of arguments to '__builtin_assoc_barrier'"));
-        };
+        let &[argument] = call.arguments else { return None };
         let value = self.value(argument);
         let ty = self.type_of(value);
         let is_computed = self.types().is_real(ty) && self.unit.constant(value).is_none();

@@ -1,8 +1,9 @@
 //! The type-generic builtins of arithmetic.
 
 use super::Call;
+use super::table::Alignment;
 use crate::check::Checker;
-use crate::{Builtin, Comparison, ExpressionId, ExpressionKind, IntegerFormat, Type, TypeKind};
+use crate::{BinaryOperator, Builtin, Comparison, ExpressionId, ExpressionKind, IntegerFormat, Type, TypeKind};
 
 impl Checker<'_> {
     pub(super) fn make_complex(&mut self, call: Call) -> Option<ExpressionId> {
@@ -13,6 +14,37 @@ impl Checker<'_> {
         }
         let ty = self.unit.types.intern(TypeKind::Complex(part));
         Some(self.node(ExpressionKind::MakeComplex { real, imaginary }, ty, call.location))
+    }
+
+    pub(super) fn align(&mut self, how: Alignment, call: Call) -> Option<ExpressionId> {
+        let (&[value, alignment], location, types) = (call.arguments, call.location, self.types()) else { return None };
+        let ty = self.type_of(value).unqualified();
+        let is_pointer = types.pointee(ty).is_some();
+        if !(is_pointer || types.is_integer(ty)) || !types.is_integer(self.type_of(alignment)) {
+            return self.builtin_error(call, "needs an integer or a pointer, and then an integer");
+        } else if self.known_integer(alignment).is_some_and(|bytes| !bytes.is_power_of_two()) {
+            return self.builtin_error(call, "needs a power of 2 as argument 2");
+        }
+        // Unsigned, so that rounding up wraps.
+        let size = if is_pointer { types.size(ty) } else { types.size(types.promoted(ty)) };
+        let Some(bits_type) = types.integer_of_size(size, false) else {
+            return self.builtin_error(call, "is not supported for so wide a type");
+        };
+        let [bits, alignment] = [value, alignment].map(|operand| self.convert(operand, bits_type));
+        let [zero, one] = [0, 1].map(|number| self.constant(number, bits_type, location));
+        let (first, alignment) = self.save(alignment);
+        let low = self.compute(BinaryOperator::Subtract, alignment, one);
+        let result = if how == Alignment::Test {
+            let rest = self.compute(BinaryOperator::And, bits, low);
+            let is_zero = self.comparison(Comparison::Equal, rest, zero, location);
+            self.convert(is_zero, Type::BOOL)
+        } else {
+            let raised = if how == Alignment::Up { self.compute(BinaryOperator::Add, bits, low) } else { bits };
+            let high = self.compute(BinaryOperator::Subtract, zero, alignment);
+            let aligned = self.compute(BinaryOperator::And, raised, high);
+            self.convert(aligned, ty)
+        };
+        Some(self.after(first, result))
     }
 
     /// `isnan`, `isgreater` and their kin.
@@ -71,7 +103,7 @@ impl Checker<'_> {
             }
             if let Some(width) = self.bit_field_width(last) {
                 let is_signed = types.is_signed(result);
-                result = self.unit.types.intern(TypeKind::BitInt { width: width.into(), is_signed });
+                result = self.unit.types.intern(TypeKind::BitInt { width, is_signed });
             }
             let ignored = self.temporary(result, call.location);
             let ignored = self.place_of(ignored, call.location);
@@ -83,7 +115,7 @@ impl Checker<'_> {
         }
         let IntegerFormat { is_signed, .. } = types.integer_format(result)?;
         if let Some(width) = self.bit_field_width(last) {
-            result = self.unit.types.intern(TypeKind::BitInt { width: width.into(), is_signed });
+            result = self.unit.types.intern(TypeKind::BitInt { width, is_signed });
         }
         let overflows = self.fold_overflow(builtin, call, self.types().integer_format(result)?).unwrap_or_else(|| {
             let ignored = self.temporary(result, call.location);

@@ -121,6 +121,7 @@ impl Checker<'_> {
             Action::ObjectSize(builtin) => self.object_size(builtin, call),
             Action::AssociationBarrier => self.association_barrier(call),
             Action::ClassifyType => Some(self.classify_type(call)),
+            Action::Align(how) => self.align(how, call),
             Action::Complex => self.make_complex(call),
             Action::RealPredicate(builtin) => self.real_predicate(builtin, call),
             Action::FpClassify => self.fp_classify(call),

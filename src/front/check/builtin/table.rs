@@ -14,6 +14,14 @@ pub enum SourcePosition {
     Line,
 }
 
+/// Clang's `align_up`, `align_down` and `is_aligned`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Alignment {
+    Up,
+    Down,
+    Test,
+}
+
 /// What a call becomes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -28,6 +36,7 @@ pub enum Action {
     ConstantP,
     ObjectSize(Builtin),
     AssociationBarrier,
+    Align(Alignment),
     ClassifyType,
     Complex,
     RealPredicate(Builtin),
@@ -68,7 +77,7 @@ impl Action {
             Action::RealPredicate(
                 IsNan | IsSignaling | IsInfinite | IsInfiniteSign | IsFinite | IsNormal | SignBit,
             ) => 1..=1,
-            Action::RealPredicate(_) | Action::Complex | Action::VaCopy => 2..=2,
+            Action::RealPredicate(_) | Action::Complex | Action::Align(_) | Action::VaCopy => 2..=2,
             Action::First | Action::VaStart => 1..=2,
             Action::GenericCount(Clz | Ctz) => 1..=2,
             Action::WithStaticChain => 2..=2,
@@ -108,6 +117,9 @@ fn plain(name: &str) -> Option<(Action, &'static str)> {
         "bswap128" => (Emit(Builtin::Bswap), "uint128_t (uint128_t)"),
         "classify_type" => (Action::ClassifyType, ""),
         "__clear_cache" => (Emit(Builtin::ClearCache), "void (void *, void *)"),
+        "align_up" => (Action::Align(Alignment::Up), ""),
+        "align_down" => (Action::Align(Alignment::Down), ""),
+        "is_aligned" => (Action::Align(Alignment::Test), ""),
         "complex" => (Action::Complex, ""),
         "constant_p" => (Action::ConstantP, ""),
         "expect" => (Emit(Builtin::Expect), "long (long, long)"),

@@ -183,14 +183,13 @@ impl Checker<'_> {
         });
     }
 
-    fn bit_field_size(&mut self, width: ExpressionId, ty: Type, declarator: &Declarator) -> Option<u8> {
+    fn bit_field_size(&mut self, width: ExpressionId, ty: Type, declarator: &Declarator) -> Option<u16> {
         let width = self.integer_value(width, "bit-field width")?;
         let (types, described) = (self.types(), || declarator.described("bit-field"));
         let problem = match types.integer_format(ty) {
             _ if types.is_error(ty) => return None,
             None => format!("{} has invalid type", described()),
             _ if ty.is_atomic() => format!("{} has atomic type", described()),
-            _ if types.is_wide(ty) => format!("a bit-field of type {} is not supported", self.quoted(ty)),
             _ if width < 0 => format!("negative width in {}", described()),
             _ if width == 0 && !declarator.name.is_empty() => format!("zero width for {}", described()),
             Some(format) if width > format.width.into() => format!("width of '{}' exceeds its type", declarator.name),
@@ -200,7 +199,7 @@ impl Checker<'_> {
                 {
                     self.pedantic(declarator.location, format!("type of {} is a GCC extension", described()));
                 }
-                return Some(width as u8);
+                return Some(width as u16);
             }
         };
         self.error(declarator.location, problem);

@@ -49,7 +49,7 @@ impl Checker<'_> {
 
     /// The truth that a value stands for, or the value itself if its type is another. Of a bit-field, only `width` bits
     /// count.
-    pub(super) fn decoded(&mut self, value: ExpressionId, width: Option<u8>) -> ExpressionId {
+    pub(super) fn decoded(&mut self, value: ExpressionId, width: Option<u16>) -> ExpressionId {
         let Some((underlying, numbers)) = self.hardening(self.type_of(value)) else { return value };
         let location = self.location_of(value);
         let wide = self.types().promoted(underlying);

@@ -155,7 +155,7 @@ impl Checker<'_> {
     }
 
     /// The width of the bit-field that a place is, or that a value comes straight from.
-    pub(in crate::check) fn bit_field_width(&self, expression: ExpressionId) -> Option<u8> {
+    pub(in crate::check) fn bit_field_width(&self, expression: ExpressionId) -> Option<u16> {
         use ExpressionKind::*;
         let place = match self.kind_of(expression) {
             _ if self.has_flag(expression, ExpressionFlags::CAST) => return None,
@@ -178,7 +178,7 @@ impl Checker<'_> {
             _ if u64::from(width) == 8 * self.types().size(ty) => self.types().promoted(ty),
             32 if is_signed => Type::INT,
             32 => Type::UNSIGNED_INT,
-            _ => self.unit.types.intern(TypeKind::BitInt { width: width.into(), is_signed }),
+            _ => self.unit.types.intern(TypeKind::BitInt { width, is_signed }),
         }
     }
 

@@ -51,7 +51,7 @@ impl Checker<'_> {
     }
 
     /// `value` is about to be stored in a bit-field of a type that is wider.
-    pub(in crate::check) fn lint_bit_field_value(&self, value: ExpressionId, ty: Type, width: u8, location: Location) {
+    pub(in crate::check) fn lint_bit_field_value(&self, value: ExpressionId, ty: Type, width: u16, location: Location) {
         let (value, types) = (self.as_written(value), self.types());
         let Some(format) = types.integer_format(ty).filter(|format| format.width > width.into()) else { return };
         let whole = Destination { ty, format: Some(format) };
