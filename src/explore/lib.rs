@@ -2,6 +2,7 @@
 //!
 //! Both work on the formulas of `rcc-meaning`. Programs are built and run by the ordinary commands, in other processes.
 
+mod format;
 pub mod hardware;
 mod programs;
 pub mod propose;

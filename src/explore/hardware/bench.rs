@@ -7,13 +7,13 @@ use std::path::Path;
 use fastrand::Rng;
 use rcc_machine::{BitRun, FieldKind, Machine, Register};
 
-use super::{Instruction, Interface, RD, RS1, RS2};
+use super::{Instruction, Interface};
 use crate::programs;
 
 const VECTORS_EACH: usize = 40;
 const EDGES: [u32; 8] = [0, 1, u32::MAX, 0x7fff_ffff, 0x8000_0000, 0xffff, 0x8000, 0xff];
 /// The numbers of the registers that the vectors use for rd, rs1 and rs2.
-const REGISTERS: [(u8, u8); 3] = [(RD, 10), (RS1, 11), (RS2, 12)];
+const REGISTERS: [u8; 3] = [10, 11, 12];
 
 const PCPI_DRIVER: &str = "\
     wire writes, waits, is_ready;
@@ -63,10 +63,10 @@ fn any_word(machine: &Machine, instruction: &Instruction, random: &mut Rng) -> u
     let mut word = u64::from(instruction.bits);
     for operand in &machine[machine[instruction.opcode].operands] {
         let (field, runs) = (&machine[operand.field], &machine[operand.runs]);
-        let register = REGISTERS.iter().find(|register| runs.first().is_some_and(|run| run.to == register.0));
+        let register = crate::format::register_index(runs).map(|index| REGISTERS[index]);
         let (low, high) = field.written_range();
         let stored = match field.kind {
-            FieldKind::Register => register.map(|register| register.1.into()),
+            FieldKind::Register => register.map(i64::from),
             FieldKind::Keyword => random.choice(&machine[field.keywords]).map(|keyword| keyword.value),
             _ => (0..VECTORS_EACH * VECTORS_EACH).find_map(|_| field.store(random.i64(low..=high), 32)),
         };
@@ -76,7 +76,7 @@ fn any_word(machine: &Machine, instruction: &Instruction, random: &mut Rng) -> u
 }
 
 fn simulate(machine: &Machine, file: &Path, vectors: &[[u32; 3]]) -> Result<Vec<String>, String> {
-    let [rd, rs1, rs2] = REGISTERS.map(|(_, number)| machine.register_name(Register(number)));
+    let [rd, rs1, rs2] = REGISTERS.map(|number| machine.register_name(Register(number)));
     let mut source = format!(
         "#include <stdio.h>\n#define RUN(word, first, second) {{ \\\n\
          register unsigned d asm(\"{rd}\"), a asm(\"{rs1}\") = first, b asm(\"{rs2}\") = second; \\\n\

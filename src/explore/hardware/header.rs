@@ -2,7 +2,8 @@
 
 use rcc_machine::{FieldKind, Flow, Notation, OpcodeId, TargetMachine};
 
-use super::{RD, RS1, RS2, register_place};
+use super::register_place;
+use crate::format::{FORMAT, mask};
 
 pub const START: &str = "/* Written by rcc-md export.  An immediate must be a constant.  */\n#pragma once\n";
 
@@ -14,7 +15,7 @@ pub fn wrapper(machine: &TargetMachine, opcode: OpcodeId, name: &str) -> Result<
     }
     let (mut parameters, mut word) = (Vec::new(), format!("{:#x}u", machine[opcode].bits));
     let (mut before, mut outputs, mut inputs, mut result) = (String::new(), Vec::new(), Vec::new(), "");
-    let mut places = [RD, RS1, RS2].map(|place| (place, format!("x%[at{place}]")));
+    let mut places = [0, 1, 2].map(|index| (index, format!("x%[at{}]", FORMAT.registers[index].to)));
     for (index, operand) in machine[machine[opcode].operands].iter().enumerate() {
         let (field, parameter) = (&machine[operand.field], format!("operand{index}"));
         if field.kind != FieldKind::Register {
@@ -51,12 +52,11 @@ pub fn wrapper(machine: &TargetMachine, opcode: OpcodeId, name: &str) -> Result<
             parameters.push(parameter);
         }
     }
-    let pieces = [("major", 0, 0x7f), ("minor", 12, 7), ("function", 25, 0x7f)]
-        .map(|(name, at, mask)| (name.to_owned(), at, mask));
-    let numbers = [RD, RS1, RS2].map(|place| (format!("at{place}"), place, 0x1f));
-    inputs.extend(
-        pieces.into_iter().chain(numbers).map(|(name, at, mask)| format!("[{name}] \"i\"(({word}) >> {at} & {mask})")),
-    );
+    let pieces = [("major", FORMAT.major), ("minor", FORMAT.minor), ("function", FORMAT.function)];
+    let numbers = FORMAT.registers.map(|run| (format!("at{}", run.to), run));
+    for (name, run) in pieces.map(|(name, run)| (name.to_owned(), run)).into_iter().chain(numbers) {
+        inputs.push(format!("[{name}] \"i\"(({word}) >> {} & {})", run.to, mask(run) >> run.to));
+    }
     let touches_memory = effects.loads || effects.stores;
     Ok(format!(
         "\n#define {name}({}) __extension__({{ {before} \\\n    __asm__{}(\".insn r %[major], %[minor], %[function], {}\" \\\n        \

@@ -15,16 +15,10 @@ use rcc_machine::{
 };
 use rcc_meaning::formula::{Formula, Graph, Kind, NodeId};
 
+use crate::format::{FORMAT, mask, register_index};
+
 /// The longest path of one cycle, in estimated gates. It keeps a unit faster than PicoRV32 with its multiplier.
 pub const USUAL_DELAY: u32 = 48;
-
-/// Where the interfaces find the registers in an instruction.
-const RD: u8 = 7;
-const RS1: u8 = 15;
-const RS2: u8 = 20;
-pub(crate) const CUSTOM_0: u32 = 0b000_1011;
-const MAJOR_BITS: u32 = 0x7f;
-const FUNCTION_BITS: u32 = 0xfe00_7000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Interface {
@@ -53,15 +47,17 @@ struct Instruction {
 impl Interface {
     /// The bits of an instruction that a unit is shown.
     fn visible_bits(self) -> u32 {
-        if self == Interface::Pcpi { u32::MAX } else { FUNCTION_BITS | MAJOR_BITS }
+        if self == Interface::Pcpi { u32::MAX } else { mask(FORMAT.function) | mask(FORMAT.minor) | mask(FORMAT.major) }
     }
 }
 
-/// Where an operand's bits start, if it is an x register in one of the usual three places.
-fn register_place(machine: &Machine, operand: &OpcodeOperand) -> Option<u8> {
-    let (field, &[run]) = (&machine[operand.field], &machine[operand.runs]) else { return None };
-    let is_plain = !field.is_indexed && (field.registers - RegisterSet::INTEGER).is_empty() && run.width == 5;
-    (is_plain && [RD, RS1, RS2].contains(&run.to)).then_some(run.to)
+/// If an operand is an x register in the place of rd, rs1 or rs2, which of those it is.
+fn register_place(machine: &Machine, operand: &OpcodeOperand) -> Option<usize> {
+    let field = &machine[operand.field];
+    if field.is_indexed || !(field.registers - RegisterSet::INTEGER).is_empty() {
+        return None;
+    }
+    register_index(&machine[operand.runs])
 }
 
 /// The number that an immediate's bits stand for.
@@ -95,10 +91,10 @@ fn carried(machine: &TargetMachine, opcode: OpcodeId, interface: Interface) -> R
         return Err("it uses memory".into());
     } else if effects.is_volatile || !effects.writes.is_empty() || effects.reads.iter().any(|it| it != Register::ZERO) {
         return Err("it has state beyond its operands".into());
-    } else if interface == Interface::Cfu && row.bits as u32 & MAJOR_BITS != CUSTOM_0 {
+    } else if interface == Interface::Cfu && row.bits as u32 & mask(FORMAT.major) != FORMAT.custom[0] {
         return Err("it is not in the opcode space custom-0".into());
     }
-    if !matches!(machine.opcode_outputs(opcode)[..], [only] if register_place(machine, &operands[only]) == Some(RD)) {
+    if !matches!(machine.opcode_outputs(opcode)[..], [only] if register_place(machine, &operands[only]) == Some(0)) {
         return Err("it must write one x register, named where rd is".into());
     }
     let mut graph = Graph::default();
@@ -107,8 +103,7 @@ fn carried(machine: &TargetMachine, opcode: OpcodeId, interface: Interface) -> R
         let name = &machine[machine[operand.field].name];
         let bits = rcc_machine::BitRun::scatter(&machine[operand.runs], -1) as u32;
         match (machine[operand.field].kind, register_place(machine, operand)) {
-            (FieldKind::Register, Some(RS1)) => Ok(graph.input(1, Mode::SI)),
-            (FieldKind::Register, Some(RS2)) => Ok(graph.input(2, Mode::SI)),
+            (FieldKind::Register, Some(source @ 1..)) => Ok(graph.input(source as _, Mode::SI)),
             (FieldKind::Register, _) => Err(format!("it reads '{name}', and a unit is given only rs1 and rs2")),
             _ if bits & !interface.visible_bits() != 0 => Err(format!("'{name}' lies outside funct3 and funct7")),
             _ => Ok(decoded(&mut graph, machine, operand)),

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use super::estimate::Estimate;
-use super::{CUSTOM_0, Instruction, Interface, logic};
+use super::{Instruction, Interface, logic};
 
 const PCPI_PORTS: &str = "\
 module rcc_pcpi(
@@ -54,7 +54,7 @@ const CFU_ANSWER: &str = "
 pub fn module(interface: Interface, instructions: &[Instruction], most_delay: u32) -> String {
     let (ports, answer) = match interface {
         Interface::Pcpi => (PCPI_PORTS.to_owned(), PCPI_ANSWER),
-        Interface::Cfu => (CFU_PORTS.replace("CUSTOM_0", &CUSTOM_0.to_string()), CFU_ANSWER),
+        Interface::Cfu => (CFU_PORTS.replace("CUSTOM_0", &crate::format::FORMAT.custom[0].to_string()), CFU_ANSWER),
     };
     let mut text = "// Written by rcc-md export.\n".to_owned();
     for warning in ["UNUSED", "DECLFILENAME", "UNSIGNED", "CMPCONST"] {

@@ -7,11 +7,8 @@ use rcc_machine::{Machine, Mode};
 use rcc_meaning::formula::{Formula, Kind, NodeId};
 
 use super::candidates::{Candidate, FIELD_BITS, input_modes};
-use crate::hardware::CUSTOM_0;
+use crate::format::{FORMAT, mask};
 
-/// The opcode spaces that RISC-V leaves to its users, and the bits of those and of funct3.
-const MAJORS: [u32; 4] = [CUSTOM_0, 0b010_1011, 0b101_1011, 0b111_1011];
-const SLOT_BITS: u64 = 0x707f;
 /// Semantics are a tree, and a larger one is hard to read.
 const LARGEST_TREE: u32 = 16;
 /// Lanes can only be written as a tree.
@@ -32,9 +29,19 @@ pub struct Described {
 pub fn free_slots(machine: &Machine, first: usize) -> Vec<Slot> {
     let is_free = |&(major, minor): &Slot| {
         let mut added = machine.opcodes[first..].iter().filter(|opcode| opcode.size == 4);
-        added.all(|opcode| (opcode.bits ^ u64::from(minor << 12 | major)) & opcode.mask & SLOT_BITS != 0)
+        added.all(|opcode| {
+            (opcode.bits ^ u64::from(minor << FORMAT.minor.to | major))
+                & opcode.mask
+                & u64::from(mask(FORMAT.major) | mask(FORMAT.minor))
+                != 0
+        })
     };
-    MAJORS.into_iter().flat_map(|major| (0..8).map(move |minor| (major, minor))).filter(is_free).collect()
+    FORMAT
+        .custom
+        .iter()
+        .flat_map(|&major| (0..1 << FORMAT.minor.width).map(move |minor| (major, minor)))
+        .filter(is_free)
+        .collect()
 }
 
 /// It is named after the function where it gains most.
