@@ -3,7 +3,6 @@
 mod diagnostics;
 mod dialect;
 mod journal;
-mod launch;
 mod linkage;
 pub mod literal;
 mod loop_hints;
@@ -20,7 +19,6 @@ mod warning;
 pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Fix, Note, Severity};
 pub use dialect::{Dialect, Request, Standard};
 pub use journal::{Journal, Record, Span};
-pub use launch::launch;
 pub use linkage::{Binding, TlsModel, Visibility};
 pub use loop_hints::LoopHints;
 pub use macro_note::{MacroAction, MacroNote};

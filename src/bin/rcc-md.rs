@@ -1,5 +1,5 @@
 //! `rcc-md`: the machine description explains itself.
 
 fn main() -> std::process::ExitCode {
-    rcc_base::launch("rcc-md")
+    rcc_tools::md_command::main()
 }

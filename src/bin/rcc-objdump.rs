@@ -1,5 +1,5 @@
 //! `rcc-objdump`: disassembles RISC-V ELF files from the machine description.
 
 fn main() -> std::process::ExitCode {
-    rcc_base::launch("rcc-objdump")
+    rcc_tools::objdump_command::main()
 }

@@ -1,5 +1,5 @@
 //! The command line of the test runner.
 
 fn main() -> std::process::ExitCode {
-    rcc_base::launch("rcc-test")
+    rcc_tools::test_command::main()
 }

@@ -1,7 +1,6 @@
-//! Runs the compiler and the simulator, which are this very program under other names.
+//! Runs the compiler and the simulator, which are in the folder of this program.
 
 use std::ffi::OsStr;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
@@ -10,8 +9,9 @@ pub fn run(name: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -
 }
 
 fn run_in(folder: &Path, name: &str, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Output, String> {
-    let started = std::env::current_exe()
-        .and_then(|own| Command::new(own).arg0(name).args(arguments).current_dir(folder).stdin(Stdio::null()).output());
+    let started = std::env::current_exe().and_then(|own| {
+        Command::new(own.with_file_name(name)).args(arguments).current_dir(folder).stdin(Stdio::null()).output()
+    });
     started.map_err(|error| format!("cannot run {name}: {error}"))
 }
 
