@@ -7,13 +7,21 @@
 
 #define COUNTER_KINDS 8
 
+enum { EDGES = 0, TARGETS = 4 };
+
 struct gcov_function {
     const struct gcov_info *unit;
     uint32_t number, name_checksum, graph_checksum;
-    struct {
+    /* There is one for each kind that the unit uses. */
+    struct counters {
         uint32_t count;
         int64_t *values;
-    } edges;
+    } kinds[];
+};
+
+/* The counters of one indirect call. They hold a vote, in which a function that has most of the calls always leads. */
+struct targets {
+    int64_t calls, candidates, leader, lead;
 };
 
 struct gcov_info {
@@ -21,7 +29,7 @@ struct gcov_info {
     struct gcov_info *next;
     uint32_t stamp, checksum;
     const char *path;
-    /* There is one for each kind of counter that is in use. rcc counts only edges. */
+    /* There is one for each kind of counter that is in use. */
     void (*merge[COUNTER_KINDS])(int64_t *, unsigned);
     unsigned function_count;
     const struct gcov_function *const *functions;
@@ -31,7 +39,21 @@ struct gcov_info {
 #define COUNTS_MAGIC 0x67636461u
 #define SUMMARY_TAG 0xa1000000u
 #define FUNCTION_TAG 0x01000000u
-#define EDGES_TAG 0x01a10000u
+#define COUNTERS_TAG(kind) (0x01a10000u + ((uint32_t)(kind) << 17))
+
+#define FOR_EACH_KIND(kind, counters, function)                                                   \
+    for (const struct counters *counters = (function)->kinds; counters; counters = NULL)          \
+        for (int kind = 0; kind < COUNTER_KINDS; counters += !!(function)->unit->merge[kind++])   \
+            if ((function)->unit->merge[kind])
+
+static inline void vote(struct targets *site, int64_t calls, int64_t function, int64_t lead)
+{
+    site->calls += calls;
+    site->candidates = 1;
+    site->lead += site->leader == function ? lead : -lead;
+    if (site->lead < 0)
+        site->leader = function, site->lead = -site->lead;
+}
 
 struct summary {
     uint32_t runs, sum_of_maxima;

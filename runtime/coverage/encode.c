@@ -10,10 +10,12 @@ void __gcov_encode(const struct gcov_info *unit, const struct summary *summary, 
         PUT(SUMMARY_TAG, sizeof *summary, summary->runs, summary->sum_of_maxima);
     for (unsigned i = 0; i < unit->function_count; i++) {
         const struct gcov_function *function = unit->functions[i];
-        uint32_t size = function->edges.count * sizeof(int64_t);
         PUT(FUNCTION_TAG, 3 * sizeof(uint32_t), function->number, function->name_checksum, function->graph_checksum);
-        PUT(EDGES_TAG, size);
-        write(function->edges.values, size, context);
+        FOR_EACH_KIND(kind, counters, function) {
+            uint32_t size = counters->count * sizeof(int64_t);
+            PUT(COUNTERS_TAG(kind), size);
+            write(counters->values, size, context);
+        }
     }
     PUT(0);
 }

@@ -52,6 +52,27 @@ static bool reads_word(struct stream *file, uint32_t expected)
     return reads(file, &word, sizeof word) && word == expected;
 }
 
+static bool read_kind(struct stream *file, int kind, const struct counters *counters, bool adds)
+{
+    uint32_t size = counters->count * sizeof(int64_t), stored;
+    if (!(reads_word(file, COUNTERS_TAG(kind)) && reads(file, &stored, sizeof stored)))
+        return false;
+    /* A negative size stands for zeros. */
+    if (stored != size)
+        return stored == -size;
+    size_t step = kind == EDGES ? sizeof(int64_t) : sizeof(struct targets);
+    for (uint32_t i = 0; i < counters->count; i += step / sizeof(int64_t)) {
+        struct targets old;
+        if (!reads(file, &old, step))
+            return false;
+        if (adds && kind == EDGES)
+            counters->values[i] += old.calls;
+        else if (adds)
+            vote((struct targets *)&counters->values[i], old.calls, old.leader, old.lead);
+    }
+    return true;
+}
+
 /* Whether the file is a whole one of this unit. If `adds`, its counts are added to those in memory. */
 static bool read_counts(struct stream *file, const struct gcov_info *unit, struct summary *summary, bool adds)
 {
@@ -61,20 +82,13 @@ static bool read_counts(struct stream *file, const struct gcov_info *unit, struc
         return false;
     for (unsigned i = 0; i < unit->function_count; i++) {
         const struct gcov_function *function = unit->functions[i];
-        uint32_t size = function->edges.count * sizeof(int64_t), stored;
         if (!(reads_word(file, FUNCTION_TAG) && reads_word(file, 3 * sizeof(uint32_t))
               && reads_word(file, function->number) && reads_word(file, function->name_checksum)
-              && reads_word(file, function->graph_checksum) && reads_word(file, EDGES_TAG)
-              && reads(file, &stored, sizeof stored) && (stored == size || stored == -size)))
+              && reads_word(file, function->graph_checksum)))
             return false;
-        /* A negative size stands for zeros. */
-        for (uint32_t j = 0; stored == size && j < function->edges.count; j++) {
-            int64_t count;
-            if (!reads(file, &count, sizeof count))
+        FOR_EACH_KIND(kind, counters, function)
+            if (!read_kind(file, kind, counters, adds))
                 return false;
-            if (adds)
-                function->edges.values[j] += count;
-        }
     }
     return true;
 }
@@ -125,11 +139,11 @@ static void dump_unit(const struct gcov_info *unit, uint32_t maximum)
     release(lock);
 }
 
-#define FOR_EACH_COUNTER(counter)                                                \
-    for (const struct gcov_info *unit = units; unit; unit = unit->next)          \
-        for (unsigned i = 0; i < unit->function_count; i++)                      \
-            for (int64_t *counter = unit->functions[i]->edges.values,            \
-                         *end = counter + unit->functions[i]->edges.count; counter < end; counter++)
+#define FOR_EACH_COUNTER(kind, counter)                                 \
+    for (const struct gcov_info *unit = units; unit; unit = unit->next) \
+        for (unsigned i = 0; i < unit->function_count; i++)             \
+            FOR_EACH_KIND(kind, counters, unit->functions[i])           \
+                for (int64_t *counter = counters->values; counter < counters->values + counters->count; counter++)
 
 void __gcov_dump(void)
 {
@@ -137,15 +151,15 @@ void __gcov_dump(void)
     if (is_dumped)
         return;
     is_dumped = true;
-    FOR_EACH_COUNTER(counter)
-        maximum = *counter > maximum ? *counter : maximum;
+    FOR_EACH_COUNTER(kind, counter)
+        maximum = kind == EDGES && *counter > maximum ? *counter : maximum;
     for (const struct gcov_info *unit = units; unit; unit = unit->next)
         dump_unit(unit, maximum);
 }
 
 void __gcov_reset(void)
 {
-    FOR_EACH_COUNTER(counter)
+    FOR_EACH_COUNTER(kind, counter)
         *counter = 0;
     is_dumped = false;
 }

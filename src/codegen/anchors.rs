@@ -99,7 +99,7 @@ fn accessed_objects(function: &Function, context: &Context) -> IndexSet<Symbol, 
             && data.kind == SymbolKind::Object
             && data.is_definitive(context.target)
             && (data.alias_of, data.section, data.tls) == (None, None, None)
-            && !(data.read_only || data.is_retained)
+            && !(data.read_only || data.is_retained || data.is_elsewhere)
             && data.alignment <= LARGEST_MEMBER
             && !aliased.contains(&symbol)
     };

@@ -78,7 +78,8 @@ impl Describer<'_> {
         self.entries.open(entry);
         self.functions(&functions);
         self.declare_callees(&functions);
-        for (variable, _) in declarations.variables.iter().filter(|(_, data)| data.block.is_none()) {
+        let (module, variables) = (self.module, declarations.variables.iter());
+        for (variable, _) in variables.filter(|(_, data)| data.block.is_none() && module.describes(data.symbol)) {
             let entry = self.variable_entry(variable);
             self.entries.add(entry);
         }

@@ -59,7 +59,7 @@ impl Invocation<'_> {
         words.extend((is_fixed && target.system == System::Linux).then(|| "-fno-pie".into()));
         words.extend(settings.gcc_words.iter().cloned());
         if target.system == System::BareMetal && !settings.directories.omits_standard {
-            words.extend(self.toolchain.libc.headers.iter().flat_map(|path| ["-idirafter".into(), path.into()]));
+            words.extend(self.headers_for_gcc()?.into_iter().flat_map(|path| ["-idirafter".into(), path.into()]));
         }
         words.push(OsString::from(match settings.stage {
             Stage::Preprocess => "-E",

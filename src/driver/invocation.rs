@@ -30,8 +30,12 @@ impl<'m> Invocation<'m> {
     ) -> Result<Invocation<'m>> {
         settings.drop_library_specs();
         let target_machine = target::choose(&mut settings, machine)?;
-        let toolchain = Toolchain::find(&settings, machine, &target_machine.target);
-
+        let mut toolchain = Toolchain::find(&settings, machine, &target_machine.target);
+        if settings.asks_for_missing_newlib(&toolchain) {
+            settings.uses_own_libc = Some(true);
+            settings.drop_library_specs();
+            toolchain = Toolchain::find(&settings, machine, &target_machine.target);
+        }
         let mut invocation = Invocation { settings, machine, target_machine, description_files, toolchain };
         let awaits_specs = !invocation.settings.spec_files.is_empty() && !invocation.settings.has_read_specs;
         if !awaits_specs {

@@ -28,6 +28,7 @@ mod scratch;
 mod spec_options;
 mod system;
 mod target;
+mod threads;
 mod tool;
 mod toolchain;
 mod vendors;

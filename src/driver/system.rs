@@ -15,6 +15,7 @@ use super::input::Input;
 use super::options::{Settings, Stage};
 
 /// The spec files of bare-metal C libraries. Naming one chooses that system.
+/// Picolibc's, and then newlib's.
 const BARE_METAL_SPECS: [&str; 5] = ["picolibc.specs", "nano.specs", "nosys.specs", "semihost.specs", "sim.specs"];
 const SECTION_ADDRESSES: [&str; 3] = ["-Ttext", "-Tdata", "-Tbss"];
 
@@ -28,6 +29,14 @@ impl Settings {
         if self.uses_own_libc == Some(true) {
             self.spec_files.retain(|path| !BARE_METAL_SPECS.iter().any(|name| path.ends_with(name)));
         }
+    }
+
+    /// rcc's library has newlib's interface to the system, and so can stand in for it.
+    pub fn asks_for_missing_newlib(&self, toolchain: &crate::toolchain::Toolchain) -> bool {
+        let is_newlibs = |path: &&PathBuf| BARE_METAL_SPECS[1..].iter().any(|name| path.as_os_str() == *name);
+        self.uses_own_libc.is_none()
+            && self.sysroot.is_none()
+            && self.spec_files.iter().filter(is_newlibs).any(|name| toolchain.find_spec_file(name).is_none())
     }
 
     pub fn has_start_files(&self) -> bool {

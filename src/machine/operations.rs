@@ -2,6 +2,8 @@
 //!
 //! The answer comes from the recognizer and the model of the core, so it follows a user's instructions and cores.
 
+use std::sync::OnceLock;
+
 use crate::{
     Action, Code, InsnCode, Leaf, Leaves, Machine, Mode, Pattern, Register, Rtx, Step, Subject, TargetMachine,
 };
@@ -17,6 +19,12 @@ pub struct Cost {
 impl Cost {
     pub const SIMPLE: Cost = Cost { cycles: 1, bytes: 4 };
 }
+
+/// The costs that have been asked for, by the mode of the result and that of the operands, and then by the code.
+#[derive(Clone, Default)]
+pub(crate) struct KnownCosts(OnceLock<Vec<OnceLock<CostsByCode>>>);
+
+type CostsByCode = Box<[OnceLock<Option<Cost>>]>;
 
 /// The answers that are wanted too often to be looked for each time.
 #[derive(Clone, Debug)]
@@ -48,7 +56,15 @@ impl Abilities {
 impl TargetMachine<'_> {
     /// The cost of the quickest way to do an operation on values in registers. `None` means that it takes a call of the
     /// library, a branch, or several operations on words.
+    #[inline]
     pub fn cost(&self, code: Code, mode: Mode, operand_mode: Mode) -> Option<Cost> {
+        let by_modes = self.costs.0.get_or_init(|| vec![OnceLock::new(); Mode::ALL.len().pow(2)]);
+        let by_code = by_modes[mode as usize * Mode::ALL.len() + operand_mode as usize]
+            .get_or_init(|| vec![OnceLock::new(); Code::ALL.len()].into());
+        *by_code[code as usize].get_or_init(|| self.find_cost(code, mode, operand_mode))
+    }
+
+    fn find_cost(&self, code: Code, mode: Mode, operand_mode: Mode) -> Option<Cost> {
         self.cost_with(code, mode, operand_mode, &|step| match step.code {
             Code::Set => Cost { cycles: 0, bytes: 0 },
             _ => self.cost_with(step.code, step.mode, step.mode, &|_| Cost::SIMPLE).unwrap_or(Cost::SIMPLE),

@@ -19,6 +19,7 @@ pub struct TargetMachine<'m> {
     pub(crate) tune: Id<Core>,
     pub(crate) timings: Timings,
     pub(crate) abilities: OnceLock<Abilities>,
+    pub(crate) costs: crate::operations::KnownCosts,
     extensions: BitVec,
     guards: Vec<bool>,
     constraint_sets: Vec<RegisterSet>,
@@ -47,6 +48,7 @@ impl<'m> TargetMachine<'m> {
             tune: Id::new(0),
             timings: machine.unknown_timings(),
             abilities: OnceLock::new(),
+            costs: Default::default(),
             guards: Vec::new(),
             constraint_sets: Vec::new(),
             present: RegisterSet::EMPTY,
@@ -66,7 +68,7 @@ impl<'m> TargetMachine<'m> {
     /// Chooses the core that costs are taken from. Returns whether there is one of that name.
     pub fn set_tune(&mut self, name: &str) -> bool {
         let Some(core) = self.machine.core_named(name) else { return false };
-        (self.tune, self.timings) = (core, self.machine.unknown_timings());
+        (self.tune, self.timings, self.costs) = (core, self.machine.unknown_timings(), Default::default());
         true
     }
 

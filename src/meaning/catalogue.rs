@@ -53,6 +53,8 @@ impl Output {
 pub struct Instruction {
     pub code: InsnCode,
     pub inputs: Vec<Place>,
+    /// The position of an input whose register is overwritten.
+    pub tied: Option<usize>,
     pub outputs: Vec<Output>,
     pub cost: u32,
     /// About how many operations a spelling of it may take.
@@ -244,7 +246,8 @@ fn instruction(machine: &TargetMachine, meaning: &Meaning, code: InsnCode) -> Op
 
     let size = outputs.iter().map(|output| spelling_size(&output.formula)).max()?;
     let (cost, is_vendors) = (machine[code].cost.into(), !machine[meaning.pattern].wins_ties);
-    let mut instruction = Instruction { code, inputs, outputs, cost, size, fields, is_vendors };
+    let tied = slots.iter().position(|slot| matches!(slot.kind, ArgumentKind::Tied(_)));
+    let mut instruction = Instruction { code, inputs, tied, outputs, cost, size, fields, is_vendors };
     for index in (0..instruction.inputs.len()).rev() {
         if instruction.combinations() > MOST_COMBINATIONS && matches!(instruction.inputs[index], Place::Immediate(_)) {
             instruction.inputs[index] = Place::Immediate(None);

@@ -15,6 +15,7 @@ use rcc_base::Name;
 use rcc_codegen::{self as codegen, Facts, Unit};
 use rcc_meaning::Selector;
 use rcc_opt::inline::Inliner;
+use rcc_opt::interprocedural::partition::{self, Partition};
 use rcc_rtl::{Context, Function, Level, Module, Options};
 use rustc_hash::FxHashMap;
 
@@ -92,10 +93,26 @@ fn wanted_passes(context: &Context) -> Vec<&'static Pass> {
     PASSES.iter().filter(is_wanted).collect()
 }
 
+/// The first pass that needs no more than a part of the module.
+const FIRST_FOR_PARTS: &str = "file";
+
 pub fn compile(context: &mut Context, stream: &mut dyn Stream) -> Unit {
-    let mut runner = Runner::new(context, Some(stream));
-    runner.run(&wanted_passes(context), context, &mut |_, _, _| {});
+    let (mut passes, mut runner) = (wanted_passes(context), Runner::new(context, Some(stream)));
+    if context.module.part.is_some() {
+        passes.drain(..passes.iter().take_while(|pass| pass.name != FIRST_FOR_PARTS).count());
+    }
+    runner.run(&passes, context, &mut |_, _, _| {});
     runner.finish(context)
+}
+
+/// If the module is large, runs the passes that need all of it, and divides it into parts for [`compile`].
+pub fn divide(context: &mut Context) -> Option<Partition> {
+    if partition::count_parts(context) == 1 {
+        return None;
+    }
+    run_before(FIRST_FOR_PARTS, context, &mut |_, _, _| {});
+    let functions = call_order::callees_first(context.module);
+    Some(partition::divide(context, &functions))
 }
 
 /// Runs the passes up to the last one that checks asm, or up to the first if that leaves nothing unknown.
@@ -207,6 +224,7 @@ impl<'s> Runner<'s> {
         let facts = self.facts.entry(context.module[symbol].attributes.request.target).or_default();
         let context = &mut codegen::Context { common: context.focused_on(Some(symbol)), unit: &mut self.unit, facts };
         let (options, errors_before) = (context.options, context.diagnostics.error_count());
+        function.for_size |= options.for_size;
         for pass in group.iter().filter(|pass| pass.is_enabled(options) || !options.only_passes.is_empty()) {
             CURRENT_WORK.set(Some((pass.name, context.module[symbol].name)));
             let start = self.observer.start();

@@ -3,7 +3,9 @@
 use rcc_codegen as codegen;
 use rcc_meaning::select as meaning;
 use rcc_opt::control::{common_code, if_conversion, lookup_tables, probability, sink, threading};
-use rcc_opt::interprocedural::{arguments, hidden_uses, identical, specialize, statics, tail_calls, unreferenced};
+use rcc_opt::interprocedural::{
+    arguments, hidden_uses, identical, likely_calls, specialize, statics, tail_calls, unreferenced,
+};
 use rcc_opt::loops::{
     count_down, full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch, widen,
 };
@@ -25,7 +27,6 @@ pub(super) const PASSES: &[Pass] = &[
     pass("lower",           Required,       Module(|_| {})),
     pass("check-asm",       Required,       BackEndModule(codegen::inline_asm::hazards::run)),
     pass("hidden-uses",     Required,       Module(hidden_uses::run)),
-    pass("file",            Required,       ModuleOutput(codegen::output::start)),
 
     // Each function alone, so that the passes across calls see its real size and its constant arguments.
     pass("vector-types",    From(O1),       Function(rcc_vectorize::run_on_vector_types)),
@@ -35,6 +36,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("tail-recursion",  From(O2),       Function(tail_calls::loop_recursion)),
     pass("lookup-tables",   From(O2),       Function(lookup_tables::run)),
     pass("probability",     From(O1),       Function(probability::run)),
+    pass("likely-calls",    ForSpeed(O2),   Module(likely_calls::run)),
     pass("statics",         From(O1),       Module(statics::run)),
     pass("specialize",      ForSpeed(O2),   Module(specialize::run)),
 
@@ -46,7 +48,8 @@ pub(super) const PASSES: &[Pass] = &[
     pass("statics",         From(O1),       Module(statics::run)),
     pass("arguments",       From(O2),       Module(arguments::run)),
 
-    // Each function in its final shape.
+    // Each function in its final shape. A whole program is divided here.
+    pass("file",            Required,       ModuleOutput(codegen::output::start)),
     pass("jumps",           Required,       Function(cfg::run_cheaply)),
     pass("naked",           Required,       Function(sroa::run_if_naked)),
     pass("thread-addresses", From(O1),      Function(thread_addresses::run)),
@@ -163,6 +166,7 @@ pub const FLAGS: &[(&str, &[&str])] = &[
     ("ipa-cp-clone", &["specialize"]),
     ("ipa-reference", &["statics"]),
     ("ipa-sra", &["arguments"]),
+    ("ipa-profile", &["likely-calls"]),
     ("ivopts", &["induction"]),
     ("move-loop-invariants", &["hoist-selected"]),
     ("move-loop-stores", &["promote"]),
@@ -183,6 +187,9 @@ pub const FLAGS: &[(&str, &[&str])] = &[
 #[cfg(test)]
 const ORDER: &[(&str, &str, &str)] = &[
     ("hidden-uses", "statics", "what an asm names is not private"),
+    ("likely-calls", "statics", "it makes direct calls, which are counted there"),
+    ("statics", "file", "a part of a program does not see all the uses of a symbol"),
+    ("arguments", "file", "a part of a program does not see all the calls of a function"),
     ("specialize", "inline", "a function that is passed as a constant can then be inlined"),
     ("inline", "summarize", "callers judge a body as it ends up"),
     ("always-inline", "queries", "an inlined argument may be constant"),

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rcc_base::Diagnostics;
 use rcc_machine::{RegisterSet, Target, TargetMachine};
 
-use crate::{Module, Options, Overrides, Symbol};
+use crate::{Level, Module, Options, Overrides, Symbol};
 
 /// While a pass works on a function, the machine and the options are that function's own.
 pub struct Context<'a> {
@@ -18,6 +18,8 @@ pub struct Context<'a> {
     /// Those of the command line.
     unit: (&'a TargetMachine<'a>, &'a Options),
     overrides: Option<&'a Overrides<'a>>,
+    /// The command line's options, as they hold for a function that seldom runs.
+    for_cold_code: &'a Options,
     /// The optional rewrites that may still be made.
     fuel: Rc<Cell<u64>>,
 }
@@ -31,7 +33,14 @@ impl<'a> Context<'a> {
     ) -> Context<'a> {
         let fuel = Rc::new(Cell::new(options.fuel.unwrap_or(u64::MAX)));
         let unit = (machine, options);
-        Context { module, machine, target: &machine.target, options, diagnostics, unit, overrides: None, fuel }
+        let has_cold_code = || module.symbols.values().any(|data| data.attributes.cold && data.function.is_some());
+        let for_cold_code = if options.level >= Level::O2 && !options.for_size && has_cold_code() {
+            Box::leak(Box::new(Options { level: Level::O2, for_size: true, ..options.clone() }))
+        } else {
+            options
+        };
+        let target = &machine.target;
+        Context { module, machine, target, options, diagnostics, unit, overrides: None, for_cold_code, fuel }
     }
 
     pub fn with_overrides(self, overrides: &'a Overrides<'a>) -> Context<'a> {
@@ -47,8 +56,12 @@ impl<'a> Context<'a> {
 
     /// What a function is compiled for, and how.
     pub fn choices_of(&self, function: Symbol) -> (&'a TargetMachine<'a>, &'a Options) {
-        let own = self.overrides.and_then(|overrides| overrides.get(&self.module[function].attributes.request));
-        own.map_or(self.unit, |own| (&own.machine, &own.options))
+        let attributes = &self.module[function].attributes;
+        match self.overrides.and_then(|overrides| overrides.get(&attributes.request)) {
+            Some(own) => (&own.machine, &own.options),
+            None if attributes.cold => (self.unit.0, self.for_cold_code),
+            None => self.unit,
+        }
     }
 
     /// The options of the command line, and those of every function that has its own.

@@ -315,6 +315,7 @@ pub struct CallData {
     pub size_arguments: SmallVec<[u8; 2]>,
     /// The registers that it changes, if the callee's code is known. It is filled in for allocation.
     pub clobbers: Option<RegisterSet>,
+    pub likely_target: Option<crate::LikelyTarget>,
 }
 
 /// The values `low..=high`, compared as signed, take the block's edge number `edge`.

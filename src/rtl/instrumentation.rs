@@ -1,6 +1,6 @@
 //! The options that add code to watch a program as it runs.
 
-use rcc_base::Sanitizers;
+use rcc_base::{Name, Sanitizers};
 
 #[derive(Clone, Debug, Default)]
 pub struct Instrumentation {
@@ -21,6 +21,8 @@ pub struct Instrumentation {
 
     /// `-fprofile-arcs`.
     pub counts_edges: bool,
+    /// `-fprofile-values`.
+    pub counts_targets: bool,
     /// `-ftest-coverage`.
     pub writes_notes: bool,
     /// `-fprofile-update=atomic`.
@@ -31,6 +33,32 @@ pub struct Instrumentation {
     pub profile_path: Option<std::path::PathBuf>,
     /// `-fprofile-use`.
     pub uses_profile: bool,
+}
+
+impl Instrumentation {
+    pub fn generate_profile(&mut self, is_on: bool) {
+        (self.counts_edges, self.counts_targets) = (is_on, is_on);
+    }
+}
+
+/// The function that a profile has seen an indirect call go to most often.
+#[derive(Clone, Copy, Debug)]
+pub struct LikelyTarget {
+    pub number: u32,
+    /// Of the calls.
+    pub percent: u8,
+}
+
+impl LikelyTarget {
+    /// What a profile knows a function by. The ending that a link gives to one of two static namesakes does not count.
+    pub fn number_of(function: Name) -> u32 {
+        checksum(function.as_bytes().split(|&byte| byte == b'.').next().unwrap_or_default())
+    }
+}
+
+/// FNV-1a. It is stored in profiles, so it must never change.
+pub fn checksum(bytes: &[u8]) -> u32 {
+    bytes.iter().fold(0x811c_9dc5, |sum, &byte| (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
 /// Which registers `-fzero-call-used-regs` has a function clear as it returns.

@@ -39,7 +39,7 @@ pub use function::{BlockData, Edge, Function, Risk, SlotData, SlotKind, Stage, V
 pub use insn::{
     Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SizeQuery, SwitchData,
 };
-pub use instrumentation::{Instrumentation, Zeroing};
+pub use instrumentation::{Instrumentation, LikelyTarget, Zeroing, checksum};
 pub use module::{
     Binding, Data, FileScopeAsm, FunctionAttributes, Inlining, Interrupt, Module, Piece, Purity, SymbolData,
     SymbolKind, TlsModel, Usage, Visibility, is_runtime_routine,

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 pub use rcc_base::{Binding, TlsModel, Visibility};
 use rcc_base::{Location, Name, Request};
 use rcc_machine::{PositionIndependence, RegisterSet, Target};
@@ -148,6 +148,8 @@ pub struct SymbolData {
     pub is_named_unseen: bool,
     /// This unit defines it, as a function, as data or as an alias.
     pub is_defined: bool,
+    /// The module is one part of a program, and another part writes this definition out.
+    pub is_elsewhere: bool,
     /// With `is_defined` the `alias` attribute, and without it `weakref`.
     pub alias_of: Option<Symbol>,
     /// `ifunc`: the loader calls `alias_of` to find the function.
@@ -182,6 +184,7 @@ impl SymbolData {
             has_written_zeros: false,
             used: false,
             is_defined: false,
+            is_elsewhere: false,
             alias_of: None,
             is_indirect: false,
             is_retained: false,
@@ -276,6 +279,8 @@ pub struct Module {
     /// The registers of global register variables.
     pub reserved_registers: RegisterSet,
     pub declarations: Declarations,
+    /// Which part of a divided module it is. The passes that look across calls have then been run.
+    pub part: Option<usize>,
     by_name: FxHashMap<Name, Symbol>,
 }
 
@@ -302,6 +307,31 @@ impl Module {
     /// The symbol of this name, which is declared if it is new.
     pub fn declare(&mut self, name: Name, kind: SymbolKind) -> Symbol {
         *self.by_name.entry(name).or_insert_with(|| self.symbols.push(SymbolData::new(name, kind)))
+    }
+
+    pub fn rename(&mut self, symbol: Symbol, name: Name) {
+        let old = std::mem::replace(&mut self.symbols[symbol].name, name);
+        self.by_name.remove(&old);
+        self.by_name.insert(name, symbol);
+    }
+
+    /// `owners` gives the part that writes out each symbol. What belongs to no symbol stays in the first.
+    pub fn become_part(&mut self, part: usize, owners: &SecondaryMap<Symbol, usize>) {
+        self.part = Some(part);
+        for (symbol, data) in self.symbols.iter_mut() {
+            data.is_elsewhere = data.is_defined && owners[symbol] != part;
+        }
+        if part > 0 {
+            self.declarations.own_types.clear();
+        }
+    }
+
+    /// Whether it falls to this module to describe a variable at file scope, which may have been optimized out.
+    pub fn describes(&self, name: Option<Name>) -> bool {
+        match name.and_then(|name| self.lookup(name)).map(|symbol| &self.symbols[symbol]) {
+            Some(data) if data.is_defined => !data.is_elsewhere,
+            _ => self.part.is_none_or(|part| part == 0),
+        }
     }
 
     /// A new literal or label, with a name that stays out of the object's symbol table.

@@ -50,6 +50,8 @@ pub struct Options {
     pub outlines_loops: bool,
     /// The module is all that a link has of its kind, and any function that a script places has been marked `noinline`.
     pub is_linked: bool,
+    /// `--param lto-min-partition`: the least number of insns in each part of a whole program.
+    pub part_size: Option<usize>,
     /// `-Og`, which is `O1` with only the passes that leave every function, line and variable in sight.
     pub for_debugging: bool,
     /// `-fno-inline` clears it; `always_inline` functions are inlined all the same.
@@ -178,6 +180,7 @@ impl Default for Options {
             outlines: false,
             outlines_loops: false,
             is_linked: false,
+            part_size: None,
             for_debugging: false,
             inline: true,
             sibling_calls: true,

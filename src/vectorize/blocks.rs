@@ -227,7 +227,8 @@ impl Planner<'_> {
             let dies = data.results().iter().all(|result| lost.get(result) == Some(&self.uses[*result]));
             if dies && seen.insert(insn) {
                 data.arguments().iter().for_each(|&argument| *lost.entry(argument).or_default() += 1);
-                total += size::of_insn(self.function, insn).max(u32::from(data.op == Op::Store)) as f32;
+                total += size::of_insn(self.function, self.context.machine, insn).max(u32::from(data.op == Op::Store))
+                    as f32;
             }
         }
         total

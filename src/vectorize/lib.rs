@@ -287,7 +287,7 @@ fn scalar_cost(evolutions: &mut Evolutions, context: &Context, frequencies: &Sec
                 let cost = context.machine.cost(code, function.mode(data.result()), function.mode(data.argument(0)));
                 // Other work hides about half of a short wait.
                 let is_long = matches!(code, Code::Div | Code::Udiv | Code::Mod | Code::Umod | Code::Sqrt);
-                cost.map_or(size::of_insn(function, insn) as f32, |it| {
+                cost.map_or(size::of_insn(function, context.machine, insn) as f32, |it| {
                     if is_long { it.cycles as f32 } else { (1 + it.cycles) as f32 / 2.0 }
                 })
             }

@@ -24,3 +24,10 @@ int main(void)
 END
 rcc -march=rv32imac --libc=rcc digits.c -o digits
 [ "$(rcc-sim digits && echo .)" = "-2147483648 ffffffff 0 1z." ]
+
+# Where newlib is not installed, its spec files choose this library.
+if ! rcc -march=rv32imac -print-file-name=nano.specs | grep -q /; then
+    printf '#include <stdio.h>\nint main(void) { puts(__RCC_LIBC__ ? "own" : ""); }\n' > nano.c
+    rcc -march=rv32imac --specs=nano.specs --specs=nosys.specs nano.c -o nano
+    test "$(rcc-sim nano)" = own
+fi

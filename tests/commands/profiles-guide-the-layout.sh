@@ -19,3 +19,13 @@ truncate -s 42 t.gcda
 fails rcc -O2 -fprofile-use -c t.c
 rm t.gcda
 rcc -O2 -fprofile-use -c t.c 2>&1 | grep -q 'Wmissing-profile'
+
+# A function that never ran is compiled for size.
+cat > c.c <<'END'
+int table[64];
+__attribute__((noipa)) int third(int x) { return x / 3; }
+int main(int count, char **words) { return count > 5 ? third(count) : 0; }
+END
+rcc -O2 -S c.c && fails grep -q divw c.s
+rcc -O2 -fprofile-generate -static c.c -o c && qemu-riscv64 c
+rcc -O2 -fprofile-use -S c.c && grep -q divw c.s

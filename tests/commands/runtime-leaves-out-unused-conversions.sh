@@ -46,6 +46,12 @@ done
 rcc $flags merged.o
 test "$(rcc-sim a.out)" = '1 2.5'
 
+# A program that frees nothing needs no lists of free chunks.
+blocks='char *a = __builtin_malloc(5), *volatile b = __builtin_calloc(40, 1); printf("%d %d", (int)(b - a), b[39])'
+alone '16 0' "$blocks"
+rcc-objdump -d a.out > code && fails grep -q '<__rcc_release>:' code
+alone '16 01' "$blocks"'; __builtin_free(b); char *volatile c = __builtin_malloc(40); printf("%d", b == c)'
+
 # A program's own printf is the one that is called, even from an archive.
 unit own 'int printf(const char *f, ...) { return fputs("own", stdout); }'
 riscv64-unknown-elf-ar rcs libown.a own.o

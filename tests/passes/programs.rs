@@ -17,6 +17,7 @@ const BACK_END: &str = "switches";
 /// These check or annotate, or are for `-O0` or for what the generators do not write. `testsuite/` has tests of each.
 const IDLE_PASSES: &[&str] = &[
     "jumps",
+    "likely-calls",
     "lower",
     "meaning-early",
     "survey",

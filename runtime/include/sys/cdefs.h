@@ -25,8 +25,13 @@
 #define __RCC_C23 0
 #endif
 
+#ifdef __cplusplus
+#define __BEGIN_DECLS extern "C" {
+#define __END_DECLS }
+#else
 #define __BEGIN_DECLS
 #define __END_DECLS
+#endif
 
 #define __RCC_NORETURN __attribute__((__noreturn__))
 #define __RCC_CONST __attribute__((__const__))

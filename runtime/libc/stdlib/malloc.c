@@ -1,6 +1,8 @@
 /* The allocator. The heap is a row of chunks, each with its size in the word before its contents. A free chunk also has
    its size in its last word, so that freeing joins neighbours at once, and it is on the list for its class of sizes.
-   For size there is one class. Each stretch that sbrk gave ends with a chunk of no size, which is never free. */
+   For size there is one class. Each stretch that sbrk gave ends with a chunk of no size, which is never free.
+
+   For a program that frees nothing, the link defines NEVER_FREES. malloc then only lengthens the heap. */
 
 #include <errno.h>
 #include <stdlib.h>
@@ -8,6 +10,10 @@
 #include <unistd.h>
 
 #include "support/common.h"
+
+#ifndef NEVER_FREES
+#define NEVER_FREES 0
+#endif
 
 struct chunk {
     size_t header;
@@ -128,21 +134,20 @@ INLINE struct chunk *first_fit(size_t size)
 }
 
 /* Asks for just what the last chunk lacks. If something else has called sbrk, what it gives may still be too little. */
-INLINE bool grow(size_t size)
+INLINE struct chunk *grow(size_t size)
 {
     char *start = sbrk(0);
     struct chunk *chunk = __rcc_heap.end;
     bool is_joined = chunk && start == (char *)chunk + HEADER;
     size_t padding = is_joined ? 0 : HEADER + (-((uintptr_t)start + HEADER) & (ALIGNMENT - 1));
-    if (is_joined)
+    if (is_joined && !NEVER_FREES)
         size -= size_before(chunk);
     if (sbrk(padding + size) != start || start == (char *)-1)
-        return false;
+        return NULL;
     chunk = at(start, padding - HEADER);
     chunk->header = size | (is_joined ? chunk->header : 0);
     (__rcc_heap.end = at(chunk, size))->header = 0;
-    __rcc_release(chunk);
-    return true;
+    return chunk;
 }
 
 void *malloc(size_t request)
@@ -151,8 +156,15 @@ void *malloc(size_t request)
     void *contents = NULL;
     struct chunk *chunk;
     lock();
-    while (!(chunk = first_fit(size)) && grow(size)) {}
-    if (chunk) {
+    if (NEVER_FREES) {
+        chunk = grow(size);
+    } else {
+        while (!(chunk = first_fit(size)) && (chunk = grow(size)))
+            __rcc_release(chunk);
+    }
+    if (chunk && NEVER_FREES) {
+        contents = at(chunk, HEADER);
+    } else if (chunk) {
         detach(chunk);
         contents = FOR_SPEED ? trim(chunk, size) : __rcc_trim(chunk, size);
     } else {

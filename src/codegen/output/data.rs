@@ -55,7 +55,7 @@ pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
     mark_wanted(context, &mut is_referenced);
     let is_anchored = |symbol| context.unit.anchors.places[symbol].is_some_and(|(anchor, _)| is_referenced[anchor]);
     let alone = module.symbols.iter().filter(|&(symbol, _)| is_referenced[symbol] && !is_anchored(symbol));
-    let mut symbols: Vec<&SymbolData> = alone.map(|(_, data)| data).collect();
+    let mut symbols: Vec<&SymbolData> = alone.map(|(_, data)| data).filter(|data| !data.is_elsewhere).collect();
     symbols.sort_by_key(|symbol| symbol.location);
     symbols.retain(|symbol| !is_ordered(symbol) || symbol.position >= context.unit.written_up_to);
     if context.keeps_order() {
@@ -100,12 +100,16 @@ fn mark_wanted(context: &Context, is_wanted: &mut SecondaryMap<Symbol, bool>) {
         let is_kept_local =
             symbol.kind != SymbolKind::Literal && (context.keeps_order() || !context.options.is_optimizing());
         symbol.is_defined
+            && !symbol.is_elsewhere
             && (symbol.binding != Binding::Local || symbol.used || symbol.is_named_unseen || is_kept_local)
     };
     let mut pending: Vec<Symbol> =
         module.symbols.keys().filter(|&symbol| is_wanted[symbol] || is_root(&module[symbol])).collect();
     pending.iter().for_each(|&symbol| is_wanted[symbol] = true);
     while let Some(symbol) = pending.pop() {
+        if module[symbol].is_elsewhere {
+            continue;
+        }
         let mentioned = sections::pieces(&module[symbol]).iter().flat_map(|piece| match *piece {
             Piece::Address(symbol, _) => [Some(symbol), None],
             Piece::Difference { first, second, .. } => [Some(first), Some(second)],

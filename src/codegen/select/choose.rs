@@ -100,6 +100,10 @@ impl Selector<'_, '_, '_> {
             {
                 self.register_price(value).saturating_sub(SIMPLE)
             }
+            // A constant that is overwritten must be made afresh, even if it is zero.
+            (ArgumentKind::Tied(_), Node::Value(value)) if !self.builder.is_variable(value) => {
+                self.register_price(value).max(SIMPLE)
+            }
             (ArgumentKind::Tied(_), Node::Value(value)) if self.uses[value] > 1 => 1,
             (kind, Node::Value(value)) if kind.can_be_register() => self.register_price(value),
             _ => 0,

@@ -75,6 +75,8 @@ impl Settings {
         self.set_sanitizer_parameter(value.text()?);
         if let Some(size) = value.text()?.strip_prefix("ssp-buffer-size=") {
             self.code.least_buffer = Value { raw: size.as_ref(), ..value }.number()?;
+        } else if let Some(size) = value.text()?.strip_prefix("lto-min-partition=") {
+            self.code.part_size = Some(Value { raw: size.as_ref(), ..value }.number::<usize>()?.max(1));
         }
         Ok(())
     }

@@ -172,6 +172,8 @@ pub struct Settings {
     pub is_for_runtime: bool,
     /// `-flto`. A link optimizes the modules that it finds unless this says no.
     pub optimizes_whole_programs: Option<bool>,
+    /// `-flto=N`.
+    pub link_threads: Option<usize>,
     pub linker: Option<String>,
     /// Those whose place among the files does not matter.
     pub linker_arguments: Vec<OsString>,

@@ -257,7 +257,7 @@ Toggle "-msave-restore": "Save registers through libgcc's routines." => s.code.s
     "Code" {
         Joined "-O" <"[LEVEL]">: "`0` (the default), `1`, `2` or `3`; `s` for size, and `z` for size even in small loops; `g` for debugging; `fast` is `3` with \
             `-ffast-math`." => s.set_level(v.text()?)?;
-        Valued "--param" <"NAME=VALUE">: "Only `ssp-buffer-size`, `asan-globals` and `asan-stack` have an effect." => s.set_parameter(v)?;
+        Valued "--param" <"NAME=VALUE">: "Only `ssp-buffer-size`, `lto-min-partition`, `asan-globals` and `asan-stack` have an effect." => s.set_parameter(v)?;
         Toggle "-finline": "Inline functions that are not `always_inline` (the default)." => s.code.inline = v.on;
         Toggle "-foptimize-sibling-calls": "Make tail calls (from `-O2`)." => s.sibling_calls = Some(v.on);
         Toggle "-funroll-loops -funroll-all-loops": "Unroll loops though that adds code (the default, from `-O2`)."
@@ -379,14 +379,17 @@ Toggle "-msave-restore": "Save registers through libgcc's routines." => s.code.s
         Joined "-fasan-shadow-offset=" <"ADDRESS">: "Where the shadow of address 0 is." => s.set_shadow_offset(v.text()?)?;
         Flag "--coverage -coverage": "`-fprofile-arcs -ftest-coverage`."
             => (s.code.instrumentation.counts_edges, s.code.instrumentation.writes_notes) = (true, true);
-        Toggle "-fprofile-arcs -fprofile-generate": "Count the edges that are taken, and add the counts to a `.gcda` file at exit."
+        Toggle "-fprofile-arcs": "Count the edges that are taken, and add the counts to a `.gcda` file at exit."
             => s.code.instrumentation.counts_edges = v.on;
+        Toggle "-fprofile-values": "With `-fprofile-arcs`, also record where each indirect call mostly goes."
+            => s.code.instrumentation.counts_targets = v.on;
+        Toggle "-fprofile-generate": "`-fprofile-arcs -fprofile-values`." => s.code.instrumentation.generate_profile(v.on);
         Toggle "-ftest-coverage": "Write the `.gcno` file that `gcov` needs." => s.code.instrumentation.writes_notes = v.on;
         Toggle "-fprofile-use -fbranch-probabilities": "Optimize by the counts of earlier runs." => s.code.instrumentation.uses_profile = v.on;
         Joined "-fprofile-dir=" <"DIRECTORY">: "Keep the counts here, rather than beside the object."
             => s.code.instrumentation.profile_path = Some(v.path());
         Joined "-fprofile-generate=" <"DIRECTORY">: "`-fprofile-generate` and `-fprofile-dir`."
-            => (s.code.instrumentation.counts_edges, s.code.instrumentation.profile_path) = (true, Some(v.path()));
+            => { s.code.instrumentation.generate_profile(true); s.code.instrumentation.profile_path = Some(v.path()) };
         Joined "-fprofile-use=" <"PATH">: "`-fprofile-use`, from this directory or `.gcda` file."
             => (s.code.instrumentation.uses_profile, s.code.instrumentation.profile_path) = (true, Some(v.path()));
         Joined "-fprofile-update=" <"METHOD">: "`single` (the default), or `atomic` for programs with threads."
@@ -442,9 +445,11 @@ Joined "-fwhy-not=" <"INSTRUCTION:LINE">: "Say why an added instruction was not 
         Flag "-nolibc": "Link no C library." => {};
         Flag "-nodefaultlibs": "Link neither the C library nor libgcc." => {};
         Flag "-nostdlib": "Link none of those." => {};
-                Toggle "-flto": "Store the module in the object, so that the link [optimizes across files](whole-programs.md)."
+        Toggle "-flto": "Store the module in the object, so that the link [optimizes across files](whole-programs.md)."
             => s.optimizes_whole_programs = Some(v.on);
-        Joined "-flto=" <"JOBS">: "The same. The link uses one core." => s.optimizes_whole_programs = Some(true);
+        Flag "-flto=auto -flto=jobserver": "The same." => (s.optimizes_whole_programs, s.link_threads) = (Some(true), None);
+        Joined "-flto=" <"N">: "The same, with at most this many threads in the link."
+            => (s.optimizes_whole_programs, s.link_threads) = (Some(true), Some(v.number()?));
 Joined "-fuse-ld=" <"NAME">: "Link with `rcc`, `bfd`, `lld`, `mold` or the program at a path." => s.linker = Some(v.string()?);
                 Joined "--libc=" <"NAME">: "Use the C library and runtime of `rcc` itself, or those that are `installed`. The default \
             is the installed ones if they suit the target."

@@ -44,6 +44,7 @@ fn is_whole(path: &Path) -> bool {
 
 fn store(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
     let path = folder.join(name);
+    fs::create_dir_all(path.parent().unwrap_or(folder))?;
     for (path, bytes) in [(&path, bytes), (&digest_path(&path), digest(bytes).as_bytes())] {
         // Others may read it, as far as the umask lets them: an image is often built by one user and run by another.
         let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;

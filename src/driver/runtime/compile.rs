@@ -5,7 +5,6 @@
 //! its own copy of the static functions and constants that it uses. State that functions share must be global.
 
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use object::{Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
 use rcc_base::{Binding, Diagnostics};
@@ -17,7 +16,7 @@ use super::FILES;
 use super::archive::{self, Member};
 use crate::input::{Kind, Source};
 use crate::options::{self, Settings, TargetOptions};
-use crate::{Error, Invocation, Result, STACK_BYTES, flush};
+use crate::{Invocation, Result, flush, threads};
 
 /// How a file of the cache is made. Its name must tell one recipe from another.
 pub enum Recipe {
@@ -33,13 +32,12 @@ pub enum Recipe {
         options: &'static [&'static str],
     },
     Text(&'static str),
+    Given(String),
 }
 
 /// The library's functions are not builtins here, or one could compile into a call of itself.
 const OPTIONS: &str = "-c --libc=rcc -std=gnu23 -w -fno-builtin -fno-tree-loop-distribute-patterns -fno-strict-aliasing \
     -fno-math-errno -ffp-contract=off -ffunction-sections -fdata-sections";
-
-const MOST_THREADS: usize = 8;
 
 fn source_named(name: &str) -> Source {
     let kind = if name.ends_with(".S") { Kind::AssemblyWithMacros } else { Kind::C };
@@ -131,6 +129,7 @@ impl Invocation<'_> {
                 Ok(self.compile_sources(&[source], false, &options)?.remove(0).object)
             }
             Recipe::Text(name) => source_named(name).read(),
+            Recipe::Given(text) => Ok(text.clone().into_bytes()),
         }
     }
 
@@ -140,26 +139,13 @@ impl Invocation<'_> {
         let mut words = [&self.runtime_options(), more_options].concat();
         words.extend(OPTIONS.split_whitespace().map(str::to_owned));
         words.push(format!("-iquote{RUNTIME_DIRECTORY}"));
-        let next = AtomicUsize::new(0);
-        let work = || -> Result<Vec<(usize, Vec<Member>)>> {
+        let prepare = || {
             let mut settings = Settings { target: target.clone(), is_for_runtime: true, ..Settings::default() };
             options::parse(&mut settings, words.iter().map(Into::into).collect())?;
-            let invocation = Invocation::new(settings, machine, descriptions.clone())?;
-            let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let indices = indices.take_while(|&index| index < names.len());
-            indices.map(|index| Ok((index, invocation.members(names[index], is_split)?))).collect()
+            Invocation::new(settings, machine, descriptions.clone())
         };
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS).min(names.len());
-        let shares = std::thread::scope(|scope| {
-            // A thread that cannot be started leaves its share to the others.
-            let start = |_| std::thread::Builder::new().stack_size(STACK_BYTES / 16).spawn_scoped(scope, work).ok();
-            let others: Vec<_> = (1..threads).filter_map(start).collect();
-            let joined = others.into_iter().map(|thread| thread.join().unwrap_or(Err(Error::Reported)));
-            [work()].into_iter().chain(joined).collect::<Result<Vec<_>>>()
-        })?;
-        let mut compiled: Vec<_> = shares.into_iter().flatten().collect();
-        compiled.sort_by_key(|&(index, _)| index);
-        Ok(compiled.into_iter().flat_map(|(_, members)| members).collect())
+        let members = threads::share(names.len(), None, prepare, |this, index| this.members(names[index], is_split))?;
+        Ok(members.into_iter().flatten().collect())
     }
 
     fn members(&self, name: &str, is_split: bool) -> Result<Vec<Member>> {

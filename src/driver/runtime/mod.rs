@@ -4,6 +4,7 @@
 mod archive;
 mod cache;
 mod compile;
+mod cxx;
 mod formats;
 mod record;
 mod survey;
@@ -34,8 +35,8 @@ const PARTS: &[Part] = &[
     Part { folder: "coverage", is_wanted: |settings| settings.code.instrumentation.counts_edges },
 ];
 
-/// What rcc's C library has in one piece, and command lines name apart.
-const EMPTY_LIBRARIES: [&str; 3] = ["libm.a", "libatomic.a", "libnosys.a"];
+/// What rcc's C library has in one piece, and command lines name apart. Builds of C also name C++'s library, just in case.
+const EMPTY_LIBRARIES: [&str; 4] = ["libm.a", "libatomic.a", "libnosys.a", "libstdc++.a"];
 
 /// The text of a source that is named as `/rcc-embedded/runtime/libc/errno.c` is.
 pub fn source(path: &Path) -> Option<&'static str> {
@@ -93,7 +94,7 @@ impl Invocation<'_> {
             words.push(folder.join(start).into());
         }
         let tailored = match survey {
-            Some(survey) if has_libc => self.tailored_formats(&survey)?,
+            Some(survey) if has_libc => self.tailored_archives(&survey)?,
             _ => Vec::new(),
         };
         words.extend(inputs.into_iter().chain(tailored));
@@ -103,15 +104,21 @@ impl Invocation<'_> {
         Ok(words)
     }
 
-    /// Archives with the `printf` and the `scanf` that do only what the inputs can ask. They come before the C library.
-    fn tailored_formats(&self, survey: &Survey) -> Result<Vec<OsString>> {
-        let sets = formats::FAMILIES.into_iter().zip(survey.sets);
-        let archives = sets.filter(|&(_, set)| set != 0 && set != formats::ALL).map(|(family, set)| {
-            let options = [("BELOW", set as u64), ("FROM", (set >> 64) as u64)];
-            let options = options.map(|(part, bits)| format!("-DUSED_{part}_64={bits:#x}ull")).into();
-            let name = format!("{family}-{set:x}.a");
-            let recipe = Recipe::Archive { prefix: format!("libc/stdio/{family}.c"), is_split: true, options };
-            Ok(self.cached(&[(&name, recipe)])?.join(name).into())
+    /// Archives with the `printf`, `scanf` and `malloc` that do only what the inputs can ask. They come before the C library.
+    fn tailored_archives(&self, survey: &Survey) -> Result<Vec<OsString>> {
+        let mut variants = Vec::new();
+        for (family, set) in formats::FAMILIES.into_iter().zip(survey.sets) {
+            if set != 0 && set != formats::ALL {
+                let options = [("BELOW", set as u64), ("FROM", (set >> 64) as u64)];
+                let options = options.map(|(part, bits)| format!("-DUSED_{part}_64={bits:#x}ull")).into();
+                variants.push((format!("{family}-{set:x}.a"), format!("libc/stdio/{family}.c"), options));
+            }
+        }
+        if survey.allocates && !survey.frees {
+            variants.push(("malloc.a".into(), "libc/stdlib/malloc.c".into(), vec!["-DNEVER_FREES".into()]));
+        }
+        let archives = variants.into_iter().map(|(name, prefix, options)| {
+            Ok(self.cached(&[(&name, Recipe::Archive { prefix, is_split: true, options })])?.join(name).into())
         });
         archives.collect()
     }

@@ -1,4 +1,4 @@
-//! Looks over all that a linker will read, for what it can ask of `printf` and `scanf`.
+//! Looks over all that a linker will read, for what it can ask of `printf`, `scanf` and `malloc`.
 //!
 //! Missing an input would leave out a conversion that the program needs. So every function here gives `None` for whatever
 //! it does not wholly understand, and the link then gets everything.
@@ -20,6 +20,9 @@ const OWN_FILES: [&str; 3] = ["libc.a", "libgcc.a", "rcc.ld"];
 /// The linker's options whose value is a file that it writes, and those that find inputs in ways of their own.
 const OUTPUT_OPTIONS: [&str; 4] = ["Map", "dependency-file", "o", "output"];
 const UNFOLLOWED_OPTIONS: [&str; 6] = ["library", "default-script", "dT", "mri-script", "c=", "remap-inputs"];
+/// Parts of the names of the library's functions that take memory from the heap, and of those that may give some back.
+const ALLOCATORS: [&str; 4] = ["alloc", "strdup", "strndup", "asprintf"];
+const RELEASERS: [&str; 5] = ["free", "realloc", "align", "getline", "getdelim"];
 /// A script that includes itself is the linker's to report.
 const MOST_SCRIPTS: usize = 64;
 
@@ -28,12 +31,18 @@ pub struct Survey {
     pub sets: [Characters; FAMILIES.len()],
     /// Something asks for one of the runtime's files by name.
     pub names_runtime: bool,
+    pub allocates: bool,
+    pub frees: bool,
     folders: Vec<PathBuf>,
     scripts: usize,
 }
 
 fn names_family(text: &str) -> bool {
-    FAMILIES.iter().any(|family| text.contains(family))
+    names_any(text, &FAMILIES)
+}
+
+fn names_any(text: &str, parts: &[&str]) -> bool {
+    parts.iter().any(|part| text.contains(part))
 }
 
 impl Survey {
@@ -61,7 +70,7 @@ impl Survey {
                     named.push(word.as_os_str())
                 }
                 _ if text.starts_with('@') || names_family(&text) => return None,
-                _ => {}
+                _ => survey.frees |= names_any(&text, &RELEASERS),
             }
         }
         if survey.folders.iter().any(|folder| matches!(folder.as_os_str().as_bytes(), [b'=' | b'$', ..])) {
@@ -108,7 +117,10 @@ impl Survey {
             return None;
         }
         for symbol in file.symbols().filter(|symbol| symbol.is_undefined()) {
-            if let Some(family) = formats::entry(symbol.name_bytes().ok()?).map(|entry| entry.family) {
+            let name = symbol.name().ok()?;
+            self.allocates |= names_any(name, &ALLOCATORS);
+            self.frees |= names_any(name, &RELEASERS);
+            if let Some(family) = formats::entry(name.as_bytes()).map(|entry| entry.family) {
                 self.sets[family] |= if record.sets[family] == 0 { ALL } else { record.sets[family] };
             }
         }
@@ -129,6 +141,7 @@ impl Survey {
         if self.scripts > MOST_SCRIPTS || names_family(&text) {
             return None;
         }
+        self.frees |= names_any(&text, &RELEASERS);
         let mut words =
             text.split(|letter: char| letter.is_whitespace() || "(,;{}".contains(letter)).filter(|it| !it.is_empty());
         while let Some(word) = words.next() {

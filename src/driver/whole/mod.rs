@@ -5,19 +5,19 @@
 //! local, and the ordinary passes do the rest. A stored module is only a cache: whenever it cannot serve, the object's own
 //! code is linked.
 
+mod compile;
 mod stored;
 
 use std::path::Path;
 
-use rcc_base::{Binding, Diagnostics, Location, Name, Request, Visibility};
+use rcc_base::{Binding, Diagnostics, Name, Visibility};
 use rcc_link::{Candidate, Program, Replacement};
 use rcc_rtl::text::{Joiner, Part};
-use rcc_rtl::{Context, Inlining, Module, Override, Overrides, Symbol};
+use rcc_rtl::{Inlining, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::compile::{Compiled, Recollection, request_within};
 use self::stored::Stored;
-use crate::input::{Kind, Source};
-use crate::options::{self, Settings};
 use crate::{Error, Invocation, Result, output};
 
 struct Unit<'u, 'm> {
@@ -67,7 +67,7 @@ impl<'m> Invocation<'m> {
     fn optimize_objects(&self, objects: &[(Candidate, Stored)], program: &Program) -> Vec<Replacement> {
         let mut invocations = FxHashMap::default();
         for (_, stored) in objects {
-            invocations.entry(&stored.options).or_insert_with(|| self.recalled(stored).ok());
+            invocations.entry(&stored.options).or_insert_with(|| self.recollection(&[]).invocation(stored).ok());
         }
         let mut sets: Vec<Vec<Unit>> = Vec::new();
         for (candidate, stored) in objects {
@@ -85,11 +85,13 @@ impl<'m> Invocation<'m> {
         sets.into_iter().filter_map(|set| self.optimize_set(set, program)).collect()
     }
 
-    fn recalled(&self, stored: &Stored) -> Result<Invocation<'m>> {
-        let mut settings = Settings::default();
-        options::parse(&mut settings, stored.options.iter().map(Into::into).collect())?;
-        settings.carried_descriptions = self.settings.carried_descriptions.clone();
-        Invocation::new(settings, self.machine, self.description_files.clone())
+    fn recollection<'a>(&'a self, units: &[Unit<'a, '_>]) -> Recollection<'a, 'm> {
+        Recollection {
+            machine: self.machine,
+            description_files: &self.description_files,
+            carried_descriptions: self.settings.carried_descriptions.as_deref(),
+            units: units.iter().map(|unit| unit.stored).collect(),
+        }
     }
 
     fn optimize_set(&self, mut units: Vec<Unit>, program: &Program) -> Option<Replacement> {
@@ -116,16 +118,10 @@ impl<'m> Invocation<'m> {
                 || rcc_rtl::is_runtime_routine(name.as_bytes())
         };
         let members: Vec<_> = units.iter().map(|unit| unit.candidate.id).collect();
-        let diagnostics = Diagnostics::default();
-        let compiled = self.compile_set(&units, &is_taken, &program.named_outside(&members), &diagnostics);
-        match compiled {
-            Ok(object) if !diagnostics.has_errors() => Some(Replacement { members, object }),
-            failed => {
-                let report = diagnostics.take_output();
-                let reason = match &failed {
-                    Err(Error::Message(message)) => message,
-                    _ => report.lines().find(|line| line.contains("error: ")).unwrap_or_default(),
-                };
+        match self.compile_set(&units, &is_taken, &program.named_outside(&members)) {
+            Ok(Compiled { objects, shared }) => Some(Replacement { members, objects, shared }),
+            Err(error) => {
+                let reason = if let Error::Message(message) = error { message } else { String::new() };
                 note(&first.candidate.name, &format!("it cannot be compiled with the other objects ({reason})"));
                 None
             }
@@ -137,13 +133,9 @@ impl<'m> Invocation<'m> {
         units: &[Unit],
         is_taken: &dyn Fn(&str) -> bool,
         named_outside: &FxHashSet<&str>,
-        diagnostics: &Diagnostics,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<Compiled> {
         let (base, directory) = (units[0].invocation, &units[0].stored.directory);
-        let mut debug = base.settings.code.debug.clone();
-        debug.directory = directory.clone().into_bytes();
-
-        let (mut joiner, mut overrides) = (Joiner::default(), Overrides::default());
+        let (mut joiner, diagnostics) = (Joiner::default(), Diagnostics::default());
         for unit in units {
             let won: FxHashSet<&str> = unit.candidate.won.iter().copied().collect();
             let pinned: FxHashSet<&str> = unit.pinned().collect();
@@ -157,57 +149,17 @@ impl<'m> Invocation<'m> {
             };
             let functions =
                 joiner.add(unit.stored.text, &part, &base.target_machine, &mut diagnostics.sources_mut())?;
-            unit.give_options(&functions, units[0].stored, &mut joiner.module, &mut overrides, diagnostics);
+            for function in functions {
+                let request = &mut joiner.module[function].attributes.request;
+                if !request.is_empty() || unit.stored.digest != units[0].stored.digest {
+                    *request = request_within(unit.stored, *request);
+                }
+            }
         }
-        overrides.values_mut().for_each(|own| own.options.debug = debug.clone());
-
         let mut module = joiner.module;
         let placed = units.iter().flat_map(|unit| &unit.candidate.placed).copied().collect();
         hide_symbols(&mut module, named_outside, &placed);
-        let options = rcc_rtl::Options { debug, is_linked: true, ..base.settings.code.clone() };
-        let invocation = Invocation {
-            settings: Settings { code: options.clone(), ..base.settings.clone() },
-            machine: base.machine,
-            target_machine: base.target_machine.clone(),
-            description_files: base.description_files.clone(),
-            toolchain: base.toolchain.clone(),
-        };
-        let source = Source { path: module.source_name.as_str().into(), kind: Kind::Rtl };
-        let context = Context::new(&mut module, &base.target_machine, &options, diagnostics);
-        invocation.generate(&source, &source.product("o"), &mut context.with_overrides(&overrides))
-    }
-}
-
-impl<'m> Unit<'_, 'm> {
-    /// A function from a file with other options than the first is taken to have asked for those itself.
-    fn give_options(
-        &self,
-        functions: &[Symbol],
-        first: &Stored,
-        module: &mut Module,
-        overrides: &mut Overrides<'m>,
-        diagnostics: &Diagnostics,
-    ) {
-        let (invocation, settings) = (self.invocation, &self.invocation.settings);
-        for &function in functions {
-            let asked = module[function].attributes.request;
-            if asked.is_empty() && self.stored.digest == first.digest {
-                continue;
-            }
-            let optimize = format!("{},{}", self.stored.digest, asked.optimize.map_or("", Name::as_str));
-            let request = Request { optimize: Some(Name::new(&optimize)), ..asked };
-            module[function].attributes.request = request;
-            overrides.entry(request).or_insert_with(|| {
-                let requests = [(asked, Location::NONE)].into_iter();
-                invocation.overrides(requests, &settings.dialect, diagnostics).remove(&asked).unwrap_or_else(|| {
-                    Override {
-                        machine: invocation.target_machine.clone(),
-                        options: settings.code.clone(),
-                        dialect: settings.dialect.clone(),
-                    }
-                })
-            });
-        }
+        self.recollection(units).compile(module, &self.settings, &diagnostics)
     }
 }
 

@@ -35,6 +35,8 @@ struct Loader<'l> {
     link: &'l mut Link,
     /// The file and the index of the first group with each signature.
     groups: FxHashMap<&'static str, (FileId, usize)>,
+    /// While the parts of a whole program are read, the local symbols that they name as global ones.
+    shared: FxHashMap<&'static str, crate::state::SymbolId>,
     archives: Vec<Archive>,
     archive_indices: FxHashMap<PathBuf, usize>,
     /// For each open `--start-group`, its archives.
@@ -64,6 +66,7 @@ impl Link {
         let mut loader = Loader {
             link: self,
             groups: FxHashMap::default(),
+            shared: FxHashMap::default(),
             archives: Vec::new(),
             archive_indices: FxHashMap::default(),
             open_groups: Vec::new(),

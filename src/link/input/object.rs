@@ -11,6 +11,7 @@ const ENDIAN: LittleEndian = LittleEndian;
 const CLASS_AT: usize = 4;
 const DATA_AT: usize = 5;
 const MACHINE_AT: usize = 18;
+const VISIBILITY_BITS: u8 = 3;
 const SHT_CREL: u32 = 0x4000_0014;
 /// Larger alignments and sections are taken for damage.
 const ALIGNMENT_LIMIT: u64 = 1 << 32;
@@ -271,6 +272,13 @@ impl<'r, 'l, Elf: FileHeader<Endian = LittleEndian>> Reader<'r, 'l, Elf> {
                 return damage(format!("'{}' has an impossible size or alignment", symbol.name));
             } else if symbol.is_local() {
                 ids.push(link.symbols.push(symbol));
+                continue;
+            } else if let Some(&id) = self.loader.shared.get(symbol.name) {
+                if symbol.place != Place::Undefined {
+                    let other = symbol.other & !VISIBILITY_BITS;
+                    link.symbols[id] = Symbol { binding: elf::STB_LOCAL, other, ..symbol };
+                }
+                ids.push(id);
                 continue;
             }
             match symbol.place {

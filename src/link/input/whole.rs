@@ -1,4 +1,4 @@
-//! What link-time optimization needs of a link: it is shown the objects that have been loaded, and gives back one object
+//! What link-time optimization needs of a link: it is shown the objects that have been loaded, and gives back the objects
 //! for each set of them that it has compiled as a whole.
 //!
 //! All of that happens once the inputs have been chosen from their ordinary code, so the choice of archive members and of
@@ -31,9 +31,11 @@ pub struct Candidate {
 }
 
 pub struct Replacement {
-    /// In the order of the link. The new object takes the place and the name of the first.
+    /// In the order of the link. The new objects all take the name of the first, and the first of them its place.
     pub members: Vec<FileId>,
-    pub object: Vec<u8>,
+    pub objects: Vec<Vec<u8>>,
+    /// The global symbols of the new objects that are local to them as a whole.
+    pub shared: Vec<String>,
 }
 
 fn visit_symbols(term: Term, names: &mut FxHashSet<&'static str>) {
@@ -145,9 +147,9 @@ impl Loader<'_> {
         let missing: FxHashSet<_> = link.globals.values().copied().filter(|&id| is_missing(link, id)).collect();
 
         let mut hidden = Vec::new();
-        for Replacement { members, object } in optimizer(&Program(link)) {
+        for Replacement { members, objects, shared } in optimizer(&Program(link)) {
             let won = self.retire(&members);
-            self.read_object(members[0], object.leak(), false)?;
+            self.read_parts(members[0], objects, shared)?;
             hidden.extend(won.into_iter().filter(|&id| !self.link.symbols[id].is_defined()));
         }
         // The new code may call routines of the library that the old did not, and those may want what is now hidden.
@@ -157,6 +159,20 @@ impl Loader<'_> {
         let is_lacking = |id: &SymbolId| is_missing(link, *id) && !missing.contains(id);
         let misfits = hidden.into_iter().filter(is_revived).chain(link.globals.values().copied().filter(is_lacking));
         self.link.misfit = misfits.map(|id| link.symbols[id].name).min();
+        Ok(())
+    }
+
+    fn read_parts(&mut self, first: FileId, objects: Vec<Vec<u8>>, shared: Vec<String>) -> Result {
+        for name in shared.into_iter().map(crate::keep_text) {
+            self.shared.insert(name, self.link.symbols.push(Symbol::new(name, elf::STB_LOCAL)));
+        }
+        for (index, object) in objects.into_iter().enumerate() {
+            let File { name, archive, is_thin, .. } = self.link.files[first];
+            let file =
+                if index == 0 { first } else { self.link.files.push(File { is_thin, ..File::new(name, archive) }) };
+            self.read_object(file, object.leak(), false)?;
+        }
+        self.shared.clear();
         Ok(())
     }
 

@@ -142,9 +142,11 @@ impl Link {
                 table.indices[id] = index;
             }
         };
-        for file in self.files.values() {
+        for (file_id, file) in self.files.iter() {
             let mut is_named = false;
-            for &id in file.symbols.iter().filter(|&&id| self.symbols[id].is_local() && is_shown(id)) {
+            // The parts of a whole program name one another's local symbols.
+            let is_own = |symbol: &Symbol| symbol.is_local() && symbol.file.is_none_or(|owner| owner == file_id);
+            for &id in file.symbols.iter().filter(|&&id| is_own(&self.symbols[id]) && is_shown(id)) {
                 if !std::mem::replace(&mut is_named, true) && self.symbols[id].kind != elf::STT_FILE {
                     table.add(file.name.rsplit('/').next().unwrap_or_default(), Entry::FILE);
                 }

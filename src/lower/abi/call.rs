@@ -156,7 +156,7 @@ impl Lowering<'_, '_> {
             signature.catch(self.word);
         }
         let insn = self.rtl.call(
-            CallData { clobbers: None, signature, purity, returns_twice, size_arguments },
+            CallData { likely_target: None, clobbers: None, signature, purity, returns_twice, size_arguments },
             callee.address,
             &scalars,
         );

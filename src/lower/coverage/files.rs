@@ -4,6 +4,7 @@
 //! of 32 bits. A string is its length, with the zero that ends it, and then its bytes.
 
 use rcc_base::{Name, Position};
+use rcc_rtl::checksum;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, Kind};
@@ -18,15 +19,11 @@ const BLOCKS: u32 = 0x0141_0000;
 const ARCS: u32 = 0x0143_0000;
 const LINES: u32 = 0x0145_0000;
 const ARC_COUNTS: u32 = 0x01a1_0000;
+const TARGET_COUNTS: u32 = 0x01a9_0000;
 
 const IN_TREE: u32 = 1;
 const FAKE: u32 = 2;
 const FALLS_THROUGH: u32 = 4;
-
-/// FNV-1a. It is stored in files, so it must never change.
-pub fn checksum(bytes: &[u8]) -> u32 {
-    bytes.iter().fold(0x811c_9dc5, |sum, &byte| (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193))
-}
 
 /// 12.2 is `B22*`.
 pub fn version_word(version: (u32, u32)) -> u32 {
@@ -123,8 +120,16 @@ impl Records {
     }
 }
 
-/// A file of counts: by each function's number, the checksum of its graph and its counters.
-pub struct Profile(FxHashMap<u32, (u32, Vec<i64>)>);
+/// A file of counts, by each function's number.
+pub struct Profile(FxHashMap<u32, Counts>);
+
+#[derive(Default)]
+pub(super) struct Counts {
+    /// The checksum of the graph.
+    pub shape: u32,
+    pub edges: Vec<i64>,
+    pub targets: Vec<i64>,
+}
 
 impl Profile {
     /// `None` if the bytes are not those of such a file.
@@ -136,7 +141,8 @@ impl Profile {
         if version < version_word(OLDEST_VERSION) {
             return None;
         }
-        let (mut rest, mut function, mut functions, mut total) = (records, None, FxHashMap::default(), 0);
+        let (mut rest, mut function, mut functions, mut total) =
+            (records, None, FxHashMap::<u32, Counts>::default(), 0);
         while let [tag, length, ref later @ ..] = *rest {
             // A negative length stands for that many bytes of zeros.
             let (length, is_stored) = ((length as i32).unsigned_abs() as usize / 4, length as i32 >= 0);
@@ -144,7 +150,7 @@ impl Profile {
             (contents, rest) = later.split_at_checked(if is_stored { length } else { 0 })?;
             match (tag, contents) {
                 (FUNCTION, &[number, _, shape]) => function = Some((number, shape)),
-                (ARC_COUNTS, _) => {
+                (ARC_COUNTS | TARGET_COUNTS, _) => {
                     total += length / 2;
                     if total > MOST_COUNTERS {
                         return None;
@@ -153,8 +159,10 @@ impl Profile {
                     let mut counts: Vec<i64> =
                         pairs.map(|&[low, high]| i64::from(high) << 32 | i64::from(low)).collect();
                     counts.resize(length / 2, 0);
-                    let (number, shape) = function.take()?;
-                    functions.insert(number, (shape, counts));
+                    let (number, shape) = function?;
+                    let own = functions.entry(number).or_default();
+                    own.shape = shape;
+                    if tag == ARC_COUNTS { own.edges = counts } else { own.targets = counts }
                 }
                 _ => {}
             }
@@ -162,7 +170,7 @@ impl Profile {
         matches!(rest, [] | [0]).then_some(Profile(functions))
     }
 
-    pub(super) fn of(&self, identity: Identity) -> Option<(u32, &[i64])> {
-        self.0.get(&identity.number).map(|(shape, counts)| (*shape, &counts[..]))
+    pub(super) fn of(&self, identity: Identity) -> Option<&Counts> {
+        self.0.get(&identity.number)
     }
 }

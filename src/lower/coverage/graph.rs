@@ -8,9 +8,7 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use rcc_base::{Name, SourceMap};
-use rcc_rtl::{Block, Function, Insn, Op, Purity};
-
-use super::files::checksum;
+use rcc_rtl::{Block, Function, Insn, Op, Purity, checksum};
 
 const ENTRY: usize = 0;
 const EXIT: usize = 1;

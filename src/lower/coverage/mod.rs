@@ -2,10 +2,11 @@
 //!
 //! The counters are put in as a function is lowered, so they mean the same at every level. They stay in memory, in the
 //! structures that GCC 12 gives them, and `runtime/coverage` or a kernel's own code writes them out. [`graph`] chooses
-//! the edges, and [`files`] writes the notes that `gcov` needs, and reads counts back.
+//! the edges, and [`files`] writes the notes that `gcov` needs, and reads counts back. [`targets`] follows indirect calls.
 
 mod files;
 mod graph;
+mod targets;
 
 use std::cmp::Reverse;
 
@@ -14,11 +15,11 @@ use rcc_front::FunctionId;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::{
     Access, AtomicOperation, Builder, CallData, Data, Function, Insn, MemoryOrder, Op, Symbol, SymbolKind, Value,
-    ValueKind,
+    ValueKind, checksum,
 };
 
 pub use files::Profile;
-use files::{Identity, Records, checksum};
+use files::{Identity, Records};
 use graph::{Graph, Site};
 
 use crate::body::Lowering;
@@ -28,6 +29,7 @@ use crate::synthetic::{Layout, Moment};
 const COUNTER_BYTES: u64 = 8;
 /// GCC 12 has this many kinds of counter. Those of edges are the first.
 const COUNTER_KINDS: usize = 8;
+const TARGET_KIND: usize = 4;
 /// Around the constructors and destructors that a program may write itself.
 const PRIORITY: u16 = 100;
 
@@ -49,8 +51,8 @@ pub struct Coverage {
 
 struct Counted {
     identity: Identity,
-    counters: Symbol,
-    count: u64,
+    /// The counters of each kind that is in use, and how many there are.
+    counters: Vec<(Symbol, u64)>,
 }
 
 impl Symbols<'_> {
@@ -90,6 +92,14 @@ impl Symbols<'_> {
         }
     }
 
+    fn new_counters(&mut self, count: u64) -> Symbol {
+        let counters = self.module.anonymous(SymbolKind::Object);
+        let data = &mut self.module[counters];
+        (data.size, data.alignment, data.declared_alignment) = (count * COUNTER_BYTES, COUNTER_BYTES, COUNTER_BYTES);
+        (data.data, data.read_only, data.position) = (Some(Data::default()), false, u32::MAX - 1);
+        counters
+    }
+
     /// The `struct gcov_info` of `runtime/coverage/counters.h`, with all that it points to.
     fn describe_counters(&mut self, version: u32, stamp: u32) -> Symbol {
         let (word, unit) = (self.input.machine.target.word_mode(), self.module.anonymous(SymbolKind::Object));
@@ -98,9 +108,11 @@ impl Symbols<'_> {
             offsets.push(functions.next_word());
             functions.pointer(Some(unit));
             function.identity.words().into_iter().for_each(|word| functions.integer(4, word.into()));
-            // The counters are described by an inner structure, which starts on a word.
-            functions.integer(word.bytes(), function.count);
-            functions.pointer(Some(function.counters));
+            // Each kind of counter is described by an inner structure, which starts on a word.
+            for &(counters, count) in &function.counters {
+                functions.integer(word.bytes(), count);
+                functions.pointer(Some(counters));
+            }
         }
         let (functions, mut list) = (functions.define(&mut self.module), Layout::new(word));
         offsets.iter().for_each(|&offset| list.pointer_into(functions, offset));
@@ -112,7 +124,10 @@ impl Symbols<'_> {
         layout.integer(4, stamp.into());
         layout.pointer(Some(self.text(&self.coverage.counts_path.clone())));
         layout.pointer(Some(self.library_function("__gcov_merge_add")));
-        (1..COUNTER_KINDS).for_each(|_| layout.pointer(None));
+        for kind in 1..COUNTER_KINDS {
+            let is_used = kind == TARGET_KIND && self.input.options.instrumentation.counts_targets;
+            layout.pointer(is_used.then(|| self.library_function("__gcov_merge_topn")));
+        }
         layout.integer(4, offsets.len() as u64);
         layout.pointer(Some(list.define(&mut self.module)));
         layout.fill(unit, &mut self.module);
@@ -147,24 +162,23 @@ impl Lowering<'_, '_> {
             self.apply_profile(identity, &graph);
         }
         if options.counts_edges {
-            self.add_counters(identity, &graph);
+            let mut counters = vec![self.count_edges(&graph)];
+            if options.counts_targets {
+                counters.push(self.count_targets());
+            }
+            self.symbols.coverage.functions.push(Counted { identity, counters });
             self.keep_counts_across_processes();
         }
         self.rtl.tidy();
     }
 
-    fn add_counters(&mut self, identity: Identity, graph: &Graph) {
+    fn count_edges(&mut self, graph: &Graph) -> (Symbol, u64) {
         let mut sites: Vec<(Site, u64)> = graph.counted().map(|arc| arc.site).zip(0..).collect();
-        let (module, count) = (&mut self.symbols.module, sites.len() as u64);
-        let counters = module.anonymous(SymbolKind::Object);
-        let data = &mut module[counters];
-        (data.size, data.alignment, data.declared_alignment) = (count * COUNTER_BYTES, COUNTER_BYTES, COUNTER_BYTES);
-        (data.data, data.read_only, data.position) = (Some(Data::default()), false, u32::MAX - 1);
-        self.symbols.coverage.functions.push(Counted { identity, counters, count });
-
+        let (counters, count) = (self.symbols.new_counters(sites.len() as u64), sites.len() as u64);
         let is_atomic = self.input.options.instrumentation.counts_atomically;
         if is_atomic && Op::Atomic(AtomicOperation::Add).atomic_pattern(self.input.machine, self.word).is_none() {
-            return self.error(self.body.end, "-fprofile-update=atomic needs atomic instructions");
+            self.error(self.body.end, "-fprofile-update=atomic needs atomic instructions");
+            return (counters, count);
         }
         // Backwards, so that each position is still right when its turn comes.
         sites.sort_by_key(|&(site, _)| Reverse(site));
@@ -184,6 +198,7 @@ impl Lowering<'_, '_> {
             }
             builder[block].insns.extend(rest);
         }
+        (counters, count)
     }
 
     /// A child must not count again what its parent has, and a new program would lose the counts of the old.
@@ -219,14 +234,13 @@ impl Lowering<'_, '_> {
         /// No edge is taken to be impossible, since the runs may have missed it.
         const PRIOR: f64 = 0.01;
         let declared = &self.unit[self.function];
-        let Some((shape, counters)) = self.symbols.coverage.profile.as_ref().and_then(|it| it.of(identity)) else {
-            return;
-        };
-        if shape != identity.shape || counters.len() != graph.counted().count() {
+        let Some(counted) = self.symbols.coverage.profile.as_ref().and_then(|it| it.of(identity)) else { return };
+        if counted.shape != identity.shape || counted.edges.len() != graph.counted().count() {
             let message = format!("the profile of '{}' is out of date, and is not used", declared.name);
             return self.input.diagnostics.warning(Warning::CoverageMismatch, declared.location, message);
         }
-        let counts = graph.solve(counters);
+        targets::mark_likely(&mut self.rtl, &counted.targets);
+        let counts = graph.solve(&counted.edges);
         if counts.iter().all(|&count| count == 0) {
             self.symbols.module[self.rtl.symbol].attributes.cold |= !declared.attributes.hot;
             return;

@@ -162,14 +162,17 @@ impl Chooser<'_, '_> {
 
     /// With the constants that it needs in registers. In a loop, those are likely to be loaded once outside.
     pub fn cost(&self, root: Part, found: &Match) -> u32 {
-        let operands =
-            found.candidate.sources.iter().zip(&self.searcher.instructions[found.candidate.instruction].inputs);
-        let loaded = operands
-            .filter(|(_, place)| !matches!(place, Place::Immediate(_)))
-            .filter_map(|(source, _)| source.constant());
-        let estimator = &self.cutter.estimator;
+        let instruction = &self.searcher.instructions[found.candidate.instruction];
         let block = self.cutter.reader.function[self.cutter.place(root)].block;
-        found.cost + loaded.map(|constant| estimator.integer(constant, block)).sum::<u32>()
+        let mut cost = found.cost;
+        for (index, (source, place)) in found.candidate.sources.iter().zip(&instruction.inputs).enumerate() {
+            if let (Some(constant), false) = (source.constant(), matches!(place, Place::Immediate(_))) {
+                // One that is overwritten must be made afresh each time, even if it is zero.
+                let least = if instruction.tied == Some(index) { rcc_machine::SIMPLE_COST } else { 0 };
+                cost += self.cutter.estimator.integer(constant, block).max(least);
+            }
+        }
+        cost
     }
 
     fn least_gain(&self, cut: &Cut) -> u32 {

@@ -1,18 +1,27 @@
-//! Estimates of how many machine instructions generic code becomes.
+//! Estimates of how many machine instructions generic code becomes. An operation on registers has the size that the target
+//! gives it. The numbers here are for what the back end builds where the target has no pattern.
 
-use rcc_machine::{Code, Mode};
+use rcc_machine::{Code, Cost, Mode, TargetMachine};
 use rcc_rtl::{Block, Function, Insn, InsnData, Op, Value, ValueKind};
 
-pub fn of_function(function: &Function) -> u32 {
-    function.layout.iter().map(|&block| of_block(function, block)).sum()
+const BRANCH_AND_MOVE: u32 = 2;
+const SHIFTS_AND_OR: u32 = 3;
+
+pub fn of_function(function: &Function, machine: &TargetMachine) -> u32 {
+    function.layout.iter().map(|&block| of_block(function, machine, block)).sum()
 }
 
-pub fn of_block(function: &Function, block: Block) -> u32 {
-    of_insns(function, block, |_| true)
+pub fn of_block(function: &Function, machine: &TargetMachine, block: Block) -> u32 {
+    of_insns(function, machine, block, |_| true)
 }
 
 /// The size of the insns of `block` that `counts`, which sees each in turn.
-pub fn of_insns(function: &Function, block: Block, mut counts: impl FnMut(&InsnData) -> bool) -> u32 {
+pub fn of_insns(
+    function: &Function,
+    machine: &TargetMachine,
+    block: Block,
+    mut counts: impl FnMut(&InsnData) -> bool,
+) -> u32 {
     let mut size = 0;
     // A sum with a constant is free if it is the address of the next access.
     let mut displaced = None;
@@ -21,7 +30,7 @@ pub fn of_insns(function: &Function, block: Block, mut counts: impl FnMut(&InsnD
         if !counts(data) {
             continue;
         }
-        size += of_insn(function, insn);
+        size += of_insn(function, machine, insn);
         match data.op {
             Op::Pure(Code::Plus) if function.integer(data.argument(1)).is_some() => displaced = Some(data.result()),
             Op::Load | Op::Store if displaced.take() == Some(data.argument(0)) => size -= 1,
@@ -47,7 +56,34 @@ fn of_double_word(function: &Function, code: Code, data: &InsnData) -> u32 {
     }
 }
 
-pub fn of_insn(function: &Function, insn: Insn) -> u32 {
+/// What the target takes for an operation.
+pub fn cost_of(function: &Function, machine: &TargetMachine, code: Code, data: &InsnData) -> Option<Cost> {
+    machine.cost(code, function.mode(data.result()), function.mode(data.argument(0)))
+}
+
+fn of_operation(function: &Function, machine: &TargetMachine, code: Code, data: &InsnData) -> u32 {
+    let call = 1 + data.arguments().len() as u32;
+    let is_float = || data.operands.iter().any(|&value| function.mode(value).is_float());
+    match (cost_of(function, machine, code, data), code) {
+        (_, Code::Bitcast) => 1,
+        // A comparison is mostly a part of a branch or a choice, and a constant factor or divisor is taken apart.
+        (Some(_), _) if code.is_comparison() => 1,
+        (_, Code::Mult | Code::Div | Code::Udiv | Code::Mod | Code::Umod)
+            if function.integer(data.argument(1)).is_some() =>
+        {
+            1
+        }
+        (Some(cost), _) => cost.bytes.div_ceil(Cost::SIMPLE.bytes),
+        (None, Code::Smin | Code::Smax | Code::Umin | Code::Umax | Code::Abs | Code::Neg) => BRANCH_AND_MOVE,
+        (None, Code::Rotate | Code::Rotatert) => SHIFTS_AND_OR,
+        (None, Code::Mult | Code::Div | Code::Udiv | Code::Mod | Code::Umod) => call,
+        (None, Code::Clz | Code::Ctz | Code::Popcount | Code::Bswap) => call,
+        (None, _) if is_float() => call,
+        (None, _) => 1,
+    }
+}
+
+pub fn of_insn(function: &Function, machine: &TargetMachine, insn: Insn) -> u32 {
     let data = &function[insn];
     let words = |value: Value| {
         let mode = function.mode(value);
@@ -68,10 +104,11 @@ pub fn of_insn(function: &Function, insn: Insn) -> u32 {
         Op::Jump | Op::Unreachable | Op::VectorPart(_) | Op::VectorJoin => 0,
         Op::Pure(Code::SignExtend) if function.word_mode() == Mode::DI => 0,
         Op::Pure(Code::Truncate | Code::Lo | Code::Hi | Code::Concat) => 0,
-        Op::Pure(Code::IfThenElse | Code::Smin | Code::Smax | Code::Umin | Code::Umax) => 2 * words(data.result()),
+        Op::Pure(Code::IfThenElse) => BRANCH_AND_MOVE * words(data.result()),
         Op::Pure(code) if words(data.result()) == 2 => of_double_word(function, code, data),
-        Op::Pure(_) => {
-            words(data.result()).pow(2) + data.arguments().iter().map(|&value| is_symbol(value)).sum::<u32>()
+        Op::Pure(code) => {
+            of_operation(function, machine, code, data)
+                + data.arguments().iter().map(|&value| is_symbol(value)).sum::<u32>()
         }
         Op::Load => words(data.result()) + is_symbol(data.argument(0)),
         Op::Store => words(data.argument(1)) + is_symbol(data.argument(0)),

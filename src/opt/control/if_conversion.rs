@@ -42,7 +42,7 @@ fn convert_all(function: &mut Function, context: &Context, abilities: &Abilities
     let mut is_changed = false;
     for &block in &flow.order {
         if let Some(diamond) = Diamond::at(function, &flow, block)
-            && let Some(form) = diamond.form(function, abilities)
+            && let Some(form) = diamond.form(function, context, abilities)
             && context.spend_fuel()
         {
             diamond.convert(function, form);
@@ -105,7 +105,7 @@ impl Diamond {
         Some(Diamond { head, code, operands, insns, join: then.0, ends })
     }
 
-    fn form(&self, function: &Function, abilities: &Abilities) -> Option<Form> {
+    fn form(&self, function: &Function, context: &Context, abilities: &Abilities) -> Option<Form> {
         let pairs = self.ends[0].iter().copied().zip(self.ends[1].iter().copied());
         let choices: SmallVec<[(Value, Value); 4]> = pairs.filter(|(then, otherwise)| then != otherwise).collect();
         let &[(then, otherwise)] = &choices[..] else { return None };
@@ -113,7 +113,7 @@ impl Diamond {
         let is_native = is_tracked(mode)
             && mode <= function.word_mode()
             && (compared.is_float() || compared <= function.word_mode());
-        let size: u32 = self.insns.iter().map(|&insn| size::of_insn(function, insn)).sum();
+        let size: u32 = self.insns.iter().map(|&insn| size::of_insn(function, context.machine, insn)).sum();
         let both_ways = [(self.code, then, otherwise), (self.code.reversed(compared.is_float()), otherwise, then)];
         let special = both_ways
             .into_iter()

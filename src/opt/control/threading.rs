@@ -65,7 +65,7 @@ fn thread(function: &mut Function, context: &Context, has_state_machine: bool) -
         return false;
     }
     let paths = find_paths(function, context, has_state_machine);
-    let mut budget = if paths.is_empty() { 0 } else { 100 + size::of_function(function) / 2 };
+    let mut budget = if paths.is_empty() { 0 } else { 100 + size::of_function(function, context.machine) / 2 };
     let mut duplicator = Duplicator::default();
     for (path, (cost, entries)) in paths {
         if cost > budget || !context.spend_fuel() {
@@ -256,7 +256,7 @@ impl Search<'_> {
                 folds = known.as_constant().is_some();
                 self.values.push((result, Outcome { equal: None, known }));
             }
-            cost += if folds { 0 } else { size::of_insn(function, insn) };
+            cost += if folds { 0 } else { size::of_insn(function, self.context.machine, insn) };
         }
         cost
     }

@@ -63,7 +63,7 @@ pub fn choose(function: &Function, context: &Context, summaries: &Summaries) -> 
     let mut candidates: Vec<_> = calls.into_iter().filter_map(|(call, callee)| judge.candidate(call, callee)).collect();
     candidates.sort_by_key(|candidate| candidate.price);
 
-    let own_size = size::of_function(function);
+    let own_size = size::of_function(function, context.machine);
     let mut total = own_size;
     candidates.retain(|candidate| {
         let ceiling =
@@ -140,13 +140,14 @@ impl Judge<'_> {
         {
             return free(summary.size as i32);
         }
-        let call_size = size::of_insn(function, call) as i32 + function[call].results().len() as i32;
+        let call_size = size::of_insn(function, context.machine, call) as i32 + function[call].results().len() as i32;
         let limit = self.limit(call, attributes.inlining, is_cold);
         // If every call is inlined the function itself goes, and each call may claim its share of that.
         let share = if data.usage.is_private { (summary.size + 2) / data.usage.calls.max(1) } else { 0 };
         let allowance = limit.max(share.min(LARGEST_SHARE) as i32);
         let body = data.function.as_deref()?;
-        let growth = folded_size(function, call, body, summary, (allowance + call_size) as u32)? as i32 - call_size;
+        let growth =
+            folded_size(context, function, call, body, summary, (allowance + call_size) as u32)? as i32 - call_size;
         Some(Candidate { call, callee, growth, price: Some(100 * growth / allowance.max(1)) })
     }
 
@@ -166,7 +167,14 @@ impl Judge<'_> {
 }
 
 /// The size of what would be left of `body` in place of `call`, unless that is above `most`.
-fn folded_size(caller: &Function, call: Insn, body: &Function, summary: &Summary, most: u32) -> Option<u32> {
+fn folded_size(
+    context: &Context,
+    caller: &Function,
+    call: Insn,
+    body: &Function,
+    summary: &Summary,
+    most: u32,
+) -> Option<u32> {
     let mut given = FxHashMap::default();
     for (&parameter, &argument) in body[body.entry()].parameters.iter().zip(&caller[call].arguments()[1..]) {
         given.extend(caller.bits(argument).map(|bits| (parameter, bits)));
@@ -181,7 +189,7 @@ fn folded_size(caller: &Function, call: Insn, body: &Function, summary: &Summary
             continue;
         }
         let mut only_edge = None;
-        total += size::of_insns(body, block, |data| {
+        total += size::of_insns(body, context.machine, block, |data| {
             let folded = fold(body, data, &given);
             match (data.op, folded) {
                 (Op::Branch(_), Some(holds)) => only_edge = Some(usize::from(holds == 0)),

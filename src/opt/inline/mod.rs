@@ -52,7 +52,7 @@ pub fn run(function: &mut Function, context: &mut Context, Inliner { summaries, 
         let may_expose_calls = calls.iter().any(may_expose_call)
             && calls.iter().any(|&(call, _)| passes_function(function, context, call));
         splice::inline_calls(function, context, &calls);
-        if may_expose_calls || size::of_function(function) <= GREATEST_SIMPLIFIED {
+        if may_expose_calls || size::of_function(function, context.machine) <= GREATEST_SIMPLIFIED {
             sroa::run(function, context);
             gvn::run(function, context);
         } else {
@@ -80,7 +80,7 @@ pub(crate) fn is_any_required(module: &Module) -> bool {
 /// Notes what the callers of a finished function need to know of it.
 pub fn summarize(function: &mut Function, context: &mut Context, inliner: &mut Inliner) {
     effects::infer(function, context);
-    inliner.summaries.record(function);
+    inliner.summaries.record(function, context);
 }
 
 /// Inlines the calls of `always_inline` functions that are left, and reports those that cannot be.

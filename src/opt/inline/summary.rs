@@ -32,7 +32,7 @@ impl Summaries {
         self.0[symbol].as_ref()
     }
 
-    pub fn record(&mut self, function: &Function) {
+    pub fn record(&mut self, function: &Function, context: &rcc_rtl::Context) {
         let insns = || function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]);
         let uses_frame = insns().any(|data| match data.op {
             Op::StackAllocate | Op::FrameAddress | Op::ReturnAddress => true,
@@ -40,7 +40,7 @@ impl Summaries {
             _ => false,
         });
         self.0[function.symbol] = Some(Summary {
-            size: size::of_function(function),
+            size: size::of_function(function, context.machine),
             frame_bytes: frame_bytes(function),
             order: ControlFlow::new(function).order,
             is_too_deep: function.scopes.keys().any(|scope| function.callers(scope).nth(MOST_DEPTH).is_some()),

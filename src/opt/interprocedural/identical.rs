@@ -57,6 +57,7 @@ pub fn run(context: &mut Context) {
         }
         if let Some(original) = twins[symbol]
             && may_jump
+            && size::of_function(function, context.machine) > JUMP_SIZE
         {
             become_jump(function, original);
         }
@@ -66,7 +67,7 @@ pub fn run(context: &mut Context) {
 fn become_jump(function: &mut Function, original: Symbol) {
     let in_registers =
         function.signature.parameters.iter().all(|passed| matches!(passed.place, Place::Register(_) | Place::Pair(..)));
-    if !in_registers || size::of_function(function) <= JUMP_SIZE {
+    if !in_registers {
         return;
     }
     let first = function[function.entry()].insns[0];

@@ -4,6 +4,8 @@ pub mod arguments;
 pub mod effects;
 pub mod hidden_uses;
 pub mod identical;
+pub mod likely_calls;
+pub mod partition;
 pub mod specialize;
 pub mod statics;
 pub mod tail_calls;

@@ -63,16 +63,16 @@ fn is_copyable(context: &Context, data: &SymbolData, function: &Function) -> boo
         && function.asms.is_empty()
         && function.labels.is_empty()
         && context.choices_of(function.symbol).1.is_optimizing()
-        && size::of_function(function) <= LARGEST
+        && size::of_function(function, context.machine) <= LARGEST
 }
 
-fn own_wishes(function: &Function) -> Wishes {
+fn own_wishes(function: &Function, context: &Context) -> Wishes {
     let flow = ControlFlow::new(function);
     let (loops, mut wishes) = (Loops::new(&flow, &Dominators::new(&flow)), Wishes::default());
     let frequencies = LazyCell::new(|| frequencies(function, &flow, &loops));
     let is_in_most_turns = |block: Block| {
         loops.loop_of(block).map(|id| &loops.loops[id]).is_some_and(|data| {
-            let size: u32 = data.blocks.iter().map(|&block| size::of_block(function, block)).sum();
+            let size: u32 = data.blocks.iter().map(|&block| size::of_block(function, context.machine, block)).sum();
             size <= LARGEST_CALLING_LOOP && frequencies[block] >= 0.5 * frequencies[data.header]
         })
     };
@@ -90,7 +90,7 @@ fn own_wishes(function: &Function) -> Wishes {
             }
         }
     }
-    if wishes.objects != 0 && size::of_function(function) > LARGEST_NEST {
+    if wishes.objects != 0 && size::of_function(function, context.machine) > LARGEST_NEST {
         wishes.objects = 0;
     }
     wishes
@@ -100,8 +100,8 @@ fn all_wishes(context: &Context) -> SecondaryMap<Symbol, Wishes> {
     let bodies = context.module.symbols.values().filter_map(|data| Some((data, data.function.as_deref()?)));
     let copyable: Vec<_> = bodies.filter(|(data, body)| is_copyable(context, data, body)).map(|it| it.1).collect();
     let mut wishes = SecondaryMap::<Symbol, Wishes>::new();
-    for function in copyable.iter().filter(|function| size::of_function(function) >= LEAST) {
-        wishes[function.symbol] = own_wishes(function);
+    for function in copyable.iter().filter(|function| size::of_function(function, context.machine) >= LEAST) {
+        wishes[function.symbol] = own_wishes(function, context);
     }
     for _ in 0..MOST_HANDOVERS {
         let mut has_grown = false;
@@ -113,7 +113,7 @@ fn all_wishes(context: &Context) -> SecondaryMap<Symbol, Wishes> {
                     let bit =
                         |wanted: u32| if wanted >> position & 1 != 0 { parameter_bit(function, argument) } else { 0 };
                     wishes[function.symbol].functions |= bit(wanted.functions);
-                    if bit(wanted.objects) != 0 && size::of_function(function) <= LARGEST_NEST {
+                    if bit(wanted.objects) != 0 && size::of_function(function, context.machine) <= LARGEST_NEST {
                         wishes[function.symbol].objects |= bit(wanted.objects);
                     }
                 }
@@ -185,7 +185,7 @@ pub fn run(context: &mut Context) {
         return;
     }
     let bodies = || context.module.symbols.values().filter_map(|data| data.function.as_deref());
-    let mut room = LEAST_GROWTH + bodies().map(size::of_function).sum::<u32>() / 10;
+    let mut room = LEAST_GROWTH + bodies().map(|body| size::of_function(body, context.machine)).sum::<u32>() / 10;
     let mut pending: Vec<Symbol> = bodies().filter(|body| !body.for_size).map(|body| body.symbol).collect();
     let mut copies: FxHashMap<(Symbol, Constants), Symbol> = FxHashMap::default();
     let mut counts = SecondaryMap::<Symbol, u32>::new();
@@ -200,7 +200,7 @@ pub fn run(context: &mut Context) {
             if !is_ordinary || constants.is_empty() {
                 continue;
             }
-            let (key, size) = ((callee, constants), size::of_function(body));
+            let (key, size) = ((callee, constants), size::of_function(body, context.machine));
             if !copies.contains_key(&key) && counts[callee] < MOST_COPIES && size <= room && context.spend_fuel() {
                 (counts[callee], room) = (counts[callee] + 1, room - size);
                 let made = copy(context.module, callee, &key.1);

@@ -32,8 +32,10 @@ pub fn run(context: &mut Context) {
             }
         }
     }
-    for (_, data) in
-        module.symbols.iter_mut().filter(|&(symbol, ref data)| !is_live[symbol] && data.kind != SymbolKind::Label)
+    for (_, data) in module
+        .symbols
+        .iter_mut()
+        .filter(|&(symbol, ref data)| !is_live[symbol] && data.kind != SymbolKind::Label && !data.is_elsewhere)
     {
         (data.function, data.data) = (None, None);
         // A later call of the runtime library may have the same name.

@@ -80,7 +80,7 @@ fn unroll_innermost(function: &mut Function, context: &Context, budget: &mut u32
         else {
             continue;
         };
-        let (before, estimate) = (shape.size(function), Estimate::new(&mut evolutions, context, &count));
+        let (before, estimate) = (shape.size(function, context), Estimate::new(&mut evolutions, context, &count));
         let after = estimate.size.saturating_mul(count.most as u32 + 1);
         // Entering the loop takes a start and a bound.
         let growth = after.saturating_sub(before + 2);
@@ -129,7 +129,7 @@ impl Estimate {
         for insn in shape.insns(function).filter(|&insn| insn != function.terminator(count.exit.block)) {
             let data = &function[insn];
             let is_constant = |value: &Value| function.constancy(*value) > 0 || constants.contains(value);
-            let size = size::of_insn(function, insn);
+            let size = size::of_insn(function, context.machine, insn);
             match data.op {
                 Op::Pure(_) | Op::Branch(_) | Op::Switch(_) if data.arguments().iter().all(is_constant) => {
                     constants.extend(data.results())

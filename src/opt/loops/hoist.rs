@@ -207,19 +207,24 @@ impl Hoister<'_, '_> {
 
     fn cost(&self, function: &Function, insn: Insn) -> f32 {
         let data = &function[insn];
+        /// What a call of the library is taken to cost, and a load whose result is half the time waited for.
+        const CALL_CYCLES: f32 = 20.0;
+        const LOAD_CYCLES: f32 = 1.5;
+        let machine = self.context.machine;
+        let instructions = size::of_insn(function, machine, insn) as f32;
         match data.op {
             Op::Machine(code, _) => f32::from(self.context.machine[code].cost) / 4.0,
             Op::Copy => 0.0,
-            Op::Pure(Code::Div | Code::Udiv | Code::Mod | Code::Umod | Code::Sqrt) | Op::Call(_) | Op::Asm(_) => 20.0,
-            Op::Pure(code)
-                if code == Code::Mult || data.operands.iter().any(|&value| function.mode(value).is_float()) =>
-            {
-                3.0
-            }
-            Op::Load => 1.5 * size::of_insn(function, insn) as f32,
-            Op::Pure(Code::ZeroExtend) => 2.0,
+            Op::Call(_) | Op::Asm(_) => CALL_CYCLES,
+            Op::Load => LOAD_CYCLES * instructions,
             Op::Pure(Code::Truncate) => 1.0,
-            _ => size::of_insn(function, insn) as f32,
+            Op::Pure(code) => match size::cost_of(function, machine, code, data) {
+                Some(cost) => cost.cycles as f32,
+                None if data.operands.iter().any(|&value| function.mode(value).is_float()) => CALL_CYCLES,
+                None if matches!(code, Code::Mult | Code::Div | Code::Udiv | Code::Mod | Code::Umod) => CALL_CYCLES,
+                None => instructions,
+            },
+            _ => instructions,
         }
     }
 

@@ -218,8 +218,8 @@ impl Shape<'_> {
         self.insns(function).any(|insn| matches!(function[insn].op, Op::Call(_)))
     }
 
-    pub fn size(&self, function: &Function) -> u32 {
-        self.blocks.iter().map(|&block| size::of_block(function, block)).sum()
+    pub fn size(&self, function: &Function, context: &rcc_rtl::Context) -> u32 {
+        self.blocks.iter().map(|&block| size::of_block(function, context.machine, block)).sum()
     }
 
     pub fn is_copyable(&self, function: &Function) -> bool {

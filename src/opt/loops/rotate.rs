@@ -36,7 +36,7 @@ fn is_worth_rotating(function: &Function, context: &Context, shape: &Shape) -> b
     if !is_tested_first || leaves(shape.latch.block) || !is_copyable(function, shape.header) {
         return false;
     }
-    let size = size::of_block(function, shape.header);
+    let size = size::of_block(function, context.machine, shape.header);
     if context.options.for_size { size == 1 && guard_is_small(function, shape) } else { size <= LARGEST_HEADER }
 }
 

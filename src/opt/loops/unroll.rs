@@ -55,7 +55,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let mut budget = GREATEST_GROWTH * scale(context);
     let mut duplicator = Duplicator::default();
     for shape in shapes {
-        let size = shape.size(function);
+        let size = shape.size(function, context);
         let factors = match shape.unroll_count(function) {
             Some(count) => Factors::Asked(u32::from(count).min(LARGEST_ASKED_BODY / size.max(1))),
             None => Factors::UpTo((LARGEST_BODY * scale(context)).min(budget) / size.max(1)),

@@ -42,7 +42,7 @@ fn unswitch_innermost(function: &mut Function, context: &Context, budget: &mut u
                 && frequencies[block] >= LEAST_SHARE * frequencies[shape.header].max(1.0)
         };
         let Some(&block) = shape.blocks.iter().find(is_worthwhile) else { continue };
-        let size = shape.size(function);
+        let size = shape.size(function, context);
         let limit = (LARGEST_LOOP * scale(context) / if shape.has_calls(function) { 4 } else { 1 }).min(*budget);
         if size <= limit && shape.is_copyable(function) && context.spend_fuel() {
             *budget -= size;

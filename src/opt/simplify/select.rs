@@ -44,6 +44,11 @@ impl Simplifier<'_> {
             return Some(self.binary(And, bit, then));
         }
         let (chosen, base) = (self.integer(then)?, self.integer(otherwise)?);
+        let Comparison { code, left, right } = comparison;
+        let is_sign = |wanted| code == wanted && self.integer(right) == Some(0) && self.mode(left) == mode;
+        if (chosen, base) == (-1, 0) && is_sign(Lt) || (chosen, base) == (0, -1) && is_sign(Ge) {
+            return Some(self.binary_constant(Ashiftrt, left, i64::from(mode.bits()) - 1));
+        }
         let step = mode.wrap(chosen.wrapping_sub(base));
         let count = exponent(mode, step).filter(|&count| count == 0 || base == 0);
         if count.is_none() && (chosen, base) != (-1, 0) {

@@ -24,7 +24,7 @@ mod read_function;
 use std::fmt::Debug;
 
 pub use join::{Joiner, Part};
-pub use print::{print_function, print_module, print_stored_module, print_symbols, print_whole_module};
+pub use print::{print_function, print_module, print_parts, print_stored_module, print_symbols, print_whole_module};
 pub use read::read_module;
 
 use rcc_machine::{ArgumentKind, Code, InsnCode, Machine, Rtx};
@@ -120,6 +120,7 @@ macro_rules! flags {
         $crate::text::flags!(@ [$($access)*] inline_only opaque flatten noreturn cold allocates naked keeps_interface
             keeps_code is_profiled keeps_vectors)
     };
+    (usage $($access:tt)*) => { $crate::text::flags!(@ [$($access)*] is_private) };
     (function $($access:tt)*) => { $crate::text::flags!(@ [$($access)*] calls_returns_twice converts_addresses for_size) };
     (passed $($access:tt)*) => {
         $crate::text::flags!(@ [$($access)*] signed restrict)

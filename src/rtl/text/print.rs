@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{Debug, Display, Write};
 
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, SecondaryMap};
 use lexpr::Value as Form;
 use rcc_base::{Location, Name, PrefixMap, SourceMap};
 use rcc_machine::{Machine, Register, RegisterSet};
@@ -39,16 +39,16 @@ pub(super) fn set_flags<const N: usize>(flags: [(&'static str, bool); N]) -> imp
 
 /// A line for each symbol and each file-scope asm.
 pub fn print_symbols(module: &Module, machine: &Machine) -> String {
-    Writer { module, machine, places: None }.symbols()
+    Writer { module, machine, places: None, needs: None }.symbols()
 }
 
 pub fn print_function(function: &Function, module: &Module, machine: &Machine) -> String {
-    Writer { module, machine, places: None }.function(function)
+    Writer { module, machine, places: None, needs: None }.function(function)
 }
 
 /// The code and the data, without what only the debugger needs.
 pub fn print_module(module: &Module, machine: &Machine) -> String {
-    Writer { module, machine, places: None }.symbols_and_functions()
+    Writer { module, machine, places: None, needs: None }.symbols_and_functions()
 }
 
 /// Everything, so that compiling the text gives the same object as compiling the module.
@@ -58,6 +58,32 @@ pub fn print_whole_module(module: &Module, machine: &Machine, sources: &SourceMa
 
 /// The same, with the paths of the sources rewritten.
 pub fn print_stored_module(module: &Module, machine: &Machine, sources: &SourceMap, paths: &PrefixMap) -> String {
+    let (writer, start) = start_whole_module(module, machine, sources, paths);
+    start + &writer.symbols_and_functions()
+}
+
+/// The start that the texts of all the parts of a module share, and the rest of each. A part has the code and the contents
+/// of only the symbols that it needs.
+pub fn print_parts(
+    module: &Module,
+    machine: &Machine,
+    sources: &SourceMap,
+    needs: &[SecondaryMap<Symbol, bool>],
+) -> (String, Vec<String>) {
+    let (mut writer, start) = start_whole_module(module, machine, sources, &PrefixMap::default());
+    let rests = needs.iter().map(|needs| {
+        writer.needs = Some(needs);
+        writer.symbols_and_functions()
+    });
+    (start, rests.collect())
+}
+
+fn start_whole_module<'a>(
+    module: &'a Module,
+    machine: &'a Machine,
+    sources: &SourceMap,
+    paths: &PrefixMap,
+) -> (Writer<'a>, String) {
     let path = |name: Name| string(Name::from_bytes(&paths.apply(name.as_bytes())));
     let located = |location| Some((location, sources.position(location)?));
     let (places, positions): (Vec<_>, Vec<_>) = locations(module).into_iter().filter_map(located).unzip();
@@ -66,8 +92,9 @@ pub fn print_stored_module(module: &Module, machine: &Machine, sources: &SourceM
         let numbers = run.iter().map(|position| Form::list([position.line, position.column]));
         let _ = writeln!(text, "{}", list("places", [path(run[0].file)].into_iter().chain(numbers)));
     }
-    let writer = Writer { module, machine, places: Some(places) };
-    text + &writer.declarations() + &writer.symbols_and_functions()
+    let writer = Writer { module, machine, places: Some(places), needs: None };
+    text += &writer.declarations();
+    (writer, text)
 }
 
 /// Every location that the module refers to. Their order matters, since it is that of the output.
@@ -101,9 +128,14 @@ pub(super) struct Writer<'a> {
     pub machine: &'a Machine,
     /// Sorted. `None` for the brief form.
     places: Option<Vec<Location>>,
+    needs: Option<&'a SecondaryMap<Symbol, bool>>,
 }
 
 impl Writer<'_> {
+    fn is_needed(&self, symbol: Symbol) -> bool {
+        self.needs.is_none_or(|needs| needs[symbol])
+    }
+
     pub fn is_whole(&self) -> bool {
         self.places.is_some()
     }
@@ -129,7 +161,8 @@ impl Writer<'_> {
 
     fn symbols_and_functions(&self) -> String {
         let functions = self.module.symbols.values().filter_map(|symbol| symbol.function.as_deref());
-        functions.fold(self.symbols(), |text, function| text + &self.function(function))
+        let needed = functions.filter(|function| self.is_needed(function.symbol));
+        needed.fold(self.symbols(), |text, function| text + &self.function(function))
     }
 
     fn symbols(&self) -> String {
@@ -149,6 +182,9 @@ impl Writer<'_> {
         let mut items = vec![self.symbol(symbol), word(data.kind), word(data.binding), word(data.visibility)];
         items.extend([data.size.into(), data.alignment.into(), word(attributes.inlining), word(attributes.purity)]);
         items.extend(set_flags(flags!(symbol data)).chain(set_flags(flags!(attributes attributes))));
+        if self.needs.is_some() {
+            items.extend(set_flags(flags!(usage data.usage)));
+        }
         let texts = [
             ("section", data.section),
             ("error", attributes.error),
@@ -174,7 +210,11 @@ impl Writer<'_> {
             items.push(list("patchable_entry", [all.into(), before.into()]));
         }
         items.extend(self.place("at", data.location));
-        items.extend(data.data.as_ref().map(|data| list("data", data.pieces.iter().map(|piece| self.piece(piece)))));
+        if let Some(contents) = &data.data
+            && self.is_needed(symbol)
+        {
+            items.push(list("data", contents.pieces.iter().map(|piece| self.piece(piece))));
+        }
         list("symbol", items)
     }
 

@@ -66,9 +66,10 @@ impl Writer<'_> {
         let flags = set_flags([("returns_twice", call.returns_twice)]);
         let sizes = call.size_arguments.iter().map(|&argument| list("size_argument", [argument.into()]));
         let clobbers = call.clobbers.and_then(|clobbers| self.registers("clobbers", clobbers));
+        let likely = call.likely_target.map(|it| list("likely_target", [it.number.into(), it.percent.into()]));
         list(
             keyword(call.purity),
-            [self.signature(&call.signature)].into_iter().chain(flags).chain(sizes).chain(clobbers),
+            [self.signature(&call.signature)].into_iter().chain(flags).chain(sizes).chain(clobbers).chain(likely),
         )
     }
 

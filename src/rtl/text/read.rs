@@ -184,6 +184,7 @@ impl<'a> Reader<'a> {
         let models = [TlsModel::GlobalDynamic, TlsModel::InitialExec, TlsModel::LocalExec];
         data.tls = list.property("tls", |tls| tls.choice(&models))?;
         list.set_flags(flags!(symbol mut data));
+        list.set_flags(flags!(usage mut data.usage));
 
         let attributes = &mut data.attributes;
         attributes.inlining = list.choice(&[Inlining::Never, Inlining::Default, Inlining::Hinted, Inlining::Always])?;

@@ -43,7 +43,17 @@ fn read_call(mut list: List, machine: &Machine) -> Outcome<CallData> {
     let signature = read_signature(list.list()?, machine)?;
     let size_arguments = list.all("size_argument").iter_mut().map(List::number).collect::<Outcome<_>>()?;
     let clobbers = list.property("clobbers", |_| list.registers("clobbers", machine))?;
-    Ok(CallData { clobbers, signature, purity, returns_twice: list.has("returns_twice"), size_arguments })
+    let likely_target = list.property("likely_target", |it| {
+        Ok(crate::LikelyTarget { number: it.number()?, percent: it.number::<u8>()?.min(99) })
+    })?;
+    Ok(CallData {
+        likely_target,
+        clobbers,
+        signature,
+        purity,
+        returns_twice: list.has("returns_twice"),
+        size_arguments,
+    })
 }
 
 fn read_shape(list: &mut List) -> Outcome<rcc_machine::VectorShape> {

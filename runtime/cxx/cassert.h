@@ -1,0 +1,2 @@
+/* <cassert>, for a GCC that has no C++ library. */
+#include <assert.h>
