@@ -66,6 +66,17 @@ impl<'m> Encoder<'m> {
         Some(size)
     }
 
+    /// The encoding, if it is that of a single instruction which refers to no address.
+    pub(crate) fn as_one_instruction(&self, opcode: OpcodeId, operands: &[Operand]) -> Option<Encoded> {
+        let (mut only, mut count) = (None, 0);
+        let mut note = |piece: Piece| {
+            let has_address = piece.operands.iter().any(|operand| matches!(operand, Operand::Address(_)));
+            (only, count) = ((!has_address).then_some(piece.encoded), count + 1);
+        };
+        self.lower(opcode, operands, &mut note).ok()?;
+        if count == 1 { only } else { None }
+    }
+
     #[inline]
     pub(crate) fn lower(
         &self,

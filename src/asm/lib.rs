@@ -11,6 +11,7 @@ mod assembler;
 mod directive;
 mod disassemble;
 mod encoder;
+mod encodings;
 mod estimate;
 mod object;
 mod object_writer;

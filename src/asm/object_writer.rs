@@ -7,6 +7,7 @@ use rcc_machine::{OpcodeId, TargetMachine};
 
 use crate::aliases::Aliases;
 use crate::assembler::Assembler;
+use crate::encodings::Encodings;
 use crate::object::{AttributeValue, Attributes, Definition, Pattern, Site, Value};
 use crate::{Address, Directive, InlineAsm, Label, Operand, Options, Stream, Symbol, instruction_text, text_writer};
 
@@ -47,6 +48,7 @@ pub fn assemble_with_reports(
 pub struct ObjectWriter<'m> {
     assembler: Assembler<'m>,
     aliases: Aliases,
+    encodings: Encodings,
 }
 
 impl<'m> ObjectWriter<'m> {
@@ -58,7 +60,7 @@ impl<'m> ObjectWriter<'m> {
                 (Attributes::UNALIGNED_ACCESS, AttributeValue::Number((!machine.target.strict_alignment).into())),
             ]);
         }
-        ObjectWriter { assembler, aliases: Aliases::compressible(machine) }
+        ObjectWriter { assembler, aliases: Aliases::compressible(machine), encodings: Encodings::new() }
     }
 
     fn report(&self, outcome: Result<(), String>) {
@@ -161,19 +163,34 @@ impl Stream for ObjectWriter<'_> {
 
     fn instruction(&mut self, opcode: OpcodeId, operands: &[Operand]) {
         self.assembler.check_closed();
-        let alias = self.aliases.prefer(&self.assembler.settings.encoder, opcode, operands);
+        let key = Encodings::key(opcode, operands);
+        if let Some((word, size)) = key.and_then(|key| self.encodings.find(key)) {
+            return self.assembler.raw_instruction(word, size);
+        }
+        let encoder = &self.assembler.settings.encoder;
+        let alias = self.aliases.prefer(encoder, opcode, operands);
         let (opcode, operands) = alias.as_ref().map_or((opcode, operands), |(alias, operands)| (*alias, operands));
-        if self.assembler.instruction(opcode, operands, Site::default()).is_err() {
+        if let Some(key) = key
+            && let Some(only) = encoder.as_one_instruction(opcode, operands)
+        {
+            let size = encoder.machine[only.opcode].size;
+            self.encodings.insert(key, only.word, size);
+            self.assembler.raw_instruction(only.word, size);
+        } else if self.assembler.instruction(opcode, operands, Site::default()).is_err() {
             self.report_misfit(opcode, operands);
         }
     }
 
     fn directive(&mut self, directive: Directive<'_>) {
+        if matches!(directive, Directive::Option(_)) {
+            self.encodings.forget();
+        }
         let outcome = self.apply(directive);
         self.report(outcome);
     }
 
     fn inline_asm(&mut self, asm: &InlineAsm<'_>) {
+        self.encodings.forget();
         self.assembler.read_inline(asm);
     }
 

@@ -57,7 +57,7 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn new(function: &Function, flow: &ControlFlow) -> Liveness {
-        let mut liveness = Liveness { live_in: SecondaryMap::with_capacity(function.blocks.len()) };
+        let mut liveness = Liveness { live_in: rcc_rtl::side_table(function.blocks.len()) };
         let mut written = vec![RegisterSet::EMPTY; flow.order.len()];
         for (&block, written) in flow.order.iter().zip(&mut written) {
             let mut live = RegisterSet::EMPTY;

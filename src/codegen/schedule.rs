@@ -52,7 +52,7 @@ struct Scheduler<'a> {
 }
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let histories = SecondaryMap::with_capacity(function.value_count());
+    let histories = rcc_rtl::side_table(function.value_count());
     let mut scheduler =
         Scheduler { machine: context.machine, histories, window: 0, heirs: SecondaryMap::new(), nodes: Vec::new() };
     for edge in function.layout.iter().flat_map(|&block| &function[block].edges) {

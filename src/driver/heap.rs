@@ -30,6 +30,14 @@ thread_local! {
     static LISTS: Lists = const { Lists { free: [const { Cell::new(null_mut()) }; CLASSES], rest: Cell::new((null_mut(), 0)) } };
 }
 
+/// This is inlined where a closure that did the work would not be.
+#[inline]
+#[allow(unsafe_code)]
+fn lists<'a>() -> &'a Lists {
+    // SAFETY: they last as long as the thread, and a reference to cells cannot leave it.
+    unsafe { &*LISTS.with(std::ptr::from_ref) }
+}
+
 #[inline]
 fn class_of(size: usize, alignment: usize) -> Option<usize> {
     let class = size.wrapping_sub(1) / GRAIN;
@@ -61,22 +69,19 @@ unsafe impl GlobalAlloc for Heap {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(class) = class_of(layout.size(), layout.align()) else { return unsafe { System.alloc(layout) } };
-        LISTS.with(|lists| {
-            let block = lists.free[class].get();
-            if block.is_null() {
-                return lists.cut((class + 1) * GRAIN);
-            }
-            lists.free[class].set(unsafe { block.cast::<*mut u8>().read() });
-            block
-        })
+        let lists = lists();
+        let block = lists.free[class].get();
+        if block.is_null() {
+            return lists.cut((class + 1) * GRAIN);
+        }
+        lists.free[class].set(unsafe { block.cast::<*mut u8>().read() });
+        block
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match class_of(layout.size(), layout.align()) {
-            Some(class) => {
-                LISTS.with(|lists| unsafe { block.cast::<*mut u8>().write(lists.free[class].replace(block)) })
-            }
+            Some(class) => unsafe { block.cast::<*mut u8>().write(lists().free[class].replace(block)) },
             None => unsafe { System.dealloc(block, layout) },
         }
     }
@@ -92,6 +97,7 @@ unsafe impl GlobalAlloc for Heap {
         block
     }
 
+    #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match [layout.size(), size].map(|size| class_of(size, layout.align())) {
             [None, None] => unsafe { System.realloc(block, layout, size) },

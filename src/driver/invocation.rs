@@ -32,9 +32,12 @@ impl<'m> Invocation<'m> {
         let target_machine = target::choose(&mut settings, machine)?;
         let mut toolchain = Toolchain::find(&settings, machine, &target_machine.target);
         if settings.asks_for_missing_newlib(&toolchain) {
-            settings.uses_own_libc = Some(true);
-            settings.drop_library_specs();
-            toolchain = Toolchain::find(&settings, machine, &target_machine.target);
+            // Objects are mostly compiled without those files, and must have seen the same library's headers.
+            let plain = Toolchain::find(&Settings { spec_files: Vec::new(), ..settings.clone() }, machine, &target_machine.target);
+            if plain.libc.is_own {
+                (settings.uses_own_libc, toolchain) = (Some(true), plain);
+                settings.drop_library_specs();
+            }
         }
         let mut invocation = Invocation { settings, machine, target_machine, description_files, toolchain };
         let awaits_specs = !invocation.settings.spec_files.is_empty() && !invocation.settings.has_read_specs;

@@ -139,7 +139,7 @@ fn only_jumps_on(function: &Function, block: Block) -> bool {
 
 /// The blocks that are only a terminator, and whose parameters no other block uses.
 fn forwardable_blocks(function: &Function) -> SecondaryMap<Block, bool> {
-    let mut is_forwardable = SecondaryMap::with_capacity(function.blocks.len());
+    let mut is_forwardable = rcc_rtl::side_table(function.blocks.len());
     let mut any_has_parameters = false;
     for &block in &function.layout[1..] {
         let data = &function[block];

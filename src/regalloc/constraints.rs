@@ -177,11 +177,17 @@ impl Describer<'_> {
         if !self.function.is_variable(value) {
             return;
         }
-        let usable = |bank: Bank| bank.mask(&class) & self.rules.whole(bank);
-        let mut bank = self.rules.bank(self.function, value);
-        if usable(bank) == 0 {
-            bank = Bank::all().rev().max_by_key(|&bank| usable(bank).count_ones()).unwrap_or(bank);
+        let bank = self.rules.bank(self.function, value);
+        match bank.mask(&class) & self.rules.whole(bank) {
+            0 => self.in_other_bank(index, role, class),
+            usable => self.push(index, role, Demand::Class(bank, usable)),
         }
+    }
+
+    #[cold]
+    fn in_other_bank(&mut self, index: usize, role: Role, class: RegisterSet) {
+        let usable = |bank: Bank| bank.mask(&class) & self.rules.whole(bank);
+        let bank = Bank::all().rev().max_by_key(|&bank| usable(bank).count_ones()).unwrap_or(Bank::INTEGER);
         self.push(index, role, Demand::Class(bank, usable(bank)));
     }
 

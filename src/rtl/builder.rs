@@ -70,8 +70,9 @@ impl<'f> Builder<'f> {
     /// Appends an insn whose results exist already: hard registers, or variables that it now defines.
     #[inline]
     pub fn insn_defining(&mut self, op: Op, results: &[Value], arguments: &[Value]) -> Insn {
-        let mut operands = Operands::from_slice(results);
-        operands.extend_from_slice(arguments);
+        // A call of `memcpy` would take longer than so few pushes.
+        let mut operands = Operands::new();
+        results.iter().chain(arguments).for_each(|&operand| operands.push(operand));
         let insn = self.append(op, operands, results.len());
         for &result in results {
             if self.function.is_variable(result) {
@@ -89,7 +90,7 @@ impl<'f> Builder<'f> {
         for &mode in result_modes {
             operands.push(self.function.new_value(kind, mode));
         }
-        operands.extend_from_slice(arguments);
+        arguments.iter().for_each(|&argument| operands.push(argument));
         self.append(op, operands, result_modes.len())
     }
 

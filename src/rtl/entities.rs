@@ -31,3 +31,13 @@ entities! {
     SwitchId "switch",
     AsmId "asm",
 }
+
+/// A side table that has a row for each of `count` ids from the start. One that grows does so a row at a time.
+#[inline]
+pub fn side_table<K: cranelift_entity::EntityRef, V: Clone + Default>(
+    count: usize,
+) -> cranelift_entity::SecondaryMap<K, V> {
+    let mut table = cranelift_entity::SecondaryMap::new();
+    table.resize(count);
+    table
+}

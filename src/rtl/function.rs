@@ -141,6 +141,8 @@ pub struct Function {
     modes: PrimaryMap<Value, Mode>,
     wide_bits: indexmap::IndexSet<u128, rustc_hash::FxBuildHasher>,
     interned: FxHashMap<(ValueKind, Mode), Value>,
+    /// Those of the interned values that are asked for most.
+    registers: Vec<Option<Value>>,
     word_mode: Mode,
 }
 
@@ -171,6 +173,7 @@ impl Function {
             modes: PrimaryMap::new(),
             wide_bits: Default::default(),
             interned: FxHashMap::default(),
+            registers: Vec::new(),
             word_mode,
         };
         function.scopes.push(ScopeData::new(symbol, Scope::default(), None, Default::default()));
@@ -259,8 +262,14 @@ impl Function {
     }
 
     /// A hard register, in the word mode whatever it holds.
+    #[inline]
     pub fn register(&mut self, register: Register) -> Value {
-        self.intern(ValueKind::Register(register), self.word_mode)
+        if let Some(&Some(value)) = self.registers.get(register.index()) {
+            return value;
+        }
+        let value = self.intern(ValueKind::Register(register), self.word_mode);
+        self.registers.resize(self.registers.len().max(register.index() + 1).next_multiple_of(32), None);
+        *self.registers[register.index()].insert(value)
     }
 
     /// The value of a constant of mode SI or DI.
@@ -332,9 +341,10 @@ impl Function {
         }
     }
 
+    #[inline]
     pub fn resolve_edge_arguments(&mut self, block: Block) {
-        for argument in self.blocks[block].edges.iter_mut().flat_map(|edge| &mut edge.arguments) {
-            resolve_in_place(&mut self.kinds, argument);
+        for edge in &mut self.blocks[block].edges {
+            edge.arguments.iter_mut().for_each(|argument| resolve_in_place(&mut self.kinds, argument));
         }
     }
 
@@ -345,7 +355,7 @@ impl Function {
             self.blocks[block].insns.retain(|&insn| {
                 let data = &mut self.insns[insn];
                 data.arguments_mut().iter_mut().for_each(|argument| resolve_in_place(&mut self.kinds, argument));
-                data.op != Op::Nop
+                !matches!(data.op, Op::Nop)
             });
             self.resolve_edge_arguments(block);
         }
@@ -354,11 +364,18 @@ impl Function {
     /// The insn's effects. Terminators count as volatile.
     #[inline]
     pub fn effects(&self, insn: Insn) -> Effects {
-        let data = &self.insns[insn];
+        match self.insns[insn].op {
+            Op::Pure(_) => Effects::NONE,
+            Op::Machine(_, effects) => effects,
+            _ => self.other_effects(&self.insns[insn]),
+        }
+    }
+
+    fn other_effects(&self, data: &InsnData) -> Effects {
         let volatile = Effects::VOLATILE.when(!data.access.is_plain());
         let is_barrier = !matches!(data.access.order, MemoryOrder::NotAtomic | MemoryOrder::Relaxed);
         match data.op {
-            Op::Nop | Op::Pure(_) | Op::Opaque | Op::IsConstant | Op::ObjectSize(_) => Effects::NONE,
+            Op::Nop | Op::Opaque | Op::IsConstant | Op::ObjectSize(_) => Effects::NONE,
             Op::ThreadAddress => Effects::READS,
             Op::FrameAddress | Op::ReturnAddress => Effects::NONE,
             Op::Copy => volatile,
@@ -380,7 +397,6 @@ impl Function {
                     | Effects::WRITES.when(asm.writes_memory())
                     | Effects::VOLATILE.when(asm.is_volatile)
             }
-            Op::Machine(_, effects) => effects,
             Op::Vector(op) => op.effects,
             Op::Placed(op) => op.effects,
             Op::VectorLength(_) | Op::VectorPart(_) | Op::VectorJoin => Effects::NONE,

@@ -34,7 +34,9 @@ pub use abi::{ArgumentAssigner, EXCEPTION_REGISTER, Passed, Place, STATIC_CHAIN,
 pub use asm::{AsmData, AsmOperand, AsmOperandKind, AsmVerdict, Pointee, TemplateError, TemplatePart};
 pub use builder::Builder;
 pub use context::Context;
-pub use entities::{AsmId, Block, CallId, Insn, Lexical, Scope, Slot, SourceType, SwitchId, Symbol, Value, Variable};
+pub use entities::{
+    AsmId, Block, CallId, Insn, Lexical, Scope, Slot, SourceType, SwitchId, Symbol, Value, Variable, side_table,
+};
 pub use function::{BlockData, Edge, Function, Risk, SlotData, SlotKind, Stage, ValueKind};
 pub use insn::{
     Access, AtomicOperation, CallData, Case, Effects, InsnData, MemoryOrder, Op, Operands, SizeQuery, SwitchData,

@@ -77,7 +77,7 @@ fn survey(function: &Function, saved: RegisterSet, context: &Context) -> Seconda
         function[insn].arguments().iter().any(|&argument| matches!(function.kind(argument), ValueKind::Frame(..)))
     };
     let touches_memory = |insn: Insn| function.effects(insn).intersects(Effects::READS | Effects::WRITES);
-    let mut all: SecondaryMap<Block, Needs> = SecondaryMap::with_capacity(function.blocks.len());
+    let mut all: SecondaryMap<Block, Needs> = rcc_rtl::side_table(function.blocks.len());
     let mut exposing = Vec::new();
     for &block in &function.layout {
         let needs = &mut all[block];
@@ -184,7 +184,7 @@ impl Wrapper<'_> {
 
 /// The blocks that one edge or more lead to from `pending`.
 fn reachable(function: &Function, mut pending: Vec<Block>) -> SecondaryMap<Block, bool> {
-    let mut is_reached = SecondaryMap::with_capacity(function.blocks.len());
+    let mut is_reached = rcc_rtl::side_table(function.blocks.len());
     while let Some(block) = pending.pop() {
         pending.extend(function.successors(block).filter(|&next| !std::mem::replace(&mut is_reached[next], true)));
     }

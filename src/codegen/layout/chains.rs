@@ -38,10 +38,10 @@ pub fn arrange(function: &mut Function, flow: &ControlFlow, frequencies: &Freque
     }
     candidates.sort_by(|first, second| second.0.total_cmp(&first.0));
 
-    let mut next: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
-    let mut is_follower: SecondaryMap<Block, bool> = SecondaryMap::new();
+    let mut next: SecondaryMap<Block, Option<Block>> = rcc_rtl::side_table(function.blocks.len());
+    let mut is_follower: SecondaryMap<Block, bool> = rcc_rtl::side_table(function.blocks.len());
     // For the first block of a chain its last, and for the last its first.
-    let mut other_end: SecondaryMap<Block, Block> = SecondaryMap::new();
+    let mut other_end: SecondaryMap<Block, Block> = rcc_rtl::side_table(function.blocks.len());
     flow.order.iter().for_each(|&block| other_end[block] = block);
     for (_, from, to) in candidates {
         if next[from].is_none() && !is_follower[to] && other_end[from] != to {

@@ -3,7 +3,6 @@
 //! The target of such a backward branch, with some of the blocks that it falls into, is tried after the branch's own run of
 //! blocks. The move is kept if the core's costs say that it pays for any jumps that it adds.
 
-use cranelift_entity::SecondaryMap;
 use rcc_machine::Core;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Function, Op};
@@ -45,7 +44,7 @@ pub fn run(function: &mut Function, frequencies: &Frequencies, core: &Core) {
     if core.untaken_backward_branch == 0 {
         return;
     }
-    let mut places = SecondaryMap::with_capacity(function.blocks.len());
+    let mut places = rcc_rtl::side_table(function.blocks.len());
     function.layout.iter().enumerate().for_each(|(place, &block)| places[block] = place);
     let mut branches = Vec::new();
     for &block in function.layout.iter().filter(|&&block| function[block].edges.len() == 2) {

@@ -148,7 +148,7 @@ pub fn write(
 
 /// The blocks that need a label.
 fn jump_targets(function: &Function, machine: &TargetMachine) -> SecondaryMap<Block, bool> {
-    let mut is_target = SecondaryMap::with_capacity(function.blocks.len());
+    let mut is_target = rcc_rtl::side_table(function.blocks.len());
     for (position, &block) in function.layout.iter().enumerate() {
         let edges = &function[block].edges;
         let next = function.layout.get(position + 1).copied();

@@ -17,9 +17,16 @@ const SLOT_LIMIT: usize = 12;
 
 /// The insn that made a value, and the register that it made it in. A constant's serial counts down from the top.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Number {
-    serial: u32,
-    origin: Register,
+struct Number(u64);
+
+impl Number {
+    fn new(serial: u32, origin: Register) -> Number {
+        Number(u64::from(serial) << u8::BITS | u64::from(origin.0))
+    }
+
+    fn origin(self) -> Register {
+        Register(self.0 as u8)
+    }
 }
 
 #[derive(Clone)]
@@ -32,16 +39,14 @@ struct Contents {
 impl Contents {
     fn unknown(serial: u32) -> Contents {
         Contents {
-            registers: std::array::from_fn(|index| Number { serial, origin: Register(index as u8) }),
+            registers: std::array::from_fn(|index| Number::new(serial, Register(index as u8))),
             slots: SmallVec::new(),
         }
     }
 
     fn meet(&mut self, other: &Contents, serial: u32) {
         for (index, (own, theirs)) in self.registers.iter_mut().zip(&other.registers).enumerate() {
-            if own != theirs {
-                *own = Number { serial, origin: Register(index as u8) };
-            }
+            *own = if own == theirs { *own } else { Number::new(serial, Register(index as u8)) };
         }
         self.slots.retain(|entry| other.slots.contains(entry));
     }
@@ -108,7 +113,7 @@ impl Cleaner<'_> {
                 _ => liveness::changes(function, insn, self.context),
             };
             for register in changed.iter().take_while(|register| register.index() < TRACKED) {
-                contents.registers[register.index()] = Number { serial, origin: register };
+                contents.registers[register.index()] = Number::new(serial, register);
             }
             return true;
         }
@@ -124,8 +129,8 @@ impl Cleaner<'_> {
         }
         let Some(register) = self.tracked(function, to) else { return true };
         let number = if op == Op::Load { contents.in_slot(from) } else { held };
-        let Some(number) = number.filter(|number| same_file(number.origin, register)) else {
-            let number = Number { serial, origin: register };
+        let Some(number) = number.filter(|number| same_file(number.origin(), register)) else {
+            let number = Number::new(serial, register);
             contents.registers[register.index()] = number;
             if op == Op::Load {
                 contents.set_slot(from, Some(number));
@@ -135,7 +140,7 @@ impl Cleaner<'_> {
         if contents.registers[register.index()] == number {
             return false;
         }
-        let is_original = contents.registers[number.origin.index()] == number;
+        let is_original = contents.registers[number.origin().index()] == number;
         let other = || {
             contents
                 .registers
@@ -143,7 +148,7 @@ impl Cleaner<'_> {
                 .position(|&held| held == number && op == Op::Load)
                 .map(|index| Register(index as u8))
         };
-        if let Some(holder) = is_original.then_some(number.origin).or_else(other) {
+        if let Some(holder) = is_original.then_some(number.origin()).or_else(other) {
             let holder = function.register(holder);
             function[insn].rewrite(Op::Copy, &[holder]);
         }
@@ -167,7 +172,7 @@ impl Cleaner<'_> {
         };
         let mut constants = self.constants.borrow_mut();
         let serial = u32::MAX - constants.len() as u32;
-        Some((register, Number { serial: *constants.entry(key).or_insert(serial), origin: Register::ZERO }))
+        Some((register, Number::new(*constants.entry(key).or_insert(serial), Register::ZERO)))
     }
 
     fn visit_constant(
@@ -203,7 +208,7 @@ impl Cleaner<'_> {
         for (index, slot) in machine.arguments(code).iter().enumerate() {
             let Some(register) = self.tracked(function, function[insn].argument(index)) else { continue };
             let number = contents.registers[register.index()];
-            if number.origin == register || contents.registers[number.origin.index()] != number {
+            if number.origin() == register || contents.registers[number.origin().index()] != number {
                 continue;
             }
             let class = match slot.kind {
@@ -217,8 +222,8 @@ impl Cleaner<'_> {
                 || machine.arguments(code).iter().any(|slot| matches!(slot.kind, ArgumentKind::Tied(_)));
             // The copy may well stay, and then an instruction that reads its own destination is the shorter one.
             let is_in_place = self.context.options.for_size && liveness::writes(function, insn).contains(register);
-            if class.contains(number.origin) && !is_written_early && !is_in_place && self.context.spend_fuel() {
-                function[insn].arguments_mut()[index] = function.register(number.origin);
+            if class.contains(number.origin()) && !is_written_early && !is_in_place && self.context.spend_fuel() {
+                function[insn].arguments_mut()[index] = function.register(number.origin());
             }
         }
     }

@@ -49,7 +49,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let entry = function.entry();
     let mut selector = Selector {
         uses: if is_optimizing { use_counts(function) } else { SecondaryMap::new() },
-        is_needed: SecondaryMap::with_capacity(function.value_count()),
+        is_needed: rcc_rtl::side_table(function.value_count()),
         addresses: operands::AddressUses::new(function, is_optimizing),
         builder: Builder::new(function, entry),
         hooks: context.hooks(),

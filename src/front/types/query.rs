@@ -148,7 +148,16 @@ impl Types {
     }
 
     /// In bytes. It is 0 for an incomplete type or one of variable size, and 1 for `void` and functions.
+    #[inline]
     pub fn size(&self, ty: Type) -> u64 {
+        match self.kind(ty) {
+            TypeKind::Integer { rank, .. } => self.rank_bytes(rank).into(),
+            TypeKind::Pointer(_) => self.word_bytes.into(),
+            _ => self.any_size(ty),
+        }
+    }
+
+    fn any_size(&self, ty: Type) -> u64 {
         match self.kind(ty) {
             TypeKind::Error | TypeKind::Void | TypeKind::Bool | TypeKind::Char | TypeKind::Function(_) => 1,
             TypeKind::Integer { rank, .. } => self.rank_bytes(rank).into(),

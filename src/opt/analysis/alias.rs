@@ -76,7 +76,9 @@ pub fn split_address(function: &Function, address: Value) -> (Base, i64) {
     let (mut address, mut offset) = (function.resolve(address), 0i64);
     // Canonical addresses need one step. The limit keeps a long chain of increments linear.
     for _ in 0..4 {
-        let Some(data) = function.definition(address).filter(|data| data.op == Op::Pure(Code::Plus)) else { break };
+        let Some(data) = function.definition(address).filter(|data| matches!(data.op, Op::Pure(Code::Plus))) else {
+            break;
+        };
         let Some(addend) = function.integer(function.resolve(data.argument(1))) else { break };
         (address, offset) = (function.resolve(data.argument(0)), offset.wrapping_add(addend));
     }

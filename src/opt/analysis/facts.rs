@@ -58,7 +58,7 @@ impl<'a> Facts<'a> {
             flow,
             dominators,
             loops: Loops::new(flow, dominators),
-            is_reached: SecondaryMap::new(),
+            is_reached: rcc_rtl::side_table(function.blocks.len()),
             arriving: vec![None; function.value_count()],
         };
         solver.solve();
@@ -68,19 +68,27 @@ impl<'a> Facts<'a> {
     /// What is known of a value of mode SI or DI, under the conditions in force.
     #[inline]
     pub fn of(&self, function: &Function, value: Value) -> Known {
+        match function.kind(value) {
+            ValueKind::Integer(integer) => Known::constant(integer),
+            address @ (ValueKind::Frame(..) | ValueKind::Symbol(..)) => self.of_address(function, address),
+            _ => self.values.get(value.index()).copied().flatten().unwrap_or_else(|| Known::any(function.mode(value))),
+        }
+    }
+
+    #[inline(never)]
+    fn of_address(&self, function: &Function, address: ValueKind) -> Known {
         let aligned = |alignment: u64, offset: i64| {
             let low = alignment.max(1) as i64 - 1;
             Known::bits(function.word_mode(), !offset & low, offset & low)
         };
-        match function.kind(value) {
-            ValueKind::Integer(integer) => Known::constant(integer),
+        match address {
             ValueKind::Frame(slot, offset) => aligned(function[slot].alignment, offset),
             ValueKind::Symbol(symbol, offset) => {
                 let data = &self.context.module[symbol];
                 let is_data = matches!(data.kind, SymbolKind::Object | SymbolKind::Literal) && data.alias_of.is_none();
                 aligned(if is_data && data.is_definitive(self.context.target) { data.alignment } else { 1 }, offset)
             }
-            _ => self.values.get(value.index()).copied().flatten().unwrap_or_else(|| Known::any(function.mode(value))),
+            _ => Known::any(function.word_mode()),
         }
     }
 
@@ -335,7 +343,7 @@ struct Solver<'a, 'f> {
 impl Solver<'_, '_> {
     fn solve(&mut self) {
         let (function, flow) = (self.function, self.flow);
-        let mut positions = SecondaryMap::new();
+        let mut positions = rcc_rtl::side_table(function.blocks.len());
         for (position, &block) in self.dominators.order.iter().enumerate() {
             positions[block] = position;
         }

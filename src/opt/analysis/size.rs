@@ -87,7 +87,7 @@ pub fn of_insn(function: &Function, machine: &TargetMachine, insn: Insn) -> u32 
     let data = &function[insn];
     let words = |value: Value| {
         let mode = function.mode(value);
-        if mode.is_integer() { mode.bytes().div_ceil(function.word_mode().bytes()) } else { 1 }
+        if mode.is_integer() && mode > function.word_mode() { mode.bytes() / function.word_mode().bytes() } else { 1 }
     };
     let is_symbol = |value: Value| u32::from(matches!(function.kind(value), ValueKind::Symbol(..)));
     // An access that may be misaligned is made piece by piece. That is no reason to keep it out of line for speed: its
@@ -96,10 +96,10 @@ pub fn of_insn(function: &Function, machine: &TargetMachine, insn: Insn) -> u32 
         let unit = data.access.alignment() as u32;
         if unit < function.word_mode().bytes() { (data.access.mode.bytes() / unit).saturating_sub(1) } else { 0 }
     };
-    let is_computed = |address: Value| function.for_size && function.is_variable(address);
+    let is_in_pieces = || function.for_size && function.is_variable(data.argument(0)) && more_pieces() > 0;
     match data.op {
-        Op::Load if more_pieces() > 0 && is_computed(data.argument(0)) => 1 + 3 * more_pieces(),
-        Op::Store if more_pieces() > 0 && is_computed(data.argument(0)) => 1 + 2 * more_pieces(),
+        Op::Load if is_in_pieces() => 1 + 3 * more_pieces(),
+        Op::Store if is_in_pieces() => 1 + 2 * more_pieces(),
         Op::Nop | Op::Opaque | Op::LifetimeStart(_) | Op::LifetimeEnd(_) | Op::IsConstant | Op::ObjectSize(_) => 0,
         Op::Jump | Op::Unreachable | Op::VectorPart(_) | Op::VectorJoin => 0,
         Op::Pure(Code::SignExtend) if function.word_mode() == Mode::DI => 0,

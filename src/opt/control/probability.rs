@@ -49,7 +49,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
 
 /// The blocks from which control is bound to reach something that is not expected to run.
 fn cold_blocks(function: &Function, context: &Context, flow: &ControlFlow) -> SecondaryMap<Block, bool> {
-    let mut is_cold = SecondaryMap::with_capacity(function.blocks.len());
+    let mut is_cold = rcc_rtl::side_table(function.blocks.len());
     for &block in flow.order.iter().rev() {
         let is_unexpected = function[block].insns.iter().map(|&insn| &function[insn]).any(|data| match data.op {
             Op::Trap | Op::Unreachable => true,

@@ -58,7 +58,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let loops = Loops::new(&flow, &dominators);
     let frequencies = frequencies(function, &flow, &loops);
     separate_addresses(function, &flow);
-    let needed_at = SecondaryMap::with_capacity(function.value_count());
+    let needed_at = rcc_rtl::side_table(function.value_count());
     let mut sinker =
         Sinker { function, context, flow: &flow, dominators, loops, frequencies, needed_at, moves: Vec::new() };
     flow.order.iter().rev().for_each(|&block| sinker.visit(block));

@@ -139,8 +139,12 @@ struct Graph<'g> {
 
 impl<'g> Graph<'g> {
     fn new(function: &Function, flow: &'g ControlFlow, has_state_machine: bool) -> Graph<'g> {
-        let mut graph =
-            Graph { flow, is_passable: SecondaryMap::new(), is_header: SecondaryMap::new(), has_state_machine };
+        let mut graph = Graph {
+            flow,
+            is_passable: rcc_rtl::side_table(function.blocks.len()),
+            is_header: rcc_rtl::side_table(function.blocks.len()),
+            has_state_machine,
+        };
         for &block in &flow.order {
             let last = &function[function.terminator(block)];
             graph.is_passable[block] = matches!(last.op, Op::Jump | Op::Branch(_) | Op::Switch(_))

@@ -49,7 +49,7 @@ fn inline_call(builder: &mut Builder, context: &mut Context, call: Insn, callee:
         values,
         labels,
         slots: SecondaryMap::new(),
-        blocks: SecondaryMap::new(),
+        blocks: rcc_rtl::side_table(body.blocks.len()),
         scopes: SecondaryMap::new(),
         site,
     }

@@ -63,7 +63,6 @@ fn is_copyable(context: &Context, data: &SymbolData, function: &Function) -> boo
         && function.asms.is_empty()
         && function.labels.is_empty()
         && context.choices_of(function.symbol).1.is_optimizing()
-        && size::of_function(function, context.machine) <= LARGEST
 }
 
 fn own_wishes(function: &Function, context: &Context) -> Wishes {
@@ -98,14 +97,18 @@ fn own_wishes(function: &Function, context: &Context) -> Wishes {
 
 fn all_wishes(context: &Context) -> SecondaryMap<Symbol, Wishes> {
     let bodies = context.module.symbols.values().filter_map(|data| Some((data, data.function.as_deref()?)));
-    let copyable: Vec<_> = bodies.filter(|(data, body)| is_copyable(context, data, body)).map(|it| it.1).collect();
+    let sized = |(_, body)| (body, size::of_function(body, context.machine));
+    let mut copyable: Vec<_> = bodies.filter(|(data, body)| is_copyable(context, data, body)).map(sized).collect();
+    copyable.retain(|&(_, size)| size <= LARGEST);
     let mut wishes = SecondaryMap::<Symbol, Wishes>::new();
-    for function in copyable.iter().filter(|function| size::of_function(function, context.machine) >= LEAST) {
-        wishes[function.symbol] = own_wishes(function, context);
+    for &(function, size) in &copyable {
+        if size >= LEAST && crate::loops::nest::has_backward_edge(function) {
+            wishes[function.symbol] = own_wishes(function, context);
+        }
     }
     for _ in 0..MOST_HANDOVERS {
         let mut has_grown = false;
-        for function in &copyable {
+        for &(function, size) in &copyable {
             for (call, callee) in direct_calls(function) {
                 let (wanted, before) = (wishes[callee], wishes[function.symbol]);
                 let arguments = function[call].arguments()[1..].iter().zip(0..u32::BITS);
@@ -113,7 +116,7 @@ fn all_wishes(context: &Context) -> SecondaryMap<Symbol, Wishes> {
                     let bit =
                         |wanted: u32| if wanted >> position & 1 != 0 { parameter_bit(function, argument) } else { 0 };
                     wishes[function.symbol].functions |= bit(wanted.functions);
-                    if bit(wanted.objects) != 0 && size::of_function(function, context.machine) <= LARGEST_NEST {
+                    if size <= LARGEST_NEST {
                         wishes[function.symbol].objects |= bit(wanted.objects);
                     }
                 }

@@ -2,7 +2,6 @@
 //!
 //! It assumes that `hidden-uses` has marked what is used by name alone.
 
-use cranelift_entity::SecondaryMap;
 use rcc_rtl::{Binding, Context, Function, Inlining, Symbol, SymbolData, SymbolKind, Value, ValueKind};
 
 use super::{is_root, referenced_by_data};
@@ -23,7 +22,7 @@ pub fn run(context: &mut Context) {
         is_root(module, symbol) || is_spelled_out(data) || (keeps_all || is_ordered) && data.is_defined && is_written
     };
     let mut pending: Vec<Symbol> = module.symbols.keys().filter(is_kept).collect();
-    let mut is_live = SecondaryMap::with_capacity(module.symbols.len());
+    let mut is_live = rcc_rtl::side_table(module.symbols.len());
     while let Some(symbol) = pending.pop() {
         if !std::mem::replace(&mut is_live[symbol], true) {
             pending.extend(referenced_by_data(module, symbol));

@@ -96,8 +96,8 @@ impl Nest {
 type Edges = SmallVec<[Predecessor; 4]>;
 
 /// Every cycle has an edge that does not go forward in the layout.
-fn has_backward_edge(function: &Function) -> bool {
-    let mut is_passed = SecondaryMap::with_capacity(function.blocks.len());
+pub fn has_backward_edge(function: &Function) -> bool {
+    let mut is_passed = rcc_rtl::side_table(function.blocks.len());
     function.layout.iter().any(|&block| {
         is_passed[block] = true;
         function.successors(block).any(|target| is_passed[target])

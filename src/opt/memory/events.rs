@@ -29,7 +29,7 @@ pub struct Events {
 
 impl Events {
     pub fn new(function: &Function, flow: &ControlFlow, aliases: &Aliases) -> Events {
-        let mut events = Events { list: Vec::new(), blocks: SecondaryMap::with_capacity(function.blocks.len()) };
+        let mut events = Events { list: Vec::new(), blocks: rcc_rtl::side_table(function.blocks.len()) };
         for &block in &flow.order {
             let start = events.list.len() as u32;
             for &insn in &function[block].insns {

@@ -38,7 +38,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     cfg::remove_unreachable(function);
     let mut updater = SsaUpdater::default();
     let mut cells = Vec::new();
-    let mut slots = SecondaryMap::new();
+    let mut slots = rcc_rtl::side_table(function.slots.len());
     for (slot, pieces) in partition(function, context).iter() {
         if let Some(pieces) = pieces.as_ref()
             && context.spend_fuel()

@@ -127,7 +127,7 @@ impl<'a> Assigner<'a> {
             webs,
             rules,
             pieces: PrimaryMap::with_capacity(webs.webs.len()),
-            pieces_of: SecondaryMap::with_capacity(webs.webs.len()),
+            pieces_of: rcc_rtl::side_table(webs.webs.len()),
             queue: BinaryHeap::with_capacity(webs.webs.len()),
             taken: reserved.clone(),
             reserved,
@@ -276,8 +276,7 @@ impl<'a> Assigner<'a> {
     }
 
     fn finish(mut self) -> Placements {
-        let mut segments: SecondaryMap<WebId, SmallVec<[Segment; 1]>> =
-            SecondaryMap::with_capacity(self.webs.webs.len());
+        let mut segments: SecondaryMap<WebId, SmallVec<[Segment; 1]>> = rcc_rtl::side_table(self.webs.webs.len());
         for piece in self.pieces.values() {
             let Some(register) = piece.register else { continue };
             segments[piece.web].extend(piece.ranges.iter().map(|range| Segment {

@@ -58,7 +58,7 @@ impl Program {
         let for_size = rules.context.options.for_size;
         let mut program = Program {
             stretches: Vec::with_capacity(flow.order.len() + 1),
-            numbers: SecondaryMap::with_capacity(function.blocks.len()),
+            numbers: rcc_rtl::side_table(function.blocks.len()),
             edges: Vec::new(),
             arrivals: Vec::new(),
             owners: Vec::new(),

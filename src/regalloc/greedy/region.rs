@@ -207,6 +207,16 @@ impl Region {
         promise
     }
 
+    /// No cut for these registers gains more than this.
+    pub fn greatest_gain(&self, registers: Mask) -> f32 {
+        let free = self.nodes.iter().filter(|node| registers & !node.blocked != 0);
+        let gain = |node: &Node| {
+            let hint_saving = if node.hinted & registers != 0 { node.hint_saving.max(0.0) } else { 0.0 };
+            (node.benefit + node.stores_saved.max(0.0) * cost::STORE + hint_saving).max(0.0)
+        };
+        free.map(gain).sum()
+    }
+
     pub fn ask(&mut self, Question { registers, rent }: Question) -> Answer {
         let is_blocked = |blocked: Mask| registers & !blocked == 0;
         let is_cut = |link: &&Link| {

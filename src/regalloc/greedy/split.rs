@@ -96,11 +96,14 @@ impl Assigner<'_> {
         preserved.dedup_by_key(|register| promise(register).to_bits());
         let mut best: Option<Offer> = None;
         for &register in volatile.into_iter().chain(preserved) {
-            let mut answer = self.region.ask(Question { registers: bit(register), rent: 0.0 });
-            if self.untouched.contains(register) {
-                answer.gain -= self.opening_cost(id).max(0.0);
+            let cost = if self.untouched.contains(register) { self.opening_cost(id).max(0.0) } else { 0.0 };
+            let to_beat = best.as_ref().map_or(0.0, |best| best.gain);
+            if self.region.greatest_gain(bit(register)) - cost <= to_beat {
+                continue;
             }
-            if answer.gain > best.as_ref().map_or(0.0, |best| best.gain) {
+            let mut answer = self.region.ask(Question { registers: bit(register), rent: 0.0 });
+            answer.gain -= cost;
+            if answer.gain > to_beat {
                 best = Some(Offer { register, gain: answer.gain, parts: self.region.parts(&answer, 0.0) });
             }
         }

@@ -145,7 +145,10 @@ impl Webs {
             function,
             rules,
             program,
-            webs: Webs { webs: PrimaryMap::with_capacity(function.insns.len()), of_value: SecondaryMap::new() },
+            webs: Webs {
+                webs: PrimaryMap::with_capacity(function.insns.len()),
+                of_value: rcc_rtl::side_table(function.value_count()),
+            },
             definitions: Vec::with_capacity(function.insns.len()),
             affinities: Vec::new(),
         };

@@ -14,7 +14,7 @@ const GREATEST_FREQUENCY: f32 = 1e12;
 
 /// The entry has frequency 1.
 pub fn frequencies(function: &Function, flow: &ControlFlow, loops: &Loops) -> SecondaryMap<Block, f32> {
-    let mut frequencies = SecondaryMap::with_capacity(function.blocks.len());
+    let mut frequencies = crate::side_table(function.blocks.len());
     let mut turns = SecondaryMap::with_default(1.0);
     for blocks in loops.loops.values().map(|data| &data.blocks).chain([&flow.order]) {
         let head = blocks[0];

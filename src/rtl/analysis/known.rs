@@ -31,14 +31,17 @@ impl Known {
         Known { zeros: !value, ones: value, min: value, max: value }
     }
 
+    #[inline]
     pub fn range(mode: Mode, min: i64, max: i64) -> Known {
         Known { zeros: 0, ones: 0, min, max }.or_any(mode)
     }
 
+    #[inline]
     pub fn unsigned_range(mode: Mode, low: u64, high: u64) -> Known {
         Known::range(mode, mode.wrap(low as i64), mode.wrap(high as i64))
     }
 
+    #[inline]
     pub fn bits(mode: Mode, zeros: i64, ones: i64) -> Known {
         Known::any(mode).with_bits(mode, zeros, ones)
     }
@@ -52,6 +55,7 @@ impl Known {
         Known::range(mode, if signed { !max } else { 0 }, max)
     }
 
+    #[inline]
     pub(super) fn with_bits(self, mode: Mode, zeros: i64, ones: i64) -> Known {
         Known { zeros: self.zeros | mode.wrap(zeros), ones: self.ones | mode.wrap(ones), ..self }.or_any(mode)
     }
@@ -88,6 +92,7 @@ impl Known {
         !self.zeros
     }
 
+    #[inline]
     pub fn contains(self, value: i64) -> bool {
         (self.min..=self.max).contains(&value) && value & self.zeros == 0 && !value & self.ones == 0
     }
@@ -102,17 +107,20 @@ impl Known {
         self.min >= 0 && self.max <= 1
     }
 
+    #[inline]
     pub fn trailing_zeros(self) -> u32 {
         self.zeros.trailing_ones()
     }
 
     /// How many of the high bits are equal to the sign bit, itself included.
+    #[inline]
     pub fn sign_bits(self, mode: Mode) -> u32 {
         let magnitude = |value: i64| value ^ (value >> 63);
         (magnitude(self.min) | magnitude(self.max)).leading_zeros() + mode.bits() - 64
     }
 
     /// The least and the greatest value as unsigned.
+    #[inline]
     pub fn unsigned_bounds(self, mode: Mode) -> (u64, u64) {
         if self.min >= 0 || self.max < 0 {
             (mode.unsigned(self.min), mode.unsigned(self.max))
@@ -133,6 +141,7 @@ impl Known {
     }
 
     /// What holds of a value that is described by both, if there is such a value.
+    #[inline]
     pub fn meet(self, mode: Mode, other: Known) -> Option<Known> {
         let (zeros, ones) = (self.zeros | other.zeros, self.ones | other.ones);
         Known { zeros, ones, min: self.min.max(other.min), max: self.max.min(other.max) }.tightened(mode)

@@ -29,7 +29,7 @@ pub struct Loops {
 
 impl Loops {
     pub fn new(flow: &ControlFlow, dominators: &Dominators) -> Loops {
-        let mut forest = Loops { loops: PrimaryMap::new(), innermost: SecondaryMap::new() };
+        let mut forest = Loops { loops: PrimaryMap::new(), innermost: crate::side_table(flow.block_count()) };
         let mut pending = Vec::new();
         for &header in flow.order.iter().rev() {
             let sources = flow.predecessors(header).iter().map(|predecessor| predecessor.block);
@@ -84,10 +84,12 @@ impl Loops {
         self.loop_of(block).map_or(0, |id| self.loops[id].depth)
     }
 
+    #[inline]
     pub fn is_header(&self, block: Block) -> bool {
         self.loop_of(block).is_some_and(|id| self.loops[id].header == block)
     }
 
+    #[inline]
     pub fn contains(&self, outer: Loop, block: Block) -> bool {
         let mut around = self.loop_of(block);
         while let Some(id) = around.filter(|&id| id < outer) {

@@ -36,6 +36,7 @@ impl Known {
     }
 
     /// Whether a `plus`, `minus`, `mult` or `ashift` of such operands never overflows as signed.
+    #[inline]
     pub fn cannot_overflow(code: Code, mode: Mode, left: Known, right: Known) -> bool {
         let any = Known::any(mode);
         exact_bounds(code, mode, left, right).is_some_and(|(low, high)| low >= any.min.into() && high <= any.max.into())
@@ -128,6 +129,7 @@ fn unsigned_binary(code: Code, mode: Mode, left: Known, right: Known) -> Known {
 }
 
 /// The least and the greatest result, were there no limit on its size.
+#[inline]
 fn exact_bounds(code: Code, mode: Mode, left: Known, right: Known) -> Option<(i128, i128)> {
     let (low, high) = (i128::from(left.min), i128::from(left.max));
     let product = |least: i128, most: i128| {
@@ -147,6 +149,7 @@ fn exact_bounds(code: Code, mode: Mode, left: Known, right: Known) -> Option<(i1
 }
 
 /// The range of the numbers `low..=high` once they have been fitted to `mode`.
+#[inline]
 fn wrapped(mode: Mode, low: i128, high: i128, no_signed_wrap: bool) -> Known {
     let any = Known::any(mode);
     let (min, max) = (i128::from(any.min), i128::from(any.max));
