@@ -33,7 +33,11 @@ impl<'m> Invocation<'m> {
         let mut toolchain = Toolchain::find(&settings, machine, &target_machine.target);
         if settings.asks_for_missing_newlib(&toolchain) {
             // Objects are mostly compiled without those files, and must have seen the same library's headers.
-            let plain = Toolchain::find(&Settings { spec_files: Vec::new(), ..settings.clone() }, machine, &target_machine.target);
+            let plain = Toolchain::find(
+                &Settings { spec_files: Vec::new(), ..settings.clone() },
+                machine,
+                &target_machine.target,
+            );
             if plain.libc.is_own {
                 (settings.uses_own_libc, toolchain) = (Some(true), plain);
                 settings.drop_library_specs();

@@ -212,7 +212,7 @@ impl Planner<'_> {
         program.remaining = Some(program.counter(count, (Code::Minus, length), GROUP));
         program.add_stage(Stage::End);
         narrow::run(&mut program)?;
-        let turns = Turns { expected: lanes, is_exact: true, most: lanes };
+        let turns = Turns { expected: lanes, is_exact: true, most: lanes, is_repeated: false };
         let schedule = self.backend.plan_once(program, self.context, mode, turns).ok()?;
         let cost = schedule.cost(turns) + gathers.iter().map(|gather| gather.2.len() + 2).sum::<usize>() as f32;
         let pays = if self.seeds == Seeds::Any { cost * LEAST_GAIN < scalar_cost } else { gathers.is_empty() };

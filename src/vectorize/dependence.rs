@@ -13,6 +13,9 @@ use crate::program::{Access, Outcome, Program, Walk, refusal};
 /// A distance of more turns than this is no limit on any group.
 const MOST_LANES: i128 = 1 << 16;
 
+/// Accesses that stay in place are tested together if they are this near.
+const NEIGHBOURHOOD: i128 = 64;
+
 #[derive(Clone, Copy)]
 pub struct Terms<'a> {
     /// The number of the last turn, and the most that it can be.
@@ -26,7 +29,7 @@ pub struct Terms<'a> {
 /// Returns how many tests it has added.
 pub fn check(program: &mut Program, terms: Terms) -> Outcome<usize> {
     let (accesses, before) = (program.accesses.clone(), program.preconditions.len());
-    let mut checker = Checker { program, terms };
+    let mut checker = Checker { program, terms, accesses: &accesses };
     for (index, later) in accesses.iter().enumerate() {
         if later.is_store {
             checker.alone(later)?;
@@ -41,6 +44,15 @@ pub fn check(program: &mut Program, terms: Terms) -> Outcome<usize> {
 struct Checker<'p, 'a> {
     program: &'p mut Program,
     terms: Terms<'a>,
+    accesses: &'p [Access],
+}
+
+/// The bytes that an access and its neighbours touch in one turn. One test then serves all the fields of a structure.
+struct Record {
+    walk: Walk,
+    size: i128,
+    /// The position of the first of those accesses.
+    rank: usize,
 }
 
 fn size(access: &Access) -> i128 {
@@ -129,16 +141,20 @@ impl Checker<'_, '_> {
                     return outcome;
                 }
             } else if own.step == other.step
-                && let Some(outcome) = self.in_step(earlier, later, &own.step, &distance)
+                && let Some(outcome) = self
+                    .as_records(earlier, later, &distance)
+                    .or_else(|| self.in_step(earlier, later, &own.step, &distance))
             {
                 return outcome;
             }
         }
-        self.program.order.push(in_order);
         if self.terms.is_independent {
+            self.program.order.push(in_order);
             return Ok(());
         }
-        let (Some((own_start, own_size)), Some((other_start, other_size))) = (self.extent(earlier), self.extent(later))
+        let mut pair = [earlier, later];
+        pair.sort_by_key(|access| self.record(access).map(|record| record.rank));
+        let [Some((own_start, own_size)), Some((other_start, other_size))] = pair.map(|access| self.extent(access))
         else {
             return Err(self.unknown(if later.is_store { later } else { earlier }));
         };
@@ -149,6 +165,41 @@ impl Checker<'_, '_> {
         let [gap, span] = [gap, span].map(|it| graph.with_constant(Code::Minus, it, 1));
         self.program.require(Code::Geu, gap, span);
         Ok(())
+    }
+
+    fn record(&self, access: &Access) -> Option<Record> {
+        let walk = access.walk.as_ref()?;
+        let window =
+            walk.step.as_constant().map_or(0, |step| if step == 0 { NEIGHBOURHOOD } else { i128::from(step).abs() });
+        let (mut start, mut end, mut rank) = (0, size(access), usize::MAX);
+        for (index, other) in self.accesses.iter().enumerate() {
+            if let Some(theirs) = other.walk.as_ref().filter(|it| (&it.step, &it.inner) == (&walk.step, &walk.inner))
+                && let Some(offset) = theirs.base.beyond(&walk.base).map(i128::from)
+                && (offset == 0 || offset.abs() < window)
+            {
+                (start, end, rank) = (start.min(offset), end.max(offset + size(other)), rank.min(index));
+            }
+        }
+        Some(Record { walk: Walk { base: walk.base.offset(start as i64), ..walk.clone() }, size: end - start, rank })
+    }
+
+    /// For fields of two arrays that move by one step. If a group's records do not meet, they may be accessed in any order.
+    fn as_records(&mut self, earlier: &Access, later: &Access, distance: &Linear) -> Option<Outcome<()>> {
+        let mut records = [self.record(earlier)?, self.record(later)?];
+        let step = records[0].walk.step.as_constant().filter(|&step| step > 0)?;
+        let are_single = records[0].size == size(earlier) && records[1].size == size(later);
+        if are_single || distance.as_constant().is_some() || self.terms.is_independent {
+            return None;
+        }
+        records.sort_by_key(|record| record.rank);
+        let [own_excess, other_excess] = [0, 1].map(|index| (records[index].size as i64 - step).max(0));
+        let gap = self.program.form(&records[0].walk.base.minus(&records[1].walk.base).offset(own_excess - 1));
+        let (lanes, graph) = (self.program.longest_length(), &mut self.program.graph);
+        let travel = graph.with_constant(Code::Mult, lanes, step);
+        let (gap, span) = (graph.binary(Code::Plus, gap, travel), graph.binary(Code::Plus, travel, travel));
+        let span = graph.with_constant(Code::Plus, span, own_excess + other_excess - 1);
+        self.program.require(Code::Geu, gap, span);
+        Some(Ok(()))
     }
 
     /// The least and the greatest offset from its base that a walk reaches, if its steps are constants.
@@ -235,8 +286,9 @@ impl Checker<'_, '_> {
 
     /// The lowest address that an access touches in the whole loop, and how many bytes it spans from there.
     fn extent(&mut self, access: &Access) -> Option<(Node, Node)> {
-        let mut span = self.program.word_constant(size(access) as i64);
-        let Some(walk) = &access.walk else {
+        let record = self.record(access);
+        let mut span = self.program.word_constant(record.as_ref().map_or(size(access), |record| record.size) as i64);
+        let Some(Record { walk, .. }) = &record else {
             let data = self.program.graph[access.node].clone();
             let (&[.., base, offsets], graph) = (&data.operands[..], &mut self.program.graph) else { return None };
             let known = graph.known(offsets);

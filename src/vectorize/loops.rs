@@ -68,6 +68,10 @@ impl<'a> Candidate<'a> {
         hints(self.around.function, self.shape)
     }
 
+    fn is_nested(&self) -> bool {
+        self.shape.nest.loops.loops[self.shape.id].parent.is_some()
+    }
+
     fn is_bold(&self) -> bool {
         self.around.context.options.level == Level::O3
             || self.hints().has(LoopHints::SIMD)
@@ -242,6 +246,7 @@ impl<'a> Candidate<'a> {
         let constant = count.as_ref().and_then(|count| count.1.as_constant()).map(|last| word.unsigned(last));
         let divides = fixed.is_none_or(|lanes| constant.is_some_and(|last| last % lanes == lanes - 1));
         let resumes = body.leaving.is_some()
+            || !body.other_counted.is_empty()
             || !knows_all
             || !divides
             || count.as_ref().is_none_or(|count| count.0.block != self.shape.latch.block);
@@ -251,7 +256,12 @@ impl<'a> Candidate<'a> {
         let most = count.as_ref().map_or(u64::MAX, |count| count.2.saturating_add((!resumes).into()));
         let usual = if body.leaving.is_some() { USUAL_TURNS_BEFORE_LEAVING } else { USUAL_TURNS };
         let is_exact = constant.is_some() && body.leaving.is_none();
-        let turns = Turns { expected: if is_exact { most } else { usual.min(most / 2 + 1) }, is_exact, most };
+        let turns = Turns {
+            expected: if is_exact { most } else { usual.min(most / 2 + 1) },
+            is_exact,
+            most,
+            is_repeated: self.is_nested(),
+        };
 
         let mut total = None;
         if let Some((_, last_turn, most)) = &count {

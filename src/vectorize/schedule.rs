@@ -22,6 +22,8 @@ const CUT_CYCLES: f32 = 3.0;
 /// For each run of the expected length, a loop of unknown length is taken to make this many of one group, times the bytes
 /// of its narrowest elements. Arrays of words are often short, and those of bytes seldom.
 const SHORT_RUNS: f32 = 0.25;
+/// The innermost loop of a nest often goes over a pixel's channels or a filter's taps, and makes this many whatever its elements.
+const SHORT_RUNS_IN_NEST: f32 = 4.0;
 /// The share of groups that is taken to run a conditional stage.
 const CONDITIONAL_SHARE: f32 = 0.2;
 /// How many scalar steps are put after each vector instruction.
@@ -47,6 +49,8 @@ pub struct Turns {
     pub expected: u64,
     pub is_exact: bool,
     pub most: u64,
+    /// The loop is within another.
+    pub is_repeated: bool,
 }
 
 pub fn own_inputs(program: &Program, methods: &FxHashMap<Node, Method>, node: Node) -> Nodes {
@@ -73,7 +77,11 @@ pub fn plan(mut program: Program, context: &Context, unit: VectorUnit, turns: Tu
     let mut schedule =
         Schedule { program, methods, stages, ratio: 0, is_single: false, fixed_cost: 0.0, group_cost: 0.0, lanes: 0.0 };
     let narrowest = schedule.program.accesses.iter().map(|access| access.scalar.mode.bytes()).min().unwrap_or(1);
-    let short_runs = if turns.is_exact { 0.0 } else { SHORT_RUNS * narrowest as f32 };
+    let short_runs = match turns {
+        Turns { is_exact: true, .. } => 0.0,
+        Turns { is_repeated: true, .. } => SHORT_RUNS_IN_NEST,
+        _ => SHORT_RUNS * narrowest as f32,
+    };
     let mut best: Option<(f32, u32)> = None;
     for ratio in (0..=unit.widest_integer.ilog2()).rev().map(|power| 1 << power) {
         if schedule.fits(context, unit, ratio) {

@@ -103,8 +103,12 @@ fn plan(function: &Function, context: &Context, unit: VectorUnit, insn: Insn, ro
     program.add_stage(Stage::End);
     let size =
         arguments.get(2).and_then(|&size| function.integer(size)).map(|size| function.word_mode().unsigned(size));
-    let turns =
-        Turns { expected: size.unwrap_or(USUAL_BYTES), is_exact: size.is_some(), most: size.unwrap_or(u64::MAX) };
+    let turns = Turns {
+        expected: size.unwrap_or(USUAL_BYTES),
+        is_exact: size.is_some(),
+        most: size.unwrap_or(u64::MAX),
+        is_repeated: false,
+    };
     schedule::plan(program, context, unit, turns).ok()
 }
 

@@ -86,6 +86,7 @@ pub enum Term {
     Shifted(Linear, u32),
     /// Of unsigned numbers.
     Quotient(Linear, Linear),
+    Least(Linear, Linear),
 }
 
 #[derive(Default)]
@@ -154,7 +155,9 @@ impl Terms {
                     Term::Value(_) => 0,
                     Term::Address(_) => 1,
                     Term::Resized(inner, signed) => self.cost(inner) + if *signed { 0 } else { 2 },
-                    Term::Product(left, right) | Term::Quotient(left, right) => self.cost(left) + self.cost(right) + 2,
+                    Term::Product(left, right) | Term::Quotient(left, right) | Term::Least(left, right) => {
+                        self.cost(left) + self.cost(right) + 2
+                    }
                     Term::Shifted(inner, _) => self.cost(inner) + 1,
                 }
         };
@@ -192,6 +195,10 @@ impl Terms {
             (term @ (Term::Product(left, right) | Term::Quotient(left, right)), _) => {
                 let (left, right) = (self.emit(builder, left), self.emit(builder, right));
                 builder.binary(if matches!(term, Term::Product(..)) { Code::Mult } else { Code::Udiv }, left, right)
+            }
+            (Term::Least(left, right), _) => {
+                let (left, right) = (self.emit(builder, left), self.emit(builder, right));
+                builder.binary(Code::Umin, left, right)
             }
             (Term::Shifted(inner, count), _) => {
                 let inner = self.emit(builder, inner);

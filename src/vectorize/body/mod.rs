@@ -11,7 +11,7 @@ mod walks;
 use rcc_machine::{Code, Mode};
 use rcc_opt::analysis::{Aliases, Facts, is_tracked, may_raise};
 use rcc_opt::loops::evolution::Evolutions;
-use rcc_opt::loops::linear::Linear;
+use rcc_opt::loops::linear::{Linear, Term};
 use rcc_opt::loops::nest::Shape;
 use rcc_rtl::analysis::Predecessor;
 use rcc_rtl::{Block, Context, Function, Insn, Op, Value};
@@ -49,6 +49,8 @@ pub struct Body<'a> {
     pub program: Program,
     /// The exit whose turn is known, the number of that turn, and the most that it can be.
     pub count: Option<(Predecessor, Linear, u64)>,
+    /// The other exits whose turns are known. The count is the least of them all.
+    pub other_counted: Vec<Predecessor>,
     /// The lanes that leave by another exit.
     pub leaving: Option<Node>,
     /// The columns of the header that do not move by a step, each with its carry.
@@ -73,10 +75,18 @@ impl<'a> Body<'a> {
         is_reversed: bool,
     ) -> Outcome<Body<'a>> {
         let function = around.function;
-        let evolutions = Evolutions::new(function, shape, around.facts);
-        let exact = evolutions.counts.iter().filter(|count| count.is_exact);
-        let count = exact.min_by_key(|count| count.most).map(|count| (count.exit, count.last_turn.clone(), count.most));
+        let mut evolutions = Evolutions::new(function, shape, around.facts);
+        let mut exact: Vec<_> = evolutions.counts.iter().filter(|count| count.is_exact).cloned().collect();
+        exact.sort_by_key(|count| count.most);
+        let mut count = exact.first().map(|count| (count.exit, count.last_turn.clone(), count.most));
+        if let Some((_, last_turn, _)) = &mut count {
+            for other in &exact[1..] {
+                *last_turn =
+                    evolutions.terms.form(last_turn.mode, Term::Least(last_turn.clone(), other.last_turn.clone()));
+            }
+        }
         let mut body = Body {
+            other_counted: exact.iter().skip(1).map(|count| count.exit).collect(),
             around,
             shape,
             evolutions,

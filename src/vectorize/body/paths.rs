@@ -146,8 +146,11 @@ impl Body<'_> {
     /// Reads a terminator.
     pub(super) fn leave(&mut self, insn: Insn) -> Outcome<()> {
         let (function, block) = (self.around.function, self.block);
-        let is_early =
-            |exit: &&Predecessor| exit.block == block && self.count.as_ref().is_none_or(|count| count.0 != **exit);
+        let is_early = |exit: &&Predecessor| {
+            exit.block == block
+                && self.count.as_ref().is_none_or(|count| count.0 != **exit)
+                && !self.other_counted.contains(exit)
+        };
         let exits: Vec<Predecessor> = self.shape.exits.iter().filter(is_early).copied().collect();
         if self.paths.onward[&block].len() < 2 && exits.is_empty() {
             return Ok(());

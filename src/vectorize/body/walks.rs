@@ -43,7 +43,7 @@ impl Body<'_> {
                         [&moving.base, &moving.step].map(|it| self.evolutions.terms.product(it, &fixed.base));
                     fixed.is_invariant().then_some(Evolution { base, step, ..moving })?
                 }
-                Term::Quotient(..) => return None,
+                Term::Quotient(..) | Term::Least(..) => return None,
                 Term::Shifted(shifted, count) => {
                     let lifted = self.lift(inner, shifted).filter(Evolution::is_invariant)?;
                     Evolution::fixed(self.evolutions.terms.shifted(&lifted.base, *count))
