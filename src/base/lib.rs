@@ -1,7 +1,8 @@
-//! Names, source locations and diagnostics. Every other crate may depend on this one, and it depends on none.
+//! Names, source locations, diagnostics and the heap. Every other crate may depend on this one, and it depends on none.
 
 mod diagnostics;
 mod dialect;
+mod heap;
 mod journal;
 mod linkage;
 pub mod literal;
@@ -18,6 +19,7 @@ mod warning;
 
 pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Fix, Note, Severity};
 pub use dialect::{Dialect, Request, Standard};
+pub use heap::Heap;
 pub use journal::{Journal, Record, Span};
 pub use linkage::{Binding, TlsModel, Visibility};
 pub use loop_hints::LoopHints;

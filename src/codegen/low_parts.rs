@@ -22,7 +22,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if !function.insns.values().any(is_address) {
         return;
     }
-    let liveness = Liveness::new(function, &ControlFlow::new(function));
+    let liveness = Liveness::new(function, &ControlFlow::of(function));
     for block in function.layout.clone() {
         for position in 0..function[block].insns.len() {
             let insn = function[block].insns[position];

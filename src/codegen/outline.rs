@@ -20,7 +20,7 @@ use rcc_asm::Encoder;
 use rcc_base::Name;
 use rcc_machine::{Register, RegisterSet};
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::analysis::{Dominators, Loops};
+use rcc_rtl::analysis::Loops;
 use rcc_rtl::{Binding, Block, Function, Inlining, Insn, Op, Symbol, SymbolData, SymbolKind, ValueKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -98,7 +98,7 @@ fn owner(data: &SymbolData, function: Symbol, context: &Context) -> Option<Symbo
 }
 
 fn small_loops(function: &Function, flow: &ControlFlow) -> SecondaryMap<Block, bool> {
-    let (loops, mut is_in_one) = (Loops::new(flow, &Dominators::new(flow)), SecondaryMap::new());
+    let (loops, mut is_in_one) = (Loops::of(flow), SecondaryMap::new());
     for (id, data) in &loops.loops {
         let mut insns = data.blocks.iter().flat_map(|&block| &function[block].insns).enumerate();
         let is_small = insns.all(|(count, &insn)| count < SMALL_LOOP && !matches!(function[insn].op, Op::Call(_)));
@@ -114,7 +114,7 @@ type Repeat = (usize, Vec<usize>);
 
 impl Text {
     fn add(&mut self, function: &Function, encoder: &Encoder, context: &Context) {
-        let flow = ControlFlow::new(function);
+        let flow = ControlFlow::of(function);
         let (liveness, owner) =
             (Liveness::new(function, &flow), owner(&context.module[function.symbol], function.symbol, context));
         let is_spared = if context.options.outlines_loops { SecondaryMap::new() } else { small_loops(function, &flow) };

@@ -40,7 +40,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         Lowering::new(builder, context, value, edges, &cases).lower(&cases);
     }
     // A full table or an exhaustive tree leaves the default behind.
-    let flow = rcc_rtl::analysis::ControlFlow::new(function);
+    let flow = rcc_rtl::analysis::ControlFlow::of(function);
     function.layout.retain(|&block| flow.is_reachable(block));
 }
 

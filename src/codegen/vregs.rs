@@ -124,7 +124,7 @@ fn conflicts(function: &Function, slots: &[Slot]) -> Option<Vec<Option<Vec<u32>>
     let (mut conflicts, mut has_start) = (vec![Vec::new(); slots.len()], vec![false; slots.len()]);
     // Each set is sorted.
     let mut alive_at: SecondaryMap<Block, Vec<u32>> = SecondaryMap::new();
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     let mut stale: BTreeSet<u32> = (0..flow.order.len() as u32).collect();
     let mut budget = SHARING_BUDGET;
     while let Some(position) = stale.pop_first() {

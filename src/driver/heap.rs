@@ -1,118 +1,13 @@
-//! Makes memory cheap. With the system's allocator as it comes, a short compilation spends an eighth of its time in page
-//! faults, and any compilation a twelfth of its instructions in finding and freeing small blocks.
+//! Sets up the heap. With the system's as it comes, a short compilation spends an eighth of its time in page faults.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::hint::black_box;
-use std::ptr::null_mut;
+
+use rcc_base::Heap;
 
 const HUGE_PAGE_BYTES: usize = 2 << 20;
-/// Small blocks come in multiples of this size, which is also their alignment.
-const GRAIN: usize = 16;
-const CLASSES: usize = 64;
-/// They are cut from chunks that are never given back.
-const CHUNK: Layout = Layout::new::<[u128; 4096]>();
-
-/// Keeps a list of the free blocks of each small size for each thread, and leaves the rest to the system.
-struct Heap;
 
 #[global_allocator]
 static HEAP: Heap = Heap;
-
-struct Lists {
-    /// Each free block starts with the address of the next.
-    free: [Cell<*mut u8>; CLASSES],
-    /// What is left of the latest chunk.
-    rest: Cell<(*mut u8, usize)>,
-}
-
-thread_local! {
-    static LISTS: Lists = const { Lists { free: [const { Cell::new(null_mut()) }; CLASSES], rest: Cell::new((null_mut(), 0)) } };
-}
-
-/// This is inlined where a closure that did the work would not be.
-#[inline]
-#[allow(unsafe_code)]
-fn lists<'a>() -> &'a Lists {
-    // SAFETY: they last as long as the thread, and a reference to cells cannot leave it.
-    unsafe { &*LISTS.with(std::ptr::from_ref) }
-}
-
-#[inline]
-fn class_of(size: usize, alignment: usize) -> Option<usize> {
-    let class = size.wrapping_sub(1) / GRAIN;
-    (class < CLASSES && alignment <= GRAIN).then_some(class)
-}
-
-#[allow(unsafe_code)]
-impl Lists {
-    #[inline(never)]
-    fn cut(&self, size: usize) -> *mut u8 {
-        let (mut start, mut length) = self.rest.get();
-        if length < size {
-            // SAFETY: a chunk's size is not zero.
-            (start, length) = (unsafe { System.alloc(CHUNK) }, CHUNK.size());
-            if start.is_null() {
-                return start;
-            }
-        }
-        self.rest.set((start.wrapping_add(size), length - size));
-        start
-    }
-}
-
-// SAFETY: a block is at any time either in use or in exactly one thread's list for its class. The class follows from the
-// layout, which callers must repeat, and every block of a class is large and aligned enough for that layout and for a
-// pointer. The lists need no destructor, so they can be reached for as long as their thread runs.
-#[allow(unsafe_code)]
-unsafe impl GlobalAlloc for Heap {
-    #[inline]
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let Some(class) = class_of(layout.size(), layout.align()) else { return unsafe { System.alloc(layout) } };
-        let lists = lists();
-        let block = lists.free[class].get();
-        if block.is_null() {
-            return lists.cut((class + 1) * GRAIN);
-        }
-        lists.free[class].set(unsafe { block.cast::<*mut u8>().read() });
-        block
-    }
-
-    #[inline]
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        match class_of(layout.size(), layout.align()) {
-            Some(class) => unsafe { block.cast::<*mut u8>().write(lists().free[class].replace(block)) },
-            None => unsafe { System.dealloc(block, layout) },
-        }
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        if class_of(layout.size(), layout.align()).is_none() {
-            return unsafe { System.alloc_zeroed(layout) };
-        }
-        let block = unsafe { self.alloc(layout) };
-        if !block.is_null() {
-            unsafe { block.write_bytes(0, layout.size()) };
-        }
-        block
-    }
-
-    #[inline]
-    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        match [layout.size(), size].map(|size| class_of(size, layout.align())) {
-            [None, None] => unsafe { System.realloc(block, layout, size) },
-            [old, new] if old == new => block,
-            _ => unsafe {
-                let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
-                if !moved.is_null() {
-                    moved.copy_from_nonoverlapping(block, size.min(layout.size()));
-                    self.dealloc(block, layout);
-                }
-                moved
-            },
-        }
-    }
-}
 
 /// glibc grows a thread's heap a page at a time, with a system call for each, and maps every large block afresh. Freeing
 /// one huge block raises its idea of "large", and the second then grows the heap at a stroke. Neither is ever touched.

@@ -2,7 +2,7 @@
 //!
 //! The answer comes from the recognizer and the model of the core, so it follows a user's instructions and cores.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::{
     Action, Code, InsnCode, Leaf, Leaves, Machine, Mode, Pattern, Register, Rtx, Step, Subject, TargetMachine,
@@ -21,8 +21,9 @@ impl Cost {
 }
 
 /// The costs that have been asked for, by the mode of the result and that of the operands, and then by the code.
+/// Copies of a machine share them.
 #[derive(Clone, Default)]
-pub(crate) struct KnownCosts(OnceLock<Vec<OnceLock<CostsByCode>>>);
+pub(crate) struct KnownCosts(Arc<OnceLock<Vec<OnceLock<CostsByCode>>>>);
 
 type CostsByCode = Box<[OnceLock<Option<Cost>>]>;
 

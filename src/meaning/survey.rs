@@ -96,9 +96,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
 }
 
 fn survey(function: &Function, context: &Context, request: &Request) -> String {
-    let flow = ControlFlow::new(function);
-    let dominators = Dominators::new(&flow);
-    let (loops, uses) = (Loops::new(&flow, &dominators), use_counts(function));
+    let flow = ControlFlow::of(function);
+    let dominators = Dominators::of(&flow);
+    let (loops, uses) = (Loops::of(&flow), use_counts(function));
     let share = |&insn: &Insn| {
         let sources = context.diagnostics.sources();
         let position = sources.position(sources.expansion_point(function[insn].location))?;

@@ -8,7 +8,7 @@ use rcc_machine::{Id, Mode, Model, ModelFile, Span, Target, TargetMachine};
 use rcc_meaning::flatten::{self, Reader};
 use rcc_meaning::formula::{Formula, Graph};
 use rcc_preprocess::{EMBEDDED_DIRECTORY, Language, Preprocessor, PrintOptions, SearchPath, predefined_macros};
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops};
+use rcc_rtl::analysis::{ControlFlow, Loops};
 use rcc_rtl::{Context, Level, Module, Options, Overrides};
 
 use crate::interface::{Interface, run_wrapper, value_wrapper};
@@ -185,8 +185,8 @@ pub fn formulas(
     let formula = |output: usize| {
         let function =
             context.module[context.module.lookup(Name::new(&value_wrapper(opcode, output)))?].function.as_deref()?;
-        let flow = ControlFlow::new(function);
-        let loops = Loops::new(&flow, &Dominators::new(&flow));
+        let flow = ControlFlow::of(function);
+        let loops = Loops::of(&flow);
         let mut reader = Reader::new(function, &context, &flow, &loops);
         reader.checks_bounds = true;
         let flattened = reader.flatten(&flatten::Span {

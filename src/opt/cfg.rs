@@ -4,6 +4,8 @@
 //! It assumes that `Unreachable` is never reached, and that a block whose address is taken has a label. It never
 //! assumes that a cycle ends.
 
+use std::rc::Rc;
+
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::analysis::{ControlFlow, Predecessor};
@@ -72,8 +74,8 @@ pub fn clean_tidied(function: &mut Function) {
 }
 
 /// Returns the flow of what is left.
-pub fn remove_unreachable(function: &mut Function) -> ControlFlow {
-    let flow = ControlFlow::new(function);
+pub fn remove_unreachable(function: &mut Function) -> Rc<ControlFlow> {
+    let flow = ControlFlow::of(function);
     function.layout.retain(|&block| flow.is_reachable(block));
     flow
 }

@@ -3,6 +3,8 @@
 //! Both need the definition that reaches each block, and neither may add a parameter for it. So where definitions meet
 //! and the code has no use for a parameter, the variable is lost.
 
+use std::rc::Rc;
+
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::debug::{Binding, Held, MOST_BINDINGS};
@@ -27,7 +29,7 @@ enum Reach {
 
 /// What each variable holds on entry to each block.
 struct Entries {
-    flow: ControlFlow,
+    flow: Rc<ControlFlow>,
     /// A row for each variable, by the blocks' positions.
     rows: Vec<Vec<Reach>>,
 }
@@ -35,7 +37,7 @@ struct Entries {
 impl Entries {
     /// Of the `definitions` in one block, the last counts. `parameters` define on entry.
     fn new(function: &Function, count: usize, definitions: &[Definition], parameters: &[Definition]) -> Entries {
-        let flow = ControlFlow::new(function);
+        let flow = ControlFlow::of(function);
         let count = if count * flow.order.len() > BUDGET { 0 } else { count };
         let table = |definitions: &[Definition]| {
             let mut rows = vec![vec![Reach::Unexplored; flow.order.len()]; count];

@@ -3,24 +3,76 @@
 //! With `m = ceil (2^s / d)`, `x / d` is `x * m >> s` as long as the error `(m * d - 2^s) * x` stays below `2^s`. The
 //! least such `s` gives the smallest `m`, and a known bound on `x` often lets the product fit in one word.
 //!
+//! A remainder whose quotient is worked out anyway is taken from that, with a multiplication.
+//!
 //! It assumes that the operand is within its known range. It leaves a divisor of zero alone.
 
 use rcc_machine::Code::{self, *};
-use rcc_machine::{Mode, TargetMachine};
-use rcc_rtl::analysis::Dominators;
+use rcc_machine::{Cost, Mode, TargetMachine};
+use rcc_rtl::analysis::{ControlFlow, Dominators};
 use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Value};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::Facts;
 use crate::cfg;
 
+/// The multiplications in the upper half of a product of double words.
+const DOUBLE_WORD_PRODUCTS: u32 = 7;
+
 pub fn run(function: &mut Function, context: &mut Context) {
-    let has_division = |&block: &Block| function[block].insns.iter().any(|&insn| as_division(function, insn).is_some());
-    let blocks: Vec<Block> = function.layout.iter().copied().filter(has_division).collect();
-    if blocks.is_empty() {
-        return;
+    let is_division = |&insn: &Insn| matches!(function[insn].op, Op::Pure(Div | Mod | Udiv | Umod));
+    let insns = function.layout.iter().flat_map(|&block| &function[block].insns).copied();
+    let (by_constant, others): (Vec<_>, Vec<_>) =
+        insns.filter(is_division).partition(|&insn| as_division(function, insn).is_some());
+    if others.len() > 1 && !context.options.for_size {
+        share_quotients(function, context, &others);
     }
+    let mut blocks: Vec<Block> = by_constant.into_iter().map(|insn| function[insn].block).collect();
+    blocks.dedup();
+    if !blocks.is_empty() {
+        replace_by_constants(function, context, blocks);
+    }
+}
+
+/// Divides again for such a remainder. Value numbering then keeps only the first of the two divisions.
+fn share_quotients(function: &mut Function, context: &Context, divisions: &[Insn]) {
+    let (flow, machine) = (ControlFlow::of(function), context.machine);
+    let dominators = Dominators::of(&flow);
+    let mut quotients = FxHashMap::default();
+    for data in divisions.iter().map(|&insn| &function[insn]).filter(|data| flow.is_reachable(data.block)) {
+        quotients.entry((data.op, data.argument(0), data.argument(1))).or_insert(data.block);
+    }
+    let mut added = FxHashMap::default();
+    for &insn in divisions {
+        let data = function[insn].clone();
+        let Op::Pure(code @ (Mod | Umod)) = data.op else { continue };
+        let (dividend, divisor, mode) = (data.argument(0), data.argument(1), function.mode(data.result()));
+        let division = if code == Mod { Div } else { Udiv };
+        let Some(&block) = quotients.get(&(Op::Pure(division), dividend, divisor)) else { continue };
+        let word = function.word_mode().min(mode);
+        let is_quicker = |product: Cost| machine.cost(code, mode, mode).is_none_or(|it| product.cycles + 1 < it.cycles);
+        if flow.is_reachable(data.block)
+            && dominators.dominates(block, data.block)
+            && machine.cost(Mult, word, word).is_some_and(is_quicker)
+            && context.spend_fuel()
+        {
+            let insns = Builder::aside(function, insn, |builder| {
+                let quotient = builder.binary(division, dividend, divisor);
+                let product = builder.binary(Mult, quotient, divisor);
+                let remainder = builder.binary(Minus, dividend, product);
+                builder.replace(data.result(), remainder);
+            });
+            function.remove(insn);
+            added.insert(insn, insns);
+        }
+    }
+    function.insert_before(added);
+    function.tidy();
+}
+
+fn replace_by_constants(function: &mut Function, context: &Context, blocks: Vec<Block>) {
     let flow = cfg::remove_unreachable(function);
-    let facts = Facts::analyze(function, context, &flow, &Dominators::new(&flow));
+    let facts = Facts::analyze(function, context, &flow, &Dominators::of(&flow));
     let (machine, for_size) = (context.machine, context.options.for_size);
     let entry = function.entry();
     let mut builder = Builder::new(function, entry);
@@ -37,17 +89,17 @@ pub fn run(function: &mut Function, context: &mut Context) {
                             .is_some_and(|cycles| division.is_none_or(|it| cycles < it.cycles))
                 }
             };
-            let Some((code, dividend, divisor)) =
-                as_division(&builder, insn).filter(is_wanted).filter(|_| context.spend_fuel())
-            else {
+            if let Some((code, dividend, divisor)) = as_division(&builder, insn).filter(is_wanted)
+                && context.spend_fuel()
+            {
+                let (_, greatest) = facts.of(&builder, dividend).unsigned_bounds(builder.mode(dividend));
+                builder.locate_at(insn);
+                let value = divide(&mut builder, code, dividend, divisor, greatest);
+                let result = builder[insn].result();
+                builder.replace(result, value);
+            } else {
                 builder.keep(insn);
-                continue;
-            };
-            let (_, greatest) = facts.of(&builder, dividend).unsigned_bounds(builder.mode(dividend));
-            builder.locate_at(insn);
-            let value = divide(&mut builder, code, dividend, divisor, greatest);
-            let result = builder[insn].result();
-            builder.replace(result, value);
+            }
         }
     }
     function.tidy();
@@ -56,10 +108,11 @@ pub fn run(function: &mut Function, context: &mut Context) {
 /// The time to multiply by a reciprocal and shift the product, if the target can.
 fn reciprocal_cycles(machine: &TargetMachine, mode: Mode) -> Option<u32> {
     let word = machine.target.word_mode();
-    if mode > word || !machine.can(Mult, word) || !machine.can(SmulHighpart, word) {
+    if mode > Mode::DI || !machine.can(Mult, word) || !machine.can(SmulHighpart, word) {
         return None;
     }
-    Some(machine.cost(UmulHighpart, word, word)?.cycles + 1)
+    let products = if mode > word { DOUBLE_WORD_PRODUCTS } else { 1 };
+    Some(products * (machine.cost(UmulHighpart, word, word)?.cycles + 1))
 }
 
 fn as_division(function: &Function, insn: Insn) -> Option<(Code, Value, i64)> {

@@ -20,5 +20,6 @@ pub mod narrow;
 pub mod queries;
 pub mod scale;
 mod simplify;
+pub mod soft_float;
 pub mod ssa;
 pub mod thread_addresses;

@@ -55,7 +55,7 @@ impl SsaUpdater {
     /// it added.
     pub fn finish(mut self, function: &mut Function) -> Vec<(Variable, Block, Value)> {
         let flow = cfg::remove_unreachable(function);
-        let dominators = Dominators::new(&flow);
+        let dominators = Dominators::of(&flow);
         self.mentions.retain(|mention| flow.is_reachable(mention.block));
         self.mentions.sort_by_key(|mention| mention.variable);
         let mut states = vec![BlockState::default(); function.blocks.len()];

@@ -9,8 +9,10 @@ use rcc_opt::interprocedural::{
 use rcc_opt::loops::{
     count_down, full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch, widen,
 };
-use rcc_opt::memory::{copy_loops, dead_stores, in_place, merge_loads, merge_stores, regions, sroa, straddling};
-use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries, scale, thread_addresses};
+use rcc_opt::memory::{
+    comparisons, copy_loops, dead_stores, in_place, merge_loads, merge_stores, regions, sroa, straddling,
+};
+use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries, scale, soft_float, thread_addresses};
 use rcc_rtl::Level::*;
 
 use super::Action::*;
@@ -57,6 +59,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("sroa",            From(O1),       Function(sroa::run)),
     pass("gvn",             From(O1),       Function(gvn::run_before_loops)),
     pass("assumptions",     From(O1),       Function(cfg::drop_assumptions)),
+    pass("comparisons",     ForSpeed(O2),   Function(comparisons::run)),
 
     // Loops and branches.
     pass("conditions",      From(O1),       Function(conditions::run)),
@@ -88,6 +91,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("merge-stores",    From(O2),       Function(merge_stores::run)),
     pass("contract",        From(O2),       Function(contract::run)),
     pass("scale",           ForSpeed(O2),   Function(scale::run)),
+    pass("soft-float",      ForSpeed(O2),   Function(soft_float::run)),
     pass("widen-loads",     From(O1),       Function(narrow::widen_loads)),
     pass("tail-calls",      From(O2),       Function(tail_calls::run)),
     pass("identical",       ForSize,        Module(identical::run)),
@@ -194,6 +198,7 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("inline", "summarize", "callers judge a body as it ends up"),
     ("always-inline", "queries", "an inlined argument may be constant"),
     ("always-inline", "instrument", "a guard or a profiler's call belongs to the whole function"),
+    ("comparisons", "vectorize", "a few bytes are not worth the vector unit"),
     ("rotate", "hoist", "a load may go only to a preheader that the body is sure to follow"),
     ("hoist", "unswitch", "the condition must be computed outside the loop"),
     ("promote", "vectorize", "a sum that is kept in memory must have become a value"),
@@ -209,6 +214,7 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("meaning-early", "unroll-fully", "a loop is smaller to read than its copies"),
     ("meaning-wide", "legalize", "an instruction may take a double word whole"),
     ("held", "legalize", "a double word that is held whole must not be split"),
+    ("soft-float", "legalize", "a comparison must not yet have become a call"),
     ("legalize", "expand", "every value must fit a register"),
     ("gvn-legal", "increments", "simplification would undo it"),
     ("dead-stores", "anchors", "alias analysis needs to know which object an address is in"),

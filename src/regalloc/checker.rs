@@ -50,7 +50,7 @@ pub fn check(original: &Function, allocated: &Function, rules: &Rules) -> Verdic
         Some(parameters.map(|(passed, &value)| (Cell::Register(register_of(passed)), smallvec![value])).collect());
 
     // States only shrink, so what is missing on any visit is missing in the end.
-    let flow = ControlFlow::new(allocated);
+    let flow = ControlFlow::of(allocated);
     let mut pending = std::collections::BTreeSet::from([0]);
     let mut arrivals: SecondaryMap<Block, Option<&Edge>> = SecondaryMap::new();
     while let Some(position) = pending.pop_first() {

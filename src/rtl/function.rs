@@ -1,6 +1,8 @@
 //! A function: its values, insns, blocks and frame.
 
+use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
+use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rcc_base::Location;
@@ -8,6 +10,7 @@ use rcc_machine::{Mode, Register};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::analysis::ControlFlow;
 use crate::debug::{FunctionDebug, ScopeData};
 use crate::{
     AsmData, AsmId, Block, CallData, CallId, Effects, Insn, InsnData, MemoryOrder, Op, Purity, Scope, Signature, Slot,
@@ -144,6 +147,7 @@ pub struct Function {
     /// Those of the interned values that are asked for most.
     registers: Vec<Option<Value>>,
     word_mode: Mode,
+    pub(crate) latest_flow: RefCell<Option<Rc<ControlFlow>>>,
 }
 
 impl Function {
@@ -173,6 +177,7 @@ impl Function {
             modes: PrimaryMap::new(),
             wide_bits: Default::default(),
             interned: FxHashMap::default(),
+            latest_flow: RefCell::default(),
             registers: Vec::new(),
             word_mode,
         };

@@ -1,5 +1,7 @@
 //! Checks the invariants that every pass may assume, and must keep.
 
+use std::rc::Rc;
+
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Code, CodeClass, Mode};
 
@@ -23,8 +25,8 @@ pub fn verify(function: &Function) -> Verdict {
             positions[insn] = index + 1;
         }
     }
-    let flow = ControlFlow::new(function);
-    let verifier = Verifier { function, dominators: Dominators::new(&flow), flow: &flow, is_placed, positions };
+    let flow = ControlFlow::of(function);
+    let verifier = Verifier { function, dominators: Dominators::of(&flow), flow: &flow, is_placed, positions };
     if function.stage < Stage::Allocated {
         verifier.check_passed(&function[function.entry()].parameters, &function.signature.parameters)?;
     }
@@ -34,7 +36,7 @@ pub fn verify(function: &Function) -> Verdict {
 struct Verifier<'a> {
     function: &'a Function,
     flow: &'a ControlFlow,
-    dominators: Dominators,
+    dominators: Rc<Dominators>,
     is_placed: SecondaryMap<Block, bool>,
     /// Counts from 1 within each block; 0 for an insn in none.
     positions: SecondaryMap<Insn, usize>,

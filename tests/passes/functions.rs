@@ -95,8 +95,8 @@ pub fn check_passes(shape: Shape) -> Result<(), Failed> {
 pub fn check_facts() -> Result<(), Failed> {
     for_each_function(Shape::Statements, |seed, mut function, context| {
         sroa::run(&mut function, context);
-        let flow = ControlFlow::new(&function);
-        let facts = Facts::analyze(&function, context, &flow, &Dominators::new(&flow));
+        let flow = ControlFlow::of(&function);
+        let facts = Facts::analyze(&function, context, &flow, &Dominators::of(&flow));
         let check = |value, bits: u128| {
             let (mode, known) = (function.mode(value), facts.of(&function, value));
             assert!(

@@ -29,7 +29,7 @@ pub fn rebase_on_increments(function: &mut Function, context: &Context, flow: &C
         return;
     }
 
-    let dominators = Dominators::new(flow);
+    let dominators = Dominators::of(flow);
     let mut latest_increment: SecondaryMap<Value, Option<Insn>> = SecondaryMap::new();
     for &block in &dominators.order {
         for index in 0..function[block].insns.len() {

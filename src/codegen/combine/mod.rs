@@ -14,7 +14,7 @@ use crate::Context;
 pub(crate) use extensions::Readings;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     displacements::rebase_on_increments(function, context, &flow);
     if context.target.is_64_bit() {
         extensions::remove_needless(function, context, &flow);

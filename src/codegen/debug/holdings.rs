@@ -24,7 +24,7 @@ impl Holdings {
         debug: &FunctionDebug,
         context: &Context,
     ) -> SecondaryMap<Block, Option<Holdings>> {
-        let flow = ControlFlow::new(function);
+        let flow = ControlFlow::of(function);
         let mut entries: SecondaryMap<Block, Option<Holdings>> = SecondaryMap::new();
         let mut is_pending = vec![false; flow.order.len()];
         entries[function.entry()] = Some(Holdings(debug.arrivals[function.entry()].to_vec()));

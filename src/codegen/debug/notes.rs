@@ -11,7 +11,7 @@ pub fn run(function: &mut Function, _context: &mut Context) {
     if !function.has_bindings() {
         return;
     }
-    let liveness = Liveness::new(function, &ControlFlow::new(function));
+    let liveness = Liveness::new(function, &ControlFlow::of(function));
     let Some(mut debug) = function.debug.take() else { return };
     for (insn, position, value) in std::mem::take(&mut debug.definitions) {
         if let Some(register) =

@@ -44,7 +44,7 @@ pub fn run(function: &mut Function, frame: &Frame, context: &Context) {
         function[block].insns = insns;
     }
     if !unfinished.is_empty() {
-        let liveness = Liveness::new(function, &ControlFlow::new(function));
+        let liveness = Liveness::new(function, &ControlFlow::of(function));
         unfinished.into_iter().for_each(|block| resolver.expand_block(function, block, &liveness));
     }
 }

@@ -4,6 +4,8 @@
 //! block with the need is in a region, and none of them leads to a head, so nothing that a region holds outlives it. The
 //! cheapest such set of heads is found bottom-up: a subtree either is a region or leaves the matter to its children.
 
+use std::rc::Rc;
+
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Register, RegisterSet};
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, frequencies};
@@ -38,8 +40,8 @@ struct Needs {
 
 struct Wrapper<'a> {
     function: &'a Function,
-    flow: ControlFlow,
-    dominators: Dominators,
+    flow: Rc<ControlFlow>,
+    dominators: Rc<Dominators>,
     frequencies: SecondaryMap<Block, f32>,
     needs: SecondaryMap<Block, Needs>,
 }
@@ -61,9 +63,9 @@ pub fn regions(function: &Function, frame: &Frame, context: &Context) -> Vec<Reg
     } else if !may_wrap || !context.spend_fuel() {
         return vec![Region { blocks: function.layout.clone(), saved: frame.saved(), makes_frame: true }];
     }
-    let flow = ControlFlow::new(function);
-    let dominators = Dominators::new(&flow);
-    let frequencies = frequencies(function, &flow, &Loops::new(&flow, &dominators));
+    let flow = ControlFlow::of(function);
+    let dominators = Dominators::of(&flow);
+    let frequencies = frequencies(function, &flow, &Loops::of(&flow));
     let wrapper = Wrapper { function, needs: survey(function, frame.saved(), context), flow, dominators, frequencies };
     let heads = wrapper.choose_heads(|block| wrapper.needs[block].frame, |_| true);
     let mut outer: Vec<Region> = heads.into_iter().map(|head| wrapper.frame_region(head)).collect();

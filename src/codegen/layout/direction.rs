@@ -11,7 +11,7 @@ use super::Frequencies;
 
 /// How many branches of a function are looked at, and how many blocks may move for one.
 const MOST_BRANCHES: usize = 32;
-const LONGEST_MOVE: usize = 6;
+const LONGEST_MOVE: usize = 3;
 /// In cycles for each call.
 const LEAST_GAIN: f32 = 0.1;
 
@@ -56,7 +56,7 @@ pub fn run(function: &mut Function, frequencies: &Frequencies, core: &Core) {
         return;
     }
     branches.sort_by(|first, second| frequencies[second.0].total_cmp(&frequencies[first.0]));
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     for (branch, target) in branches.into_iter().take(MOST_BRANCHES) {
         let (layout, start) = (&function.layout, places[target]);
         if start == 0 || start > places[branch] {

@@ -7,9 +7,11 @@ pub mod cross_jump;
 mod direction;
 mod duplicate;
 
+use std::rc::Rc;
+
 use cranelift_entity::SecondaryMap;
 
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, frequencies};
+use rcc_rtl::analysis::{ControlFlow, Loops, frequencies};
 use rcc_rtl::{Block, Function, Op};
 
 use crate::Context;
@@ -23,7 +25,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let mut frequencies = estimate(function, &flow);
     chains::arrange(function, &flow, &frequencies, context.options.for_size);
     if duplicate::run(function, &mut frequencies, context) {
-        chains::arrange(function, &ControlFlow::new(function), &frequencies, context.options.for_size);
+        chains::arrange(function, &ControlFlow::of(function), &frequencies, context.options.for_size);
     }
     if !context.options.for_size && !is_vast(function) {
         direction::run(function, &frequencies, context.machine.core());
@@ -31,11 +33,11 @@ pub fn run(function: &mut Function, context: &mut Context) {
 }
 
 fn estimate(function: &Function, flow: &ControlFlow) -> Frequencies {
-    frequencies(function, flow, &Loops::new(flow, &Dominators::new(flow)))
+    frequencies(function, flow, &Loops::of(flow))
 }
 
 /// Sends each edge past the blocks that only jump, and drops what is then unreachable.
-fn bypass_empty_blocks(function: &mut Function) -> ControlFlow {
+fn bypass_empty_blocks(function: &mut Function) -> Rc<ControlFlow> {
     // A cycle of empty blocks has no end.
     const LONGEST_CHAIN: usize = 16;
     for position in (0..function.layout.len()).rev() {
@@ -59,7 +61,7 @@ fn bypass_empty_blocks(function: &mut Function) -> ControlFlow {
             function[block].edges[0].probability = 1.0;
         }
     }
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     function.layout.retain(|&block| flow.is_reachable(block));
     flow
 }

@@ -29,7 +29,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if function.modes().all(|mode| abilities.is_legal(mode)) && !calls::has_split_places(function) {
         return;
     }
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     function.layout.retain(|&block| flow.is_reachable(block));
     let (entry, word) = (function.entry(), function.word_mode());
     let builder = Builder::new(function, entry);

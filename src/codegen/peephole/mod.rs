@@ -7,6 +7,7 @@ mod propagate;
 mod sink;
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use rcc_machine::{InsnCode, RegisterSet};
 use rcc_regalloc::FrameRegisters;
@@ -20,7 +21,7 @@ use crate::liveness::{self, Liveness};
 /// What the steps share. None of them changes an edge.
 struct Cleaner<'a> {
     context: &'a Context<'a>,
-    flow: ControlFlow,
+    flow: Rc<ControlFlow>,
     /// The other registers may change, or be read, behind the function's back.
     allocatable: RegisterSet,
     /// The serial number of each insn and argument that make a constant, and of zero.
@@ -29,7 +30,7 @@ struct Cleaner<'a> {
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let allocatable = FrameRegisters::of(function, context).allocatable(context);
-    let cleaner = Cleaner { context, flow: ControlFlow::new(function), allocatable, constants: RefCell::default() };
+    let cleaner = Cleaner { context, flow: ControlFlow::of(function), allocatable, constants: RefCell::default() };
     cleaner.propagate(function);
     let mut liveness = Liveness::new(function, &cleaner.flow);
     cleaner.remove_dead(function, &mut liveness);

@@ -27,6 +27,7 @@ impl Cleaner<'_> {
                 && (read - self.allocatable - RegisterSet::only(rcc_machine::Register::ZERO)).is_empty()
                 && self.is_movable(function, insn);
             if is_free
+                && !self.fills_stall(function, block, index)
                 && let Some(user) = self.only_user(function, block, written, liveness)
                 && self.context.spend_fuel()
             {
@@ -39,6 +40,16 @@ impl Cleaner<'_> {
                 changed_later |= liveness::changes(function, insn, self.context);
             }
         }
+    }
+
+    /// Whether the insn at `index` stands between a slow one and the use of its result, where it takes no time.
+    fn fills_stall(&self, function: &Function, block: Block, index: usize) -> bool {
+        let Some(&[before, insn, after]) = function[block].insns.get(index.wrapping_sub(1)..index + 2) else {
+            return false;
+        };
+        matches!(function[insn].op, Op::Machine(..))
+            && matches!(function[before].op, Op::Machine(code, _) if self.context.machine.timing(code).latency > 1)
+            && !(liveness::writes(function, before) & liveness::reads(function, after)).is_empty()
     }
 
     /// The successor in which `registers` are live, if there is just one and it has no other way in.

@@ -40,7 +40,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if reach.splits + peepholes == 0 {
         return;
     }
-    let liveness = Liveness::new(function, &ControlFlow::new(function));
+    let liveness = Liveness::new(function, &ControlFlow::of(function));
     let reserved =
         machine.present_registers() - rcc_regalloc::FrameRegisters::of(function, context).allocatable(context);
     let mut rewriter = Rewriter { context, trees: Trees::new(machine), reserved };

@@ -25,7 +25,7 @@ pub mod wide;
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{ArgumentKind, Code, InsnCode, Mode, Span, Step, StepInput};
-use rcc_rtl::analysis::{ControlFlow, Dominators, Known, Loops, use_counts};
+use rcc_rtl::analysis::{ControlFlow, Known, Loops, use_counts};
 use rcc_rtl::{Block, Builder, Effects, Function, Insn, Op, Operands, Stage, Value, ValueKind};
 
 use rustc_hash::FxHashMap;
@@ -42,10 +42,10 @@ const MOST_STEPS_PER_OPERAND: usize = 1000;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     calls::load_stack_parameters(function);
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     function.layout.retain(|&block| flow.is_reachable(block));
     let is_optimizing = context.options.is_optimizing();
-    let loops = (is_optimizing && !context.options.for_size).then(|| Loops::new(&flow, &Dominators::new(&flow)));
+    let loops = (is_optimizing && !context.options.for_size).then(|| Loops::of(&flow));
     let entry = function.entry();
     let mut selector = Selector {
         uses: if is_optimizing { use_counts(function) } else { SecondaryMap::new() },

@@ -5,7 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Field, Register, VectorGroup, VectorRole};
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, frequencies};
+use rcc_rtl::analysis::{ControlFlow, Loops, frequencies};
 use rcc_rtl::vector::{MASK, OLD};
 use rcc_rtl::{AsmOperandKind, Block, Function, Insn, Op, Passed, Place, Value, ValueKind, VectorOp};
 use rustc_hash::FxHashMap;
@@ -63,8 +63,8 @@ struct Surveyor<'a> {
 }
 
 pub fn survey(function: &Function, context: &Context, notes: &Notes) -> Ranges {
-    let flow = ControlFlow::new(function);
-    let frequencies = frequencies(function, &flow, &Loops::new(&flow, &Dominators::new(&flow)));
+    let flow = ControlFlow::of(function);
+    let frequencies = frequencies(function, &flow, &Loops::of(&flow));
     let mut surveyor = Surveyor {
         function,
         context,

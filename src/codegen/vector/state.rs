@@ -7,7 +7,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{VectorRole, VectorShape, VectorUnit};
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops};
+use rcc_rtl::analysis::{ControlFlow, Loops};
 use rcc_rtl::vector::{ALL_LANES, LENGTH, OLD};
 use rcc_rtl::{Block, Function, Insn, Op, Rounding, Value, ValueKind};
 use rustc_hash::FxHashMap;
@@ -155,7 +155,7 @@ pub type Settings = FxHashMap<Insn, Setting>;
 
 pub fn plan(function: &Function, context: &Context, allocation: &Allocation) -> Settings {
     let Some(unit) = context.machine.vector_unit() else { return Settings::default() };
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     let mut planner = Planner { function, context, unit, steps: SecondaryMap::new() };
     for &block in &flow.order {
         let steps = function[block].insns.iter().filter_map(|&insn| planner.step(insn, allocation)).collect();
@@ -246,7 +246,7 @@ impl Planner<'_> {
     }
 
     fn anticipate_loops(&mut self, flow: &ControlFlow) {
-        let (function, loops) = (self.function, Loops::new(flow, &Dominators::new(flow)));
+        let (function, loops) = (self.function, Loops::of(flow));
         for (id, data) in &loops.loops {
             let steps = || data.blocks.iter().flat_map(|&block| self.steps[block].iter());
             let all = steps().try_fold(Demand::default(), |all, step| {

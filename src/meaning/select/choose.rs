@@ -77,9 +77,9 @@ pub fn decide(
     is_barren: &cranelift_entity::SecondaryMap<rcc_rtl::Insn, bool>,
     explanation: &mut Explanation,
 ) -> Decision {
-    let flow = ControlFlow::new(function);
-    let dominators = Dominators::new(&flow);
-    let (loops, uses) = (Loops::new(&flow, &dominators), use_counts(function));
+    let flow = ControlFlow::of(function);
+    let dominators = Dominators::of(&flow);
+    let (loops, uses) = (Loops::of(&flow), use_counts(function));
     let reader = Reader::new(function, context, &flow, &loops);
     let regions = regions::find(&reader, &dominators, &uses);
     let facts = LazyCell::new(|| Facts::analyze(function, context, &flow, &dominators));

@@ -8,7 +8,7 @@ use cranelift_entity::SecondaryMap;
 use rcc_base::Diagnostic;
 use rcc_codegen::Context;
 use rcc_machine::{ArgumentKind, Code, Mode, RegisterSet, TargetMachine};
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops};
+use rcc_rtl::analysis::{ControlFlow, Loops};
 use rcc_rtl::{AsmOperandKind, Block, Builder, Effects, Function, Insn, InsnData, Op, Value, ValueKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -90,7 +90,7 @@ pub fn convert(function: &mut Function, context: &Context, searcher: &mut Search
     if held.values().all(Vec::is_empty) {
         return Ok(0.0);
     }
-    let loops = Loops::new(&flow, &Dominators::new(&flow));
+    let loops = Loops::of(&flow);
     let mut converter = Converter { context, searcher, twins: FxHashMap::default(), cost: 0 };
     for &insn in &insns {
         for &(index, registers) in
@@ -290,7 +290,7 @@ fn halves_read(function: &Function, data: &InsnData) -> [bool; 2] {
 /// Whether the allocator can keep each value in one register throughout, since it may have no way to move one. That holds if
 /// values that flow into each other are never alive together, nothing is alive across a call, and there are registers enough.
 fn needs_no_moves(function: &Function, context: &Context) -> bool {
-    let (flow, machine) = (ControlFlow::new(function), context.machine);
+    let (flow, machine) = (ControlFlow::of(function), context.machine);
     let is_held = |value: &&Value| function.mode(**value) == Mode::HeldDI;
     let mut webs: FxHashMap<Value, Value> = FxHashMap::default();
     let head = |webs: &FxHashMap<Value, Value>, value| {

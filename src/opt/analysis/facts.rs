@@ -10,6 +10,8 @@
 //!
 //! A pass that wants the conditions too drives a sweep of its own with [`Facts::enter`] and [`Facts::learn`].
 
+use std::rc::Rc;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rcc_machine::{Code, Mode};
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, Predecessor};
@@ -57,7 +59,7 @@ impl<'a> Facts<'a> {
             function,
             flow,
             dominators,
-            loops: Loops::new(flow, dominators),
+            loops: Loops::of(flow),
             is_reached: rcc_rtl::side_table(function.blocks.len()),
             arriving: vec![None; function.value_count()],
         };
@@ -334,7 +336,7 @@ struct Solver<'a, 'f> {
     function: &'f Function,
     flow: &'f ControlFlow,
     dominators: &'f Dominators,
-    loops: Loops,
+    loops: Rc<Loops>,
     is_reached: SecondaryMap<Block, bool>,
     /// For each parameter, the join of the arguments that this sweep has sent to it.
     arriving: Vec<Option<Known>>,

@@ -15,7 +15,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if !pays || function.layout.len() < 3 {
         return;
     }
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     let mut is_changed = false;
     for &head in flow.order.iter().rev() {
         let (Op::Branch(_), [first, second]) = (function[function.terminator(head)].op, &function[head].edges[..])

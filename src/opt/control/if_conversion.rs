@@ -38,7 +38,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
 }
 
 fn convert_all(function: &mut Function, context: &Context, abilities: &Abilities) -> bool {
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     let mut is_changed = false;
     for &block in &flow.order {
         if let Some(diamond) = Diamond::at(function, &flow, block)

@@ -8,7 +8,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Code;
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops};
+use rcc_rtl::analysis::{ControlFlow, Loops};
 use rcc_rtl::{Block, Context, Edge, Function, Op, SwitchId, Value, ValueKind};
 
 // The odds in favour of an edge.
@@ -29,8 +29,8 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if function.layout.len() == 1 {
         return;
     }
-    let flow = ControlFlow::new(function);
-    let loops = Loops::new(&flow, &Dominators::new(&flow));
+    let flow = ControlFlow::of(function);
+    let loops = Loops::of(&flow);
     let is_cold = cold_blocks(function, context, &flow);
     let mut odds = Vec::new();
     for &block in &flow.order {

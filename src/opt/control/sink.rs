@@ -6,6 +6,8 @@
 //!
 //! It assumes that an operation with no effects gives the same result later, on any path that its old place dominates.
 
+use std::rc::Rc;
+
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Code;
 use rcc_machine::immediate::is_small;
@@ -40,8 +42,8 @@ struct Sinker<'s> {
     function: &'s Function,
     context: &'s Context<'s>,
     flow: &'s ControlFlow,
-    dominators: Dominators,
-    loops: Loops,
+    dominators: Rc<Dominators>,
+    loops: Rc<Loops>,
     frequencies: SecondaryMap<Block, f32>,
     /// The lowest place that comes before every use seen so far.
     needed_at: SecondaryMap<Value, Option<Place>>,
@@ -54,8 +56,8 @@ pub fn run(function: &mut Function, context: &mut Context) {
         return;
     }
     let flow = cfg::remove_unreachable(function);
-    let dominators = Dominators::new(&flow);
-    let loops = Loops::new(&flow, &dominators);
+    let dominators = Dominators::of(&flow);
+    let loops = Loops::of(&flow);
     let frequencies = frequencies(function, &flow, &loops);
     separate_addresses(function, &flow);
     let needed_at = rcc_rtl::side_table(function.value_count());

@@ -25,7 +25,7 @@ use crate::duplicate::{Duplicator, is_copyable};
 const MOST_ROUNDS: u32 = 2;
 const MOST_BLOCKS: usize = 6;
 /// In instructions: how much one path may copy, and how large a block may be before what folds is taken off.
-const LONGEST_PATH: u32 = 6;
+const LONGEST_PATH: u32 = 4;
 const LONGEST_STATE_PATH: u32 = 24;
 const LARGEST_BLOCK: u32 = 24;
 /// How many branches that it cannot decide the path of a state machine may pass.
@@ -94,8 +94,8 @@ fn find_paths(
     context: &Context,
     has_state_machine: bool,
 ) -> IndexMap<Path, (u32, Vec<Predecessor>), FxBuildHasher> {
-    let flow = ControlFlow::new(function);
-    let dominators = Dominators::new(&flow);
+    let flow = ControlFlow::of(function);
+    let dominators = Dominators::of(&flow);
     let graph = Graph::new(function, &flow, has_state_machine);
     let mut facts = Facts::new(function, context);
     let mut paths = IndexMap::<_, (_, Vec<_>), _>::default();

@@ -68,7 +68,7 @@ pub fn run_after_legalizing(function: &mut Function, context: &Context) {
 /// Returns whether it solved for the ranges in loops, and then found a loaded integer to be constant.
 fn number_values(function: &mut Function, context: &Context, effort: Effort) -> bool {
     let flow = cfg::remove_unreachable(function);
-    let dominators = Dominators::new(&flow);
+    let dominators = Dominators::of(&flow);
     let carries_values = |&block: &Block| {
         let is_backward = |from: &rcc_rtl::analysis::Predecessor| flow.position(from.block) >= flow.position(block);
         !function[block].parameters.is_empty() && flow.predecessors(block).iter().any(is_backward)

@@ -14,7 +14,7 @@ pub fn run_selected(function: &mut Function, context: &mut Context) {
 /// As [`run_selected`], but asks `is_wanted (function, earlier, later)` before each merge. Where the answer is no, the
 /// later insn stays and stands for those after it.
 pub fn merge_equal_insns(function: &mut Function, mut is_wanted: impl FnMut(&Function, Insn, Insn) -> bool) {
-    let dominators = Dominators::new(&cfg::remove_unreachable(function));
+    let dominators = Dominators::of(&cfg::remove_unreachable(function));
     let mut table = Table::default();
     for &block in &dominators.order {
         for position in 0..function[block].insns.len() - 1 {

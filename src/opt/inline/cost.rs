@@ -1,13 +1,13 @@
 //! Chooses the calls to inline.
 //!
-//! A call is worth the growth of the caller up to a limit, which is higher for a frequent call and for a function declared
-//! `inline`, and zero where the call is cold or size comes first. The growth is what would be left of the callee once
-//! its constant arguments had been folded, less the call itself.
+//! A call is worth the growth of the caller up to a limit, which is higher for a frequent call, in a function that has many
+//! callers and for one declared `inline`. It is zero where the call is cold or size comes first. The growth is what would be
+//! left of the callee once its constant arguments had been folded, less the call itself.
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Mode;
 use rcc_machine::evaluate::evaluate;
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, frequencies};
+use rcc_rtl::analysis::{ControlFlow, Loops, frequencies};
 use rcc_rtl::{Block, Context, Function, Inlining, Insn, InsnData, Level, Op, Symbol, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -19,7 +19,8 @@ use crate::interprocedural::{direct_calls, is_transparent};
 
 // Limits on the growth for one call, in instructions.
 const LIMIT_IF_RARE: i32 = 2;
-const LIMIT: i32 = 10;
+const LIMIT: i32 = 8;
+const LIMIT_IF_POPULAR: i32 = 20;
 const LIMIT_IF_HINTED: i32 = 40;
 const LIMIT_IF_FREQUENT: i32 = 100;
 /// The most that one call may claim of a function that goes once all its calls are inlined.
@@ -27,8 +28,11 @@ const LARGEST_SHARE: u32 = 60;
 /// How often a call is made in each run of its caller, if it is rare and if it is frequent.
 const RARE: f32 = 0.2;
 const FREQUENT: f32 = 2.0;
+/// A function that is called from this many places probably runs often, and so do the calls on its usual paths.
+const POPULAR: u32 = 4;
+const USUAL: f32 = 0.3;
 /// A caller may grow to this size, or by half if it is larger already.
-const LARGE_FUNCTION: u32 = 1000;
+const LARGE_FUNCTION: u32 = 700;
 /// Inlining the only call of a function adds no code, but the passes are not quite linear.
 const HUGE_FUNCTION: u32 = 3000;
 /// A caller's frame may grow by this much, or tenfold.
@@ -50,8 +54,8 @@ pub fn choose(function: &Function, context: &Context, summaries: &Summaries) -> 
     if calls.is_empty() {
         return calls;
     }
-    let flow = ControlFlow::new(function);
-    let frequencies = frequencies(function, &flow, &Loops::new(&flow, &Dominators::new(&flow)));
+    let flow = ControlFlow::of(function);
+    let frequencies = frequencies(function, &flow, &Loops::of(&flow));
     let judge = Judge {
         function,
         context,
@@ -61,6 +65,9 @@ pub fn choose(function: &Function, context: &Context, summaries: &Summaries) -> 
         frame_bytes: frame_bytes(function),
     };
     let mut candidates: Vec<_> = calls.into_iter().filter_map(|(call, callee)| judge.candidate(call, callee)).collect();
+    if candidates.is_empty() {
+        return Vec::new();
+    }
     candidates.sort_by_key(|candidate| candidate.price);
 
     let own_size = size::of_function(function, context.machine);
@@ -154,11 +161,13 @@ impl Judge<'_> {
     fn limit(&self, call: Insn, inlining: Inlining, is_cold: bool) -> i32 {
         let options = self.context.options;
         let frequency = self.frequencies[self.function[call].block];
+        let callers = self.context.module[self.function.symbol].usage.calls;
         let limit = match inlining {
             _ if is_cold || options.for_size => return 0,
             _ if options.level == Level::O1 => return if inlining == Inlining::Hinted { LIMIT } else { LIMIT_IF_RARE },
             _ if frequency >= FREQUENT => LIMIT_IF_FREQUENT,
             Inlining::Hinted => LIMIT_IF_HINTED,
+            _ if frequency >= USUAL && callers >= POPULAR => LIMIT_IF_POPULAR,
             _ if frequency < RARE => LIMIT_IF_RARE,
             _ => LIMIT,
         };

@@ -79,7 +79,7 @@ struct Splicer<'a, 'f> {
 impl Splicer<'_, '_> {
     fn splice(&mut self, call: Insn) {
         let body = self.body;
-        let order = ControlFlow::new(body).order;
+        let order = ControlFlow::of(body).order.clone();
         self.builder.labels.extend(self.labels.iter().map(|&(_, copy)| copy));
         for (index, parameter) in body[body.entry()].parameters.iter().enumerate() {
             self.values[parameter.index()] = Some(self.builder.resolve(self.builder[call].argument(index + 1)));

@@ -42,7 +42,7 @@ impl Summaries {
         self.0[function.symbol] = Some(Summary {
             size: size::of_function(function, context.machine),
             frame_bytes: frame_bytes(function),
-            order: ControlFlow::new(function).order,
+            order: ControlFlow::of(function).order.clone(),
             is_too_deep: function.scopes.keys().any(|scope| function.callers(scope).nth(MOST_DEPTH).is_some()),
             is_recursive: direct_calls(function).any(|(_, callee)| callee == function.symbol),
             calls_indirectly: insns()

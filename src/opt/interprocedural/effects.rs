@@ -71,7 +71,7 @@ fn purity(function: &Function, context: &Context) -> Purity {
     if function.variadic_from.is_some() || insns().any(is_impure) {
         return Purity::Impure;
     }
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     let has_cycle = flow
         .order
         .iter()

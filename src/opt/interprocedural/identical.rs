@@ -91,7 +91,7 @@ fn tokens(function: &Function) -> Option<Vec<Token>> {
     if !function.labels.is_empty() || function.variadic_from.is_some() || function.calls_returns_twice {
         return None;
     }
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     let (mut numbers, mut count) = (SecondaryMap::<Value, Option<u32>>::new(), 0..);
     let mut token = |&value: &Value| match function.bits(value) {
         Some(bits) => Token::Constant(function.mode(value), bits),

@@ -13,7 +13,7 @@ use rcc_base::Name;
 use rcc_machine::Code;
 use rcc_rtl::Block;
 use rcc_rtl::analysis::frequencies;
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops};
+use rcc_rtl::analysis::{ControlFlow, Loops};
 use rcc_rtl::{
     Binding, Context, Function, FunctionAttributes, Inlining, Insn, Module, Op, Symbol, SymbolData, SymbolKind, Value,
     ValueKind,
@@ -66,8 +66,8 @@ fn is_copyable(context: &Context, data: &SymbolData, function: &Function) -> boo
 }
 
 fn own_wishes(function: &Function, context: &Context) -> Wishes {
-    let flow = ControlFlow::new(function);
-    let (loops, mut wishes) = (Loops::new(&flow, &Dominators::new(&flow)), Wishes::default());
+    let flow = ControlFlow::of(function);
+    let (loops, mut wishes) = (Loops::of(&flow), Wishes::default());
     let frequencies = LazyCell::new(|| frequencies(function, &flow, &loops));
     let is_in_most_turns = |block: Block| {
         loops.loop_of(block).map(|id| &loops.loops[id]).is_some_and(|data| {

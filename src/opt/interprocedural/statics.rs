@@ -79,7 +79,7 @@ fn survey(function: &Function, context: &Context, uses: &mut SecondaryMap<Symbol
     if !names_static {
         return;
     }
-    let flow = ControlFlow::new(function);
+    let flow = ControlFlow::of(function);
     let aliases = Aliases::new(function, context, &flow);
     for object in aliases.escaped() {
         if let Object::Symbol(symbol) = object {

@@ -148,7 +148,7 @@ fn needs_its_frame(function: &Function, context: &Context) -> bool {
         return true;
     }
     function.slots.values().any(|slot| slot.size > 0 || slot.kind != rcc_rtl::SlotKind::Local)
-        && Aliases::new(function, context, &ControlFlow::new(function))
+        && Aliases::new(function, context, &ControlFlow::of(function))
             .escaped()
             .any(|object| matches!(object, Object::Slot(_)))
 }

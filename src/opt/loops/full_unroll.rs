@@ -32,7 +32,7 @@ const LARGEST_ASKED_COPY: u64 = 100_000;
 /// A loop that is entered in a smaller share of calls than this is not worth any growth.
 const RARELY: f32 = 0.01;
 /// One that is entered this often in a call is within another, and worth the most.
-const OFTEN: f32 = 1.5;
+const OFTEN: f32 = 2.25;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let mut budget = GREATEST_GROWTH * scale(context);

@@ -1,6 +1,8 @@
 //! A function's loops in the shape that the passes expect: each has a preheader, which is the only way in and does
 //! nothing but lead there, and one back edge.
 
+use std::rc::Rc;
+
 use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loop, Loops, Predecessor, frequencies};
 use rcc_rtl::{Block, Builder, Edge, Effects, Function, Insn, Op, Operands, Value};
@@ -14,9 +16,9 @@ use crate::duplicate::is_copyable;
 const GREATEST_HEIGHT: u32 = 8;
 
 pub struct Nest {
-    pub flow: ControlFlow,
-    pub dominators: Dominators,
-    pub loops: Loops,
+    pub flow: Rc<ControlFlow>,
+    pub dominators: Rc<Dominators>,
+    pub loops: Rc<Loops>,
 }
 
 impl Nest {
@@ -52,8 +54,8 @@ impl Nest {
             return None;
         }
         let flow = cfg::remove_unreachable(function);
-        let dominators = Dominators::new(&flow);
-        let loops = Loops::new(&flow, &dominators);
+        let dominators = Dominators::of(&flow);
+        let loops = Loops::of(&flow);
         (!loops.loops.is_empty()).then_some(Nest { flow, dominators, loops })
     }
 

@@ -13,7 +13,7 @@ use crate::cfg;
 use crate::duplicate::{Duplicator, is_copyable};
 
 /// In instructions, with the branch.
-const LARGEST_HEADER: u32 = 10;
+const LARGEST_HEADER: u32 = 8;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let Some(nest) = Nest::prepare(function) else { return };

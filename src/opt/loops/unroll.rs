@@ -31,7 +31,7 @@ const LARGEST_BODY: u32 = 40;
 const GREATEST_GROWTH: u32 = 100;
 const LARGEST_ASKED_BODY: u32 = 10_000;
 /// A loop is unrolled only if its branch and its steps take this share of its time.
-const LEAST_OVERHEAD: f32 = 0.25;
+const LEAST_OVERHEAD: f32 = 0.2;
 /// And only if it makes this many turns in a call.
 const LEAST_FREQUENCY: f32 = 2.0;
 

@@ -1,6 +1,7 @@
 //! The passes that remove loads and stores.
 
 mod bytes;
+pub mod comparisons;
 pub mod constant;
 pub mod copy_loops;
 pub mod dead_stores;

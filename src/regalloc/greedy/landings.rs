@@ -60,7 +60,7 @@ impl Landings {
         }
         let mut follows_zero = vec![false; program.stretches().len()];
         if !heads.is_empty() {
-            let dominators = Dominators::new(&ControlFlow::new(function));
+            let dominators = Dominators::of(&ControlFlow::of(function));
             heads.iter().for_each(|&head| follows_zero[program.numbers[head] as usize] = true);
             for &block in &dominators.order {
                 if dominators.parent(block).is_some_and(|parent| follows_zero[program.numbers[parent] as usize]) {

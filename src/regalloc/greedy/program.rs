@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_machine::RegisterSet;
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, frequencies};
+use rcc_rtl::analysis::{ControlFlow, Loops, frequencies};
 use rcc_rtl::{Block, Function};
 
 use super::cost;
@@ -53,8 +53,8 @@ fn weight(frequency: f32, for_size: bool) -> f32 {
 
 impl Program {
     pub fn new(function: &Function, rules: &Rules, short_form: ShortForms) -> Program {
-        let flow = ControlFlow::new(function);
-        let frequencies = frequencies(function, &flow, &Loops::new(&flow, &Dominators::new(&flow)));
+        let flow = ControlFlow::of(function);
+        let frequencies = frequencies(function, &flow, &Loops::of(&flow));
         let for_size = rules.context.options.for_size;
         let mut program = Program {
             stretches: Vec::with_capacity(flow.order.len() + 1),

@@ -13,7 +13,7 @@ use crate::registers::{Bank, Mask, bit};
 /// A piece that is this many splits from its web is not split again.
 const GENERATION_LIMIT: u8 = 5;
 /// The steps that cuts may take, for each insn and in any case. After that, pieces are simply spilled.
-const WORK_BUDGET_PER_INSN: u64 = 400;
+const WORK_BUDGET_PER_INSN: u64 = 150;
 const WORK_BUDGET: u64 = 200_000;
 /// A piece is cut down to its busy parts, to compete again, if the free registers give less than this share of its worth.
 const GOOD_SHARE: f32 = 0.8;

@@ -1,7 +1,14 @@
 //! Predecessors and depth-first orders of the blocks that the entry reaches.
+//!
+//! Most passes change no edge. So a function keeps its latest analysis, with the dominators and loops that were found from
+//! it, and hands it out again if the edges are still the same. No pass has to say what it has changed.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
 
 use cranelift_entity::EntityRef;
 
+use super::{Dominators, Loops};
 use crate::{Block, Function};
 
 /// An edge, seen from its target.
@@ -14,6 +21,7 @@ pub struct Predecessor {
 
 const UNREACHED: u32 = u32::MAX;
 
+#[derive(Debug)]
 pub struct ControlFlow {
     /// Reverse postorder: a block comes after its dominators, and after any predecessor that is not in a cycle with it.
     pub order: Vec<Block>,
@@ -22,10 +30,31 @@ pub struct ControlFlow {
     positions: Vec<u32>,
     starts: Vec<u32>,
     predecessors: Vec<Predecessor>,
+    /// For each block in order, the number of its edges and then their targets.
+    edges: Vec<u32>,
+    pub(super) dominators: OnceCell<Rc<Dominators>>,
+    pub(super) loops: OnceCell<Rc<Loops>>,
 }
 
 impl ControlFlow {
-    pub fn new(function: &Function) -> ControlFlow {
+    pub fn of(function: &Function) -> Rc<ControlFlow> {
+        let mut latest = function.latest_flow.borrow_mut();
+        latest.take_if(|flow| !flow.describes(function));
+        latest.get_or_insert_with(|| Rc::new(ControlFlow::new(function))).clone()
+    }
+
+    fn describes(&self, function: &Function) -> bool {
+        let mut kept = self.edges.iter();
+        self.positions.len() == function.blocks.len()
+            && self.order[0] == function.entry()
+            && self.order.iter().all(|&block| {
+                let edges = &function[block].edges;
+                kept.next() == Some(&(edges.len() as u32))
+                    && edges.iter().zip(&mut kept).all(|(edge, &target)| edge.target.as_u32() == target)
+            })
+    }
+
+    fn new(function: &Function) -> ControlFlow {
         let count = function.blocks.len();
         let mut positions = vec![UNREACHED; count];
         let mut starts = vec![0; count + 1];
@@ -35,7 +64,8 @@ impl ControlFlow {
         preorder.push((entry, 0));
         positions[entry.index()] = 0;
         // Edges are taken last first, which leaves the first edge's target earliest in the order.
-        let mut stack = vec![(entry, 0, function[entry].edges.len())];
+        let mut stack = Vec::with_capacity(function.layout.len());
+        stack.push((entry, 0, function[entry].edges.len()));
         while let Some((block, number, remaining)) = stack.last_mut() {
             if *remaining == 0 {
                 order.push(*block);
@@ -68,7 +98,13 @@ impl ControlFlow {
                 predecessors[*start as usize] = Predecessor { block, edge: edge as u32 };
             }
         }
-        ControlFlow { order, preorder, positions, starts, predecessors }
+        let mut edges = Vec::with_capacity(order.len() + predecessors.len());
+        for own in order.iter().map(|&block| &function[block].edges) {
+            edges.push(own.len() as u32);
+            edges.extend(own.iter().map(|edge| edge.target.as_u32()));
+        }
+        let (dominators, loops) = Default::default();
+        ControlFlow { order, preorder, positions, starts, predecessors, edges, dominators, loops }
     }
 
     /// The edges into `block` from reachable blocks, in reverse postorder.

@@ -3,12 +3,14 @@
 //! Semidominators are found as Lengauer and Tarjan do, with path compression. A block's immediate dominator is then
 //! the nearest ancestor in the tree so far that is no deeper than its semidominator.
 
+use std::rc::Rc;
+
 use cranelift_entity::EntityRef;
 
 use super::ControlFlow;
 use crate::Block;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Debug)]
 struct Node {
     parent: Block,
     depth: u32,
@@ -18,6 +20,7 @@ struct Node {
 }
 
 /// Every query is about reachable blocks.
+#[derive(Debug)]
 pub struct Dominators {
     /// A preorder of the tree in which siblings keep their reverse postorder.
     pub order: Vec<Block>,
@@ -25,7 +28,11 @@ pub struct Dominators {
 }
 
 impl Dominators {
-    pub fn new(flow: &ControlFlow) -> Dominators {
+    pub fn of(flow: &ControlFlow) -> Rc<Dominators> {
+        flow.dominators.get_or_init(|| Rc::new(Dominators::new(flow))).clone()
+    }
+
+    fn new(flow: &ControlFlow) -> Dominators {
         let mut nodes = vec![Node::default(); flow.block_count()];
         for (&(block, _), parent) in flow.preorder.iter().zip(immediate_dominators(flow)) {
             nodes[block.index()] = Node { parent: flow.preorder[parent as usize].0, depth: 0, first: 0, size: 1 };

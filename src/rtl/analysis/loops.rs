@@ -1,5 +1,7 @@
 //! The forest of natural loops. A cycle with several entries is no loop here.
 
+use std::rc::Rc;
+
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
@@ -22,13 +24,18 @@ pub struct LoopData {
     pub blocks: Vec<Block>,
 }
 
+#[derive(Debug)]
 pub struct Loops {
     pub loops: PrimaryMap<Loop, LoopData>,
     innermost: SecondaryMap<Block, PackedOption<Loop>>,
 }
 
 impl Loops {
-    pub fn new(flow: &ControlFlow, dominators: &Dominators) -> Loops {
+    pub fn of(flow: &ControlFlow) -> Rc<Loops> {
+        flow.loops.get_or_init(|| Rc::new(Loops::new(flow, &Dominators::of(flow)))).clone()
+    }
+
+    fn new(flow: &ControlFlow, dominators: &Dominators) -> Loops {
         let mut forest = Loops { loops: PrimaryMap::new(), innermost: crate::side_table(flow.block_count()) };
         let mut pending = Vec::new();
         for &header in flow.order.iter().rev() {

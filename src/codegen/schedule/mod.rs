@@ -9,9 +9,12 @@
 //!
 //! It assumes that an insn's operands, clobbers and effects are all that tie it to the others.
 
+mod speculate;
+
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{ArgumentKind, TargetMachine, Timing};
-use rcc_rtl::{Block, Effects, Function, Insn, Op, SlotKind, Value, ValueKind};
+use rcc_rtl::analysis::{ControlFlow, use_counts};
+use rcc_rtl::{Block, Effects, Function, Insn, Op, SlotKind, Stage, Value, ValueKind};
 use smallvec::SmallVec;
 
 use crate::Context;
@@ -62,9 +65,16 @@ pub fn run(function: &mut Function, context: &mut Context) {
             }
         }
     }
-    for position in 0..function.layout.len() {
-        if function[function.layout[position]].insns.len() > 2 && context.spend_fuel() {
-            scheduler.block(function, function.layout[position]);
+    let flow = ControlFlow::of(function);
+    let counts = (function.stage == Stage::Selected).then(|| use_counts(function));
+    for &block in &flow.order {
+        if function[block].insns.len() > 2 && context.spend_fuel() {
+            scheduler.block(function, block);
+        }
+        if let Some(counts) = &counts
+            && context.spend_fuel()
+        {
+            scheduler.speculate(function, block, &flow, counts);
         }
     }
 }
