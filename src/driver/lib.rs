@@ -76,7 +76,15 @@ type Result<T = ()> = std::result::Result<T, Error>;
 /// Runs a command line, whose first word is the program's name.
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
     std::panic::set_hook(Box::new(report_internal_error));
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+    // A thread would have a large stack too, but starting one on another core takes a tenth of a small compilation.
+    let stack = match corosensei::stack::DefaultStack::new(STACK_BYTES) {
+        Ok(stack) => stack,
+        Err(error) => {
+            output::print_error(&format!("rcc: error: cannot make a stack of {} MiB: {error}\n", STACK_BYTES >> 20));
+            return ExitCode::FAILURE;
+        }
+    };
+    corosensei::on_stack(stack, || {
         heap::prepare();
         let mut settings = Settings::default();
         let outcome = run(&mut settings, arguments);
@@ -87,16 +95,8 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
         if let Some(records) = records.filter(|records| !settings.checks_asm || !records.is_empty()) {
             output::print_error(&sarif::log(&records, status == 0));
         }
-        status
-    });
-    match thread.map(|thread| thread.join()) {
-        Ok(Ok(status)) => ExitCode::from(status),
-        Ok(Err(_)) => ExitCode::from(INTERNAL_ERROR),
-        Err(error) => {
-            output::print_error(&format!("rcc: error: cannot make a stack of {} MiB: {error}\n", STACK_BYTES >> 20));
-            ExitCode::FAILURE
-        }
-    }
+        ExitCode::from(status)
+    })
 }
 
 /// Returns the exit status.

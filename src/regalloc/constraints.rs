@@ -102,6 +102,31 @@ impl<'a> Rules<'a> {
             .then_some(insn)
     }
 
+    /// Whether the insn asks only that each of its variables be in some integer register, as most do.
+    #[inline]
+    pub fn is_plain(&self, function: &Function, insn: Insn) -> bool {
+        let (data, machine) = (&function[insn], self.registers.machine);
+        let Op::Machine(code, _) = data.op else { return false };
+        let whole = self.whole(Bank::INTEGER);
+        let takes_any = |constraints| whole & !Bank::INTEGER.mask(&machine.registers(constraints)) == 0;
+        let is_integer = |value: Value| self.bank(function, value) == Bank::INTEGER;
+        let (results, arguments) = data.operands.split_at(data.result_count.into());
+        machine[code].clobbers.is_none()
+            && !machine[code].flags.has_groups
+            && whole != 0
+            && results.iter().zip(machine.results(code)).all(|(&value, slot)| {
+                function.is_variable(value)
+                    && !slot.is_early_clobber
+                    && takes_any(slot.constraints)
+                    && is_integer(value)
+            })
+            && arguments.iter().zip(machine.arguments(code)).all(|(&value, slot)| match slot.kind {
+                ArgumentKind::Tied(_) => false,
+                _ if !function.is_variable(value) => true,
+                kind => (kind == ArgumentKind::Base || takes_any(slot.constraints)) && is_integer(value),
+            })
+    }
+
     /// Replaces `constraints` with those of `insn`. Results come first.
     pub fn describe(&self, function: &Function, insn: Insn, constraints: &mut Constraints) {
         constraints.operands.clear();
@@ -111,6 +136,14 @@ impl<'a> Rules<'a> {
             constraints.reserves = false;
         }
         let data = &function[insn];
+        if self.is_plain(function, insn) {
+            let demand = Demand::Class(Bank::INTEGER, self.whole(Bank::INTEGER));
+            for (index, &value) in (0..).zip(&data.operands).filter(|&(_, &value)| function.is_variable(value)) {
+                let role = if index < data.result_count.into() { Role::Write } else { Role::Read };
+                constraints.operands.push(Operand { value, index, role, demand });
+            }
+            return;
+        }
         let mut describer = Describer { rules: self, function, data, constraints };
         match data.op {
             Op::Machine(code, _) => describer.machine(insn, code),

@@ -15,6 +15,9 @@ use crate::constraints::{Constraints, Demand, Operand, Role, Rules, register_of}
 use crate::moves::{EdgeCode, Location, Move, Mover, Source, narrower, new_spill_slot};
 use crate::registers::{Bank, Mask, bit};
 
+/// An insn that reads more variables takes the general way.
+const MOST_PLAIN_ARGUMENTS: usize = 2;
+
 #[derive(Clone, Copy, Default)]
 struct Variable {
     /// The number of the last insn of its block that reads it. The edges count as one more insn.
@@ -66,6 +69,10 @@ pub fn allocate(function: &mut Function, rules: &Rules) -> Result<(), Diagnostic
         }
         for (index, &insn) in insns.iter().enumerate() {
             builder.locate_at(insn);
+            if index + 1 < insns.len() && rules.is_plain(&builder, insn) && allocator.without_moves(&mut builder, insn)
+            {
+                continue;
+            }
             rules.describe(&builder, insn, &mut constraints);
             allocator.insn(&mut builder, insn, &mut constraints)?;
             if index + 1 < insns.len() {
@@ -120,6 +127,44 @@ impl Allocator<'_> {
             self.hold(register_of(&builder.signature.parameters[index]), parameter);
             self.settle(builder, parameter, Role::Write);
         }
+    }
+
+    /// Allocates and retires a plain insn, if its arguments are in registers and one is free for any result.
+    fn without_moves(&mut self, builder: &mut Builder, insn: Insn) -> bool {
+        let (data, whole, now) = (&builder[insn], self.rules.whole(Bank::INTEGER), self.now + 1);
+        let (&[] | &[_]) = data.results() else { return false };
+        let mut free = whole & !Bank::INTEGER.mask(&self.occupied);
+        let mut read = [(0, Value::default(), Register::ZERO); MOST_PLAIN_ARGUMENTS];
+        let mut count = 0;
+        for (index, &value) in data.operands.iter().enumerate().skip(data.result_count.into()) {
+            if builder.is_variable(value) {
+                let variable = &self.variables[value];
+                let is_usable = |&register: &Register| register.is_integer() && whole & bit(register) != 0;
+                let (Some(register), Some(place)) = (variable.register.filter(is_usable), read.get_mut(count)) else {
+                    return false;
+                };
+                (*place, count) = ((index, value, register), count + 1);
+                free |= if variable.last_use <= now { bit(register) } else { 0 };
+            }
+        }
+        let mut written = None;
+        if let &[result] = data.results() {
+            let hint = self.variables[result].hint.filter(|&hint| hint.is_integer() && free & bit(hint) != 0);
+            let Some(register) = hint.or_else(|| self.rules.registers.first(Bank::INTEGER, free)) else { return false };
+            written = Some((result, register));
+        }
+        self.now = now;
+        builder.keep(insn);
+        for &(index, value, register) in &read[..count] {
+            builder[insn].operands[index] = self.mover.value(builder, register);
+            self.settle(builder, value, Role::Read);
+        }
+        if let Some((result, register)) = written {
+            builder[insn].operands[0] = self.mover.value(builder, register);
+            self.hold(register, result);
+            self.settle(builder, result, Role::Write);
+        }
+        true
     }
 
     fn insn(&mut self, builder: &mut Builder, insn: Insn, constraints: &mut Constraints) -> Result<(), Diagnostic> {
@@ -214,6 +259,7 @@ impl Allocator<'_> {
     }
 
     /// Stores a new global variable, and frees what a variable holds once its block has no more use for it.
+    #[inline]
     fn settle(&mut self, builder: &mut Builder, value: Value, role: Role) {
         let Variable { last_use, is_global, register, slot, .. } = self.variables[value];
         if let Some(register) = register {

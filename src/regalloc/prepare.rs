@@ -60,7 +60,7 @@ fn choose_banks(function: &Function, rules: &mut Rules) -> Survey {
     for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
         match function[insn].op {
             Op::Copy => survey.copies.push(insn),
-            Op::Machine(..) | Op::Asm(_) => {
+            Op::Machine(..) | Op::Asm(_) if !rules.is_plain(function, insn) => {
                 rules.describe(function, insn, &mut constraints);
                 for operand in &constraints.operands {
                     let (bank, mask) = match operand.demand {

@@ -146,6 +146,7 @@ pub struct Function {
     interned: FxHashMap<(ValueKind, Mode), Value>,
     /// Those of the interned values that are asked for most.
     registers: Vec<Option<Value>>,
+    zero: Option<Value>,
     word_mode: Mode,
     pub(crate) latest_flow: RefCell<Option<Rc<ControlFlow>>>,
 }
@@ -178,6 +179,7 @@ impl Function {
             wide_bits: Default::default(),
             interned: FxHashMap::default(),
             latest_flow: RefCell::default(),
+            zero: None,
             registers: Vec::new(),
             word_mode,
         };
@@ -245,7 +247,14 @@ impl Function {
     }
 
     /// An integer constant of any mode, wrapped to fit.
+    #[inline]
     pub fn constant(&mut self, mode: Mode, value: i64) -> Value {
+        if mode == self.word_mode && value == 0 {
+            if self.zero.is_none() {
+                self.zero = Some(self.constant_bits(mode, 0));
+            }
+            return self.zero.unwrap_or_default();
+        }
         self.constant_bits(mode, i128::from(value) as u128)
     }
 

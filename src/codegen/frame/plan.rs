@@ -103,7 +103,15 @@ fn survey(function: &Function, context: &Context) -> Survey {
     let changed = is_vast(function).then_some(Register::RETURN_ADDRESS).into_iter().collect();
     let mut survey = Survey { changed, is_used: SecondaryMap::new() };
     for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
-        survey.changed |= to_be_saved(function, insn, context);
+        match (function[insn].op, function[insn].results()) {
+            (Op::Machine(code, _), results) if context.machine[code].clobbers.is_none() => {
+                results
+                    .iter()
+                    .filter_map(|&result| liveness::register_of(function, result))
+                    .for_each(|register| survey.changed.insert(register));
+            }
+            _ => survey.changed |= to_be_saved(function, insn, context),
+        }
         for &argument in function[insn].arguments() {
             if let ValueKind::Frame(slot, _) = function.kind(argument) {
                 survey.is_used[slot] = true;

@@ -35,7 +35,9 @@ pub fn run(function: &mut Function, frame: &Frame, context: &Context) {
     for position in 0..function.layout.len() {
         let block = function.layout[position];
         let mut insns = std::mem::take(&mut function[block].insns);
-        insns.retain(|&insn| function[insn].op != Op::Copy || function[insn].result() != function[insn].argument(0));
+        insns.retain(|&insn| {
+            !matches!(function[insn].op, Op::Copy) || function[insn].result() != function[insn].argument(0)
+        });
         let mut is_finished = true;
         for &insn in &insns {
             is_finished &= resolver.resolve_in_place(function, insn);
@@ -65,8 +67,12 @@ impl Resolver<'_> {
             }
             _ => {}
         }
+        if !function[insn].operands.iter().any(|&operand| matches!(function.kind(operand), ValueKind::Frame(..))) {
+            return true;
+        }
         // All or none, since an expansion may move the stack pointer.
-        let addresses: SmallVec<[_; 2]> = self.frame_operands(function, insn).collect();
+        let mut addresses: SmallVec<[_; 2]> = SmallVec::new();
+        self.frame_operands(function, insn).for_each(|address| addresses.push(address));
         let fits = addresses
             .iter()
             .all(|(_, (_, offset, has_displacement))| *offset == 0 || *has_displacement && is_small(*offset));
@@ -115,7 +121,7 @@ impl Resolver<'_> {
     }
 
     /// If the operand is a frame address: its base, its offset with the displacement that follows, and whether one does.
-    #[inline]
+    #[inline(always)]
     fn frame_operand(&self, function: &Function, insn: Insn, index: usize) -> Option<(Register, i64, bool)> {
         let data = &function[insn];
         let ValueKind::Frame(slot, offset) = function.kind(data.operands[index]) else { return None };

@@ -84,8 +84,10 @@ impl Selector<'_, '_, '_> {
         let first_new = self.builder[block].insns.len();
         let product = recipe.into_iter().fold(multiplicand, |product, step| self.step(step, product, multiplicand));
         // A shift and an addition may be one instruction.
-        for index in first_new..self.builder[block].insns.len() {
-            self.label(self.builder[block].insns[index]);
+        if self.context.options.is_optimizing() {
+            for index in first_new..self.builder[block].insns.len() {
+                self.label(self.builder[block].insns[index]);
+            }
         }
         self.define_as(insn, product);
         true

@@ -11,24 +11,12 @@ use super::Selector;
 use super::choose::Choice;
 use super::graph::Node;
 
-/// All that a pattern or a price can see of an argument.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
-enum Argument {
-    #[default]
-    Absent,
-    Register(Mode),
-    Integer(Mode, i64),
-    Symbol,
-    Frame,
-}
-
-#[derive(PartialEq, Eq, Hash)]
+/// All that a pattern or a price can see of an insn. It is kept in a few words, which are quick to hash and compare.
+#[derive(PartialEq, Eq, Hash, Default)]
 struct Shape {
-    op: Op,
-    result: Option<Mode>,
-    access: (Mode, bool, u8),
-    arguments: [Argument; 2],
-    are_arguments_same: bool,
+    /// A byte each for the operation, its modes, its access and the kinds of its arguments.
+    traits: u128,
+    integers: [i64; 2],
 }
 
 /// Which argument each of a choice's operands was, if any.
@@ -47,7 +35,9 @@ impl Selector<'_, '_, '_> {
             let operand = |(&node, source): (&Node, &Option<u8>)| {
                 source.map_or(node, |index| Node::Value(arguments[usize::from(index)]))
             };
-            return Some(Choice { operands: choice.operands.iter().zip(sources).map(operand).collect(), ..*choice });
+            let mut operands = SmallVec::new();
+            choice.operands.iter().zip(sources).for_each(|pair| operands.push(operand(pair)));
+            return Some(Choice { operands, ..*choice });
         }
         let choice = self.choose(insn)?;
         let source = |&node: &Node| (0..).zip(arguments).find(|&(_, &value)| node == Node::Value(value)).map(|it| it.0);
@@ -57,22 +47,34 @@ impl Selector<'_, '_, '_> {
 
     fn shape(&self, insn: Insn) -> Option<Shape> {
         let (function, data) = (&*self.builder, &self.builder[insn]);
-        let mut arguments = [Argument::Absent; 2];
+        let (mut shape, mut arguments) = (Shape::default(), [(0, Mode::Void); 2]);
         for (index, &value) in data.arguments().iter().enumerate() {
-            *arguments.get_mut(index)? = match function.kind(value) {
-                ValueKind::Result(_) | ValueKind::Parameter(_) => Argument::Register(function.mode(value)),
-                ValueKind::Integer(integer) => Argument::Integer(function.mode(value), integer),
-                ValueKind::Symbol(..) => Argument::Symbol,
-                ValueKind::Frame(..) => Argument::Frame,
+            let kind = match function.kind(value) {
+                ValueKind::Result(_) | ValueKind::Parameter(_) => 1,
+                ValueKind::Integer(integer) => {
+                    *shape.integers.get_mut(index)? = integer;
+                    2
+                }
+                ValueKind::Symbol(..) => 3,
+                ValueKind::Frame(..) => 4,
                 _ => return None,
             };
+            *arguments.get_mut(index)? = (kind, function.mode(value));
         }
-        Some(Shape {
-            op: data.op,
-            result: data.results().first().map(|&result| function.mode(result)),
-            access: (data.access.mode, data.access.signed, data.access.alignment_log2),
-            arguments,
-            are_arguments_same: matches!(data.arguments(), [first, second] if first == second),
-        })
+        let (class, code) = match data.op {
+            Op::Pure(code) => (0, code as u8),
+            Op::Load => (1, 0),
+            Op::Store => (2, 0),
+            _ => return None,
+        };
+        let result = data.results().first().map_or(Mode::Void, |&result| function.mode(result));
+        let are_same = matches!(data.arguments(), [first, second] if first == second);
+        let ([(first, first_mode), (second, second_mode)], access) = (arguments, data.access);
+        #[rustfmt::skip]
+        let bytes = [
+            class, code, result as u8, access.mode as u8, access.signed.into(), access.alignment_log2,
+            first, first_mode as u8, second, second_mode as u8, are_same.into(), 0, 0, 0, 0, 0,
+        ];
+        Some(Shape { traits: u128::from_ne_bytes(bytes), ..shape })
     }
 }

@@ -95,9 +95,17 @@ impl<'a> Value<'a> {
     }
 }
 
+fn rows() -> impl Iterator<Item = &'static Row> {
+    GROUPS.iter().flat_map(|group| group.rows)
+}
+
+fn spellings_of(rows: impl Iterator<Item = &'static Row>) -> impl Iterator<Item = (&'static str, &'static Row)> {
+    rows.flat_map(|row| row.names.split(' ').map(move |name| (name, row)))
+}
+
 /// Every spelling of every option.
 fn spellings() -> impl Iterator<Item = (&'static str, &'static Row)> {
-    GROUPS.iter().flat_map(|group| group.rows).flat_map(|row| row.names.split(' ').map(move |name| (name, row)))
+    spellings_of(rows())
 }
 
 /// The value that `word` gives the option `name`, if it is that option.
@@ -138,7 +146,6 @@ pub fn parse_command_line(settings: &mut Settings, mut words: Vec<OsString>) -> 
 
 /// Applies options and inputs in order.
 pub fn parse(settings: &mut Settings, words: Vec<OsString>) -> Result {
-    let spellings: Vec<_> = spellings().collect();
     let mut words = words.into_iter();
     while let Some(word) = words.next() {
         let word = long::shortened(&word).unwrap_or(word);
@@ -148,7 +155,7 @@ pub fn parse(settings: &mut Settings, words: Vec<OsString>) -> Result {
                 settings.program_arguments.extend(words);
                 break;
             }
-            [b'-', _, ..] => apply(settings, &word, &mut words, &spellings),
+            [b'-', _, ..] => apply(settings, &word, &mut words),
             _ => Input::new(&word, settings.kind).map(|input| settings.inputs.push(input)),
         };
         if !settings.skips_faulty_options {
@@ -175,14 +182,11 @@ impl Settings {
 }
 
 /// Where two options fit a word, the one with the longer name has it.
-fn apply(
-    settings: &mut Settings,
-    word: &OsStr,
-    rest: &mut impl Iterator<Item = OsString>,
-    spellings: &[(&'static str, &Row)],
-) -> Result {
+fn apply(settings: &mut Settings, word: &OsStr, rest: &mut impl Iterator<Item = OsString>) -> Result {
     let spelling = &word.as_bytes()[usize::from(word.as_bytes().starts_with(b"--print-"))..];
-    let candidates = spellings.iter().filter_map(|&(name, row)| Some((matched(spelling, name, row.form)?, row)));
+    let may_match = |row: &&Row| row.names.as_bytes()[1] == spelling[1] || row.names.as_bytes().contains(&b' ');
+    let candidates = spellings_of(rows().filter(may_match))
+        .filter_map(|(name, row)| Some((matched(spelling, name, row.form)?, row)));
     let best = candidates.min_by_key(|(value, _)| value.raw.len());
     let is_listed = |value: &Value| !value.raw.is_empty() && accepted::is_taken_from_table(value.name, word);
     let Some((mut value, row)) = best.filter(|(value, _)| !is_listed(value)) else {
