@@ -29,6 +29,6 @@ pub use policy::{WarningPolicy, WarningRequest};
 pub use prefix_map::PrefixMap;
 pub use render::{Appearance, Label};
 pub use sanitizers::Sanitizers;
-pub use source::{LineMark, Location, Position, SourceMap};
+pub use source::{LineMark, Location, NamedLocation, Position, SourceMap};
 pub use spelling::{closest_spelling, describe_io_error};
 pub use warning::{Warning, bidi, shadow};

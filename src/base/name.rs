@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 
 /// An identifier, a literal's spelling or an assembler symbol. Valid only on the thread that made it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
-pub struct Name(u32);
+pub struct Name(pub(crate) u32);
 
 const CHUNK_SIZE: usize = 64 << 10;
 

@@ -25,6 +25,12 @@ impl Location {
     /// For what has no source, such as the command line.
     pub const NONE: Location = Location(0);
 
+    /// This with a name, as one number.
+    #[inline]
+    pub fn with_name(self, name: crate::Name) -> NamedLocation {
+        NamedLocation(u64::from(self.0) << u32::BITS | u64::from(name.0))
+    }
+
     /// The location `bytes` further on in the same file.
     #[inline]
     pub fn advanced(self, bytes: usize) -> Location {
@@ -41,6 +47,17 @@ impl Location {
     #[inline]
     pub fn is_in_macro(self) -> bool {
         self.0 >= FIRST_EXPANSION
+    }
+}
+
+/// A name and a location, in a form that is passed in one register.
+#[derive(Clone, Copy)]
+pub struct NamedLocation(u64);
+
+impl NamedLocation {
+    #[inline]
+    pub fn parts(self) -> (crate::Name, Location) {
+        (crate::Name(self.0 as u32), Location((self.0 >> u32::BITS) as u32))
     }
 }
 

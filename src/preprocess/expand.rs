@@ -12,7 +12,7 @@ use std::ops::Range;
 use rcc_base::{Diagnostic, Location, Name, Standard};
 
 use crate::macros::{Form, MacroId, Role, widened};
-use crate::{Preprocessor, Token, TokenKind, limits};
+use crate::{PackedToken, Preprocessor, Token, TokenKind, limits};
 
 struct Frame {
     /// The height of the pending stack beneath this macro's tokens.
@@ -93,20 +93,24 @@ impl Preprocessor<'_> {
     /// The next token, with macros replaced.
     #[inline]
     pub(crate) fn expanded_token(&mut self) -> Token {
+        self.expanded_and_packed().unpacked()
+    }
+
+    fn expanded_and_packed(&mut self) -> PackedToken {
         loop {
             let mut token = self.unexpanded_token();
             token.flags |= std::mem::take(&mut self.expander.carried_spacing);
             if token.kind != TokenKind::Identifier || token.has(Token::NEVER_EXPANDS) {
-                return token;
+                return token.packed();
             }
-            let Some(id) = self.macros.find(token.text) else { return token };
-            if let Some(result) = self.expand(id, token) {
-                return result;
+            let Some(id) = self.macros.find(token.text) else { return token.packed() };
+            if let Some(result) = self.expand(id, token.packed()) {
+                return result.packed();
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn unexpanded_token(&mut self) -> Token {
         self.leave_finished_macros();
         let Some(mut token) = self.expander.pending.last().copied() else { return self.file_token() };
@@ -139,7 +143,9 @@ impl Preprocessor<'_> {
     }
 
     /// Pushes the replacement of the macro that `name` names, or else returns the token that stands in its place.
-    fn expand(&mut self, id: MacroId, name: Token) -> Option<Token> {
+    #[inline(never)]
+    fn expand(&mut self, id: MacroId, name: PackedToken) -> Option<Token> {
+        let name = name.unpacked();
         if !self.expander.is_in_macro() && self.expander.argument_depth == 0 {
             (self.expander.outermost, self.expander.work) = (name.location, 0);
         }

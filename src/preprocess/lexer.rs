@@ -8,7 +8,7 @@ use rcc_base::literal::splice_length;
 use rcc_base::{Diagnostics, Location, Name, Warning};
 
 use crate::scan::{Scanned, Syntax, scan};
-use crate::{Token, TokenKind, text};
+use crate::{PackedToken, Token, TokenKind, text};
 
 pub(crate) struct Lexer<'a> {
     diagnostics: &'a Diagnostics,
@@ -42,6 +42,10 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     pub fn next(&mut self) -> Token {
+        self.next_packed().unpacked()
+    }
+
+    fn next_packed(&mut self) -> PackedToken {
         let text = &*self.text;
         let mut position = self.position;
         let mut flags = if position == 0 { Token::STARTS_LINE } else { 0 };
@@ -58,14 +62,15 @@ impl<'a> Lexer<'a> {
                 None | Some(b'\n') => {
                     self.position = position;
                     let last = position.min(text.len().saturating_sub(1));
-                    return Token::new(TokenKind::End, Name::EMPTY, self.start.advanced(last));
+                    return Token::new(TokenKind::End, Name::EMPTY, self.start.advanced(last)).packed();
                 }
                 Some(b'/') => {
                     let Some(end) = self.comment_end(position, true) else { break };
                     if self.keeps_comments && !self.in_directive {
                         self.position = end;
                         let (text, location) = (Name::from_bytes(&text[position..end]), self.start.advanced(position));
-                        return Token { kind: TokenKind::Other, flags: flags | Token::NEVER_EXPANDS, text, location };
+                        return Token { kind: TokenKind::Other, flags: flags | Token::NEVER_EXPANDS, text, location }
+                            .packed();
                     }
                     flags |= Token::SPACE_BEFORE;
                     position = end;
@@ -82,10 +87,10 @@ impl<'a> Lexer<'a> {
         let mut token = Token::new(scanned.kind, Name::EMPTY, self.start.advanced(position));
         token.flags = flags;
         if is_doubtful(scanned, rest) {
-            return self.careful_token(position, token);
+            return self.careful_token(position, token).packed();
         }
         self.position = position + scanned.length;
-        Token { flags: flags | scanned.flags, text: scanned.name(rest), ..token }
+        Token { flags: flags | scanned.flags, text: scanned.name(rest), ..token }.packed()
     }
 
     /// Reads the token at `position` from ever longer spliced copies, until it ends well inside one.

@@ -34,4 +34,4 @@ pub use predefined::{GCC_VERSION, predefined_macros};
 pub use preprocessor::Preprocessor;
 pub use print::{MacroListing, PrintOptions};
 pub use text::quoted;
-pub use token::{Token, TokenKind, TokenSource};
+pub use token::{PackedToken, Token, TokenKind, TokenSource};

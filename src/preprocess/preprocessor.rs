@@ -15,7 +15,7 @@ use crate::lexer::Lexer;
 use crate::macros::{MacroId, Macros};
 use crate::print::Event;
 use crate::scan::{Syntax, extended_character};
-use crate::{Dependency, Language, Options, Token, TokenKind, TokenSource, text};
+use crate::{Dependency, Language, Options, PackedToken, Token, TokenKind, TokenSource, text};
 
 /// An error has been reported, and the rest of the directive is to be passed over.
 pub(crate) struct Failed;
@@ -114,41 +114,49 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The next token of the current file as it is written, minding no directives.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn source_token(&mut self) -> Token {
         let token = self.lexer.next();
-        if !self.poisoned.is_empty() && self.poisoned.contains(&token.text) {
-            self.diagnostics.error(token.location, format!("attempt to use poisoned \"{}\"", token.text));
+        if !self.poisoned.is_empty() {
+            self.check_poison(token.text, token.location);
         }
         token
     }
 
+    #[cold]
+    fn check_poison(&self, text: Name, location: Location) {
+        if self.poisoned.contains(&text) {
+            self.diagnostics.error(location, format!("attempt to use poisoned \"{text}\""));
+        }
+    }
+
     /// The next token from the files, after any directives.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn file_token(&mut self) -> Token {
         if self.expander.embedding.is_some() {
             return self.embedded_token();
         }
         let token = self.source_token();
         let is_plain = !matches!(token.kind, TokenKind::Hash | TokenKind::End) && !self.diagnostics.has_stopped();
-        if is_plain { token } else { self.after_directives(token) }
+        if is_plain { token } else { self.after_directives(token.packed()).unpacked() }
     }
 
     #[inline(never)]
-    fn after_directives(&mut self, mut token: Token) -> Token {
+    fn after_directives(&mut self, token: PackedToken) -> PackedToken {
+        let mut token = token.unpacked();
         loop {
             if self.diagnostics.has_stopped() {
                 self.lexer.skip_to_end();
-                return Token::new(TokenKind::End, Name::EMPTY, token.location);
+                return Token::new(TokenKind::End, Name::EMPTY, token.location).packed();
             }
             match token.kind {
-                _ if self.lexer.in_directive => return token,
+                _ if self.lexer.in_directive => return token.packed(),
                 TokenKind::Hash if token.has(Token::STARTS_LINE) => self.directive(token),
                 TokenKind::End if !self.expander.is_collecting && self.finish_file() => {}
-                _ => return token,
+                _ => return token.packed(),
             }
             if let Some(left_by_directive) = self.expander.pending.pop() {
-                return left_by_directive;
+                return left_by_directive.packed();
             }
             token = self.source_token();
         }
@@ -220,7 +228,7 @@ impl TokenSource for Preprocessor<'_> {
         self.expander.embedding.as_mut().map_or_else(Vec::new, |embedding| embedding.take(most))
     }
 
-    fn next_token(&mut self) -> Token {
+    fn next_token(&mut self) -> PackedToken {
         loop {
             let token = self.expanded_token();
             if self.has_policy_in_macro {
@@ -228,7 +236,7 @@ impl TokenSource for Preprocessor<'_> {
                 self.diagnostics.apply_policy_at(token.location);
             }
             if token.kind != TokenKind::Other || token.has(Token::NEVER_EXPANDS) {
-                return token;
+                return token.packed();
             }
             self.diagnostics.error(token.location, unterminated(token).unwrap_or_else(|| stray(token.spelling())));
         }

@@ -167,7 +167,7 @@ fn unusual(text: &[u8], syntax: Syntax) -> Scanned {
 fn identifier(text: &[u8], syntax: Syntax) -> Scanned {
     let mut word = Scanned::new(TokenKind::Identifier, 0);
     loop {
-        word.length += text[word.length..].iter().take_while(|&&byte| IS_WORD_BYTE[usize::from(byte)]).count();
+        word.length += word_length(&text[word.length..]);
         match text.get(word.length) {
             Some(&quote @ (b'"' | b'\'')) if is_literal_prefix(&text[..word.length], quote, syntax) => {
                 return literal(text, word.length);
@@ -180,6 +180,26 @@ fn identifier(text: &[u8], syntax: Syntax) -> Scanned {
             _ => return word,
         }
     }
+}
+
+/// Tests eight bytes at once, so that the end of a word is seldom a branch that the processor guesses wrong.
+#[inline]
+fn word_length(text: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    let (chunks, rest) = text.as_chunks::<8>();
+    for (index, &chunk) in chunks.iter().enumerate() {
+        let bytes = u64::from_le_bytes(chunk);
+        let within = |ascii: u64, first: u8, last: u8| {
+            (ascii + ONES * u64::from(0x80 - first)) & !(ascii + ONES * u64::from(0x7f - last))
+        };
+        let ascii = bytes & (ONES * 0x7f);
+        let taken = within(ascii | (ONES * 0x20), b'a', b'z') | within(ascii, b'0', b'9') | within(ascii, b'_', b'_');
+        let others = (!taken | bytes) & (ONES * 0x80);
+        if others != 0 {
+            return 8 * index + others.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * chunks.len() + rest.iter().take_while(|&&byte| IS_WORD_BYTE[usize::from(byte)]).count()
 }
 
 fn is_literal_prefix(word: &[u8], quote: u8, syntax: Syntax) -> bool {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rcc_base::{Location, Name};
+use rcc_base::{Location, Name, NamedLocation};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Token {
@@ -14,6 +14,26 @@ pub struct Token {
 }
 
 const _: () = assert!(size_of::<Token>() == 12);
+
+/// A token as two numbers, which a function returns in registers. Returned through memory, it would be written field by
+/// field and then read whole, and a processor stalls on that.
+#[derive(Clone, Copy)]
+pub struct PackedToken(NamedLocation, u16);
+
+impl PackedToken {
+    #[inline]
+    pub fn unpacked(self) -> Token {
+        let ((text, location), [kind, flags]) = (self.0.parts(), self.1.to_le_bytes());
+        Token { kind: TokenKind::ALL[usize::from(kind)], flags, text, location }
+    }
+}
+
+impl Token {
+    #[inline]
+    pub(crate) fn packed(self) -> PackedToken {
+        PackedToken(self.location.with_name(self.text), u16::from_le_bytes([self.kind as u8, self.flags]))
+    }
+}
 
 impl Token {
     pub const SPACE_BEFORE: u8 = 1;
@@ -81,7 +101,7 @@ pub(crate) fn spell(tokens: &[Token]) -> Vec<u8> {
 
 /// What the parser reads from. After the end, it yields [`TokenKind::End`] for ever.
 pub trait TokenSource {
-    fn next_token(&mut self) -> Token;
+    fn next_token(&mut self) -> PackedToken;
 
     /// Whether the last token was a comma between the numbers of an `#embed`.
     fn is_embedding(&self) -> bool {
@@ -114,6 +134,11 @@ macro_rules! token_kinds {
         }
 
         impl TokenKind {
+            const ALL: &[TokenKind] = {
+                use TokenKind::*;
+                &[End, Identifier, Number, Character, String, Other, Pragma, PragmaEnd, $($variant,)*]
+            };
+
             /// The usual spelling of a punctuator.
             pub fn punctuator(self) -> Option<&'static str> {
                 match self {

@@ -69,31 +69,43 @@ impl<'a> Instructions<'a> {
             };
             fields.clear();
             for &recipe in &machine[recipes] {
-                fields.push(match recipe {
-                    Recipe::Result(index) => self.operand(results[index as usize]),
-                    Recipe::Argument(index) => self.argument(code, index.into(), arguments),
-                    Recipe::ArgumentOrZero(index) => match self.operand(arguments[index as usize]) {
-                        Operand::Integer(0) => Operand::Register(Register::ZERO),
-                        other => other,
-                    },
-                    Recipe::Computed(expression) => {
-                        Operand::Integer(machine.compute(code, expression, |slot| self.number(arguments[slot])))
+                // Pushed from their own arms, the usual operands are not copied on the way.
+                let kind = match recipe {
+                    Recipe::Result(index) => Some(self.function.kind(results[usize::from(index)])),
+                    Recipe::Argument(index) | Recipe::ArgumentOrZero(index) => {
+                        Some(self.function.kind(arguments[usize::from(index)]))
                     }
-                    Recipe::Register(register) => Operand::Register(register),
-                    Recipe::Integer(integer) => Operand::Integer(integer),
-                    Recipe::Relocated { relocation, argument } if code == self.context.hooks().literal_address => {
-                        let literal = self.literals.entry(arguments[argument as usize]);
-                        under((*literal.or_insert_with(|| self.stream.new_labels(1))).into(), relocation)
-                    }
-                    Recipe::Relocated { relocation, argument } => {
-                        under(self.operand(arguments[argument as usize]), relocation)
-                    }
-                    Recipe::RelocatedLabel { relocation, label: number } => {
-                        under(label(self.stream, number).into(), relocation)
-                    }
-                    Recipe::LocalLabel(number) => label(self.stream, number).into(),
-                    Recipe::BranchTarget => target.expect("a branch has a target").into(),
-                });
+                    _ => None,
+                };
+                match kind {
+                    Some(ValueKind::Register(register)) => fields.push(Operand::Register(register)),
+                    Some(ValueKind::Integer(integer)) if integer != 0 => fields.push(Operand::Integer(integer)),
+                    _ => fields.push(match recipe {
+                        Recipe::Result(index) => self.operand(results[index as usize]),
+                        Recipe::Argument(index) => self.argument(code, index.into(), arguments),
+                        Recipe::ArgumentOrZero(index) => match self.operand(arguments[index as usize]) {
+                            Operand::Integer(0) => Operand::Register(Register::ZERO),
+                            other => other,
+                        },
+                        Recipe::Computed(expression) => {
+                            Operand::Integer(machine.compute(code, expression, |slot| self.number(arguments[slot])))
+                        }
+                        Recipe::Register(register) => Operand::Register(register),
+                        Recipe::Integer(integer) => Operand::Integer(integer),
+                        Recipe::Relocated { relocation, argument } if code == self.context.hooks().literal_address => {
+                            let literal = self.literals.entry(arguments[argument as usize]);
+                            under((*literal.or_insert_with(|| self.stream.new_labels(1))).into(), relocation)
+                        }
+                        Recipe::Relocated { relocation, argument } => {
+                            under(self.operand(arguments[argument as usize]), relocation)
+                        }
+                        Recipe::RelocatedLabel { relocation, label: number } => {
+                            under(label(self.stream, number).into(), relocation)
+                        }
+                        Recipe::LocalLabel(number) => label(self.stream, number).into(),
+                        Recipe::BranchTarget => target.expect("a branch has a target").into(),
+                    }),
+                }
             }
             self.stream.instruction(machine.line_opcode(opcodes).unwrap_or(machine[opcodes][0]), &fields);
         }

@@ -85,10 +85,10 @@ impl<'a> Parser<'a> {
         self.check.finish()
     }
 
-    #[inline]
+    #[inline(always)]
     fn fetch(&mut self) -> Token {
         loop {
-            let token = self.source.next_token();
+            let token = self.source.next_token().unpacked();
             if token.kind != TokenKind::Pragma {
                 return token;
             }
@@ -104,13 +104,13 @@ impl<'a> Parser<'a> {
             TokenKind::RightBrace => self.braces = self.braces.saturating_sub(1),
             _ => {}
         }
-        self.token = match self.ahead.pop_front() {
+        let token = match self.ahead.pop_front() {
             Some(token) => token,
             None => self.fetch(),
         };
-        self.keyword = None;
-        if self.token.kind == TokenKind::Identifier {
-            let entry = self.keywords.get(self.token.text);
+        (self.token, self.keyword) = (token, None);
+        if token.kind == TokenKind::Identifier {
+            let entry = self.keywords.get(token.text);
             self.keyword = entry.keyword;
             if let Some(standard) = entry.is_from {
                 self.check.since(standard, self.token.location, &format!("'{}'", self.token.text));

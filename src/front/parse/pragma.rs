@@ -17,7 +17,7 @@ impl Parser<'_> {
 
     #[cold]
     pub(super) fn pragma(&mut self, location: Location) {
-        let tokens = std::iter::repeat_with(|| self.source.next_token());
+        let tokens = std::iter::repeat_with(|| self.source.next_token().unpacked());
         let tokens = tokens.take_while(|token| !matches!(token.kind, TokenKind::PragmaEnd | TokenKind::End));
         let words: Vec<&str> = tokens.map(|token| token.kind.punctuator().unwrap_or(token.text.as_str())).collect();
         let pragmas = &mut self.check.pragmas;

@@ -116,16 +116,17 @@ impl Network {
                     continue;
                 }
             }
-            let mut number = self.nodes[node as usize].first_arc;
+            let (mut number, search, mut scanned) = (self.nodes[node as usize].first_arc, self.searches, 0);
             while let Some(&Arc { head, next, capacity }) = self.arcs.get(number as usize) {
                 let reached = &mut self.nodes[head as usize];
-                if capacity > 0.0 && reached.search != self.searches && !reached.is_inside {
-                    (reached.search, reached.parent_arc) = (self.searches, number);
+                if capacity > 0.0 && reached.search != search && !reached.is_inside {
+                    (reached.search, reached.parent_arc) = (search, number);
                     self.queue.push(head);
                 }
                 number = next;
-                self.arcs_scanned += 1;
+                scanned += 1;
             }
+            self.arcs_scanned += scanned;
         }
         self.work += next as u64;
         has_found

@@ -241,6 +241,10 @@ impl Region {
             if is_blocked(link.blocked) || rent > store + reload {
                 network.add_bias(link.from, -store);
                 network.add_bias(link.to, -reload);
+            } else if is_blocked(self.nodes[link.from as usize].blocked) {
+                network.add_bias(link.to, -reload);
+            } else if is_blocked(self.nodes[link.to as usize].blocked) {
+                network.add_bias(link.from, -store);
             } else {
                 // The rent is due only if both ends are inside, so a reload spares it.
                 network.add_bias(link.to, -rent.min(reload));
