@@ -220,7 +220,17 @@ impl<'a> Program<'a> {
     }
 
     fn execute(&self, target: &Target, limit: Duration) -> io::Result<Finished> {
-        self.run(toolchain::emulator(target, Path::new("./program")), limit)
+        let program = Path::new("./program");
+        // On RV32, QEMU 7.2 gives wrong results for some vector instructions with scalar operands.
+        if target.xlen() == 32
+            && target.has("v")
+            && let Some(simulator) = self.runner.settings.compiler.sibling(crate::execution::SIMULATOR)
+        {
+            let mut command = Command::new(simulator);
+            command.arg(program);
+            return self.run(command, limit);
+        }
+        self.run(toolchain::emulator(target, program), limit)
     }
 
     /// What GCC's build prints, if it builds and ends well.

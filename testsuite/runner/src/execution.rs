@@ -13,7 +13,7 @@ use crate::{Job, Report, Runner, Status, Verdict, diagnostics, pattern, toolchai
 const PROGRAM: &str = "./program.exe";
 
 /// Runs programs that use instructions from a user's machine description.
-const SIMULATOR: &str = "rcc-sim";
+pub(crate) const SIMULATOR: &str = "rcc-sim";
 
 pub fn run(runner: &Runner, job: &Job) -> Report {
     let mut report = Report::default();
