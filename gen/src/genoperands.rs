@@ -114,7 +114,7 @@ pub fn placements(
         (Some(register), Some(zero)) if prints_zero && zero.constraints.iter().all(|&id| is_zero(&machine[id])) => {
             [tied, Some(Placement { place: Place::RegisterOrZero, ..register }), None, memory]
         }
-        (register, immediate) => [tied, register.filter(|_| !operand.is_constant()), immediate, memory],
+        (register, immediate) => [tied, if operand.is_constant() { None } else { register }, immediate, memory],
     }
     .into_iter()
     .flatten()

@@ -173,7 +173,10 @@ impl Shaper<'_> {
         let mut shapes = Vec::new();
         for place in destination.operand().map_or_else(|| self.shapes(destination), exactly) {
             let is_register = place.test.is_some_and(|test| test.code == Code::Reg);
-            let values = source.operand().filter(|_| is_register).map_or_else(|| self.shapes(source), exactly);
+            let values = match source.operand() {
+                Some(operand) if is_register => exactly(operand),
+                _ => self.shapes(source),
+            };
             shapes.extend(combine(set.clone(), &[vec![place], values]));
         }
         shapes.truncate(VARIANT_LIMIT);

@@ -114,7 +114,10 @@ impl<'m> Encoder<'m> {
             emit(Piece { encoded, operands: &[], short: None });
             return Ok(());
         }
-        let encoded = self.choose(opcode, operands).filter(|_| context.depth < DEPTH_LIMIT).ok_or(Misfit)?;
+        if context.depth >= DEPTH_LIMIT {
+            return Err(Misfit);
+        }
+        let encoded = self.choose(opcode, operands).ok_or(Misfit)?;
         let row = &self.machine[encoded.opcode];
         let is_compressed = row.size != 0 && !row.expansion.is_empty();
         let short = match context.short {
@@ -186,7 +189,10 @@ impl<'m> Encoder<'m> {
 
     #[inline]
     pub(crate) fn compress(&self, opcode: &Opcode, operands: &[Operand]) -> Option<Encoded> {
-        self.machine.compressions(opcode).filter(|_| self.compresses).find_map(|compression| {
+        if !self.compresses {
+            return None;
+        }
+        self.machine.compressions(opcode).find_map(|compression| {
             let sources = self.bind(compression.pattern, operands)?;
             self.encode(compression.short, |index| &operands[usize::from(sources[index])])
         })

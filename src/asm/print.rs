@@ -130,7 +130,10 @@ pub(crate) fn instruction(
             },
         }
     }
-    let last_prefix = places.last().filter(|_| is_omitted).map_or("", |place| machine.split_prefix(place).0);
+    let last_prefix = match places.last() {
+        Some(place) if is_omitted => machine.split_prefix(place).0,
+        _ => "",
+    };
     put!(text, last_prefix, &machine[opcode.suffix]);
 }
 

@@ -16,9 +16,16 @@ pub struct Name(pub(crate) u32);
 
 const CHUNK_SIZE: usize = 64 << 10;
 
+/// It has all that a search reads, but for the text itself.
+struct Entry {
+    text: &'static [u8],
+    /// A part of the text's hash.
+    hash: u32,
+    name: Name,
+}
+
 struct Interner {
-    /// Each name's number with part of its hash, so that growing the table reads no text.
-    table: HashTable<(u32, u32)>,
+    table: HashTable<Entry>,
     texts: Vec<&'static [u8]>,
     unused: &'static mut [u8],
 }
@@ -35,9 +42,8 @@ impl Interner {
     fn intern(&mut self, text: &[u8]) -> Name {
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let hash = FxBuildHasher.hash_one(text) as u32;
-        let is_same = |&(index, other): &(u32, u32)| other == hash && self.texts[index as usize] == text;
-        if let Some(&(index, _)) = self.table.find(spread(hash), is_same) {
-            return Name(index);
+        if let Some(entry) = self.table.find(spread(hash), |entry| entry.hash == hash && entry.text == text) {
+            return entry.name;
         }
         if self.unused.len() < text.len() {
             self.unused = vec![0; text.len().max(CHUNK_SIZE)].leak();
@@ -45,10 +51,10 @@ impl Interner {
         let (stored, rest) = std::mem::take(&mut self.unused).split_at_mut(text.len());
         stored.copy_from_slice(text);
         self.unused = rest;
-        let index = self.texts.len() as u32;
-        self.texts.push(stored);
-        self.table.insert_unique(spread(hash), (index, hash), |&(_, hash)| spread(hash));
-        Name(index)
+        let (name, text) = (Name(self.texts.len() as u32), &*stored);
+        self.texts.push(text);
+        self.table.insert_unique(spread(hash), Entry { text, hash, name }, |entry| spread(entry.hash));
+        name
     }
 }
 

@@ -93,7 +93,7 @@ impl WarningPolicy {
     fn apply(&mut self, name: &str, mut request: WarningRequest, at_least: Closeness) -> bool {
         let (name, text) = name.split_once('=').unwrap_or((name, ""));
         let named = Warning::named(name);
-        let value = named.filter(|_| !text.is_empty()).and_then(|warning| warning.read_value(text));
+        let value = if text.is_empty() { None } else { named.and_then(|warning| warning.read_value(text)) };
         if value == Some(0) && !named.is_some_and(Warning::takes_size) && request != WarningRequest::NotError {
             request = WarningRequest::Hide;
         }

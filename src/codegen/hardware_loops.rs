@@ -78,7 +78,10 @@ pub fn counted(function: &Function, block: Block, context: &Context) -> Option<C
     let mut count = 0;
     for &insn in body.iter().filter(|&&insn| insn != step) {
         let touched = liveness::reads(function, insn) | liveness::changes(function, insn, context);
-        count += instruction_count(function, insn, context).filter(|_| !touched.contains(counter))?;
+        if touched.contains(counter) {
+            return None;
+        }
+        count += instruction_count(function, insn, context)?;
     }
     // A macro, such as that for a constant, may be several instructions.
     let longest =

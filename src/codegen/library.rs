@@ -35,7 +35,7 @@ pub fn call(
         });
     }
     let modes: SmallVec<[Mode; 4]> = passed.iter().map(|&value| builder.mode(value)).collect();
-    let signature = Signature::of_scalars(context.target.abi, &modes, result.filter(|_| returned.is_none()));
+    let signature = Signature::of_scalars(context.target.abi, &modes, if returned.is_none() { result } else { None });
     let callee = builder.symbol_address(context.module.declare(Name::new(name), SymbolKind::Function), 0);
     let insn: Insn = builder.call(CallData { signature, purity, ..CallData::default() }, callee, &passed);
     let value = match returned {

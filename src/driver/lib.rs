@@ -95,7 +95,8 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
         if let Some(records) = records.filter(|records| !settings.checks_asm || !records.is_empty()) {
             output::print_error(&sarif::log(&records, status == 0));
         }
-        ExitCode::from(status)
+        // Returning would unmap the stack, which the system is about to do anyway.
+        std::process::exit(status.into())
     })
 }
 

@@ -149,10 +149,10 @@ impl Machine {
     #[inline]
     pub fn split_prefix(&self, operand: &OpcodeOperand) -> (&str, &str) {
         let prefix = &self[operand.prefix];
-        prefix
-            .strip_suffix(',')
-            .filter(|_| self[operand.field].default.is_some())
-            .map_or((prefix, ""), |before| (before, ","))
+        match prefix.strip_suffix(',') {
+            Some(before) if self[operand.field].default.is_some() => (before, ","),
+            _ => (prefix, ""),
+        }
     }
 
     /// How the opcode is written: `lw rd,imm(rs1)`.

@@ -35,7 +35,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
     let insns = function.layout.iter().flat_map(|&block| &function[block].insns);
     let found: Vec<(Insn, i64)> = insns.filter_map(|&insn| Some((insn, power(function, context, insn)?))).collect();
-    for &(insn, power) in found.iter().rev().filter(|_| context.spend_fuel()) {
+    for &(insn, power) in found.iter().rev() {
+        if !context.spend_fuel() {
+            break;
+        }
         let operands = [0, 1].map(|index| function[insn].argument(index));
         cfg::replace_with_blocks(function, insn, |builder| Some(scaled(builder, operands, power)));
     }

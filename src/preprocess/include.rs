@@ -161,7 +161,8 @@ impl Preprocessor<'_> {
     }
 
     pub(crate) fn search_for(&self, header: &HeaderName, is_next: bool) -> Search<'static> {
-        match self.file.next_directory.filter(|_| is_next) {
+        let next_directory = if is_next { self.file.next_directory } else { None };
+        match next_directory {
             Some(first_directory) => Search { nearby: None, first_directory },
             None if header.is_angled => {
                 Search { nearby: None, first_directory: self.options.search_path.first_angled() }

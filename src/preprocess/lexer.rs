@@ -249,8 +249,7 @@ impl<'a> Lexer<'a> {
         let mut position = self.position;
         let mut quote = None;
         loop {
-            let is_plain = |byte: &&u8| !matches!(byte, b'\n' | b'/' | b'\\' | b'"' | b'\'');
-            position += text[position..].iter().take_while(is_plain).count();
+            position += plain_length(&text[position..]);
             position = match text.get(position) {
                 None | Some(b'\n') => break,
                 Some(b'/') if quote.is_none() => self.comment_end(position, true).unwrap_or(position + 1),
@@ -282,6 +281,23 @@ impl<'a> Lexer<'a> {
             }
         }
     }
+}
+
+/// How many bytes come before the first that may end a line, or start a comment, a literal or a splice.
+#[inline]
+fn plain_length(text: &[u8]) -> usize {
+    let is_special = |byte: u8| (byte == b'\n') | (byte == b'/') | (byte == b'\\') | (byte == b'"') | (byte == b'\'');
+    // With no early exit within a chunk, its bytes are tested together.
+    let chunks =
+        text.as_chunks::<16>().0.iter().map(|chunk| u128::from_le_bytes(chunk.map(|byte| is_special(byte).into())));
+    let mut length = 0;
+    for marks in chunks {
+        if marks != 0 {
+            return length + marks.trailing_zeros() as usize / 8;
+        }
+        length += 16;
+    }
+    length + text[length..].iter().take_while(|&&byte| !is_special(byte)).count()
 }
 
 /// Whether a splice might carry the token on, or it might be the prefix of a raw string.

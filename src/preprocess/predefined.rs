@@ -131,7 +131,9 @@ impl Definitions {
 
     /// Defines each of `names` as 1, if `condition` holds.
     fn flags(&mut self, condition: bool, names: &str) {
-        names.split(' ').filter(|_| condition).for_each(|name| self.define(name, 1));
+        if condition {
+            names.split(' ').for_each(|name| self.define(name, 1));
+        }
     }
 
     fn standard(&mut self, language: Language, dialect: &Dialect) {

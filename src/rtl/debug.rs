@@ -152,7 +152,8 @@ impl Function {
         let Held::Value(value) = binding.held else { return Some(binding) };
         let value = self.resolve(value);
         let held = match (self.kind(value), self.bits(value)) {
-            (_, Some(bits)) => Held::Number(u64::try_from(bits).ok().filter(|_| binding.size <= 8)?),
+            (_, Some(_)) if binding.size > 8 => return None,
+            (_, Some(bits)) => Held::Number(u64::try_from(bits).ok()?),
             (ValueKind::Symbol(symbol, offset), _) => Held::Symbol(symbol, offset),
             (ValueKind::Frame(slot, offset), _) => Held::Frame(slot, offset),
             _ => Held::Value(value),

@@ -269,7 +269,10 @@ impl Checker<'_, '_> {
     /// Around inner loops, lanes must not meet at all. They meet where their distance is a multiple of every inner step.
     fn in_nest(&mut self, earlier: &Access, later: &Access) -> Option<Outcome<()>> {
         let (own, other) = (earlier.walk.as_ref()?, later.walk.as_ref()?);
-        let step = i128::from(own.step.as_constant().filter(|_| own.step == other.step)?);
+        if own.step != other.step {
+            return None;
+        }
+        let step = i128::from(own.step.as_constant()?);
         let distance = i128::from(other.base.beyond(&own.base)?);
         let mut period = 0;
         for (_, inner_step, _) in [own, other].into_iter().filter_map(|walk| walk.inner.as_ref()) {

@@ -212,7 +212,8 @@ fn plan_all(
         let turn_cost =
             scalar_cost(&mut evolutions, context, &frequencies) + children.iter().map(run_cost).sum::<f32>();
         let inners = children.iter().map(|&child| &shapes[child]).collect();
-        let outer = outer_of(shape, shapes).filter(|_| matches!(backend, Backend::Unit(_))).map(|outer| {
+        let outer = if let Backend::Unit(_) = backend { outer_of(shape, shapes) } else { None };
+        let outer = outer.map(|outer| {
             let counts = Evolutions::new(function, outer, &facts).counts;
             let exact = counts.iter().filter(|count| count.is_exact);
             (outer, exact.map(|count| count.most.saturating_add(1)).min().unwrap_or(u64::MAX))
@@ -234,7 +235,11 @@ fn plan_all(
     for (index, outcome) in outcomes.into_iter().enumerate().filter_map(|(index, outcome)| Some((index, outcome?))) {
         let location = function[function.terminator(shapes[index].latch.block)].location;
         report(context, location, outcome.as_ref().map(|plan| loops::description(plan, context)));
-        plans.extend(outcome.ok().filter(|_| context.spend_fuel()).map(|plan| (index, plan)));
+        if let Ok(plan) = outcome
+            && context.spend_fuel()
+        {
+            plans.push((index, plan));
+        }
     }
     plans
 }

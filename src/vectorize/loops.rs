@@ -144,7 +144,9 @@ impl<'a> Candidate<'a> {
                             last
                         },
                     );
-                    first_refusal = first_refusal.or(outcome.err().filter(|_| !may_reorder));
+                    if !may_reorder {
+                        first_refusal = first_refusal.or(outcome.err());
+                    }
                     if found.len() > count {
                         break;
                     }
@@ -171,7 +173,7 @@ impl<'a> Candidate<'a> {
         let mut body = Body::read(self.around, self.shape, &[], false)?;
         let moves = |access: &&crate::program::Access| !body.program.graph.is_scalar(access.node);
         let lane = body.program.accesses.iter().find(moves).map_or(Mode::Void, |access| access.scalar.mode);
-        let Some(lanes) = packer.lanes(lane).filter(|_| body.leaving.is_none() && body.count.is_some()) else {
+        let (Some(lanes), None, Some(_)) = (packer.lanes(lane), body.leaving, &body.count) else {
             return Err(refusal(
                 "packed lanes are only for counted loops over elements of a width that they have",
                 None,
@@ -406,7 +408,8 @@ impl Plan {
         } else {
             way_in
         };
-        let setting = emit::Setting { fallback: Some(&way_in), outer: outer.filter(|_| !program.held.is_empty()) };
+        let setting =
+            emit::Setting { fallback: Some(&way_in), outer: if program.held.is_empty() { None } else { outer } };
         let results = emit::emit(&mut builder, &self.terms, lanes, setting);
         if self.division.resumes {
             builder.jump(shape.header, &results);

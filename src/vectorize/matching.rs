@@ -123,7 +123,10 @@ impl<'s, 'a> Attempt<'s, 'a> {
                     swapped.swap(0, 1);
                     swapped
                 });
-                let orders = [data.operands].into_iter().chain(swapped).filter(|_| suits);
+                if !suits {
+                    return Vec::new();
+                }
+                let orders = [data.operands].into_iter().chain(swapped);
                 orders.flat_map(|nodes| self.all(operands, &nodes, so_far.clone())).collect()
             }
             _ => Vec::new(),
@@ -234,7 +237,11 @@ impl<'s, 'a> Attempt<'s, 'a> {
                 (LaneKind::Operation(Code::Umod), [LaneTerm { kind: LaneKind::Operand(index), .. }, modulus]) => {
                     let is_of_element = modulus.kind == LaneKind::Quantity(LaneQuantity::ElementBits);
                     let constant = scaled(mode, -1).map(|half| self.selector.graph.constant(half, amount));
-                    constant.filter(|_| !is_of_element).and_then(|it| self.operand((*index).into(), it, so_far.clone()))
+                    if is_of_element {
+                        None
+                    } else {
+                        constant.and_then(|it| self.operand((*index).into(), it, so_far.clone()))
+                    }
                 }
                 _ => None,
             };

@@ -311,7 +311,8 @@ impl Selector<'_> {
             (Neg, &[value]) => vec![graph.plain(Minus, mode, &[zero, value])],
             (Abs, &[value]) => {
                 let negated = graph.plain(Neg, mode, &[value]);
-                let Some(integer) = scaled(mode, 0).filter(|_| mode.is_float()) else {
+                let integer = if mode.is_float() { scaled(mode, 0) } else { None };
+                let Some(integer) = integer else {
                     return vec![graph.plain(Smax, mode, &[value, negated])];
                 };
                 let operands = [graph.plain(Bitcast, integer, &[value]), graph.constant(integer, 0)];

@@ -281,7 +281,9 @@ fn target_name(machine: &Machine, word: &str) -> Option<Expression> {
             .map(|constant| machine[constant].value)
             .or_else(|| machine.find::<RegisterClass>(word).map(|class| class.index() as i64))
             .or_else(|| Some(Mode::from_name(word.trim_start_matches("E_").strip_suffix("mode")?)? as i64))
-            .or_else(|| Some(Code::from_name(&word.to_lowercase()).filter(|_| word == word.to_uppercase())? as i64))?,
+            .or_else(|| {
+                if word == word.to_uppercase() { Some(Code::from_name(&word.to_lowercase())? as i64) } else { None }
+            })?,
     };
     Some(Expression::Integer(value))
 }

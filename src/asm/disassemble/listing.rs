@@ -126,7 +126,9 @@ pub fn list_object<'m>(
     let symbols = Symbols::new(&file);
     let stated = file.section_by_name(".riscv.attributes").and_then(|section| arch_attribute(section.data().ok()?));
     let mut arches = IndexSet::from([""]);
-    arches.extend(symbols.mappings.iter().filter_map(|row| row.2).filter(|_| options.arch.is_none()));
+    if options.arch.is_none() {
+        arches.extend(symbols.mappings.iter().filter_map(|row| row.2));
+    }
     let isa = |arch: &&str| match &options.arch {
         Some(given) => machine.parse_arch(given).map_err(|fault| format!("'{given}': {fault}")),
         None => known_part(machine, Some(*arch).filter(|arch| !arch.is_empty()).or(stated), xlen),
@@ -220,7 +222,8 @@ impl<'d> Listing<'_, 'd> {
     /// Lists `bytes` from `offset` on.
     fn section(&mut self, section: &::object::Section<'d, '_>, bytes: &[u8], mut offset: usize) -> io::Result<()> {
         let (index, start) = (section.index().0, section.address());
-        let mut relocations: Vec<_> = section.relocations().filter(|_| self.options.shows_relocations).collect();
+        let mut relocations: Vec<_> =
+            if self.options.shows_relocations { section.relocations().collect() } else { Vec::new() };
         relocations.retain(|row| row.0 >= start.wrapping_add(offset as u64));
         relocations.sort_by_key(|row| row.0);
         let mut relocations = relocations.into_iter().peekable();
@@ -231,7 +234,7 @@ impl<'d> Listing<'_, 'd> {
             let ([symbol, next_symbol], [mapping, next_mapping]) =
                 (around(&self.symbols.names, index, address), around(&self.symbols.mappings, index, address));
             let heading = symbol.filter(|row| row.1 == address).map(|row| row.2);
-            if let Some(name) = heading.or(section.name().ok().filter(|_| offset == 0)) {
+            if let Some(name) = heading.or(if offset == 0 { section.name().ok() } else { None }) {
                 writeln!(self.out, "\n{address:0full_width$x} <{name}>:")?;
             }
             if let Some(annotator) = &mut self.annotator {
@@ -241,7 +244,7 @@ impl<'d> Listing<'_, 'd> {
             let boundary = [next_symbol.map(|row| row.1), next_mapping.map(|row| row.1)].into_iter().flatten().min();
             let room = boundary.map_or(usize::MAX, |boundary| (boundary - address) as usize).min(bytes.len() - offset);
             let is_code = section.kind() == SectionKind::Text || self.options.all_sections;
-            let arch = mapping.map_or(Some("").filter(|_| is_code), |row| row.2);
+            let arch = mapping.map_or(is_code.then_some(""), |row| row.2);
             let (size, line) = self.line(&bytes[offset..offset + room], (index, address), arch);
             writeln!(self.out, "{address:width$x}:\t{line}")?;
             offset += size;
@@ -256,7 +259,7 @@ impl<'d> Listing<'_, 'd> {
     /// The instruction at the front of `bytes`, or the datum if there is no `arch`, and its size.
     fn line(&mut self, bytes: &[u8], place: (usize, u64), arch: Option<&str>) -> (usize, String) {
         let number = |size: usize| bytes[..size].iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
-        let length = arch.filter(|_| bytes.len() >= 2).map(|_| usize::from(instruction_length(number(2) as u16)));
+        let length = (arch.is_some() && bytes.len() >= 2).then(|| usize::from(instruction_length(number(2) as u16)));
         let length = length.filter(|&length| length <= bytes.len());
         let size = length.unwrap_or(1 << bytes.len().min(4).ilog2());
         let (word, digits) = (number(size), 2 * size);
@@ -316,9 +319,11 @@ impl<'d> Listing<'_, 'd> {
         // The base follows an offset, and precedes an addend.
         let is_addition = Some(opcode) == machine.opcode_with_role(Role::AddImmediate);
         let base = register(if is_addition { index - 1 } else { index + 1 })?;
-        let known = self.upper_parts[base.index()]
-            .take()
-            .or(self.symbols.global_pointer.filter(|_| base == Register::GLOBAL_POINTER));
+        let known = self.upper_parts[base.index()].take().or(if base == Register::GLOBAL_POINTER {
+            self.symbols.global_pointer
+        } else {
+            None
+        });
         Some(known?.wrapping_add_signed(value))
     }
 

@@ -249,8 +249,10 @@ impl Object<'_> {
         let mut written: Vec<(Common, Place)> = Vec::new();
         for (index, procedure) in frames.finished.iter().enumerate() {
             let mut common = procedure.common.clone();
-            common.data_encoding = procedure.language_data.filter(|_| is_eh).map(|pointer| pointer.encoding);
-            common.personality = common.personality.filter(|_| is_eh);
+            common.data_encoding = if is_eh { procedure.language_data.map(|pointer| pointer.encoding) } else { None };
+            if !is_eh {
+                common.personality = None;
+            }
             let alignment = if is_eh { 4 } else { word };
             let shared = written.iter().rfind(|row| row.0 == common).map(|row| row.1).unwrap_or_else(|| {
                 let place = self.here();

@@ -244,7 +244,10 @@ impl Object<'_> {
         }
         // The linker reads frame tables, and knows only this way to say "from here".
         let is_frame_table = || self.sections[self.section_of(fixup.place)].header.name.as_bytes() == b".eh_frame";
-        let base = value.minus.filter(|_| size == 4 && is_frame_table()).and_then(|minus| self.place_of(minus));
+        let base = match value.minus {
+            Some(minus) if size == 4 && is_frame_table() => self.place_of(minus),
+            _ => None,
+        };
         if let Some(distance) = base.and_then(|base| self.distance(base, fixup.place, Knowledge::FINAL)) {
             self.relocate(image, address, elf::R_RISCV_32_PCREL, value.plus, value.constant.wrapping_add(distance));
         } else if value.minus.is_some() {

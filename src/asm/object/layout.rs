@@ -253,13 +253,14 @@ impl Object<'_> {
     ) -> SmallVec<[Encoded; 3]> {
         let (machine, long) = (self.machine, branch.long);
         let is_conditional = machine[machine[long.opcode].effects].flow == Flow::Branch;
-        let Some(jump) = self.fillers.jump.filter(|_| is_conditional) else { return [long].into_iter().collect() };
+        let (Some(jump), true) = (self.fillers.jump, is_conditional) else { return [long].into_iter().collect() };
         let over_jump = |form: Encoded| form.aimed(machine, (form.size(machine) + jump.size(machine)) as i64);
         let Some(opposite) = *opposites.entry(long.opcode).or_insert_with(|| machine.opposite_branch(long.opcode))
         else {
             return [over_jump(long), over_jump(jump), jump].into();
         };
-        let short_opposite = branch.short.filter(|_| is_local).and_then(|short| {
+        let short = if is_local { branch.short } else { None };
+        let short_opposite = short.and_then(|short| {
             let mut candidates = machine.compressions(&machine[opposite]).map(|compression| compression.short);
             candidates
                 .find(|&id| machine[id].operands == machine[short.opcode].operands)

@@ -50,12 +50,12 @@ impl Parser<'_, '_> {
     pub(super) fn octas(&mut self) -> Result {
         self.list(|parser| {
             let mut after = parser.cursor;
-            let value = match parse_number(after.word()).filter(|_| matches!(after.peek(), None | Some(b','))) {
-                Some(number) => {
+            let value = match parse_number(after.word()) {
+                Some(number) if matches!(after.peek(), None | Some(b',')) => {
                     parser.cursor = after;
                     number
                 }
-                None => i128::from(parser.constant()?) as u128,
+                _ => i128::from(parser.constant()?) as u128,
             };
             parser.assembler.object.data(&value.to_le_bytes());
             Ok(())

@@ -57,7 +57,13 @@ impl Parser<'_, '_> {
         let nearness =
             Nearness { is_only_off, is_read_through: mismatch.is_none(), position: self.cursor.position, is_on };
         let fault = misfit.or_else(|| mismatch.map(|mismatch| self.mismatch(id, mismatch, reading.operands.len())));
-        (nearness, fault.filter(|_| is_on).unwrap_or_else(|| self.fault(self.lack(opcode))))
+        (
+            nearness,
+            match fault {
+                Some(fault) if is_on => fault,
+                _ => self.fault(self.lack(opcode)),
+            },
+        )
     }
 
     /// What the target would need for an opcode that is off.

@@ -190,7 +190,8 @@ impl Parser<'_, '_> {
 
     fn zero_offset(&mut self) -> Match<()> {
         let before = self.cursor;
-        let outcome = match self.small_expression().ok().filter(|_| self.cursor.peek() == Some(b'(')) {
+        let outcome = match self.small_expression().ok() {
+            _ if self.cursor.peek() != Some(b'(') => Ok(()),
             Some((None, value)) if self.known(value) == Some(0) => return Ok(()),
             Some(_) => Err(Mismatch::Offset),
             None => Ok(()),
@@ -260,9 +261,11 @@ impl Parser<'_, '_> {
                 };
                 // On RV32, 0xffffffff is -1.
                 let wraps = field.is_signed() && !self.assembler.object.is_64_bit;
-                Ok(Operand::Integer(
-                    u32::try_from(number).ok().filter(|_| wraps).map_or(number, |word| i64::from(word as i32)),
-                ))
+                Ok(Operand::Integer(if wraps && u32::try_from(number).is_ok() {
+                    i64::from(number as i32)
+                } else {
+                    number
+                }))
             }
             (operator, value) => Ok(self.address(operator, value)),
         }

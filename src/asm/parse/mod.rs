@@ -316,7 +316,7 @@ impl<'a> Parser<'a, '_> {
                 trace.push(Event::Section { section: object.section(), part: object.current });
             } else if object.here() != before {
                 let is_text = word.starts_with(b".asci") || word.starts_with(b".string");
-                trace.push(Event::Data(object.bytes_since(before).filter(|_| !is_text).map(<[u8]>::to_vec)));
+                trace.push(Event::Data(if is_text { None } else { object.bytes_since(before).map(<[u8]>::to_vec) }));
             }
         }
         let is_zero = || object.bytes_since(before).is_none_or(|bytes| bytes.iter().all(|&byte| byte == 0));

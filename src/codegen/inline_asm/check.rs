@@ -137,7 +137,7 @@ fn apply(asm: &mut AsmData, index: usize, fit: Fit, column: &Column, machine: &T
             Fit::Registers(registers) if wants_pair && !is_high => (registers::even(registers), None),
             Fit::Registers(registers) => (registers, None),
             Fit::Tied(output) => {
-                let output = &asm.operands[asm.high_word(output).filter(|_| is_high).unwrap_or(output)];
+                let output = &asm.operands[if is_high { asm.high_word(output).unwrap_or(output) } else { output }];
                 let AsmOperandKind::Output { result, .. } = output.kind else { continue };
                 (output.registers, Some(result))
             }

@@ -50,7 +50,9 @@ pub fn run(function: &mut Function, frequencies: &Frequencies, core: &Core) {
     for &block in function.layout.iter().filter(|&&block| function[block].edges.len() == 2) {
         let back =
             function[block].edges.iter().filter(|edge| places[edge.target] < places[block] && edge.probability <= 0.5);
-        branches.extend(back.filter(|_| frequencies[block] >= LEAST_GAIN).map(|edge| (block, edge.target)));
+        if frequencies[block] >= LEAST_GAIN {
+            branches.extend(back.map(|edge| (block, edge.target)));
+        }
     }
     if branches.is_empty() {
         return;

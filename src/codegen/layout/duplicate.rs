@@ -81,7 +81,9 @@ fn append_copy(function: &mut Function, block: Block, original: Block, unwind_no
         }
         if let Some(debug) = &mut function.debug {
             let mut note = debug.notes.get(&insn).cloned().unwrap_or_default();
-            note.before.extend(debug.arrivals[original].iter().copied().filter(|_| index == 0));
+            if index == 0 {
+                note.before.extend(debug.arrivals[original].iter().copied());
+            }
             debug.notes.insert(copy, note);
         }
     }

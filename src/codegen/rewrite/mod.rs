@@ -131,7 +131,8 @@ impl Rewriter<'_> {
         let was_branch =
             matches!(builder[old[old.len() - 1]].op, Op::Machine(code, _) if machine[code].flags.is_branch);
         let first_branch = new.iter().position(|&(code, _)| machine[code].flags.is_branch);
-        if first_branch != new.len().checked_sub(1).filter(|_| was_branch) || was_branch && new.is_empty() {
+        let due = if was_branch { new.len().checked_sub(1) } else { None };
+        if first_branch != due || was_branch && new.is_empty() {
             return false;
         }
         let is_volatile = old.iter().any(|&insn| !builder[insn].access.is_plain());

@@ -137,8 +137,7 @@ impl<'a> Trees<'a> {
         let (results, arguments) = (self.machine.results(code), self.machine.arguments(code));
         let mut operands = Operands::new();
         for result in results {
-            operands
-                .push(self.value(function, Some(nodes[usize::from(result.operand)]).filter(|_| !result.is_scratch)?)?);
+            operands.push(self.value(function, (!result.is_scratch).then_some(nodes[usize::from(result.operand)])?)?);
         }
         for (index, slot) in arguments.iter().enumerate() {
             let node = nodes[usize::from(slot.operand)];

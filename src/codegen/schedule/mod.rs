@@ -242,7 +242,7 @@ impl Scheduler<'_> {
             _ => return None,
         };
         let size = i64::from(data.access.mode.bytes());
-        Some(Place { base, extent: displacement.filter(|_| size > 0).map(|start| (start, size)) })
+        Some(Place { base, extent: if size > 0 { displacement.map(|start| (start, size)) } else { None } })
     }
 
     /// How long the order takes, from the first insn's issue to the last's.

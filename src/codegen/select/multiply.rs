@@ -50,7 +50,8 @@ fn search(mode: Mode, multiplier: i64, budget: u32) -> Option<Recipe> {
             } else {
                 (Code::Minus, multiplier.wrapping_add(1))
             };
-            let factors = (1..mode.bits() - 1).filter(|_| budget >= 4).flat_map(|shift| {
+            let shifts = if budget >= 4 { 1..mode.bits() - 1 } else { 0..0 };
+            let factors = shifts.flat_map(|shift| {
                 [
                     ((1 << shift) + 1, Step::Factor(shift, Code::Plus)),
                     ((1_i64 << shift) - 1, Step::Factor(shift, Code::Minus)),

@@ -212,7 +212,11 @@ impl Toolchain {
             for directory in &self.libc.libraries {
                 // On Linux, a multilib such as `lib32/ilp32d` stands beside `lib`.
                 let is_beside = self.system == System::Linux && !multilib.is_default();
-                directories.push(multilib.within(directory.parent().filter(|_| is_beside).unwrap_or(directory)));
+                directories.push(multilib.within(if is_beside {
+                    directory.parent().unwrap_or(directory)
+                } else {
+                    directory
+                }));
             }
         }
         directories.retain(|directory| directory.is_dir());

@@ -227,7 +227,7 @@ fn find_row(name: &str, may_be_short: bool) -> Option<(&'static str, &'static Ro
     let all = || ROWS.iter().flat_map(|row| row.names.split(' ').map(move |name| (name, row)));
     all().find(|found| found.0 == name).or_else(|| {
         let mut longer = all().filter(|found| may_be_short && found.0.starts_with(name));
-        longer.next().filter(|_| longer.next().is_none())
+        if let (only, None) = (longer.next(), longer.next()) { only } else { None }
     })
 }
 

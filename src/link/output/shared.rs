@@ -335,14 +335,14 @@ impl Link {
             ".rela.dyn" => {
                 for &Fixup { section, offset, symbol, addend } in &self.shared.fixups {
                     let place = self.locate(section, offset).1;
-                    match self.shared.indices.get(&symbol).filter(|_| self.is_preemptible(symbol)) {
-                        Some(&index) => out.relocation(
+                    match self.shared.indices.get(&symbol) {
+                        Some(&index) if self.is_preemptible(symbol) => out.relocation(
                             place,
                             index,
                             if self.is_64_bit() { elf::R_RISCV_64 } else { elf::R_RISCV_32 },
                             addend,
                         ),
-                        None => out.relocation(
+                        _ => out.relocation(
                             place,
                             0,
                             elf::R_RISCV_RELATIVE,

@@ -164,7 +164,7 @@ impl Link {
                 _ => position_after(statements, index, is_allocated),
             };
         }
-        let neighbour = after.filter(|_| own & ALLOCATED != 0).map(|id| &self.outputs[id]);
+        let neighbour = if own & ALLOCATED != 0 { after.map(|id| &self.outputs[id]) } else { None };
         let regions = neighbour.map_or((None, None), |it| (it.region, it.load_region));
         description.segments = neighbour.map_or_else(Vec::new, |it| it.description.segments.clone());
         let description = keep(description);

@@ -34,7 +34,10 @@ impl Site<'_> {
     pub(super) fn table_index(&self, is_call: bool) -> i64 {
         let table = &self.link.tables.jumps;
         let index = table.indices.get(&((self.symbol, self.addend), is_call));
-        index.filter(|_| !table.setters.contains(&self.section)).map_or(-1, |&index| index as i64)
+        match index {
+            Some(&index) if !table.setters.contains(&self.section) => index as i64,
+            _ => -1,
+        }
     }
 }
 

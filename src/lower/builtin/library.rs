@@ -113,7 +113,10 @@ impl Lowering<'_, '_> {
 
     fn string_copy(&mut self, name: &str, values: &[Value]) -> Option<Value> {
         let ("strcpy", &[destination, source]) = (name, values) else { return None };
-        let length = self.known_string(source).filter(|_| self.is_optimizing() && !self.input.options.for_size)?.len();
+        if !self.is_optimizing() || self.input.options.for_size {
+            return None;
+        }
+        let length = self.known_string(source)?.len();
         let size = self.word_constant(length as u64 + 1);
         self.copy(self.bytes_at(destination), self.bytes_at(source), size);
         Some(destination)

@@ -325,7 +325,8 @@ impl Lowering<'_, '_> {
             }
         }
         let name = format!("__atomic_{name}_{size}");
-        match unsigned.filter(|_| result == atomic.ty) {
+        let unsigned = if result == atomic.ty { unsigned } else { None };
+        match unsigned {
             None => self.call_library(&name, &arguments, result),
             Some(unsigned) => {
                 let value = self.call_library(&name, &arguments, unsigned).scalar();

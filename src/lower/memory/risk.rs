@@ -26,7 +26,8 @@ impl Lowering<'_, '_> {
         if let Some(record) = types.record(ty) {
             return record.fields().map(|field| self.risk_of(types.fields[field].ty)).max().unwrap_or_default();
         }
-        match types.target(ty).filter(|_| types.is_array(ty)) {
+        let element = if types.is_array(ty) { types.target(ty) } else { None };
+        match element {
             Some(element) if types.size(element) == 1 && types.size(ty) >= self.input.options.least_buffer => {
                 Risk::Buffer
             }

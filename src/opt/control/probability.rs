@@ -142,8 +142,10 @@ impl Guesser<'_> {
     fn target_odds(&self, edge: &Edge) -> f32 {
         let (function, target) = (self.function, edge.target);
         let is_own = self.flow.predecessors(target).len() == 1;
-        let onward =
-            function[target].edges.first().filter(|_| is_own && function[target].edges.len() == 1).unwrap_or(edge);
+        let onward = match &function[target].edges[..] {
+            [only] if is_own => only,
+            _ => edge,
+        };
         let enters = |edge: &Edge| {
             self.loops.is_header(edge.target) && self.flow.position(edge.target) > self.flow.position(self.block)
         };

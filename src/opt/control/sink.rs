@@ -136,7 +136,10 @@ impl Sinker<'_> {
         }
         let mut later = Effects::NONE;
         for &insn in function[block].insns.iter().rev() {
-            let better = self.better_place(insn, later).filter(|_| self.context.spend_fuel());
+            let mut better = self.better_place(insn, later);
+            if better.is_some() && !self.context.spend_fuel() {
+                better = None;
+            }
             self.moves.extend(better.map(|place| (insn, place)));
             function[insn]
                 .arguments()

@@ -137,7 +137,10 @@ impl Walk<'_> {
         self.spare = insns;
         let Simplifier { builder, facts, .. } = &mut self.simplifier;
         builder.resolve_edge_arguments(block);
-        let only = facts.certain_edge(builder, block).filter(|_| self.context.spend_fuel());
+        let mut only = facts.certain_edge(builder, block);
+        if only.is_some() && !self.context.spend_fuel() {
+            only = None;
+        }
         self.paths.leave(builder, facts, block, only);
     }
 
@@ -190,7 +193,7 @@ impl Walk<'_> {
         let mark = self.simplifier[block].insns.len();
         let outcome = rule(self);
         if self.simplifier[block].insns.len() == mark {
-            return outcome.filter(|_| self.context.spend_fuel());
+            return if outcome.is_some() && self.context.spend_fuel() { outcome } else { None };
         }
         let built = self.simplifier[block].insns.split_off(mark);
         let is_allowed = !self.is_legalized || built.iter().all(|&insn| is_basic(&self.simplifier, insn));
@@ -266,9 +269,10 @@ impl Walk<'_> {
         if self.simplifier.effects(insn) != Effects::NONE {
             return None;
         }
-        let earlier = self.table.find(&self.simplifier, self.dominators, insn).filter(|_| self.context.spend_fuel());
-        if earlier.is_none() {
+        let earlier = self.table.find(&self.simplifier, self.dominators, insn);
+        if earlier.is_none() || !self.context.spend_fuel() {
             self.table.insert(&self.simplifier, insn);
+            return None;
         }
         earlier.map(|earlier| self.simplifier[earlier].result())
     }

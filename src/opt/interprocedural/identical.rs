@@ -38,7 +38,7 @@ pub fn run(context: &mut Context) {
         // Whoever traces or patches one function does not mean its twin.
         let is_watched = attributes.is_profiled || attributes.patchable_entry.0 > 0;
         let is_ordinary = is_transparent(context, symbol) && !is_marked && !is_watched && !attributes.keeps_code;
-        if let Some(tokens) = data.function.as_deref().filter(|_| is_ordinary).and_then(tokens) {
+        if is_ordinary && let Some(tokens) = data.function.as_deref().and_then(tokens) {
             let original = *originals.entry((data.section, data.attributes.stack_protector, tokens)).or_insert(symbol);
             if original != symbol && context.spend_fuel() {
                 twins[symbol] = Some(original);

@@ -57,7 +57,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     {
         return;
     }
-    for Site { block, call, .. } in sites.into_iter().filter(|_| context.spend_fuel()) {
+    for Site { block, call, .. } in sites {
+        if !context.spend_fuel() {
+            break;
+        }
         let Op::Call(id) = function[call].op else { continue };
         cut_before(function, block, call);
         let data = &mut function[call];

@@ -180,11 +180,10 @@ impl Evolutions<'_> {
     fn count_to_equality(&mut self, test: &Test, strict: Code) -> TripCount {
         let (mode, magnitude) = (test.start.mode, test.step.unsigned_abs());
         // A counter that goes by ones and starts short of its bound might as well be tested for order.
-        let ordered = [strict, strict.unsigned()]
-            .into_iter()
-            .filter(|_| magnitude == 1)
-            .find_map(|code| self.count_to_bound(test, code));
-        if let Some(count) = ordered {
+        if magnitude == 1
+            && let Some(count) =
+                [strict, strict.unsigned()].into_iter().find_map(|code| self.count_to_bound(test, code))
+        {
             return count;
         }
         let shift = magnitude.trailing_zeros();

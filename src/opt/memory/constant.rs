@@ -12,7 +12,7 @@ fn pieces_of<'a>(context: &'a Context, symbol: Symbol) -> Option<&'a [Piece]> {
     let data = &context.module[symbol];
     // A constant in another library may be interposed, but only by an equal one.
     let is_final = data.is_defined && data.binding != rcc_rtl::Binding::Weak && !data.common;
-    data.data.as_ref().filter(|_| data.read_only && is_final).map(|data| &data.pieces[..])
+    if data.read_only && is_final { data.data.as_ref().map(|data| &data.pieces[..]) } else { None }
 }
 
 /// Builds the value of a plain load from a constant.

@@ -174,8 +174,9 @@ impl Merger<'_> {
             };
             let found = [8, 4, 2]
                 .into_iter()
-                .find_map(|count| run(count, 1).or_else(|| run(count, -1).filter(|_| can_reverse)));
-            let Some((count, offset, access, is_reversed)) = found.filter(|_| self.context.spend_fuel()) else {
+                .find_map(|count| run(count, 1).or_else(|| if can_reverse { run(count, -1) } else { None }));
+            let is_merged = found.is_some() && self.context.spend_fuel();
+            let (Some((count, offset, access, is_reversed)), true) = (found, is_merged) else {
                 left = &left[1..];
                 continue;
             };

@@ -66,7 +66,7 @@ fn as_store(function: &Function, insn: Insn) -> Option<(Base, Store)> {
 fn combined(first: Store, second: Store) -> Option<(Store, u128)> {
     let (low, high) = if first.offset < second.offset { (first, second) } else { (second, first) };
     let are_neighbours = low.size == high.size && low.offset + low.size == high.offset && low.size <= 4;
-    Some((low, low.bits.filter(|_| are_neighbours)? | high.bits? << (low.size * 8)))
+    if are_neighbours { Some((low, low.bits? | high.bits? << (low.size * 8))) } else { None }
 }
 
 fn can_merge(function: &Function, context: &Context, base: Base, first: Store, second: Store) -> bool {

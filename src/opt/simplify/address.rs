@@ -59,7 +59,10 @@ impl Simplifier<'_> {
             (ValueKind::Frame(first, _), ValueKind::Frame(second, _)) => first == second,
             _ => false,
         };
-        Some(self.object_offset(first).filter(|_| is_same_object)?.wrapping_sub(self.object_offset(second)?))
+        if !is_same_object {
+            return None;
+        }
+        Some(self.object_offset(first)?.wrapping_sub(self.object_offset(second)?))
     }
 
     pub(super) fn address_sum(&mut self, sum: Binary) -> Option<Value> {

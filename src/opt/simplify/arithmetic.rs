@@ -159,7 +159,10 @@ impl Simplifier<'_> {
 
     fn as_multiple(&self, value: Value) -> (Value, i64) {
         let shifted = || self.shifted(value, Ashift).map(|(x, count)| (x, 1 << count));
-        self.with_constant(value, Mult).or_else(shifted).filter(|_| self.is_single_use(value)).unwrap_or((value, 1))
+        match self.with_constant(value, Mult).or_else(shifted) {
+            Some(parts) if self.is_single_use(value) => parts,
+            _ => (value, 1),
+        }
     }
 
     pub(super) fn mult(&mut self, product: Binary) -> Option<Value> {

@@ -167,8 +167,11 @@ impl Simplifier<'_> {
             let (rest, constant) = (self.binary(code, x, y), self.binary(code, first, second));
             return Some(self.binary(code, rest, constant));
         }
+        if code == And {
+            return None;
+        }
         // (x & m) | (y & ~m) is ((x ^ y) & m) ^ y.
-        let (x, y, mask) = operation.orders().into_iter().filter(|_| code != And).find_map(|(first, second)| {
+        let (x, y, mask) = operation.orders().into_iter().find_map(|(first, second)| {
             let (a, b) = self.binary_of(second, And)?;
             let as_mask = |(inverse, y)| {
                 let mask = self.unary_of(inverse, Not)?;

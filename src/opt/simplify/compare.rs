@@ -105,7 +105,7 @@ impl Simplifier<'_> {
             let both_inside = self.extent(left).and(self.extent(right)).is_some() && !comparison.is_signed();
             let code = [Eq, Ne, Lt, Le, Gt, Ge].into_iter().find(|signed| signed.unsigned() == code)?;
             let orderings = Known::constant(self.word_mode().wrap(distance)).orderings(Mode::DI, Known::constant(0));
-            return orderings.decide(code, Mode::DI).filter(|_| both_inside || comparison.is_equality());
+            return if both_inside || comparison.is_equality() { orderings.decide(code, Mode::DI) } else { None };
         }
         let differ = match (self.kind(left), self.integer(right)) {
             (ValueKind::Symbol(symbol, offset), Some(0)) => {

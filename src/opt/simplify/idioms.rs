@@ -97,7 +97,9 @@ impl Simplifier<'_> {
             self.traced_bytes(value, depth).unwrap_or_else(|| std::array::from_fn(|index| Some((value, index as u32))));
         let possible = self.mode(value).unsigned(self.known(value).possible());
         for (byte, bits) in bytes.iter_mut().zip(possible.to_le_bytes()) {
-            *byte = byte.filter(|_| bits != 0);
+            if bits == 0 {
+                *byte = None;
+            }
         }
         bytes
     }
@@ -118,7 +120,7 @@ impl Simplifier<'_> {
             .map(|count| count as usize / 8);
         let moved = |from: &dyn Fn(usize) -> Option<usize>| {
             let bytes = self.bytes_of(first, depth - 1);
-            Some(std::array::from_fn(|index| from(index).filter(|_| index < size).and_then(|from| *bytes.get(from)?)))
+            Some(std::array::from_fn(|index| if index < size { *bytes.get(from(index)?)? } else { None }))
         };
         match (code, constant, count) {
             (Ior | Xor | Plus, None, _) if self.known(first).possible() & self.known(operands[1]).possible() == 0 => {

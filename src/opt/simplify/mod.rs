@@ -219,7 +219,7 @@ impl<'a> Simplifier<'a> {
         });
         let fits = known.min >= i32::MIN.into() && known.max <= i32::MAX.into();
         let switch = self.switches.push(SwitchData { cases, ..SwitchData::default() });
-        self.set_arguments(insn, Op::Switch(switch), &[narrow.filter(|_| fits).unwrap_or(value)]);
+        self.set_arguments(insn, Op::Switch(switch), &[if fits { narrow.unwrap_or(value) } else { value }]);
     }
 
     // What rules ask of their operands.
@@ -270,7 +270,8 @@ impl<'a> Simplifier<'a> {
     /// Matches `(code x C)` where nothing else uses it.
     #[inline]
     fn only_with_constant(&self, value: Value, code: Code) -> Option<(Value, i64)> {
-        self.with_constant(value, code).filter(|_| self.is_single_use(value))
+        let parts = self.with_constant(value, code)?;
+        self.is_single_use(value).then_some(parts)
     }
 
     /// Matches a shift by a constant within the mode's width.

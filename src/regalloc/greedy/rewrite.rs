@@ -108,11 +108,13 @@ impl Rewriter<'_> {
         let is_bound = function.bound_values();
         for stretch in &self.program.stretches()[1..] {
             let arrivals = function[stretch.block].parameters.iter().filter_map(|&parameter| {
-                let holder =
-                    match self.location(self.webs.of(parameter).filter(|_| is_bound[parameter])?, stretch.start)? {
-                        Location::Register(register) => Holder::Register(register),
-                        Location::Slot(slot) => Holder::Slot(slot),
-                    };
+                if !is_bound[parameter] {
+                    return None;
+                }
+                let holder = match self.location(self.webs.of(parameter)?, stretch.start)? {
+                    Location::Register(register) => Holder::Register(register),
+                    Location::Slot(slot) => Holder::Slot(slot),
+                };
                 Some((holder, parameter))
             });
             let arrivals = arrivals.collect();
@@ -286,7 +288,7 @@ impl Rewriter<'_> {
                 continue;
             };
             let is_stored = self.stores[stored.clone()].binary_search(&(Site::Edge(edge), web)).is_ok();
-            let slot = self.slots[web].expand().filter(|_| is_stored).map(Location::Slot);
+            let slot = if is_stored { self.slots[web].expand().map(Location::Slot) } else { None };
             for to in self.location(web, arrival).into_iter().chain(slot) {
                 self.move_value(to, argument, departure, self.webs.webs[web].mode);
             }

@@ -62,7 +62,7 @@ pub fn run(mut command: Command, limit: Duration) -> io::Result<Finished> {
     drop(done);
     let timed_out = watchdog.join().unwrap_or(false);
     read?;
-    Ok(Finished { status: Some(status?).filter(|_| !timed_out), output: String::from_utf8_lossy(&output).into_owned() })
+    Ok(Finished { status: (!timed_out).then_some(status?), output: String::from_utf8_lossy(&output).into_owned() })
 }
 
 /// Forbids core files, and makes sure that an endless loop ends even if the runner is interrupted first.

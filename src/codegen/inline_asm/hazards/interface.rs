@@ -191,7 +191,7 @@ fn operand(statement: Statement, index: usize, earlier: &[Operand], context: &Co
     let pinned = written[index].pinned.filter(|&register| class.contains(register));
     let register = pinned.or(u8::try_from(machine.registers.len() + index).ok().map(Register))?;
     let is_output = |operand: &Operand| operand.register == register && matches!(operand.role, Role::Output { .. });
-    let role = earlier.iter().position(is_output).filter(|_| role == Role::Input).map_or(role, Role::Tied);
+    let role = if role == Role::Input { earlier.iter().position(is_output).map_or(role, Role::Tied) } else { role };
     let class = pinned.map_or((class & machine.allocatable_registers()) - statement.asm.clobbers, RegisterSet::only);
     Some(Operand {
         role,

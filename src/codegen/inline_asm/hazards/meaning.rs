@@ -79,10 +79,12 @@ impl Meaning<'_> {
                 1
             };
             let group = (0..count * segments).map(|step| Register(register.0.saturating_add(step)));
-            instruction.reads.extend(group.clone().filter(|_| effects.reads_operand(index)));
-            instruction
-                .writes
-                .extend(group.filter(|_| effects.writes_operand(index)).map(|register| (register, source)));
+            if effects.reads_operand(index) {
+                instruction.reads.extend(group.clone());
+            }
+            if effects.writes_operand(index) {
+                instruction.writes.extend(group.map(|register| (register, source)));
+            }
         }
         instruction.reads.extend(effects.reads.iter());
         instruction.writes.extend(effects.writes.iter().map(|register| (register, Source::Unknown)));

@@ -142,10 +142,10 @@ impl Builder<'_> {
             let jump = target.and_then(|target| match (self.labels.get(&target), target) {
                 (Some(&(part, position)), _) => at(part, position),
                 (_, Symbol::Named(name)) => name.as_str().strip_prefix(EXIT_PREFIX)?.parse().ok().map(Next::Exit),
-                _ => Some(Next::Instruction(index)).filter(|_| target == Symbol::Here),
+                _ => (target == Symbol::Here).then_some(Next::Instruction(index)),
             });
             self.instructions[index].next =
-                at(part, index + 1).filter(|_| falls_through).into_iter().chain(jump).collect();
+                falls_through.then(|| at(part, index + 1)).flatten().into_iter().chain(jump).collect();
         }
         let after_calls: SmallVec<[Next; 2]> =
             self.calls.iter().filter_map(|&call| at(self.flows[call].0, call + 1)).collect();

@@ -33,7 +33,8 @@ pub fn matters(finding: &Finding, statement: Statement) -> bool {
 /// Where the code goes on from an exit: a block, and the rest of its insns.
 fn after<'f>(Statement { function, insn, asm }: Statement<'f>, exit: usize) -> (Block, &'f [Insn]) {
     let block = function[insn].block;
-    match function[block].edges.get(exit).filter(|_| !asm.labels.is_empty()) {
+    let edge = if asm.labels.is_empty() { None } else { function[block].edges.get(exit) };
+    match edge {
         Some(edge) => (edge.target, &function[edge.target].insns),
         None => (block, function[block].insns.split(|&other| other == insn).nth(1).unwrap_or_default()),
     }
@@ -78,11 +79,12 @@ fn is_used(statement: Statement, result: Value, exit: usize) -> bool {
             _ => return true,
         }
     }
-    let mut others =
-        function.layout.iter().filter(|_| statement.asm.labels.is_empty()).flat_map(|&block| &function[block].insns);
-    others.any(|&insn| {
-        function[insn].block != block && function[insn].arguments().iter().any(|argument| carriers.contains(argument))
-    })
+    let mut others = function.layout.iter().flat_map(|&block| &function[block].insns);
+    statement.asm.labels.is_empty()
+        && others.any(|&insn| {
+            function[insn].block != block
+                && function[insn].arguments().iter().any(|argument| carriers.contains(argument))
+        })
 }
 
 /// Whether some path from these insns, which end `block`, uses the slot before storing to all of it.

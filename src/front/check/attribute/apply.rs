@@ -75,7 +75,8 @@ impl Checker<'_> {
             {
                 Some(self.unit.types.intern(TypeKind::Vector { element, length }))
             }
-            (result, _) => result.filter(|_| scalar == name),
+            (result, _) if scalar == name => result,
+            _ => None,
         };
         if result.is_none() && !self.types().is_error(ty) {
             self.error(

@@ -279,8 +279,9 @@ impl Checker<'_> {
         call: Call,
         format: IntegerFormat,
     ) -> Option<ExpressionId> {
-        let number =
-            |value: ExpressionId| self.unit.constant(value).filter(|_| self.types().size(self.type_of(value)) <= 8);
+        let number = |value: ExpressionId| {
+            if self.types().size(self.type_of(value)) <= 8 { self.unit.constant(value) } else { None }
+        };
         let operator = match builtin {
             Builtin::AddOverflow => BinaryOperator::Add,
             Builtin::SubOverflow => BinaryOperator::Subtract,

@@ -230,9 +230,11 @@ impl Checker<'_> {
     ) -> Option<FunctionId> {
         let (real, ty) = (find(library)?.real, self.library_type(library)?);
         let function = self.new_function(name, ty, Linkage::External, location);
-        self.unit[function].symbol.name = match real.filter(|_| library.starts_with("powi")) {
-            Some(real) => Name::new(&format!("__powi{}2", real.mode().name().to_ascii_lowercase())),
-            None => Name::new(library),
+        self.unit[function].symbol.name = match real {
+            Some(real) if library.starts_with("powi") => {
+                Name::new(&format!("__powi{}2", real.mode().name().to_ascii_lowercase()))
+            }
+            _ => Name::new(library),
         };
         self.make_library_function(function, library);
         Some(function)

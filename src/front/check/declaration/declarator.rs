@@ -219,7 +219,8 @@ impl Checker<'_> {
         let is_at_file_scope = self.scopes.is_at_file_scope() && context != Context::TypeName;
         let must_be_constant = is_at_file_scope || context == Context::Member;
         let evaluator = Evaluator { unit: &self.unit, reads_objects: false };
-        let Some(bits) = self.unit.constant(value).or_else(|| evaluator.bits(value).filter(|_| must_be_constant))
+        let Some(bits) =
+            self.unit.constant(value).or_else(|| if must_be_constant { evaluator.bits(value) } else { None })
         else {
             if is_at_file_scope {
                 self.error(location, format!("variably modified '{}' at file scope", declarator.name));

@@ -46,9 +46,12 @@ impl Checker<'_> {
             (Some((bits, ty)), _) => (self.number_of(bits, ty), self.types().promoted(ty)),
             (None, Some(Meaning::Enumerator { value, ty })) => {
                 let next = (value.get() as i128).saturating_add(1);
-                let wider =
-                    [Type::LONG_LONG, Type::UNSIGNED_LONG_LONG].into_iter().filter(|_| self.is_at_least(Standard::C23));
-                let holder = [ty].into_iter().chain(wider).find(|&ty| self.holds(ty, next));
+                let wider = if self.is_at_least(Standard::C23) {
+                    &[Type::LONG_LONG, Type::UNSIGNED_LONG_LONG][..]
+                } else {
+                    &[]
+                };
+                let holder = [ty].iter().chain(wider).copied().find(|&ty| self.holds(ty, next));
                 if holder.is_none() {
                     self.error(location, "overflow in enumeration values");
                 }

@@ -58,7 +58,11 @@ impl Checker<'_> {
                     "originally defined here",
                 );
             } else {
-                self.check_deprecation(tag, binding.deprecation.filter(|_| usage == TagUse::Reference), location);
+                self.check_deprecation(
+                    tag,
+                    if usage == TagUse::Reference { binding.deprecation } else { None },
+                    location,
+                );
                 return ty;
             }
         }

@@ -168,7 +168,7 @@ impl Checker<'_> {
             specifiers.ty = Type::INT.with(qualifiers);
             return;
         }
-        let resolved = words.resolve(&mut self.unit.types).filter(|_| specifiers.typing != Typing::Inferred);
+        let resolved = if specifiers.typing == Typing::Inferred { None } else { words.resolve(&mut self.unit.types) };
         let ty = resolved.unwrap_or_else(|| {
             self.error(location, "invalid combination of type specifiers");
             Type::ERROR

@@ -40,10 +40,10 @@ impl Checker<'_> {
     /// The form of the earlier declaration of a function.
     fn declared_form(&self, name: Name) -> Option<SignatureForm> {
         let Entity::Function(function) = self.scopes.linked(name)? else { return None };
-        self.types()
-            .signature(self.unit[function].ty)
-            .filter(|_| !self.functions[function].is_implicit)
-            .map(|it| it.form)
+        if self.functions[function].is_implicit {
+            return None;
+        }
+        self.types().signature(self.unit[function].ty).map(|it| it.form)
     }
 
     /// A function declarator without parameter types.
@@ -169,7 +169,8 @@ impl Checker<'_> {
         let is_strings = |&ty: &Type| {
             types.pointee(ty).and_then(|it| types.pointee(it)).is_some_and(|it| types.canonical(it) == Type::CHAR)
         };
-        let problem = match types.signature(ty).filter(|_| types.is_function(ty)) {
+        let signature = if types.is_function(ty) { types.signature(ty) } else { None };
+        let problem = match signature {
             None if is_static => return,
             None => "'main' is usually a function",
             Some(_) if !is_definition => return,

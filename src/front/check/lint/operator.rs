@@ -84,7 +84,7 @@ impl Checker<'_> {
         let was_array =
             |it| matches!(self.kind_of(it), ExpressionKind::Object(object) if self.objects[object].was_array);
         let mut elements =
-            std::iter::successors(Some(whole), |&ty| types.target(ty).filter(|_| types.is_array(ty))).skip(1);
+            std::iter::successors(Some(whole), |&ty| if types.is_array(ty) { types.target(ty) } else { None }).skip(1);
         let warning = match types.pointee(whole) {
             Some(target) if types.are_compatible(target, part) && !operand.is_some_and(was_array) => {
                 Warning::SizeofPointerDiv

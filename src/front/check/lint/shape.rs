@@ -73,12 +73,13 @@ impl Checker<'_> {
     /// The number that an integer constant stands for.
     pub(super) fn known_number(&self, value: ExpressionId) -> Option<i128> {
         let ty = self.type_of(value);
-        self.unit.constant(value).filter(|_| self.types().is_integer(ty)).map(|bits| self.number_of(bits, ty))
+        if self.types().is_integer(ty) { self.unit.constant(value).map(|bits| self.number_of(bits, ty)) } else { None }
     }
 
     /// The same, or what a `const` variable holds, where the optimizer would fold that.
     pub(super) fn settled_number(&self, value: ExpressionId) -> Option<i128> {
-        let Some((source, _)) = self.narrowest(value).filter(|_| self.dialect.optimizing) else {
+        let narrowest = if self.dialect.optimizing { self.narrowest(value) } else { None };
+        let Some((source, _)) = narrowest else {
             return self.known_number(value);
         };
         let (ExpressionKind::Load(place), ty) = (self.kind_of(source), self.type_of(source)) else {
