@@ -47,3 +47,17 @@ rcc $board $divided -flto=5 main.o other.o -o five
 cmp one five
 printf 'made:\n\t+rcc %s -flto=auto main.o other.o -o made\n' "$board $divided" > Makefile
 for jobs in 1 2 8; do rm -f made; make -s -j$jobs; cmp one made; done
+
+# A table that is spread over a named section keeps its order, whichever parts use its entries.
+cat > table.c <<'END'
+#define USER(name) __attribute__((noipa)) int *of_##name(void) { return &name; }
+__attribute__((section("table"))) int a = 1, b = 1, c = 1, d = 1;
+USER(d) USER(b) USER(c) USER(a)
+int main(void) { return *of_d() + *of_b() + *of_c() + *of_a() != 4; }
+END
+for parts in "" "$divided"; do
+    rcc $board -O2 -flto $parts table.c -o table
+    riscv64-unknown-elf-nm -n table | grep ' [a-d]$' | cut -d' ' -f3 > "order${parts:+-divided}"
+done
+test "$(wc -l < order)" = 4
+cmp order order-divided

@@ -21,6 +21,13 @@ void by_pragma(int n)
 }
 
 void to_device(void) { for (int i = 0; i < 64; i++) device[i] = i; }
+void four_to_device(const int *restrict a)
+{
+    int w = a[0] ^ 5, x = a[1] ^ 5, y = a[2] ^ 5, z = a[3] ^ 5;
+    device[0] = w, device[1] = x, device[2] = y, device[3] = z;
+}
+struct frame { char bytes[40]; };
+void frame_to_device(volatile struct frame *to, const struct frame *from) { *to = *from; }
 void running(int *a, int n) { for (int i = 1; i < n; i++) a[i] += a[i - 1]; }
 float product(const float *a, int n) { float all = 1; for (int i = 0; i < n; i++) all *= a[i]; return all; }
 
