@@ -9,7 +9,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use object::{Object, ObjectSymbol};
 use rcc_base::{Binding, Diagnostics, Name};
 use rcc_link::MODULE_MARK;
-use rcc_machine::System;
+use rcc_machine::{PositionIndependence, System};
 use rcc_rtl::{Module, text};
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ const VERSION: &str = "1";
 const BUILD: &str = env!("RCC_RTL_DIGEST");
 
 /// The starts of the options that may bear on the code, and parts of those among them that only concern files.
-const CODE_OPTIONS: [&str; 7] = ["-f", "-m", "-O", "-g", "-std=", "-ansi", "-pg"];
+const CODE_OPTIONS: [&str; 9] = ["-f", "-m", "-O", "-g", "-std=", "-ansi", "-pg", "--coverage", "-coverage"];
 const FILE_OPTIONS: [&str; 7] =
     ["-fmd=", "prefix-map=", "-fdump-", "-fstack-usage", "-fcallgraph-info", "-fuse-ld=", "-fdiagnostics-"];
 
@@ -112,6 +112,14 @@ impl Invocation<'_> {
         }
         words.extend(settings.target.arch.iter().map(|arch| format!("-march={arch}")));
         words.push(format!("-mabi={}", target.abi.name()));
+        // The default follows from options of the link too, such as `-static`.
+        words.push(String::from(match settings.position_independence(target.system) {
+            (PositionIndependence::None, _) => "-fno-pie",
+            (PositionIndependence::Executable, 1) => "-fpie",
+            (PositionIndependence::Executable, _) => "-fPIE",
+            (PositionIndependence::Library, 1) => "-fpic",
+            (PositionIndependence::Library, _) => "-fPIC",
+        }));
         words
     }
 

@@ -230,11 +230,16 @@ impl Checker<'_> {
             return;
         }
         let (signed, unsigned) = if types.is_signed(left_type) { (left, right) } else { (right, left) };
-        let is_small = |value| match self.unit.constant(value) {
+        let is_small = |value| match self.known_integer(value) {
             Some(bits) => bits >> (format.width - 1) == 0,
             None => self.is_widened(value, format.width),
         };
-        if !(self.seems_non_negative(signed, 0) || comparison.is_equality() && is_small(unsigned)) {
+        let is_known_positive =
+            || self.known_integer(signed).is_some_and(|bits| self.number_of(bits, self.type_of(signed)) >= 0);
+        if !(self.seems_non_negative(signed, 0)
+            || is_known_positive()
+            || comparison.is_equality() && is_small(unsigned))
+        {
             let message = format!(
                 "comparison of integer expressions of different signedness: {} and {}",
                 self.quoted(left_type),
