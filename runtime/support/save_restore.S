@@ -23,13 +23,13 @@
 
     .section .text.__riscv_save, "ax"
     names save, 0, 1, 2
-    addi sp, sp, -12
-    transfer sw, 0, s1, s0, ra
+    addi sp, sp, -3 * WORD
+    transfer STORE, 0, s1, s0, ra
     jr t0
 
     names restore, 0, 1, 2
-    transfer lw, 0, s1, s0, ra
-    addi sp, sp, 12
+    transfer LOAD, 0, s1, s0, ra
+    addi sp, sp, 3 * WORD
     ret
 
 #else

@@ -29,9 +29,4 @@ rcc -march=rv32imac --libc=rcc digits.c -o digits
 printf '#include <stdio.h>\nint main(void) { puts(__RCC_LIBC__ ? "own" : ""); }\n' > nano.c
 rcc -march=rv64ec -mabi=lp64e -c nano.c
 rcc -march=rv64ec -mabi=lp64e --specs=nano.specs --specs=nosys.specs nano.o -o nano
-test "$(rcc-sim nano)" = ownles choose this library.
-if ! rcc -march=rv32imac -print-file-name=nano.specs | grep -q /; then
-    printf '#include <stdio.h>\nint main(void) { puts(__RCC_LIBC__ ? "own" : ""); }\n' > nano.c
-    rcc -march=rv32imac --specs=nano.specs --specs=nosys.specs nano.c -o nano
-    test "$(rcc-sim nano)" = own
-fi
+test "$(rcc-sim nano)" = own

@@ -32,6 +32,7 @@ const IDLE_PASSES: &[&str] = &[
     "contract",
     "instrument",
     "widen",
+    "comparisons",
     "in-place",
     "merge-loads",
     "scale",
