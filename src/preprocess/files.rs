@@ -25,8 +25,8 @@ macro_rules! embedded {
 
 const EMBEDDED_HEADERS: &[(&str, &str)] = embedded! {
     "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h"
-    "stdint.h" "stdnoreturn.h" "tgmath.h" "unwind.h" "riscv_bitmanip.h" "riscv_crypto.h" "riscv_ntlh.h"
-    "riscv_vector.h" "gcov.h"
+    "stdint.h" "stdint-gcc.h" "stdnoreturn.h" "tgmath.h" "unwind.h" "riscv_bitmanip.h" "riscv_crypto.h"
+    "riscv_ntlh.h" "riscv_vector.h" "gcov.h"
 };
 
 /// How a `.gch` file of rcc's starts. The number is the version of the format.

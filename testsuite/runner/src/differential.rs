@@ -16,6 +16,9 @@ const HEADERS: &str = "/usr/include/csmith";
 /// Smaller programs than Csmith's own default, for more of them in the same time.
 pub const DEFAULT_OPTIONS: &str = "--max-funcs 5";
 
+/// Without `-frounding-math`, GCC gives `0.0 - (double) n` the wrong sign where `n` is zero.
+const REFERENCE_OPTIONS: &str = "-O0 -w -frounding-math";
+
 /// Some programs never end. One that takes longer than this when GCC builds it is left out.
 const REFERENCE_LIMIT: Duration = Duration::from_secs(2);
 
@@ -90,7 +93,7 @@ impl Trial {
         let program = Program::new(runner, scratch.path(), &text)?;
         let mut trial = Trial { seed, source: text, ..Trial::default() };
         for target in &targets {
-            let Some(expected) = program.reference(target, "-O0 -w")? else { break };
+            let Some(expected) = program.reference(target, REFERENCE_OPTIONS)? else { break };
             for options in &option_sets {
                 trial.failures.extend(program.compare(target, options, &expected)?);
                 trial.comparisons += 1;
@@ -147,7 +150,7 @@ pub fn first_failure(runner: &Runner, file: &Path) -> io::Result<Option<Failure>
     let scratch = tempfile::tempdir()?;
     let program = Program::new(runner, scratch.path(), &fs::read_to_string(file)?)?;
     for target in &runner.settings.targets {
-        let Some(expected) = program.reference(target, "-O0 -w")? else { continue };
+        let Some(expected) = program.reference(target, REFERENCE_OPTIONS)? else { continue };
         for options in &runner.settings.option_sets {
             if let Some(failure) = program.compare(target, options, &expected)?
                 && (failure.fault == Fault::Build
