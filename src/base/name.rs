@@ -16,16 +16,40 @@ pub struct Name(pub(crate) u32);
 
 const CHUNK_SIZE: usize = 64 << 10;
 
-/// It has all that a search reads, but for the text itself.
-struct Entry {
-    text: &'static [u8],
-    /// A part of the text's hash.
-    hash: u32,
-    name: Name,
+/// How much of a text the table holds itself. Most names are no longer, and are found without a look at their text.
+const HEAD_BYTES: usize = 16;
+
+/// The start of a text, padded with zeros, and its whole length.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Key {
+    head: (u64, u64),
+    length: u32,
+}
+
+impl Key {
+    /// Of the first `length` bytes of `text`. More bytes after them make this quicker.
+    #[inline]
+    fn new(text: &[u8], length: usize) -> Key {
+        let head = text.first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; HEAD_BYTES];
+            padded[..text.len()].copy_from_slice(text);
+            padded
+        });
+        let head = u128::from_le_bytes(head) & (u128::MAX >> (8 * (HEAD_BYTES - length.min(HEAD_BYTES))));
+        Key { head: (head as u64, (head >> 64) as u64), length: length as u32 }
+    }
+
+    #[inline]
+    fn hash(self, text: &[u8]) -> u64 {
+        // The constants are arbitrary, with bytes that no UTF-8 text has, so that neither factor is zero.
+        let product = u128::from(self.head.0 ^ 0x243f_6a88_85a3_f8d3) * u128::from(self.head.1 ^ 0x9e37_79b9_7f4a_fc15);
+        let head = product as u64 ^ (product >> 64) as u64;
+        if text.len() > HEAD_BYTES { head ^ FxBuildHasher.hash_one(&text[HEAD_BYTES..]) } else { head }
+    }
 }
 
 struct Interner {
-    table: HashTable<Entry>,
+    table: HashTable<((u64, u64), u32, Name)>,
     texts: Vec<&'static [u8]>,
     unused: &'static mut [u8],
 }
@@ -39,21 +63,30 @@ thread_local! {
 }
 
 impl Interner {
-    fn intern(&mut self, text: &[u8]) -> Name {
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let hash = FxBuildHasher.hash_one(text) as u32;
-        if let Some(entry) = self.table.find(spread(hash), |entry| entry.hash == hash && entry.text == text) {
-            return entry.name;
+    #[inline]
+    fn intern(&mut self, key: Key, text: &[u8]) -> Name {
+        let hash = key.hash(text);
+        let found = self.table.find(hash, |&(head, length, name)| {
+            Key { head, length } == key && (text.len() <= HEAD_BYTES || self.texts[name.index()] == text)
+        });
+        match found {
+            Some(&(_, _, name)) => name,
+            None => self.add(key, hash, text),
         }
+    }
+
+    #[inline(never)]
+    fn add(&mut self, key: Key, hash: u64, text: &[u8]) -> Name {
         if self.unused.len() < text.len() {
             self.unused = vec![0; text.len().max(CHUNK_SIZE)].leak();
         }
         let (stored, rest) = std::mem::take(&mut self.unused).split_at_mut(text.len());
         stored.copy_from_slice(text);
         self.unused = rest;
-        let (name, text) = (Name(self.texts.len() as u32), &*stored);
-        self.texts.push(text);
-        self.table.insert_unique(spread(hash), Entry { text, hash, name }, |entry| spread(entry.hash));
+        let name = Name(self.texts.len() as u32);
+        self.texts.push(stored);
+        let hash_of = |&(head, length, name): &(_, _, Name)| Key { head, length }.hash(self.texts[name.index()]);
+        self.table.insert_unique(hash, (key.head, key.length, name), hash_of);
         name
     }
 }
@@ -66,7 +99,15 @@ impl Name {
     }
 
     pub fn from_bytes(text: &[u8]) -> Name {
-        if text.is_empty() { Name::EMPTY } else { INTERNER.with_borrow_mut(|interner| interner.intern(text)) }
+        Name::from_start(text, text.len())
+    }
+
+    /// The name of the first `length` bytes of a text.
+    pub fn from_start(text: &[u8], length: usize) -> Name {
+        if length == 0 {
+            return Name::EMPTY;
+        }
+        INTERNER.with_borrow_mut(|interner| interner.intern(Key::new(text, length), &text[..length]))
     }
 
     pub fn as_bytes(self) -> &'static [u8] {

@@ -36,11 +36,11 @@ impl Preprocessor<'_> {
 
     /// Reads the rest of the directive `name`, which is of the `#if` or `#elif` family.
     fn condition(&mut self, name: Token) -> Condition {
-        let word = name.word();
-        let condition = if word.ends_with("def") {
+        let word = name.text.as_bytes();
+        let condition = if word.ends_with(b"def") {
             self.macro_name(name).map(|tested| {
                 self.expect_line_end(name, Warning::Unnamed);
-                let is_negated = word.ends_with("ndef");
+                let is_negated = word.ends_with(b"ndef");
                 let holds = self.macros.find(tested.text).is_some() != is_negated;
                 Condition { holds, undefined: is_negated.then_some(tested.text) }
             })
@@ -71,11 +71,11 @@ impl Preprocessor<'_> {
     /// Obeys `#elif`, `#else` or `#endif`, and says whether the text after it is wanted.
     fn next_group(&mut self, name: Token) -> bool {
         let Some(mut conditional) = self.conditionals.pop() else { return true };
-        let word = name.word();
-        if matches!(word, "else" | "endif") {
+        let word = name.text.as_bytes();
+        if matches!(word, b"else" | b"endif") {
             self.expect_line_end(name, Warning::EndifLabels);
         }
-        if word == "endif" {
+        if word == b"endif" {
             self.leave_directive();
             if conditional.guard.is_some() && self.lexer.peek().is_none() {
                 self.files.all[self.file.index].guard = conditional.guard;
@@ -83,16 +83,16 @@ impl Preprocessor<'_> {
             return true;
         }
         if conditional.has_else {
-            let error = Diagnostic::error(name.location, format!("#{word} after #else"));
+            let error = Diagnostic::error(name.location, format!("#{} after #else", name.text));
             self.diagnostics.report(error.with_note(conditional.opener.location, "the conditional began here"));
         }
-        if word.ends_with("def") {
-            self.extension_before(Standard::C23, name, &format!("#{word} before C23 is a GCC extension"));
+        if word.ends_with(b"def") {
+            self.extension_before(Standard::C23, name, &format!("#{} before C23 is a GCC extension", name.text));
         }
-        let is_taken = !conditional.was_taken && (word == "else" || self.condition(name).holds);
+        let is_taken = !conditional.was_taken && (word == b"else" || self.condition(name).holds);
         self.leave_directive();
         conditional.was_taken |= is_taken;
-        conditional.has_else |= word == "else";
+        conditional.has_else |= word == b"else";
         self.conditionals.push(Conditional { guard: None, ..conditional });
         is_taken
     }

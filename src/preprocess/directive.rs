@@ -13,26 +13,26 @@ impl Preprocessor<'_> {
         self.lexer.in_directive = true;
         let name = self.lexer.next();
         let is_assembly = self.options.language == Language::Assembler;
-        let _ = match name.word() {
+        let _ = match name.text.as_bytes() {
             _ if name.kind == TokenKind::End => Ok(()),
             _ if name.kind == TokenKind::Number && !is_assembly => self.line_marker(name),
-            "pragma" => return self.pragma_directive(hash),
-            "ident" | "sccs" => self.ident(name),
-            "define" | "undef" if self.options.language == Language::Preprocessed => Ok(()),
-            "define" => self.define(name),
-            "undef" => self.undefine(name),
-            "include" | "include_next" | "import" => return self.include(name),
-            "embed" if !is_assembly => return self.embed(name),
-            "if" | "ifdef" | "ifndef" => return self.open_conditional(hash, name),
+            b"pragma" => return self.pragma_directive(hash),
+            b"ident" | b"sccs" => self.ident(name),
+            b"define" | b"undef" if self.options.language == Language::Preprocessed => Ok(()),
+            b"define" => self.define(name),
+            b"undef" => self.undefine(name),
+            b"include" | b"include_next" | b"import" => return self.include(name),
+            b"embed" if !is_assembly => return self.embed(name),
+            b"if" | b"ifdef" | b"ifndef" => return self.open_conditional(hash, name),
             _ if self.continues_conditional(name) => return self.end_of_taken_group(name),
-            "line" => self.line(name),
-            "error" | "warning" => self.user_message(name),
+            b"line" => self.line(name),
+            b"error" | b"warning" => self.user_message(name),
             _ if is_assembly => {
                 // It is a comment, or the assembler's business.
                 self.lexer.in_directive = false;
                 return self.expander.pending.extend([name, hash]);
             }
-            "assert" | "unassert" => self.assert(name),
+            b"assert" | b"unassert" => self.assert(name),
             _ => self.fail(name, format!("invalid preprocessing directive #{}", name.shown())),
         };
         self.leave_directive();

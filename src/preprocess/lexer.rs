@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rcc_base::literal::splice_length;
 use rcc_base::{Diagnostics, Location, Name, Warning};
 
+use crate::runs::{blank_length, plain_length};
 use crate::scan::{Scanned, Syntax, scan};
 use crate::{PackedToken, Token, TokenKind, text};
 
@@ -49,15 +50,20 @@ impl<'a> Lexer<'a> {
         let text = &*self.text;
         let mut position = self.position;
         let mut flags = if position == 0 { Token::STARTS_LINE } else { 0 };
+        // Most tokens follow one space or none, which takes no branch.
+        let is_spaced = text.get(position) == Some(&b' ');
+        position += usize::from(is_spaced);
+        flags |= u8::from(is_spaced) * Token::SPACE_BEFORE;
         loop {
             match text.get(position) {
                 Some(b' ' | b'\t' | b'\x0b' | b'\x0c' | 0) => {
                     flags |= Token::SPACE_BEFORE;
-                    position += 1;
+                    position += 1 + blank_length(&text[position + 1..]);
                 }
                 Some(b'\n') if !self.in_directive => {
-                    flags = Token::STARTS_LINE;
-                    position += 1;
+                    let indentation = blank_length(&text[position + 1..]);
+                    flags = Token::STARTS_LINE | (u8::from(indentation > 0) * Token::SPACE_BEFORE);
+                    position += 1 + indentation;
                 }
                 None | Some(b'\n') => {
                     self.position = position;
@@ -209,7 +215,7 @@ impl<'a> Lexer<'a> {
         loop {
             let next = match self.text.get(position) {
                 Some(b' ' | b'\t' | b'\x0b' | b'\x0c' | 0) => Some(position + 1),
-                Some(b'\n') if crosses_lines => Some(position + 1),
+                Some(b'\n') if crosses_lines => Some(position + 1 + blank_length(&self.text[position + 1..])),
                 Some(b'/') => self.comment_end(position, reports),
                 Some(b'\\') => splice_length(&self.text[position..]).map(|length| position + length),
                 _ => None,
@@ -281,23 +287,6 @@ impl<'a> Lexer<'a> {
             }
         }
     }
-}
-
-/// How many bytes come before the first that may end a line, or start a comment, a literal or a splice.
-#[inline]
-fn plain_length(text: &[u8]) -> usize {
-    let is_special = |byte: u8| (byte == b'\n') | (byte == b'/') | (byte == b'\\') | (byte == b'"') | (byte == b'\'');
-    // With no early exit within a chunk, its bytes are tested together.
-    let chunks =
-        text.as_chunks::<16>().0.iter().map(|chunk| u128::from_le_bytes(chunk.map(|byte| is_special(byte).into())));
-    let mut length = 0;
-    for marks in chunks {
-        if marks != 0 {
-            return length + marks.trailing_zeros() as usize / 8;
-        }
-        length += 16;
-    }
-    length + text[length..].iter().take_while(|&&byte| !is_special(byte)).count()
 }
 
 /// Whether a splice might carry the token on, or it might be the prefix of a raw string.

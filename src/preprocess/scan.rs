@@ -6,6 +6,7 @@
 use rcc_base::literal::{Escape, read_escape, splice_length};
 use rcc_base::{Name, Standard};
 
+use crate::runs::word_length;
 use crate::token::DIGRAPHS;
 use crate::{Language, Options, Token, TokenKind};
 
@@ -63,7 +64,7 @@ impl Scanned {
         } else if self.has_escape {
             name_with_escapes(&text[..self.length])
         } else {
-            Name::from_bytes(&text[..self.length])
+            Name::from_start(text, self.length)
         }
     }
 }
@@ -103,7 +104,11 @@ pub(crate) fn scan(text: &[u8], syntax: Syntax) -> Scanned {
     let at = |index: usize| text.get(index).copied().unwrap_or(0);
     let or_equal = |plain, with_equal| if at(1) == b'=' { (with_equal, 2) } else { (plain, 1) };
     let (kind, length) = match text[0] {
-        b'a'..=b'z' | b'A'..=b'Z' | b'_' => return identifier(text, syntax),
+        b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
+            let length = word_length(text);
+            let may_go_on = matches!(at(length), b'"' | b'\'' | b'$' | b'\\' | 0x80..);
+            return if may_go_on { identifier(text, syntax) } else { Scanned::new(Identifier, length) };
+        }
         b'0'..=b'9' => return number(text, syntax),
         b'"' | b'\'' => return literal(text, 0),
         b'(' => (LeftParenthesis, 1),
@@ -163,7 +168,7 @@ fn unusual(text: &[u8], syntax: Syntax) -> Scanned {
     }
 }
 
-#[inline]
+#[cold]
 fn identifier(text: &[u8], syntax: Syntax) -> Scanned {
     let mut word = Scanned::new(TokenKind::Identifier, 0);
     loop {
@@ -180,26 +185,6 @@ fn identifier(text: &[u8], syntax: Syntax) -> Scanned {
             _ => return word,
         }
     }
-}
-
-/// Tests eight bytes at once, so that the end of a word is seldom a branch that the processor guesses wrong.
-#[inline]
-fn word_length(text: &[u8]) -> usize {
-    const ONES: u64 = u64::MAX / 0xff;
-    let (chunks, rest) = text.as_chunks::<8>();
-    for (index, &chunk) in chunks.iter().enumerate() {
-        let bytes = u64::from_le_bytes(chunk);
-        let within = |ascii: u64, first: u8, last: u8| {
-            (ascii + ONES * u64::from(0x80 - first)) & !(ascii + ONES * u64::from(0x7f - last))
-        };
-        let ascii = bytes & (ONES * 0x7f);
-        let taken = within(ascii | (ONES * 0x20), b'a', b'z') | within(ascii, b'0', b'9') | within(ascii, b'_', b'_');
-        let others = (!taken | bytes) & (ONES * 0x80);
-        if others != 0 {
-            return 8 * index + others.trailing_zeros() as usize / 8;
-        }
-    }
-    8 * chunks.len() + rest.iter().take_while(|&&byte| IS_WORD_BYTE[usize::from(byte)]).count()
 }
 
 fn is_literal_prefix(word: &[u8], quote: u8, syntax: Syntax) -> bool {

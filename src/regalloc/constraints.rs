@@ -1,5 +1,7 @@
 //! What each insn asks of its operands' registers: the contract between selection, the allocators and the checker.
 
+use std::cell::Cell;
+
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{ArgumentKind, GroupWord, InsnCode, Mode, Register, RegisterSet};
 use rcc_rtl::{
@@ -50,6 +52,9 @@ pub struct Constraints {
 /// A jump through ra or t0 is predicted as a return.
 const LINK_REGISTERS: [Register; 2] = [Register::RETURN_ADDRESS, Register::integer(5)];
 
+/// More than most functions use.
+const RECENT_PATTERNS: usize = 128;
+
 pub struct Rules<'a> {
     pub registers: &'a Registers<'a>,
     pub context: &'a Context<'a>,
@@ -57,11 +62,14 @@ pub struct Rules<'a> {
     banks: SecondaryMap<Value, Option<Bank>>,
     /// Empty until the function has been prepared.
     pub groups: crate::groups::Places,
+    /// What [`Rules::plain_operands`] gave.
+    recent_patterns: [Cell<Option<(InsnCode, u16)>>; RECENT_PATTERNS],
 }
 
 impl<'a> Rules<'a> {
     pub fn new(registers: &'a Registers<'a>, context: &'a Context<'a>) -> Rules<'a> {
-        Rules { registers, context, banks: SecondaryMap::new(), groups: Default::default() }
+        let recent_patterns = [const { Cell::new(None) }; RECENT_PATTERNS];
+        Rules { registers, context, banks: SecondaryMap::new(), groups: Default::default(), recent_patterns }
     }
 
     #[inline]
@@ -105,26 +113,42 @@ impl<'a> Rules<'a> {
     /// Whether the insn asks only that each of its variables be in some integer register, as most do.
     #[inline]
     pub fn is_plain(&self, function: &Function, insn: Insn) -> bool {
-        let (data, machine) = (&function[insn], self.registers.machine);
+        let data = &function[insn];
         let Op::Machine(code, _) = data.op else { return false };
-        let whole = self.whole(Bank::INTEGER);
+        let recent = &self.recent_patterns[code.index() % RECENT_PATTERNS];
+        let plain = match recent.get() {
+            Some((known, plain)) if known == code => plain,
+            _ => self.plain_operands(code),
+        };
+        recent.set(Some((code, plain)));
+        plain != 0
+            && data.operands.iter().enumerate().all(|(index, &value)| {
+                if function.is_variable(value) {
+                    plain >> index & 1 != 0 && self.bank(function, value) == Bank::INTEGER
+                } else {
+                    index >= data.result_count.into()
+                }
+            })
+    }
+
+    /// A bit for each operand that takes any integer register, and one more. It is zero if the pattern is never plain.
+    #[cold]
+    fn plain_operands(&self, code: InsnCode) -> u16 {
+        let (machine, whole) = (self.registers.machine, self.whole(Bank::INTEGER));
         let takes_any = |constraints| whole & !Bank::INTEGER.mask(&machine.registers(constraints)) == 0;
-        let is_integer = |value: Value| self.bank(function, value) == Bank::INTEGER;
-        let (results, arguments) = data.operands.split_at(data.result_count.into());
-        machine[code].clobbers.is_none()
+        let (results, arguments) = (machine.results(code), machine.arguments(code));
+        let may_be_plain = machine[code].clobbers.is_none()
             && !machine[code].flags.has_groups
             && whole != 0
-            && results.iter().zip(machine.results(code)).all(|(&value, slot)| {
-                function.is_variable(value)
-                    && !slot.is_early_clobber
-                    && takes_any(slot.constraints)
-                    && is_integer(value)
-            })
-            && arguments.iter().zip(machine.arguments(code)).all(|(&value, slot)| match slot.kind {
-                ArgumentKind::Tied(_) => false,
-                _ if !function.is_variable(value) => true,
-                kind => (kind == ArgumentKind::Base || takes_any(slot.constraints)) && is_integer(value),
-            })
+            && results.len() + arguments.len() < u16::BITS as usize
+            && results.iter().all(|slot| !slot.is_early_clobber)
+            && !arguments.iter().any(|slot| matches!(slot.kind, ArgumentKind::Tied(_)));
+        if !may_be_plain {
+            return 0;
+        }
+        let results = results.iter().map(|slot| takes_any(slot.constraints));
+        let arguments = arguments.iter().map(|slot| slot.kind == ArgumentKind::Base || takes_any(slot.constraints));
+        results.chain(arguments).rfold(1, |bits, is_plain| bits << 1 | u16::from(is_plain))
     }
 
     /// Replaces `constraints` with those of `insn`. Results come first.

@@ -1,17 +1,18 @@
 //! `--check-asm`: checks the inline asm of some files, or of a whole project, and builds nothing.
 
 mod database;
+mod progress;
 mod tally;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use indicatif::{ProgressBar, ProgressStyle};
 use rcc_base::{Journal, Span};
 use rcc_machine::Machine;
 use rcc_rtl::AsmVerdict;
 
+use self::progress::Progress;
 use self::tally::Tally;
 use super::input::{Input, Kind, Source};
 use super::options::{Settings, Stage};
@@ -23,15 +24,14 @@ pub fn run(given: &Settings) -> Result<u8> {
     let home = std::env::current_dir().map_err(|error| failure(Path::new("."), &error))?;
     let mut common = Settings { journal: Some(Journal::default()), ..given.clone() };
     common.warnings.only_asm = true;
-    let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {wide_msg}");
-    let progress = ProgressBar::no_length().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let progress = Progress::default();
     let mut checker = Checker { tally: Tally::new(&home), common, progress, as_sarif: given.journal.is_some() };
     match &given.database {
         Some(database) => checker.project(database, &home)?,
         None => checker.files(&home)?,
     }
     let Checker { mut tally, progress, .. } = checker;
-    progress.finish_and_clear();
+    progress.clear();
     if checker.as_sarif {
         let path = given.output.as_deref().unwrap_or(Path::new("-"));
         if given.inputs.iter().filter_map(Input::path).any(|input| output::is_same_file(input, path)) {
@@ -47,7 +47,7 @@ struct Checker {
     /// What holds for every file.
     common: Settings,
     tally: Tally,
-    progress: ProgressBar,
+    progress: Progress,
     as_sarif: bool,
 }
 
@@ -57,8 +57,9 @@ impl Checker {
         if inputs.is_empty() {
             return Err("no input files; name some, or a compile_commands.json after -p".into());
         }
-        self.progress.set_length(inputs.len() as u64);
+        self.progress.total = inputs.len();
         for input in inputs {
+            self.progress.start_file();
             match input {
                 Input::Source(source) if matches!(source.kind, Kind::C | Kind::Header | Kind::PreprocessedC) => {
                     self.file(home, Ok((self.common.clone(), source)));
@@ -68,7 +69,6 @@ impl Checker {
                 }
                 _ => self.tally.skipped_files += 1,
             }
-            self.progress.inc(1);
         }
         Ok(())
     }
@@ -84,28 +84,28 @@ impl Checker {
         }
         entries.retain(|entry| chosen.is_empty() || chosen.iter().any(|path| is_for(entry, path)));
         anchor_paths(&mut self.common, home);
-        self.progress.set_length(entries.len() as u64);
+        self.progress.total = entries.len();
         for entry in &entries {
+            self.progress.start_file();
             let entered =
                 std::env::set_current_dir(&entry.directory).map_err(|error| failure(&entry.directory, &error));
             match entered.and_then(|()| entry.settings(&self.common)).transpose() {
                 Some(job) => self.file(&entry.directory, job),
                 None => self.tally.skipped_files += 1,
             }
-            self.progress.inc(1);
         }
         std::env::set_current_dir(home).map_err(|error| failure(home, &error))
     }
 
     fn file(&mut self, directory: &Path, job: Result<(Settings, Source)>) {
         let verdicts = job.and_then(|(settings, source)| {
-            self.progress.set_message(source.path.display().to_string());
             with_invocation(&without_outputs(settings), |invocation| invocation.asm_verdicts(&source))
         });
         self.tally.add_file(report(&self.common, verdicts).ok());
         let text = self.tally.add_records(self.common.journal.iter().flat_map(Journal::take), directory);
         if !self.as_sarif && !text.is_empty() {
-            self.progress.suspend(|| output::print_error(&text));
+            self.progress.clear();
+            output::print_error(&text);
         }
     }
 }

@@ -31,8 +31,14 @@ const FOR_SOURCE: &str = "asm builtin* dollars-in-identifiers exceptions fast-ma
 pub const UNRECOGNIZED: &str = "unrecognized command-line option";
 
 fn is_listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace()
-        .any(|entry| entry.strip_suffix('*').map_or(entry == word, |start| word.starts_with(start)))
+    let bytes = list.as_bytes();
+    let entry_before = |end: usize| &bytes[memchr::memrchr2(b' ', b'\n', &bytes[..end]).map_or(0, |gap| gap + 1)..end];
+    let is_entry = |start: usize| {
+        let end = start + word.len();
+        bytes.get(end).is_none_or(u8::is_ascii_whitespace) && entry_before(end) == word.as_bytes()
+    };
+    !word.is_empty() && memchr::memmem::find_iter(bytes, word).any(is_entry)
+        || memchr::memchr_iter(b'*', bytes).any(|star| word.as_bytes().starts_with(entry_before(star)))
 }
 
 /// What follows `-f` or `-fno-`.

@@ -12,7 +12,7 @@ const NAME_WIDTH: usize = 32;
 const PAGE_WIDTH: usize = 120;
 
 fn forms(row: &Row) -> impl Iterator<Item = String> {
-    row.names.split(' ').map(|name| match row.form {
+    row.names.iter().map(|&name| match row.form {
         Form::Flag => name.to_owned(),
         Form::Toggle => format!("{}[no-]{}", &name[..2], &name[2..]),
         Form::Valued if name.starts_with("--") => format!("{name}={}", row.placeholder),

@@ -38,8 +38,8 @@ enum Form {
 
 struct Row {
     form: Form,
-    /// Other spellings follow the first, after spaces.
-    names: &'static str,
+    /// The usual spelling comes first.
+    names: &'static [&'static str],
     /// What stands for the value in the manual. In brackets, it may be empty.
     placeholder: &'static str,
     help: &'static str,
@@ -99,13 +99,34 @@ fn rows() -> impl Iterator<Item = &'static Row> {
     GROUPS.iter().flat_map(|group| group.rows)
 }
 
-fn spellings_of(rows: impl Iterator<Item = &'static Row>) -> impl Iterator<Item = (&'static str, &'static Row)> {
-    rows.flat_map(|row| row.names.split(' ').map(move |name| (name, row)))
-}
-
 /// Every spelling of every option.
 fn spellings() -> impl Iterator<Item = (&'static str, &'static Row)> {
-    spellings_of(rows())
+    rows().flat_map(|row| row.names.iter().map(move |&name| (name, row)))
+}
+
+/// The option that a word spells, and its value. Where two fit, the one with the longer name has it.
+fn option_of(word: &[u8]) -> Option<(Value<'_>, &'static Row)> {
+    let mut best: Option<(Value, _)> = None;
+    // This crate is compiled for size, so that iterators' adapters would take a fiftieth of a small compilation.
+    for group in GROUPS {
+        for row in group.rows {
+            for &name in row.names {
+                let may_match = match (name.as_bytes(), word) {
+                    ([_, letter, ..], [_, given, ..]) if letter != given => false,
+                    ([_, _, next, ..], [_, _, b'n', b'o', b'-', given, ..]) => next == given || *next == b'n',
+                    ([_, _, next, ..], [_, _, given, ..]) => next == given,
+                    _ => true,
+                };
+                if may_match
+                    && let Some(value) = matched(word, name, row.form)
+                    && best.is_none_or(|(other, _)| value.raw.len() < other.raw.len())
+                {
+                    best = Some((value, row));
+                }
+            }
+        }
+    }
+    best
 }
 
 /// The value that `word` gives the option `name`, if it is that option.
@@ -181,15 +202,10 @@ impl Settings {
     }
 }
 
-/// Where two options fit a word, the one with the longer name has it.
 fn apply(settings: &mut Settings, word: &OsStr, rest: &mut impl Iterator<Item = OsString>) -> Result {
     let spelling = &word.as_bytes()[usize::from(word.as_bytes().starts_with(b"--print-"))..];
-    let may_match = |row: &&Row| row.names.as_bytes()[1] == spelling[1] || row.names.as_bytes().contains(&b' ');
-    let candidates = spellings_of(rows().filter(may_match))
-        .filter_map(|(name, row)| Some((matched(spelling, name, row.form)?, row)));
-    let best = candidates.min_by_key(|(value, _)| value.raw.len());
     let is_listed = |value: &Value| !value.raw.is_empty() && accepted::is_taken_from_table(value.name, word);
-    let Some((mut value, row)) = best.filter(|(value, _)| !is_listed(value)) else {
+    let Some((mut value, row)) = option_of(spelling).filter(|(value, _)| !is_listed(value)) else {
         settings.note_switch(word, None);
         settings.gcc_words.push(word.to_owned());
         let word = word.to_string_lossy();
