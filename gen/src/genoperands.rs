@@ -157,8 +157,8 @@ fn read_constraints(
                         .get(output)
                         .is_some_and(|operand| matches!(operand.role, OperandRole::Output | OperandRole::Scratch))
                 };
-                tie = rest[..length].parse().ok().filter(is_output).filter(|_| !operands[number].is_written());
-                if tie.is_none() {
+                tie = rest[..length].parse().ok().filter(is_output);
+                if tie.is_none() || operands[number].is_written() {
                     return Err(Diagnostic::error(
                         location,
                         format!("operand {number} is tied to operand {}, which is not an output", &rest[..length]),

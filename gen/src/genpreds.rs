@@ -51,9 +51,10 @@ pub fn only_lists_codes(generator: &Generator<'_>, term: Term) -> bool {
         Expression::Binary { operator: BinaryOperator::Or, left, right } => {
             only_lists_codes(generator, left) && only_lists_codes(generator, right)
         }
-        Expression::Binary { operator: BinaryOperator::Equal, left, .. } => {
-            matches!(machine[left], Expression::Query { query: Query::Code, node } if machine[node] == Expression::Operand(0))
-        }
+        Expression::Binary { operator: BinaryOperator::Equal, left, .. } => match machine[left] {
+            Expression::Query { query: Query::Code, node } => machine[node] == Expression::Operand(0),
+            _ => false,
+        },
         _ => false,
     }
 }

@@ -141,7 +141,10 @@ impl Assembler<'_> {
                         slips.push((Slip::RegisterAsTarget(name), Some(symbol)));
                     }
                     // The low part of a relative address names the instruction before, and not the symbol.
-                    let is_base = |other: &Operand| matches!(other, Operand::Register(base) if matches!(self.watch.held(*base), Held::Address(_)));
+                    let is_base = |other: &Operand| match other {
+                        Operand::Register(base) => matches!(self.watch.held(*base), Held::Address(_)),
+                        _ => false,
+                    };
                     if !operands.iter().skip(1).any(is_base) {
                         source = Some(Held::Address(symbol));
                     }

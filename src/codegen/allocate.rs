@@ -53,12 +53,14 @@ fn note_clobbers(function: &mut Function, context: &Context) {
     if context.unit.clobbers.is_empty() {
         return;
     }
+    // A callee for another instruction set knows nothing of the registers that it lacks, which its own callees may have.
+    let own_target = &context.module[function.symbol].attributes.request.target;
+    let is_for_same_target = |callee: rcc_rtl::Symbol| context.module[callee].attributes.request.target == *own_target;
     for insn in function.layout.iter().flat_map(|&block| &function.blocks[block].insns).copied().collect::<Vec<_>>() {
         if let Op::Call(call) | Op::TailCall(call) = function[insn].op
             && let ValueKind::Symbol(callee, 0) = function.kind(function[insn].argument(0))
-            // A callee for another instruction set knows nothing of the registers that it lacks, which its own callees may have.
-&& context.module[callee].attributes.request.target == context.module[function.symbol].attributes.request.target
-&& let Some(clobbers) = context.unit.clobbers[callee]
+            && is_for_same_target(callee)
+            && let Some(clobbers) = context.unit.clobbers[callee]
         {
             // Copies of the insn may share its `CallId`, and have other callees by now.
             let own = function.calls.push(CallData { clobbers: Some(clobbers), ..function[call].clone() });

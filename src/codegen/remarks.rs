@@ -23,8 +23,9 @@ pub fn is_pattern_in_question(context: &Context, pattern: &Pattern) -> bool {
     let (machine, Some((name, _))) = (context.machine, &context.options.question) else { return false };
     let mut lines = pattern.insns().ids().flat_map(|code| &machine[machine[code].template]);
     machine[pattern.name].trim_start_matches('*') == name
-        || lines.any(|line| {
-            matches!(*line, TemplateLine::Instruction { opcodes, .. } if machine.is_text(machine[machine[opcodes][0]].mnemonic, name))
+        || lines.any(|line| match *line {
+            TemplateLine::Instruction { opcodes, .. } => machine.is_text(machine[machine[opcodes][0]].mnemonic, name),
+            _ => false,
         })
 }
 

@@ -260,7 +260,10 @@ impl Analysis<'_> {
 
     /// Whether two addresses of whole objects differ.
     fn differ_as_addresses(&self, left: Value, right: Value) -> Option<bool> {
-        let is_local = |value| matches!(self.graph.node(value), Node::Object(it) if self.unit[it].storage == rcc_front::Storage::Automatic);
+        let is_local = |value| match self.graph.node(value) {
+            Node::Object(it) => self.unit[it].storage == rcc_front::Storage::Automatic,
+            _ => false,
+        };
         let is_other = |value| matches!(self.graph.node(value), Node::Object(_) | Node::Parameter(_) | Node::String(_));
         (is_local(left) && is_other(right) || is_local(right) && is_other(left)).then_some(true)
     }

@@ -202,7 +202,10 @@ impl<'a> Search<'a> {
         let unit = self.analysis.unit;
         let value = unit[switch].value;
         let written = if let ExpressionKind::Convert(inner) = unit[value].kind { inner } else { value };
-        matches!(unit.types.kind(unit[written].ty), TypeKind::Enum(id) if unit[switch].cases.len() + 1 >= unit.types.enums[id].enumerators.len())
+        match unit.types.kind(unit[written].ty) {
+            TypeKind::Enum(id) => unit[switch].cases.len() + 1 >= unit.types.enums[id].enumerators.len(),
+            _ => false,
+        }
     }
 
     /// What a value is on this path, without conversions that keep it.

@@ -77,7 +77,8 @@ impl<'a> Symbols<'a> {
             }
             let is_ordered = input.options.keeps_order
                 && declared.emission == Emission::IfReferenced
-                && matches!(definition, Definition::Object(object) if input.unit[object].symbol.linkage == Linkage::Internal);
+                && matches!(definition, Definition::Object(object)
+                    if input.unit[object].symbol.linkage == Linkage::Internal);
             if declared.emission == Emission::Always
                 || is_ordered
                 || input.options.lowers_unused && matches!(definition, Definition::Function(_))

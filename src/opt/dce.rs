@@ -18,12 +18,15 @@ struct Marks {
     insns: Vec<bool>,
     slots: Vec<bool>,
     pending: Vec<Value>,
+    /// Something that is kept is a removed insn, or reads an alias.
+    is_untidy: bool,
 }
 
 impl Marks {
     #[inline]
     fn value(&mut self, function: &Function, value: Value) {
-        let value = function.resolve(value);
+        let (written, value) = (value, function.resolve(value));
+        self.is_untidy |= written != value;
         if !std::mem::replace(&mut self.values[value.index()], true) {
             self.pending.push(value);
         }
@@ -32,6 +35,7 @@ impl Marks {
     #[inline]
     fn insn(&mut self, function: &Function, insn: Insn) {
         if !std::mem::replace(&mut self.insns[insn.index()], true) {
+            self.is_untidy |= matches!(function[insn].op, Op::Nop);
             function[insn].arguments().iter().for_each(|&argument| self.value(function, argument));
         }
     }
@@ -43,7 +47,8 @@ pub fn sweep(function: &mut Function) {
         values: vec![false; function.value_count()],
         insns: vec![false; function.insns.len()],
         slots: vec![false; function.slots.len()],
-        pending: Vec::new(),
+        pending: Vec::with_capacity(function.layout.len()),
+        is_untidy: false,
     };
     let mut columns = vec![0u32; function.value_count()];
     for &block in &flow.order {
@@ -90,5 +95,7 @@ pub fn sweep(function: &mut Function) {
             (data.size, data.alignment) = (0, 1);
         }
     }
-    function.tidy();
+    if marks.is_untidy {
+        function.tidy();
+    }
 }

@@ -20,10 +20,9 @@ use crate::cfg;
 const DOUBLE_WORD_PRODUCTS: u32 = 7;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let is_division = |&insn: &Insn| matches!(function[insn].op, Op::Pure(Div | Mod | Udiv | Umod));
     let insns = function.layout.iter().flat_map(|&block| &function[block].insns).copied();
     let (by_constant, others): (Vec<_>, Vec<_>) =
-        insns.filter(is_division).partition(|&insn| as_division(function, insn).is_some());
+        insns.filter(|&insn| is_division(function[insn].op)).partition(|&insn| as_division(function, insn).is_some());
     if others.len() > 1 && !context.options.for_size {
         share_quotients(function, context, &others);
     }
@@ -32,6 +31,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     if !blocks.is_empty() {
         replace_by_constants(function, context, blocks);
     }
+}
+
+fn is_division(op: Op) -> bool {
+    matches!(op, Op::Pure(Div | Mod | Udiv | Umod))
 }
 
 /// Divides again for such a remainder. Value numbering then keeps only the first of the two divisions.
@@ -72,7 +75,7 @@ fn share_quotients(function: &mut Function, context: &Context, divisions: &[Insn
 
 fn replace_by_constants(function: &mut Function, context: &Context, blocks: Vec<Block>) {
     let flow = cfg::remove_unreachable(function);
-    let facts = Facts::analyze(function, context, &flow, &Dominators::of(&flow));
+    let facts = Facts::analyze_for(function, context, &flow, &Dominators::of(&flow), is_division);
     let (machine, for_size) = (context.machine, context.options.for_size);
     let entry = function.entry();
     let mut builder = Builder::new(function, entry);

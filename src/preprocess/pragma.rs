@@ -23,11 +23,12 @@ impl Preprocessor<'_> {
     pub(crate) fn pragma_operator(&mut self, operator: Token) -> Outcome {
         self.is_in_operator = true;
         let mut take = |kind| Some(self.expanded_token()).filter(|token| token.kind == kind);
-        let string = take(TokenKind::LeftParenthesis)
-            .and_then(|_| take(TokenKind::String))
-            .filter(|_| take(TokenKind::RightParenthesis).is_some());
+        let string = take(TokenKind::LeftParenthesis).and_then(|_| take(TokenKind::String));
+        let is_closed = string.is_some() && take(TokenKind::RightParenthesis).is_some();
         self.is_in_operator = false;
-        let Some(string) = string else { return self.fail(operator, "_Pragma takes a parenthesized string literal") };
+        let (Some(string), true) = (string, is_closed) else {
+            return self.fail(operator, "_Pragma takes a parenthesized string literal");
+        };
         let text = text::destringized(string.spelling()).into();
         let mut lexer = Lexer::new(self.diagnostics, self.syntax, text, Location::NONE);
         let tokens = std::iter::repeat_with(|| lexer.next()).take_while(|token| token.kind != TokenKind::End);

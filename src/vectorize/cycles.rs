@@ -279,12 +279,10 @@ impl Explainer<'_> {
     /// Explains some of the carries that are overwritten together, and takes those from the list.
     fn pick(&mut self, carries: &mut Vec<usize>) -> Outcome<()> {
         let failure = || refusal("a value is carried from one turn to the next in a way that lanes cannot share", None);
-        let (mask, _) = carries
-            .clone()
-            .into_iter()
-            .find_map(|carry| self.as_pick(carry))
-            .filter(|_| self.terms.is_in_order)
-            .ok_or_else(failure)?;
+        if !self.terms.is_in_order {
+            return Err(failure());
+        }
+        let (mask, _) = carries.iter().find_map(|&carry| self.as_pick(carry)).ok_or_else(failure)?;
         let mut members: Vec<(usize, Node)> = Vec::new();
         for &carry in carries.iter() {
             members.extend(self.as_pick(carry).filter(|pick| pick.0 == mask).map(|pick| (carry, pick.1)));

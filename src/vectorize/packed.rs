@@ -335,9 +335,11 @@ impl Selector<'_> {
     /// Operands that make the rule compute what the cut does, of which these are the first.
     fn assign(&self, rule: &Rule, question: &Question, sources: &mut Vec<Source>) -> Option<Vec<Source>> {
         let unused = (0..question.leaves.len()).filter(|&leaf| !sources.contains(&Source::Leaf(leaf))).count();
-        let Some(&input) = rule.inputs.get(sources.len()).filter(|_| unused <= rule.inputs.len() - sources.len())
-        else {
-            return (unused == 0 && agrees(rule, question, sources)).then(|| sources.clone());
+        if unused > rule.inputs.len() - sources.len() {
+            return None;
+        }
+        let Some(&input) = rule.inputs.get(sources.len()) else {
+            return agrees(rule, question, sources).then(|| sources.clone());
         };
         let may_take = |&leaf: &usize| {
             input == Input::Lanes || input == Input::Scalar && self.graph.is_scalar(question.leaves[leaf])

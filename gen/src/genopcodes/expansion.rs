@@ -60,7 +60,10 @@ fn compile_line(
     let supplies = arguments.iter().map(supply).collect::<Result<Vec<_>>>()?;
 
     // A symbol that is passed on whole rules out the variants that take a number.
-    let is_symbol = |supply: &Supply| matches!(*supply, Supply::Operand(index) if operands.fields[usize::from(index)].kind == FieldKind::Symbol);
+    let is_symbol = |supply: &Supply| match *supply {
+        Supply::Operand(index) => operands.fields[usize::from(index)].kind == FieldKind::Symbol,
+        _ => false,
+    };
     opcodes.retain(|&id| {
         let mut pairs = generator.machine.opcode_fields(id).zip(&supplies);
         pairs.all(|(field, supply)| !is_symbol(supply) || field.kind != FieldKind::Integer)

@@ -112,7 +112,8 @@ pub fn check(machine: &TargetMachine<'_>, first: usize, meanings: &[(Id<Pattern>
             }
         };
         let enabled = copies.iter().filter(|pattern| machine.holds(pattern.guard)).filter(is_shown);
-        for pattern in enabled.clone().chain(copies.first().filter(|_| enabled.count() == 0)) {
+        let fallback = if enabled.clone().next().is_none() { copies.first() } else { None };
+        for pattern in enabled.chain(fallback) {
             if is_opaque(pattern) && machine.holds(pattern.guard) {
                 let verdict = match pattern.insns().ids().any(|code| machine.has_wide_registers(code)) {
                     _ if !has_meaning => "never selected: its operands are not integers in x registers or accumulators",

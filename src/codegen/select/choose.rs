@@ -126,11 +126,11 @@ impl Selector<'_, '_, '_> {
         for step in &machine[steps] {
             price += step_price(step);
             for &input in &machine[step.inputs] {
+                // A constant may become an immediate, but not as the arm of a select.
                 if let StepInput::Operand(number) = input
                     && let Node::Value(value) = operands[number as usize]
                     && is_counted & 1 << number == 0
-                    // A constant may become an immediate, but not as the arm of a select.
-&& (self.builder.is_variable(value) || step.code == Code::IfThenElse)
+                    && (self.builder.is_variable(value) || step.code == Code::IfThenElse)
                 {
                     is_counted |= 1 << number;
                     price += self.register_price(value);

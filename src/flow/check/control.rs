@@ -16,7 +16,10 @@ impl Judge<'_> {
             return;
         }
         let calls = |block: Block, is_wanted: &dyn Fn(FunctionId) -> bool| {
-            let is_call = |kind| matches!(kind, EventKind::Call(id) if unit.direct_callee(graph.calls[id].callee).is_some_and(is_wanted));
+            let is_call = |kind| match kind {
+                EventKind::Call(id) => unit.direct_callee(graph.calls[id].callee).is_some_and(is_wanted),
+                _ => false,
+            };
             graph.events[graph.blocks[block].events.clone()].iter().find(|event| is_call(event.kind))
         };
         let (mut pending, mut is_seen, mut first) =

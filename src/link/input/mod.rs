@@ -214,7 +214,10 @@ impl Loader<'_> {
             Command::Segment(segment) => link.script.segments.push(segment),
             Command::Insert { section, is_after } => {
                 // The definitions of the command line stay where they are.
-                let is_definition = |statement: &&Statement| matches!(statement, Statement::Assign(it) if it.position.file == "--defsym");
+                let is_definition = |statement: &&Statement| match statement {
+                    Statement::Assign(it) => it.position.file == "--defsym",
+                    _ => false,
+                };
                 self.settled += link.script.statements[self.settled..].iter().take_while(is_definition).count();
                 self.insertions.push((link.script.statements.split_off(self.settled), section, is_after));
             }

@@ -104,7 +104,8 @@ macro_rules! rows {
 #[rustfmt::skip]
 const ROWS: &[Row] = rows! { o v;
     "o output" Value "FILE": "Name the output." => o.output = Some(v.path());
-    "l library" Value "NAME": "Link libNAME.a, or with :NAME that file." => o.inputs.push(Input::Library(v.raw.into(), o.mode));
+    "l library" Value "NAME": "Link libNAME.a, or with :NAME that file."
+        => o.inputs.push(Input::Library(v.raw.into(), o.mode));
     "L library-path" Value "FOLDER": "Look there for libraries and scripts." => o.directories.push(v.path());
     "sysroot" Value "FOLDER": "Stand for a leading = or $SYSROOT in paths." => o.sysroot = v.path();
     "T script" Value "FILE": "Use a script." => o.inputs.push(Input::Script(v.path(), o.mode));
@@ -119,7 +120,8 @@ const ROWS: &[Row] = rows! { o v;
     "Bdynamic dy call_shared": "End that." => o.mode.is_static = false;
     "push-state": "Remember the options that hold for the files that follow." => o.saved_modes.push(o.mode);
     "pop-state": "Bring them back." => o.mode = o.saved_modes.pop().ok_or("--pop-state has no --push-state")?;
-    "b format" Value "FORMAT": "With binary, take the files that follow as data." => o.mode.is_binary = input_is_binary(v)?;
+    "b format" Value "FORMAT": "With binary, take the files that follow as data."
+        => o.mode.is_binary = input_is_binary(v)?;
     "R just-symbols" Value "FILE": "Take only the addresses of a file's symbols." => o.add_symbol_file(v);
 
     "r i relocatable": "Make an object, to be linked again." => o.product = Product::Object;
@@ -127,7 +129,8 @@ const ROWS: &[Row] = rows! { o v;
     "oformat" Value "FORMAT": "Write binary or ihex, in place of ELF." => o.format = Some(o.named_format(v.text())?);
     "write-binary" Value "FILE": "Write a raw image too." => o.images.push((Format::Binary, v.path()));
     "write-ihex" Value "FILE": "Write Intel HEX too." => o.images.push((Format::IntelHex, v.path()));
-    "gap-fill" Value "BYTE": "Fill the gaps of a raw image." => o.gap_fill = v.number()?.try_into().map_err(|_| "--gap-fill needs a byte")?;
+    "gap-fill" Value "BYTE": "Fill the gaps of a raw image."
+        => o.gap_fill = v.number()?.try_into().map_err(|_| "--gap-fill needs a byte")?;
     "q emit-relocs": "Keep the relocations in the output." => o.emits_relocations = true;
     "build-id" Optional "STYLE": "Add a note that identifies the output." => o.build_id = v.build_id()?;
     "eh-frame-hdr": "Add an index of .eh_frame." => o.indexes_frames = true;
@@ -142,13 +145,15 @@ const ROWS: &[Row] = rows! { o v;
     "u undefined" Value "SYMBOL": "Want a symbol, and keep it." => o.wanted.push(v.text());
     "require-defined" Value "SYMBOL": "Likewise, and fail without it." => o.required.push(v.text());
     "defsym" Value "SYMBOL=EXPRESSION": "Define a symbol." => o.inputs.push(Input::Definition(v.text()));
-    "wrap" Value "SYMBOL": "Send its uses to __wrap_SYMBOL, and those of __real_SYMBOL to it." => o.wrapped.push(v.text());
+    "wrap" Value "SYMBOL": "Send its uses to __wrap_SYMBOL, and those of __real_SYMBOL to it."
+        => o.wrapped.push(v.text());
     "allow-multiple-definition": "Take the first of two definitions." => o.allows_duplicates = true;
     "no-undefined error-unresolved-symbols": "Refuse undefined symbols." => o.on_undefined = Some(Reaction::Refuse);
     "warn-unresolved-symbols": "Only warn of them." => o.on_undefined = Some(Reaction::Warn);
     "unresolved-symbols" Value "METHOD": "ignore-all or report-all." => o.on_undefined = Some(v.choose(UNRESOLVED)?);
     "d dc dp": "Give common symbols space, even with -r." => o.allocates_commons = true;
-    "sort-common" Optional "ORDER": "Sort them by alignment." => o.sorts_commons = Some(v.choose(&[("", true), ("descending", true), ("ascending", false)])?);
+    "sort-common" Optional "ORDER": "Sort them by alignment."
+        => o.sorts_commons = Some(v.choose(&[("", true), ("descending", true), ("ascending", false)])?);
     "warn-common": "Warn when one meets another definition." => o.warns_of_commons = true;
     "no-warn-mismatch": "Link objects whose ABIs differ." => o.ignores_mismatch = true;
 
@@ -159,20 +164,26 @@ const ROWS: &[Row] = rows! { o v;
     "no-relax": "Do not." => o.never_relaxes = true;
     "relax-gp": "Reach data from gp (the default)." => o.avoids_global_pointer = false;
     "no-relax-gp": "Do not." => o.avoids_global_pointer = true;
-    "sort-section" Value "KEY": "Sort every pattern by name or alignment." => o.sort = Some(v.choose(&[("name", Sort::Name), ("alignment", Sort::Alignment)])?);
+    "sort-section" Value "KEY": "Sort every pattern by name or alignment."
+        => o.sort = Some(v.choose(&[("name", Sort::Name), ("alignment", Sort::Alignment)])?);
     "orphan-handling" Value "MODE": "place, warn, error or discard." => o.on_orphan = Some(v.choose(ORPHANS)?);
     "section-start" Value "SECTION=ADDRESS": "Put a section there." => o.set_section_start(v)?;
-    "Ttext Tdata Tbss" Value "ADDRESS": "Put .text, .data or .bss there." => o.section_addresses.push((keep_text(v.option.replacen('T', ".", 1)), v.address()?));
-    "Ttext-segment Trodata-segment Tldata-segment" Value "ADDRESS": "Set SEGMENT_START." => o.segment_addresses.push((keep_text(&v.option[1..]), v.address()?));
+    "Ttext Tdata Tbss" Value "ADDRESS": "Put .text, .data or .bss there."
+        => o.section_addresses.push((keep_text(v.option.replacen('T', ".", 1)), v.address()?));
+    "Ttext-segment Trodata-segment Tldata-segment" Value "ADDRESS": "Set SEGMENT_START."
+        => o.segment_addresses.push((keep_text(&v.option[1..]), v.address()?));
     "check-sections": "Refuse sections that overlap (the default)." => o.allows_overlap = false;
     "no-check-sections": "Do not." => o.allows_overlap = true;
     "n nmagic": "Do not align segments to pages." => (o.is_unpaged, o.mode.is_static) = (true, true);
-    "N omagic": "Likewise, and make code writable." => (o.is_unpaged, o.has_writable_code, o.mode.is_static) = (true, true, true);
-    "z" Value "KEYWORD": "[no]execstack, [no]relro, [no]start-stop-gc, defs, muldefs, now, max-page-size=, common-page-size=, stack-size=." => o.set_keyword(v)?;
+    "N omagic": "Likewise, and make code writable."
+        => (o.is_unpaged, o.has_writable_code, o.mode.is_static) = (true, true, true);
+    "z" Value "KEYWORD": "[no]execstack, [no]relro, [no]start-stop-gc, defs, muldefs, now, max-page-size=, common-page-size=, stack-size=."
+        => o.set_keyword(v)?;
 
     "h soname" Value "NAME": "Name a shared object." => o.soname = Some(v.text());
     "version-script" Value "FILE": "Say what it exports." => o.version_scripts.push(v.path());
-    "hash-style" Value "STYLE": "sysv, gnu or both." => (o.lacks_sysv_hash, o.has_gnu_hash) = v.choose(&[("sysv", (false, false)), ("gnu", (true, true)), ("both", (false, true))])?;
+    "hash-style" Value "STYLE": "sysv, gnu or both."
+        => (o.lacks_sysv_hash, o.has_gnu_hash) = v.choose(&[("sysv", (false, false)), ("gnu", (true, true)), ("both", (false, true))])?;
     "Bsymbolic": "Bind its references to its own definitions." => o.is_symbolic = true;
     "rpath" Value "FOLDER": "Have it look there." => o.run_paths.push(v.text());
 
@@ -181,9 +192,11 @@ const ROWS: &[Row] = rows! { o v;
     "cref": "List which files define and use each symbol." => o.prints_references = true;
     "print-memory-usage": "Print how full each region is." => o.prints_usage = true;
     "print-stack-usage": "Print the deepest path from each entry point and interrupt handler." => o.prints_stack = true;
-    "stack-limit" Value "BYTES": "Fail unless the stack is sure to take no more. A symbol may give the number." => o.stack_limit = Some(v.text());
+    "stack-limit" Value "BYTES": "Fail unless the stack is sure to take no more. A symbol may give the number."
+        => o.stack_limit = Some(v.text());
     "stack-entry" Value "FUNCTION": "Count it as one more entry point." => o.stack_entries.push(v.text());
-    "stack-trust-pointers": "Promise that pointers lead only to the program's own functions." => o.trusts_pointers = true;
+    "stack-trust-pointers": "Promise that pointers lead only to the program's own functions."
+        => o.trusts_pointers = true;
     "print-gc-sections": "List what --gc-sections leaves out." => o.prints_collected = true;
     "no-print-gc-sections": "Do not." => o.prints_collected = false;
     "dependency-file" Value "FILE": "Write a rule for make." => o.dependency_file = Some(v.path());
@@ -193,7 +206,8 @@ const ROWS: &[Row] = rows! { o v;
     "no-fatal-warnings": "Do not." => o.has_fatal_warnings = false;
     "w no-warnings": "Print no warnings." => o.is_quiet = true;
     "v V": "Print the version." => o.prints_version = true;
-    "verbose": "Print the version and the default script." => (o.prints_version, o.prints_script, o.traces_files) = (true, true, true);
+    "verbose": "Print the version and the default script."
+        => (o.prints_version, o.prints_script, o.traces_files) = (true, true, true);
     "version": "Print the version, and stop." => (o.prints_version, o.stops_early) = (true, true);
     "help": "Print this, and stop." => (o.prints_help, o.stops_early) = (true, true);
 

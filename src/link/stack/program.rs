@@ -52,7 +52,10 @@ impl<'p> Program<'p> {
     }
 
     pub fn new(link: &'p Link, rules: &Rules, machine: &'p TargetMachine<'p>, contents: &'p Contents) -> Program<'p> {
-        let is_code = |symbol: &Symbol| matches!(symbol.place, Place::Section(id) if link.sections[id].is_live() && link.sections[id].has(elf::SHF_EXECINSTR));
+        let is_code = |symbol: &Symbol| match symbol.place {
+            Place::Section(id) => link.sections[id].is_live() && link.sections[id].has(elf::SHF_EXECINSTR),
+            _ => false,
+        };
         let mut named: Vec<_> =
             link.symbols.values().filter(|symbol| is_code(symbol) && symbol.kind != elf::STT_SECTION).collect();
         named.retain(|symbol| {
@@ -198,12 +201,8 @@ impl<'p> Program<'p> {
     }
 
     pub fn name_around(&self, address: u64) -> String {
-        let named = self
-            .names
-            .range(..=address)
-            .next_back()
-            .filter(|_| self.instruction(address).is_some())
-            .map(|entry| *entry.0);
+        let is_code = self.instruction(address).is_some();
+        let named = if is_code { self.names.range(..=address).next_back().map(|entry| *entry.0) } else { None };
         self.name(self.function_around(address).map(|extent| extent.start).or(named).unwrap_or(address))
     }
 

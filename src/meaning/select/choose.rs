@@ -187,7 +187,10 @@ impl Chooser<'_, '_> {
     /// Whether a cut reads only what its turn loads, and has no loop of its own.
     fn may_be_lanes(&self, cut: &Cut) -> bool {
         let Reader { function, loops, .. } = self.cutter.reader;
-        let has_loop = |part: &Part| matches!(*part, Part::Region(index) if self.cutter.regions[index].blocks.iter().any(|&it| loops.is_header(it)));
+        let has_loop = |part: &Part| match *part {
+            Part::Region(index) => self.cutter.regions[index].blocks.iter().any(|&it| loops.is_header(it)),
+            _ => false,
+        };
         cut.leaves.iter().all(|&leaf| function.definition(leaf).is_some_and(|data| data.op == Op::Load))
             && !cut.dying.iter().any(has_loop)
     }

@@ -306,7 +306,10 @@ impl<'a> Aliases<'a> {
     }
 
     fn is_function(&self, function: &Function, value: Value) -> bool {
-        matches!(function.kind(value), ValueKind::Symbol(symbol, _) if self.context.module[symbol].kind == SymbolKind::Function)
+        match function.kind(value) {
+            ValueKind::Symbol(symbol, _) => self.context.module[symbol].kind == SymbolKind::Function,
+            _ => false,
+        }
     }
 
     fn is_distance(&self, function: &Function, difference: &InsnData) -> bool {

@@ -1,27 +1,17 @@
-//! Known bits and ranges of every integer value, by conditional propagation.
+//! Known bits and ranges of integer values, under the conditions of the branches above.
 //!
-//! A sweep visits the dominator tree in preorder. Entering a block that has one way in assumes that edge's
-//! condition, and leaving the block's subtree forgets it. Only edges that may be taken carry facts to parameters, and a
-//! loop's parameters start from the edge that enters it, so constants are found as by sparse conditional constant
-//! propagation. Sweeps repeat, widening what keeps changing, until the backward edges bring nothing new.
-//!
-//! The way out of a loop counts as taken from the first sweep. Waiting for each counter to reach its bound would take
-//! more sweeps for every loop in a row or a nest.
-//!
-//! A pass that wants the conditions too drives a sweep of its own with [`Facts::enter`] and [`Facts::learn`].
+//! A walk visits the dominator tree in preorder. Entering a block that has one way in assumes that edge's condition, and
+//! leaving the block's subtree forgets it. A pass drives such a walk with [`Facts::enter`] and [`Facts::learn`], and may
+//! start it from what [`Facts::analyze`] has found of loops.
 
-use std::rc::Rc;
-
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::EntityRef;
 use rcc_machine::{Code, Mode};
-use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, Predecessor};
+use rcc_rtl::analysis::{ControlFlow, Dominators, Predecessor};
 use rcc_rtl::{Block, Context, Function, Insn, Op, Passed, SymbolKind, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
 use super::{Known, Orderings, is_tracked};
 
-/// After this many sweeps, nothing is known of the parameters of loops.
-const MOST_SWEEPS: u32 = 6;
 /// How far a condition is followed back through the definitions of its operands.
 const ASSUMPTION_DEPTH: u32 = 3;
 
@@ -32,7 +22,7 @@ enum Undo {
 
 pub struct Facts<'a> {
     context: &'a Context<'a>,
-    values: Vec<Option<Known>>,
+    pub(super) values: Vec<Option<Known>>,
     /// What the conditions in force say of pairs of values, the lesser id first.
     relations: FxHashMap<(Value, Value), Orderings>,
     undo: Vec<Undo>,
@@ -43,28 +33,10 @@ pub struct Facts<'a> {
 impl<'a> Facts<'a> {
     /// Facts that know only constants.
     pub fn new(function: &Function, context: &'a Context<'a>) -> Facts<'a> {
-        let values = vec![None; function.value_count()];
+        // A pass that learns as it goes makes some new values.
+        let mut values = Vec::with_capacity(function.value_count() * 5 / 4);
+        values.resize(function.value_count(), None);
         Facts { context, values, relations: FxHashMap::default(), undo: Vec::new(), scopes: Vec::new() }
-    }
-
-    /// Finds what holds of each value wherever it is used.
-    pub fn analyze(
-        function: &Function,
-        context: &'a Context<'a>,
-        flow: &ControlFlow,
-        dominators: &Dominators,
-    ) -> Facts<'a> {
-        let mut solver = Solver {
-            facts: Facts::new(function, context),
-            function,
-            flow,
-            dominators,
-            loops: Loops::of(flow),
-            is_reached: rcc_rtl::side_table(function.blocks.len()),
-            arriving: vec![None; function.value_count()],
-        };
-        solver.solve();
-        solver.facts
     }
 
     /// What is known of a value of mode SI or DI, under the conditions in force.
@@ -224,6 +196,12 @@ impl<'a> Facts<'a> {
         }
     }
 
+    /// Ends a walk, and forgets every condition.
+    pub(super) fn leave(&mut self) {
+        self.scopes.clear();
+        self.forget(0);
+    }
+
     fn forget(&mut self, mark: usize) {
         for undo in self.undo.drain(mark..).rev() {
             match undo {
@@ -328,118 +306,5 @@ fn of_passed(passed: Passed) -> Known {
         Known::extended(passed.mode, passed.significant_bits.into(), passed.signed)
     } else {
         Known::any(passed.mode)
-    }
-}
-
-struct Solver<'a, 'f> {
-    facts: Facts<'a>,
-    function: &'f Function,
-    flow: &'f ControlFlow,
-    dominators: &'f Dominators,
-    loops: Rc<Loops>,
-    is_reached: SecondaryMap<Block, bool>,
-    /// For each parameter, the join of the arguments that this sweep has sent to it.
-    arriving: Vec<Option<Known>>,
-}
-
-impl Solver<'_, '_> {
-    fn solve(&mut self) {
-        let (function, flow) = (self.function, self.flow);
-        let mut positions = rcc_rtl::side_table(function.blocks.len());
-        for (position, &block) in self.dominators.order.iter().enumerate() {
-            positions[block] = position;
-        }
-        let is_header =
-            |&block: &Block| flow.predecessors(block).iter().any(|from| positions[from.block] >= positions[block]);
-        let headers: Vec<Block> = flow.order.iter().copied().filter(is_header).collect();
-        let carried: Vec<Value> = headers.iter().flat_map(|&header| function[header].parameters.clone()).collect();
-        self.is_reached[function.entry()] = true;
-        let mut changes = vec![0; carried.len()];
-        for _ in 0..MOST_SWEEPS {
-            let mut is_changed = self.sweep();
-            for (&parameter, changes) in carried.iter().zip(&mut changes) {
-                is_changed |= self.absorb(parameter, changes);
-            }
-            if !is_changed {
-                // What arrives is no wider than what was assumed, and just as true.
-                for parameter in carried {
-                    self.facts.values[parameter.index()] = self.arriving[parameter.index()];
-                }
-                return;
-            }
-            self.arriving.fill(None);
-        }
-        for header in headers {
-            self.is_reached[header] = true;
-        }
-        for parameter in carried {
-            self.facts.set(parameter, Known::any(function.mode(parameter)));
-        }
-        self.sweep();
-    }
-
-    /// Grows what is assumed of a loop's parameter to cover what arrived. Returns whether it had to.
-    fn absorb(&mut self, parameter: Value, changes: &mut u32) -> bool {
-        let Some((assumed, arrived)) = self.facts.values[parameter.index()].zip(self.arriving[parameter.index()])
-        else {
-            return false;
-        };
-        let grown = assumed.join(arrived);
-        if grown == assumed {
-            return false;
-        }
-        *changes += 1;
-        let mode = self.function.mode(parameter);
-        self.facts.set(parameter, assumed.widened(mode, grown, *changes > 1));
-        true
-    }
-
-    /// Returns whether it reached a block that it had already passed over.
-    fn sweep(&mut self) -> bool {
-        let function = self.function;
-        let mut skipped = Vec::new();
-        for &block in &self.dominators.order {
-            if !self.is_reached[block] {
-                skipped.push(block);
-                continue;
-            }
-            self.facts.enter(function, self.flow, self.dominators, block);
-            for parameter in &function[block].parameters {
-                if let Some(arrived) = self.arriving[parameter.index()] {
-                    let assumed = &mut self.facts.values[parameter.index()];
-                    *assumed = Some(assumed.map_or(arrived, |assumed| assumed.join(arrived)));
-                }
-            }
-            function[block].insns.iter().for_each(|&insn| self.facts.learn(function, insn));
-            let certain = self.facts.certain_edge(function, block);
-            let around = self.loops.loop_of(block);
-            for (index, edge) in function[block].edges.iter().enumerate() {
-                let leaves_loop = || around.is_some_and(|around| !self.loops.contains(around, edge.target));
-                if certain.is_none_or(|certain| certain == index) || leaves_loop() {
-                    self.follow(block, index);
-                }
-            }
-        }
-        self.facts.scopes.clear();
-        self.facts.forget(0);
-        skipped.into_iter().any(|block| self.is_reached[block])
-    }
-
-    fn follow(&mut self, block: Block, index: usize) {
-        let function = self.function;
-        let edge = &function[block].edges[index];
-        self.is_reached[edge.target] = true;
-        if edge.arguments.is_empty() {
-            return;
-        }
-        self.facts.along(function, Predecessor { block, edge: index as u32 }, |facts| {
-            for (&parameter, &argument) in function[edge.target].parameters.iter().zip(&edge.arguments) {
-                if is_tracked(function.mode(parameter)) {
-                    let known = facts.of(function, argument);
-                    let arriving = &mut self.arriving[parameter.index()];
-                    *arriving = Some(arriving.map_or(known, |earlier| earlier.join(known)));
-                }
-            }
-        });
     }
 }

@@ -3,6 +3,7 @@
 mod alias;
 mod demanded;
 mod facts;
+mod propagation;
 pub mod size;
 mod speculation;
 

@@ -115,10 +115,8 @@ impl Diamond {
             && (compared.is_float() || compared <= function.word_mode());
         let size: u32 = self.insns.iter().map(|&insn| size::of_insn(function, context.machine, insn)).sum();
         let both_ways = [(self.code, then, otherwise), (self.code.reversed(compared.is_float()), otherwise, then)];
-        let special = both_ways
-            .into_iter()
-            .filter(|_| is_native)
-            .find_map(|(code, then, otherwise)| self.special_form(function, abilities, code, then, otherwise));
+        let special_form = |(code, then, otherwise)| self.special_form(function, abilities, code, then, otherwise);
+        let special = if is_native { both_ways.into_iter().find_map(special_form) } else { None };
         let is_unpredictable = function[self.head].edges.iter().all(|edge| edge.probability <= PREDICTABLE);
         let is_plain_select = is_native && abilities.selects && is_unpredictable && size <= LARGEST_ARMS
             || abilities.compound_selects && size <= LARGEST_COMPOUND_ARMS;

@@ -114,7 +114,10 @@ impl Column {
         let Some(integers) = entries.iter().map(|&entry| function.integer(entry)).collect::<Option<Vec<i64>>>() else {
             // A table of addresses would have to be relocated when the program is loaded.
             let is_fixed = context.target.position_independence == PositionIndependence::None;
-            let is_address = |entry| matches!(function.kind(entry), ValueKind::Symbol(symbol, _) if is_fixed && context.module[symbol].tls.is_none());
+            let is_address = |entry| match function.kind(entry) {
+                ValueKind::Symbol(symbol, _) => is_fixed && context.module[symbol].tls.is_none(),
+                _ => false,
+            };
             let is_constant = entries.iter().all(|&entry| function.bits(entry).is_some() || is_address(entry));
             return is_constant.then_some(Column::Table { entries, access: Access::new(mode) });
         };

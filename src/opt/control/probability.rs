@@ -53,9 +53,10 @@ fn cold_blocks(function: &Function, context: &Context, flow: &ControlFlow) -> Se
     for &block in flow.order.iter().rev() {
         let is_unexpected = function[block].insns.iter().map(|&insn| &function[insn]).any(|data| match data.op {
             Op::Trap | Op::Unreachable => true,
-            Op::Call(_) | Op::TailCall(_) => {
-                matches!(function.kind(data.argument(0)), ValueKind::Symbol(callee, _) if context.module[callee].attributes.cold)
-            }
+            Op::Call(_) | Op::TailCall(_) => match function.kind(data.argument(0)) {
+                ValueKind::Symbol(callee, _) => context.module[callee].attributes.cold,
+                _ => false,
+            },
             _ => false,
         });
         is_cold[block] = is_unexpected

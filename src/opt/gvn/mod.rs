@@ -75,7 +75,8 @@ fn number_values(function: &mut Function, context: &Context, effort: Effort) -> 
     };
     let solves_loops = effort == Effort::Thorough && flow.order.iter().any(carries_values);
     let facts = if solves_loops {
-        Facts::analyze(function, context, &flow, &dominators)
+        // The walk learns of each result for itself.
+        Facts::analyze_for(function, context, &flow, &dominators, |_| false)
     } else {
         Facts::new(function, context)
     };

@@ -41,7 +41,10 @@ pub fn merge_equal_insns(function: &mut Function, mut is_wanted: impl FnMut(&Fun
 fn is_mergeable(function: &Function, insn: Insn) -> bool {
     let data = &function[insn];
     // The stack pointer moves, so an insn that reads it may not give the same twice. Zero is always zero.
-    let is_changing = |&value: &Value| matches!(function.kind(value), ValueKind::Register(register) if register != rcc_machine::Register::ZERO);
+    let is_changing = |&value: &Value| match function.kind(value) {
+        ValueKind::Register(register) => register != rcc_machine::Register::ZERO,
+        _ => false,
+    };
     matches!(data.op, Op::Pure(_) | Op::Machine(_, Effects::NONE))
         && data.result_count > 0
         && data.results().iter().all(|&result| function.is_variable(result))

@@ -82,7 +82,10 @@ fn purity(function: &Function, context: &Context) -> Purity {
     let calls_endless =
         |insn: Insn| matches!(function[insn].op, Op::Call(call) if function[call].purity == Purity::Endless);
     let aliases = Aliases::new(function, context, &flow);
-    let is_foreign = |reference: Reference| !matches!(reference.object(), Some(Object::Slot(slot)) if function[slot].kind == SlotKind::Local);
+    let is_foreign = |reference: Reference| {
+        !matches!(reference.object(), Some(Object::Slot(slot))
+        if function[slot].kind == SlotKind::Local)
+    };
     if insns().any(|insn| aliases.written(function, insn).is_some_and(is_foreign)) {
         return Purity::Impure;
     }

@@ -17,6 +17,8 @@ use crate::analysis::{Facts, Known, Orderings, is_tracked};
 const GREATEST_DEPTH: u32 = 24;
 /// A sum of more terms is not worth rebuilding.
 const MOST_TERMS: usize = 6;
+/// How many values are asked about in most loops.
+const USUAL_VALUES: usize = 56;
 /// How many dominators of a loop are searched for the conditions that guard it.
 const MOST_GUARDING_BLOCKS: usize = 32;
 
@@ -89,7 +91,7 @@ impl<'e> Evolutions<'e> {
             terms: Terms::default(),
             counts: Vec::new(),
             guards: Vec::new(),
-            found: FxHashMap::default(),
+            found: FxHashMap::with_capacity_and_hasher(USUAL_VALUES, Default::default()),
             depth: 0,
         };
         if function[shape.header].parameters.iter().all(|&parameter| evolutions.of(parameter).is_none()) {

@@ -164,7 +164,10 @@ impl<'a> Assigner<'a> {
     }
 
     pub fn is_local(&self, piece: &Piece) -> bool {
-        matches!(piece.ranges.0[..], [range] if self.program.number_at(range.start) == self.program.number_at(range.end - 1))
+        match piece.ranges.0[..] {
+            [range] => self.program.number_at(range.start) == self.program.number_at(range.end - 1),
+            _ => false,
+        }
     }
 
     /// Pieces that cross blocks go first, largest first. The rest go in order, which packs them as tightly as can be,

@@ -34,6 +34,8 @@ pub struct Network {
     queue: Vec<u32>,
     searches: u32,
     arcs_scanned: u64,
+    /// What is left of the positive biases, which no choice gains more than.
+    surplus: f64,
     /// The steps taken since the network was made.
     pub work: u64,
 }
@@ -70,15 +72,18 @@ impl Network {
         self.nodes[node as usize].is_inside
     }
 
-    /// Decides every node, and returns the net gain.
-    pub fn solve(&mut self) -> f32 {
+    /// Decides every node, and returns the net gain. It gives up, and returns less than `least`, once that is out of reach.
+    pub fn solve(&mut self, least: f32) -> f32 {
+        self.surplus = self.nodes.iter().map(|node| f64::from(node.bias.max(0.0))).sum();
         self.work += self.nodes.len() as u64;
         let limit =
             self.work + self.arcs_scanned + STEPS + STEPS_PER_ITEM * (self.nodes.len() + self.arcs.len()) as u64;
         let mut gain = 0.0;
         for source in 0..self.nodes.len() {
             while self.nodes[source].bias > 0.0 && !self.nodes[source].is_inside {
-                if self.work + self.arcs_scanned > limit {
+                if self.surplus < least.into() {
+                    return f32::NEG_INFINITY;
+                } else if self.work + self.arcs_scanned > limit {
                     return self.settle();
                 } else if !self.drain(source as u32) {
                     // Nothing that it reaches can take any flow, now or later.
@@ -119,7 +124,7 @@ impl Network {
             let (mut number, search, mut scanned) = (self.nodes[node as usize].first_arc, self.searches, 0);
             while let Some(&Arc { head, next, capacity }) = self.arcs.get(number as usize) {
                 let reached = &mut self.nodes[head as usize];
-                if capacity > 0.0 && reached.search != search && !reached.is_inside {
+                if (capacity > 0.0) & (reached.search != search) & !reached.is_inside {
                     (reached.search, reached.parent_arc) = (search, number);
                     self.queue.push(head);
                 }
@@ -141,6 +146,7 @@ impl Network {
             node = self.arcs[arc ^ 1].head;
             self.work += 1;
         }
+        self.surplus -= f64::from(amount);
         self.nodes[source as usize].bias -= amount;
         self.nodes[sink as usize].bias += amount;
         node = sink;
@@ -187,7 +193,7 @@ mod tests {
             arcs.iter().for_each(|&(first, second, only_first, only_second)| {
                 network.join(first, second, only_first, only_second)
             });
-            assert_eq!(network.solve(), best);
+            assert_eq!(network.solve(best), best);
             assert_eq!(worth(&|node| network.is_inside(node)), best);
         }
     }

@@ -123,5 +123,6 @@ fn may_return_twice(function: &Function, context: &Context, call: Insn) -> bool 
         _ => true,
     };
     is_unseen
-        && matches!(data.op, Op::Call(id) if function[id].purity == Purity::Impure && (1..=2).contains(&function[id].signature.parameters.len()))
+        && matches!(data.op, Op::Call(id)
+            if function[id].purity == Purity::Impure && (1..=2).contains(&function[id].signature.parameters.len()))
 }

@@ -44,6 +44,8 @@ pub struct Question {
     pub registers: Mask,
     /// What holding a register for one point costs.
     pub rent: f32,
+    /// An answer that gains less is of no interest.
+    pub least: f32,
 }
 
 pub struct Answer {
@@ -217,7 +219,7 @@ impl Region {
         free.map(gain).sum()
     }
 
-    pub fn ask(&mut self, Question { registers, rent }: Question) -> Answer {
+    pub fn ask(&mut self, Question { registers, rent, least }: Question) -> Answer {
         let is_blocked = |blocked: Mask| registers & !blocked == 0;
         let is_cut = |link: &&Link| {
             let [from, to] = [link.from, link.to].map(|node| is_blocked(self.nodes[node as usize].blocked));
@@ -252,7 +254,7 @@ impl Region {
                 network.join(link.from, link.to, store - (rent - reload).max(0.0), reload - rent.min(reload));
             }
         }
-        let gain = network.solve();
+        let gain = network.solve(least);
         let is_inside = (0..self.nodes.len() as u32).map(|node| network.is_inside(node)).collect();
         Answer { gain, is_inside, registers }
     }

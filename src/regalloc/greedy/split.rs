@@ -101,7 +101,7 @@ impl Assigner<'_> {
             if self.region.greatest_gain(bit(register)) - cost <= to_beat {
                 continue;
             }
-            let mut answer = self.region.ask(Question { registers: bit(register), rent: 0.0 });
+            let mut answer = self.region.ask(Question { registers: bit(register), rent: 0.0, least: to_beat + cost });
             answer.gain -= cost;
             if answer.gain > to_beat {
                 best = Some(Offer { register, gain: answer.gain, parts: self.region.parts(&answer, 0.0) });
@@ -123,7 +123,8 @@ impl Assigner<'_> {
         let (web, piece) = (self.web(id), &self.pieces[id]);
         self.region.build(self.program, web, &piece.ranges, &self.reserved[web.bank.index()]);
         let (size, rent) = (piece.ranges.size(), piece.density);
-        let answer = self.region.ask(Question { registers: self.rules.whole(web.bank), rent });
+        let answer =
+            self.region.ask(Question { registers: self.rules.whole(web.bank), rent, least: f32::NEG_INFINITY });
         let parts = self.region.parts(&answer, rent);
         let kept: u32 = parts.iter().map(Ranges::size).sum();
         let is_progress =

@@ -95,7 +95,7 @@ pub fn place(program: &Program, web: &Web, segments: &[Segment], network: &mut N
             }
         }
     }
-    network.solve();
+    network.solve(f32::NEG_INFINITY);
     sites
         .into_iter()
         .filter(|&(_, before, after)| !network.is_inside(before) && network.is_inside(after))

@@ -220,11 +220,11 @@ impl Checker<'_> {
         let packing = Packing {
             is_packed: self.dialect.packs_records || attribute::has(attributes, AttributeKind::Packed),
             alignment: attribute::requested_alignment(attributes),
-            member_alignment_limit: self
-                .pragmas
-                .pack
-                .or(self.dialect.member_alignment_limit)
-                .filter(|_| !self.dialect.packs_records),
+            member_alignment_limit: if self.dialect.packs_records {
+                None
+            } else {
+                self.pragmas.pack.or(self.dialect.member_alignment_limit)
+            },
         };
         let ambient = self.pragmas.is_big_endian.unwrap_or(self.dialect.big_endian_records);
         let is_big_endian = self.wants_big_endian(attributes).unwrap_or(ambient);

@@ -33,8 +33,8 @@ impl Checker<'_> {
             }
             _ if from == to => {}
             // That of a compound assignment was looked at while it had its operand.
-            _ if matches!(self.kind_of(value), ExpressionKind::Binary(_, _, right) if self.kind_of(right) == ExpressionKind::Operand) =>
-                {}
+            _ if matches!(self.kind_of(value), ExpressionKind::Binary(_, _, right)
+                if self.kind_of(right) == ExpressionKind::Operand) => {}
             TypeKind::Bool => self.lint_truth(value),
             kind if types.is_arithmetic(from) && types.is_arithmetic(to) => {
                 if matches!(kind, TypeKind::Enum(_))

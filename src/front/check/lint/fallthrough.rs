@@ -67,7 +67,10 @@ impl Checker<'_> {
         let mut statements = Vec::new();
         self.flatten(switch.body, &mut statements);
         let is_label = |&statement: &StatementId| matches!(self.unit[statement].kind, StatementKind::Label(_));
-        let is_case = |&statement: &StatementId| matches!(self.unit[statement].kind, StatementKind::Label(label) if self.unit[label].name.is_empty());
+        let is_case = |&statement: &StatementId| match self.unit[statement].kind {
+            StatementKind::Label(label) => self.unit[label].name.is_empty(),
+            _ => false,
+        };
         let mut groups =
             statements.chunk_by(|a, b| is_label(a) == is_label(b)).skip_while(|group| !is_label(&group[0])).peekable();
         let (mut previous, mut is_live): (&[StatementId], bool) = (&[], false);

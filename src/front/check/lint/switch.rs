@@ -38,7 +38,8 @@ impl Checker<'_> {
             // The length of an array is kept in a temporary.
             StatementKind::Expression(value) => {
                 self.has_side_effects(value)
-                    && !matches!(self.kind_of(value), ExpressionKind::Assign { target, .. } if self.root_object(target).is_some_and(|it| self.unit[it].name.is_empty()))
+                    && !matches!(self.kind_of(value), ExpressionKind::Assign { target, .. }
+                        if self.root_object(target).is_some_and(|it| self.unit[it].name.is_empty()))
             }
             StatementKind::Declare(_) | StatementKind::Return(_) | StatementKind::Goto(_) => true,
             StatementKind::If { condition, .. } => self.unit.constant(condition).is_none(),
