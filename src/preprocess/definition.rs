@@ -1,8 +1,11 @@
 //! `#define` and `#undef` (C17 6.10.3). A body is checked and compiled once, into the items that expansion runs through.
+//!
+//! Most macros of a header are never used. So a body in which nothing could be wrong is read only when it is needed.
 
 use rcc_base::{Diagnostic, Name, Severity, Standard, Warning};
 
-use crate::macros::{Form, Item, Macro, MacroId, Role};
+use crate::lexer::Lexer;
+use crate::macros::{Form, Item, Macro, MacroId, Role, widened};
 use crate::preprocessor::{Failed, Outcome};
 use crate::{Language, Preprocessor, Token, TokenKind, limits};
 
@@ -11,10 +14,12 @@ use crate::{Language, Preprocessor, Token, TokenKind, limits};
 struct Header {
     form: Form,
     first_parameter: usize,
+    parameter_count: usize,
 }
 
-impl Preprocessor<'_> {
+impl<'a> Preprocessor<'a> {
     /// Reads the name that a directive is about.
+    #[inline(always)]
     pub(crate) fn macro_name(&mut self, directive: Token) -> Outcome<Token> {
         let name = self.source_token();
         match name.kind {
@@ -24,6 +29,7 @@ impl Preprocessor<'_> {
         }
     }
 
+    #[inline(always)]
     fn definable_name(&mut self, directive: Token) -> Outcome<Token> {
         let name = self.macro_name(directive)?;
         if name.text == self.words.defined {
@@ -51,21 +57,29 @@ impl Preprocessor<'_> {
 
     pub(crate) fn define(&mut self, directive: Token) -> Outcome {
         let name = self.definable_name(directive)?;
-        let (first_parameter, first_item) = (self.macros.parameters.len(), self.macros.items.len());
-        let mut token = self.source_token();
-        let mut form = Form::Object;
-        if !token.has(Token::SPACE_BEFORE) && token.kind == TokenKind::LeftParenthesis {
-            form = self.parameter_list(first_parameter)?;
-            token = self.source_token();
-        } else if !token.has(Token::SPACE_BEFORE) && token.kind != TokenKind::End && self.is_at_least(Standard::C99) {
-            self.diagnostics.required(
-                Warning::Unnamed,
-                token.location,
-                "ISO C99 requires whitespace after the macro name",
-            );
+        let previous = self.macros.find(name.text);
+        if let Some(previous) = previous {
+            self.read_body(previous);
         }
-        token.set_spacing(0);
-        let end = self.replacement_list(token, Header { form, first_parameter }, false)?;
+        let (first_parameter, first_item) = (self.macros.parameters.len(), self.macros.items.len());
+        let may_wait =
+            previous.is_none() && !self.lists_definitions && !self.lists_only_names && self.poisoned.is_empty();
+        let wait = |this: &mut Self| if may_wait { this.lexer.skip_plain_body() } else { None };
+        let (mut form, mut first, mut unread) = (Form::Object, None, wait(self));
+        if unread.is_none() {
+            let token = self.source_token();
+            if !token.has(Token::SPACE_BEFORE) && token.kind == TokenKind::LeftParenthesis {
+                form = self.parameter_list(first_parameter)?;
+                unread = wait(self);
+            } else {
+                self.check_space_after_name(token);
+                first = Some(token);
+            }
+        }
+        let mut first = first.unwrap_or_else(|| self.source_token());
+        first.set_spacing(0);
+        let header = Header { form, first_parameter, parameter_count: self.macros.parameters.len() - first_parameter };
+        let end = self.replacement_list(first, header, false)?;
         let definition = Macro {
             name: name.text,
             location: name.location,
@@ -73,9 +87,11 @@ impl Preprocessor<'_> {
             is_active: false,
             parameters: first_parameter as u32..self.macros.parameters.len() as u32,
             body: first_item as u32..self.macros.items.len() as u32,
+            unread: unread.is_some().then_some(self.unread_bodies.len() as u32),
             extent: end.location.offset_from(name.location) as u32,
         };
-        if let Some(previous) = self.macros.find(name.text) {
+        self.unread_bodies.extend(unread);
+        if let Some(previous) = previous {
             self.check_redefinition(previous, &definition);
         }
         let id = self.macros.define(definition);
@@ -85,6 +101,34 @@ impl Preprocessor<'_> {
             self.echo(name.location, self.macros.directive(id));
         }
         Ok(())
+    }
+
+    fn check_space_after_name(&self, next: Token) {
+        if !next.has(Token::SPACE_BEFORE) && next.kind != TokenKind::End && self.is_at_least(Standard::C99) {
+            let message = "ISO C99 requires whitespace after the macro name";
+            self.diagnostics.required(Warning::Unnamed, next.location, message);
+        }
+    }
+
+    /// Compiles the macro's body, if that was put off.
+    #[inline]
+    pub(crate) fn read_body(&mut self, id: MacroId) {
+        if let Some(index) = self.macros[id].unread {
+            self.read_body_from(id, self.unread_bodies[index as usize].clone());
+        }
+    }
+
+    #[inline(never)]
+    fn read_body_from(&mut self, id: MacroId, lexer: Lexer<'a>) {
+        let (form, parameters) = (self.macros[id].form, widened(&self.macros[id].parameters));
+        let header = Header { form, first_parameter: parameters.start, parameter_count: parameters.len() };
+        // A name that has been poisoned since the definition may still be used through it.
+        let aside = (std::mem::replace(&mut self.lexer, lexer), std::mem::take(&mut self.poisoned));
+        let (first_item, mut first) = (self.macros.items.len() as u32, self.source_token());
+        first.set_spacing(0);
+        assert!(self.replacement_list(first, header, false).is_ok(), "nothing is wrong with a plain body");
+        self.macros.set_body(id, first_item..self.macros.items.len() as u32);
+        (self.lexer, self.poisoned) = aside;
     }
 
     fn check_redefinition(&self, previous: MacroId, definition: &Macro) {
@@ -226,7 +270,10 @@ impl Preprocessor<'_> {
 
     fn parameter_index(&self, token: Token, header: Header) -> Option<u16> {
         let is_named = |name: &Name| *name == token.text;
-        self.macros.parameters[header.first_parameter..].iter().position(is_named).map(|index| index as u16)
+        self.macros.parameters[header.first_parameter..][..header.parameter_count]
+            .iter()
+            .position(is_named)
+            .map(|index| index as u16)
     }
 
     fn variadic_extension(&self, at: Token, message: &str) {

@@ -58,6 +58,7 @@ impl Preprocessor<'_> {
                 is_active: false,
                 parameters: 0..0,
                 body: 0..0,
+                unread: None,
                 extent: 0,
             });
         }

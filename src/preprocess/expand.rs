@@ -97,6 +97,11 @@ impl Preprocessor<'_> {
     }
 
     fn expanded_and_packed(&mut self) -> PackedToken {
+        self.expanded_in_line()
+    }
+
+    #[inline(always)]
+    pub(crate) fn expanded_in_line(&mut self) -> PackedToken {
         loop {
             let mut token = self.unexpanded_token();
             token.flags |= std::mem::take(&mut self.expander.carried_spacing);
@@ -156,6 +161,7 @@ impl Preprocessor<'_> {
             Form::Function | Form::Variadic if self.is_before_parenthesis() => {}
             Form::Function | Form::Variadic => return Some(name),
         }
+        self.read_body(id);
         let (base, first_argument) = (self.expander.workspace.len(), self.expander.arguments.len());
         let first_hoisted = self.expander.hoisted.len();
         let invocation = self.invocation(id, name);
@@ -180,7 +186,7 @@ impl Preprocessor<'_> {
 
     /// Reads and counts the arguments, if the macro takes any.
     fn invocation(&mut self, id: MacroId, name: Token) -> Option<Invocation> {
-        let definition = self.macros[id].clone();
+        let definition = &self.macros[id];
         let first_argument = self.expander.arguments.len();
         let variable = (definition.form == Form::Variadic).then(|| definition.parameters.len() as u16 - 1);
         let mut is_variable_absent = false;
@@ -196,6 +202,7 @@ impl Preprocessor<'_> {
             }
             is_variable_absent = self.count_arguments(id, name, first_argument)?;
         }
+        let definition = &self.macros[id];
         let is_recorded = self.options.track_expansions && !definition.body.is_empty();
         let mut sources = self.diagnostics.sources_mut();
         let expansion = is_recorded

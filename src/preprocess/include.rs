@@ -225,7 +225,7 @@ impl Preprocessor<'_> {
         }
         let mut syntax = self.syntax;
         syntax.line_comments |= found.is_system;
-        let mut lexer = Lexer::new(self.diagnostics, syntax, file.text.clone(), start);
+        let mut lexer = self.lexer.for_text(syntax, file.text.clone(), start);
         lexer.keeps_comments = self.lexer.keeps_comments;
         let open = OpenFile {
             index: found.file,

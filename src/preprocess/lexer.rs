@@ -7,13 +7,16 @@ use std::rc::Rc;
 use rcc_base::literal::splice_length;
 use rcc_base::{Diagnostics, Location, Name, Warning};
 
-use crate::runs::{blank_length, plain_length};
-use crate::scan::{Scanned, Syntax, scan};
+use crate::recent::{LONGEST_WORD, RecentWords};
+use crate::runs::{blank_length, plain_body_length, plain_length, word_length};
+use crate::scan::{KIND_BY_FIRST_BYTE, Scanned, Syntax, may_continue_word, scan};
 use crate::{PackedToken, Token, TokenKind, text};
 
+#[derive(Clone)]
 pub(crate) struct Lexer<'a> {
     diagnostics: &'a Diagnostics,
     syntax: Syntax,
+    recent_words: Rc<RecentWords>,
     text: Rc<[u8]>,
     start: Location,
     position: usize,
@@ -24,8 +27,23 @@ pub(crate) struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(diagnostics: &'a Diagnostics, syntax: Syntax, text: Rc<[u8]>, start: Location) -> Lexer<'a> {
-        Lexer { diagnostics, syntax, text, start, position: 0, in_directive: false, keeps_comments: false }
+    /// A lexer with no text.
+    pub fn new(diagnostics: &'a Diagnostics, syntax: Syntax) -> Lexer<'a> {
+        let (recent_words, text, start) = (Rc::default(), Rc::default(), Location::NONE);
+        Lexer {
+            diagnostics,
+            syntax,
+            recent_words,
+            text,
+            start,
+            position: 0,
+            in_directive: false,
+            keeps_comments: false,
+        }
+    }
+
+    pub fn for_text(&self, syntax: Syntax, text: Rc<[u8]>, start: Location) -> Lexer<'a> {
+        Lexer { syntax, text, start, position: 0, in_directive: false, keeps_comments: false, ..self.clone() }
     }
 
     pub fn location(&self) -> Location {
@@ -46,11 +64,62 @@ impl<'a> Lexer<'a> {
         self.next_packed().unpacked()
     }
 
+    /// Most tokens are a lone mark or a short word, at the start of a line or after one space or none. These small functions
+    /// read those, and need few registers. They leave all else to [`Lexer::any_token`].
+    #[inline(never)]
     fn next_packed(&mut self) -> PackedToken {
+        let Some(&[first, second]) = self.text[self.position..].first_chunk() else { return self.any_token() };
+        if self.position == 0 {
+            return self.any_token();
+        } else if first == b'\n' {
+            return self.after_newline();
+        }
+        let is_spaced = first == b' ';
+        let flags = u8::from(is_spaced) * Token::SPACE_BEFORE;
+        self.usual_token(if is_spaced { second } else { first }, self.position + usize::from(is_spaced), flags)
+    }
+
+    #[inline(never)]
+    fn after_newline(&mut self) -> PackedToken {
+        if self.in_directive {
+            return Token::new(TokenKind::End, Name::EMPTY, self.location()).packed();
+        }
+        let Some(line) = self.text[self.position + 1..].first_chunk::<LONGEST_WORD>() else { return self.any_token() };
+        let indentation = blank_length(line);
+        let Some(&first) = line.get(indentation) else { return self.any_token() };
+        let flags = Token::STARTS_LINE | (u8::from(indentation > 0) * Token::SPACE_BEFORE);
+        self.usual_token(first, self.position + 1 + indentation, flags)
+    }
+
+    #[inline(always)]
+    fn usual_token(&mut self, first: u8, position: usize, flags: u8) -> PackedToken {
+        match KIND_BY_FIRST_BYTE[usize::from(first)] {
+            TokenKind::Other => self.any_token(),
+            TokenKind::Identifier => self.word(position, flags),
+            kind => {
+                self.position = position + 1;
+                Token { kind, flags, text: Name::EMPTY, location: self.start.advanced(position) }.packed()
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn word(&mut self, position: usize, flags: u8) -> PackedToken {
+        let Some(start) = self.text[position..].first_chunk::<LONGEST_WORD>() else { return self.any_token() };
+        let length = word_length(start);
+        if start.get(length).copied().is_none_or(may_continue_word) {
+            return self.any_token();
+        }
+        self.position = position + length;
+        let (text, location) = (self.recent_words.name(start, length), self.start.advanced(position));
+        Token { kind: TokenKind::Identifier, flags, text, location }.packed()
+    }
+
+    #[inline(never)]
+    fn any_token(&mut self) -> PackedToken {
         let text = &*self.text;
         let mut position = self.position;
         let mut flags = if position == 0 { Token::STARTS_LINE } else { 0 };
-        // Most tokens follow one space or none, which takes no branch.
         let is_spaced = text.get(position) == Some(&b' ');
         position += usize::from(is_spaced);
         flags |= u8::from(is_spaced) * Token::SPACE_BEFORE;
@@ -272,6 +341,31 @@ impl<'a> Lexer<'a> {
             };
         }
         self.position = position;
+    }
+
+    /// If a space comes next, and then the body of a macro in which nothing could be wrong, moves to the end of the line.
+    /// It returns a lexer that is still before the body.
+    pub fn skip_plain_body(&mut self) -> Option<Lexer<'a>> {
+        let (text, mut position) = (&*self.text, self.position);
+        if !matches!(text.get(position), Some(b' ' | b'\t')) {
+            return None;
+        }
+        loop {
+            position += plain_body_length(&text[position..]);
+            position += match text[position..] {
+                [b'\n', ..] => break,
+                [b'\\', b'\n', ..] => 2,
+                [b'/', b'*', ref rest @ ..] => {
+                    2 + memchr::memchr(b'/', rest).filter(|&slash| rest[..slash].ends_with(b"*"))? + 1
+                }
+                [b'V', b'A', b'_' | b'\\', ..] | [b'/', b'/', ..] | [b'%', b':', ..] => return None,
+                [b'V' | b'/' | b'%', next, ..] if next != b'\\' => 1,
+                _ => return None,
+            };
+        }
+        let before = self.clone();
+        self.position = position;
+        Some(before)
     }
 
     /// Passes over lines up to the next directive, and reads its `#`. Returns false at the end of the file.

@@ -23,6 +23,7 @@ mod pragma;
 mod predefined;
 mod preprocessor;
 mod print;
+mod recent;
 mod runs;
 mod scan;
 mod substitute;

@@ -1,4 +1,4 @@
-//! The table of macros. A definition never changes once made, and a name leads to it by plain indexing.
+//! The table of macros. A name leads to its definition by plain indexing.
 
 use std::ops::Range;
 
@@ -48,6 +48,8 @@ pub(crate) struct Macro {
     pub is_active: bool,
     pub parameters: Range<u32>,
     pub body: Range<u32>,
+    /// Until the body has been read, the index of a lexer that stands before it.
+    pub unread: Option<u32>,
     /// The bytes from `location` to the end of the definition.
     pub extent: u32,
 }
@@ -102,6 +104,11 @@ impl Macros {
         self.definitions[id.0 as usize].is_active = is_active;
     }
 
+    pub fn set_body(&mut self, id: MacroId, body: Range<u32>) {
+        let definition = &mut self.definitions[id.0 as usize];
+        (definition.body, definition.unread) = (body, None);
+    }
+
     /// The macros that are now defined by a directive, oldest first.
     pub fn defined(&self) -> impl Iterator<Item = MacroId> {
         let is_current = |&id: &MacroId| self.find(self[id].name) == Some(id);
@@ -117,7 +124,7 @@ impl Macros {
         first.form == second.form && parameters(first) == parameters(second) && body(first).eq(body(second))
     }
 
-    /// The directive that defines a macro.
+    /// The directive that defines a macro, whose body must have been read.
     pub fn directive(&self, id: MacroId) -> Vec<u8> {
         let definition = &self[id];
         let mut text = [b"#define ", definition.name.as_bytes()].concat();

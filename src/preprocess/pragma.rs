@@ -30,7 +30,7 @@ impl Preprocessor<'_> {
             return self.fail(operator, "_Pragma takes a parenthesized string literal");
         };
         let text = text::destringized(string.spelling()).into();
-        let mut lexer = Lexer::new(self.diagnostics, self.syntax, text, Location::NONE);
+        let mut lexer = self.lexer.for_text(self.syntax, text, Location::NONE);
         let tokens = std::iter::repeat_with(|| lexer.next()).take_while(|token| token.kind != TokenKind::End);
         let place =
             |token: Token| Token { location: operator.location, flags: token.flags & !Token::STARTS_LINE, ..token };

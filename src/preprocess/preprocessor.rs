@@ -1,7 +1,6 @@
 //! The preprocessor's state, and the two ends of its stream: tokens from files, and tokens for the parser.
 
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use rcc_base::{Diagnostics, Location, Name, Standard, Warning};
 use rustc_hash::FxHashSet;
@@ -46,6 +45,7 @@ pub struct Preprocessor<'a> {
     pub(crate) conditionals: Vec<Conditional>,
 
     pub(crate) macros: Macros,
+    pub(crate) unread_bodies: Vec<Lexer<'a>>,
     pub(crate) expander: Expander,
     pub(crate) pushed_macros: Vec<(Name, Option<MacroId>)>,
     pub(crate) poisoned: FxHashSet<Name>,
@@ -85,7 +85,7 @@ impl<'a> Preprocessor<'a> {
             syntax,
             words: Words { defined, variable_arguments, optional },
             files: Files::new(options),
-            lexer: Lexer::new(diagnostics, syntax, Rc::default(), Location::NONE),
+            lexer: Lexer::new(diagnostics, syntax),
             file: OpenFile::default(),
             includers: Vec::new(),
             checked_end: Location::NONE,
@@ -93,6 +93,7 @@ impl<'a> Preprocessor<'a> {
             dependencies: Vec::new(),
             conditionals: Vec::new(),
             macros: Macros::default(),
+            unread_bodies: Vec::new(),
             expander: Expander::default(),
             pushed_macros: Vec::new(),
             poisoned: FxHashSet::default(),
@@ -229,8 +230,17 @@ impl TokenSource for Preprocessor<'_> {
     }
 
     fn next_token(&mut self) -> PackedToken {
+        let token = self.expanded_in_line();
+        if self.has_policy_in_macro || token.is(TokenKind::Other) { self.unusual_token(token) } else { token }
+    }
+}
+
+impl Preprocessor<'_> {
+    #[cold]
+    #[inline(never)]
+    fn unusual_token(&mut self, token: PackedToken) -> PackedToken {
+        let mut token = token.unpacked();
         loop {
-            let token = self.expanded_token();
             if self.has_policy_in_macro {
                 self.has_policy_in_macro = self.expander.is_in_macro();
                 self.diagnostics.apply_policy_at(token.location);
@@ -239,6 +249,7 @@ impl TokenSource for Preprocessor<'_> {
                 return token.packed();
             }
             self.diagnostics.error(token.location, unterminated(token).unwrap_or_else(|| stray(token.spelling())));
+            token = self.expanded_token();
         }
     }
 }

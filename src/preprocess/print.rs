@@ -73,7 +73,9 @@ impl<'a> Preprocessor<'a> {
 
     fn print_macros(&mut self) -> Vec<u8> {
         while self.expanded_token().kind != TokenKind::End {}
-        self.macros.defined().flat_map(|id| self.macros.directive(id).into_iter().chain([b'\n'])).collect()
+        let defined: Vec<_> = self.macros.defined().collect();
+        defined.iter().for_each(|&id| self.read_body(id));
+        defined.into_iter().flat_map(|id| self.macros.directive(id).into_iter().chain([b'\n'])).collect()
     }
 
     fn print_tokens(&mut self, style: PrintOptions) -> Vec<u8> {

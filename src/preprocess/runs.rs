@@ -4,7 +4,7 @@
 use wide::u8x16;
 
 /// How many letters, digits and underscores start the text.
-#[inline]
+#[inline(always)]
 pub(crate) fn word_length(text: &[u8]) -> usize {
     let within = |bytes: u8x16, first: u8, last: u8| {
         let offsets = bytes - u8x16::splat(first);
@@ -16,15 +16,21 @@ pub(crate) fn word_length(text: &[u8]) -> usize {
 }
 
 /// How many spaces and tabs start the text.
-#[inline]
+#[inline(always)]
 pub(crate) fn blank_length(text: &[u8]) -> usize {
     length_before(text, |bytes| !among(bytes, *b" \t"))
 }
 
 /// How many bytes come before the first that may end a line, or start a comment, a literal or a splice.
-#[inline]
+#[inline(always)]
 pub(crate) fn plain_length(text: &[u8]) -> usize {
     length_before(text, |bytes| among(bytes, *b"\n/\\\"'"))
+}
+
+/// The same, where also `#`, `%:` and the `V` of `__VA_ARGS__` end the run.
+#[inline(always)]
+pub(crate) fn plain_body_length(text: &[u8]) -> usize {
+    length_before(text, |bytes| among(bytes, *b"\n/\\\"'#%V"))
 }
 
 #[inline(always)]
@@ -35,18 +41,18 @@ fn among<const COUNT: usize>(bytes: u8x16, members: [u8; COUNT]) -> u8x16 {
 /// `ends` marks the bytes that end the run. A newline must be one of them.
 #[inline(always)]
 fn length_before(text: &[u8], ends: impl Fn(u8x16) -> u8x16) -> usize {
-    let mut length = 0;
-    loop {
-        let chunk = text[length..].first_chunk().copied().unwrap_or_else(|| padded(&text[length..]));
-        let marks = ends(u8x16::from_array(chunk)).to_bitmask();
-        if marks != 0 {
-            return length + marks.trailing_zeros() as usize;
+    let marks = |chunk| ends(u8x16::from_array(chunk)).to_bitmask();
+    let (chunks, rest) = text.as_chunks::<16>();
+    for (index, &chunk) in chunks.iter().enumerate() {
+        if let marks @ 1.. = marks(chunk) {
+            return 16 * index + marks.trailing_zeros() as usize;
         }
-        length += chunk.len();
     }
+    if rest.is_empty() { text.len() } else { 16 * chunks.len() + marks(padded(rest)).trailing_zeros() as usize }
 }
 
 #[cold]
+#[inline(never)]
 fn padded(end: &[u8]) -> [u8; 16] {
     let mut chunk = [b'\n'; 16];
     chunk[..end.len()].copy_from_slice(end);
@@ -67,6 +73,7 @@ mod tests {
             };
             check(word_length, b'a', byte.is_ascii_alphanumeric() || byte == b'_');
             check(blank_length, b' ', b" \t".contains(&byte));
+            check(plain_body_length, b'a', !b"\n/\\\"'#%V".contains(&byte));
             check(plain_length, b'a', !b"\n/\\\"'".contains(&byte));
         }
     }

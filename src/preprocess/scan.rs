@@ -97,6 +97,37 @@ static IS_WORD_BYTE: [bool; 256] = {
     table
 };
 
+/// `Identifier` for what starts a word, the kind of a mark that starts nothing longer, and otherwise `Other`.
+pub(crate) static KIND_BY_FIRST_BYTE: [TokenKind; 256] = {
+    use TokenKind::*;
+    let mut table = [Other; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Identifier,
+            b'(' => LeftParenthesis,
+            b')' => RightParenthesis,
+            b'[' => LeftBracket,
+            b']' => RightBracket,
+            b'{' => LeftBrace,
+            b'}' => RightBrace,
+            b',' => Comma,
+            b';' => Semicolon,
+            b'~' => Tilde,
+            b'?' => Question,
+            _ => Other,
+        };
+        byte += 1;
+    }
+    table
+};
+
+/// Whether this byte, after a run of letters, digits and underscores, may belong to the same token.
+#[inline]
+pub(crate) fn may_continue_word(byte: u8) -> bool {
+    matches!(byte, b'"' | b'\'' | b'$' | b'\\' | 0x80..)
+}
+
 /// The token that starts `text`, which is not empty.
 #[inline(always)]
 pub(crate) fn scan(text: &[u8], syntax: Syntax) -> Scanned {
@@ -106,21 +137,15 @@ pub(crate) fn scan(text: &[u8], syntax: Syntax) -> Scanned {
     let (kind, length) = match text[0] {
         b'a'..=b'z' | b'A'..=b'Z' | b'_' => {
             let length = word_length(text);
-            let may_go_on = matches!(at(length), b'"' | b'\'' | b'$' | b'\\' | 0x80..);
-            return if may_go_on { identifier(text, syntax) } else { Scanned::new(Identifier, length) };
+            return if may_continue_word(at(length)) {
+                identifier(text, syntax)
+            } else {
+                Scanned::new(Identifier, length)
+            };
         }
         b'0'..=b'9' => return number(text, syntax),
         b'"' | b'\'' => return literal(text, 0),
-        b'(' => (LeftParenthesis, 1),
-        b')' => (RightParenthesis, 1),
-        b'[' => (LeftBracket, 1),
-        b']' => (RightBracket, 1),
-        b'{' => (LeftBrace, 1),
-        b'}' => (RightBrace, 1),
-        b',' => (Comma, 1),
-        b';' => (Semicolon, 1),
-        b'~' => (Tilde, 1),
-        b'?' => (Question, 1),
+        first if KIND_BY_FIRST_BYTE[usize::from(first)] != Other => (KIND_BY_FIRST_BYTE[usize::from(first)], 1),
         b'*' => or_equal(Star, StarEqual),
         b'/' => or_equal(Slash, SlashEqual),
         b'=' => or_equal(Equal, EqualEqual),

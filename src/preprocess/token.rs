@@ -22,6 +22,11 @@ pub struct PackedToken(NamedLocation, u16);
 
 impl PackedToken {
     #[inline]
+    pub fn is(self, kind: TokenKind) -> bool {
+        self.1 as u8 == kind as u8
+    }
+
+    #[inline]
     pub fn unpacked(self) -> Token {
         let ((text, location), [kind, flags]) = (self.0.parts(), self.1.to_le_bytes());
         Token { kind: TokenKind::ALL[usize::from(kind)], flags, text, location }

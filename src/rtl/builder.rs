@@ -86,12 +86,15 @@ impl<'f> Builder<'f> {
     #[inline]
     pub fn insn(&mut self, op: Op, result_modes: &[Mode], arguments: &[Value]) -> Insn {
         let kind = ValueKind::Result(self.function.insns.next_key());
-        let mut operands = Operands::new();
+        // The operands are written in place. A processor stalls on copying what it has just written piece by piece.
+        let insn = self.append(op, Operands::new(), result_modes.len());
         for &mode in result_modes {
-            operands.push(self.function.new_value(kind, mode));
+            let result = self.function.new_value(kind, mode);
+            self.function[insn].operands.push(result);
         }
+        let operands = &mut self.function[insn].operands;
         arguments.iter().for_each(|&argument| operands.push(argument));
-        self.append(op, operands, result_modes.len())
+        insn
     }
 
     #[inline]

@@ -522,7 +522,7 @@ options! { |s, v|
             "Use the C library and runtime of `rcc` itself, or those that are `installed`. The default \
             is the installed ones if they suit the target."
             => s.uses_own_libc = Some(v.choice(&[("rcc", true), ("installed", false)])?);
-        Valued "--specs -specs" <"FILE">: "Read a spec file, such as picolibc's or newlib's." => s.add_spec_file(v);
+        Valued "--specs" "-specs" <"FILE">: "Read a spec file, such as picolibc's or newlib's." => s.add_spec_file(v);
         Joined "--oslib=" "--crt0=" "--picolibc-prefix=" "--picolibc-buildtype=" <"NAME">: "For picolibc's spec file."
             => {};
         Valued "--sysroot" "-isysroot" <"DIRECTORY">: "Find the C library under this directory."

@@ -97,7 +97,13 @@ impl<'a> Parser<'a> {
     }
 
     /// Moves on, and yields the token that was current.
+    #[inline(always)]
     fn advance(&mut self) -> Token {
+        self.move_on();
+        self.previous
+    }
+
+    fn move_on(&mut self) {
         self.previous = self.token;
         match self.previous.kind {
             TokenKind::LeftBrace => self.braces += 1,
@@ -113,10 +119,15 @@ impl<'a> Parser<'a> {
             let entry = self.keywords.get(token.text);
             self.keyword = entry.keyword;
             if let Some(standard) = entry.is_from {
-                self.check.since(standard, self.token.location, &format!("'{}'", self.token.text));
+                self.note_later_keyword(standard);
             }
         }
-        self.previous
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn note_later_keyword(&mut self, standard: rcc_base::Standard) {
+        self.check.since(standard, self.token.location, &format!("'{}'", self.token.text));
     }
 
     /// The token that comes `distance` after the current one.
