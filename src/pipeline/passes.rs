@@ -7,7 +7,8 @@ use rcc_opt::interprocedural::{
     arguments, hidden_uses, identical, likely_calls, specialize, statics, tail_calls, unreferenced,
 };
 use rcc_opt::loops::{
-    count_down, full_unroll, hoist, increments, induction, promote, replace, rotate, unroll, unswitch, widen,
+    count_down, full_unroll, hoist, increments, induction, promote, replace, rotate, short_counters, unroll, unswitch,
+    widen,
 };
 use rcc_opt::memory::{
     comparisons, copy_loops, dead_stores, in_place, merge_loads, merge_stores, regions, sroa, straddling,
@@ -57,6 +58,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("thread-addresses", From(O1),      Function(thread_addresses::run)),
     pass("queries",         Required,       Function(queries::run)),
     pass("sroa",            From(O1),       Function(sroa::run)),
+    pass("short-counters",  From(O1),       Function(short_counters::run)),
     pass("gvn",             From(O1),       Function(gvn::run_before_loops)),
     pass("assumptions",     From(O1),       Function(cfg::drop_assumptions)),
     pass("comparisons",     ForSpeed(O2),   Function(comparisons::run)),

@@ -3,7 +3,6 @@
 use rcc_base::{Location, Name, Warning, describe_io_error};
 
 use crate::files::{Found, Search};
-use crate::lexer::Lexer;
 use crate::preprocessor::Outcome;
 use crate::print::Change;
 use crate::token::spell;

@@ -3,7 +3,6 @@
 
 use rcc_base::{LineMark, Location, Name, Warning, WarningRequest};
 
-use crate::lexer::Lexer;
 use crate::preprocessor::{Failed, Outcome};
 use crate::print::Change;
 use crate::{Preprocessor, Token, TokenKind, text};

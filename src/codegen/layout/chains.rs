@@ -52,10 +52,10 @@ pub fn arrange(function: &mut Function, flow: &ControlFlow, frequencies: &Freque
     }
 
     let chain = |first: Block| std::iter::successors(Some(first), |&block| next[block]);
-    let mut firsts: Vec<Block> = flow.order.iter().copied().filter(|&block| !is_follower[block]).collect();
-    firsts.sort_by_cached_key(|&first| {
-        let is_cold = !for_size && chain(first).all(|block| frequencies[block] < COLD);
-        (is_cold, chain(first).map(|block| flow.position(block)).min())
-    });
-    function.layout = firsts.into_iter().flat_map(chain).collect();
+    let is_cold = |chain: &Vec<Block>| !for_size && chain.iter().all(|&block| frequencies[block] < COLD);
+    let firsts = flow.order.iter().copied().filter(|&block| !is_follower[block]);
+    let mut chains: Vec<Vec<Block>> = firsts.map(|first| chain(first).collect()).collect();
+    chains.sort_by_cached_key(|chain| (is_cold(chain), chain.iter().map(|&block| flow.position(block)).min()));
+    let first_cold = if for_size { 0 } else { chains.partition_point(|chain| !is_cold(chain)) };
+    function.layout = super::islands::join(function, chains, first_cold);
 }

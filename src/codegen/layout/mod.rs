@@ -6,6 +6,7 @@ mod chains;
 pub mod cross_jump;
 mod direction;
 mod duplicate;
+mod islands;
 
 use std::rc::Rc;
 

@@ -62,6 +62,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         selected: Vec::new(),
         followers: Vec::new(),
         is_in_hot_loop: false,
+        loops: loops.clone(),
     };
     for &block in flow.order.iter().rev() {
         selector.is_in_hot_loop = loops.as_ref().is_some_and(|loops| loops.depth(block) > 0);
@@ -92,6 +93,8 @@ struct Selector<'f, 'c, 'a> {
     /// New blocks, each with the one that it is to follow.
     followers: Vec<(Block, Block)>,
     is_in_hot_loop: bool,
+    /// There are none where size comes first.
+    loops: Option<std::rc::Rc<Loops>>,
 }
 
 impl Selector<'_, '_, '_> {

@@ -254,7 +254,7 @@ impl Selector<'_, '_, '_> {
                         if low_part(offset) != 0
                             && (self.builder[sum].block == self.builder.block || !self.is_in_hot_loop) =>
                     {
-                        (self.builder.offset(base, offset.wrapping_sub(low_part(offset))), low_part(offset))
+                        (self.far_base(base, offset.wrapping_sub(low_part(offset))), low_part(offset))
                     }
                     _ => (address, 0),
                 }
@@ -262,6 +262,28 @@ impl Selector<'_, '_, '_> {
             _ => (address, 0),
         };
         [base, self.builder.constant(word, displacement)]
+    }
+
+    /// Adds the high part of a displacement to a base. In a sum, it goes to a term that the loop does not change, if there
+    /// is one, so that it is added only once.
+    fn far_base(&mut self, base: Value, high_part: i64) -> Value {
+        let is_invariant = |value: Value| {
+            let (Some(loops), Some(home)) = (&self.loops, self.builder.defining_block(value)) else { return false };
+            loops.loop_of(self.builder.block).is_some_and(|around| !loops.contains(around, home))
+        };
+        if let Some(sum) = self.builder.definition(base)
+            && let (Op::Pure(Code::Plus), &[left, right]) = (sum.op, sum.arguments())
+            && sum.block == self.builder.block
+            && self.uses[base] == 1
+            && is_invariant(left) != is_invariant(right)
+        {
+            let (fixed, varying) = if is_invariant(left) { (left, right) } else { (right, left) };
+            if self.builder.is_variable(varying) {
+                let moved = self.builder.offset(fixed, high_part);
+                return self.builder.binary(Code::Plus, varying, moved);
+            }
+        }
+        self.builder.offset(base, high_part)
     }
 
     fn symbolic_address(&mut self, symbol: Symbol, offset: i64) -> [Value; 2] {

@@ -17,7 +17,7 @@ use rcc_rtl::{Block, Context, Function, Insn, Op, Value};
 use super::{Facts, Known, is_tracked};
 
 /// After this many sweeps, nothing is known of the parameters of loops.
-const MOST_SWEEPS: u32 = 6;
+const MOST_SWEEPS: u32 = 10;
 
 impl<'a> Facts<'a> {
     /// Finds what holds of each value wherever it is used.

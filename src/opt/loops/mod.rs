@@ -16,6 +16,7 @@ mod pressure;
 pub mod promote;
 pub mod replace;
 pub mod rotate;
+pub mod short_counters;
 pub mod trip_count;
 pub mod unroll;
 pub mod unswitch;

@@ -23,6 +23,7 @@ impl Simplifier<'_> {
             (Neg, (Lshiftrt, &[x, count])) if self.integer(count) == Some(i64::from(mode.bits()) - 1) => {
                 self.binary(Ashiftrt, x, count)
             }
+            (Neg, (Plus, &[x, addend])) if is_only_use && self.integer(addend) == Some(1) => self.same_mode(Not, x),
             (Not, (Plus, &[x, addend])) if self.integer(addend) == Some(-1) => self.same_mode(Neg, x),
             _ => return None,
         })
@@ -39,6 +40,14 @@ impl Simplifier<'_> {
         for (first, second) in sum.orders() {
             if let Some(negated) = self.unary_of(first, Neg) {
                 return Some(self.binary(Minus, second, negated));
+            }
+            if let Some((shifted, count)) = self.only_with_constant(first, Ashift)
+                && let Some(negated) = self.unary_of(shifted, Neg)
+                && self.is_single_use(shifted)
+                && !self.for_address
+            {
+                let subtrahend = self.binary_constant(Ashift, negated, count);
+                return Some(self.binary(Minus, second, subtrahend));
             }
             if let Some((minuend, _)) = self.binary_of(first, Minus).filter(|&(_, subtrahend)| subtrahend == second) {
                 return Some(minuend);

@@ -276,6 +276,12 @@ impl Simplifier<'_> {
             {
                 return Some(self.against(side.code, rest, 0));
             }
+            // Only zero is less than its predecessor.
+            if matches!(side.code, Ltu | Leu | Gtu | Geu)
+                && self.with_constant(side.left, Plus) == Some((side.right, -1))
+            {
+                return Some(self.against(if matches!(side.code, Ltu | Leu) { Ne } else { Eq }, side.right, 0));
+            }
         }
         let is_freed = |sum: Value| can_cancel(self, sum) && self.is_single_use(sum);
         if let Some((_, x, y)) = self.common_operand(left, right, Plus) {
