@@ -11,6 +11,7 @@
 //! symbol it knows only what the linker cannot change.
 
 mod accesses;
+mod parameters;
 mod paths;
 mod selected;
 mod table;
@@ -92,9 +93,13 @@ fn number_values(function: &mut Function, context: &Context, effort: Effort) -> 
         simplifier: Simplifier::new(function, context, &flow, facts),
     };
     dominators.order.iter().for_each(|&block| walk.visit_block(block));
+    let has_new_parameters = walk.forwarder.as_ref().is_some_and(|forwarder| forwarder.has_added_parameters);
     let Walk { paths, mut simplifier, has_loaded_constant, .. } = walk;
     paths.apply(&mut simplifier);
     dce::sweep(function);
+    if has_new_parameters {
+        parameters::merge_equal(function, context);
+    }
     cfg::clean_tidied(function);
     solves_loops && has_loaded_constant
 }

@@ -57,6 +57,7 @@ pub struct Forwarder<'a> {
     visits: SecondaryMap<Block, Visit>,
     stamp: u32,
     budget: i32,
+    pub has_added_parameters: bool,
 }
 
 impl<'a> Forwarder<'a> {
@@ -65,7 +66,19 @@ impl<'a> Forwarder<'a> {
         let events = Events::new(function, flow, &aliases);
         let is_walked = vec![false; events.list.len()];
         let (seen, visits) = Default::default();
-        Forwarder { context, flow, aliases, events, cursor: 0, is_walked, seen, visits, stamp: 0, budget: 0 }
+        Forwarder {
+            context,
+            flow,
+            aliases,
+            events,
+            cursor: 0,
+            is_walked,
+            seen,
+            visits,
+            stamp: 0,
+            budget: 0,
+            has_added_parameters: false,
+        }
     }
 
     pub fn enter(&mut self, block: Block) {
@@ -286,6 +299,7 @@ impl<'a> Forwarder<'a> {
         }
         let predecessors = self.flow.predecessors(block);
         let parameter = (predecessors.len() > 1).then(|| function.add_parameter(block, mode));
+        self.has_added_parameters |= parameter.is_some();
         self.visits[block].on_entry = parameter;
         for &from in predecessors {
             let value = match self.visits[from.block].on_exit {
