@@ -35,6 +35,7 @@ pub struct Unit {
     pub(crate) anchors: anchors::Anchors,
     /// The literals that hold constants.
     pub(crate) constant_pool: FxHashMap<(Mode, u128), Symbol>,
+    pub(crate) count_tables: FxHashMap<(rcc_machine::Code, Mode), Symbol>,
     pub(crate) written_functions: Vec<Symbol>,
     /// The position before which asms and objects have been written out, where the source's order is kept.
     pub(crate) written_up_to: u32,

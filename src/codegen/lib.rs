@@ -3,6 +3,7 @@
 
 pub mod allocate;
 pub mod anchors;
+mod bit_counts;
 pub mod combine;
 mod context;
 pub mod debug;

@@ -5,7 +5,7 @@ use rcc_machine::{Code, Mode};
 use rcc_rtl::{Access, Builder, CallData, Insn, Op, Operands, Purity, Signature, SymbolKind, Value, ValueKind};
 use smallvec::SmallVec;
 
-use crate::Context;
+use crate::{Context, bit_counts};
 
 /// Calls a function of scalars. Those wider than two words go by reference, as the psABI says.
 pub fn call(
@@ -200,12 +200,14 @@ fn integer_operation(
     arguments: &[Value],
 ) -> Option<Value> {
     let word = context.target.word_mode();
+    if let Code::Clz | Code::Ctz = code
+        && let Some(count) = bit_counts::by_table(builder, context, code, arguments[0])
+    {
+        return Some(count);
+    }
     let stem = match code {
         Code::Ctz => {
-            // The trailing zeros become the only ones.
-            let below = builder.binary_constant(Code::Plus, arguments[0], -1);
-            let inverse = builder.unary(Code::Not, mode, arguments[0]);
-            let ones = builder.binary(Code::And, below, inverse);
+            let ones = bit_counts::trailing_ones(builder, arguments[0]);
             return Some(builder.unary(Code::Popcount, mode, ones));
         }
         Code::SmulHighpart | Code::UmulHighpart => {

@@ -9,7 +9,7 @@
 
 use rcc_machine::Code::{self, *};
 use rcc_machine::{Cost, Mode, TargetMachine};
-use rcc_rtl::analysis::{ControlFlow, Dominators};
+use rcc_rtl::analysis::{ControlFlow, Dominators, Loops};
 use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Value};
 use rustc_hash::FxHashMap;
 
@@ -45,6 +45,10 @@ fn share_quotients(function: &mut Function, context: &Context, divisions: &[Insn
     for data in divisions.iter().map(|&insn| &function[insn]).filter(|data| flow.is_reachable(data.block)) {
         quotients.entry((data.op, data.argument(0), data.argument(1))).or_insert(data.block);
     }
+    // A division that may come later is likely to, unless it lies outside the remainder's loop.
+    let loops = Loops::of(&flow);
+    let follows_soon =
+        |first: Block, later: Block| dominators.dominates(first, later) && loops.depth(later) >= loops.depth(first);
     let mut added = FxHashMap::default();
     for &insn in divisions {
         let data = function[insn].clone();
@@ -55,7 +59,7 @@ fn share_quotients(function: &mut Function, context: &Context, divisions: &[Insn
         let word = function.word_mode().min(mode);
         let is_quicker = |product: Cost| machine.cost(code, mode, mode).is_none_or(|it| product.cycles + 1 < it.cycles);
         if flow.is_reachable(data.block)
-            && dominators.dominates(block, data.block)
+            && (dominators.dominates(block, data.block) || follows_soon(data.block, block))
             && machine.cost(Mult, word, word).is_some_and(is_quicker)
             && context.spend_fuel()
         {

@@ -11,7 +11,7 @@ use rcc_opt::loops::{
     widen,
 };
 use rcc_opt::memory::{
-    comparisons, copy_loops, dead_stores, in_place, merge_loads, merge_stores, regions, sroa, straddling,
+    comparisons, copy_loops, dead_stores, in_place, merge_loads, merge_stores, regions, short_moves, sroa, straddling,
 };
 use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries, scale, soft_float, thread_addresses};
 use rcc_rtl::Level::*;
@@ -57,6 +57,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("naked",           Required,       Function(sroa::run_if_naked)),
     pass("thread-addresses", From(O1),      Function(thread_addresses::run)),
     pass("queries",         Required,       Function(queries::run)),
+    pass("short-moves",     ForSpeed(O2),   Function(short_moves::run)),
     pass("sroa",            From(O1),       Function(sroa::run)),
     pass("short-counters",  From(O1),       Function(short_counters::run)),
     pass("gvn",             From(O1),       Function(gvn::run_before_loops)),

@@ -33,6 +33,7 @@ const IDLE_PASSES: &[&str] = &[
     "instrument",
     "widen",
     "comparisons",
+    "short-moves",
     "in-place",
     "merge-loads",
     "scale",

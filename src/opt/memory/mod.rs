@@ -12,5 +12,6 @@ pub mod merge_loads;
 pub mod merge_stores;
 mod partition;
 pub mod regions;
+pub mod short_moves;
 pub mod sroa;
 pub mod straddling;
