@@ -3,7 +3,7 @@
 //! Either count is turned into the length of a run of low ones. A product with a de Bruijn sequence has different high bits
 //! for each such run, and those index a table.
 
-use rcc_machine::{Code, Mode};
+use rcc_machine::{Code, Cost, Mode};
 use rcc_rtl::{Access, Builder, Level, Value};
 
 use crate::Context;
@@ -25,7 +25,8 @@ pub fn by_table(builder: &mut Builder, context: &mut Context, code: Code, value:
         && !context.options.for_size
         && mode <= word
         && machine.cost(Code::Mult, mode, mode).is_some_and(|cost| cost.cycles <= SLOWEST_MULTIPLIER)
-        && (code == Code::Clz || machine.cost(Code::Popcount, mode, mode).is_none());
+        && (code == Code::Clz
+            || machine.cost(Code::Popcount, mode, mode).is_none_or(|it| it.bytes > Cost::SIMPLE.bytes));
     if !pays {
         return None;
     }

@@ -20,4 +20,4 @@ int main(void)
     return leading(0) != 32 || trailing(0) != 32 || leading_long(0) != 64 || trailing_long(0) != 64 || signs(-1) != 31;
 }
 
-/* { dg-final { scan-assembler-not {__c[lt]z} } } */
+/* { dg-final { scan-assembler-not {__c[lt]z|,1365\M} } } */
