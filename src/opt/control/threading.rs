@@ -6,6 +6,7 @@
 //!
 //! A path stays within one turn of a loop, so that loops keep one entry and their counters. The exception is a state
 //! machine, where a turn that sets the state to a constant goes straight to that case of the next turn's switch.
+//! So then does the way into the loop.
 //!
 //! It assumes that a copyable block means the same in two places. A copy runs only where the original would have, so it
 //! keeps its promises.
@@ -15,7 +16,7 @@ use indexmap::IndexMap;
 use rcc_machine::Code;
 use rcc_rtl::analysis::{ControlFlow, Dominators, Predecessor};
 use rcc_rtl::{Block, Context, Function, InsnData, Op, Value, ValueKind};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::analysis::{Facts, Known, is_tracked, size};
@@ -126,6 +127,18 @@ fn find_paths(
             }
         }
     }
+    if has_state_machine {
+        // The way into a loop skips its switch only where the loop gets several entries anyway.
+        let enters_loop = |path: &Path, entry: &Predecessor| {
+            let blocks = || path.iter().map(|step| step.block);
+            let mut steps = std::iter::once(entry.block).chain(blocks()).zip(blocks());
+            steps.any(|(from, to)| graph.is_header[to] && !graph.is_backward(from, to))
+        };
+        let end = |path: &Path| path.last().map(|step| step.block);
+        let within = paths.iter().filter(|(path, (_, entries))| entries.iter().any(|entry| !enters_loop(path, entry)));
+        let skipped: FxHashSet<_> = within.map(|(path, _)| end(path)).collect();
+        paths.retain(|path, _| skipped.contains(&end(path)));
+    }
     paths
 }
 
@@ -200,7 +213,7 @@ impl Search<'_> {
         let edge = &function[from].edges[index];
         let block = edge.target;
         let is_new = block != self.start && self.path.iter().all(|step| step.block != block);
-        let may_enter = !graph.is_header[block] || graph.has_state_machine && graph.is_backward(from, block);
+        let may_enter = !graph.is_header[block] || graph.has_state_machine;
         if !is_new || !may_enter || !graph.is_passable[block] || self.path.len() == MOST_BLOCKS {
             return;
         }
