@@ -18,11 +18,14 @@ pub fn trailing_ones(builder: &mut Builder, value: Value) -> Value {
     builder.binary(Code::And, below, inverse)
 }
 
-/// There is no such code where size comes first, or where counting ones is quicker.
+/// There is no such code where size comes first, or where counting ones is quicker. Nor is there under the options by
+/// which code that runs from RAM keeps tables out of flash.
 pub fn by_table(builder: &mut Builder, context: &mut Context, code: Code, value: Value) -> Option<Value> {
     let (mode, word, machine) = (builder.mode(value), builder.word_mode(), context.machine);
     let pays = context.options.level >= Level::O2
         && !context.options.for_size
+        && context.options.jump_tables
+        && context.options.switch_conversion
         && mode <= word
         && machine.cost(Code::Mult, mode, mode).is_some_and(|cost| cost.cycles <= SLOWEST_MULTIPLIER)
         && (code == Code::Clz

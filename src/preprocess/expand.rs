@@ -11,7 +11,7 @@ use std::ops::Range;
 
 use rcc_base::{Diagnostic, Location, Name, Standard};
 
-use crate::macros::{Form, MacroId, Role, widened};
+use crate::macros::{Form, Item, Macro, MacroId, Role, widened};
 use crate::{PackedToken, Preprocessor, Token, TokenKind, limits};
 
 struct Frame {
@@ -162,6 +162,15 @@ impl Preprocessor<'_> {
             Form::Function | Form::Variadic => return Some(name),
         }
         self.read_body(id);
+        if form == Form::Object && self.macros.items[widened(&self.macros[id].body)].iter().all(Item::is_plain) {
+            self.push_plain_body(id, name);
+            return None;
+        }
+        self.expand_in_workspace(id, name)
+    }
+
+    #[inline(never)]
+    fn expand_in_workspace(&mut self, id: MacroId, name: Token) -> Option<Token> {
         let (base, first_argument) = (self.expander.workspace.len(), self.expander.arguments.len());
         let first_hoisted = self.expander.hoisted.len();
         let invocation = self.invocation(id, name);
@@ -174,6 +183,31 @@ impl Preprocessor<'_> {
         self.expander.workspace.truncate(base);
         self.expander.arguments.truncate(first_argument);
         invocation.is_none().then_some(Token { flags: name.flags | Token::NEVER_EXPANDS, ..name })
+    }
+
+    /// Most macros are objects with nothing to paste, which need no workspace.
+    #[inline]
+    fn push_plain_body(&mut self, id: MacroId, name: Token) {
+        let (body, invocation) = (widened(&self.macros[id].body), self.recorded_invocation(id, name));
+        if self.charge(body.len()) {
+            let expander = &mut self.expander;
+            expander.frames.push(Frame { floor: expander.pending.len(), id, spacing_after: 0 });
+            expander.pending.extend(self.macros.items[body].iter().rev().map(|item| invocation.placed(item.token)));
+            expander.carried_spacing = name.flags & Token::SPACING;
+            self.macros.set_active(id, true);
+        }
+    }
+
+    /// An invocation with no arguments so far.
+    #[inline]
+    fn recorded_invocation(&self, id: MacroId, name: Token) -> Invocation {
+        let Macro { location: definition, extent, ref body, .. } = self.macros[id];
+        let expansion = if self.options.track_expansions && !body.is_empty() {
+            self.diagnostics.sources_mut().add_expansion(name.text, definition, extent, name.location)
+        } else {
+            None
+        };
+        Invocation { name, definition, expansion, first_argument: 0, variable: None, is_variable_absent: false }
     }
 
     pub(crate) fn is_before_parenthesis(&mut self) -> bool {
@@ -202,13 +236,7 @@ impl Preprocessor<'_> {
             }
             is_variable_absent = self.count_arguments(id, name, first_argument)?;
         }
-        let definition = &self.macros[id];
-        let is_recorded = self.options.track_expansions && !definition.body.is_empty();
-        let mut sources = self.diagnostics.sources_mut();
-        let expansion = is_recorded
-            .then(|| sources.add_expansion(name.text, definition.location, definition.extent, name.location));
-        let (definition, expansion) = (definition.location, expansion.flatten());
-        Some(Invocation { name, definition, expansion, first_argument, variable, is_variable_absent })
+        Some(Invocation { first_argument, variable, is_variable_absent, ..self.recorded_invocation(id, name) })
     }
 
     /// Reads from the opening parenthesis to the closing one, and says whether there was one.

@@ -31,6 +31,14 @@ pub(crate) struct Item {
     pub is_pasted: bool,
 }
 
+impl Item {
+    /// Whether it is only copied, as most are.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        matches!(self.role, Role::Itself) && !self.is_pasted
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {
     Object,

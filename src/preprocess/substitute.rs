@@ -19,6 +19,13 @@ impl Preprocessor<'_> {
         let mut opener: Option<Item> = None;
         while let Some(index) = body.next() {
             let item = self.macros.items[index];
+            if item.is_plain() && opener.is_none() && !invocation.is_variable_absent {
+                let mut token = invocation.placed(item.token);
+                token.set_spacing(std::mem::take(&mut spacing) | token.flags & Token::SPACE_BEFORE);
+                self.expander.workspace.push(token);
+                has_left_operand = true;
+                continue;
+            }
             let Item { token: leader, is_pasted, .. } = opener.take().unwrap_or(item);
             if let Role::Optional { length, is_stringized } = item.role {
                 if length > 0 && !is_stringized && self.has_variable_arguments(invocation) {

@@ -246,7 +246,9 @@ impl Selector<'_, '_, '_> {
             match slot.kind {
                 ArgumentKind::Base => {
                     let may_displace = slots[index + 1].kind == ArgumentKind::Displacement { is_allowed: true };
-                    operands.extend(self.address(self.builder[insn].argument(0), may_displace));
+                    self.address(self.builder[insn].argument(0), may_displace)
+                        .into_iter()
+                        .for_each(|it| operands.push(it));
                 }
                 ArgumentKind::Displacement { .. } => {}
                 _ => operands.push(self.value_of(operand(slot.operand.into()).1)),
@@ -262,7 +264,7 @@ impl Selector<'_, '_, '_> {
         };
         let data = &mut self.builder[insn];
         (data.op, data.operands, data.result_count, data.no_signed_wrap) = (op, operands, result_count as u8, false);
-        self.insn(insn, None);
+        if let Op::Machine(..) = op { self.finish_machine_insn(insn, code) } else { self.insn(insn, None) }
     }
 
     /// Whether a DI value is sure to be the sign extension of its low half, as a short look at its definition shows.

@@ -65,6 +65,7 @@ impl Selector<'_, '_, '_> {
             Op::Pure(code) => (0, code as u8),
             Op::Load => (1, 0),
             Op::Store => (2, 0),
+            Op::Branch(code) => (3, code as u8),
             _ => return None,
         };
         let result = data.results().first().map_or(Mode::Void, |&result| function.mode(result));
