@@ -144,13 +144,17 @@ impl<'f, 'c, 'a> Lowering<'f, 'c, 'a> {
     /// How many of the first cases are worth testing as masks, or 0.
     fn mask_length(&self, cases: &[Case]) -> usize {
         let width = self.builder.mode(self.value).min(self.builder.word_mode()).bits();
+        let tests_per_mask = if self.context.options.for_size { 3 } else { 2 };
         let mut destinations = Vec::new();
         let mut best = 0;
         for length in (1..=cases.len()).take_while(|&length| span(&cases[..length]) <= width.into()) {
             if !destinations.contains(&cases[length - 1].edge) {
                 destinations.push(cases[length - 1].edge);
             }
-            if destinations.len() <= 2 && length > 3 * destinations.len() && self.context.options.is_optimizing() {
+            if destinations.len() <= 2
+                && length > tests_per_mask * destinations.len()
+                && self.context.options.is_optimizing()
+            {
                 best = length;
             }
         }

@@ -242,6 +242,9 @@ impl<'a> Symbols<'a> {
             Definition::Function(function) => {
                 data.alignment = self.input.unit[function].attributes.alignment.unwrap_or(1).into();
                 data.attributes = self.function_attributes(function);
+                let is_denied =
+                    self.input.dialect.not_builtin.iter().any(|name| name.as_bytes() == data.name.as_bytes());
+                data.attributes.opaque |= is_denied && self.input.unit[function].body.is_none();
                 if declared.emission == Emission::InlineOnly {
                     data.attributes.inlining = Inlining::Default;
                 }

@@ -225,7 +225,8 @@ fn signed_quotient(builder: &mut Builder, dividend: Value, divisor: u64) -> Valu
         return builder.binary_constant(Ashiftrt, rounded, divisor.ilog2().into());
     }
     let width = mode.bits();
-    let (shift, multiplier) = reciprocal(divisor, 1 << (width - 1), width);
+    // A negative dividend may take the error right up to the limit, so the least one needs no more than the greatest.
+    let (shift, multiplier) = reciprocal(divisor, (1 << (width - 1)) - 1, width);
     let floor = if mode < word {
         let extended = builder.resize(dividend, word, true);
         let product = builder.binary_constant(Mult, extended, multiplier as i64);

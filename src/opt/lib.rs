@@ -4,7 +4,6 @@
 
 pub mod analysis;
 pub mod cfg;
-pub mod conditions;
 pub mod contract;
 pub mod control;
 pub mod dce;

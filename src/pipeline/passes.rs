@@ -2,7 +2,9 @@
 
 use rcc_codegen as codegen;
 use rcc_meaning::select as meaning;
-use rcc_opt::control::{common_code, if_conversion, lookup_tables, probability, sink, threading};
+use rcc_opt::control::{
+    chains, common_code, conditions, early_returns, if_conversion, lookup_tables, probability, sink, threading,
+};
 use rcc_opt::interprocedural::{
     arguments, hidden_uses, identical, likely_calls, specialize, statics, tail_calls, unreferenced,
 };
@@ -11,9 +13,10 @@ use rcc_opt::loops::{
     widen,
 };
 use rcc_opt::memory::{
-    comparisons, copy_loops, dead_stores, in_place, merge_loads, merge_stores, regions, short_moves, sroa, straddling,
+    alignments, comparisons, copy_loops, dead_stores, in_place, merge_loads, merge_stores, pieces, regions,
+    short_moves, sroa, straddling,
 };
-use rcc_opt::{cfg, conditions, contract, division, gvn, inline, narrow, queries, scale, soft_float, thread_addresses};
+use rcc_opt::{cfg, contract, division, gvn, inline, narrow, queries, scale, soft_float, thread_addresses};
 use rcc_rtl::Level::*;
 
 use super::Action::*;
@@ -86,23 +89,25 @@ pub(super) const PASSES: &[Pass] = &[
     pass("widen",           ForSpeed(O2),   Function(widen::run)),
     pass("division",        From(O1),       Function(division::run)),
     pass("narrow",          From(O1),       Function(narrow::run)),
+    pass("pieces",          From(O2),       Function(pieces::run)),
     pass("gvn",             From(O1),       Function(gvn::run_thorough)),
     pass("in-place",        From(O1),       Function(in_place::run)),
     pass("dead-stores",     From(O1),       Function(dead_stores::run)),
     pass("vectorize-blocks", From(O1),      Function(rcc_vectorize::run_on_blocks)),
+    pass("alignments",      From(O2),       Function(alignments::run)),
     pass("merge-loads",     From(O2),       Function(merge_loads::run)),
     pass("merge-stores",    From(O2),       Function(merge_stores::run)),
     pass("contract",        From(O2),       Function(contract::run)),
     pass("scale",           ForSpeed(O2),   Function(scale::run)),
     pass("soft-float",      ForSpeed(O2),   Function(soft_float::run)),
     pass("widen-loads",     From(O1),       Function(narrow::widen_loads)),
-    pass("tail-calls",      From(O2),       Function(tail_calls::run)),
     pass("identical",       ForSize,        Module(identical::run)),
     pass("unreferenced",    From(O1),       Module(unreferenced::run)),
 
     // From generic operations to the machine's.
     pass("vector-slots",    Required,       BackEnd(codegen::vector::slots::run)),
     pass("instrument",      Required,       BackEnd(codegen::instrument::run)),
+    pass("chains",          ForSpeed(O2),   Function(chains::run)),
     pass("switches",        Required,       BackEnd(codegen::switches::run)),
     pass("select-wide",     From(O1),       BackEnd(codegen::select::wide::run)),
     pass("meaning-wide",    From(O1),       Meaning(meaning::run_wide)),
@@ -114,6 +119,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("count-down",      ForSpeed(O2),   Function(count_down::run)),
     pass("gvn-legal",       From(O1),       Function(gvn::run_legalized)),
     pass("meaning",         From(O1),       Meaning(meaning::run_last)),
+    pass("tail-calls",      From(O2),       Function(tail_calls::run)),
     pass("sink",            From(O1),       Function(sink::run)),
     pass("increments",      From(O1),       Function(increments::run)),
     pass("regions",         ForSpeed(O2),   Function(regions::run)),
@@ -123,6 +129,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("select",          Required,       BackEnd(codegen::select::run)),
     pass("hoist-selected",  From(O1),       Function(hoist::run)),
     pass("gvn-selected",    From(O1),       Function(gvn::run_selected)),
+    pass("early-returns",   ForSpeed(O2),   Function(early_returns::run)),
     pass("combine",         From(O1),       BackEnd(codegen::combine::run)),
 
     // Allocation, and what needs hard registers.
@@ -155,7 +162,6 @@ pub(super) const FOR_DEBUGGING: &[&str] = &[
     "summarize",
     "division",
     "unreferenced",
-    "select-early",
     "gvn-legal",
     "debug-calls",
     "gvn-selected",
@@ -219,6 +225,7 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("held", "legalize", "a double word that is held whole must not be split"),
     ("soft-float", "legalize", "a comparison must not yet have become a call"),
     ("legalize", "expand", "every value must fit a register"),
+    ("expand", "tail-calls", "a call of the library may be a jump too"),
     ("gvn-legal", "increments", "simplification would undo it"),
     ("dead-stores", "anchors", "alias analysis needs to know which object an address is in"),
     ("regions", "anchors", "alias analysis needs to know which object an address is in"),
@@ -230,6 +237,7 @@ const ORDER: &[(&str, &str, &str)] = &[
         "combine",
         "combine leaves upper bits that no present user reads, so values may not be merged after it",
     ),
+    ("gvn-selected", "early-returns", "cleaning up would remove its empty blocks"),
     ("vector-slots", "instrument", "a protector must see that the function takes room from the stack"),
     ("select", "vectors", "selection makes calls, which change the vector registers"),
     ("combine", "vectors", "an insn can no longer move or go once its vector registers are chosen"),
@@ -259,7 +267,7 @@ mod tests {
 
     #[test]
     fn flags_name_optional_passes() {
-        for row in FLAGS.iter().flat_map(|flag| flag.1).flat_map(|name| rows(name)) {
+        for row in FLAGS.iter().flat_map(|flag| flag.1).chain(FOR_DEBUGGING).flat_map(|name| rows(name)) {
             assert!(!matches!(PASSES[row].when, Required), "'{}' cannot be skipped", PASSES[row].name);
         }
     }

@@ -75,6 +75,12 @@ impl<'a> Context<'a> {
         self.unit.1.keeps_order || self.module.keeps_order
     }
 
+    /// The name of a function that is the C library's if the library has such a name, and so means what the standard says.
+    pub fn library_name(&self, function: Symbol) -> Option<&'static [u8]> {
+        let data = &self.module[function];
+        (self.options.builtins && !data.is_defined && !data.attributes.opaque).then(|| data.name.as_bytes())
+    }
+
     /// The registers that the program keeps for itself, by global register variables and by `-ffixed-REG`.
     pub fn set_aside(&self) -> RegisterSet {
         self.module.reserved_registers | self.options.fixed_registers

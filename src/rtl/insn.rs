@@ -223,8 +223,8 @@ pub struct Access {
     pub order: MemoryOrder,
     /// The scalar type accessed. Accesses with different tags do not alias, unless one is 0.
     pub type_tag: u8,
-    /// For a scalar member reached through a structure, an id of that innermost structure and member.
-    /// Accesses with different ids do not alias, unless one is 0.
+    /// For a scalar member reached through a structure, one more than its offset in the innermost one.
+    /// Accesses with different tags do not alias, unless one is 0.
     pub member_tag: u16,
 }
 

@@ -58,7 +58,8 @@ pub struct FunctionAttributes {
     pub purity: Purity,
     /// The body is for inlining only: the real definition is in another unit.
     pub inline_only: bool,
-    /// `noipa`: callers assume nothing about the body, nor the body about its callers.
+    /// `noipa`: callers assume nothing about the body, nor the body about its callers. `-fno-builtin-NAME` says the same of a
+    /// function of the library.
     pub opaque: bool,
     /// `noclone`: its interface stays as it is.
     pub keeps_interface: bool,

@@ -36,15 +36,11 @@ fn routine(function: &Function, context: &Context, data: &InsnData) -> Option<Ro
             let is_short = function.integer(data.argument(2)).is_some_and(|size| accesses(size as u64) <= FEW_ACCESSES);
             (!is_short).then_some(if data.op == Op::BlockCopy { Routine::Copy } else { Routine::Fill })
         }
-        (Op::Call(_), Some(ValueKind::Symbol(callee, 0)))
-            if context.options.builtins && !context.module[callee].is_defined =>
-        {
-            match context.module[callee].name.as_str() {
-                "memcmp" if modes().eq([Mode::SI, word, word, word, word]) => Some(Routine::Compare),
-                "strlen" if modes().eq([word; 3]) => Some(Routine::Length),
-                _ => None,
-            }
-        }
+        (Op::Call(_), Some(ValueKind::Symbol(callee, 0))) => match context.library_name(callee)? {
+            b"memcmp" if modes().eq([Mode::SI, word, word, word, word]) => Some(Routine::Compare),
+            b"strlen" if modes().eq([word; 3]) => Some(Routine::Length),
+            _ => None,
+        },
         _ => None,
     }
 }

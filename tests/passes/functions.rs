@@ -4,8 +4,9 @@ use libtest_mimic::Failed;
 use rcc_base::Diagnostics;
 use rcc_machine::Target;
 use rcc_opt::analysis::{Facts, is_tracked};
-use rcc_opt::memory::{dead_stores, merge_stores, sroa};
-use rcc_opt::{conditions, division, gvn, narrow};
+use rcc_opt::control::conditions;
+use rcc_opt::memory::{alignments, dead_stores, merge_stores, pieces, sroa};
+use rcc_opt::{division, gvn, narrow};
 use rcc_rtl::analysis::{ControlFlow, Dominators};
 use rcc_rtl::{Context, Function, Level, Module, Options, Value, text, verify};
 
@@ -15,12 +16,14 @@ use super::{machines, seeds};
 
 type Pass = fn(&mut Function, &mut Context);
 
-const PASSES: [(&str, Pass); 10] = [
+const PASSES: [(&str, Pass); 12] = [
     ("sroa", sroa::run),
     ("gvn", gvn::run_thorough),
     ("dead-stores", dead_stores::run),
     ("gvn", gvn::run_thorough),
     ("conditions", conditions::run),
+    ("pieces", pieces::run),
+    ("alignments", alignments::run),
     ("merge-stores", merge_stores::run),
     ("division", division::run),
     ("narrow", narrow::run),

@@ -67,8 +67,8 @@ fn check(
     has_changed: &mut HashMap<&'static str, bool>,
     mut meddle: impl FnMut(&str, &mut Function),
 ) -> Result<(), String> {
-    let (level, for_size) =
-        [(Level::O2, false), (Level::O3, false), (Level::O2, false), (Level::O2, true)][(seed / 6 % 4) as usize];
+    let (level, for_size) = [(Level::O2, false), (Level::O3, false), (Level::O2, false), (Level::O2, true)]
+        [(seed / Kind::ALL.len() as u64 % 4) as usize];
     let options = Options { level, for_size, verify: true, fuse_multiply_add: false, ..Options::default() };
     let diagnostics = Diagnostics::default();
     let mut module = lowered(&generate::program(seed, kind, true), machine, &options, &diagnostics);

@@ -11,7 +11,7 @@ static const u64 samples[] = {0, 1, 2, 6, 7, 99, 100, 641, 0x7fff, 0x7ffffffe, 0
 #define DIVIDE(T) \
     APART static void divide_##T(T x) \
     { \
-        BY(T, 1), BY(T, 2), BY(T, 3), BY(T, 7), BY(T, 10), BY(T, 14), BY(T, 641), BY(T, 4096), BY(T, 1000000007); \
+        BY(T, 1), BY(T, 2), BY(T, 3), BY(T, 6), BY(T, 7), BY(T, 10), BY(T, 14), BY(T, 641), BY(T, 4096), BY(T, 1000000007); \
         BY(T, -2), BY(T, -7), BY(T, -4096), BY(T, 0x7fffffff), BY(T, 0x80000000), BY(T, 0x500000003); \
     }
 DIVIDE(i32) DIVIDE(u32) DIVIDE(i64) DIVIDE(u64)

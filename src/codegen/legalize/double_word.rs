@@ -1,10 +1,11 @@
 //! Integer arithmetic on two words. Bitwise operations, equality and constant shifts work on four as well.
 
 use rcc_machine::{Code, Mode};
-use rcc_rtl::{Edge, Value};
+use rcc_rtl::{Edge, Value, ValueKind};
 use smallvec::smallvec;
 
 use super::{Legalizer, Parts};
+use crate::riscv::is_small;
 
 /// The low word and the high word.
 type Pair = [Value; 2];
@@ -89,7 +90,11 @@ impl Legalizer<'_, '_, '_> {
 
     fn add(&mut self, left: Pair, right: Pair) -> Pair {
         let low = self.builder.binary(Code::Plus, left[0], right[0]);
-        let carry = self.below(low, if low == right[0] { right[0] } else { left[0] });
+        // Either term shows the carry. The one that is not wanted for it can be overwritten, and that is best a running sum.
+        let is_running = |word: Value| matches!(self.builder.kind(word), ValueKind::Parameter(_));
+        let prefers_right = is_running(left[0]) || self.builder.integer(right[0]).is_some_and(is_small);
+        let witness = if low == right[0] || low != left[0] && prefers_right { right[0] } else { left[0] };
+        let carry = self.below(low, witness);
         let high = self.builder.binary(Code::Plus, left[1], right[1]);
         [low, self.builder.binary(Code::Plus, high, carry)]
     }

@@ -30,7 +30,9 @@ impl Selector<'_, '_, '_> {
     fn cheaper_test(&mut self, code: Code, left: Value, limit: i64) -> (Code, Value, Value) {
         let mode = self.builder.mode(left);
         let (code, left, limit) = match code {
-            Code::Eq | Code::Ne if limit == 0 => self.mask_test(code, left).unwrap_or((code, left, 0)),
+            Code::Eq | Code::Ne if limit == 0 => {
+                self.mask_test(code, left).or_else(|| self.variable_bit_test(code, left)).unwrap_or((code, left, 0))
+            }
             _ => {
                 let cost = |limit| if limit == 0 { 0 } else { self.hooks.integer_cost(self.context.machine, limit) };
                 let neighbour = neighbouring_test(code, mode, limit).filter(|&(_, other)| cost(other) < cost(limit));
@@ -46,19 +48,57 @@ impl Selector<'_, '_, '_> {
         (code, left, self.builder.constant(mode, limit))
     }
 
-    /// Tests the bits under a wide mask by shifting the others out, where the mask is one bit or reaches an end.
+    /// The insn that makes a value in this block for one use alone.
+    fn only_definition(&self, value: Value) -> Option<Insn> {
+        let ValueKind::Result(insn) = self.builder.kind(value) else { return None };
+        (self.uses[value] == 1 && self.builder[insn].block == self.builder.block).then_some(insn)
+    }
+
+    fn only_operands(&self, value: Value, code: Code) -> Option<[Value; 2]> {
+        let data = &self.builder[self.only_definition(value)?];
+        (data.op == Op::Pure(code)).then(|| [data.argument(0), data.argument(1)])
+    }
+
+    /// Tests `x & 1 << n` as `x >> n & 1`, which needs no register for the 1.
+    fn variable_bit_test(&mut self, code: Code, masked: Value) -> Option<(Code, Value, i64)> {
+        let [left, right] = self.only_operands(masked, Code::And)?;
+        let (value, count) = [(left, right), (right, left)].into_iter().find_map(|(value, mask)| {
+            let [one, count] = self.only_operands(mask, Code::Ashift)?;
+            (self.builder.integer(one) == Some(1)).then_some((value, count))
+        })?;
+        let lowered = self.builder.binary(Code::Lshiftrt, value, count);
+        Some((code, self.builder.binary_constant(Code::And, lowered, 1), 0))
+    }
+
+    /// Tests the bits under a wide mask by shifting the others out, where the mask is one bit or reaches an end. The top bit of what
+    /// is loaded needs not even a shift.
     fn mask_test(&mut self, code: Code, masked: Value) -> Option<(Code, Value, i64)> {
-        let and =
-            self.builder.definition(masked).filter(|and| and.op == Op::Pure(Code::And) && self.uses[masked] == 1)?;
-        let (value, mask) = (and.argument(0), self.builder.integer(and.argument(1)).filter(|&mask| !is_small(mask))?);
-        if and.block != self.builder.block {
+        let [mut value, mask] = self.only_operands(masked, Code::And)?;
+        let (mut mask, mode) = (self.builder.integer(mask)?, self.builder.mode(value));
+        if let Some([whole, count]) = self.only_operands(value, Code::Lshiftrt)
+            && let (1, Some(count)) = (mask, self.builder.integer(count))
+            && (0..mode.bits().into()).contains(&count)
+        {
+            (value, mask) = (whole, 1 << count);
+        }
+        let sign_test = if code == Code::Eq { Code::Ge } else { Code::Lt };
+        // A load that is half of a pair has its pattern already.
+        if let Some(load) = self.only_definition(value)
+            && !self.hooks.has_pair_patterns
+            && let (Op::Load, access) = (self.builder[load].op, self.builder[load].access)
+            && access.mode < Mode::SI
+            && mask == 1 << (access.mode.bits() - 1)
+        {
+            self.builder[load].access.signed = true;
+            return Some((sign_test, value, 0));
+        }
+        if is_small(mask) {
             return None;
         }
-        let mode = self.builder.mode(value);
         let bits = mode.unsigned(mask);
         let above = i64::from(bits.leading_zeros() - (64 - mode.bits()));
         let (code, shift, count) = if bits.is_power_of_two() {
-            (if code == Code::Eq { Code::Ge } else { Code::Lt }, Code::Ashift, above)
+            (sign_test, Code::Ashift, above)
         } else if bits.wrapping_add(1).is_power_of_two() {
             (code, Code::Ashift, above)
         } else if mask.wrapping_neg().count_ones() == 1 {

@@ -121,6 +121,9 @@ impl Reference {
         if differ(self.type_tag.into(), other.type_tag.into()) || differ(self.member_tag, other.member_tag) {
             return false;
         }
+        if self.ends_before_member(other) || other.ends_before_member(self) {
+            return false;
+        }
         match (self.origin, other.origin) {
             (Origin::Anywhere, _) | (_, Origin::Anywhere) => true,
             (Origin::Object(first), Origin::Object(second)) if first == second => true,
@@ -135,6 +138,13 @@ impl Reference {
             }
             _ => !self.is_private && !other.is_private,
         }
+    }
+
+    /// A structure begins within its object, so a member lies at least as far into the object as into the structure.
+    #[inline]
+    fn ends_before_member(&self, member: &Reference) -> bool {
+        let end = u64::try_from(self.offset).map_or(u64::MAX, |offset| offset + self.size);
+        matches!(self.base, Base::Symbol(_) | Base::Slot(_)) && !self.may_stray && end < member.member_tag.into()
     }
 
     fn overlaps(&self, other: &Reference) -> bool {

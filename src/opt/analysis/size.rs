@@ -61,6 +61,17 @@ pub fn cost_of(function: &Function, machine: &TargetMachine, code: Code, data: &
     machine.cost(code, function.mode(data.result()), function.mode(data.argument(0)))
 }
 
+/// Whether the insn is a call, or arithmetic on floats that will become one.
+pub fn becomes_call(function: &Function, machine: &TargetMachine, data: &InsnData) -> bool {
+    match data.op {
+        Op::Call(_) => true,
+        Op::Pure(code @ (Code::Plus | Code::Minus | Code::Mult | Code::Div)) => {
+            function.mode(data.result()).is_float() && cost_of(function, machine, code, data).is_none()
+        }
+        _ => false,
+    }
+}
+
 fn of_operation(function: &Function, machine: &TargetMachine, code: Code, data: &InsnData) -> u32 {
     let call = 1 + data.arguments().len() as u32;
     let is_float = || data.operands.iter().any(|&value| function.mode(value).is_float());

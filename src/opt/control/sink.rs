@@ -130,7 +130,8 @@ impl Sinker<'_> {
         let can_split =
             matches!(function[function.terminator(block)].op, Op::Branch(_)) && !self.context.options.for_size;
         for (data, edge) in function[block].edges.iter().zip(0..) {
-            let is_apart = can_split && data.probability <= LIKELIEST_SPLIT;
+            let is_forward = self.flow.position(data.target) > self.flow.position(block);
+            let is_apart = can_split && is_forward && data.probability <= LIKELIEST_SPLIT;
             let place = if is_apart { Place::Edge(Predecessor { block, edge }) } else { Place::Block(block) };
             data.arguments.iter().for_each(|&argument| self.note_use(argument, place));
         }

@@ -86,7 +86,7 @@ fn unroll_innermost(function: &mut Function, context: &Context, budget: &mut u32
         let growth = after.saturating_sub(before + 2);
         let limit = match () {
             () if frequencies[shape.preheader] < RARELY => 0,
-            () if shape.has_calls(function) => LARGEST_RESULT / 4,
+            () if shape.will_call(function, context) => LARGEST_RESULT / 4,
             () if frequencies[shape.preheader] < OFTEN => LARGEST_RESULT / 3,
             () if estimate.opens_memory => LARGEST_RESULT * 3,
             () if shape.blocks.len() > 1 => LARGEST_RESULT / 2,

@@ -220,6 +220,11 @@ impl Shape<'_> {
         self.insns(function).any(|insn| matches!(function[insn].op, Op::Call(_)))
     }
 
+    /// As [`Shape::has_calls`], with those that the back end will make.
+    pub fn will_call(&self, function: &Function, context: &rcc_rtl::Context) -> bool {
+        self.insns(function).any(|insn| size::becomes_call(function, context.machine, &function[insn]))
+    }
+
     pub fn size(&self, function: &Function, context: &rcc_rtl::Context) -> u32 {
         self.blocks.iter().map(|&block| size::of_block(function, context.machine, block)).sum()
     }

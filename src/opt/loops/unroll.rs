@@ -48,7 +48,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let (facts, frequencies) = (Facts::new(function, context), nest.frequencies(function));
     let mut shapes = nest.innermost_shapes(function);
     shapes.retain(|shape| {
-        let pays = || frequencies[shape.header] >= LEAST_FREQUENCY && !shape.has_calls(function);
+        let pays = || frequencies[shape.header] >= LEAST_FREQUENCY && !shape.will_call(function, context);
         shape.unroll_count(function).map_or_else(pays, |count| count > 1) && shape.is_copyable(function)
     });
     shapes.sort_by(|first, second| frequencies[second.header].total_cmp(&frequencies[first.header]));

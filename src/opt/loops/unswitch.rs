@@ -43,7 +43,8 @@ fn unswitch_innermost(function: &mut Function, context: &Context, budget: &mut u
         };
         let Some(&block) = shape.blocks.iter().find(is_worthwhile) else { continue };
         let size = shape.size(function, context);
-        let limit = (LARGEST_LOOP * scale(context) / if shape.has_calls(function) { 4 } else { 1 }).min(*budget);
+        let limit =
+            (LARGEST_LOOP * scale(context) / if shape.will_call(function, context) { 4 } else { 1 }).min(*budget);
         if size <= limit && shape.is_copyable(function) && context.spend_fuel() {
             *budget -= size;
             unswitch(function, &mut duplicator, &shape, block);

@@ -1,4 +1,5 @@
-//! Compares a few bytes or words in line, in place of a call of `memcmp`, or of `strcmp` with a short constant string.
+//! Compares a few bytes or words in line, in place of a call of `memcmp`, or of `strcmp` with a short constant string. To ask
+//! whether `strlen` is zero is to compare one byte.
 //!
 //! Each piece is loaded only if those before it were equal, so nothing is read beyond the end of a string. Words do not
 //! keep the order of their bytes, and serve only where the result is tested for zero.
@@ -27,15 +28,26 @@ struct Comparison {
 
 pub fn run(function: &mut Function, context: &mut Context) {
     // The sanitizer checks these calls in its own library.
-    if !context.options.builtins || context.options.instrumentation.sanitizers != Sanitizers::NONE {
+    if context.options.instrumentation.sanitizers != Sanitizers::NONE {
         return;
     }
     let insns = function.layout.iter().flat_map(|&block| &function[block].insns);
-    let found: Vec<_> = insns.filter_map(|&insn| comparison(function, context, insn)).collect();
-    if found.is_empty() {
+    let calls: Vec<Insn> = insns.copied().filter(|&insn| matches!(function[insn].op, Op::Call(_))).collect();
+    let found: Vec<_> = calls.iter().filter_map(|&call| comparison(function, context, call)).collect();
+    let lengths: Vec<_> = calls.into_iter().filter(|&call| is_strlen(function, context, call)).collect();
+    if found.is_empty() && lengths.is_empty() {
         return;
     }
     let (ordered, facts) = (not_only_tested(function), Facts::new(function, context));
+    for call in lengths {
+        let (length, string) = (function[call].result(), function[call].argument(1));
+        if !ordered.contains(&length) && context.spend_fuel() {
+            cfg::replace_with_blocks(function, call, |builder| {
+                let first = builder.load(Mode::SI, string, Access::new(Mode::QI));
+                Some(builder.resize(first, builder.word_mode(), false))
+            });
+        }
+    }
     for Comparison { call, size, is_whole } in found.into_iter().rev() {
         let sides = [1, 2].map(|index| function[call].argument(index));
         let wants_order = ordered.contains(&function[call].result());
@@ -52,6 +64,14 @@ pub fn run(function: &mut Function, context: &mut Context) {
     function.tidy();
 }
 
+fn is_strlen(function: &Function, context: &Context, call: Insn) -> bool {
+    let &[length, callee, string] = &function[call].operands[..] else { return false };
+    let ValueKind::Symbol(callee, 0) = function.kind(callee) else { return false };
+    function[call].result_count == 1
+        && [length, string].iter().all(|&value| function.mode(value) == function.word_mode())
+        && context.library_name(callee) == Some(b"strlen")
+}
+
 fn comparison(function: &Function, context: &Context, call: Insn) -> Option<Comparison> {
     let (data, word) = (&function[call], function.word_mode());
     let (Op::Call(_), &[callee, left, right, ref rest @ ..]) = (data.op, data.arguments()) else { return None };
@@ -62,15 +82,14 @@ fn comparison(function: &Function, context: &Context, call: Insn) -> Option<Comp
     };
     let constant_size = || length(left).or(length(right)).map(|length| length + 1);
     let count = |value: Value| function.integer(value).map(|count| word.unsigned(count));
-    let (size, is_whole) = match (context.module[callee].name.as_bytes(), rest) {
+    let (size, is_whole) = match (context.library_name(callee)?, rest) {
         (b"memcmp" | b"bcmp", &[size]) => (count(size)?, true),
         (b"strcmp", []) => (constant_size()?, false),
         (b"strncmp", &[most]) => (count(most)?.min(constant_size()?), false),
         _ => return None,
     };
     let is_standard = matches!(data.results(), &[result] if function.mode(result) == Mode::SI)
-        && data.arguments().iter().all(|&argument| function.mode(argument) == word)
-        && !context.module[callee].is_defined;
+        && data.arguments().iter().all(|&argument| function.mode(argument) == word);
     (is_standard && size > 0).then_some(Comparison { call, size, is_whole })
 }
 

@@ -7,13 +7,14 @@
 //! call's target too, and an asm that clobbers memory may read any that has.
 
 use cranelift_entity::SecondaryMap;
+use rcc_machine::Code;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, SlotKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::events::{Action, Events, redefines};
 use crate::analysis::{Aliases, Base, Object, Origin, Reference};
-use crate::cfg;
+use crate::{cfg, gvn};
 
 /// What one search may spend. An event costs 1.
 const BUDGET: i32 = 300;
@@ -37,7 +38,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         }
     }
     let mut search = Search { events: &events, flow: &flow, stamps: SecondaryMap::new(), stamp: 0 };
-    let mut is_changed = false;
+    let (mut is_changed, mut frees_field) = (false, false);
     for &block in &flow.order {
         for index in events.of(block) {
             let event = &events.list[index];
@@ -51,6 +52,8 @@ pub fn run(function: &mut Function, context: &mut Context) {
             let may_be_dead = is_local(function, written) || writes[&written.base] > 1;
             if (is_never_read || may_be_dead && search.is_dead(function, block, index, written)) && context.spend_fuel()
             {
+                let content = function.definition(data.argument(1));
+                frees_field |= content.is_some_and(|content| content.op == Op::Pure(Code::Ior));
                 function.remove(event.insn);
                 if let Origin::Object(Object::Slot(slot)) = written.origin {
                     function.distrust_slot(slot);
@@ -61,6 +64,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
     if is_changed {
         function.tidy();
+    }
+    // Now that only the last store of a word of bit-fields is left, their masks can be made one.
+    if frees_field {
+        gvn::run(function, context);
     }
 }
 

@@ -1,10 +1,12 @@
 //! Makes one store of two that put constants side by side, where they are aligned and the constant stays cheap.
+//! A float constant is stored as an integer, if that can be made without a load.
 //!
 //! It assumes that the two are plain accesses, and that the alignment which they state is true.
 
 use rcc_machine::Mode;
 use rcc_rtl::{Access, Context, Effects, Function, Insn, Op};
 
+use super::bytes;
 use crate::analysis::{Base, split_address};
 use crate::dce;
 use crate::simplify::is_small;
@@ -36,6 +38,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
                 run_base = None;
                 continue;
             };
+            store_as_integer(function, context, store);
             let overlaps =
                 |other: &Store| other.offset - store.offset < store.size && store.offset - other.offset < other.size;
             if run_base.replace(base) != Some(base) || stores.len() == WINDOW || stores.iter().any(overlaps) {
@@ -60,6 +63,18 @@ fn as_store(function: &Function, insn: Insn) -> Option<(Base, Store)> {
     let (base, offset) = split_address(function, data.argument(0));
     let bits = function.bits(data.argument(1)).map(|bits| bits & data.access.mode.mask());
     i32::try_from(offset).is_ok().then(|| (base, Store { insn, offset, size: data.access.mode.bytes().into(), bits }))
+}
+
+fn store_as_integer(function: &mut Function, context: &Context, store: Store) {
+    /// Any 32 bits take two instructions to make, and so do this many at the top of a longer word.
+    const UPPER_BITS: u32 = 20;
+    let (Some(bits), mode @ (Mode::SF | Mode::DF)) = (store.bits, function[store.insn].access.mode) else { return };
+    let integer = bytes::container(mode);
+    let is_quick = integer == Mode::SI || bits.trailing_zeros() >= integer.bits() - UPPER_BITS;
+    if is_quick && integer <= function.word_mode() && context.spend_fuel() {
+        function[store.insn].arguments_mut()[1] = function.constant_bits(integer, bits);
+        function[store.insn].access.mode = integer;
+    }
 }
 
 /// The lower store of two neighbours of one size, and the bits of both together.

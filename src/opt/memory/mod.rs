@@ -1,5 +1,6 @@
 //! The passes that remove loads and stores.
 
+pub mod alignments;
 mod bytes;
 pub mod comparisons;
 pub mod constant;
@@ -11,6 +12,7 @@ pub mod in_place;
 pub mod merge_loads;
 pub mod merge_stores;
 mod partition;
+pub mod pieces;
 pub mod regions;
 pub mod short_moves;
 pub mod sroa;

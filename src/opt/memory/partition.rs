@@ -212,16 +212,17 @@ fn cut(uses: &[Use], word: Mode) -> Option<SmallVec<[Piece; 2]>> {
         let mode = if modes.peek().is_some() { modes.min() } else { exact().map(|any| any.mode).min() };
         match mode {
             Some(mode) => pieces.push(Piece { offset: start, mode }),
+            None if overlapping().any(|any| any.alignment == Some(4)) => fill(&mut pieces, start, end, Mode::SI),
             None => fill(&mut pieces, start, end, word),
         }
     }
     uses.iter().all(|any| is_affordable(any, &pieces, word)).then_some(pieces)
 }
 
-/// Covers the bytes with aligned integers.
-fn fill(pieces: &mut SmallVec<[Piece; 2]>, mut offset: u64, end: u64, word: Mode) {
+/// Covers the bytes with aligned integers, none wider than `widest`.
+fn fill(pieces: &mut SmallVec<[Piece; 2]>, mut offset: u64, end: u64, widest: Mode) {
     while offset < end {
-        let size = 1 << (end - offset).ilog2().min((offset | u64::from(word.bytes())).trailing_zeros());
+        let size = 1 << (end - offset).ilog2().min((offset | u64::from(widest.bytes())).trailing_zeros());
         pieces.extend(Mode::integer_of_bytes(size).map(|mode| Piece { offset, mode }));
         offset += size;
     }

@@ -14,7 +14,7 @@ const MOST_PIECES: u64 = 8;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     // The sanitizer checks these calls in its own library.
-    if !context.options.builtins || context.options.instrumentation.sanitizers != Sanitizers::NONE {
+    if context.options.instrumentation.sanitizers != Sanitizers::NONE {
         return;
     }
     let insns = function.layout.iter().flat_map(|&block| &function[block].insns);
@@ -58,8 +58,7 @@ fn constant_move(function: &Function, context: &Context, call: Insn) -> Option<(
     let (Op::Call(_), &[callee, destination, source, size]) = (data.op, data.arguments()) else { return None };
     let ValueKind::Symbol(callee, 0) = function.kind(callee) else { return None };
     let size = word.unsigned(function.integer(size)?);
-    let is_standard = context.module[callee].name.as_bytes() == b"memmove"
-        && !context.module[callee].is_defined
+    let is_standard = context.library_name(callee)? == b"memmove"
         && data.result_count == 1
         && data.operands.iter().all(|&operand| function.mode(operand) == word);
     (is_standard && size > 0).then_some(([destination, source], size))

@@ -80,6 +80,12 @@ impl Simplifier<'_> {
                 let minuend = self.binary(Plus, minuend, sum.right);
                 Some(self.binary(Minus, minuend, x))
             }
+            // (x ^ S) - S, where S is the highest bit that x may have, extends that bit.
+            (Xor, &[x, sign]) if self.integer(sign) == Some(constant.wrapping_neg()) && self.is_single_use(left) => {
+                let bits = exponent(sum.mode, constant.wrapping_neg())? + 1;
+                let fits = bits < sum.mode.bits() && self.known(x).possible() >> bits == 0;
+                fits.then(|| self.extend_low_bits(x, bits, true))
+            }
             // ((x + C) + y) + K is (x + y) + (C + K).
             (Plus, &[first, second]) if self.is_single_use(left) && !self.for_address => {
                 let with_addend = |(term, other)| Some((self.only_with_constant(term, Plus)?, other));

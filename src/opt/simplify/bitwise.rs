@@ -8,6 +8,8 @@ use crate::analysis::is_tracked;
 
 /// How many operations [`Simplifier::stripped`] looks through.
 const MOST_STRIPPED: u32 = 4;
+/// How many fields may lie between two masks that are made one.
+const MOST_FIELDS: u32 = 4;
 
 impl Simplifier<'_> {
     /// An existing value, as simple as can be found, that agrees with `value` in the `demanded` bits.
@@ -93,11 +95,31 @@ impl Simplifier<'_> {
             let lowered = self.binary_constant(Lshiftrt, x, count.into());
             return Some(self.binary_constant(And, lowered, mask));
         }
+        // Fields that are set one after another need only one mask: `(x & A | y) & B` is `x & A & B | y & B`.
+        if let Some((masked, field)) = self.masked_and_field(left, MOST_FIELDS)
+            && (self.known(field).possible() & !mask == 0 || self.integer(field).is_some())
+        {
+            let [masked, field] = [masked, field].map(|part| self.binary_constant(And, part, mask));
+            return Some(self.binary(Ior, masked, field));
+        }
         // Whether a bit that is already clear is in the mask is free to choose.
         let possible = self.known(left).possible();
         let cheaper =
             [mask & possible, mask | !possible].into_iter().find(|&other| is_small(other) && !is_small(mask))?;
         Some(self.binary_constant(And, left, cheaper))
+    }
+
+    /// Matches a value with some bits cleared, into which up to `most` values are then put by `ior`. Gives all but the last, and the last.
+    fn masked_and_field(&self, value: Value, most: u32) -> Option<(Value, Value)> {
+        let (left, right) = self.binary_of(value, Ior)?;
+        if most == 0 || !self.is_single_use(value) {
+            return None;
+        }
+        let is_masked = |&(part, _): &(Value, Value)| match self.only_with_constant(part, And) {
+            Some((_, mask)) => mask < 0,
+            None => self.masked_and_field(part, most - 1).is_some(),
+        };
+        [(left, right), (right, left)].into_iter().find(is_masked)
     }
 
     fn set_or_flip(&mut self, operation: Binary, constant: i64) -> Option<Value> {

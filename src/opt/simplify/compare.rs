@@ -93,7 +93,7 @@ impl Simplifier<'_> {
             _ if narrower.is_some() || !is_tracked(mode) || self.integer(left).is_some() => narrower,
             Some(constant) if comparison.is_equality() => self.equals_constant(comparison, constant),
             Some(constant) => self.orders_constant(comparison, constant),
-            None => self.compare_sums(comparison),
+            None => self.compare_sums(comparison).or_else(|| self.compare_operations(comparison)),
         }
     }
 
@@ -173,6 +173,12 @@ impl Simplifier<'_> {
         {
             return Some(simpler);
         }
+        if let Some((source, mask, count)) = self.field_in_place(left)
+            && constant & !(mask >> count) == 0
+        {
+            let bits = self.binary_constant(And, source, mask);
+            return Some(self.against(code, bits, constant << count));
+        }
         let (inner, operands) = self.operation_of(left)?;
         if !self.is_single_use(left) {
             return None;
@@ -188,6 +194,40 @@ impl Simplifier<'_> {
         };
         (is_small(mode.wrap(solution)) || !is_small(constant) || inner == Bswap)
             .then(|| self.against(code, x, solution))
+    }
+
+    /// Matches a field that is shifted down only to be compared, where a small mask would find it in its place. Gives the whole,
+    /// that mask and the count.
+    fn field_in_place(&self, field: Value) -> Option<(Value, i64, u32)> {
+        let (lowered, mask @ 1..immediate::LIMIT) = self.only_with_constant(field, And)? else { return None };
+        let (source, count) = self.shifted(lowered, Lshiftrt)?;
+        let in_place = mask << count.min(immediate::BITS - 1);
+        (self.is_single_use(lowered) && is_small(in_place)).then_some((source, in_place, count))
+    }
+
+    fn compare_operations(&mut self, comparison: Comparison) -> Option<Comparison> {
+        let Comparison { code, left, right } = comparison;
+        if comparison.is_equality() {
+            let ((x, mask, count), (y, other_mask, other_count)) =
+                (self.field_in_place(left)?, self.field_in_place(right)?);
+            if (mask, count) != (other_mask, other_count) {
+                return None;
+            }
+            let differing = self.binary(Xor, x, y);
+            let bits = self.binary_constant(And, differing, mask);
+            return Some(self.against(code, bits, 0));
+        }
+        // `x > MAX / y` asks whether the product overflows.
+        [comparison, comparison.swapped()].into_iter().find_map(|side| {
+            let (greatest, factor) = self.binary_of(side.right, Udiv)?;
+            let is_test = matches!(side.code, Gtu | Leu) && self.integer(greatest) == Some(-1);
+            if !is_test || !self.is_single_use(side.right) || !self.context.machine.can(UmulHighpart, self.mode(factor))
+            {
+                return None;
+            }
+            let excess = self.binary(UmulHighpart, side.left, factor);
+            Some(self.against(if side.code == Gtu { Ne } else { Eq }, excess, 0))
+        })
     }
 
     fn equals_zero(&mut self, comparison: Comparison) -> Option<Comparison> {
@@ -215,15 +255,6 @@ impl Simplifier<'_> {
             (Mod, Some(divisor)) if exponent(mode, divisor).is_some() => {
                 let low_bits = self.binary_constant(And, x, divisor.wrapping_sub(1));
                 self.against(code, low_bits, 0)
-            }
-            (And, Some(mask @ 1..immediate::LIMIT)) => {
-                let (source, count) = self.shifted(x, Lshiftrt)?;
-                if !self.is_single_use(x) {
-                    return None;
-                }
-                let in_place = Some(mask << count.min(immediate::BITS - 1)).filter(|&mask| is_small(mask))?;
-                let bits = self.binary_constant(And, source, in_place);
-                self.against(code, bits, 0)
             }
             (Ashiftrt, _) => {
                 let (source, _) = self.sign_extension(left).filter(|&(_, bits)| bits == 8)?;

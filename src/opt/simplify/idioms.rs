@@ -1,7 +1,8 @@
 //! Recognizes rotates and byte swaps that were written with shifts and masks.
 
 use rcc_machine::Code::*;
-use rcc_rtl::Value;
+use rcc_machine::Mode;
+use rcc_rtl::{Context, Value};
 
 use super::{Binary, Simplifier};
 use crate::analysis::is_tracked;
@@ -14,6 +15,12 @@ const SHIFTED_SWAP_BYTES: u32 = 12;
 
 /// For each byte of a value, which byte of another value it is. `None` is a zero.
 type Bytes = [Option<(Value, u32)>; 8];
+
+/// Whether the machine has an instruction, or little more, that reverses the bytes of a word.
+pub fn has_quick_swap(context: &Context, mode: Mode) -> bool {
+    let word = mode.min(context.target.word_mode());
+    context.machine.cost(Bswap, word, word).is_some_and(|cost| cost.bytes <= SHIFTED_SWAP_BYTES)
+}
 
 impl Simplifier<'_> {
     /// Matches `x << a` combined with `x >> b`, where `a + b` is the width.
@@ -70,10 +77,7 @@ impl Simplifier<'_> {
             return Some(if bits < mode.bits() { self.extend_low_bits(whole, bits, false) } else { whole });
         }
         // Without an instruction for it, swapping a whole word to keep half would be dearer than the shifts.
-        let word = mode.min(self.context.target.word_mode());
-        let is_cheap =
-            || self.context.machine.cost(Bswap, word, word).is_some_and(|cost| cost.bytes <= SHIFTED_SWAP_BYTES);
-        if !takes(&|index| count - 1 - index) || bits < mode.bits() && !is_cheap() {
+        if !takes(&|index| count - 1 - index) || bits < mode.bits() && !has_quick_swap(self.context, mode) {
             return None;
         }
         let whole = self.resize(source, mode, false);

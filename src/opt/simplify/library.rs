@@ -16,10 +16,10 @@ impl Simplifier<'_> {
         let text = string(*data.arguments().get(1)?)?;
         let ValueKind::Symbol(callee, 0) = self.kind(data.argument(0)) else { return None };
         let mode = self.mode(data.result());
-        if !context.options.builtins || context.module[callee].is_defined || !mode.is_integer() {
+        if !mode.is_integer() {
             return None;
         }
-        let result = match (context.module[callee].name.as_bytes(), &data.arguments()[2..]) {
+        let result = match (context.library_name(callee)?, &data.arguments()[2..]) {
             (b"strlen", []) => text.len() as i64,
             (b"strcmp", &[other]) => text.cmp(string(other)?) as i64,
             _ => return None,

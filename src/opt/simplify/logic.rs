@@ -47,6 +47,20 @@ impl Interval {
         extended(self, other).or_else(|| extended(other, self))
     }
 
+    /// The least and the greatest value, unless there is none or the interval goes round as signed numbers do.
+    pub fn signed_bounds(self) -> Option<(i64, i64)> {
+        let [low, high] = [self.first, self.first + self.count.checked_sub(1)?].map(|end| self.mode.wrap(end as i64));
+        (low <= high).then_some((low, high))
+    }
+
+    /// If the two differ in one bit alone, as the cases of a letter do: that bit, and the interval that has it set.
+    pub fn twin(self, other: Interval) -> Option<(i64, Interval)> {
+        let bit = self.first ^ other.first;
+        let upper = if self.first & bit == 0 { other } else { self };
+        let stays_set = || (1..=bit - upper.first % bit).contains(&upper.count);
+        (self.count == other.count && bit.is_power_of_two() && stays_set()).then(|| (self.mode.wrap(bit as i64), upper))
+    }
+
     /// An addend, a comparison and a constant, as [`Interval::of`] takes them.
     pub fn test(self) -> (i64, Code, i64) {
         let Interval { first, count, mode } = self;

@@ -20,6 +20,7 @@ use std::ops::{Deref, DerefMut};
 
 pub use compare::Comparison;
 use cranelift_entity::SecondaryMap;
+pub use idioms::has_quick_swap;
 pub use logic::Interval;
 use rcc_machine::evaluate::evaluate;
 pub use rcc_machine::immediate::is_small;

@@ -165,5 +165,6 @@ impl Joining<'_> {
         attributes.purity = attributes.purity.min(other.purity);
         attributes.noreturn &= other.noreturn;
         attributes.allocates &= other.allocates;
+        attributes.opaque |= other.opaque;
     }
 }

@@ -94,6 +94,8 @@ impl Generator {
             return self.leaf();
         } else if self.favours(Kind::Guards) {
             return self.guarded();
+        } else if self.favours(Kind::Bytes) {
+            return if self.one_in(4) { self.byte_condition() } else { self.byte_value() };
         } else if self.favours(Kind::Floats) {
             let (real, ty) = (self.real(depth - 1), self.pick(&["i32", "i64", "i16", "long"]));
             return format!("({real} > -32000 && {real} < 32000 ? ({ty}){real} : 1)");
@@ -181,7 +183,9 @@ impl Generator {
 
     pub fn condition(&mut self, depth: u32) -> String {
         let comparison = self.pick(&COMPARISONS);
-        if self.favours(Kind::Floats) {
+        if self.favours(Kind::Bytes) {
+            return self.byte_condition();
+        } else if self.favours(Kind::Floats) {
             let (left, right) = (self.real(depth.min(1)), self.real(0));
             return match self.random.u8(..4) {
                 0 => format!(

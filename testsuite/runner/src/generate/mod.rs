@@ -4,6 +4,7 @@
 //! overflow is done unsigned or behind a guard, each index is bounded, and each loop has a count or fuel. `main` calls
 //! every function with values at the limits of their types, and prints a hash of all the state after each.
 
+mod bytes;
 mod calls;
 mod expressions;
 mod intrinsics;
@@ -28,13 +29,15 @@ pub enum Kind {
     Calls,
     Jumps,
     Floats,
+    Bytes,
     /// This kind and the next are made only when they are asked for.
     Vectors,
     Intrinsics,
 }
 
 impl Kind {
-    pub const ALL: [Kind; 6] = [Kind::Loops, Kind::Guards, Kind::Records, Kind::Calls, Kind::Jumps, Kind::Floats];
+    pub const ALL: [Kind; 7] =
+        [Kind::Loops, Kind::Guards, Kind::Records, Kind::Calls, Kind::Jumps, Kind::Floats, Kind::Bytes];
 
     pub fn of_seed(seed: u64) -> Kind {
         Kind::ALL[(seed % Kind::ALL.len() as u64) as usize]
@@ -97,7 +100,7 @@ pub fn configuration(seed: u64, kind: Kind) -> (Target, Vec<Vec<String>>) {
         let chosen = OPTIONS.into_iter().filter(|_| random.u8(..8) == 0);
         [level].into_iter().chain(chosen).map(str::to_owned).collect()
     };
-    (target, vec![options("-O2"), options(LEVELS[(seed / 6 % 8) as usize])])
+    (target, vec![options("-O2"), options(LEVELS[(seed / Kind::ALL.len() as u64 % 8) as usize])])
 }
 
 /// With `is_plain` the program has no `setjmp` and no variadic function, which only a real machine can run.

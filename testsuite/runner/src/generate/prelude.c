@@ -7,6 +7,7 @@ typedef unsigned u32;
 typedef long long i64;
 typedef unsigned long long u64;
 typedef unsigned long ulong;
+struct __attribute__((packed, may_alias)) packet { u16 n16; u32 n32; u64 n64; };
 
 int putchar(int);
 

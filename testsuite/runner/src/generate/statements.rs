@@ -60,6 +60,8 @@ impl Generator {
             });
         } else if self.favours(Kind::Guards) {
             self.guarded_statement();
+        } else if self.favours(Kind::Bytes) {
+            self.byte_statement();
         } else if self.favours(Kind::Records) {
             self.record_statement();
         } else if !self.helpers.is_empty() && (self.favours(Kind::Calls) || self.one_in(16)) {
