@@ -11,7 +11,9 @@ impl LoopHints {
     pub const SIMD: LoopHints = LoopHints(1 << 14);
     /// `#pragma GCC novector`.
     pub const SCALAR: LoopHints = LoopHints(1 << 13);
-    const COUNT: u16 = (1 << 13) - 1;
+    /// The compiler's own copy of a loop, for the rare runs that its better version cannot take.
+    pub const SPARE: LoopHints = LoopHints(1 << 12);
+    const COUNT: u16 = (1 << 12) - 1;
 
     pub fn with(self, flag: LoopHints) -> LoopHints {
         LoopHints(self.0 | flag.0)

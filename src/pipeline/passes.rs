@@ -10,11 +10,11 @@ use rcc_opt::interprocedural::{
 };
 use rcc_opt::loops::{
     count_down, full_unroll, hoist, increments, induction, promote, replace, rotate, short_counters, unroll, unswitch,
-    widen,
+    version, widen,
 };
 use rcc_opt::memory::{
-    alignments, comparisons, copy_loops, dead_stores, in_place, merge_loads, merge_stores, pieces, regions,
-    short_moves, sroa, straddling,
+    alignments, comparisons, constant_locals, copy_loops, dead_stores, in_place, merge_loads, merge_stores, pieces,
+    regions, short_moves, sroa, straddling,
 };
 use rcc_opt::{cfg, contract, division, gvn, inline, narrow, queries, scale, soft_float, thread_addresses};
 use rcc_rtl::Level::*;
@@ -39,6 +39,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("sroa",            From(O1),       Function(sroa::run)),
     pass("gvn",             From(O1),       Function(gvn::run)),
     pass("conditions",      From(O1),       Function(conditions::run)),
+    pass("constant-locals", From(O1),       Function(constant_locals::run)),
     pass("tail-recursion",  From(O2),       Function(tail_calls::loop_recursion)),
     pass("lookup-tables",   From(O2),       Function(lookup_tables::run)),
     pass("probability",     From(O1),       Function(probability::run)),
@@ -79,6 +80,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("hoist",           From(O1),       Function(hoist::run)),
     pass("promote",         From(O1),       Function(promote::run)),
     pass("unswitch",        ForSpeed(O2),   Function(unswitch::run)),
+    pass("version",         ForSpeed(O3),   Function(version::run)),
     pass("vectorize",       From(O1),       Function(rcc_vectorize::run)),
     pass("loop-replace",    From(O1),       Function(replace::run)),
     pass("unroll-fully",    From(O1),       Function(full_unroll::run)),
@@ -210,6 +212,8 @@ const ORDER: &[(&str, &str, &str)] = &[
     ("comparisons", "vectorize", "a few bytes are not worth the vector unit"),
     ("rotate", "hoist", "a load may go only to a preheader that the body is sure to follow"),
     ("hoist", "unswitch", "the condition must be computed outside the loop"),
+    ("hoist", "version", "the bound must be computed outside the loop"),
+    ("version", "vectorize", "that is what the new version is for"),
     ("promote", "vectorize", "a sum that is kept in memory must have become a value"),
     ("vector-types", "sroa", "the lanes of a GNU vector must still be side by side in memory"),
     ("dead-stores", "vectorize-blocks", "alias analysis cannot see into a vector access"),

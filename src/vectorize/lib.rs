@@ -14,6 +14,7 @@ mod cycles;
 mod dependence;
 mod emit;
 mod graph;
+mod longhand;
 mod loops;
 mod matching;
 mod narrow;
@@ -195,7 +196,7 @@ fn plan_all(
             || !is_on && !hints.has(LoopHints::SIMD)
         {
             outcomes.push(
-                (shape.height == 0 && is_on)
+                (shape.height == 0 && is_on && !hints.has(LoopHints::SPARE))
                     .then(|| Err(refusal("it is too large, or a pragma keeps it scalar", None))),
             );
             costs.push((0.0, 0.0));

@@ -140,6 +140,9 @@ impl Selector<'_> {
                     choices.extend(self.merged(then, Some(mask), otherwise, false));
                     choices.extend(self.merged(otherwise, Some(opposite), then, false));
                 }
+                if choices.is_empty() {
+                    return self.graph.in_longhand(node).map(Method::Same).into_iter().collect();
+                }
                 choices.into_iter().map(Method::Instruction).collect()
             }
             Kind::Update => self

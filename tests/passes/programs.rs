@@ -40,6 +40,7 @@ const IDLE_PASSES: &[&str] = &[
     "vector-slots",
     "vector-types",
     "vectorize",
+    "version",
     "vectorize-blocks",
 ];
 

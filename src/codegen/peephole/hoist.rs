@@ -2,6 +2,7 @@
 //!
 //! They then run on the other path too, which must not notice, and in return this path is spared a jump.
 
+use rcc_machine::{Register, RegisterSet};
 use rcc_rtl::{Block, Function, Insn, Op};
 
 use super::Cleaner;
@@ -57,6 +58,25 @@ impl Cleaner<'_> {
             function[block].insns.push(insn);
         }
         liveness.live_in[middle] = liveness.live_out(function, middle);
+        self.drop_repeats(function, function[block].edges[1 - side].target, &moves[..moves.len() - 1], liveness);
         true
+    }
+
+    /// The other side often begins by making a constant that has just been made ahead of the branch.
+    fn drop_repeats(&self, function: &mut Function, side: Block, hoisted: &[Insn], liveness: &mut Liveness) {
+        while let ([_], [first, _, ..]) = (self.flow.predecessors(side), &function[side].insns[..]) {
+            let (first, written) = (*first, liveness::writes(function, *first));
+            let writer = hoisted.iter().rfind(|&&insn| !(liveness::writes(function, insn) & written).is_empty());
+            let is_same = |&insn: &Insn| {
+                (function[insn].op, &function[insn].operands) == (function[first].op, &function[first].operands)
+            };
+            if !writer.is_some_and(is_same)
+                || !(liveness::reads(function, first) - RegisterSet::only(Register::ZERO)).is_empty()
+            {
+                return;
+            }
+            function[side].insns.remove(0);
+            liveness.live_in[side] |= written;
+        }
     }
 }

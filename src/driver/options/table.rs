@@ -292,7 +292,7 @@ options! { |s, v|
         Toggle "-foptimize-sibling-calls": "Make tail calls (from `-O2`)." => s.sibling_calls = Some(v.on);
         Toggle "-funroll-loops" "-funroll-all-loops": "Unroll loops though that adds code (the default, from `-O2`)."
             => s.code.unrolls_loops = v.on;
-        Toggle "-fjump-tables": "Use tables for `switch`, and for counting zeros (the default)."
+        Toggle "-fjump-tables": "Use constant tables for `switch`, local arrays and counting zeros (the default)."
             => s.code.jump_tables = v.on;
         Toggle "-ftree-vectorize": "Both of the next two."
             => (s.code.vectorizes_loops, s.code.vectorizes_blocks) = (Some(v.on), Some(v.on));

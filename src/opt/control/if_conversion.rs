@@ -149,7 +149,9 @@ impl Diamond {
             let is_arithmetic =
                 step.is_some_and(|(step, base)| step == 1 || base == 0 && (step == -1 || step.count_ones() == 1));
             let is_extremum = is_ordered && then == left && is_about(otherwise, right);
-            return (self.insns.is_empty() && (is_arithmetic || is_extremum)).then_some(Form::Select);
+            let is_the_same =
+                code == Code::Ne && (then, otherwise) == (left, right) && function.integer(right).is_some();
+            return (self.insns.is_empty() && (is_arithmetic || is_extremum || is_the_same)).then_some(Form::Select);
         };
         let data = Some(&function[only]).filter(|data| data.result() == then)?;
         let (first, constant) =

@@ -366,7 +366,25 @@ impl<'e> Evolutions<'e> {
             orderings =
                 orderings & Orderings::of([Code::Ltu, Code::Eq, Code::Gtu][(distance.signum() + 1) as usize], mode);
         }
-        orderings.decide(code, mode) == Some(true)
+        orderings.decide(code, mode) == Some(true) || self.holds_before_extension(code, left, right)
+    }
+
+    /// A guard compares extended values as they were before.
+    fn holds_before_extension(&self, code: Code, left: &Linear, right: &Linear) -> bool {
+        let narrow =
+            |form: &Linear, signed: bool| match (form.as_constant(), form.as_term().map(|term| self.terms.get(term))) {
+                (Some(constant), _) if fits(constant.into(), Mode::SI, signed) => {
+                    Some(Linear::constant(Mode::SI, constant))
+                }
+                (_, Some(Term::Resized(inner, own))) if *own == signed && form.constant == 0 => Some(inner.clone()),
+                _ => None,
+            };
+        left.mode == Mode::DI
+            && [(true, code), (false, code.unsigned())].into_iter().any(|(signed, code)| {
+                narrow(left, signed).zip(narrow(right, signed)).is_some_and(|(left, right)| {
+                    (left.mode, right.mode) == (Mode::SI, Mode::SI) && self.holds(code, &left, &right)
+                })
+            })
     }
 
     /// The value in the turn whose number, in the word mode, is given.

@@ -31,7 +31,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let Some(nest) = Nest::prepare(function) else { return };
     let frequencies = nest.frequencies(function);
     let aliases = (function.stage == Stage::Generic).then(|| Aliases::new(function, context, &nest.flow));
-    let mut has_moved_bound = false;
+    let (mut has_moved_bound, mut has_loaded_bound) = (false, false);
     for shape in nest.shapes(function) {
         let mut hoister = Hoister {
             context,
@@ -46,15 +46,20 @@ pub fn run(function: &mut Function, context: &mut Context) {
         hoister.find(function);
         if hoister.invariants.iter().any(|invariant| invariant.is_root) {
             hoister.choose(function);
-            has_moved_bound |= hoister.moves_bound(function);
+            for bound in hoister.moving_bounds(function) {
+                has_moved_bound = true;
+                has_loaded_bound |= hoister.invariants[bound].loads;
+            }
             hoister.move_chosen(function);
         }
     }
     function.tidy();
     if function.stage == Stage::Selected {
         cfg::clean(function);
-    } else if has_moved_bound {
+    } else if has_loaded_bound {
         // A trip count depends on seeing that the loop's guard tested the same value.
+        gvn::run_thorough(function, context);
+    } else if has_moved_bound {
         gvn::run(function, context);
     }
 }
@@ -67,6 +72,8 @@ struct Invariant {
     inputs: SmallVec<[usize; 2]>,
     /// In cycles, with its inputs.
     cost: f32,
+    /// It or one of its inputs is a load.
+    loads: bool,
     /// How often the loop computes it, and how often it would have to be copied if it stood in a register of its own.
     frequency: f32,
     copies: f32,
@@ -186,6 +193,7 @@ impl Hoister<'_, '_> {
             let cost = self.cost(function, insn) + inputs.iter().map(|&input| self.invariants[input].cost).sum::<f32>();
             self.invariants.push(Invariant {
                 insns: SmallVec::new(),
+                loads: data.op == Op::Load || inputs.iter().any(|&input| self.invariants[input].loads),
                 inputs,
                 cost: cost.min(100.0),
                 frequency: 0.0,
@@ -303,11 +311,12 @@ impl Hoister<'_, '_> {
         }
     }
 
-    /// Whether an operand of the test that ends a turn is to move.
-    fn moves_bound(&self, function: &Function) -> bool {
+    /// The operands of the test that ends a turn that are to move.
+    fn moving_bounds(&self, function: &Function) -> impl Iterator<Item = usize> {
         let test = &function[function.terminator(self.shape.latch.block)];
-        let is_chosen = |operand| self.numbers.get(operand).is_some_and(|&number| self.invariants[number].is_chosen);
-        matches!(test.op, Op::Branch(_)) && test.arguments().iter().any(is_chosen)
+        let operands = if matches!(test.op, Op::Branch(_)) { test.arguments() } else { &[] };
+        let numbers = operands.iter().filter_map(|operand| self.numbers.get(operand).copied());
+        numbers.filter(|&number| self.invariants[number].is_chosen)
     }
 
     fn move_chosen(&self, function: &mut Function) {

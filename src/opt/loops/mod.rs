@@ -20,4 +20,5 @@ pub mod short_counters;
 pub mod trip_count;
 pub mod unroll;
 pub mod unswitch;
+pub mod version;
 pub mod widen;

@@ -6,10 +6,12 @@
 //! It assumes that an object which has not escaped is read only through its own addresses. An object escapes as a
 //! call's target too, and an asm that clobbers memory may read any that has.
 
+use std::ops::Range;
+
 use cranelift_entity::SecondaryMap;
 use rcc_machine::Code;
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, SlotKind};
+use rcc_rtl::{Block, Builder, Context, Effects, Function, Insn, Op, SlotKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::events::{Action, Events, redefines};
@@ -21,6 +23,8 @@ const BUDGET: i32 = 300;
 const BLOCK_COST: i32 = 4;
 /// The bytes of a write are followed one by one if there are no more than this.
 const MOST_BYTES_TRACKED: u64 = 128;
+/// A longer fill is kept or removed whole.
+const MOST_WORDS_FILLED: u64 = 16;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let flow = cfg::remove_unreachable(function);
@@ -38,6 +42,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         }
     }
     let mut search = Search { events: &events, flow: &flow, stamps: SecondaryMap::new(), stamp: 0 };
+    let mut fills = Vec::new();
     let (mut is_changed, mut frees_field) = (false, false);
     for &block in &flow.order {
         for index in events.of(block) {
@@ -54,20 +59,46 @@ pub fn run(function: &mut Function, context: &mut Context) {
             {
                 let content = function.definition(data.argument(1));
                 frees_field |= content.is_some_and(|content| content.op == Op::Pure(Code::Ior));
-                function.remove(event.insn);
-                if let Origin::Object(Object::Slot(slot)) = written.origin {
-                    function.distrust_slot(slot);
-                }
+                remove(function, event.insn, written.origin);
                 is_changed = true;
+            } else if may_be_dead && data.op == Op::BlockSet && writes[&written.base] > 1 {
+                let runs = search.live_runs(function, block, index, written);
+                fills.extend(runs.map(|runs| (event.insn, written.origin, runs)));
             }
         }
     }
+    let mut added = FxHashMap::default();
+    for (fill, origin, runs) in fills {
+        if context.spend_fuel() {
+            added.insert(fill, Builder::aside(function, fill, |builder| fill_runs(builder, fill, &runs)));
+            remove(function, fill, origin);
+            is_changed = true;
+        }
+    }
+    function.insert_before(added);
     if is_changed {
         function.tidy();
     }
     // Now that only the last store of a word of bit-fields is left, their masks can be made one.
     if frees_field {
         gvn::run(function, context);
+    }
+}
+
+fn remove(function: &mut Function, write: Insn, origin: Origin) {
+    function.remove(write);
+    if let Origin::Object(Object::Slot(slot)) = origin {
+        function.distrust_slot(slot);
+    }
+}
+
+fn fill_runs(builder: &mut Builder, fill: Insn, runs: &[Range<u64>]) {
+    let (start, byte, access) = (builder[fill].argument(0), builder[fill].argument(1), builder[fill].access);
+    for run in runs {
+        let (address, word) = (builder.offset(start, run.start as i64), builder.word_mode());
+        let size = builder.constant(word, (run.end - run.start) as i64);
+        let part = builder.insn(Op::BlockSet, &[], &[address, byte, size]);
+        builder[part].access = access.part(access.mode, run.start);
     }
 }
 
@@ -121,14 +152,35 @@ impl Search<'_> {
         true
     }
 
-    /// Whether the events settle that the write is dead, or that it is not.
-    fn scan(
-        &self,
+    /// The parts of a short fill that may be read, as in `= {0}` before members are assigned, unless all of it may be.
+    fn live_runs(
+        &mut self,
         function: &Function,
-        range: std::ops::Range<usize>,
+        block: Block,
+        index: usize,
         written: &Reference,
-        budget: &mut i32,
-    ) -> Option<bool> {
+    ) -> Option<Vec<Range<u64>>> {
+        let word = u64::from(function.word_mode().bytes());
+        if written.size > MOST_WORDS_FILLED * word {
+            return None;
+        }
+        let mut runs: Vec<Range<u64>> = Vec::new();
+        for start in (0..written.size).step_by(word as usize) {
+            let end = written.size.min(start + word);
+            let part = Reference { offset: written.offset.wrapping_add(start as i64), size: end - start, ..*written };
+            match runs.last_mut() {
+                _ if self.is_dead(function, block, index, &part) => {}
+                Some(last) if last.end == start || function.for_size => last.end = end,
+                _ => runs.push(start..end),
+            }
+        }
+        // A fill that is misaligned becomes a call, and must not become several.
+        let is_aligned = function[self.events.list[index].insn].access.alignment() >= word;
+        (runs.first() != Some(&(0..written.size)) && (is_aligned || runs.len() < 2)).then_some(runs)
+    }
+
+    /// Whether the events settle that the write is dead, or that it is not.
+    fn scan(&self, function: &Function, range: Range<usize>, written: &Reference, budget: &mut i32) -> Option<bool> {
         let mut live = if written.size <= MOST_BYTES_TRACKED { bytes_of(written, written) } else { u128::MAX };
         for event in &self.events.list[range] {
             *budget -= 1;

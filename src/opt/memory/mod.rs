@@ -4,6 +4,7 @@ pub mod alignments;
 mod bytes;
 pub mod comparisons;
 pub mod constant;
+pub mod constant_locals;
 pub mod copy_loops;
 pub mod dead_stores;
 mod events;

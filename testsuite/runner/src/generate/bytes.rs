@@ -1,6 +1,6 @@
-//! What parsers and drivers do: classes of characters, fields of words, and numbers in packets.
+//! What parsers and drivers do: classes of characters, fields of words, numbers in packets, and small tables.
 
-use super::{Generator, LENGTH};
+use super::{Generator, INTEGERS, LENGTH};
 
 impl Generator {
     /// A value that is often within the few dozen that the tests name.
@@ -91,8 +91,26 @@ impl Generator {
         }
     }
 
+    /// A local table of constants, which is mostly only read.
+    fn look_up(&mut self) {
+        let (ty, name) = (self.pick(&INTEGERS), self.name("table"));
+        let entries: Vec<String> = (0..self.random.u32(1..=16)).map(|_| self.constant()).collect();
+        self.nested("", |this| {
+            this.line(format!("{ty} {name}[16] = {{ {} }};", entries.join(", ")));
+            for _ in 0..2 {
+                let (index, value) = (this.variable(), this.variable());
+                this.assign(&format!("{name}[{index} & 15]"));
+                if this.one_in(6) {
+                    let place = this.pick(&["1", &index]).to_owned();
+                    this.line(format!("{name}[{place} & 15] = {value};"));
+                }
+            }
+        });
+    }
+
     pub fn byte_statement(&mut self) {
-        match self.random.u8(..8) {
+        match self.random.u8(..10) {
+            8 | 9 => self.look_up(),
             0..3 => {
                 let character = self.character();
                 for (number, test) in self.class_tests(&character).into_iter().enumerate() {

@@ -5,15 +5,17 @@ use super::{ARRAYS, Generator, INTEGERS, MOST_TURNS};
 
 impl Generator {
     pub fn repetition(&mut self, depth: u32) {
-        let (counter, ty) = (self.name("k"), self.pick(&["int", "int", "long", "u32", "ulong", "u8", "i16", "i64"]));
+        let (counter, ty) =
+            (self.name("k"), self.pick(&["int", "int", "long", "u32", "ulong", "u8", "u16", "i16", "i64"]));
         let bound = match self.random.u8(..6) {
             _ if !self.scope.counters.is_empty() => self.random.u32(1..5).to_string(),
             0 | 1 => self.random.u32(..=MOST_TURNS).to_string(),
             2 => format!("(int)({} & 15)", self.invariant()),
+            3 => "turns_in_memory".to_owned(),
             _ => "n".to_owned(),
         };
         let step = self.random.u32(2..5);
-        let (head, index) = match self.random.u8(..11) {
+        let (head, index) = match self.random.u8(..14) {
             0..3 => (format!("for ({ty} {counter} = 0; {counter} < {bound}; {counter}++)"), counter.clone()),
             3 => (format!("for ({ty} {counter} = 0; {counter} != {bound}; ++{counter})"), counter.clone()),
             4 => (format!("for ({ty} {counter} = 1; {counter} <= {bound}; {counter} += {step})"), counter.clone()),
@@ -38,6 +40,12 @@ impl Generator {
                     format!("({ty})({counter} + 3)"),
                 )
             }
+            10 => (format!("for (int {counter} = {bound}; --{counter} >= 0;)"), counter.clone()),
+            11 => (format!("for ({ty} {counter} = {bound}; {counter}--;)"), counter.clone()),
+            12 => (
+                format!("for ({ty} {counter} = 0; {counter} + {step} <= {bound}; {counter} += {step})"),
+                counter.clone(),
+            ),
             _ => return self.idiom(&counter, &bound),
         };
         self.nested(head, |this| {

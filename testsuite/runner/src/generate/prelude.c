@@ -20,6 +20,7 @@ i64 longs[64];
 float singles[8] = {1.5f, -0.0f, 3e38f, 1e-40f, -7, 0.1f, 16777216, 0};
 static double doubles[8] = {0.5, -2, 1e308, 5e-324, 2147483648.0, 0.1, -0.0, 3};
 i32 global_word = 7;
+int turns_in_memory = 11;
 static u64 global_long = 9;
 volatile u32 device;
 static u64 hash;

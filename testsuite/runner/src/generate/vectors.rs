@@ -75,6 +75,7 @@ impl Generator {
             3 => format!("{TURNS} - i"),
             4 => "u8_2[i]".to_owned(),
             5 => offset.to_string(),
+            6 => "(u32)i + (k & 3)".to_owned(),
             _ => format!("i + {offset}"),
         };
         format!("{array}[{index}]")
@@ -99,6 +100,9 @@ impl Generator {
                 0 => format!("({ty}){}", self.pick(&["0", "1", "3", "-1", "100", "255", "-16", "40000"])),
                 1 if ty == palette.types[0] => "x".to_owned(),
                 2 => format!("({ty}){}", self.pick(&["k", "k", "i"])),
+                6 if self.one_in(2) => {
+                    format!("({ty})((u64)((u32)i * {} + (u32)k) >> 1)", self.pick(&["1", "-7", "0x1000000", "(u32)n"]))
+                }
                 3..6 if is_real(ty) || !is_real(other) => format!("({ty}){}", self.lane(palette, other)),
                 _ => self.lane(palette, ty),
             };
@@ -107,7 +111,7 @@ impl Generator {
         let [left, right] = depths.map(|depth| self.lane_value(palette, ty, depth));
         let wide = if ty.ends_with("64") { "u64" } else { "u32" };
         let (bits, is_narrow) = (ty[1..].parse::<u32>().unwrap_or(0), ty.ends_with('8') || ty.ends_with("16"));
-        let value = match self.random.u8(..16) {
+        let value = match self.random.u8(..17) {
             0 => format!("{} ? {left} : {right}", self.lane_test(palette)),
             1 | 2 => format!("{}({left}, {right})", self.pick(&["LEAST", "MOST"])),
             3 if is_real(ty) => format!("{}({left})", self.pick(&["-", "__builtin_fabs"])),
@@ -128,6 +132,9 @@ impl Generator {
             10 => format!("{left} {} {}", self.pick(&["/", "%"]), self.pick(&["3", "8", "255"])),
             11 => format!("{}{left}", self.pick(&["~", "!", "-(u64)"])),
             12 => format!("{left} {} {right}", self.pick(&["&", "|", "^"])),
+            13 => {
+                format!("__builtin_{}({left})", self.pick(&["bswap16", "bswap32", "bswap64", "popcount", "popcountll"]))
+            }
             _ => format!("({wide}){left} {} {right}", self.pick(&["+", "+", "-", "*"])),
         };
         format!("(({ty})({value}))")
@@ -171,7 +178,7 @@ impl Generator {
 
     fn vector_loop(&mut self, palette: &Palette, kept: &str) {
         let bound = self.pick(&["n", "n", "n", "n", "4", "8", "16", "19", "128"]);
-        let head = match self.random.u8(..10) {
+        let head = match self.random.u8(..14) {
             0 => format!("for (i = {bound} - 1; i >= 0; i--)"),
             1 => format!("for (i = 0; i < {bound}; i += {})", self.pick(&["2", "3", "(k & 3) + 1"])),
             2 => format!("for (ulong i = 0; i < (ulong){bound}; i++)"),
@@ -180,6 +187,10 @@ impl Generator {
                 "for (int j = 0; j < {}; j++, p += 4) for (i = 0; i < {bound}; i++)",
                 self.pick(&["5", "(k & 7)"])
             ),
+            6 => format!("for ({} i = {bound}; i--;)", self.pick(&["int", "ulong", "u16"])),
+            7 => format!("for ({} i = 0; i < {bound}; i++)", self.pick(&["u8", "u16", "i16", "u32"])),
+            8 => format!("for (u32 i = k & 3; i <= (u32){bound}; i++)"),
+            9 => format!("for (i = 0; i < (ulong){bound}; i++)"),
             _ => format!("for (i = 0; i < {bound}; i++)"),
         };
         self.nested(head, |this| {
