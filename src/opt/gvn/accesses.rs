@@ -19,8 +19,10 @@ impl Walk<'_> {
             (Op::Load, _) => {
                 return self.rewrite(0, |walk| {
                     let builder = &mut walk.simplifier.builder;
+                    let block = builder.block;
+                    let is_live = |edge| walk.paths.may_bring(block, edge);
                     constant::value_of(builder, walk.context, insn)
-                        .or_else(|| walk.forwarder.as_mut()?.value_of(builder, insn, &|edge| walk.paths.is_live(edge)))
+                        .or_else(|| walk.forwarder.as_mut()?.value_of(builder, insn, &is_live))
                 });
             }
             (Op::Store, &[address, value]) => {

@@ -21,16 +21,27 @@ pub struct Paths<'a> {
     flow: &'a ControlFlow,
     dominators: &'a Dominators,
     exits: SecondaryMap<Block, Exit>,
+    /// The blocks that the walk has found a way to. The others that it enters are in or after a loop with several entrances.
+    is_reached: SecondaryMap<Block, bool>,
     /// For each parameter older than the walk, the join of the arguments sent to it.
     arriving: Vec<Option<Known>>,
 }
 
 impl<'a> Paths<'a> {
     pub fn new(function: &Function, flow: &'a ControlFlow, dominators: &'a Dominators) -> Paths<'a> {
-        Paths { flow, dominators, exits: SecondaryMap::new(), arriving: vec![None; function.value_count()] }
+        let arriving = vec![None; function.value_count()];
+        Paths { flow, dominators, exits: SecondaryMap::new(), is_reached: SecondaryMap::new(), arriving }
     }
 
-    pub fn is_live(&self, edge: Predecessor) -> bool {
+    /// Whether a value that is sought for `block` may come along `edge`.
+    ///
+    /// A loop may have lost all its entrances while each part still seems to be reached from another. Without the dead edges, a
+    /// value there would be found to come only from itself.
+    pub fn may_bring(&self, block: Block, edge: Predecessor) -> bool {
+        self.is_live(edge) || !self.is_reached[block]
+    }
+
+    fn is_live(&self, edge: Predecessor) -> bool {
         match self.exits[edge.block] {
             Exit::Never => false,
             Exit::Only(only) => only == edge.edge,
@@ -47,6 +58,8 @@ impl<'a> Paths<'a> {
             self.exits[block] = Exit::Never;
             return false;
         }
+        self.is_reached[block] = block == function.entry()
+            || predecessors.iter().any(|&from| self.is_reached[from.block] && self.is_live(from));
         facts.enter(function, self.flow, self.dominators, block);
         if predecessors.iter().all(|from| self.exits[from.block] != Exit::NotWalked) {
             for &parameter in &function[block].parameters {
@@ -61,7 +74,7 @@ impl<'a> Paths<'a> {
     /// The one value that the edges that may be taken pass to parameter number `index`.
     pub fn only_argument(&self, function: &Function, block: Block, index: usize) -> Option<Value> {
         let parameter = function[block].parameters[index];
-        let edges = self.flow.predecessors(block).iter().filter(|&&from| self.is_live(from));
+        let edges = self.flow.predecessors(block).iter().filter(|&&from| self.may_bring(block, from));
         let argument =
             |from: &Predecessor| function.resolve(function[from.block].edges[from.edge as usize].arguments[index]);
         let mut arguments = edges.map(argument).filter(|&argument| argument != parameter);
