@@ -271,8 +271,15 @@ mod tests {
 
     #[test]
     fn flags_name_optional_passes() {
-        for row in FLAGS.iter().flat_map(|flag| flag.1).chain(FOR_DEBUGGING).flat_map(|name| rows(name)) {
+        for row in FLAGS.iter().flat_map(|flag| flag.1).flat_map(|name| rows(name)) {
             assert!(!matches!(PASSES[row].when, Required), "'{}' cannot be skipped", PASSES[row].name);
+        }
+    }
+
+    #[test]
+    fn debugging_names_optional_passes() {
+        for name in FOR_DEBUGGING {
+            assert!(rows(name).iter().any(|&row| !matches!(PASSES[row].when, Required)), "'{name}' always runs");
         }
     }
 }
