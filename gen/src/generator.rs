@@ -1,6 +1,6 @@
 //! What the generators share, and the table that says which one takes each form.
 
-use rcc_base::{Diagnostic, Diagnostics, Location};
+use rcc_base::{Arrange, Diagnostic, Diagnostics, Location};
 use rcc_machine::{Expression, Guard, Id, Machine, Mode, Named, Origin, RegisterClass, RegisterSet, Row, Text};
 use rustc_hash::FxHashMap;
 
@@ -165,10 +165,12 @@ impl<'a> Generator<'a> {
     pub(crate) fn run(&mut self) {
         let definitions = &self.reader.description.definitions;
         let mut order: Vec<usize> = (0..definitions.len()).collect();
-        order.sort_by_cached_key(|&index| FORMS.iter().find(|row| row.0 == definitions[index].head()).map(|row| row.1));
+        order.arrange_by_cached_key(|&index| {
+            FORMS.iter().find(|row| row.0 == definitions[index].head()).map(|row| row.1)
+        });
 
         let mut errors: Vec<_> = order.into_iter().filter_map(|index| Some((index, self.take(index).err()?))).collect();
-        errors.sort_by_key(|&(index, _)| index);
+        errors.arrange_by_key(|&(index, _)| index);
         // The copies of a faulty definition mostly share its fault, so only the first is reported.
         errors.dedup_by_key(|(index, _)| definitions[*index].location);
         errors.into_iter().for_each(|(_, error)| self.diagnostics.report(error));

@@ -5,6 +5,7 @@
 //! tests that they begin with, and the tests of one node become the cases of one switch.
 
 use indexmap::IndexMap;
+use rcc_base::Arrange;
 use rcc_machine::{
     Binding, ChildPath, Code, Decision, DecisionCase, Detail, Expression, Id, MAX_PLACES, Machine, Mode, Pattern,
     Recognizer, Register, Span, Stage,
@@ -85,7 +86,7 @@ fn originals_first(mut bindings: Vec<Binding>) -> Vec<Binding> {
         let operand = bindings[index].operand;
         bindings[index].is_duplicate = bindings[..index].iter().any(|earlier| earlier.operand == operand);
     }
-    bindings.sort_by_key(|binding| binding.is_duplicate);
+    bindings.arrange_by_key(|binding| binding.is_duplicate);
     bindings
 }
 

@@ -7,7 +7,6 @@
 
 pub mod carried;
 mod condition;
-mod emit;
 mod genarch;
 mod genattr;
 mod genconstraints;
@@ -28,7 +27,6 @@ mod genvector;
 mod operations;
 mod pattern;
 mod reader;
-pub mod report;
 pub mod syntax;
 
 use std::path::Path;
@@ -36,7 +34,6 @@ use std::path::Path;
 use rcc_base::{Diagnostics, Location};
 use rcc_machine::Machine;
 
-pub use emit::rust_source;
 pub use generator::Generator;
 pub use genmodels::settle_models;
 pub use genopcodes::{check_overlaps, note_standard_overlaps};

@@ -1,5 +1,6 @@
 //! Finds the alias by which an instruction is best known: `ret` for `jalr zero,0(ra)`.
 
+use rcc_base::Arrange;
 use rcc_machine::{Machine, Opcode, OpcodeId, OpcodeKind};
 
 use crate::operand::Operands;
@@ -25,7 +26,7 @@ impl Aliases {
         let aliases = machine.rows::<Opcode>().filter(|(_, opcode)| opcode.kind == OpcodeKind::Alias);
         let mut pairs: Vec<_> = aliases.map(|(id, alias)| (machine[alias.expansion][0].opcode, id)).collect();
         pairs.retain(|&(opcode, alias)| is_wanted(&machine[alias], &machine[opcode]));
-        pairs.sort_unstable_by_key(|&(opcode, alias)| (opcode, machine[alias].operands.len(), alias));
+        pairs.arrange_by_key(|&(opcode, alias)| (opcode, machine[alias].operands.len(), alias));
         let mut has_alias = vec![false; machine.opcodes.len()];
         pairs.iter().for_each(|(opcode, _)| has_alias[opcode.index()] = true);
         Aliases { pairs, has_alias }

@@ -1,5 +1,6 @@
-//! Names, source locations, diagnostics and the heap. Every other crate may depend on this one, and it depends on none.
+//! Names, source locations, diagnostics, sorting and the heap. Every other crate may depend on this one, and it depends on none.
 
+mod arrange;
 mod diagnostics;
 mod dialect;
 mod heap;
@@ -17,6 +18,7 @@ mod source;
 mod spelling;
 mod warning;
 
+pub use arrange::Arrange;
 pub use diagnostics::{DEFAULT_ERROR_LIMIT, Diagnostic, Diagnostics, Fix, Note, Severity};
 pub use dialect::{Dialect, Request, Standard};
 pub use heap::Heap;

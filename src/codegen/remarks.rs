@@ -1,6 +1,6 @@
 //! `-fopt-info-md`: where a user's patterns were used, and what stopped those that nearly were.
 
-use rcc_base::Location;
+use rcc_base::{Arrange, Location};
 use rcc_machine::{Id, InsnCode, Mismatch, Pattern, Stage, Subject, TargetMachine, TemplateLine};
 
 use crate::Context;
@@ -84,7 +84,7 @@ pub fn missed<S: Subject>(
         };
         misses.push((pattern, nearness, reason));
     });
-    misses.sort_by_key(|(pattern, nearness, _)| (pattern.origin.file, pattern.origin.line, u8::MAX - nearness));
+    misses.arrange_by_key(|(pattern, nearness, _)| (pattern.origin.file, pattern.origin.line, u8::MAX - nearness));
     misses.dedup_by_key(|(pattern, ..)| pattern.origin);
     for (pattern, _, reason) in misses {
         context.diagnostics.note(location, &format!("did not use {}: {reason}", title(machine, pattern)));

@@ -11,6 +11,7 @@ use std::collections::BTreeSet;
 
 use bitvec::prelude::bitvec;
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Function, Op, Slot, SlotKind, Value, ValueKind};
 
@@ -33,10 +34,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
     let is_local = |&slot: &Slot| function[slot].kind == SlotKind::Local;
     let mut locals: Vec<Slot> = function.slots.keys().filter(is_local).filter(|&slot| is_used[slot]).collect();
-    locals.sort_by_key(|&slot| (function[slot].risk, function[slot].size));
+    locals.arrange_by_key(|&slot| (function[slot].risk, function[slot].size));
 
     let mut marked: Vec<Slot> = marks.iter().map(|&(_, slot)| slot).filter(|&slot| is_used[slot]).collect();
-    marked.sort_by_key(|&slot| (std::cmp::Reverse(function[slot].size), slot));
+    marked.arrange_by_key(|&slot| (std::cmp::Reverse(function[slot].size), slot));
     marked.dedup();
     if function.calls_returns_twice || !context.options.reuses_stack {
         marked.clear();
@@ -147,7 +148,7 @@ fn conflicts(function: &Function, slots: &[Slot]) -> Option<Vec<Option<Vec<u32>>
             let before = alive_at[target].len();
             budget = budget.checked_sub(before + alive.len())?;
             alive_at[target].extend(&alive);
-            alive_at[target].sort();
+            alive_at[target].arrange();
             alive_at[target].dedup();
             if alive_at[target].len() > before {
                 stale.insert(flow.position(target));

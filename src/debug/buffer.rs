@@ -1,7 +1,7 @@
 //! Bytes with relocations among them, on their way to the assembler.
 
 use rcc_asm::{Address, Contents, Directive, Label, Section, Stream, push_leb128};
-use rcc_base::Name;
+use rcc_base::{Arrange, Name};
 use rcc_codegen::debug::records::Mark;
 
 #[derive(Default)]
@@ -55,7 +55,7 @@ impl Buffer {
     pub fn relocate(&mut self, places: impl Iterator<Item = (usize, Label)>) {
         let datum = |label| Directive::Address { size: 4, address: Address::new(label, 0) };
         self.relocations.extend(places.map(|(offset, label)| (offset, 4, datum(label))));
-        self.relocations.sort_by_key(|relocation| relocation.0);
+        self.relocations.arrange_by_key(|relocation| relocation.0);
     }
 
     /// Fills in the length that a unit starts with.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use rcc_base::{Diagnostics, Location};
+use rcc_base::{Arrange, Diagnostics, Location};
 use rcc_codegen::Unit;
 use rcc_rtl::{Binding, Module, Symbol};
 
@@ -52,7 +52,7 @@ pub fn text(file: &str, module: &Module, unit: &Unit, markers: Markers, diagnost
     };
 
     let mut functions: Vec<_> = unit.stack_usage.iter().filter_map(|(symbol, &usage)| Some((symbol, usage?))).collect();
-    functions.sort_by_key(|&(symbol, _)| sources.expansion_point(module[symbol].location));
+    functions.arrange_by_key(|&(symbol, _)| sources.expansion_point(module[symbol].location));
     let (mut text, mut shown) = (format!("graph: {{ title: {}\n", quoted(file)), BTreeSet::new());
     for (symbol, usage) in functions {
         let (sites, mut own) = (&unit.call_sites[symbol], label(symbol));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rcc_asm::{ObjectWriter, Stream, TextWriter};
-use rcc_base::Diagnostics;
+use rcc_base::{Arrange, Diagnostics};
 use rcc_codegen::Unit;
 use rcc_front::{Item, TranslationUnit};
 use rcc_machine::{PositionIndependence, System};
@@ -20,7 +20,7 @@ fn stack_usage(module: &Module, unit: &Unit, diagnostics: &Diagnostics) -> Strin
     let sources = diagnostics.sources();
     let mut functions: Vec<_> =
         unit.stack_usage.iter().filter_map(|(symbol, &usage)| Some((&module[symbol], usage?))).collect();
-    functions.sort_by_key(|(symbol, _)| sources.expansion_point(symbol.location));
+    functions.arrange_by_key(|(symbol, _)| sources.expansion_point(symbol.location));
     let lines = functions.into_iter().map(|(symbol, usage)| {
         let position = sources.position(sources.expansion_point(symbol.location));
         let place = position.map(|it| format!("{}:{}:{}:", it.file, it.line, it.column)).unwrap_or_default();

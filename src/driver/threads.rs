@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex, mpsc};
 
+use rcc_base::Arrange;
+
 use crate::{Error, Result, STACK_BYTES};
 
 // SAFETY: the crate asks that the descriptors which `MAKEFLAGS` names have not been opened for something else. It checks
@@ -49,6 +51,6 @@ pub fn share<State, T: Send>(
         [own].into_iter().chain(joined).collect::<Result<Vec<_>>>()
     })?;
     let mut results: Vec<_> = shares.into_iter().flatten().collect();
-    results.sort_by_key(|&(index, _)| index);
+    results.arrange_by_key(|&(index, _)| index);
     Ok(results.into_iter().map(|(_, result)| result).collect())
 }

@@ -22,7 +22,7 @@ mod range;
 mod ssa;
 mod witness;
 
-use rcc_base::{Diagnostics, Warning};
+use rcc_base::{Arrange, Diagnostics, Warning};
 use rcc_front::{FunctionId, TranslationUnit};
 use rustc_hash::FxHashSet;
 
@@ -61,6 +61,6 @@ pub fn check(unit: &TranslationUnit, diagnostics: &Diagnostics) {
             found.extend(check::run(&analysis, function, diagnostics));
         }
     }
-    found.sort_by_key(|diagnostic| diagnostics.sources().expansion_point(diagnostic.location));
+    found.arrange_by_key(|diagnostic| diagnostics.sources().expansion_point(diagnostic.location));
     found.into_iter().for_each(|diagnostic| diagnostics.report(diagnostic));
 }

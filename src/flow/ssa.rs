@@ -1,6 +1,7 @@
 //! Dominators, and the construction of SSA form by their frontiers (Cytron and others; Cooper, Harvey and Kennedy).
 
 use cranelift_entity::{EntityRef, SecondaryMap};
+use rcc_base::Arrange;
 use smallvec::{SmallVec, smallvec};
 
 use crate::graph::{Block, Graph, Node, Step, Value, ValueData, Variable};
@@ -151,7 +152,7 @@ pub fn construct(graph: &mut Graph) -> Option<Order> {
         data.predecessors.iter().enumerate().for_each(|(number, &from)| edge_numbers[from] = number);
     }
     let mut walk = order.blocks.clone();
-    walk.sort_unstable_by_key(|&block| order.spans[block].0);
+    walk.arrange_by_key(|&block| order.spans[block].0);
     let mut current = SecondaryMap::<Variable, Option<Value>>::new();
     let mut undo: Vec<(Block, Variable, Option<Value>)> = Vec::new();
     for block in walk {

@@ -12,6 +12,7 @@
 //! has no such path, and neither has one whose two conditions call a function that can be seen here.
 
 use cranelift_entity::EntityRef;
+use rcc_base::Arrange;
 use rcc_front::{BinaryOperator, Comparison, ExpressionKind, Linkage, Storage, SwitchId, TypeKind};
 use rustc_hash::FxHashMap;
 
@@ -296,7 +297,7 @@ impl<'a> Search<'a> {
         let (_, constraint) = self.constraints.iter_mut().find(|entry| entry.0 == atom)?;
         constraint.range = constraint.range.meet(range);
         constraint.excluded.extend(excluded);
-        constraint.excluded.sort_by_key(|it| it.low);
+        constraint.excluded.arrange_by_key(|it| it.low);
         constraint.is_decisive |= is_decisive;
         Some(())
     }

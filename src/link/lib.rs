@@ -18,6 +18,7 @@ use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use rcc_base::Arrange;
 use rcc_machine::Machine;
 
 pub use self::input::whole::{Candidate, Optimizer, Program, Replacement};
@@ -158,7 +159,7 @@ impl Link {
 
     fn machine_request(&self) -> MachineRequest<'_> {
         let mut architectures: Vec<_> = self.files.values().filter_map(|file| file.architecture).collect();
-        architectures.sort_unstable();
+        architectures.arrange();
         architectures.dedup();
         let carriers = self.sections.values().filter(|section| section.name == DESCRIPTIONS);
         let carried = carriers.map(|section| (self.files[section.file].to_string(), section.data)).collect();

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use rcc_base::Arrange;
+
 use crate::table::plain;
 use crate::{Core, Extension, Id, Isa, Machine, Origin, Span, Text};
 
@@ -148,7 +150,7 @@ impl Machine {
         while let Some(&ExtensionDefinition { name, major, minor, .. }) = self.next_derived(&isa) {
             isa.extensions.push(Extension { name: self[name].into(), major, minor, is_derived: true });
         }
-        isa.extensions.sort_by(|left, right| rank(&left.name).cmp(&rank(&right.name)));
+        isa.extensions.arrange_by(|left, right| rank(&left.name).cmp(&rank(&right.name)));
         Ok(isa)
     }
 
@@ -188,7 +190,7 @@ impl Isa {
     /// Adds the extensions of another, and takes the later version of any that both have.
     pub fn include(&mut self, other: &Isa) {
         self.extensions.extend_from_slice(&other.extensions);
-        self.extensions.sort_by(|a, b| (rank(&a.name), b.major, b.minor).cmp(&(rank(&b.name), a.major, a.minor)));
+        self.extensions.arrange_by(|a, b| (rank(&a.name), b.major, b.minor).cmp(&(rank(&b.name), a.major, a.minor)));
         self.extensions.dedup_by(|later, first| later.name == first.name);
     }
 

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use rcc_base::Arrange;
+
 use crate::{
     BitRun, FieldKind, FieldValue, Machine, OPERAND_LIMIT, OpcodeId, OpcodeKind, Register, Supply, TargetMachine,
 };
@@ -93,7 +95,7 @@ impl<'m> Decoder<'m> {
                 && machine.opcode_fields(*id).all(|field| field.kind != FieldKind::Symbol)
         };
         let mut opcodes: Vec<OpcodeId> = (0..machine.opcodes.len()).map(OpcodeId::new).filter(is_wanted).collect();
-        opcodes.sort_by_key(|&id| Reverse(machine[id].mask.count_ones()));
+        opcodes.arrange_by_key(|&id| Reverse(machine[id].mask.count_ones()));
         opcodes
     }
 

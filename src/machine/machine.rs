@@ -33,6 +33,8 @@ macro_rules! tables {
         }
 
         impl Machine {
+            /// Being inline, this and the rows' `datum` are compiled only by the crates that write tables out.
+            #[inline]
             pub fn table_data(&self) -> Vec<TableData> {
                 vec![$(TableData {
                     name: stringify!($field),

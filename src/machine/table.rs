@@ -218,6 +218,7 @@ macro_rules! plain {
         pub struct $name { $($(#[$field_meta])* pub $field: $type,)* }
 
         impl $crate::Plain for $name {
+            #[inline]
             fn datum(&self) -> $crate::Datum {
                 let fields = vec![$((stringify!($field), $crate::Plain::datum(&self.$field)),)*];
                 $crate::Datum::Record(stringify!($name), fields)
@@ -234,6 +235,7 @@ macro_rules! plain {
         pub enum $name { $($(#[$variant_meta])* $variant $(($only))? $({ $($field: $type),* })?,)* }
 
         impl $crate::Plain for $name {
+            #[inline]
             fn datum(&self) -> $crate::Datum {
                 $($crate::table::plain!(@variant self $name $variant $(($only))? $({ $($field)* })?);)*
                 unreachable!("every variant is covered")

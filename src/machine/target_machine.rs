@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 
 use bitvec::vec::BitVec;
+use rcc_base::Arrange;
 
 use crate::core::Timings;
 use crate::{
@@ -84,7 +85,7 @@ impl<'m> TargetMachine<'m> {
         let mut changed = self.clone();
         let mut settings: Vec<_> = attribute.split(';').map(str::trim).filter(|setting| !setting.is_empty()).collect();
         // A processor only supplies what the other settings leave unsaid.
-        settings.sort_by_key(|setting| !setting.starts_with("cpu="));
+        settings.arrange_by_key(|setting| !setting.starts_with("cpu="));
         for setting in settings {
             match setting.split_once('=') {
                 Some(("cpu", name)) => {

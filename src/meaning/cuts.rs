@@ -7,6 +7,7 @@
 use std::collections::VecDeque;
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_codegen::select::estimate::Estimator;
 use rcc_machine::{Code, Mode, SIMPLE_COST};
 use rcc_rtl::{Block, Insn, Op, Value};
@@ -246,7 +247,9 @@ impl<'a> Cutter<'a> {
         }
         dying.extend(&around);
         let [before, after] = [dying, around].map(|mut insns| {
-            insns.sort_by_key(|&insn| function[insn].results().first().map_or(u32::MAX, |&result| self.ranks[result]));
+            insns.arrange_by_key(|&insn| {
+                function[insn].results().first().map_or(u32::MAX, |&result| self.ranks[result])
+            });
             self.estimator.cover(&insns)
         });
         (others + before).saturating_sub(after)

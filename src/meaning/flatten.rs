@@ -8,6 +8,7 @@
 use std::cell::RefCell;
 
 use indexmap::IndexSet;
+use rcc_base::Arrange;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::analysis::{ControlFlow, Loops};
 use rcc_rtl::{Block, Context, Function, Insn, InsnData, Op, Symbol, Value, ValueKind};
@@ -294,7 +295,7 @@ impl Flattener<'_> {
         let earliest = self.runs.iter().min_by_key(|run| &run.progress).map(|run| (run.progress.clone(), run.block))?;
         let mut met: Vec<Run> =
             self.runs.extract_if(.., |run| run.progress == earliest.0 && run.block == earliest.1).collect();
-        met.sort_by(|first, second| first.path.cmp(&second.path));
+        met.arrange_by(|first, second| first.path.cmp(&second.path));
         while met.len() > 1 {
             let at = (1..met.len()).max_by_key(|&at| common_length(&met[at - 1].path, &met[at].path))?;
             let (second, first) = (met.remove(at), met.remove(at - 1));

@@ -9,6 +9,7 @@ use std::cell::OnceCell;
 
 use std::rc::Rc;
 
+use rcc_base::Arrange;
 use rcc_machine::{Code, Mode, SIMPLE_COST, TargetMachine};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -200,7 +201,7 @@ fn choices(place: &Place, domains: &[Domain], constants: &[i64], word: Mode) -> 
         Place::Word(mode) => constants.iter().map(|&constant| mode.wrap(constant)).chain([0]).collect(),
         _ => constants.iter().copied().chain([0]).collect(),
     };
-    numbers.sort_unstable();
+    numbers.arrange();
     numbers.dedup();
     choices.extend(numbers.into_iter().map(Source::Constant));
     choices
@@ -298,7 +299,7 @@ impl Question {
     pub fn constants(&self) -> Vec<i64> {
         let mut constants: Vec<i64> = self.formula.constants().filter(|&constant| constant != 0).collect();
         // The small ones are mostly counts of shifts.
-        constants.sort_by_key(|&constant| (std::cmp::Reverse(constant.unsigned_abs()), constant));
+        constants.arrange_by_key(|&constant| (std::cmp::Reverse(constant.unsigned_abs()), constant));
         constants.dedup();
         constants.truncate(MOST_CONSTANTS);
         constants
@@ -532,7 +533,7 @@ impl Searcher {
             let given = given_constants(&instructions[candidate.instruction], &candidate.sources);
             SIMPLE_COST * given.filter(|place| !matches!(place, Place::Immediate(_))).count() as u32
         };
-        candidates.sort_by_cached_key(|candidate| own_cost(candidate) + loading_cost(candidate));
+        candidates.arrange_by_cached_key(|candidate| own_cost(candidate) + loading_cost(candidate));
 
         let word = machine.target.word_mode();
         let is_half = question.goal == Goal::Value(Mode::SI) && word == Mode::DI;
@@ -558,7 +559,7 @@ impl Searcher {
                 break;
             }
         }
-        matches.sort_by_key(|found| found.cost + loading_cost(&found.candidate));
+        matches.arrange_by_key(|found| found.cost + loading_cost(&found.candidate));
         matches.truncate(MOST_MATCHES);
         matches
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use rcc_base::Diagnostic;
+use rcc_base::{Arrange, Diagnostic};
 use rcc_front::{FunctionId, TranslationUnit, Type, TypeKind, Types};
 use rcc_machine::{Field, FieldKind, Machine, Mode, OPERAND_LIMIT, OpcodeId};
 
@@ -123,7 +123,7 @@ impl Interface {
             outputs
                 .push((index, register_bits(types, result, "__result").ok_or_else(|| unsuited(definition.location))?));
         }
-        outputs.sort_by_key(|output| output.0);
+        outputs.arrange_by_key(|output| output.0);
         for (number, (_, (_, bits))) in outputs.iter().enumerate() {
             let _ = write!(body, "__out[{number}] = {bits}; ");
         }

@@ -6,6 +6,7 @@
 //!
 //! It assumes that such a machine has no flags for a comparison to raise.
 
+use rcc_base::Arrange;
 use rcc_machine::evaluate::evaluate;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::analysis::Dominators;
@@ -81,7 +82,7 @@ fn stretches(function: &Function, insn: Insn, code: Code) -> Option<Stretches> {
     let magnitude = constant.unwrap_or(0) % sign;
     // The outcome can change only at these patterns.
     let mut turns: SmallVec<[u128; 8]> = [0, magnitude, (magnitude + 1) % sign, infinity + 1].into_iter().collect();
-    turns.sort_unstable();
+    turns.arrange();
     let ignores_sign = turns.iter().all(|&bits| holds(bits) == holds(bits | sign));
     if !ignores_sign {
         turns.extend(turns.clone().into_iter().map(|bits| bits | sign));

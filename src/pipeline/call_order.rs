@@ -1,12 +1,13 @@
 //! The order in which functions go through the passes.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_rtl::{Module, Op, Symbol, ValueKind};
 
 /// The functions that have a body, as they stand in the source.
 pub fn source_order(module: &Module) -> Vec<Symbol> {
     let mut symbols: Vec<Symbol> = module.symbols.keys().filter(|&symbol| module[symbol].function.is_some()).collect();
-    symbols.sort_by_key(|&symbol| module[symbol].position);
+    symbols.arrange_by_key(|&symbol| module[symbol].position);
     symbols
 }
 

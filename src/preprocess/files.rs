@@ -8,7 +8,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::rc::Rc;
 
-use rcc_base::Name;
+use rcc_base::{Arrange, Name};
 use rustc_hash::FxHashMap;
 
 use crate::{DescribedBuiltin, limits, text};
@@ -41,7 +41,7 @@ pub fn embedded_headers(builtins: &[DescribedBuiltin]) -> impl Iterator<Item = (
 fn with_intrinsics(header: &str, text: &str, builtins: &[DescribedBuiltin]) -> String {
     let mut own: Vec<_> =
         builtins.iter().filter(|it| it.header.as_str() == header).map(|it| it.name.as_str()).collect();
-    own.sort_unstable();
+    own.arrange();
     own.dedup();
     let definitions = own.iter().map(|name| format!("#define {} {name}\n", name.replacen("builtin_", "", 1)));
     text.to_owned() + &definitions.collect::<String>()

@@ -8,7 +8,7 @@ use wide::u8x16;
 pub(crate) fn word_length(text: &[u8]) -> usize {
     let within = |bytes: u8x16, first: u8, last: u8| {
         let offsets = bytes - u8x16::splat(first);
-        offsets.min(u8x16::splat(last - first)).simd_eq(offsets)
+        offsets.min(u8x16::splat(last - first)).cmp_eq(offsets)
     };
     length_before(text, |bytes| {
         !(within(bytes | u8x16::splat(0x20), b'a', b'z') | within(bytes, b'0', b'9') | among(bytes, *b"_"))
@@ -35,13 +35,13 @@ pub(crate) fn plain_body_length(text: &[u8]) -> usize {
 
 #[inline(always)]
 fn among<const COUNT: usize>(bytes: u8x16, members: [u8; COUNT]) -> u8x16 {
-    members.iter().fold(u8x16::splat(0), |found, &member| found | bytes.simd_eq(u8x16::splat(member)))
+    members.iter().fold(u8x16::splat(0), |found, &member| found | bytes.cmp_eq(u8x16::splat(member)))
 }
 
 /// `ends` marks the bytes that end the run. A newline must be one of them.
 #[inline(always)]
 fn length_before(text: &[u8], ends: impl Fn(u8x16) -> u8x16) -> usize {
-    let marks = |chunk| ends(u8x16::from_array(chunk)).to_bitmask();
+    let marks = |chunk| ends(u8x16::new(chunk)).move_mask();
     let (chunks, rest) = text.as_chunks::<16>();
     for (index, &chunk) in chunks.iter().enumerate() {
         if let marks @ 1.. = marks(chunk) {

@@ -6,7 +6,7 @@
 //! *family* with one place, and families that are in use together get different places.
 
 use cranelift_entity::SecondaryMap;
-use rcc_base::Diagnostic;
+use rcc_base::{Arrange, Diagnostic};
 use rcc_machine::{ArgumentKind, Register, RegisterSet};
 use rcc_rtl::{Function, Insn, Op, Passed, Value};
 use rustc_hash::FxHashMap;
@@ -156,7 +156,7 @@ impl Planner<'_> {
         let (mut read, mut written) = (RegisterSet::EMPTY, RegisterSet::EMPTY);
         let mut groups = self.groups(insn);
         // A tied result is also read, and is the costliest to move.
-        groups.sort_by_key(|group| group.tied.is_none());
+        groups.arrange_by_key(|group| group.tied.is_none());
 
         for group in groups {
             let free = match group.role {

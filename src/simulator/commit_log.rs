@@ -3,6 +3,7 @@
 use std::fmt::Write as _;
 use std::io::Write;
 
+use rcc_base::Arrange;
 use rcc_machine::Register;
 
 use crate::hart::Event;
@@ -55,7 +56,7 @@ fn line(hart: &mut Hart, address: u64, instruction: &Instruction) -> String {
             }
         }
     }
-    writes.sort();
+    writes.arrange();
     // Semantics may name one place twice, as an atomic operation's do.
     loads.dedup();
     let writes: String = writes.into_iter().map(|write| write.2).collect();

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::AddAssign;
 
+use rcc_base::Arrange;
 use rcc_machine::{OpcodeId, Register};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -156,7 +157,7 @@ impl Simulator<'_> {
         for ((heading, most), table) in headings.into_iter().zip(tables).filter(|(_, table)| !table.is_empty()) {
             let _ = writeln!(text, "\n{:>14} {:>6} {:>14}  {heading}", "cycles", "share", "instructions");
             let mut rows: Vec<_> = table.into_iter().collect();
-            rows.sort_by_key(|(_, cost)| Reverse(cost.cycles));
+            rows.arrange_by_key(|(_, cost)| Reverse(cost.cycles));
             for (name, Cost { cycles, instructions }) in rows.into_iter().take(most) {
                 let share = 100.0 * cycles as f64 / total.cycles.max(1) as f64;
                 let _ = writeln!(text, "{cycles:14} {share:5.1}% {instructions:14}  {name}");

@@ -3,6 +3,7 @@
 use object::elf;
 use object::read::elf::{ElfFile, FileHeader, ProgramHeader, Sym};
 use object::{FileKind, LittleEndian, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
+use rcc_base::Arrange;
 use rcc_machine::arch_attribute;
 
 use crate::Memory;
@@ -151,7 +152,7 @@ fn functions<'d, Header: FileHeader>(file: &ElfFile<'d, Header>) -> Vec<Function
         (is_named && (is_typed || is_label)).then_some((function, is_typed, symbol.size()))
     };
     let mut candidates: Vec<_> = file.symbols().filter_map(candidate).collect();
-    candidates.sort_by_key(|(function, is_typed, _)| (function.start, !is_typed, function.name.len()));
+    candidates.arrange_by_key(|(function, is_typed, _)| (function.start, !is_typed, function.name.len()));
     let (mut functions, mut covered) = (Vec::<Function>::new(), 0);
     for (function, is_typed, size) in candidates {
         let is_alias = functions.last().is_some_and(|last| last.start == function.start);

@@ -1,5 +1,7 @@
 //! Turns the machine description into the static tables that `lib.rs` includes.
 
+mod emit;
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -17,7 +19,7 @@ fn main() -> std::io::Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     }
     let folder = PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
-    std::fs::write(folder.join("tables.rs"), rcc_gen::rust_source(&machine))?;
+    std::fs::write(folder.join("tables.rs"), emit::rust_source(&machine))?;
     std::fs::write(folder.join("vendors.rs"), format!("{:?}", vendors()?))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -9,9 +9,11 @@ use clap::{Parser, Subcommand, ValueEnum};
 use rcc_base::{Diagnostics, Location};
 use rcc_explore::hardware::{self, Interface, Product, USUAL_DELAY};
 use rcc_explore::propose::{Limits, propose};
-use rcc_gen::{Description, report};
+use rcc_gen::Description;
 use rcc_machine::{Abi, CodeModel, Machine, PositionIndependence, System, Target, TargetMachine};
 use rcc_tables::MACHINE;
+
+use crate::report;
 
 #[derive(Parser)]
 #[command(name = "rcc-md", version, about = "Reads, checks and explains machine descriptions")]

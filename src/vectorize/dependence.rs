@@ -4,6 +4,7 @@
 //! one touches some turns on, the two must change places, or else a group must have fewer lanes than that distance. What
 //! cannot be told now is tested before the loop.
 
+use rcc_base::Arrange;
 use rcc_machine::Code;
 use rcc_opt::loops::linear::Linear;
 
@@ -153,7 +154,7 @@ impl Checker<'_, '_> {
             return Ok(());
         }
         let mut pair = [earlier, later];
-        pair.sort_by_key(|access| self.record(access).map(|record| record.rank));
+        pair.arrange_by_key(|access| self.record(access).map(|record| record.rank));
         let [Some((own_start, own_size)), Some((other_start, other_size))] = pair.map(|access| self.extent(access))
         else {
             return Err(self.unknown(if later.is_store { later } else { earlier }));
@@ -191,7 +192,7 @@ impl Checker<'_, '_> {
         if are_single || distance.as_constant().is_some() || self.terms.is_independent {
             return None;
         }
-        records.sort_by_key(|record| record.rank);
+        records.arrange_by_key(|record| record.rank);
         let [own_excess, other_excess] = [0, 1].map(|index| (records[index].size as i64 - step).max(0));
         let gap = self.program.form(&records[0].walk.base.minus(&records[1].walk.base).offset(own_excess - 1));
         let (lanes, graph) = (self.program.longest_length(), &mut self.program.graph);

@@ -4,6 +4,7 @@
 //! formulas, which are tried against those, and a match is taken only once it has been proved. So a saturation or a dot
 //! product is found however it is spelt. Only elements of one width, side by side in memory, are handled.
 
+use rcc_base::Arrange;
 use rcc_machine::{Code, Field, FieldKind, InsnCode, Mode, OpcodeId, PackedRule, TargetMachine, VectorRole};
 use rcc_meaning::catalogue;
 use rcc_meaning::formula::{self, Formula, NodeId};
@@ -264,7 +265,7 @@ impl Selector<'_> {
         let opened = |nodes: &[Node], mut leaves: Vec<Node>| {
             let mut budget = 64;
             nodes.iter().try_for_each(|&node| self.gather(node, &mut leaves, &mut budget))?;
-            leaves.sort_unstable();
+            leaves.arrange();
             Some(leaves)
         };
         let first = if is_summed { std::slice::from_ref(&root) } else { &self.graph[root].operands };

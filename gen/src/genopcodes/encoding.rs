@@ -7,7 +7,7 @@ use nom::combinator::opt;
 use nom::multi::separated_list1;
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Offset, Parser};
-use rcc_base::{Diagnostic, Location};
+use rcc_base::{Arrange, Diagnostic, Location};
 use rcc_machine::{BitRun, Field, FieldKind, Id, Machine, Notation, Opcode, RelocationType};
 
 use super::Operands;
@@ -108,7 +108,7 @@ fn runs_of(bits: &[Bit], operand: usize) -> Vec<BitRun> {
             _ => {}
         }
     }
-    runs.sort_by_key(|run| run.from);
+    runs.arrange_by_key(|run| run.from);
     runs
 }
 

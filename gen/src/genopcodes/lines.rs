@@ -1,6 +1,6 @@
 //! Matches a line of assembly that has placeholders, as an output template or an expansion has, to an opcode.
 
-use rcc_base::Location;
+use rcc_base::{Arrange, Location};
 use rcc_machine::{Field, FieldKind, Id, Machine, Opcode, OpcodeKind, OpcodeOperand, Register, Relocation};
 
 use crate::Generator;
@@ -49,8 +49,9 @@ pub fn resolve<'t>(
         namesakes = vec![own];
     } else if generator.is_extension {
         let file = generator.diagnostics.sources().position(location).map_or("", |position| position.file.as_str());
-        namesakes
-            .sort_by_key(|&id| (id.index() < generator.inherited_opcodes, &machine[machine[id].origin.file] != file));
+        namesakes.arrange_by_key(|&id| {
+            (id.index() < generator.inherited_opcodes, &machine[machine[id].origin.file] != file)
+        });
     }
     if let Some((first, found)) = namesakes.iter().find_map(|&id| Some((id, arguments(id)?))) {
         let is_variant = |one, other| machine.variants(one).any(|id| id == other);

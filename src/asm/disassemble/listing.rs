@@ -7,7 +7,7 @@ use ::object::{
     SectionKind, SymbolKind, elf,
 };
 use indexmap::IndexSet;
-use rcc_base::Name;
+use rcc_base::{Arrange, Name};
 use rcc_machine::{
     AddressPart, FieldKind, Isa, Machine, OpcodeId, OpcodeOperand, Register, Role, Span, TargetMachine, Term, TermKind,
     arch_attribute, instruction_length,
@@ -80,9 +80,9 @@ impl<'d> Symbols<'d> {
                 .into_iter()
                 .map(|(section, address, name)| (section, address, false, false, false, name)),
         );
-        ranked.sort_unstable();
+        ranked.arrange();
         ranked.dedup_by_key(|row| (row.0, row.1));
-        mappings.sort_by_key(|row| (row.0, row.1));
+        mappings.arrange_by_key(|row| (row.0, row.1));
         Symbols { names: ranked.into_iter().map(|row| (row.0, row.1, row.5)).collect(), mappings, global_pointer }
     }
 }
@@ -225,7 +225,7 @@ impl<'d> Listing<'_, 'd> {
         let mut relocations: Vec<_> =
             if self.options.shows_relocations { section.relocations().collect() } else { Vec::new() };
         relocations.retain(|row| row.0 >= start.wrapping_add(offset as u64));
-        relocations.sort_by_key(|row| row.0);
+        relocations.arrange_by_key(|row| row.0);
         let mut relocations = relocations.into_iter().peekable();
         let digits = format!("{:x}", start.wrapping_add(bytes.len() as u64)).len();
         let (width, full_width) = ((digits + 1).next_multiple_of(4).min(16), if self.file.is_64() { 16 } else { 8 });

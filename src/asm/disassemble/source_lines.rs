@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use ::object::{File, Object, ObjectKind, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, elf};
 use gimli::{DwarfSections, EndianSlice, LittleEndian};
 use indexmap::IndexSet;
+use rcc_base::Arrange;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct SourceLine {
@@ -35,7 +36,7 @@ impl SourceLines {
             next = next.wrapping_add(if is_moved { section.size().wrapping_add(1) } else { 0 });
         }
         let _ = lines.read_tables(file);
-        lines.rows.sort_by_key(|row| (row.0, row.1.is_some()));
+        lines.rows.arrange_by_key(|row| (row.0, row.1.is_some()));
         lines
     }
 

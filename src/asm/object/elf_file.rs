@@ -3,7 +3,7 @@
 use ::object::write::elf::{FileHeader, Rel, SectionHeader, SectionIndex, Sym, Writer};
 use ::object::{Endianness, elf};
 use indexmap::IndexMap;
-use rcc_base::{Diagnostics, Location, Name};
+use rcc_base::{Arrange, Diagnostics, Location, Name};
 
 use super::image::Image;
 use super::{Definition, Fate, Knowledge, Object, Place, SectionData, SymbolId, Value};
@@ -115,7 +115,7 @@ impl Object<'_> {
         symbols
             .extend(self.symbol_ids().filter(is_wanted).filter_map(|id| self.output_symbol(id, &sizes, diagnostics)));
         self.add_versions(&mut symbols);
-        symbols.sort_by_key(|symbol| symbol.binding != elf::STB_LOCAL);
+        symbols.arrange_by_key(|symbol| symbol.binding != elf::STB_LOCAL);
         symbols
     }
 

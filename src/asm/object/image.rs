@@ -1,7 +1,7 @@
 //! The final bytes of each section, with fixups either applied or turned into relocations.
 
 use ::object::elf;
-use rcc_base::Diagnostics;
+use rcc_base::{Arrange, Diagnostics};
 use rcc_machine::{BitRun, Id, OpcodeOperand, RelocationType};
 
 use super::layout::{Opposites, target_operand};
@@ -50,7 +50,7 @@ impl Object<'_> {
         for (offset, kind, value, site) in std::mem::take(&mut self.explicit_relocations) {
             report(site, self.explicit(&mut images, offset, kind, value));
         }
-        images.iter_mut().for_each(|image| image.relocations.sort_by_key(|relocation| relocation.offset));
+        images.iter_mut().for_each(|image| image.relocations.arrange_by_key(|relocation| relocation.offset));
         images
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
-use rcc_base::{Name, Position};
+use rcc_base::{Arrange, Name, Position};
 
 use super::{Knowledge, Object, Place, Site, Value, push_leb128};
 use crate::{Line, SourcePaths};
@@ -122,7 +122,7 @@ impl Object<'_> {
         if lines.rows.is_empty() && !self.part().bytes.is_empty() {
             return Vec::new();
         }
-        lines.rows.sort_by_key(|&(place, _)| (self.section_of(place), self.address(place)));
+        lines.rows.arrange_by_key(|&(place, _)| (self.section_of(place), self.address(place)));
         let sequences: Vec<_> =
             lines.rows.chunk_by(|one, other| self.section_of(one.0) == self.section_of(other.0)).collect();
         self.record(0, 1, |object| {

@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_asm::Stream;
+use rcc_base::Arrange;
 use rcc_rtl::debug::{Binding, FrameAddress, FunctionDebug, Held, Holder, Owner};
 use rcc_rtl::{Block, Function, Insn, Lexical, Op, Scope, Slot};
 use rustc_hash::FxHashMap;
@@ -233,7 +234,7 @@ impl<'a> Recorder<'a> {
             self.function.scopes[self.scope].bindings().iter().filter(|binding| passed_in(binding).is_none());
         let mut found: SmallVec<[(Owner, Fragment); 16]> =
             bindings.filter_map(|binding| Some((binding.owner, self.fragment(binding)?))).collect();
-        found.sort_unstable_by_key(|(owner, fragment)| (*owner, fragment.offset));
+        found.arrange_by_key(|(owner, fragment)| (*owner, fragment.offset));
         let mut old = std::mem::take(&mut self.open_residences).into_iter().peekable();
         for run in found.chunk_by(|first, second| first.0 == second.0) {
             let (owner, fragments): (Owner, Fragments) = (run[0].0, run.iter().map(|found| found.1).collect());

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use cranelift_entity::SecondaryMap;
-use rcc_base::Name;
+use rcc_base::{Arrange, Name};
 use rcc_machine::{Code, Leaf, Register, RegisterSet};
 use rcc_regalloc::FrameRegisters;
 use rcc_rtl::{ArgumentAssigner, Block, Builder, CallData, Function, Insn, Op, Scope, SymbolKind, Value};
@@ -211,7 +211,7 @@ impl Writer<'_> {
     fn restore(&self, builder: &mut Builder, is_wanted: impl Fn(Register) -> bool) {
         let mut saves: Vec<&Save> = self.saves.iter().filter(|save| is_wanted(save.register)).collect();
         // Those that need another register come back before that one does.
-        saves.sort_by_key(|save| self.go_between(save).is_none());
+        saves.arrange_by_key(|save| self.go_between(save).is_none());
         for save in saves {
             let middle = self.go_between(save);
             let mut insn =

@@ -7,6 +7,7 @@
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_machine::{Register, RegisterSet};
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, frequencies};
 use rcc_rtl::{Block, Effects, Function, Insn, Op, ValueKind};
@@ -144,7 +145,7 @@ impl Wrapper<'_> {
                 }
             }
         }
-        inner.sort_by_key(|region| region.blocks.len());
+        inner.arrange_by_key(|region| region.blocks.len());
         inner
     }
 

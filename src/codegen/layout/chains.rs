@@ -4,6 +4,7 @@
 //! so its cheapest edge stays a taken branch, and that rotates the loop without any rule for it.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Function, Op};
 
@@ -36,7 +37,7 @@ pub fn arrange(function: &mut Function, flow: &ControlFlow, frequencies: &Freque
             candidates.push((weight, block, edge.target));
         }
     }
-    candidates.sort_by(|first, second| second.0.total_cmp(&first.0));
+    candidates.arrange_by(|first, second| second.0.total_cmp(&first.0));
 
     let mut next: SecondaryMap<Block, Option<Block>> = rcc_rtl::side_table(function.blocks.len());
     let mut is_follower: SecondaryMap<Block, bool> = rcc_rtl::side_table(function.blocks.len());
@@ -55,7 +56,7 @@ pub fn arrange(function: &mut Function, flow: &ControlFlow, frequencies: &Freque
     let is_cold = |chain: &Vec<Block>| !for_size && chain.iter().all(|&block| frequencies[block] < COLD);
     let firsts = flow.order.iter().copied().filter(|&block| !is_follower[block]);
     let mut chains: Vec<Vec<Block>> = firsts.map(|first| chain(first).collect()).collect();
-    chains.sort_by_cached_key(|chain| (is_cold(chain), chain.iter().map(|&block| flow.position(block)).min()));
+    chains.arrange_by_cached_key(|chain| (is_cold(chain), chain.iter().map(|&block| flow.position(block)).min()));
     let first_cold = if for_size { 0 } else { chains.partition_point(|chain| !is_cold(chain)) };
     function.layout = super::islands::join(function, chains, first_cold);
 }

@@ -3,6 +3,7 @@
 //! The target of such a backward branch, with some of the blocks that it falls into, is tried after the branch's own run of
 //! blocks. The move is kept if the core's costs say that it pays for any jumps that it adds.
 
+use rcc_base::Arrange;
 use rcc_machine::Core;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Function, Op};
@@ -57,7 +58,7 @@ pub fn run(function: &mut Function, frequencies: &Frequencies, core: &Core) {
     if branches.is_empty() {
         return;
     }
-    branches.sort_by(|first, second| frequencies[second.0].total_cmp(&frequencies[first.0]));
+    branches.arrange_by(|first, second| frequencies[second.0].total_cmp(&frequencies[first.0]));
     let flow = ControlFlow::of(function);
     for (branch, target) in branches.into_iter().take(MOST_BRANCHES) {
         let (layout, start) = (&function.layout, places[target]);
@@ -71,7 +72,7 @@ pub fn run(function: &mut Function, frequencies: &Frequencies, core: &Core) {
             let before = moved.iter().flat_map(|&block| flow.predecessors(block)).map(|from| from.block);
             let mut affected: Vec<Block> =
                 before.chain(moved.iter().copied()).chain([layout[start - 1], layout[gap - 1]]).collect();
-            affected.sort_unstable();
+            affected.arrange();
             affected.dedup();
             let after = |block: Block| match places[block] {
                 place if place < start || place >= gap => place,

@@ -1,6 +1,7 @@
 //! Replaces a jump that the layout could not avoid with a copy of its target, if that is small enough for how often the
 //! jump runs. The dispatcher of computed gotos is always copied, which gives each goto a prediction of its own.
 
+use rcc_base::Arrange;
 use rcc_rtl::{Block, Function, Insn, Op};
 
 use super::Frequencies;
@@ -30,7 +31,7 @@ pub fn run(function: &mut Function, frequencies: &mut Frequencies, context: &mut
     };
     let mut jumps: Vec<Block> =
         (0..function.layout.len()).filter(is_kept_jump).map(|position| function.layout[position]).collect();
-    jumps.sort_by(|&first, &second| frequencies[second].total_cmp(&frequencies[first]));
+    jumps.arrange_by(|&first, &second| frequencies[second].total_cmp(&frequencies[first]));
     let mut insn_budget =
         GROWTH + function.layout.iter().map(|&block| function[block].insns.len()).sum::<usize>() / GROWTH_SHARE;
     let (mut edge_budget, mut has_changed) = (EDGE_BUDGET, false);

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_asm::{Address, Contents, Directive, Section, Stream, SymbolType};
-use rcc_base::Name;
+use rcc_base::{Arrange, Name};
 use rcc_machine::System;
 use rcc_rtl::{Binding, FunctionAttributes, Module, Piece, Symbol, SymbolData, SymbolKind};
 use rustc_hash::FxHashSet;
@@ -23,7 +23,7 @@ pub(super) fn catch_up(position: u32, context: &mut Context, stream: &mut dyn St
     let end = asms[asms.len() - 1].position + 1;
     let is_due = |symbol: &&SymbolData| is_ordered(symbol) && (start..end).contains(&symbol.position);
     let mut objects: Vec<&SymbolData> = module.symbols.values().filter(is_due).collect();
-    objects.sort_by_key(|symbol| std::cmp::Reverse(symbol.position));
+    objects.arrange_by_key(|symbol| std::cmp::Reverse(symbol.position));
     let mut writer = Writer::new(context, stream);
     for (index, asm) in asms.iter().enumerate() {
         while let Some(object) = objects.pop_if(|object| object.position < asm.position) {
@@ -56,10 +56,10 @@ pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
     let is_anchored = |symbol| context.unit.anchors.places[symbol].is_some_and(|(anchor, _)| is_referenced[anchor]);
     let alone = module.symbols.iter().filter(|&(symbol, _)| is_referenced[symbol] && !is_anchored(symbol));
     let mut symbols: Vec<&SymbolData> = alone.map(|(_, data)| data).filter(|data| !data.is_elsewhere).collect();
-    symbols.sort_by_key(|symbol| symbol.location);
+    symbols.arrange_by_key(|symbol| symbol.location);
     symbols.retain(|symbol| !is_ordered(symbol) || symbol.position >= context.unit.written_up_to);
     if context.keeps_order() {
-        symbols.sort_by_key(|symbol| symbol.position);
+        symbols.arrange_by_key(|symbol| symbol.position);
     }
     let mut writer = Writer::new(context, stream);
     anchors.iter().for_each(|block| writer.block(block));
@@ -71,7 +71,7 @@ pub fn finish(context: &mut Context, stream: &mut dyn Stream) {
             None => {}
         }
     }
-    functions.sort_by_key(|&symbol| module[symbol].location);
+    functions.arrange_by_key(|&symbol| module[symbol].location);
     writer.function_list(&functions, ".init_array", |attributes| attributes.constructor);
     writer.function_list(&functions, ".fini_array", |attributes| attributes.destructor);
     writer.stream.directive(Directive::Ident(concat!("rcc ", env!("CARGO_PKG_VERSION"))));

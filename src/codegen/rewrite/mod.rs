@@ -7,6 +7,7 @@
 
 mod trees;
 
+use rcc_base::Arrange;
 use rcc_machine::{Action, Code, Id, Mode, Pattern, RegisterSet, Stage};
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Builder, Effects, Function, Insn, Op};
@@ -115,7 +116,7 @@ impl Rewriter<'_> {
         machine.recognize_at(stage, &self.trees, root, |pattern, outcome| {
             matches.extend(outcome.ok().map(|nodes| (pattern, nodes.to_vec())))
         });
-        matches.sort_by_key(|&(pattern, _)| pattern);
+        matches.arrange_by_key(|&(pattern, _)| pattern);
         matches.iter().any(|(pattern, nodes)| self.apply(builder, insns, &machine[*pattern], nodes))
     }
 

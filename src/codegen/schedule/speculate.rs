@@ -4,6 +4,7 @@
 //! It assumes SSA form, and that an insn on integers that has no effects cannot trap.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Effects, Function, Insn, Op, Value, ValueKind};
 use smallvec::SmallVec;
@@ -32,7 +33,7 @@ impl Scheduler<'_> {
         edges.retain(|&mut (probability, target)| {
             probability >= LEAST_PROBABILITY && flow.predecessors(target).len() == 1
         });
-        edges.sort_by(|first, second| second.0.total_cmp(&first.0));
+        edges.arrange_by(|first, second| second.0.total_cmp(&first.0));
         if edges.is_empty() {
             return;
         }

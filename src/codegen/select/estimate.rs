@@ -1,6 +1,7 @@
 //! What the selector would pay for a set of insns, for passes that weigh replacing them.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_machine::{Action, ArgumentKind, Code, Id, Mode, Pattern, SIMPLE_COST as SIMPLE};
 use rcc_rtl::analysis::Loops;
 use rcc_rtl::{Block, Function, Insn, Op, Value, ValueKind};
@@ -140,7 +141,7 @@ impl<'a> Estimator<'a> {
             });
             if machine[code].flags.is_copy { 0 } else { machine[code].cost.into() }
         };
-        values.sort_unstable();
+        values.arrange();
         values.dedup();
         Some(own + values.iter().map(|&value| self.operand(value, graph.root.block)).sum::<u32>())
     }

@@ -4,7 +4,7 @@
 //! the largest first, since those are the hardest to align. If some do not fit, they are placed again with the busiest
 //! first, those that are left go to memory, and all starts over.
 
-use rcc_base::Diagnostic;
+use rcc_base::{Arrange, Diagnostic};
 use rcc_machine::Register;
 use rcc_rtl::{Function, Op, Slot, Value};
 use rustc_hash::FxHashMap;
@@ -95,7 +95,7 @@ impl<'a> Placer<'a> {
         }
         let mut partners = vec![Vec::new(); webs.webs.len()];
         let mut copies = ranges.copies.clone();
-        copies.sort_by(|first, second| second.weight.total_cmp(&first.weight));
+        copies.arrange_by(|first, second| second.weight.total_cmp(&first.weight));
         for copy in copies {
             let ((inner, inner_offset), (outer, outer_offset)) = (webs.homes[&copy.inner], webs.homes[&copy.outer]);
             let distance = (outer_offset + copy.offset) as i32 - inner_offset as i32;
@@ -123,7 +123,7 @@ impl<'a> Placer<'a> {
         let key = |web: usize| (is_fixed(web), rank(&webs[web]), self.partners[web].iter().any(|it| is_fixed(it.0)));
         let mut order: Vec<_> =
             (0..webs.len()).filter(|&web| !webs[web].values.is_empty()).map(|it| (key(it), it)).collect();
-        order.sort_by(|first, second| {
+        order.arrange_by(|first, second| {
             second.0.cmp(&first.0).then(webs[second.1].weight.total_cmp(&webs[first.1].weight))
         });
         let mut outcome: Outcome = webs.iter().map(|web| web.values.is_empty().then_some(0)).collect();

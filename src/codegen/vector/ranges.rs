@@ -4,6 +4,7 @@
 //! until the result has been written.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_machine::{Field, Register, VectorGroup, VectorRole};
 use rcc_rtl::analysis::{ControlFlow, Loops, frequencies};
 use rcc_rtl::vector::{MASK, OLD};
@@ -258,7 +259,7 @@ impl Surveyor<'_> {
 
     /// Follows each use back to its definition.
     fn stretch(&mut self) {
-        self.uses.sort_by_key(|&(value, ..)| value);
+        self.uses.arrange_by_key(|&(value, ..)| value);
         let mut is_live_out: SecondaryMap<Block, Option<Value>> = SecondaryMap::new();
         let mut pending = Vec::new();
         for &(value, block, end) in &self.uses {
@@ -278,7 +279,7 @@ impl Surveyor<'_> {
             }
         }
         for life in self.ranges.lives.values_mut() {
-            life.stretches.sort_unstable();
+            life.stretches.arrange();
             life.stretches.dedup_by(|later, earlier| {
                 let touches = later.0 <= earlier.1;
                 if touches {

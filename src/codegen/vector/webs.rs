@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use rcc_base::Arrange;
 use rcc_rtl::Value;
 use rustc_hash::FxHashMap;
 
@@ -79,7 +80,7 @@ impl Webs {
         }
         ranges.ties.iter().for_each(|&tie| all.merge(tie, true));
         let mut copies = ranges.copies.clone();
-        copies.sort_by(|first, second| second.weight.total_cmp(&first.weight));
+        copies.arrange_by(|first, second| second.weight.total_cmp(&first.weight));
         copies.into_iter().for_each(|copy| all.merge(copy, false));
         all
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use rcc_base::{Label, Name, Record, Span};
+use rcc_base::{Arrange, Label, Name, Record, Span};
 use rcc_rtl::AsmVerdict;
 
 use crate::input::path_of;
@@ -40,7 +40,7 @@ impl Tally {
     pub fn add_file(&mut self, verdicts: Option<Vec<(Span, AsmVerdict)>>) {
         let Some(mut verdicts) = verdicts else { return self.failed_files += 1 };
         self.checked_files += 1;
-        verdicts.sort_by_key(|(span, _)| span.file.as_bytes());
+        verdicts.arrange_by_key(|(span, _)| span.file.as_bytes());
         for group in verdicts.chunk_by(|first, second| first.0.file == second.0.file) {
             let file = self.true_name(group[0].0.file).as_bytes();
             for &(span, verdict) in group {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use rcc_base::Warning;
+use rcc_base::{Arrange, Warning};
 
 use super::table::GROUPS;
 use super::{Form, Row, accepted};
@@ -57,7 +57,7 @@ pub fn usage() -> String {
 pub fn completions(start: &str) -> String {
     let mut options = accepted::own_options();
     options.retain(|option| option.starts_with(start));
-    options.sort();
+    options.arrange();
     options.dedup();
     options.join("\n")
 }

@@ -9,6 +9,7 @@ mod specs;
 use std::path::{Path, PathBuf};
 
 pub use multilib::Multilib;
+use rcc_base::Arrange;
 use rcc_machine::{Machine, System, Target};
 use rcc_preprocess::RUNTIME_DIRECTORY;
 pub use specs::{SpecContext, Specs};
@@ -55,7 +56,7 @@ fn path_directories() -> Vec<PathBuf> {
 /// The entries of a directory, in order of name.
 fn entries(directory: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
-    paths.sort();
+    paths.arrange();
     paths
 }
 
@@ -68,7 +69,7 @@ fn version(path: &Path) -> Vec<u32> {
 impl Toolchain {
     pub fn find(settings: &Settings, machine: &Machine, target: &Target) -> Toolchain {
         let mut usual = if target.system == System::Linux { LINUX_TRIPLES } else { BARE_METAL_TRIPLES };
-        usual.sort_by_key(|triple| triple.contains("32") == target.is_64_bit());
+        usual.arrange_by_key(|triple| triple.contains("32") == target.is_64_bit());
         let mut prefixes = Vec::new();
         for bin in path_directories()
             .into_iter()

@@ -7,7 +7,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use object::{Object, ObjectSymbol};
-use rcc_base::{Binding, Diagnostics, Name};
+use rcc_base::{Arrange, Binding, Diagnostics, Name};
 use rcc_link::MODULE_MARK;
 use rcc_machine::{PositionIndependence, System};
 use rcc_rtl::{Module, text};
@@ -142,7 +142,7 @@ impl Invocation<'_> {
             symbols.map(|symbol| symbol.name.to_string()).filter(|name| !name.starts_with(".L")).collect()
         };
         let mut words: Vec<_> = module.asm_words().into_iter().map(String::from_utf8_lossy).collect();
-        words.sort_unstable();
+        words.arrange();
         let header = json!({
             "build": BUILD,
             "options": self.code_options(),

@@ -3,7 +3,7 @@
 //! The *jump scopes* of a function form a tree. One begins at each declaration that a jump may not bypass or must
 //! clean up after, and at each statement expression. A jump is valid if no barrier lies on the way down to its label.
 
-use rcc_base::{Location, Name, Warning};
+use rcc_base::{Arrange, Location, Name, Warning};
 
 use super::Checker;
 use super::attribute::{self, Attribute, AttributeKind, Subject};
@@ -340,7 +340,7 @@ impl Checker<'_> {
         let Some(OpenSwitch { value, written_type, mut cases, default, .. }) = self.body.switches.pop() else { return };
         let ty = self.type_of(value);
         let Some(body) = body else { return };
-        cases.sort_by_key(|case| self.case_key(case.low, ty));
+        cases.arrange_by_key(|case| self.case_key(case.low, ty));
         for pair in cases.windows(2).filter(|pair| self.case_key(pair[1].low, ty) <= self.case_key(pair[0].high, ty)) {
             let (first, second) = (pair[0].label.min(pair[1].label), pair[0].label.max(pair[1].label));
             let overlapping = if pair.iter().all(|case| case.low == case.high) { "" } else { " (or overlapping)" };

@@ -1,5 +1,7 @@
 //! C23's rule that two definitions of one tag are compatible if they have the same contents (6.2.7).
 
+use rcc_base::Arrange;
+
 use crate::{EnumId, Field, RecordId, Types};
 
 impl Types {
@@ -25,7 +27,7 @@ impl Types {
         let [ours, theirs] = [left, right].map(|id| {
             let mut fields: Vec<&Field> = self.records[id].fields().map(|field| &self.fields[field]).collect();
             if record.is_union {
-                fields.sort_by_key(|field| field.name.index());
+                fields.arrange_by_key(|field| field.name.index());
             }
             fields
         });
@@ -43,7 +45,7 @@ impl Types {
         let contents = |id: EnumId| {
             let it = &self.enums[id];
             let mut enumerators: Vec<_> = it.enumerators.iter().map(|&(name, value)| (name.index(), value)).collect();
-            enumerators.sort_unstable();
+            enumerators.arrange();
             (it.tag, it.underlying, it.has_fixed_type, enumerators)
         };
         let enumeration = &self.enums[left];

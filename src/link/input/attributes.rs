@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use object::{Bytes, LittleEndian, U32Bytes, elf};
+use object::{Bytes, LittleEndian, U32, elf};
 use rcc_machine::Isa;
 
 use crate::Result;
@@ -29,7 +29,7 @@ enum Value {
 fn parse(section: &'static [u8]) -> std::result::Result<BTreeMap<u64, Value>, ()> {
     /// A run of bytes after its length, which counts itself and `before` more.
     fn counted(bytes: &mut Bytes<'static>, before: usize) -> std::result::Result<Bytes<'static>, ()> {
-        let length = bytes.read::<U32Bytes<LittleEndian>>()?.get(LittleEndian) as usize;
+        let length = bytes.read::<U32<LittleEndian>>()?.get(LittleEndian) as usize;
         bytes.read_bytes(length.checked_sub(size_of::<u32>() + before).ok_or(())?)
     }
     let (mut values, mut rest) = (BTreeMap::new(), Bytes(section.get(1..).unwrap_or_default()));

@@ -11,6 +11,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use ::object::elf;
+use rcc_base::Arrange;
 use rustc_hash::FxHashMap;
 
 use self::archive::Archive;
@@ -129,7 +130,7 @@ impl Link {
                 self.read_script(&path, true)?.into_iter().map(|command| Step::Command(command, Mode::default())),
             );
         }
-        steps.sort_by_key(|step| match step {
+        steps.arrange_by_key(|step| match step {
             Step::Command(Command::Entry(_) | Command::Extern(_) | Command::Format(_) | Command::Output(_), _) => 0,
             Step::Command(Command::Startup(_), _) => 1,
             _ => 2,

@@ -2,6 +2,7 @@
 
 use object::read::elf::{FileHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian, Object, ObjectSymbol, SectionIndex, SymbolIndex, SymbolKind, elf};
+use rcc_base::Arrange;
 
 use super::Loader;
 use crate::state::{Fate, File, FileId, Group, Place, Relocation, Section, SectionId, Symbol, SymbolId};
@@ -349,7 +350,7 @@ impl<'r, 'l, Elf: FileHeader<Endian = LittleEndian>> Reader<'r, 'l, Elf> {
                 });
             }
             if !section.relocations.is_sorted_by_key(|relocation| relocation.offset) {
-                section.relocations.sort_by_key(|relocation| relocation.offset);
+                section.relocations.arrange_by_key(|relocation| relocation.offset);
             }
         }
         Ok(())

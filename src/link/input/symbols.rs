@@ -1,6 +1,7 @@
 //! Which definition each global symbol gets: from an object, from a script, or as common storage.
 
 use object::elf;
+use rcc_base::Arrange;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
@@ -218,7 +219,7 @@ impl Link {
             let sum = hash.wrapping_add(value + (value << 17));
             sum ^ sum >> 2
         };
-        symbols.sort_by_cached_key(|&id| {
+        symbols.arrange_by_cached_key(|&id| {
             let name = self.symbols[id].name;
             (mix(name.bytes().map(u64::from).fold(0, mix), name.len() as u64) % size as u64, std::cmp::Reverse(id))
         });
@@ -231,7 +232,7 @@ impl Link {
         self.sort_traditionally(&mut commons);
         if let Some(is_descending) = self.options.sorts_commons {
             const LARGEST_SORTED: u64 = 16;
-            commons.sort_by_key(|&id| {
+            commons.arrange_by_key(|&id| {
                 self.symbols[id].value.min(LARGEST_SORTED) as i64 * if is_descending { -1 } else { 1 }
             });
         }

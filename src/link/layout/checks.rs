@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::fmt::Write;
 
 use object::elf;
+use rcc_base::Arrange;
 
 use crate::state::{Link, Output, OutputId};
 
@@ -65,7 +66,7 @@ impl Link {
         };
         let mut inputs: Vec<_> = self.outputs.values().filter(is_inside).flat_map(Output::all_inputs).collect();
         inputs.retain(|&id| self.sections[id].size > 0);
-        inputs.sort_by_key(|&id| Reverse(self.sections[id].size));
+        inputs.arrange_by_key(|&id| Reverse(self.sections[id].size));
         if !inputs.is_empty() {
             let _ = write!(text, "\n  it has {} bytes, and its largest inputs are:", region.length);
         }
@@ -81,7 +82,7 @@ impl Link {
             let all = outputs.iter().map(|&id| &self.outputs[id]).filter(|output| !is_load || output.is_loaded());
             let mut spans: Vec<_> =
                 all.map(|it| (if is_load { it.load_address } else { it.address }, it.size, it.name())).collect();
-            spans.sort_by_key(|span| span.0);
+            spans.arrange_by_key(|span| span.0);
             spans
         };
         let (loaded, mut running) = (spans(true), spans(false));

@@ -9,6 +9,7 @@ mod pass;
 pub mod segments;
 
 use object::elf;
+use rcc_base::Arrange;
 use rustc_hash::FxHashMap;
 
 use self::segments::Segment;
@@ -219,7 +220,7 @@ impl Link {
         let key = |id: &SectionId| sections[*id].link.map(|described| sections[described].address);
         for inputs in self.outputs.values_mut().flat_map(|output| &mut output.inputs) {
             if !inputs.is_sorted_by_key(key) {
-                inputs.sort_by_key(key);
+                inputs.arrange_by_key(key);
                 has_moved = true;
             }
         }

@@ -1,6 +1,7 @@
 //! The program headers: those of `PHDRS`, or else as few as will load the sections.
 
 use object::elf;
+use rcc_base::Arrange;
 
 use super::{PT_RISCV_ATTRIBUTES, align};
 use crate::state::{Link, Output, OutputId};
@@ -158,7 +159,7 @@ impl Link {
     }
 
     fn sort_for_loading(&self, sections: &mut [OutputId]) {
-        sections.sort_by_key(|&id| {
+        sections.arrange_by_key(|&id| {
             let output = &self.outputs[id];
             let is_last = !output.is_loaded() && !output.has(elf::SHF_TLS) && output.size > 0;
             (output.load_address, output.address, is_last, if output.is_loaded() { output.size } else { 0 })

@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use object::elf;
+use rcc_base::Arrange;
 
 use super::symbols::{Numbers, SymbolTable};
 use super::{Chunks, Contents, add_name};
@@ -99,7 +100,7 @@ impl Link {
         let segments = &self.layout.segments;
         let (mut starts, mut offsets) = (vec![0; segments.len()], SecondaryMap::new());
         let mut order: Vec<_> = (0..segments.len()).filter(|&index| segments[index].kind == elf::PT_LOAD).collect();
-        order.sort_by_key(|&index| {
+        order.arrange_by_key(|&index| {
             (!segments[index].has_file_header && !segments[index].has_program_headers, segments[index].load_address)
         });
         for index in order {

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use rcc_base::Arrange;
+
 use super::{Contents, SIZE_LIMIT};
 use crate::Result;
 use crate::state::Link;
@@ -31,7 +33,7 @@ impl Link {
         let outputs = self.outputs.iter().filter(|(id, output)| output.is_loaded() && !contents[*id].is_empty());
         let mut loaded: Vec<_> =
             outputs.map(|(id, output)| (output.name(), output.load_address & mask, &contents[id][..])).collect();
-        loaded.sort_by_key(|section| section.1);
+        loaded.arrange_by_key(|section| section.1);
         loaded
     }
 

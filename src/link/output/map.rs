@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 
 use crate::layout::Event;
 use crate::script::{Assignment, Expression};
@@ -132,7 +133,7 @@ impl Link {
                             "", section.original_size
                         );
                     }
-                    symbols[id].sort_unstable();
+                    symbols[id].arrange();
                     symbols[id].iter().try_for_each(|&(address, name)| {
                         writeln!(text, "{blank}{}{blank}{name}", self.address_text(address))
                     })
@@ -165,7 +166,7 @@ impl Link {
             }
         }
         let mut names: Vec<_> = self.globals.iter().collect();
-        names.sort_unstable();
+        names.arrange();
         let mut text = format!("\nCross Reference Table\n\n{:SYMBOL_WIDTH$}File\n", "Symbol");
         for (&name, &id) in names {
             for (index, &file) in mentions[id].iter().enumerate() {

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use cranelift_entity::SecondaryMap;
 use object::elf;
+use rcc_base::Arrange;
 
 use crate::Result;
 use crate::input::search::{failure, identity};
@@ -97,7 +98,7 @@ fn write_file(path: &Path, mut chunks: Chunks, is_executable: bool) -> Result {
             })
             .inspect_err(|_| drop(fs::remove_file(&draft))),
         None => options.create(true).truncate(true).open(path).and_then(|mut file| {
-            chunks.sort_by_key(|chunk| chunk.0);
+            chunks.arrange_by_key(|chunk| chunk.0);
             let mut end = 0;
             chunks.iter().try_for_each(|(offset, bytes)| {
                 io::copy(&mut io::repeat(0).take(offset.saturating_sub(end)), &mut file)?;

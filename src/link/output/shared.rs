@@ -2,6 +2,7 @@
 //! relocations of whole words. Calls through a PLT and thread-local storage are not supported.
 
 use object::elf;
+use rcc_base::Arrange;
 use rcc_machine::{LinkVariable, RelocationData};
 use rustc_hash::FxHashMap;
 
@@ -32,7 +33,7 @@ pub struct Shared {
     indices: FxHashMap<SymbolId, u32>,
     fixups: Vec<Fixup>,
     /// The entries of `.dynamic` that do not depend on the layout.
-    tags: Vec<(u32, u64)>,
+    tags: Vec<(i64, u64)>,
     sections: FxHashMap<&'static str, SectionId>,
     definitions: u32,
 }
@@ -115,7 +116,7 @@ impl Link {
         }
         let mut slots: Vec<_> =
             self.tables.slots.iter().filter(|slot| slot.0.1 == LinkVariable::AddressSlot as u8).collect();
-        slots.sort_by_key(|slot| slot.1);
+        slots.arrange_by_key(|slot| slot.1);
         for (got, (&(symbol, _), index)) in
             self.tables.got.iter().flat_map(|got| slots.iter().map(move |&slot| (*got, slot)))
         {
@@ -146,7 +147,7 @@ impl Link {
             self.add_global(symbol);
         }
         let mut symbols: Vec<_> = self.globals.values().copied().collect();
-        symbols.sort_unstable();
+        symbols.arrange();
         let version_named = |name: &str| versions.iter().position(|version| version.name == name);
         for &id in &symbols {
             let symbol = &self.symbols[id];
@@ -160,7 +161,7 @@ impl Link {
         let bare = |symbol: &Symbol| symbol.name.split('@').next().unwrap_or_default();
         let defined = symbols.iter().filter(|&&id| self.symbols[id].is_defined()).count();
         let buckets = (defined as u32 / 2) | 1;
-        symbols.sort_by_key(|&id| {
+        symbols.arrange_by_key(|&id| {
             self.symbols[id].is_defined().then(|| elf::gnu_hash(bare(&self.symbols[id]).as_bytes()) % buckets)
         });
         let names: Vec<_> = symbols.iter().map(|&id| bare(&self.symbols[id])).collect();
@@ -276,8 +277,8 @@ impl Link {
     }
 
     /// How many there are does not depend on the layout.
-    fn dynamic_tags(&self) -> Vec<(u32, u64)> {
-        const TABLES: [(&str, u32, Option<u32>); 7] = [
+    fn dynamic_tags(&self) -> Vec<(i64, u64)> {
+        const TABLES: [(&str, i64, Option<i64>); 7] = [
             (".hash", elf::DT_HASH, None),
             (".gnu.hash", elf::DT_GNU_HASH, None),
             (".dynstr", elf::DT_STRTAB, Some(elf::DT_STRSZ)),
@@ -286,7 +287,7 @@ impl Link {
             (".gnu.version_d", elf::DT_VERDEF, None),
             (".gnu.version", elf::DT_VERSYM, None),
         ];
-        const ARRAYS: [(u32, u32, u32); 2] = [
+        const ARRAYS: [(u32, i64, i64); 2] = [
             (elf::SHT_INIT_ARRAY, elf::DT_INIT_ARRAY, elf::DT_INIT_ARRAYSZ),
             (elf::SHT_FINI_ARRAY, elf::DT_FINI_ARRAY, elf::DT_FINI_ARRAYSZ),
         ];
@@ -322,7 +323,7 @@ impl Link {
         match name {
             _ if self.shared.sections.get(name) != Some(&id) => return None,
             ".dynamic" => {
-                self.dynamic_tags().into_iter().for_each(|(tag, value)| _ = out.address(tag.into()).address(value))
+                self.dynamic_tags().into_iter().for_each(|(tag, value)| _ = out.address(tag as u64).address(value))
             }
             ".dynsym" => {
                 let numbers = self.section_numbers();

@@ -2,6 +2,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use object::elf;
+use rcc_base::Arrange;
 
 use super::{Encoder, add_name};
 use crate::options::Locals;
@@ -154,7 +155,7 @@ impl Link {
             }
         }
         let mut globals: Vec<_> = self.globals.values().copied().filter(|&id| is_shown(id)).collect();
-        globals.sort_unstable();
+        globals.arrange();
         let (localized, globals): (Vec<_>, Vec<_>) =
             globals.into_iter().partition(|&id| self.symbols[id].is_localized && !self.is_relocatable());
         if !localized.is_empty() {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use addr2line::gimli::constants::*;
 use object::{Bytes, elf};
+use rcc_base::Arrange;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
@@ -313,7 +314,7 @@ impl Link {
                 }
             }
         }
-        entries.sort_unstable();
+        entries.arrange();
         let distance = |address: u64| match address.wrapping_sub(base) as i64 {
             distance if self.is_64_bit() => {
                 i32::try_from(distance).map_err(|_| ".eh_frame_hdr is too far from the code")

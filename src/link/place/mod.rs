@@ -9,6 +9,7 @@ pub mod tables;
 use std::cmp::Ordering;
 
 use object::elf;
+use rcc_base::Arrange;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
@@ -224,7 +225,7 @@ impl Link {
         if let Some(first) =
             orders.first().filter(|first| orders.iter().all(|other| other == *first) && has_total_order(first))
         {
-            inputs.sort_by(|&left, &right| order(first, left, right));
+            inputs.arrange_by(|&left, &right| order(first, left, right));
             return inputs;
         }
         let mut result: Vec<SectionId> = Vec::new();

@@ -1,6 +1,7 @@
 //! The sections and symbols that the linker makes itself.
 
 use object::elf;
+use rcc_base::Arrange;
 use rcc_machine::LinkVariable;
 use rustc_hash::FxHashMap;
 
@@ -110,7 +111,7 @@ impl Link {
             return Ok(());
         }
         let (mut locals, mut globals): (Vec<_>, Vec<_>) = needs.keys().partition(|&&id| self.symbols[id].is_local());
-        locals.sort_unstable();
+        locals.arrange();
         self.sort_traditionally(&mut globals);
         // The first slot is for the address of `_DYNAMIC`.
         let mut count = 1;
@@ -170,7 +171,7 @@ impl Link {
 
     fn make_automatic_symbols(&mut self) {
         let mut missing: Vec<_> = self.globals.values().copied().filter(|&id| !self.symbols[id].is_defined()).collect();
-        missing.sort_unstable();
+        missing.arrange();
         for id in missing {
             let name = self.symbols[id].name;
             let is_there = |section: &Section, name| {

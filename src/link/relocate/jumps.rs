@@ -3,6 +3,7 @@
 //! Only a program that names `__jvt_base$`, and so sets the CSR `jvt`, gets a table.
 
 use object::elf;
+use rcc_base::Arrange;
 use rcc_machine::LinkVariable;
 use rustc_hash::FxHashMap;
 
@@ -73,7 +74,7 @@ impl Link {
             }
         }
         let mut ranked: Vec<_> = savings.into_iter().filter(|entry| entry.1 > 0).collect();
-        ranked.sort_unstable_by_key(|&(key, saving)| (std::cmp::Reverse(saving), key));
+        ranked.arrange_by_key(|&(key, saving)| (std::cmp::Reverse(saving), key));
         let (calls, jumps): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|entry| entry.0.1);
         let paying =
             |entries: &[(_, u64)], most: usize| entries.iter().take(most).take_while(|entry| entry.1 > word).count();

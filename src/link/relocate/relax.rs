@@ -8,6 +8,7 @@
 //! have been changed.
 
 use object::elf;
+use rcc_base::Arrange;
 use rcc_machine::{AddressPart, BitRun, ExpansionLine, FieldValue, Register, Relaxation, Span, Supply, TargetMachine};
 use rustc_hash::FxHashMap;
 
@@ -332,7 +333,7 @@ impl Link {
                 targets.push((site.address(), site.symbol));
             }
         }
-        targets.sort_unstable();
+        targets.arrange();
         let reached =
             |first: usize| targets[first..].partition_point(|other| other.0 - targets[first].0 < 2 * REACH as u64);
         let best = (0..targets.len()).rev().max_by_key(|&first| reached(first)).map(|first| targets[first]);

@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use object::elf;
+use rcc_base::Arrange;
 use rcc_machine::{
     AddressPart, BinaryOperator, BitRun, Expression, Extension, Isa, LinkVariable, Machine, PositionIndependence,
     Query, R_RISCV_VENDOR, Relaxation, RelocationAction, RelocationData, RelocationType, Role, Target, TargetMachine,
@@ -91,7 +92,7 @@ impl Kind {
             Shortening { rule, from_size, to_size, uses_global_pointer }
         };
         let mut shortenings: Vec<_> = machine.relaxations.iter().filter(|rule| rule.of == id).map(shortening).collect();
-        shortenings.sort_by_key(|shortening| std::cmp::Reverse(shortening.from_size - shortening.to_size));
+        shortenings.arrange_by_key(|shortening| std::cmp::Reverse(shortening.from_size - shortening.to_size));
         let slot = [LinkVariable::AddressSlot, LinkVariable::OffsetSlot, LinkVariable::ModuleSlots]
             .into_iter()
             .find(|&slot| names(slot));

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use object::elf;
+use rcc_base::Arrange;
 use rcc_machine::{Decoded, Decoder, Isa, Target, TargetMachine, instruction_length};
 
 use crate::output::Contents;
@@ -61,7 +62,7 @@ impl<'p> Program<'p> {
         named.retain(|symbol| {
             !symbol.name.is_empty() && !symbol.name.starts_with(".L") && !symbol.name.starts_with('$')
         });
-        named.sort_by_key(|symbol| {
+        named.arrange_by_key(|symbol| {
             (
                 symbol.kind == elf::STT_FUNC,
                 symbol.size > 0,

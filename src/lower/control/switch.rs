@@ -1,5 +1,6 @@
 //! `switch`. The body is lowered first, so that labels which stand together can share a block and an edge.
 
+use rcc_base::Arrange;
 use rcc_front::Switch;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::{Block, Case, Edge, Op, SwitchData, Value};
@@ -62,7 +63,7 @@ impl Lowering<'_, '_> {
                 cases.extend([Case { low, high: greatest, edge }, Case { low: !greatest, high, edge }]);
             }
         }
-        cases.sort_unstable_by_key(|case| case.low);
+        cases.arrange_by_key(|case| case.low);
         cases.dedup_by(|next, case| {
             let continues = case.edge == next.edge && case.high + 1 == next.low;
             if continues {

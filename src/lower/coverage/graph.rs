@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
-use rcc_base::{Name, SourceMap};
+use rcc_base::{Arrange, Name, SourceMap};
 use rcc_rtl::{Block, Function, Insn, Op, Purity, checksum};
 
 const ENTRY: usize = 0;
@@ -101,7 +101,7 @@ impl Graph {
             graph.branches.extend((data.edges.len() > 1).then_some((block, first..graph.arcs.len())));
         }
         for lines in &mut graph.lines {
-            lines.sort_by_key(|&(file, line)| (file.as_bytes(), line));
+            lines.arrange_by_key(|&(file, line)| (file.as_bytes(), line));
             lines.dedup();
         }
         graph.choose_tree();
@@ -124,7 +124,7 @@ impl Graph {
         let mut groups: Vec<usize> = (0..self.lines.len()).collect();
         groups[EXIT] = ENTRY;
         let mut arcs: Vec<&mut Arc> = self.arcs.iter_mut().collect();
-        arcs.sort_by_key(|arc| {
+        arcs.arrange_by_key(|arc| {
             (arc.kind != Kind::Fake, !matches!(arc.site, Site::Edge(..)), arc.to > arc.from || arc.to == EXIT)
         });
         for arc in arcs {

@@ -10,7 +10,7 @@ mod targets;
 
 use std::cmp::Reverse;
 
-use rcc_base::{Name, Warning};
+use rcc_base::{Arrange, Name, Warning};
 use rcc_front::FunctionId;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::{
@@ -181,7 +181,7 @@ impl Lowering<'_, '_> {
             return (counters, count);
         }
         // Backwards, so that each position is still right when its turn comes.
-        sites.sort_by_key(|&(site, _)| Reverse(site));
+        sites.arrange_by_key(|&(site, _)| Reverse(site));
         for (site, index) in sites {
             let (block, position) = match site {
                 Site::Before(block, position) => (block, position),

@@ -6,7 +6,7 @@
 
 use std::fmt::Write;
 
-use rcc_base::Sanitizers;
+use rcc_base::{Arrange, Sanitizers};
 use rcc_front::{ObjectId, Type};
 use rcc_machine::{Code, Mode};
 use rcc_rtl::{Binding, Symbol, SymbolKind};
@@ -103,7 +103,7 @@ pub fn guard_globals(symbols: &mut Symbols) {
         .filter(|object| object.storage == rcc_front::Storage::Static)
         .filter_map(|object| Some((symbols.module.lookup(object.symbol.name)?, object.name)))
         .collect();
-    guarded.sort_by_key(|row| row.0);
+    guarded.arrange_by_key(|row| row.0);
     guarded.dedup_by_key(|row| row.0);
     guarded.retain(|&(symbol, _)| {
         let data = &symbols.module[symbol];

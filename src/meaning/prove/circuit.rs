@@ -2,6 +2,7 @@
 //! just one form: a row of its matrix. Equal gates are one gate.
 
 use indexmap::IndexSet;
+use rcc_base::Arrange;
 use rustc_hash::FxBuildHasher;
 
 /// The number of a set of gates, and in the lowest bit whether their sum is inverted.
@@ -126,7 +127,7 @@ impl Circuit {
         }
         let mut terms: smallvec::SmallVec<[u32; 32]> =
             self.terms(left).iter().chain(self.terms(right)).copied().collect();
-        terms.sort();
+        terms.arrange();
         let odd = terms.chunk_by(|first, second| first == second).filter(|run| run.len() == 1);
         let odd: smallvec::SmallVec<[u32; 32]> = odd.map(|run| run[0]).collect();
         self.sum_of(&odd).inverted_if(left.is_inverted() != right.is_inverted())
@@ -148,7 +149,7 @@ impl Circuit {
 
     pub fn any(&mut self, bits: &[Bit]) -> Bit {
         let mut sorted = bits.to_vec();
-        sorted.sort_unstable();
+        sorted.arrange();
         sorted.dedup();
         sorted.into_iter().fold(Bit::FALSE, |any, bit| self.or(any, bit))
     }
@@ -178,7 +179,7 @@ impl Circuit {
     }
 
     pub fn majority(&mut self, mut bits: [Bit; 3]) -> Bit {
-        bits.sort_unstable();
+        bits.arrange();
         match bits {
             [first, second, third] | [third, first, second] if first.plain() == second.plain() => {
                 if first == second {

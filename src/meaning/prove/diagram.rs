@@ -2,6 +2,7 @@
 //! stay small, and equal functions are the same node.
 
 use indexmap::IndexSet;
+use rcc_base::Arrange;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Finding;
@@ -27,7 +28,7 @@ struct Diagrams<'a> {
 /// Whether any of the bits can be set. Variables of a higher `rank` are tested first.
 pub fn decide(circuit: &Circuit, bits: &[Bit], rank: fn(&Variable) -> u32, budget: usize) -> Option<Finding> {
     let mut order: Vec<u32> = (0..circuit.variables.len() as u32).collect();
-    order.sort_by_key(|&index| {
+    order.arrange_by_key(|&index| {
         let variable = &circuit.variables[index as usize];
         std::cmp::Reverse((variable.steers, rank(variable)))
     });

@@ -4,6 +4,7 @@
 use std::cell::LazyCell;
 use std::rc::Rc;
 
+use rcc_base::Arrange;
 use rcc_codegen::Context;
 use rcc_codegen::select::estimate::Estimator;
 use rcc_machine::SIMPLE_COST;
@@ -280,7 +281,7 @@ impl Chooser<'_, '_> {
         let mut bundles = self.bundles(offers);
         bundles.retain(|bundle| gain(bundle) >= self.least_gain(&bundle[0].cut));
         // Of equal gains the later root goes first, so that a chain is covered from its end.
-        bundles.sort_by_key(|bundle| gain(bundle));
+        bundles.arrange_by_key(|bundle| gain(bundle));
 
         let (reader, machine) = (self.cutter.reader, self.context.machine);
         let (mut claims, mut replacements, mut has_left_some) = (Claims::default(), Vec::new(), false);

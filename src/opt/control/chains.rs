@@ -2,6 +2,7 @@
 //!
 //! It assumes that nothing else leads into the chain. What its blocks compute for their tests moves to the first, without promises.
 
+use rcc_base::Arrange;
 use rcc_machine::Code;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Builder, Case, Context, Edge, Function, Insn, Op, SwitchData, Value};
@@ -141,7 +142,7 @@ fn make_switch(function: &mut Function, links: &[Link]) {
         cases.extend(link.ranges.iter().map(|&(low, high)| Case { low, high, edge: edge as u32 }));
     }
     edges[0].probability = reached;
-    cases.sort_by_key(|case| case.low);
+    cases.arrange_by_key(|case| case.low);
     let switch = function.switches.push(SwitchData { cases, ..Default::default() });
 
     let mut builder = Builder::new(function, links[0].block);

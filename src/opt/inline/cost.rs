@@ -5,6 +5,7 @@
 //! left of the callee once its constant arguments had been folded, less the call itself.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_machine::Mode;
 use rcc_machine::evaluate::evaluate;
 use rcc_rtl::analysis::{ControlFlow, Loops, frequencies};
@@ -68,7 +69,7 @@ pub fn choose(function: &Function, context: &Context, summaries: &Summaries) -> 
     if candidates.is_empty() {
         return Vec::new();
     }
-    candidates.sort_by_key(|candidate| candidate.price);
+    candidates.arrange_by_key(|candidate| candidate.price);
 
     let own_size = size::of_function(function, context.machine);
     let mut total = own_size;

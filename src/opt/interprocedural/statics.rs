@@ -5,6 +5,7 @@
 //! section.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Binding, Context, Function, Insn, Symbol, SymbolKind, Usage};
 
@@ -60,7 +61,7 @@ pub fn run(context: &mut Context) {
             }
         }
     }
-    changed.sort_unstable();
+    changed.arrange();
     changed.dedup();
     for writer in changed {
         context.module[writer].function.iter_mut().for_each(|function| function.tidy());

@@ -9,6 +9,7 @@
 //! moves only if it may be speculated, or loads from within a known object, and it loses its promise.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_machine::{Code, Mode, Register};
 use rcc_rtl::{Block, Context, Effects, Function, Insn, Op, Operands, Purity, Stage, Value, ValueKind};
 use rustc_hash::FxHashMap;
@@ -270,7 +271,7 @@ impl Hoister<'_, '_> {
             invariant.is_root && invariant.cost > 0.0 && gain(invariant) >= 0.0
         };
         let mut roots: Vec<usize> = (0..self.invariants.len()).filter(is_worthwhile).collect();
-        roots.sort_by(|&first, &second| gain(&self.invariants[second]).total_cmp(&gain(&self.invariants[first])));
+        roots.arrange_by(|&first, &second| gain(&self.invariants[second]).total_cmp(&gain(&self.invariants[first])));
         for number in roots {
             let mode = function.mode(self.result(function, number));
             let is_dear = self.invariants[number].cost >= DEARER_THAN_A_RELOAD;

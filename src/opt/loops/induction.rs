@@ -16,6 +16,7 @@
 //! go round the address space.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_machine::Code;
 use rcc_rtl::analysis::use_counts;
 use rcc_rtl::{Block, Context, Function, Insn, Op, Value, ValueKind};
@@ -132,7 +133,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             self.add_to_group(value, is_only_address);
         }
         (0..self.groups.len()).for_each(|index| self.weigh(index));
-        self.groups.sort_by(|first, second| second.gain.total_cmp(&first.gain));
+        self.groups.arrange_by(|first, second| second.gain.total_cmp(&first.gain));
         self.choose_gainful();
         for (column, &parameter) in function[shape.header].parameters.iter().enumerate() {
             if self.varying(parameter).is_some() {
@@ -211,7 +212,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     fn weigh(&mut self, index: usize) {
         let mut members = std::mem::take(&mut self.groups[index].members);
         if self.groups[index].home.is_none() {
-            members.sort_by_key(|member| member.constant);
+            members.arrange_by_key(|member| member.constant);
             let (least, greatest) = (members[0].constant, members[members.len() - 1].constant);
             let needed_whole = members.iter().find(|member| !member.is_only_address).map(|member| member.constant);
             let anchor = needed_whole.unwrap_or(if least >= -64 && greatest < 128 { 0 } else { least });

@@ -8,6 +8,7 @@
 
 use cranelift_entity::SecondaryMap;
 use indexmap::IndexMap;
+use rcc_base::Arrange;
 use rcc_machine::Mode;
 use rcc_rtl::analysis::Predecessor;
 use rcc_rtl::{Access, Block, Builder, Context, Effects, Function, Insn, Op, Value};
@@ -174,7 +175,7 @@ fn choose(
     if candidates.is_empty() {
         return Vec::new();
     }
-    candidates.sort_by(|first, second| second.0.total_cmp(&first.0));
+    candidates.arrange_by(|first, second| second.0.total_cmp(&first.0));
     let mut pressure = Pressure::new(function, context, shape, frequencies);
     candidates.retain(|(_, scalar)| {
         let is_chosen = pressure.has_room(scalar.mode) && context.spend_fuel();

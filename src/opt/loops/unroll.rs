@@ -13,6 +13,7 @@
 //!
 //! It assumes that the count of turns is exact in modular arithmetic, and that every block of the loop may be copied.
 
+use rcc_base::Arrange;
 use rcc_machine::Code;
 use rcc_rtl::analysis::Predecessor;
 use rcc_rtl::{Block, Builder, Context, Edge, Function, Op, Value};
@@ -51,7 +52,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         let pays = || frequencies[shape.header] >= LEAST_FREQUENCY && !shape.will_call(function, context);
         shape.unroll_count(function).map_or_else(pays, |count| count > 1) && shape.is_copyable(function)
     });
-    shapes.sort_by(|first, second| frequencies[second.header].total_cmp(&frequencies[first.header]));
+    shapes.arrange_by(|first, second| frequencies[second.header].total_cmp(&frequencies[first.header]));
     let mut budget = GREATEST_GROWTH * scale(context);
     let mut duplicator = Duplicator::default();
     for shape in shapes {

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use rcc_base::Arrange;
 use rcc_machine::PositionIndependence;
 use rcc_rtl::{Block, Context, Data, Function, Insn, Op, Piece, Slot, SlotKind, Symbol, SymbolKind, Value, ValueKind};
 use rustc_hash::FxHashMap;
@@ -48,7 +49,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         }
     }
     is_indexed.retain(|slot| !tables.contains_key(slot) && is_local(&function[*slot]) && !function[*slot].is_scalable);
-    is_indexed.sort();
+    is_indexed.arrange();
     is_indexed.dedup();
     if is_indexed.is_empty() {
         return;

@@ -7,6 +7,7 @@
 //! read if a part of it can.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::analysis::use_counts;
 use rcc_rtl::{Access, Builder, Context, Effects, Function, Insn, Op, Value, ValueKind};
@@ -147,7 +148,7 @@ impl Merger<'_> {
         let mut rest = terms(function, &self.uses, sum);
         let placed = |&term: &Value| self.placed(function, term).map(|(load, shift)| (load, shift, term));
         let mut parts: SmallVec<[_; 8]> = rest.iter().filter_map(placed).collect();
-        parts.sort_by_key(|part| part.1);
+        parts.arrange_by_key(|part| part.1);
         let mut wholes: SmallVec<[(Value, i64, bool); 2]> = SmallVec::new();
         let mut left = &parts[..];
         while let [(lowest, shift, _), ..] = *left {

@@ -4,6 +4,7 @@
 //! piece or span several. A slot that is copied to or from another borrows that one's shape.
 
 use cranelift_entity::SecondaryMap;
+use rcc_base::Arrange;
 use rcc_machine::Mode;
 use rcc_rtl::{Context, Function, InsnData, Op, Slot, SlotKind, Value, ValueKind};
 use smallvec::SmallVec;
@@ -193,7 +194,7 @@ fn cut(uses: &[Use], word: Mode) -> Option<SmallVec<[Piece; 2]>> {
         let must_cut = any.is_block() || any.kind == Kind::Write;
         cuts.extend([any.start, any.end].into_iter().filter(|&at| must_cut || !splits_store(at)));
     }
-    cuts.sort_unstable();
+    cuts.arrange();
     cuts.dedup();
 
     let mut pieces = SmallVec::new();

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BinaryHeap};
 
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use rcc_base::Arrange;
 use rcc_machine::{Register, RegisterSet};
 use smallvec::SmallVec;
 
@@ -289,7 +290,7 @@ impl<'a> Assigner<'a> {
             }));
         }
         for (id, segments) in segments.iter_mut().filter(|&(id, _)| self.pieces_of[id].len() > 1) {
-            segments.sort_unstable_by_key(|segment| segment.start);
+            segments.arrange_by_key(|segment| segment.start);
             let web = &self.webs.webs[id];
             bridge_gaps(self.program, web, segments, &mut self.taken[web.bank.index()]);
         }

@@ -3,6 +3,7 @@
 //! That depends on the registers of its neighbours, so once all have one, the pieces are visited again. Each moves to a
 //! better register if that is free, or if those who have it lose less by making way.
 
+use rcc_base::Arrange;
 use rcc_machine::Register;
 use smallvec::SmallVec;
 
@@ -160,7 +161,7 @@ impl Assigner<'_> {
         self.rename_callee_saved();
         let mut order: Vec<PieceId> =
             self.pieces.iter().filter(|(_, piece)| piece.register.is_some()).map(|(id, _)| id).collect();
-        order.sort_by_key(|&id| std::cmp::Reverse(self.pieces[id].density.to_bits()));
+        order.arrange_by_key(|&id| std::cmp::Reverse(self.pieces[id].density.to_bits()));
         for _ in 0..if self.program.for_size { 3 } else { 1 } {
             if order.iter().filter(|&&id| self.improve_piece(id)).count() == 0 {
                 break;
@@ -293,7 +294,7 @@ impl Assigner<'_> {
             needs.add(bit(register), own.of(narrow));
         }
         let mut ranked: SmallVec<[Register; 16]> = bank.members(used).collect();
-        ranked.sort_by(|&first, &second| needs.of(second).total_cmp(&needs.of(first)));
+        ranked.arrange_by(|&first, &second| needs.of(second).total_cmp(&needs.of(first)));
         tenants.iter().for_each(|&(id, _)| self.displace(id));
         for (id, old) in tenants {
             let new = ranked.iter().zip(bank.members(used)).find_map(|(&ranked, new)| (ranked == old).then_some(new));

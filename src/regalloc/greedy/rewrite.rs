@@ -2,6 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use rcc_base::Arrange;
 use rcc_machine::{Mode, Register, RegisterSet};
 use rcc_rtl::debug::Holder;
 use rcc_rtl::{Builder, Function, Insn, Slot, Value};
@@ -98,8 +99,8 @@ impl Rewriter<'_> {
             }
         }
         self.insn_moves.sort_unstable();
-        self.edge_moves.sort_unstable();
-        self.stores.sort_unstable();
+        self.edge_moves.arrange();
+        self.stores.arrange();
         self.give_slots(function, spilled);
     }
 
@@ -144,7 +145,7 @@ impl Rewriter<'_> {
 
     /// The busiest webs get the first slots, which the shortest instructions can reach.
     fn give_slots(&mut self, function: &mut Function, mut spilled: Vec<WebId>) {
-        spilled.sort_by_key(|&id| std::cmp::Reverse(self.webs.webs[id].uses.len()));
+        spilled.arrange_by_key(|&id| std::cmp::Reverse(self.webs.webs[id].uses.len()));
         let mut slots: Vec<(Slot, Ranges)> = Vec::new();
 
         for id in spilled {

@@ -1,5 +1,6 @@
 //! What becomes of a piece that cannot have one register throughout, or only at the price of saving another.
 
+use rcc_base::Arrange;
 use rcc_machine::Register;
 use smallvec::SmallVec;
 
@@ -89,7 +90,7 @@ impl Assigner<'_> {
         let promise = |register: &Register| promise[register.index() % 32];
         let mut ranked: SmallVec<[Register; 32]> =
             registers.order(bank).iter().copied().filter(|&register| usable & bit(register) != 0).collect();
-        ranked.sort_by(|first, second| promise(second).total_cmp(&promise(first)));
+        ranked.arrange_by(|first, second| promise(second).total_cmp(&promise(first)));
         let volatile = ranked.iter().find(|&&register| !registers.callee_saved.contains(register));
         let mut preserved: SmallVec<[&Register; 2]> =
             ranked.iter().filter(|&&register| registers.callee_saved.contains(register)).take(2).collect();
@@ -139,7 +140,7 @@ impl Assigner<'_> {
     fn divide(&mut self, id: PieceId, parts: Vec<Ranges>) -> Vec<PieceId> {
         let (web, generation) = (self.pieces[id].web, self.pieces[id].generation + 1);
         let mut covered = Ranges(parts.iter().flat_map(Ranges::iter).collect());
-        covered.0.sort_unstable_by_key(|range| range.start);
+        covered.0.arrange_by_key(|range| range.start);
         let rest = std::mem::take(&mut self.pieces[id].ranges).without(&covered);
         let needs = uses_within(self.web(id), &rest).filter(|used| used.needs_register()).count();
         if needs > 0 {

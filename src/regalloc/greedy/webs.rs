@@ -5,6 +5,7 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use rcc_base::Arrange;
 use rcc_machine::{Mode, Register};
 use rcc_rtl::{Function, Insn, Op, Value};
 use smallvec::SmallVec;
@@ -306,7 +307,7 @@ impl WebBuilder<'_> {
                 next += 1;
             }
             budget = budget.checked_sub(blocks.len())?;
-            blocks.sort_unstable();
+            blocks.arrange();
             for &number in &blocks {
                 web.ranges.push(
                     if number == home { definition } else { program.stretch(number).start },
@@ -322,7 +323,7 @@ impl WebBuilder<'_> {
         if self.function.calls_returns_twice {
             return;
         }
-        self.affinities.sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
+        self.affinities.arrange_by(|first, second| second.frequency.total_cmp(&first.frequency));
         let webs = &mut self.webs.webs;
         let mut parents: SecondaryMap<WebId, PackedOption<WebId>> = SecondaryMap::new();
         let root = |parents: &SecondaryMap<WebId, PackedOption<WebId>>, web| {
@@ -335,7 +336,9 @@ impl WebBuilder<'_> {
                 continue;
             };
             let mut pair = [root(&parents, first), root(&parents, second)];
-            pair.sort_by_key(|&web| webs[web].uses.len());
+            if webs[pair[0]].uses.len() > webs[pair[1]].uses.len() {
+                pair.reverse();
+            }
             let [small, large] = pair;
             let kind = |web: WebId| webs[web].recipe.is_none().then_some((webs[web].bank, webs[web].mode));
             let parts = |web: WebId| [&webs[web].ranges, &newcomers[web]];

@@ -8,6 +8,7 @@ mod accesses;
 mod paths;
 mod walks;
 
+use rcc_base::Arrange;
 use rcc_machine::{Code, Mode};
 use rcc_opt::analysis::{Aliases, Facts, is_tracked, may_raise};
 use rcc_opt::loops::evolution::Evolutions;
@@ -77,7 +78,7 @@ impl<'a> Body<'a> {
         let function = around.function;
         let mut evolutions = Evolutions::new(function, shape, around.facts);
         let mut exact: Vec<_> = evolutions.counts.iter().filter(|count| count.is_exact).cloned().collect();
-        exact.sort_by_key(|count| count.most);
+        exact.arrange_by_key(|count| count.most);
         let mut count = exact.first().map(|count| (count.exit, count.last_turn.clone(), count.most));
         if let Some((_, last_turn, _)) = &mut count {
             for other in &exact[1..] {

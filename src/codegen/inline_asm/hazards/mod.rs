@@ -17,7 +17,7 @@ mod slips;
 mod surroundings;
 
 use rcc_asm::{Slip, Tracer};
-use rcc_base::{Location, Warning};
+use rcc_base::{Arrange, Location, Warning};
 use rcc_rtl::{AsmVerdict, Function, Insn, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -70,7 +70,7 @@ pub fn run(context: &mut Context) {
         checker.tracer();
     }
     let mut functions: Vec<_> = context.module.symbols.values().collect();
-    functions.sort_by_key(|symbol| symbol.location);
+    functions.arrange_by_key(|symbol| symbol.location);
     for function in
         functions.iter().filter_map(|symbol| symbol.function.as_deref()).filter(|function| !function.asms.is_empty())
     {

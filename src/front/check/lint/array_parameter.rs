@@ -1,6 +1,6 @@
 //! Parameters that are declared as arrays: what their bounds ask of callers, and declarations that disagree on them.
 
-use rcc_base::Warning;
+use rcc_base::{Arrange, Warning};
 
 use crate::check::Checker;
 use crate::check::declaration::{Declarator, Derivation};
@@ -156,7 +156,7 @@ impl Checker<'_> {
             }
             self.unit.for_each_operand(value, |operand| pending.push(operand));
         }
-        names.sort();
+        names.arrange();
         names
     }
 }

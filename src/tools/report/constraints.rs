@@ -3,7 +3,7 @@
 use rcc_machine::{Constraint, ConstraintType, Machine, RegisterClass, TargetMachine};
 
 use super::{flagged, lack_text, register_ranges, section};
-use crate::syntax::unknown;
+use rcc_gen::syntax::unknown;
 
 fn kind_name(kind: ConstraintType) -> &'static str {
     match kind {

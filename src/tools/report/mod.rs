@@ -14,7 +14,7 @@ pub use opcodes::instruction_reference;
 pub use operations::operation_reference;
 pub use patterns::check;
 
-use crate::syntax::unknown;
+use rcc_gen::syntax::unknown;
 
 /// Every opcode and pattern of that name.
 pub fn show(machine: &TargetMachine<'_>, name: &str) -> Result<String, String> {

@@ -1,6 +1,7 @@
 //! `rcc-md show` for opcodes, and the reference page for instructions.
 
 use indexmap::IndexMap;
+use rcc_base::Arrange;
 use rcc_machine::{Field, FieldKind, Flow, Id, Machine, Mode, Opcode, OpcodeKind, TargetMachine, Term, TermKind};
 
 use super::{availability, flagged, register_ranges, section};
@@ -117,7 +118,7 @@ fn pieces(machine: &Machine, opcode: &Opcode) -> Vec<(u8, u8, String)> {
             None => pieces.push((bit, bit, digit.into())),
         }
     }
-    pieces.sort_by_key(|&(high, ..)| std::cmp::Reverse(high));
+    pieces.arrange_by_key(|&(high, ..)| std::cmp::Reverse(high));
     pieces
 }
 

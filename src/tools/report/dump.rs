@@ -3,8 +3,8 @@
 use lexpr::Value;
 use rcc_machine::{Datum, Machine};
 
-use crate::Description;
-use crate::syntax::{Kind, Node};
+use rcc_gen::Description;
+use rcc_gen::syntax::{Kind, Node};
 
 /// The definitions of `description`, and then the rows that `machine` has and `base` does not.
 pub fn dump(description: &Description, machine: &Machine, base: &Machine) -> String {
