@@ -7,12 +7,22 @@ use std::ptr::null_mut;
 
 /// Small blocks come in multiples of this size, which is also their alignment.
 const GRAIN: usize = 16;
-const CLASSES: usize = 64;
-/// They are cut from chunks that are never given back.
-const CHUNK: Layout = Layout::new::<[u128; 4096]>();
+const FINE_CLASSES: usize = 64;
+/// Beyond those, there are four sizes to each doubling, up to 16 KiB.
+const COARSE_STEPS_LOG2: u32 = 2;
+const CLASSES: usize = FINE_CLASSES + (4 << COARSE_STEPS_LOG2);
+/// They are cut from chunks of 120 KiB, which are never given back.
+const CHUNK: Layout = Layout::new::<[u128; 7680]>();
 
 /// Keeps a list of the free blocks of each small size for each thread, and leaves the rest to the system.
 pub struct Heap;
+
+impl Heap {
+    /// Gives up what is left of this thread's latest chunk, so that the next comes from the system as it is now.
+    pub fn leave_chunk() {
+        lists().rest.set((null_mut(), 0));
+    }
+}
 
 struct Lists {
     /// Each free block starts with the address of the next.
@@ -35,14 +45,30 @@ fn lists<'a>() -> &'a Lists {
 
 #[inline]
 fn class_of(size: usize, alignment: usize) -> Option<usize> {
-    let class = size.wrapping_sub(1) / GRAIN;
+    let grains = size.wrapping_sub(1) / GRAIN;
+    let class = if grains < FINE_CLASSES {
+        grains
+    } else {
+        let doublings = (grains.ilog2() - FINE_CLASSES.ilog2()) as usize;
+        let step = grains >> (grains.ilog2() - COARSE_STEPS_LOG2) & ((1 << COARSE_STEPS_LOG2) - 1);
+        FINE_CLASSES + (doublings << COARSE_STEPS_LOG2) + step
+    };
     (class < CLASSES && alignment <= GRAIN).then_some(class)
+}
+
+/// The largest size that is of the class.
+fn size_of_class(class: usize) -> usize {
+    let Some(coarse) = class.checked_sub(FINE_CLASSES) else { return (class + 1) * GRAIN };
+    let (doublings, step) = (coarse >> COARSE_STEPS_LOG2, coarse & ((1 << COARSE_STEPS_LOG2) - 1));
+    let start = (FINE_CLASSES * GRAIN) << doublings;
+    start + (step + 1) * (start >> COARSE_STEPS_LOG2)
 }
 
 #[allow(unsafe_code)]
 impl Lists {
     #[inline(never)]
-    fn cut(&self, size: usize) -> *mut u8 {
+    fn cut(&self, class: usize) -> *mut u8 {
+        let size = size_of_class(class);
         let (mut start, mut length) = self.rest.get();
         if length < size {
             // SAFETY: a chunk's size is not zero.
@@ -66,7 +92,7 @@ unsafe impl GlobalAlloc for Heap {
         let lists = lists();
         let block = lists.free[class].get();
         if block.is_null() {
-            return lists.cut((class + 1) * GRAIN);
+            return lists.cut(class);
         }
         lists.free[class].set(unsafe { block.cast::<*mut u8>().read() });
         block
@@ -103,5 +129,21 @@ unsafe impl GlobalAlloc for Heap {
                 moved
             },
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_size_gets_the_smallest_class_that_holds_it() {
+        for size in 1..=20_000 {
+            let smallest = (0..CLASSES).find(|&class| size_of_class(class) >= size);
+            assert_eq!(class_of(size, GRAIN), smallest, "{size}");
+        }
+        assert!((0..CLASSES).all(|class| size_of_class(class).is_multiple_of(GRAIN)));
+        assert!(size_of_class(CLASSES - 1) <= CHUNK.size());
+        assert_eq!([class_of(usize::MAX / 2, 1), class_of(1, 2 * GRAIN)], [None; 2]);
     }
 }

@@ -36,7 +36,6 @@ mod whole;
 
 use std::ffi::OsString;
 use std::panic::PanicHookInfo;
-use std::process::ExitCode;
 
 pub use linker::main as linker_main;
 pub use options::manual as options_manual;
@@ -74,14 +73,14 @@ impl From<&str> for Error {
 type Result<T = ()> = std::result::Result<T, Error>;
 
 /// Runs a command line, whose first word is the program's name.
-pub fn main(arguments: Vec<OsString>) -> ExitCode {
+pub fn main(arguments: Vec<OsString>) -> ! {
     std::panic::set_hook(Box::new(report_internal_error));
     // A thread would have a large stack too, but starting one on another core takes a tenth of a small compilation.
     let stack = match corosensei::stack::DefaultStack::new(STACK_BYTES) {
         Ok(stack) => stack,
         Err(error) => {
             output::print_error(&format!("rcc: error: cannot make a stack of {} MiB: {error}\n", STACK_BYTES >> 20));
-            return ExitCode::FAILURE;
+            std::process::exit(1);
         }
     };
     corosensei::on_stack(stack, || {

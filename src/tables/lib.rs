@@ -25,6 +25,10 @@ pub fn arguments() -> impl Iterator<Item = OsString> {
 
 /// Adds the vendors' descriptions that an architecture string names, unless the user has defined those extensions.
 pub fn load_vendors(machine: &mut Cow<Machine>, arch: &str, diagnostics: &Diagnostics) {
+    // Every vendor's name has one.
+    if !arch.contains('x') {
+        return;
+    }
     let named = |&&(name, _): &&(&str, &str)| {
         let is_version = |rest: &str| rest.bytes().all(|byte| byte.is_ascii_digit() || byte == b'p');
         arch.split('_').any(|word| word.rsplit_once(name).is_some_and(|(_, rest)| is_version(rest)))

@@ -40,6 +40,7 @@ struct Row {
     form: Form,
     /// The usual spelling comes first.
     names: &'static [&'static str],
+    letters: Letters,
     /// What stands for the value in the manual. In brackets, it may be empty.
     placeholder: &'static str,
     help: &'static str,
@@ -48,7 +49,17 @@ struct Row {
 
 struct Group {
     title: &'static str,
+    letters: Letters,
     rows: &'static [Row],
+}
+
+/// The letters that follow the dash in some names, as a set. With these, the search for an option passes over most of the table.
+type Letters = u128;
+
+const fn letters(names: &[&str]) -> Letters {
+    let [name, others @ ..] = names else { return 0 };
+    let (first_half, second_half) = others.split_at(others.len() / 2);
+    1 << name.as_bytes()[1] | letters(first_half) | letters(second_half)
 }
 
 /// What an option was given.
@@ -106,23 +117,14 @@ fn spellings() -> impl Iterator<Item = (&'static str, &'static Row)> {
 
 /// The option that a word spells, and its value. Where two fit, the one with the longer name has it.
 fn option_of(word: &[u8]) -> Option<(Value<'_>, &'static Row)> {
+    let letter = Letters::checked_shl(1, (*word.get(1)?).into())?;
+    let groups = GROUPS.iter().filter(|group| group.letters & letter != 0);
+    let rows = groups.flat_map(|group| group.rows).filter(|row| row.letters & letter != 0);
     let mut best: Option<(Value, _)> = None;
-    // This crate is compiled for size, so that iterators' adapters would take a fiftieth of a small compilation.
-    for group in GROUPS {
-        for row in group.rows {
-            for &name in row.names {
-                let may_match = match (name.as_bytes(), word) {
-                    ([_, letter, ..], [_, given, ..]) if letter != given => false,
-                    ([_, _, next, ..], [_, _, b'n', b'o', b'-', given, ..]) => next == given || *next == b'n',
-                    ([_, _, next, ..], [_, _, given, ..]) => next == given,
-                    _ => true,
-                };
-                if may_match
-                    && let Some(value) = matched(word, name, row.form)
-                    && best.is_none_or(|(other, _)| value.raw.len() < other.raw.len())
-                {
-                    best = Some((value, row));
-                }
+    for row in rows {
+        for value in row.names.iter().filter_map(|name| matched(word, name, row.form)) {
+            if best.is_none_or(|(other, _)| value.raw.len() < other.raw.len()) {
+                best = Some((value, row));
             }
         }
     }

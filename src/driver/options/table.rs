@@ -9,7 +9,7 @@ use rcc_preprocess::{MacroListing, MacroOption};
 use rcc_rtl::{StackProtector, TlsModel, Visibility};
 
 use super::meaning::{pass_name, pass_or_gcc_pass, patch_area, prefix_mapping};
-use super::{Form, Group, Row, Stage};
+use super::{Form, Group, Row, Stage, letters};
 use crate::dependencies::escaped;
 use crate::input::{Input, Kind};
 use crate::query::Query;
@@ -19,9 +19,10 @@ macro_rules! options {
     (|$settings:ident, $value:ident| $($title:literal {
         $($form:ident $($name:literal)+ $(<$placeholder:literal>)?: $help:literal => $action:expr;)*
     })*) => {
-        pub(super) const GROUPS: &[Group] = &[$(Group { title: $title, rows: &[$(Row {
+        pub(super) const GROUPS: &[Group] = &[$(Group { title: $title, letters: letters(&[$($($name,)+)*]), rows: &[$(Row {
             form: Form::$form,
             names: &[$($name),+],
+            letters: letters(&[$($name),+]),
             placeholder: concat!($($placeholder)?),
             help: $help,
             action: |$settings, $value| {

@@ -1,0 +1,1059 @@
+/* Written by find-hot-code. */
+SECTIONS {
+.text.hot : {
+/* Any compilation */
+*astro_float_num-*(
+  .text._R*
+)
+*corosensei-*(
+  .text._ZN*
+)
+*jobserver-*(
+  .text._R*
+)
+*lexpr-*(
+  .text._R*
+)
+*memchr-*(
+  .text._ZN6memchr4arch6x86_644avx210packedpair6Finder9find_impl*
+  .text._ZN6memchr4arch6x86_644avx26memchr3One13find_raw_avx2*
+  .text._ZN6memchr4arch6x86_644avx26memchr3One8find_raw*
+  .text._ZN6memchr4arch6x86_644avx26memchr3Two14rfind_raw_avx2*
+  .text._ZN6memchr4arch6x86_644avx26memchr3Two8find_raw*
+  .text._ZN6memchr4arch6x86_644avx26memchr3Two9rfind_raw*
+  .text._ZN6memchr4arch6x86_646memchr10memchr_raw6detect*
+  .text._ZN6memchr4arch6x86_646memchr10memchr_raw9find_avx2*
+  .text._ZN6memchr4arch6x86_646memchr11memchr2_raw6detect*
+  .text._ZN6memchr4arch6x86_646memchr11memchr2_raw9find_avx2*
+  .text._ZN6memchr4arch6x86_646memchr12memrchr2_raw6detect*
+  .text._ZN6memchr4arch6x86_646memchr12memrchr2_raw9find_avx2*
+  .text._ZN6memchr6memmem8searcher18searcher_kind_avx2*
+  .text._ZN83_$LT$memchr..memmem..FindIter$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+)
+*object-*(
+  .text._R*
+  .text._ZN6object*
+  .text._ZN81_$LT$alloc..vec..Vec$LT$u8$GT$$u20$as$u20$object..write..util..WritableBuffer$GT$*
+  .text.unlikely._ZN*
+)
+*portable_atomic-*(
+  .text._R*
+)
+*rcc_asm-*(
+  .text._R*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+  .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN133_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LT$A$u20$as$u20$smallvec..Array$GT$..Item$GT$$GT$6extend17h*
+  .text._ZN4core3ptr221drop_in_place$LT$std..collections..hash..map..HashMap$LT$alloc..boxed..Box$LT$$u5b$u8$u5d$$GT$$C$alloc..rc..Rc$LT$$u5b$rcc_machine..table..Id$LT$rcc_machine..opcode..Opcode$GT$$u5d$$GT$$C$rustc_hash..FxBuildHasher$GT$$GT$*
+  .text._ZN4core3ptr42drop_in_place$LT$rcc_asm..slips..Watch$GT$*
+  .text._ZN4core3ptr44drop_in_place$LT$rcc_asm..object..Object$GT$*
+  .text._ZN4core3ptr45drop_in_place$LT$rcc_asm..stream..Options$GT$*
+  .text._ZN4core3ptr50drop_in_place$LT$rcc_asm..object..lines..Lines$GT$*
+  .text._ZN4core3ptr51drop_in_place$LT$rcc_asm..parse..macros..Macros$GT$*
+  .text._ZN4core3ptr52drop_in_place$LT$rcc_asm..object..frames..Frames$GT$*
+  .text._ZN4core3ptr63drop_in_place$LT$rcc_machine..target_machine..TargetMachine$GT$*
+  .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$rcc_asm..trace..Trace$GT$$GT$*
+  .text._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$rcc_asm..stream..SourcePaths$GT$$GT$*
+  .text._ZN4core4iter*
+  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17h*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h*
+  .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat17h*
+  .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text._ZN6bitvec6domain23Domain$LT$M$C$T$C$O$GT$12partial_tail*
+  .text._ZN6memchr4arch6x86_64*
+  .text._ZN7rcc_asm13object_writer*
+  .text._ZN7rcc_asm6object*
+  .text._ZN7rcc_asm7aliases*
+  .text._ZN7rcc_asm7encoder7Encoder12lower_within17h*
+  .text._ZN7rcc_asm7encoder7Encoder16as_one_reference*
+  .text._ZN7rcc_asm7encoder7Encoder4bind*
+  .text._ZN7rcc_asm7encoder7Encoder8compress*
+  .text._ZN7rcc_asm9assembler*
+  .text._ZN7rcc_asm9directive*
+  .text._ZN80_$LT$rcc_asm..object_writer..ObjectWriter$u20$as$u20$rcc_asm..stream..Stream$GT$*
+  .text._ZN81_$LT$alloc..vec..Vec$LT$u8$GT$$u20$as$u20$object..write..util..WritableBuffer$GT$*
+  .text._ZN81_$LT$rcc_machine..target_machine..TargetMachine$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
+  .text.unlikely._ZN7rcc_asm6object*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+)
+*rcc_base-*(
+  .text._R*
+  .text._ZN4core*
+  .text._ZN59_$LT$rcc_base..name..Name$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN5alloc2rc15Rc$LT$T$C$A$GT$9drop_slow17h*
+  .text._ZN6memchr*
+  .text._ZN73_$LT$rcc_base..heap..Heap$u20$as$u20$core..alloc..global..GlobalAlloc$GT$*
+  .text._ZN74_$LT$rcc_base..policy..WarningPolicy$u20$as$u20$core..default..Default$GT$*
+  .text._ZN8rcc_base11diagnostics11Diagnostics11take_output*
+  .text._ZN8rcc_base11diagnostics11Diagnostics12is_requested*
+  .text._ZN8rcc_base11diagnostics11Diagnostics12with_journal*
+  .text._ZN8rcc_base11diagnostics11Diagnostics17apply_policy_from*
+  .text._ZN8rcc_base11diagnostics11Diagnostics3new*
+  .text._ZN8rcc_base11diagnostics11Diagnostics5judge*
+  .text._ZN8rcc_base11diagnostics11Diagnostics5value*
+  .text._ZN8rcc_base11diagnostics8Policies*
+  .text._ZN8rcc_base4heap*
+  .text._ZN8rcc_base4name*
+  .text._ZN8rcc_base6policy13WarningPolicy8is_shown*
+  .text._ZN8rcc_base6source9SourceMap10file_start*
+  .text._ZN8rcc_base6source9SourceMap11text_around*
+  .text._ZN8rcc_base6source9SourceMap12has_room_for*
+  .text._ZN8rcc_base6source9SourceMap17add_included_file*
+  .text._ZN8rcc_base6source9SourceMap4file*
+  .text._ZN8rcc_base6source9SourceMap9line_mark*
+  .text._ZN8rcc_base7arrange*
+  .text._ZN8rcc_base7dialect*
+  .text.unlikely._ZN3std*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$11finish_grow*
+)
+*rcc_codegen-*(
+  .text._R*
+  .text._ZN11rcc_codegen10inline_asm7hazards3run*
+  .text._ZN11rcc_codegen10instrument*
+  .text._ZN11rcc_codegen14hardware_loops*
+  .text._ZN11rcc_codegen14zero_registers*
+  .text._ZN11rcc_codegen4emit16standard_pattern*
+  .text._ZN11rcc_codegen5debug5notes*
+  .text._ZN11rcc_codegen5frame*
+  .text._ZN11rcc_codegen5riscv5Hooks*
+  .text._ZN11rcc_codegen5riscv9addresses43_$LT$impl$u20$rcc_codegen..riscv..Hooks$GT$11load_symbol*
+  .text._ZN11rcc_codegen5riscv9constants*
+  .text._ZN11rcc_codegen5vregs*
+  .text._ZN11rcc_codegen6expand*
+  .text._ZN11rcc_codegen6output*
+  .text._ZN11rcc_codegen6select10remembered*
+  .text._ZN11rcc_codegen6select3run*
+  .text._ZN11rcc_codegen6select5graph*
+  .text._ZN11rcc_codegen6select6choose*
+  .text._ZN11rcc_codegen6select8Selector*
+  .text._ZN11rcc_codegen6select8branches*
+  .text._ZN11rcc_codegen6select8multiply*
+  .text._ZN11rcc_codegen6select8operands*
+  .text._ZN11rcc_codegen6vector3run*
+  .text._ZN11rcc_codegen6vector5slots*
+  .text._ZN11rcc_codegen7context*
+  .text._ZN11rcc_codegen7rewrite3run*
+  .text._ZN11rcc_codegen8allocate3run17h*
+  .text._ZN11rcc_codegen8legalize3run*
+  .text._ZN11rcc_codegen8liveness7changes*
+  .text._ZN11rcc_codegen8liveness8clobbers*
+  .text._ZN11rcc_codegen8sections*
+  .text._ZN11rcc_codegen8switches3run*
+  .text._ZN11rcc_machine10expression60_$LT$impl$u20$rcc_machine..target_machine..TargetMachine$GT$13evaluate_node17h*
+  .text._ZN11rcc_machine10expression60_$LT$impl$u20$rcc_machine..target_machine..TargetMachine$GT$8evaluate17h*
+  .text._ZN11rcc_machine10operations*
+  .text._ZN11rcc_machine4insn*
+  .text._ZN11rcc_machine5recog20Matcher$LT$S$C$F$GT$6switch17h*
+  .text._ZN11rcc_machine5recog60_$LT$impl$u20$rcc_machine..target_machine..TargetMachine$GT$*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+  .text._ZN4core3ptr54drop_in_place$LT$rcc_codegen..notes..FunctionNotes$GT$*
+  .text._ZN4core3ptr71drop_in_place$LT$core..option..Option$LT$rcc_asm..trace..Tracer$GT$$GT$*
+  .text._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map17h*
+  .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$*
+  .text._ZN5alloc2rc*
+  .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text._ZN72_$LT$rcc_codegen..notes..FunctionNotes$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN7rcc_rtl*
+  .text._ZN81_$LT$rcc_machine..target_machine..TargetMachine$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN83_$LT$rcc_codegen..select..graph..Graph$u20$as$u20$rcc_machine..subject..Subject$GT$*
+  .text._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h*
+  .text.unlikely._ZN16cranelift_entity3map25SecondaryMap$LT$K$C$V$GT$20resize_for_index_mut17h*
+  .text.unlikely._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text.unlikely._ZN3std4sync9once_lock17OnceLock$LT$T$GT$10initialize17h*
+  .text.unlikely._ZN4core4cell*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+)
+*rcc_debug-*(
+  .text._ZN9rcc_debug8describe*
+)
+*rcc_driver-*(
+  .text._R*
+  .text._ZN100_$LT$core..iter..adapters..take..Take$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
+  .text._ZN10corosensei*
+  .text._ZN10rcc_driver10invocation*
+  .text._ZN10rcc_driver12dependencies17DependencyOptions*
+  .text._ZN10rcc_driver12dependencies52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$*
+  .text._ZN10rcc_driver12dependencies7escaped*
+  .text._ZN10rcc_driver13preprocessing14directories_in*
+  .text._ZN10rcc_driver13preprocessing52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$20preprocessor_options*
+  .text._ZN10rcc_driver15with_invocation17h*
+  .text._ZN10rcc_driver3run*
+  .text._ZN10rcc_driver4heap*
+  .text._ZN10rcc_driver4main*
+  .text._ZN10rcc_driver5flush*
+  .text._ZN10rcc_driver5input*
+  .text._ZN10rcc_driver6output11print_error*
+  .text._ZN10rcc_driver6output12is_same_file*
+  .text._ZN10rcc_driver6output5write*
+  .text._ZN10rcc_driver6output7discard*
+  .text._ZN10rcc_driver6report*
+  .text._ZN10rcc_driver6system57_$LT$impl$u20$rcc_driver..options..settings..Settings$GT$*
+  .text._ZN10rcc_driver6target*
+  .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$11with_module28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$6read_c*
+  .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$7compile*
+  .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$8generate*
+  .text._ZN10rcc_driver7options13response_file*
+  .text._ZN10rcc_driver7options18parse_command_line*
+  .text._ZN10rcc_driver7options4long*
+  .text._ZN10rcc_driver7options57_$LT$impl$u20$rcc_driver..options..settings..Settings$GT$*
+  .text._ZN10rcc_driver7options5Value6choice17h*
+  .text._ZN10rcc_driver7options5Value6string*
+  .text._ZN10rcc_driver7options5parse*
+  .text._ZN10rcc_driver7options7meaning57_$LT$impl$u20$rcc_driver..options..settings..Settings$GT$12set_standard*
+  .text._ZN10rcc_driver7options7meaning57_$LT$impl$u20$rcc_driver..options..settings..Settings$GT$21add_include_directory*
+  .text._ZN10rcc_driver7options7meaning57_$LT$impl$u20$rcc_driver..options..settings..Settings$GT$9set_level*
+  .text._ZN10rcc_driver7options8accepted7refusal*
+  .text._ZN10rcc_driver7options8accepted9is_listed*
+  .text._ZN10rcc_driver7options8defaults17read_program_name*
+  .text._ZN10rcc_driver7options8settings8Settings*
+  .text._ZN10rcc_driver7runtime7formats*
+  .text._ZN10rcc_driver7scratch6remove*
+  .text._ZN10rcc_driver8assemble52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$17assembler_reports*
+  .text._ZN10rcc_driver8assemble52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$20integrated_assembler*
+  .text._ZN10rcc_driver8coverage*
+  .text._ZN10rcc_driver9toolchain16path_directories*
+  .text._ZN10rcc_driver9toolchain9Toolchain4find*
+  .text._ZN10rcc_tables*
+  .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
+  .text._ZN121_$LT$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LP$K$C$V$RP$$GT$$GT$6extend17h*
+  .text._ZN132_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$$RF$T$C$core..slice..iter..Iter$LT$T$GT$$GT$$GT$*
+  .text._ZN3std2io5Write*
+  .text._ZN3std6thread*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+  .text._ZN4core3ops8function6FnOnce9call_once17h*
+  .text._ZN4core3ptr101drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$rcc_rtl..function..Function$GT$$GT$$GT$*
+  .text._ZN4core3ptr44drop_in_place$LT$rcc_rtl..module..Module$GT$*
+  .text._ZN4core3ptr45drop_in_place$LT$rcc_asm..stream..Options$GT$*
+  .text._ZN4core3ptr46drop_in_place$LT$rcc_rtl..options..Options$GT$17h*
+  .text._ZN4core3ptr47drop_in_place$LT$rcc_codegen..context..Unit$GT$*
+  .text._ZN4core3ptr48drop_in_place$LT$rcc_driver..toolchain..Libc$GT$*
+  .text._ZN4core3ptr49drop_in_place$LT$rcc_gen..reader..Description$GT$*
+  .text._ZN4core3ptr50drop_in_place$LT$rcc_lower..coverage..Coverage$GT$*
+  .text._ZN4core3ptr51drop_in_place$LT$rcc_rtl..options..DebugOptions$GT$*
+  .text._ZN4core3ptr53drop_in_place$LT$rcc_driver..toolchain..Toolchain$GT$*
+  .text._ZN4core3ptr53drop_in_place$LT$rcc_front..tree..TranslationUnit$GT$*
+  .text._ZN4core3ptr53drop_in_place$LT$rcc_preprocess..options..Options$GT$*
+  .text._ZN4core3ptr55drop_in_place$LT$rcc_base..diagnostics..Diagnostics$GT$*
+  .text._ZN4core3ptr55drop_in_place$LT$rcc_driver..invocation..Invocation$GT$*
+  .text._ZN4core3ptr56drop_in_place$LT$rcc_rtl..declarations..Declarations$GT$*
+  .text._ZN4core3ptr60drop_in_place$LT$rcc_driver..options..settings..Settings$GT$*
+  .text._ZN4core3ptr62drop_in_place$LT$rcc_rtl..instrumentation..Instrumentation$GT$*
+  .text._ZN4core3ptr63drop_in_place$LT$rcc_machine..target_machine..TargetMachine$GT$17h*
+  .text._ZN4core3ptr63drop_in_place$LT$rcc_preprocess..preprocessor..Preprocessor$GT$*
+  .text._ZN4core3ptr64drop_in_place$LT$rcc_driver..dependencies..DependencyOptions$GT$*
+  .text._ZN4core3ptr65drop_in_place$LT$rcc_driver..options..settings..TargetOptions$GT$*
+  .text._ZN4core3ptr70drop_in_place$LT$rcc_driver..options..settings..IncludeDirectories$GT$*
+  .text._ZN4core3ptr76drop_in_place$LT$alloc..borrow..Cow$LT$rcc_machine..machine..Machine$GT$$GT$*
+  .text._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$rcc_asm..stream..SourcePaths$GT$$GT$*
+  .text._ZN4core3ptr84drop_in_place$LT$core..option..Option$LT$rcc_lower..coverage..files..Profile$GT$$GT$*
+  .text._ZN4core3ptr90drop_in_place$LT$$u5b$alloc..vec..Vec$LT$alloc..vec..Vec$LT$u8$GT$$GT$$u3b$$u20$2$u5d$$GT$*
+  .text._ZN4core3str4iter22SplitInternal$LT$P$GT$14next_inclusive*
+  .text._ZN4core3str7pattern*
+  .text._ZN4core4hash11BuildHasher8hash_one17h*
+  .text._ZN4core4iter6traits8iterator8Iterator5eq_by*
+  .text._ZN4core4iter8adapters11try_process17h*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain17h*
+  .text._ZN5alloc3vec16in_place_collect18from_iter_in_place17h*
+  .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat17h*
+  .text._ZN62_$LT$T$u20$as$u20$alloc..vec..spec_from_elem..SpecFromElem$GT$*
+  .text._ZN62_$LT$rcc_rtl..abi..Signature$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN64_$LT$rcc_rtl..options..Options$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN6bitvec6domain23Domain$LT$M$C$T$C$O$GT$12partial_tail*
+  .text._ZN6memchr4arch6x86_64*
+  .text._ZN6memchr6memmem*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+  .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h*
+  .text._ZN71_$LT$rcc_preprocess..options..Options$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN78_$LT$rcc_driver..options..settings..Settings$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+  .text._ZN80_$LT$rcc_asm..object_writer..ObjectWriter$u20$as$u20$rcc_asm..stream..Stream$GT$*
+  .text._ZN81_$LT$alloc..vec..splice..Splice$LT$I$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN81_$LT$rcc_machine..target_machine..TargetMachine$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN83_$LT$rcc_driver..options..settings..TargetOptions$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
+  .text._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h*
+  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$12contains_key17h*
+  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert17h*
+  .text.unlikely._ZN4core3str*
+  .text.unlikely._ZN5alloc*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+)
+*rcc_flow-*(
+  .text._R*
+  .text._ZN8rcc_flow5check17h*
+  .text._ZN9rcc_front5types5query41_$LT$impl$u20$rcc_front..types..Types$GT$10is_integer*
+  .text._ZN9rcc_front5types5query41_$LT$impl$u20$rcc_front..types..Types$GT$14integer_format*
+)
+*rcc_front-*(
+  .text._R*
+  .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+  .text._ZN4core3ops8function6FnOnce9call_once*
+  .text._ZN4core3ptr108drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$rcc_front..tree..declaration..Body$GT$$GT$$GT$*
+  .text._ZN4core3ptr59drop_in_place$LT$rcc_front..check..statement..BodyState$GT$*
+  .text._ZN4core3ptr62drop_in_place$LT$rcc_front..tree..initializer..Initializer$GT$*
+  .text._ZN4core3ptr74drop_in_place$LT$rcc_front..check..declaration..declarator..Declarator$GT$*
+  .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$rcc_front..check..jump..OpenSwitch$GT$$GT$*
+  .text._ZN4core3ptr99drop_in_place$LT$alloc..boxed..Box$LT$rcc_front..check..declaration..declarator..Parameters$GT$$GT$*
+  .text._ZN4core3str21_$LT$impl$u20$str$GT$12trim_matches*
+  .text._ZN4core4hash*
+  .text._ZN4core4iter6traits8iterator8Iterator8try_fold17h*
+  .text._ZN5alloc11collections5btree3map*
+  .text._ZN5alloc11collections9vec_deque*
+  .text._ZN73_$LT$rcc_front..types..kind..TypeKind$u20$as$u20$core..cmp..PartialEq$GT$*
+  .text._ZN75_$LT$rcc_front..parse..keyword..Keyword$u20$as$u20$core..cmp..PartialEq$GT$*
+  .text._ZN84_$LT$rcc_front..tree..expression..ExpressionKind$u20$as$u20$core..cmp..PartialEq$GT$*
+  .text._ZN9hashbrown3raw13RawTableInner*
+  .text._ZN9rcc_front4tree15TranslationUnit13direct_callee*
+  .text._ZN9rcc_front4tree15TranslationUnit3new*
+  .text._ZN9rcc_front4tree8contract50_$LT$impl$u20$rcc_front..tree..TranslationUnit$GT$14library_callee*
+  .text._ZN9rcc_front5check10expression10assignment*
+  .text._ZN9rcc_front5check10expression4call*
+  .text._ZN9rcc_front5check10expression4text*
+  .text._ZN9rcc_front5check10expression5value*
+  .text._ZN9rcc_front5check10expression6binary*
+  .text._ZN9rcc_front5check10expression6number50_$LT$impl$u20$rcc_front..types..kind..RealKind$GT$*
+  .text._ZN9rcc_front5check10expression7postfix43_$LT$impl$u20$rcc_front..check..Checker$GT$11indirection*
+  .text._ZN9rcc_front5check10expression7postfix43_$LT$impl$u20$rcc_front..check..Checker$GT$17subscript_operand*
+  .text._ZN9rcc_front5check10expression7primary*
+  .text._ZN9rcc_front5check10expression8hardened*
+  .text._ZN9rcc_front5check11declaration*
+  .text._ZN9rcc_front5check11initializer43_$LT$impl$u20$rcc_front..check..Checker$GT$*
+  .text._ZN9rcc_front5check11initializer6cursor43_$LT$impl$u20$rcc_front..check..Checker$GT$12current_slot*
+  .text._ZN9rcc_front5check11initializer6cursor43_$LT$impl$u20$rcc_front..check..Checker$GT$15initialize_with*
+  .text._ZN9rcc_front5check11initializer6cursor43_$LT$impl$u20$rcc_front..check..Checker$GT$16check_designated*
+  .text._ZN9rcc_front5check11initializer6cursor43_$LT$impl$u20$rcc_front..check..Checker$GT$3put*
+  .text._ZN9rcc_front5check11initializer6cursor43_$LT$impl$u20$rcc_front..check..Checker$GT$6copies*
+  .text._ZN9rcc_front5check11initializer6cursor43_$LT$impl$u20$rcc_front..check..Checker$GT$7advance*
+  .text._ZN9rcc_front5check11initializer6stores4span*
+  .text._ZN9rcc_front5check11initializer6stores6Stores11overlapping*
+  .text._ZN9rcc_front5check4jump43_$LT$impl$u20$rcc_front..check..Checker$GT$18continue_statement*
+  .text._ZN9rcc_front5check4lint10comparison43_$LT$impl$u20$rcc_front..check..Checker$GT$20lint_self_comparison*
+  .text._ZN9rcc_front5check4lint10conversion43_$LT$impl$u20$rcc_front..check..Checker$GT$13lint_overflow*
+  .text._ZN9rcc_front5check4lint10conversion43_$LT$impl$u20$rcc_front..check..Checker$GT$19lint_assigned_value*
+  .text._ZN9rcc_front5check4lint10conversion43_$LT$impl$u20$rcc_front..check..Checker$GT$21lint_double_promotion*
+  .text._ZN9rcc_front5check4lint11declaration43_$LT$impl$u20$rcc_front..check..Checker$GT$23lint_linked_declaration*
+  .text._ZN9rcc_front5check4lint4call*
+  .text._ZN9rcc_front5check4lint5truth43_$LT$impl$u20$rcc_front..check..Checker$GT$10lint_truth*
+  .text._ZN9rcc_front5check4lint6unused*
+  .text._ZN9rcc_front5check4lint7library43_$LT$impl$u20$rcc_front..check..Checker$GT$24lint_library_declaration*
+  .text._ZN9rcc_front5check4lint8contract43_$LT$impl$u20$rcc_front..check..Checker$GT$15reads_contracts*
+  .text._ZN9rcc_front5check4lint8sequence43_$LT$impl$u20$rcc_front..check..Checker$GT$13lint_sequence*
+  .text._ZN9rcc_front5check5build43_$LT$impl$u20$rcc_front..check..Checker$GT$10comparison*
+  .text._ZN9rcc_front5check5build43_$LT$impl$u20$rcc_front..check..Checker$GT$10new_object*
+  .text._ZN9rcc_front5check5build43_$LT$impl$u20$rcc_front..check..Checker$GT$15inherited_flags*
+  .text._ZN9rcc_front5check5build43_$LT$impl$u20$rcc_front..check..Checker$GT$16convert_to_other*
+  .text._ZN9rcc_front5check5build43_$LT$impl$u20$rcc_front..check..Checker$GT$7compute*
+  .text._ZN9rcc_front5check5build43_$LT$impl$u20$rcc_front..check..Checker$GT$7retyped*
+  .text._ZN9rcc_front5check5build43_$LT$impl$u20$rcc_front..check..Checker$GT$8constant*
+  .text._ZN9rcc_front5check5scope6Scopes10is_typedef*
+  .text._ZN9rcc_front5check5scope6Scopes5close*
+  .text._ZN9rcc_front5check7builtin43_$LT$impl$u20$rcc_front..check..Checker$GT$16builtin_function*
+  .text._ZN9rcc_front5check7builtin7library*
+  .text._ZN9rcc_front5check7builtin8constant*
+  .text._ZN9rcc_front5check7builtin9prototype*
+  .text._ZN9rcc_front5check9attribute5apply43_$LT$impl$u20$rcc_front..check..Checker$GT$15apply_to_object*
+  .text._ZN9rcc_front5check9attribute5apply43_$LT$impl$u20$rcc_front..check..Checker$GT$17apply_to_function*
+  .text._ZN9rcc_front5check9attribute5apply43_$LT$impl$u20$rcc_front..check..Checker$GT$19is_made_transparent*
+  .text._ZN9rcc_front5check9attribute5apply43_$LT$impl$u20$rcc_front..check..Checker$GT$9decorated*
+  .text._ZN9rcc_front5check9attribute5apply43_$LT$impl$u20$rcc_front..check..Checker$GT$9with_mode*
+  .text._ZN9rcc_front5check9statement*
+  .text._ZN9rcc_front5parse17h*
+  .text._ZN9rcc_front5parse10declarator*
+  .text._ZN9rcc_front5parse10expression*
+  .text._ZN9rcc_front5parse11declaration42_$LT$impl$u20$rcc_front..parse..Parser$GT$11declaration*
+  .text._ZN9rcc_front5parse11initializer*
+  .text._ZN9rcc_front5parse3tag*
+  .text._ZN9rcc_front5parse6Parser13parenthesized17h*
+  .text._ZN9rcc_front5parse6Parser13string_tokens*
+  .text._ZN9rcc_front5parse6Parser4peek*
+  .text._ZN9rcc_front5parse6Parser6expect*
+  .text._ZN9rcc_front5parse6Parser7move_on*
+  .text._ZN9rcc_front5parse6pragma42_$LT$impl$u20$rcc_front..parse..Parser$GT$19declare_for_pragmas*
+  .text._ZN9rcc_front5parse7primary42_$LT$impl$u20$rcc_front..parse..Parser$GT$18primary_expression*
+  .text._ZN9rcc_front5parse9attribute42_$LT$impl$u20$rcc_front..parse..Parser$GT$10attributes*
+  .text._ZN9rcc_front5parse9specifier*
+  .text._ZN9rcc_front5parse9statement*
+  .text._ZN9rcc_front5types5Types*
+  .text._ZN9rcc_front5types5query*
+  .text._ZN9rcc_front5types6layout*
+  .text._ZN9rcc_front5types8relation41_$LT$impl$u20$rcc_front..types..Types$GT$11common_real*
+  .text._ZN9rcc_front5types8relation41_$LT$impl$u20$rcc_front..types..Types$GT$15integer_of_size*
+  .text._ZN9rcc_front5types8relation41_$LT$impl$u20$rcc_front..types..Types$GT$17promoted_argument*
+  .text._ZN9rcc_front5types8relation41_$LT$impl$u20$rcc_front..types..Types$GT$20is_variably_modified*
+  .text._ZN9rcc_front5types8relation41_$LT$impl$u20$rcc_front..types..Types$GT$26are_compatible_unqualified*
+  .text._ZN9rcc_front8constant4fold7convert*
+  .text._ZN9rcc_front8constant9evaluator9Evaluator5value*
+  .text.unlikely._ZN16cranelift_entity*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+  .text.unlikely._ZN9rcc_front5check5scope*
+)
+*rcc_gen-*(
+  .text._R*
+  .text._ZN7rcc_gen10genopcodes7overlap14check_overlaps*
+)
+*rcc_link-*(
+  .text._R*
+)
+*rcc_lower-*(
+  .text._R*
+  .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN131_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..convert..From$LT$$RF$$u5b$$LT$A$u20$as$u20$smallvec..Array$GT$..Item$u5d$$GT$$GT$4from17h*
+  .text._ZN133_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LT$A$u20$as$u20$smallvec..Array$GT$..Item$GT$$GT$*
+  .text._ZN4core3ptr103drop_in_place$LT$smallvec..SmallVec$LT$$u5b$rcc_lower..abi..convention..Passing$u3b$$u20$4$u5d$$GT$$GT$*
+  .text._ZN4core3ptr46drop_in_place$LT$rcc_lower..body..Lowering$GT$*
+  .text._ZN4core3ptr50drop_in_place$LT$rcc_lower..coverage..Coverage$GT$*
+  .text._ZN4core3ptr60drop_in_place$LT$rcc_lower..control..lifetime..Lifetimes$GT$*
+  .text._ZN62_$LT$rcc_rtl..abi..Signature$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN7rcc_rtl*
+  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert*
+  .text._ZN9hashbrown3raw13RawTableInner*
+  .text._ZN9rcc_front*
+  .text._ZN9rcc_lower19lower_with_coverage*
+  .text._ZN9rcc_lower3abi10convention10Classifier8classify*
+  .text._ZN9rcc_lower3abi4call*
+  .text._ZN9rcc_lower3abi5entry*
+  .text._ZN9rcc_lower4body*
+  .text._ZN9rcc_lower4wide43_$LT$impl$u20$rcc_lower..body..Lowering$GT$17is_wide_operation*
+  .text._ZN9rcc_lower5Input*
+  .text._ZN9rcc_lower5debug43_$LT$impl$u20$rcc_lower..body..Lowering$GT$10open_block*
+  .text._ZN9rcc_lower6memory10assignment*
+  .text._ZN9rcc_lower6memory11initializer43_$LT$impl$u20$rcc_lower..body..Lowering$GT$10initialize*
+  .text._ZN9rcc_lower6memory11initializer43_$LT$impl$u20$rcc_lower..body..Lowering$GT$13initial_store*
+  .text._ZN9rcc_lower6memory5place*
+  .text._ZN9rcc_lower6memory6Memory*
+  .text._ZN9rcc_lower6memory6access*
+  .text._ZN9rcc_lower7builtin7library43_$LT$impl$u20$rcc_lower..body..Lowering$GT$8bytes_at*
+  .text._ZN9rcc_lower7control*
+  .text._ZN9rcc_lower7symbols*
+  .text._ZN9rcc_lower8coverage*
+  .text._ZN9rcc_lower8sanitize8redzones*
+  .text._ZN9rcc_lower9operation43_$LT$impl$u20$rcc_lower..body..Lowering$GT$*
+  .text._ZN9rcc_lower9operation6scalar*
+  .text.unlikely._ZN16cranelift_entity3map25SecondaryMap$LT$K$C$V$GT$20resize_for_index_mut17h*
+  .text.unlikely._ZN5alloc11collections*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+)
+*rcc_machine-*(
+  .text._R*
+  .text._ZN11rcc_machine10constraint60_$LT$impl$u20$rcc_machine..target_machine..TargetMachine$GT$9satisfies17h*
+  .text._ZN11rcc_machine10expression*
+  .text._ZN11rcc_machine10operations*
+  .text._ZN11rcc_machine14target_machine13TargetMachine13register_mode*
+  .text._ZN11rcc_machine14target_machine13TargetMachine16allocation_order*
+  .text._ZN11rcc_machine14target_machine13TargetMachine19preserved_registers*
+  .text._ZN11rcc_machine14target_machine13TargetMachine3new*
+  .text._ZN11rcc_machine4arch12skip_version*
+  .text._ZN11rcc_machine4arch13split_version*
+  .text._ZN11rcc_machine4arch42_$LT$impl$u20$rcc_machine..target..Isa$GT$11arch_string*
+  .text._ZN11rcc_machine4arch47_$LT$impl$u20$rcc_machine..machine..Machine$GT$*
+  .text._ZN11rcc_machine4arch4rank*
+  .text._ZN11rcc_machine4core15AttributeValues*
+  .text._ZN11rcc_machine4core47_$LT$impl$u20$rcc_machine..machine..Machine$GT$15unknown_timings*
+  .text._ZN11rcc_machine4insn*
+  .text._ZN11rcc_machine5recog*
+  .text._ZN11rcc_machine6opcode47_$LT$impl$u20$rcc_machine..machine..Machine$GT$16opcode_with_role*
+  .text._ZN11rcc_machine6packed*
+  .text._ZN11rcc_machine6target3Isa*
+  .text._ZN11rcc_machine7pattern60_$LT$impl$u20$rcc_machine..target_machine..TargetMachine$GT$*
+  .text._ZN11rcc_machine8register*
+  .text._ZN3std*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN4core3str4iter*
+  .text._ZN4core3str7pattern*
+  .text._ZN5alloc*
+  .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text.unlikely._ZN11rcc_machine*
+  .text.unlikely._ZN3std*
+  .text.unlikely._ZN5alloc*
+)
+*rcc_meaning-*(
+  .text._R*
+  .text._ZN11rcc_meaning6select4held8has_file*
+  .text._ZN11rcc_meaning6select8Selector6answer*
+  .text._ZN11rcc_meaning6select8run_held*
+  .text._ZN7rcc_rtl7builder7Builder4insn*
+  .text._ZN7rcc_rtl8function*
+)
+*rcc_model-*(
+  .text._R*
+  .text._ZN9rcc_front*
+  .text._ZN9rcc_model13has_unsettled*
+)
+*rcc_opt-*(
+  .text._R*
+  .text._ZN11rcc_machine10operations*
+  .text._ZN62_$LT$rcc_rtl..abi..Signature$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN7rcc_opt15interprocedural11hidden_uses*
+  .text._ZN7rcc_opt15interprocedural12unreferenced18run_after_inlining*
+  .text._ZN7rcc_opt3cfg11run_cheaply*
+  .text._ZN7rcc_opt3cfg13shorten_edges*
+  .text._ZN7rcc_opt6inline12run_required*
+  .text._ZN7rcc_opt6inline7Inliner*
+  .text._ZN7rcc_opt6memory4sroa12run_if_naked*
+  .text._ZN7rcc_opt7queries3run*
+  .text._ZN7rcc_rtl7builder*
+  .text._ZN7rcc_rtl8function8Function4bits*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
+)
+*rcc_pipeline-*(
+  .text._R*
+  .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN12rcc_pipeline*
+  .text._ZN4core3ops8function6FnOnce9call_once*
+  .text._ZN4core3ptr107drop_in_place$LT$$LP$core..option..Option$LT$rcc_base..name..Name$GT$$C$rcc_codegen..context..Facts$RP$$GT$*
+  .text._ZN4core3ptr50drop_in_place$LT$rcc_meaning..select..Selector$GT$*
+  .text._ZN4core3ptr53drop_in_place$LT$rcc_pipeline..observer..Observer$GT$*
+  .text._ZN4core3ptr73drop_in_place$LT$alloc..boxed..Box$LT$rcc_rtl..function..Function$GT$$GT$*
+  .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text.unlikely._ZN16cranelift_entity*
+  .text.unlikely._ZN5alloc*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+)
+*rcc_preprocess-*(
+  .text._R*
+  .text._ZN104_$LT$core..iter..adapters..cloned..Cloned$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$*
+  .text._ZN14rcc_preprocess10definition*
+  .text._ZN14rcc_preprocess10expression*
+  .text._ZN14rcc_preprocess10predefined*
+  .text._ZN14rcc_preprocess11conditional*
+  .text._ZN14rcc_preprocess12preprocessor*
+  .text._ZN14rcc_preprocess4scan*
+  .text._ZN14rcc_preprocess5files*
+  .text._ZN14rcc_preprocess5lexer*
+  .text._ZN14rcc_preprocess5print60_$LT$impl$u20$rcc_preprocess..preprocessor..Preprocessor$GT$16note_file_change*
+  .text._ZN14rcc_preprocess5token5Token*
+  .text._ZN14rcc_preprocess6expand60_$LT$impl$u20$rcc_preprocess..preprocessor..Preprocessor$GT$19drop_pending_tokens*
+  .text._ZN14rcc_preprocess6expand60_$LT$impl$u20$rcc_preprocess..preprocessor..Preprocessor$GT$19expanded_and_packed*
+  .text._ZN14rcc_preprocess6expand60_$LT$impl$u20$rcc_preprocess..preprocessor..Preprocessor$GT$6expand*
+  .text._ZN14rcc_preprocess7include*
+  .text._ZN14rcc_preprocess9directive60_$LT$impl$u20$rcc_preprocess..preprocessor..Preprocessor$GT$15expect_line_end*
+  .text._ZN14rcc_preprocess9macro_log*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN5alloc2rc*
+  .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$*
+  .text._ZN6memchr4arch6x86_64*
+  .text._ZN97_$LT$rcc_preprocess..preprocessor..Preprocessor$u20$as$u20$rcc_preprocess..token..TokenSource$GT$10next_token*
+  .text._ZN9hashbrown3raw13RawTableInner*
+  .text.unlikely._ZN14rcc_preprocess4runs*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+)
+*rcc_regalloc-*(
+  .text._R*
+  .text._ZN12rcc_regalloc11constraints5Rules*
+  .text._ZN12rcc_regalloc11constraints9Describer5fixed*
+  .text._ZN12rcc_regalloc11constraints9Describer8in_class*
+  .text._ZN12rcc_regalloc5local*
+  .text._ZN12rcc_regalloc5moves*
+  .text._ZN12rcc_regalloc7prepare*
+  .text._ZN12rcc_regalloc8allocate*
+  .text._ZN12rcc_regalloc9registers*
+  .text._ZN4core5slice4sort6shared9smallsort25insertion_sort_shift_left17h*
+  .text._ZN62_$LT$rcc_rtl..abi..Signature$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN7rcc_rtl*
+  .text.unlikely._ZN12rcc_regalloc11constraints5Rules*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
+)
+*rcc_rtl-*(
+  .text._R*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+  .text._ZN5alloc2rc15Rc$LT$T$C$A$GT$9drop_slow17h*
+  .text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$*
+  .text._ZN7rcc_rtl3abi16ArgumentAssigner6scalar*
+  .text._ZN7rcc_rtl3abi9Signature7catches*
+  .text._ZN7rcc_rtl4insn2Op14has_details_of*
+  .text._ZN7rcc_rtl4insn6Access3new*
+  .text._ZN7rcc_rtl4insn8InsnData*
+  .text._ZN7rcc_rtl5debug45_$LT$impl$u20$rcc_rtl..function..Function$GT$10scope_with*
+  .text._ZN7rcc_rtl6module*
+  .text._ZN7rcc_rtl6vector45_$LT$impl$u20$rcc_rtl..function..Function$GT$11has_vectors*
+  .text._ZN7rcc_rtl7builder45_$LT$impl$u20$rcc_rtl..function..Function$GT$4fold*
+  .text._ZN7rcc_rtl7builder7Builder*
+  .text._ZN7rcc_rtl7context*
+  .text._ZN7rcc_rtl8analysis12control_flow*
+  .text._ZN7rcc_rtl8function4Edge*
+  .text._ZN7rcc_rtl8function8Function11place_after*
+  .text._ZN7rcc_rtl8function8Function12expect_insns*
+  .text._ZN7rcc_rtl8function8Function12new_register*
+  .text._ZN7rcc_rtl8function8Function13constant_bits*
+  .text._ZN7rcc_rtl8function8Function13frame_address*
+  .text._ZN7rcc_rtl8function8Function13other_effects*
+  .text._ZN7rcc_rtl8function8Function14intern_integer*
+  .text._ZN7rcc_rtl8function8Function14symbol_address*
+  .text._ZN7rcc_rtl8function8Function4bits*
+  .text._ZN7rcc_rtl8function8Function6intern*
+  .text._ZN7rcc_rtl8function8Function9new_block*
+  .text._ZN7rcc_rtl8function8Function9new_local*
+  .text._ZN8smallvec17SmallVec$LT$A$GT$17insert_from_slice*
+  .text._ZN8smallvec17SmallVec$LT$A$GT$8try_grow17h*
+  .text._ZN9hashbrown3raw13RawTableInner*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
+  .text.unlikely._ZN7rcc_rtl*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+)
+*rcc_simulator-*(
+  .text._R*
+)
+*rcc_tables-*(
+  .text._R*
+  .text._ZN10rcc_tables12load_vendors*
+)
+*rcc_vectorize-*(
+  .text._R*
+  .text._ZN7rcc_rtl8function8Function4bits*
+)
+*roff-*(
+  .text._R*
+)
+*serde_json-*(
+  .text._R*
+)
+/* -O0 */
+*astro_float_num-*(
+  .text._ZN118_$LT$astro_float_num..mantissa..util..RightShiftedSlice$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN15astro_float_num3ext8BigFloat12set_exponent*
+  .text._ZN15astro_float_num3ext8BigFloat13result_to_ext*
+  .text._ZN15astro_float_num3ext8BigFloat8set_sign*
+  .text._ZN15astro_float_num3ext8BigFloat9from_u128*
+  .text._ZN15astro_float_num3num14BigFloatNumber10from_usize*
+  .text._ZN15astro_float_num3num14BigFloatNumber12set_exponent*
+  .text._ZN15astro_float_num3num14BigFloatNumber16mul_general_case*
+  .text._ZN15astro_float_num3num14BigFloatNumber3div*
+  .text._ZN15astro_float_num3num14BigFloatNumber7abs_cmp*
+  .text._ZN15astro_float_num3num14BigFloatNumber7add_sub*
+  .text._ZN15astro_float_num3num14BigFloatNumber9from_u128*
+  .text._ZN15astro_float_num3num14BigFloatNumber9from_word*
+  .text._ZN15astro_float_num3num14BigFloatNumber9normalize*
+  .text._ZN15astro_float_num3ops4sqrt*
+  .text._ZN15astro_float_num3ops6consts1e2pq*
+  .text._ZN15astro_float_num3ops6consts1e6ECache*
+  .text._ZN15astro_float_num3ops6consts2pi*
+  .text._ZN15astro_float_num3ops6consts3ln23pqr*
+  .text._ZN15astro_float_num3ops6consts4ln103pqr*
+  .text._ZN15astro_float_num3ops6consts4ln109Ln10Cache*
+  .text._ZN15astro_float_num3ops6consts6Consts3new*
+  .text._ZN15astro_float_num6common3buf7WordBuf12try_extend_2*
+  .text._ZN15astro_float_num6common3buf7WordBuf20trunc_leading_zeroes*
+  .text._ZN15astro_float_num6common3buf7WordBuf21trunc_trailing_zeroes*
+  .text._ZN15astro_float_num6common3int13SliceWithSign14add_sub_assign*
+  .text._ZN15astro_float_num6common3int13SliceWithSign3cmp*
+  .text._ZN15astro_float_num6common3int13SliceWithSign7abs_cmp*
+  .text._ZN15astro_float_num6common4util16shift_slice_left*
+  .text._ZN15astro_float_num6common4util17shift_slice_right*
+  .text._ZN15astro_float_num8mantissa*
+  .text._ZN3std4sync4once4Once9call_once28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text._ZN4core5slice29_$LT$impl$u20$$u5b$T$u5d$$GT$11copy_within*
+  .text._ZN4core5slice5index5range17h*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$11extend_with17h*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$11try_reserve*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$17try_reserve_exact17h*
+  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10grow_exact*
+  .text._ZN80_$LT$astro_float_num..common..consts..ONE$u20$as$u20$core..ops..deref..Deref$GT$*
+  .text._ZN82_$LT$astro_float_num..common..consts..THREE$u20$as$u20$core..ops..deref..Deref$GT$*
+)
+*memchr-*(
+  .text._ZN6memchr4arch6x86_644avx26memchr3One*
+  .text._ZN6memchr4arch6x86_646memchr11memrchr_raw6detect*
+  .text._ZN6memchr4arch6x86_646memchr11memrchr_raw9find_avx2*
+)
+*rcc_asm-*(
+  .text._ZN13rustc_apfloat4ieee3sig*
+)
+*rcc_base-*(
+  .text._ZN8rcc_base11diagnostics11Diagnostics6report*
+)
+*rcc_codegen-*(
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+  .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+  .text._ZN11rcc_codegen5riscv9addresses43_$LT$impl$u20$rcc_codegen..riscv..Hooks$GT$*
+  .text._ZN11rcc_codegen7library*
+  .text._ZN11rcc_codegen8legalize*
+  .text._ZN11rcc_codegen8liveness*
+  .text._ZN11rcc_codegen8switches*
+  .text._ZN11rcc_machine10constraint60_$LT$impl$u20$rcc_machine..target_machine..TargetMachine$GT$6passes17h*
+  .text._ZN131_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..convert..From$LT$$RF$$u5b$$LT$A$u20$as$u20$smallvec..Array$GT$..Item$u5d$$GT$$GT$4from17h*
+  .text._ZN3std4sync*
+  .text._ZN4core3ptr72drop_in_place$LT$alloc..collections..btree..set..BTreeSet$LT$u32$GT$$GT$*
+  .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17h*
+  .text._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$16bulk_steal_right17h*
+  .text._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$25merge_tracking_child_edge17h*
+  .text._ZN5alloc11collections5btree6remove259_$LT$impl$u20$alloc..collections..btree..node..Handle$LT$alloc..collections..btree..node..NodeRef$LT$alloc..collections..btree..node..marker..Mut$C$K$C$V$C$alloc..collections..btree..node..marker..Leaf$GT$$C$alloc..collections..btree..node..marker..KV$GT$$GT$14remove_leaf_kv17h*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$11extend_with*
+  .text._ZN62_$LT$rcc_rtl..insn..CallData$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN6bitvec6domain23Domain$LT$M$C$T$C$O$GT$12partial_tail*
+  .text._ZN6bitvec6domain23Domain$LT$M$C$T$C$O$GT$5empty*
+  .text._ZN8smallvec17SmallVec$LT$A$GT$8try_grow17h*
+  .text.unlikely._ZN8smallvec17SmallVec$LT$A$GT$21reserve_one_unchecked17h*
+)
+*rcc_driver-*(
+  .text._ZN97_$LT$rcc_preprocess..preprocessor..Preprocessor$u20$as$u20$rcc_preprocess..token..TokenSource$GT$*
+)
+*rcc_front-*(
+  .text._ZN13rustc_apfloat4ieee18IeeeFloat$LT$S$GT$9normalize17h*
+  .text._ZN13rustc_apfloat4ieee3sig*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+  .text._ZN4core3ptr57drop_in_place$LT$astro_float_num..ops..consts..Consts$GT$*
+  .text._ZN4core3str7pattern*
+  .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text._ZN81_$LT$rcc_front..check..builtin..table..Action$u20$as$u20$core..cmp..PartialEq$GT$*
+  .text._ZN8smallvec17SmallVec$LT$A$GT$8try_grow17h*
+  .text._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
+  .text._ZN9rcc_front11has_feature*
+  .text._ZN9rcc_front4tree11initializer*
+  .text._ZN9rcc_front4tree15TranslationUnit13is_big_endian*
+  .text._ZN9rcc_front5check10expression*
+  .text._ZN9rcc_front5check11initializer6cursor43_$LT$impl$u20$rcc_front..check..Checker$GT$14check_override*
+  .text._ZN9rcc_front5check11initializer6cursor43_$LT$impl$u20$rcc_front..check..Checker$GT$5enter*
+  .text._ZN9rcc_front5check11initializer6cursor43_$LT$impl$u20$rcc_front..check..Checker$GT$6extend*
+  .text._ZN9rcc_front5check4jump*
+  .text._ZN9rcc_front5check4lint11declaration43_$LT$impl$u20$rcc_front..check..Checker$GT$13declared_form*
+  .text._ZN9rcc_front5check4lint4cast43_$LT$impl$u20$rcc_front..check..Checker$GT$9lint_cast*
+  .text._ZN9rcc_front5check4lint5shape43_$LT$impl$u20$rcc_front..check..Checker$GT$12known_number*
+  .text._ZN9rcc_front5check4lint5shape43_$LT$impl$u20$rcc_front..check..Checker$GT$14settled_number*
+  .text._ZN9rcc_front5check4lint5shape43_$LT$impl$u20$rcc_front..check..Checker$GT$9narrowest*
+  .text._ZN9rcc_front5check4lint7address43_$LT$impl$u20$rcc_front..check..Checker$GT$14lint_null_test*
+  .text._ZN9rcc_front5check4lint7address50_$LT$impl$u20$rcc_front..tree..TranslationUnit$GT$*
+  .text._ZN9rcc_front5check4lint8operator43_$LT$impl$u20$rcc_front..check..Checker$GT$16lint_shift_count*
+  .text._ZN9rcc_front5check5build43_$LT$impl$u20$rcc_front..check..Checker$GT$12builtin_node*
+  .text._ZN9rcc_front5check5build43_$LT$impl$u20$rcc_front..check..Checker$GT$15size_expression*
+  .text._ZN9rcc_front5check5build43_$LT$impl$u20$rcc_front..check..Checker$GT$6folded*
+  .text._ZN9rcc_front5check5build43_$LT$impl$u20$rcc_front..check..Checker$GT$7convert*
+  .text._ZN9rcc_front5check7Checker5since*
+  .text._ZN9rcc_front5check7builtin43_$LT$impl$u20$rcc_front..check..Checker$GT$*
+  .text._ZN9rcc_front5check7builtin5table*
+  .text._ZN9rcc_front5check9attribute*
+  .text._ZN9rcc_front5parse7primary42_$LT$impl$u20$rcc_front..parse..Parser$GT$18keyword_expression*
+  .text._ZN9rcc_front5parse7primary42_$LT$impl$u20$rcc_front..parse..Parser$GT$6va_arg*
+  .text._ZN9rcc_front5parse7primary42_$LT$impl$u20$rcc_front..parse..Parser$GT$8offsetof*
+  .text._ZN9rcc_front5parse9attribute42_$LT$impl$u20$rcc_front..parse..Parser$GT$9attribute*
+  .text._ZN9rcc_front5types6lookup*
+  .text._ZN9rcc_front5types6record*
+  .text._ZN9rcc_front5types8relation41_$LT$impl$u20$rcc_front..types..Types$GT$9composite*
+  .text._ZN9rcc_front8constant11mathematics*
+  .text._ZN9rcc_front8constant4fold*
+  .text._ZN9rcc_front8constant5image*
+  .text._ZN9rcc_front8constant9evaluator9Evaluator7address*
+  .text._ZN9rcc_front8constant9evaluator9Evaluator7convert*
+  .text._ZN9rcc_front8constant9evaluator9Evaluator8displace*
+  .text.unlikely._ZN8smallvec17SmallVec$LT$A$GT$21reserve_one_unchecked17h*
+)
+*rcc_lower-*(
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text._ZN8smallvec17SmallVec$LT$A$GT$8try_grow17h*
+  .text._ZN9hashbrown3map*
+  .text._ZN9rcc_lower3abi10convention*
+  .text._ZN9rcc_lower3abi8variadic*
+  .text._ZN9rcc_lower4data*
+  .text._ZN9rcc_lower6memory11initializer43_$LT$impl$u20$rcc_lower..body..Lowering$GT$11fill_object*
+  .text._ZN9rcc_lower6nested43_$LT$impl$u20$rcc_lower..body..Lowering$GT$13is_in_closure*
+  .text._ZN9rcc_lower7builtin43_$LT$impl$u20$rcc_lower..body..Lowering$GT$12void_builtin*
+  .text._ZN9rcc_lower7builtin7integer43_$LT$impl$u20$rcc_lower..body..Lowering$GT$10count_bits*
+  .text._ZN9rcc_lower7builtin7integer43_$LT$impl$u20$rcc_lower..body..Lowering$GT$10swap_bytes*
+  .text._ZN9rcc_lower8sanitize10arithmetic43_$LT$impl$u20$rcc_lower..body..Lowering$GT$16checked_negation*
+  .text.unlikely._ZN8smallvec17SmallVec$LT$A$GT$21reserve_one_unchecked17h*
+)
+*rcc_machine-*(
+  .text._ZN11rcc_machine4code4Code7swapped*
+  .text._ZN11rcc_machine4code4Code8reversed*
+  .text._ZN11rcc_machine5field47_$LT$impl$u20$rcc_machine..machine..Machine$GT$10is_keyword*
+  .text._ZN11rcc_machine5field47_$LT$impl$u20$rcc_machine..machine..Machine$GT$12keyword_name*
+  .text._ZN11rcc_machine8evaluate*
+  .text._ZN11rcc_machine9semantics*
+  .text._ZN134_$LT$rustc_apfloat..ieee..IeeeFloat$LT$S$GT$$u20$as$u20$rustc_apfloat..FloatConvert$LT$rustc_apfloat..ieee..IeeeFloat$LT$T$GT$$GT$$GT$9convert_r17h*
+  .text._ZN13rustc_apfloat4ieee18IeeeFloat$LT$S$GT$*
+  .text._ZN13rustc_apfloat4ieee3sig3div*
+  .text._ZN13rustc_apfloat4ieee3sig3mul*
+  .text._ZN13rustc_apfloat5Float11from_i128_r17h*
+  .text._ZN80_$LT$rustc_apfloat..ieee..IeeeFloat$LT$S$GT$$u20$as$u20$rustc_apfloat..Float$GT$5mul_r17h*
+)
+*rcc_model-*(
+  .text._ZN97_$LT$rcc_preprocess..preprocessor..Preprocessor$u20$as$u20$rcc_preprocess..token..TokenSource$GT$*
+)
+*rcc_opt-*(
+  .text._ZN131_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..convert..From$LT$$RF$$u5b$$LT$A$u20$as$u20$smallvec..Array$GT$..Item$u5d$$GT$$GT$4from17h*
+  .text._ZN7rcc_opt3cfg14keep_only_edge*
+  .text._ZN7rcc_rtl8analysis5known*
+  .text._ZN7rcc_rtl8function*
+  .text._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h*
+  .text.unlikely._ZN136_$LT$std..collections..hash..map..HashMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$*
+  .text.unlikely._ZN7rcc_opt*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+)
+*rcc_preprocess-*(
+  .text._ZN14rcc_preprocess10substitute*
+  .text._ZN14rcc_preprocess6expand*
+  .text._ZN14rcc_preprocess6macros6Macros9are_alike*
+  .text._ZN14rcc_preprocess7dynamic*
+)
+*rcc_regalloc-*(
+  .text._ZN12rcc_regalloc11constraints*
+  .text._ZN4core5slice4sort6stable14driftsort_main17h*
+  .text._ZN4core5slice4sort6stable5drift4sort17h*
+  .text.unlikely._ZN8smallvec17SmallVec$LT$A$GT$21reserve_one_unchecked17h*
+)
+*rcc_rtl-*(
+  .text._ZN133_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LT$A$u20$as$u20$smallvec..Array$GT$..Item$GT$$GT$*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain28_$u7b$$u7b$closure$u7d$$u7d$17h*
+  .text._ZN7rcc_rtl3abi16ArgumentAssigner5align*
+  .text._ZN7rcc_rtl3abi9Signature*
+  .text._ZN7rcc_rtl4insn6Access*
+  .text._ZN7rcc_rtl5debug45_$LT$impl$u20$rcc_rtl..function..Function$GT$12common_scope*
+  .text._ZN7rcc_rtl8analysis5known5Known15unsigned_bounds*
+  .text._ZN7rcc_rtl8analysis5known5Known9with_bits*
+  .text._ZN7rcc_rtl8analysis8transfer*
+  .text._ZN7rcc_rtl8function*
+  .text._ZN80_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..ops..index..Index$LT$I$GT$$GT$*
+  .text.unlikely._ZN16cranelift_entity3map25SecondaryMap$LT$K$C$V$GT$20resize_for_index_mut17h*
+  .text.unlikely._ZN8smallvec17SmallVec$LT$A$GT$21reserve_one_unchecked17h*
+)
+*rcc_simulator-*(
+  .text._ZN13rustc_apfloat4ieee3sig3div*
+  .text._ZN13rustc_apfloat4ieee3sig3mul*
+)
+*rcc_vectorize-*(
+  .text._ZN7rcc_rtl8function8Function8constant*
+)
+/* -O2 */
+*rcc_asm-*(
+  .text._ZN7rcc_asm7encoder7Encoder4size*
+  .text._ZN9hashbrown3raw13RawTableInner*
+)
+*rcc_base-*(
+  .text._ZN8rcc_base11diagnostics11Diagnostics10pop_policy*
+  .text._ZN8rcc_base11diagnostics11Diagnostics11push_policy*
+  .text._ZN8rcc_base11diagnostics11Diagnostics13change_policy*
+  .text._ZN8rcc_base6policy*
+  .text._ZN8rcc_base7warning7Warning5named*
+  .text._ZN9hashbrown3raw13RawTableInner*
+)
+*rcc_codegen-*(
+  .text._ZN106_$LT$core..iter..adapters..GenericShunt$LT$I$C$R$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4next17h*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$*
+  .text._ZN11rcc_codegen5debug9arguments*
+  .text._ZN11rcc_codegen6layout*
+  .text._ZN11rcc_codegen6select4wide*
+  .text._ZN11rcc_codegen7anchors*
+  .text._ZN11rcc_codegen7combine*
+  .text._ZN11rcc_codegen8allocate*
+  .text._ZN11rcc_codegen8peephole*
+  .text._ZN11rcc_codegen8schedule*
+  .text._ZN11rcc_codegen9low_parts*
+  .text._ZN4core3ptr46drop_in_place$LT$rcc_asm..encoder..Encoder$GT$*
+  .text._ZN4core3ptr61drop_in_place$LT$rcc_codegen..frame..shrink_wrap..Wrapper$GT$*
+  .text._ZN4core3ptr83drop_in_place$LT$alloc..vec..Vec$LT$rcc_codegen..frame..shrink_wrap..Region$GT$$GT$*
+  .text._ZN4core4iter6traits8iterator8Iterator4find*
+  .text._ZN4core4iter6traits8iterator8Iterator4fold*
+  .text._ZN4core5slice*
+  .text._ZN4core6option*
+  .text._ZN54_$LT$rcc_rtl..insn..Op$u20$as$u20$core..hash..Hash$GT$*
+  .text._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$15bulk_steal_left17h*
+  .text._ZN5alloc3vec*
+  .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$*
+  .text._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$3all*
+  .text._ZN9hashbrown3raw13RawTableInner*
+  .text.unlikely._ZN11rcc_machine*
+)
+*rcc_front-*(
+  .text._ZN9rcc_front4tree4walk*
+  .text._ZN9rcc_front5check4lint6format43_$LT$impl$u20$rcc_front..check..Checker$GT$13initial_value*
+)
+*rcc_gen-*(
+  .text._ZN9hashbrown3raw13RawTableInner17find_insert_index*
+)
+*rcc_lower-*(
+  .text._ZN9rcc_lower7builtin7library*
+)
+*rcc_machine-*(
+  .text._ZN11rcc_machine10constraint60_$LT$impl$u20$rcc_machine..target_machine..TargetMachine$GT$6passes17h*
+  .text._ZN80_$LT$rustc_apfloat..ieee..IeeeFloat$LT$S$GT$$u20$as$u20$rustc_apfloat..Float$GT$14cmp_abs_normal*
+  .text._ZN80_$LT$rustc_apfloat..ieee..IeeeFloat$LT$S$GT$$u20$as$u20$rustc_apfloat..Float$GT$5add_r17h*
+)
+*rcc_meaning-*(
+  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
+  .text._ZN11rcc_meaning6select8Selector*
+  .text._ZN11rcc_meaning6select8run_last*
+  .text._ZN11rcc_meaning6select8run_wide*
+  .text._ZN11rcc_meaning6select9run_early*
+  .text._ZN11rcc_meaning6survey3run*
+)
+*rcc_opt-*(
+  .text._ZN*
+  .text.unlikely._ZN120_$LT$std..collections..hash..set..HashSet$LT$T$C$S$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$T$GT$$GT$*
+  .text.unlikely._ZN16cranelift_entity*
+  .text.unlikely._ZN3std*
+  .text.unlikely._ZN4core*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
+  .text.unlikely._ZN8smallvec17SmallVec$LT$A$GT$21reserve_one_unchecked17h*
+)
+*rcc_pipeline-*(
+  .text._ZN9hashbrown3raw13RawTableInner17find_insert_index*
+)
+*rcc_preprocess-*(
+  .text._ZN14rcc_preprocess4text8unquoted*
+  .text._ZN14rcc_preprocess6pragma60_$LT$impl$u20$rcc_preprocess..preprocessor..Preprocessor$GT$16pragma_directive*
+  .text._ZN14rcc_preprocess6pragma60_$LT$impl$u20$rcc_preprocess..preprocessor..Preprocessor$GT$17diagnostic_pragma*
+  .text._ZN14rcc_preprocess6pragma60_$LT$impl$u20$rcc_preprocess..preprocessor..Preprocessor$GT$6pragma*
+  .text._ZN97_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$T$C$I$GT$$GT$*
+)
+*rcc_regalloc-*(
+  .text._ZN102_$LT$core..iter..adapters..map..Map$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN11rcc_machine*
+  .text._ZN12rcc_regalloc*
+  .text._ZN131_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..convert..From$LT$$RF$$u5b$$LT$A$u20$as$u20$smallvec..Array$GT$..Item$u5d$$GT$$GT$4from17h*
+  .text._ZN4core3ptr149drop_in_place$LT$alloc..vec..Vec$LT$alloc..collections..btree..map..BTreeMap$LT$u32$C$$LP$u32$C$rcc_regalloc..greedy..assign..PieceId$RP$$GT$$GT$$GT$*
+  .text._ZN4core3ptr53drop_in_place$LT$rcc_regalloc..greedy..webs..Webs$GT$*
+  .text._ZN4core3ptr57drop_in_place$LT$rcc_regalloc..greedy..region..Region$GT$*
+  .text._ZN4core3ptr59drop_in_place$LT$rcc_regalloc..greedy..program..Program$GT$*
+  .text._ZN4core3ptr84drop_in_place$LT$$u5b$rcc_regalloc..greedy..occupancy..Occupancy$u3b$$u20$8$u5d$$GT$*
+  .text._ZN4core5slice4sort6shared5pivot11median3_rec17h*
+  .text._ZN4core5slice4sort6shared9smallsort12sort4_stable17h*
+  .text._ZN4core5slice4sort6shared9smallsort12sort8_stable*
+  .text._ZN4core5slice4sort6shared9smallsort19bidirectional_merge17h*
+  .text._ZN4core5slice4sort6stable9quicksort9quicksort17h*
+  .text._ZN4core5slice4sort8unstable*
+  .text._ZN5alloc*
+  .text._ZN66_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$*
+  .text._ZN8smallvec17SmallVec$LT$A$GT$8try_grow17h*
+  .text._ZN9hashbrown3raw13RawTableInner*
+  .text.unlikely._ZN16cranelift_entity3map25SecondaryMap$LT$K$C$V$GT$20resize_for_index_mut17h*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+)
+*rcc_rtl-*(
+  .text._ZN114_$LT$core..iter..adapters..flatten..FlatMap$LT$I$C$U$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN4core3ptr476drop_in_place$LT$core..iter..adapters..flatten..FlatMap$LT$alloc..vec..into_iter..IntoIter$LT$rcc_rtl..entities..Insn$GT$$C$core..iter..adapters..chain..Chain$LT$core..iter..adapters..flatten..Flatten$LT$core..option..IntoIter$LT$alloc..vec..Vec$LT$rcc_rtl..entities..Insn$GT$$GT$$GT$$C$core..array..iter..IntoIter$LT$rcc_rtl..entities..Insn$C$1_usize$GT$$GT$$C$rcc_rtl..builder..$LT$impl$u20$rcc_rtl..function..Function$GT$..insert_before..$u7b$$u7b$closure$u7d$$u7d$$GT$$GT$*
+  .text._ZN4core4iter8adapters7flatten*
+  .text._ZN7rcc_rtl4insn10SwitchData*
+  .text._ZN7rcc_rtl5debug45_$LT$impl$u20$rcc_rtl..function..Function$GT$13distrust_slot*
+  .text._ZN7rcc_rtl5debug45_$LT$impl$u20$rcc_rtl..function..Function$GT$15settle_bindings*
+  .text._ZN7rcc_rtl5debug45_$LT$impl$u20$rcc_rtl..function..Function$GT$7callers*
+  .text._ZN7rcc_rtl7builder*
+  .text._ZN7rcc_rtl8analysis*
+  .text.unlikely._ZN*
+)
+*rcc_vectorize-*(
+  .text._ZN13rcc_vectorize13run_on_blocks*
+  .text._ZN13rcc_vectorize19run_on_vector_types*
+  .text._ZN13rcc_vectorize3run*
+  .text._ZN7rcc_opt8analysis*
+  .text._ZN7rcc_rtl8analysis5loops*
+)
+/* -Os -g -Wall */
+*num_bigint-*(
+  .text._ZN4core*
+  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10deallocate*
+  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$14grow_amortized*
+  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$15try_allocate_in*
+  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
+  .text.unlikely._ZN*
+)
+*rcc_asm-*(
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint*
+  .text._ZN6memchr*
+  .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$*
+  .text._ZN8indexmap3map25IndexMap$LT$K$C$V$C$S$GT$11insert_full*
+)
+*rcc_base-*(
+  .text._ZN8rcc_base10prefix_map*
+  .text._ZN8rcc_base6source9SourceMap15expansion_point*
+  .text._ZN8rcc_base6source9SourceMap19is_in_system_header*
+  .text._ZN8rcc_base6source9SourceMap8position*
+  .text.unlikely._ZN4core*
+  .text.unlikely._ZN5alloc*
+)
+*rcc_codegen-*(
+  .text._ZN11rcc_codegen5debug*
+  .text._ZN11rcc_codegen7outline*
+  .text._ZN4core3ptr103drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$rcc_rtl..debug..FunctionDebug$GT$$GT$$GT$*
+  .text._ZN4core4hash11BuildHasher8hash_one17h*
+  .text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$*
+)
+*rcc_debug-*(
+  .text._ZN*
+  .text.unlikely._ZN*
+)
+*rcc_driver-*(
+  .text._ZN10rcc_driver7options7meaning57_$LT$impl$u20$rcc_driver..options..settings..Settings$GT$11set_warning*
+  .text._ZN10rcc_driver7options8settings*
+  .text._ZN4core3ptr55drop_in_place$LT$rcc_rtl..declarations..Declaration$GT$*
+  .text._ZN4core3ptr56drop_in_place$LT$rcc_front..tree..contract..Contract$GT$*
+  .text._ZN8rcc_base11diagnostics*
+)
+*rcc_flow-*(
+  .text._ZN*
+  .text.unlikely._ZN16cranelift_entity*
+  .text.unlikely._ZN8smallvec17SmallVec$LT$A$GT$21reserve_one_unchecked17h*
+  .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
+)
+*rcc_front-*(
+  .text._ZN100_$LT$core..iter..adapters..skip..Skip$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$8try_fold17h*
+  .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold*
+  .text._ZN5alloc3str17join_generic_copy17h*
+  .text._ZN66_$LT$alloc..borrow..Cow$LT$B$GT$$u20$as$u20$core..fmt..Display$GT$*
+  .text._ZN9rcc_front4tree*
+  .text._ZN9rcc_front5check4lint10comparison*
+  .text._ZN9rcc_front5check4lint11format_type*
+  .text._ZN9rcc_front5check4lint4flow*
+  .text._ZN9rcc_front5check4lint5shape43_$LT$impl$u20$rcc_front..check..Checker$GT$14enumeration_of*
+  .text._ZN9rcc_front5check4lint5shape43_$LT$impl$u20$rcc_front..check..Checker$GT$7negated*
+  .text._ZN9rcc_front5check4lint5shape43_$LT$impl$u20$rcc_front..check..Checker$GT$9are_alike*
+  .text._ZN9rcc_front5check4lint6format*
+  .text._ZN9rcc_front5check4lint6layout*
+  .text._ZN9rcc_front5check4lint8contract*
+  .text._ZN9rcc_front5check4lint8sequence*
+  .text._ZN9rcc_front5types*
+)
+*rcc_lower-*(
+  .text._ZN115_$LT$core..iter..adapters..filter_map..FilterMap$LT$I$C$F$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN4core3ptr78drop_in_place$LT$alloc..vec..Vec$LT$rcc_rtl..declarations..Declaration$GT$$GT$*
+  .text._ZN9rcc_lower5debug12declarations*
+  .text._ZN9rcc_lower5debug43_$LT$impl$u20$rcc_lower..body..Lowering$GT$*
+  .text._ZN9rcc_lower5debug5types45_$LT$impl$u20$rcc_lower..symbols..Symbols$GT$11source_type*
+  .text._ZN9rcc_lower5debug5types45_$LT$impl$u20$rcc_lower..symbols..Symbols$GT$13function_type*
+  .text._ZN9rcc_lower5debug5types45_$LT$impl$u20$rcc_lower..symbols..Symbols$GT$16type_declaration*
+  .text._ZN9rcc_lower5debug5types45_$LT$impl$u20$rcc_lower..symbols..Symbols$GT$5array*
+  .text._ZN9rcc_lower5debug5types45_$LT$impl$u20$rcc_lower..symbols..Symbols$GT$5typed*
+  .text._ZN9rcc_lower5debug5types45_$LT$impl$u20$rcc_lower..symbols..Symbols$GT$6record*
+  .text._ZN9rcc_lower5debug5types45_$LT$impl$u20$rcc_lower..symbols..Symbols$GT$8encoding*
+)
+*rcc_preprocess-*(
+  .text._ZN100_$LT$core..iter..adapters..take..Take$LT$I$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
+  .text._ZN6memchr*
+)
+*rcc_regalloc-*(
+  .text._ZN4core3ptr103drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$rcc_rtl..debug..FunctionDebug$GT$$GT$$GT$*
+)
+*rcc_rtl-*(
+  .text._ZN4core3ptr103drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$rcc_rtl..debug..FunctionDebug$GT$$GT$$GT$*
+  .text._ZN7rcc_rtl12declarations*
+  .text._ZN7rcc_rtl5debug*
+)
+}
+} INSERT BEFORE .text;
