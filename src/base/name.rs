@@ -16,14 +16,16 @@ pub struct Name(pub(crate) u32);
 
 const CHUNK_SIZE: usize = 64 << 10;
 
-/// How much of a text the table holds itself. Most names are no longer, and are found without a look at their text.
+/// Few files have more, with all their headers.
+const USUAL_NAMES: usize = 7000;
+
+/// How much of a text is kept beside its address. Most names are no longer, and are found without following that.
 const HEAD_BYTES: usize = 16;
 
-/// The start of a text, padded with zeros, and its whole length.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The start of a text, padded with zeros.
+#[derive(Clone, Copy)]
 struct Key {
     head: (u64, u64),
-    length: u32,
 }
 
 impl Key {
@@ -36,7 +38,7 @@ impl Key {
             padded
         });
         let head = u128::from_le_bytes(head) & (u128::MAX >> (8 * (HEAD_BYTES - length.min(HEAD_BYTES))));
-        Key { head: (head as u64, (head >> 64) as u64), length: length as u32 }
+        Key { head: (head as u64, (head >> 64) as u64) }
     }
 
     #[inline]
@@ -49,15 +51,20 @@ impl Key {
 }
 
 struct Interner {
-    table: HashTable<((u64, u64), u32, Name)>,
-    texts: Vec<&'static [u8]>,
+    table: HashTable<Name>,
+    /// By name: the head of its text, and the whole.
+    texts: Vec<((u64, u64), &'static [u8])>,
     unused: &'static mut [u8],
 }
 
 thread_local! {
     static INTERNER: RefCell<Interner> = RefCell::new(Interner {
-        table: HashTable::with_capacity(7000),
-        texts: vec![b""],
+        table: HashTable::with_capacity(USUAL_NAMES),
+        texts: {
+            let mut texts = Vec::with_capacity(USUAL_NAMES);
+            texts.push(((0, 0), &b""[..]));
+            texts
+        },
         unused: &mut [],
     });
 }
@@ -66,11 +73,12 @@ impl Interner {
     #[inline]
     fn intern(&mut self, key: Key, text: &[u8]) -> Name {
         let hash = key.hash(text);
-        let found = self.table.find(hash, |&(head, length, name)| {
-            Key { head, length } == key && (text.len() <= HEAD_BYTES || self.texts[name.index()] == text)
+        let found = self.table.find(hash, |name| {
+            let (head, whole) = self.texts[name.index()];
+            head == key.head && whole.len() == text.len() && (text.len() <= HEAD_BYTES || whole == text)
         });
         match found {
-            Some(&(_, _, name)) => name,
+            Some(&name) => name,
             None => self.add(key, hash, text),
         }
     }
@@ -84,9 +92,12 @@ impl Interner {
         stored.copy_from_slice(text);
         self.unused = rest;
         let name = Name(self.texts.len() as u32);
-        self.texts.push(stored);
-        let hash_of = |&(head, length, name): &(_, _, Name)| Key { head, length }.hash(self.texts[name.index()]);
-        self.table.insert_unique(hash, (key.head, key.length, name), hash_of);
+        self.texts.push((key.head, stored));
+        let hash_of = |name: &Name| {
+            let (head, text) = self.texts[name.index()];
+            Key { head }.hash(text)
+        };
+        self.table.insert_unique(hash, name, hash_of);
         name
     }
 }
@@ -111,7 +122,7 @@ impl Name {
     }
 
     pub fn as_bytes(self) -> &'static [u8] {
-        INTERNER.with_borrow(|interner| interner.texts[self.index()])
+        INTERNER.with_borrow(|interner| interner.texts[self.index()].1)
     }
 
     /// The text up to its first byte that is not UTF-8, which only a literal can hold.

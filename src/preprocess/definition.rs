@@ -64,7 +64,7 @@ impl<'a> Preprocessor<'a> {
         let (first_parameter, first_item) = (self.macros.parameters.len(), self.macros.items.len());
         let may_wait =
             previous.is_none() && !self.lists_definitions && !self.lists_only_names && self.poisoned.is_empty();
-        let wait = |this: &mut Self| if may_wait { this.lexer.skip_plain_body() } else { None };
+        let wait = |this: &mut Self| if may_wait { this.lexer.skip_plain_body(&mut this.unread_bodies) } else { None };
         let (mut form, mut first, mut unread) = (Form::Object, None, wait(self));
         if unread.is_none() {
             let token = self.source_token();
@@ -76,25 +76,27 @@ impl<'a> Preprocessor<'a> {
                 first = Some(token);
             }
         }
-        let mut first = first.unwrap_or_else(|| self.source_token());
-        first.set_spacing(0);
-        let header = Header { form, first_parameter, parameter_count: self.macros.parameters.len() - first_parameter };
-        let end = self.replacement_list(first, header, false)?;
-        let definition = Macro {
+        let end = if unread.is_some() {
+            self.lexer.location()
+        } else {
+            let mut first = first.unwrap_or_else(|| self.source_token());
+            first.set_spacing(0);
+            let parameter_count = self.macros.parameters.len() - first_parameter;
+            self.replacement_list(first, Header { form, first_parameter, parameter_count }, false)?.location
+        };
+        let id = self.macros.define(Macro {
             name: name.text,
             location: name.location,
             form,
             is_active: false,
             parameters: first_parameter as u32..self.macros.parameters.len() as u32,
             body: first_item as u32..self.macros.items.len() as u32,
-            unread: unread.is_some().then_some(self.unread_bodies.len() as u32),
-            extent: end.location.offset_from(name.location) as u32,
-        };
-        self.unread_bodies.extend(unread);
+            unread,
+            extent: end.offset_from(name.location) as u32,
+        });
         if let Some(previous) = previous {
-            self.check_redefinition(previous, &definition);
+            self.check_redefinition(previous, &self.macros[id]);
         }
-        let id = self.macros.define(definition);
         if self.lists_only_names {
             self.echo(name.location, [b"#define ", name.spelling()].concat());
         } else if self.lists_definitions {

@@ -60,6 +60,12 @@ pub(crate) struct Expander {
 }
 
 impl Expander {
+    /// Whether the next token is the file's, just as it stands there.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.frames.is_empty() && self.pending.is_empty() && self.embedding.is_none() && self.carried_spacing == 0
+    }
+
     /// Whether the last token read came from a macro.
     #[inline]
     pub fn is_in_macro(&self) -> bool {
@@ -103,16 +109,22 @@ impl Preprocessor<'_> {
     #[inline(always)]
     pub(crate) fn expanded_in_line(&mut self) -> PackedToken {
         loop {
-            let mut token = self.unexpanded_token();
-            token.flags |= std::mem::take(&mut self.expander.carried_spacing);
-            if token.kind != TokenKind::Identifier || token.has(Token::NEVER_EXPANDS) {
-                return token.packed();
-            }
-            let Some(id) = self.macros.find(token.text) else { return token.packed() };
-            if let Some(result) = self.expand(id, token.packed()) {
-                return result.packed();
+            let token = self.unexpanded_token();
+            if let Some(token) = self.unless_replaced(token) {
+                return token;
             }
         }
+    }
+
+    /// There is no token if this one names a macro, whose replacement is then pending.
+    #[inline(always)]
+    pub(crate) fn unless_replaced(&mut self, mut token: Token) -> Option<PackedToken> {
+        token.flags |= std::mem::take(&mut self.expander.carried_spacing);
+        if token.kind != TokenKind::Identifier || token.has(Token::NEVER_EXPANDS) {
+            return Some(token.packed());
+        }
+        let Some(id) = self.macros.find(token.text) else { return Some(token.packed()) };
+        self.expand(id, token.packed()).map(Token::packed)
     }
 
     #[inline(always)]
@@ -241,6 +253,9 @@ impl Preprocessor<'_> {
 
     /// Reads from the opening parenthesis to the closing one, and says whether there was one.
     fn collect_arguments(&mut self, variable: Option<u16>) -> bool {
+        if self.collect_pending_arguments(variable) {
+            return true;
+        }
         self.unexpanded_token();
         let (mut start, mut index, mut depth) = (self.expander.workspace.len(), 0, 0);
         loop {
@@ -277,6 +292,46 @@ impl Preprocessor<'_> {
             }
             (start, index) = (expander.workspace.len(), index + 1);
         }
+    }
+
+    /// Does the same more quickly, if the whole list is in the innermost macro's replacement, so that no macro ends on the way.
+    fn collect_pending_arguments(&mut self, variable: Option<u16>) -> bool {
+        let expander = &mut self.expander;
+        let floor = expander.frames.last().map_or(0, |frame| frame.floor);
+        let Some([list @ .., _opener]) = expander.pending.get(floor..) else { return false };
+        let (base, first_argument) = (expander.workspace.len(), expander.arguments.len());
+        let most_commas = variable.map_or(usize::MAX, usize::from);
+        let (mut start, mut depth, mut spacing) = (base, 0, expander.carried_spacing);
+        for (height, &(mut token)) in list.iter().enumerate().rev() {
+            token.flags |= std::mem::take(&mut spacing);
+            match token.kind {
+                TokenKind::Identifier if self.macros.find(token.text).is_some_and(|id| self.macros[id].is_active) => {
+                    token.flags |= Token::NEVER_EXPANDS;
+                }
+                TokenKind::End | TokenKind::Pragma => break,
+                TokenKind::LeftParenthesis => depth += 1,
+                TokenKind::RightParenthesis if depth > 0 => depth -= 1,
+                TokenKind::RightParenthesis => {
+                    expander.arguments.push(Argument { written: start..expander.workspace.len(), expanded: None });
+                    expander.pending.truncate(floor + height);
+                    expander.carried_spacing = 0;
+                    return true;
+                }
+                TokenKind::Comma if depth == 0 && expander.arguments.len() - first_argument < most_commas => {
+                    expander.arguments.push(Argument { written: start..expander.workspace.len(), expanded: None });
+                    start = expander.workspace.len();
+                    continue;
+                }
+                _ => {}
+            }
+            if token.has(Token::STARTS_LINE) {
+                token.set_spacing(Token::SPACE_BEFORE);
+            }
+            expander.workspace.push(token);
+        }
+        expander.workspace.truncate(base);
+        expander.arguments.truncate(first_argument);
+        false
     }
 
     fn hoist_pragma(&mut self, mut token: Token) {
@@ -367,13 +422,17 @@ impl Preprocessor<'_> {
         self.expander.arguments[invocation.first_argument + usize::from(index)].written.clone()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn expanded_argument(&mut self, index: u16, invocation: &Invocation) -> Expanded {
         let slot = invocation.first_argument + usize::from(index);
-        if let Some(expanded) = &self.expander.arguments[slot].expanded {
-            return expanded.clone();
+        if self.expander.arguments[slot].expanded.is_none() {
+            self.expand_argument(slot, invocation);
         }
-        let written = self.written_argument(index, invocation);
+        self.expander.arguments[slot].expanded.clone().unwrap_or_default()
+    }
+
+    fn expand_argument(&mut self, slot: usize, invocation: &Invocation) {
+        let written = self.expander.arguments[slot].written.clone();
         let has_macros =
             self.expander.workspace[written.clone()].iter().any(|token| self.macros.find(token.text).is_some());
         let expanded = if has_macros {
@@ -381,8 +440,7 @@ impl Preprocessor<'_> {
         } else {
             Expanded { tokens: written, ..Expanded::default() }
         };
-        self.expander.arguments[slot].expanded = Some(expanded.clone());
-        expanded
+        self.expander.arguments[slot].expanded = Some(expanded);
     }
 
     fn expand_in_isolation(&mut self, written: Range<usize>, name: Token) -> Expanded {

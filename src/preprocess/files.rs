@@ -157,11 +157,14 @@ pub(crate) fn joined(directory: &[u8], name: &[u8]) -> Vec<u8> {
     [directory, separator, name].concat()
 }
 
+/// Room for this much costs less than asking the system for a file's size.
+const USUAL_FILE_BYTES: usize = 120 << 10;
+
 /// Reads at most `most` bytes of a file. A directory counts as missing.
 pub(crate) fn read(path: &[u8], most: u64) -> io::Result<Option<Vec<u8>>> {
     let read = || {
         let file = File::open(as_path(path))?;
-        let mut bytes = Vec::with_capacity(file.metadata()?.len().min(most) as usize + 1);
+        let mut bytes = Vec::with_capacity(USUAL_FILE_BYTES);
         file.take(most).read_to_end(&mut bytes).map(|_| bytes)
     };
     match read() {
@@ -173,10 +176,15 @@ pub(crate) fn read(path: &[u8], most: u64) -> io::Result<Option<Vec<u8>>> {
     }
 }
 
+/// A few standard headers, and a few directories to seek them in, make about this many.
+const USUAL_PATHS: usize = 800;
+
 pub(crate) struct Files {
     pub all: Vec<SourceFile>,
     by_path: FxHashMap<Vec<u8>, Option<usize>>,
     absent_folders: FxHashMap<Vec<u8>, bool>,
+    /// What a name has led to, from each starting place in the path. Headers include the same few again and again.
+    searches: FxHashMap<(Name, usize), Option<Found>>,
     /// The files that hold `#pragma once`.
     pub once_only: Vec<usize>,
     trigraphs: bool,
@@ -190,7 +198,8 @@ impl Files {
             runtime_files: options.runtime_files,
             builtins: options.builtins.clone(),
             all: Vec::new(),
-            by_path: FxHashMap::default(),
+            by_path: FxHashMap::with_capacity_and_hasher(USUAL_PATHS, Default::default()),
+            searches: FxHashMap::default(),
             absent_folders: FxHashMap::default(),
             once_only: Vec::new(),
             trigraphs: options.replaces_trigraphs(),
@@ -204,8 +213,14 @@ impl Files {
     }
 
     pub fn find(&mut self, path: &SearchPath, search: Search, name: &[u8]) -> io::Result<Option<Found>> {
+        let key = search.nearby.is_none().then(|| (Name::from_bytes(name), search.first_directory));
+        if let Some(&found) = key.and_then(|key| self.searches.get(&key)) {
+            return Ok(found);
+        }
         let found = search.run(path, name, |directory| self.load(directory, name))?;
-        Ok(found.map(|(file, next_directory, is_system)| Found { file, next_directory, is_system }))
+        let found = found.map(|(file, next_directory, is_system)| Found { file, next_directory, is_system });
+        self.searches.extend(key.map(|key| (key, found)));
+        Ok(found)
     }
 
     /// A `.gch` file stands in for a header that is itself nowhere on the path.

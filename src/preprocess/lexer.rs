@@ -9,7 +9,7 @@ use rcc_base::{Diagnostics, Location, Name, Warning};
 
 use crate::recent::{LONGEST_WORD, RecentWords};
 use crate::runs::{blank_length, plain_body_length, plain_length, word_length};
-use crate::scan::{KIND_BY_FIRST_BYTE, Scanned, Syntax, may_continue_word, scan};
+use crate::scan::{KIND_BY_FIRST_BYTE, Scanned, Syntax, common_mark, may_continue_word, scan};
 use crate::{PackedToken, Token, TokenKind, text};
 
 #[derive(Clone)]
@@ -64,10 +64,10 @@ impl<'a> Lexer<'a> {
         self.next_packed().unpacked()
     }
 
-    /// Most tokens are a lone mark or a short word, at the start of a line or after one space or none. These small functions
-    /// read those, and need few registers. They leave all else to [`Lexer::any_token`].
+    /// Most tokens are a mark, a word or a short number, at the start of a line or after one space or none. These small
+    /// functions read those, and need few registers. They leave all else to [`Lexer::any_token`].
     #[inline(never)]
-    fn next_packed(&mut self) -> PackedToken {
+    pub fn next_packed(&mut self) -> PackedToken {
         let Some(&[first, second]) = self.text[self.position..].first_chunk() else { return self.any_token() };
         if self.position == 0 {
             return self.any_token();
@@ -94,8 +94,9 @@ impl<'a> Lexer<'a> {
     #[inline(always)]
     fn usual_token(&mut self, first: u8, position: usize, flags: u8) -> PackedToken {
         match KIND_BY_FIRST_BYTE[usize::from(first)] {
-            TokenKind::Other => self.any_token(),
+            TokenKind::Other => self.mark(position, flags),
             TokenKind::Identifier => self.word(position, flags),
+            TokenKind::Number => self.number(position, flags),
             kind => {
                 self.position = position + 1;
                 Token { kind, flags, text: Name::EMPTY, location: self.start.advanced(position) }.packed()
@@ -104,14 +105,46 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline(never)]
+    fn mark(&mut self, position: usize, flags: u8) -> PackedToken {
+        let start = self.text[position..].first_chunk();
+        let Some((kind, length)) = start.and_then(|&start| common_mark(start)) else { return self.any_token() };
+        self.position = position + length;
+        Token { kind, flags, text: Name::EMPTY, location: self.start.advanced(position) }.packed()
+    }
+
+    #[inline(never)]
     fn word(&mut self, position: usize, flags: u8) -> PackedToken {
+        self.short_run(TokenKind::Identifier, position, flags, may_continue_word)
+    }
+
+    #[inline(never)]
+    fn number(&mut self, position: usize, flags: u8) -> PackedToken {
+        self.short_run(TokenKind::Number, position, flags, |byte| may_continue_word(byte) || b".+-".contains(&byte))
+    }
+
+    #[inline(always)]
+    fn short_run(&mut self, kind: TokenKind, position: usize, flags: u8, may_go_on: fn(u8) -> bool) -> PackedToken {
         let Some(start) = self.text[position..].first_chunk::<LONGEST_WORD>() else { return self.any_token() };
         let length = word_length(start);
-        if start.get(length).copied().is_none_or(may_continue_word) {
-            return self.any_token();
+        match start.get(length) {
+            None if kind == TokenKind::Identifier => return self.long_word(position, flags),
+            Some(&next) if !may_go_on(next) => {}
+            _ => return self.any_token(),
         }
         self.position = position + length;
         let (text, location) = (self.recent_words.name(start, length), self.start.advanced(position));
+        Token { kind, flags, text, location }.packed()
+    }
+
+    #[inline(never)]
+    fn long_word(&mut self, position: usize, flags: u8) -> PackedToken {
+        let rest = &self.text[position..];
+        let length = LONGEST_WORD + word_length(&rest[LONGEST_WORD..]);
+        if rest.get(length).copied().is_none_or(may_continue_word) {
+            return self.any_token();
+        }
+        self.position = position + length;
+        let (text, location) = (Name::from_start(rest, length), self.start.advanced(position));
         Token { kind: TokenKind::Identifier, flags, text, location }.packed()
     }
 
@@ -319,7 +352,14 @@ impl<'a> Lexer<'a> {
     }
 
     /// Moves to the newline that ends this line, minding only comments, quotes and splices.
+    #[inline]
     pub fn skip_line(&mut self) {
+        if self.text.get(self.position) != Some(&b'\n') {
+            self.skip_rest_of_line();
+        }
+    }
+
+    fn skip_rest_of_line(&mut self) {
         let text = &*self.text;
         let mut position = self.position;
         let mut quote = None;
@@ -344,8 +384,8 @@ impl<'a> Lexer<'a> {
     }
 
     /// If a space comes next, and then the body of a macro in which nothing could be wrong, moves to the end of the line.
-    /// It returns a lexer that is still before the body.
-    pub fn skip_plain_body(&mut self) -> Option<Lexer<'a>> {
+    /// It adds to `bodies` a lexer that is still before the body, and returns the index of that.
+    pub fn skip_plain_body(&mut self, bodies: &mut Vec<Lexer<'a>>) -> Option<u32> {
         let (text, mut position) = (&*self.text, self.position);
         if !matches!(text.get(position), Some(b' ' | b'\t')) {
             return None;
@@ -363,9 +403,9 @@ impl<'a> Lexer<'a> {
                 _ => return None,
             };
         }
-        let before = self.clone();
+        bodies.push(self.clone());
         self.position = position;
-        Some(before)
+        Some(bodies.len() as u32 - 1)
     }
 
     /// Passes over lines up to the next directive, and reads its `#`. Returns false at the end of the file.

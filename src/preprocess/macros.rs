@@ -65,7 +65,9 @@ pub(crate) struct Macro {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct MacroId(u32);
 
-#[derive(Default)]
+/// The predefined macros and those of a few standard headers are about this many.
+pub(crate) const USUAL_MACROS: usize = 1500;
+
 pub(crate) struct Macros {
     /// By name: one more than the index of its macro, or 0.
     bindings: Vec<u32>,
@@ -88,6 +90,11 @@ pub(crate) fn widened(range: &Range<u32>) -> Range<usize> {
 }
 
 impl Macros {
+    pub fn new() -> Macros {
+        let (definitions, items) = (Vec::with_capacity(USUAL_MACROS), Vec::with_capacity(USUAL_MACROS));
+        Macros { bindings: Vec::new(), definitions, parameters: Vec::new(), items }
+    }
+
     #[inline]
     pub fn find(&self, name: Name) -> Option<MacroId> {
         self.bindings.get(name.index())?.checked_sub(1).map(MacroId)
@@ -100,10 +107,11 @@ impl Macros {
         self.bindings[name.index()] = id.map_or(0, |id| id.0 + 1);
     }
 
+    #[inline(always)]
     pub fn define(&mut self, definition: Macro) -> MacroId {
-        let id = MacroId(self.definitions.len() as u32);
-        self.bind(definition.name, Some(id));
+        let (id, name) = (MacroId(self.definitions.len() as u32), definition.name);
         self.definitions.push(definition);
+        self.bind(name, Some(id));
         id
     }
 

@@ -11,7 +11,7 @@ use crate::expand::Expander;
 use crate::files::Files;
 use crate::include::OpenFile;
 use crate::lexer::Lexer;
-use crate::macros::{MacroId, Macros};
+use crate::macros::{MacroId, Macros, USUAL_MACROS};
 use crate::print::Event;
 use crate::scan::{Syntax, extended_character};
 use crate::{Dependency, Language, Options, PackedToken, Token, TokenKind, TokenSource, text};
@@ -92,8 +92,8 @@ impl<'a> Preprocessor<'a> {
             forced_includes: VecDeque::new(),
             dependencies: Vec::new(),
             conditionals: Vec::new(),
-            macros: Macros::default(),
-            unread_bodies: Vec::new(),
+            macros: Macros::new(),
+            unread_bodies: Vec::with_capacity(USUAL_MACROS),
             expander: Expander::default(),
             pushed_macros: Vec::new(),
             poisoned: FxHashSet::default(),
@@ -138,6 +138,11 @@ impl<'a> Preprocessor<'a> {
             return self.embedded_token();
         }
         let token = self.source_token();
+        self.past_directives(token)
+    }
+
+    #[inline(always)]
+    fn past_directives(&mut self, token: Token) -> Token {
         let is_plain = !matches!(token.kind, TokenKind::Hash | TokenKind::End) && !self.diagnostics.has_stopped();
         if is_plain { token } else { self.after_directives(token.packed()).unpacked() }
     }
@@ -229,13 +234,42 @@ impl TokenSource for Preprocessor<'_> {
         self.expander.embedding.as_mut().map_or_else(Vec::new, |embedding| embedding.take(most))
     }
 
+    /// Most tokens come straight from a file. This reads those, and needs few registers.
     fn next_token(&mut self) -> PackedToken {
-        let token = self.expanded_in_line();
-        if self.has_policy_in_macro || token.is(TokenKind::Other) { self.unusual_token(token) } else { token }
+        if !self.expander.is_idle() || self.has_policy_in_macro || !self.poisoned.is_empty() {
+            return self.any_token();
+        }
+        let token = self.lexer.next_packed();
+        let is_special = token.is(TokenKind::Hash) || token.is(TokenKind::End) || token.is(TokenKind::Other);
+        if is_special || self.macros.find(token.text()).is_some() || self.diagnostics.has_stopped() {
+            return self.token_from(token);
+        }
+        token
     }
 }
 
 impl Preprocessor<'_> {
+    #[inline(never)]
+    fn any_token(&mut self) -> PackedToken {
+        let token = self.expanded_in_line();
+        self.checked(token)
+    }
+
+    /// The next token, where the lexer has just read `first`.
+    #[inline(never)]
+    fn token_from(&mut self, first: PackedToken) -> PackedToken {
+        let first = self.past_directives(first.unpacked());
+        match self.unless_replaced(first) {
+            Some(token) => self.checked(token),
+            None => self.any_token(),
+        }
+    }
+
+    #[inline(always)]
+    fn checked(&mut self, token: PackedToken) -> PackedToken {
+        if self.has_policy_in_macro || token.is(TokenKind::Other) { self.unusual_token(token) } else { token }
+    }
+
     #[cold]
     #[inline(never)]
     fn unusual_token(&mut self, token: PackedToken) -> PackedToken {

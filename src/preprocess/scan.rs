@@ -97,7 +97,7 @@ static IS_WORD_BYTE: [bool; 256] = {
     table
 };
 
-/// `Identifier` for what starts a word, the kind of a mark that starts nothing longer, and otherwise `Other`.
+/// `Identifier` or `Number` for what starts one, the kind of a mark that starts nothing longer, and otherwise `Other`.
 pub(crate) static KIND_BY_FIRST_BYTE: [TokenKind; 256] = {
     use TokenKind::*;
     let mut table = [Other; 256];
@@ -105,6 +105,7 @@ pub(crate) static KIND_BY_FIRST_BYTE: [TokenKind; 256] = {
     while byte < 128 {
         table[byte as usize] = match byte {
             b'a'..=b'z' | b'A'..=b'Z' | b'_' => Identifier,
+            b'0'..=b'9' => Number,
             b'(' => LeftParenthesis,
             b')' => RightParenthesis,
             b'[' => LeftBracket,
@@ -121,6 +122,41 @@ pub(crate) static KIND_BY_FIRST_BYTE: [TokenKind; 256] = {
     }
     table
 };
+
+/// The mark that `text` starts with, and its length, if it is a common one and what follows cannot belong to it.
+#[inline(always)]
+pub(crate) fn common_mark(text: [u8; 3]) -> Option<(TokenKind, usize)> {
+    use TokenKind::*;
+    static ALONE: [TokenKind; 256] = {
+        let mut table = [Other; 256];
+        let marks = *b"*=+-&|<>!^/:.#";
+        let kinds = [Star, Equal, Plus, Minus, Ampersand, Bar, Less, Greater, Bang, Caret, Slash, Colon, Dot, Hash];
+        let mut index = 0;
+        while index < marks.len() {
+            table[marks[index] as usize] = kinds[index];
+            index += 1;
+        }
+        table
+    };
+    let [first, second, third] = text;
+    let (kind, next) = (ALONE[usize::from(first)], KIND_BY_FIRST_BYTE[usize::from(second)]);
+    if next != Other || second == b' ' {
+        return (kind != Other && (kind, next) != (Dot, Number)).then_some((kind, 1));
+    }
+    let kind = match &[first, second] {
+        b"->" => Arrow,
+        b"==" => EqualEqual,
+        b"!=" => BangEqual,
+        b"&&" => AmpersandAmpersand,
+        b"||" => BarBar,
+        b"++" => PlusPlus,
+        b"+=" => PlusEqual,
+        b">>" if third == b' ' => ShiftRight,
+        b"<<" if third == b' ' => ShiftLeft,
+        _ => return None,
+    };
+    Some((kind, 2))
+}
 
 /// Whether this byte, after a run of letters, digits and underscores, may belong to the same token.
 #[inline]
@@ -298,4 +334,32 @@ fn is_allowed_in_identifier(character: char) -> bool {
 /// C17 D.2: these may not start an identifier.
 fn is_combining(character: char) -> bool {
     matches!(u32::from(character), 0x300..=0x36f | 0x1dc0..=0x1dff | 0x20d0..=0x20ff | 0xfe20..=0xfe2f)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn common_marks_are_what_the_whole_grammar_finds() {
+        let syntax = Syntax {
+            line_comments: true,
+            raw_strings: true,
+            dollars: true,
+            digraphs: true,
+            c99: true,
+            unicode_literals: true,
+            c23: true,
+        };
+        let mut found = 0;
+        for text in (0..1 << 21).map(|bits: u32| [0, 7, 14].map(|shift| (bits >> shift & 0x7f) as u8)) {
+            let Some((kind, length)) = common_mark(text) else { continue };
+            let scanned = scan(&text, syntax);
+            assert_eq!((kind, length, 0), (scanned.kind, scanned.length, scanned.flags), "{text:?}");
+            // Neither a comment nor a splice may be mistaken for the end of a mark.
+            assert!(!matches!(text, [b'/', b'/' | b'*', _] | [_, b'\\', _]), "{text:?}");
+            found += 1;
+        }
+        assert!(found > 0);
+    }
 }

@@ -89,11 +89,13 @@ impl Preprocessor<'_> {
         (0, 0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn append_argument(&mut self, tokens: Range<usize>) {
         // A short body may use a long argument many times, so the limit is checked before the copy is made.
         let height = self.expander.workspace.len();
-        if height <= limits::EXPANSION_TOKENS || self.charge(height) {
+        if tokens.len() == 1 {
+            self.expander.workspace.push(self.expander.workspace[tokens.start]);
+        } else if height <= limits::EXPANSION_TOKENS || self.charge(height) {
             self.expander.workspace.extend_from_within(tokens);
         }
     }

@@ -27,6 +27,11 @@ impl PackedToken {
     }
 
     #[inline]
+    pub(crate) fn text(self) -> Name {
+        self.0.parts().0
+    }
+
+    #[inline]
     pub fn unpacked(self) -> Token {
         let ((text, location), [kind, flags]) = (self.0.parts(), self.1.to_le_bytes());
         Token { kind: TokenKind::ALL[usize::from(kind)], flags, text, location }
