@@ -4,7 +4,7 @@ use ::object::elf;
 use rcc_base::{Diagnostics, Name};
 use rcc_machine::{Abi, Flow, Isa, OpcodeId, RegisterSet, Role, Target, TargetMachine};
 
-use crate::encoder::{Misfit, Piece};
+use crate::encoder::{Misfit, Reference};
 use crate::object::{
     ARCH_TAG, AttributeValue, Branch, Definition, FixupKind, FragmentKind, Listing, Object, Place, Site, SymbolId,
     Value,
@@ -190,10 +190,19 @@ impl<'m> Assembler<'m> {
                 Operand::Address(address) => Some((index, *address)),
                 _ => None,
             });
-            if addresses.all(|(index, address)| settings.refer(object, &piece, index, address, start, site)) {
+            let reference = |index| Reference { encoded: piece.encoded, short: piece.short, index };
+            if addresses.all(|(index, address)| settings.refer(object, reference(index), address, start, site)) {
                 object.put(piece.encoded.word, settings.encoder.machine[piece.encoded.opcode].size);
             }
         })
+    }
+
+    pub fn referring_instruction(&mut self, reference: Reference, address: Address) {
+        let (settings, object) = (&self.settings, &mut self.object);
+        object.begin_code(settings.mapping);
+        if settings.refer(object, reference, address, object.here(), Site::default()) {
+            object.put(reference.encoded.word, settings.encoder.machine[reference.encoded.opcode].size);
+        }
     }
 
     pub fn raw_instruction(&mut self, word: u64, size: u8) {
@@ -233,26 +242,25 @@ impl Settings<'_> {
     fn refer(
         &self,
         object: &mut Object<'_>,
-        piece: &Piece<'_>,
-        index: usize,
+        Reference { encoded, short, index }: Reference,
         address: Address,
         start: Place,
         site: Site,
     ) -> bool {
-        let (machine, encoded) = (&self.encoder.machine, piece.encoded);
+        let machine = &self.encoder.machine;
         let value = Value::symbol(object.symbol(address.symbol, start), address.addend);
         let opcode = &machine[encoded.opcode];
         let (operand, operator) = (&machine[opcode.operands][index], address.operator);
         if operator.is_none() && machine[operand.field].kind != rcc_machine::FieldKind::Integer {
-            let is_fixed = piece.short.is_none() && (self.is_exact || machine[opcode.effects].flow != Flow::Branch);
-            if let (Some(short), true) = (piece.short, self.is_exact) {
+            let is_fixed = short.is_none() && (self.is_exact || machine[opcode.effects].flow != Flow::Branch);
+            if let (Some(short), true) = (short, self.is_exact) {
                 object.fix(FixupKind::Target(short), value, site);
                 object.put(short.word, machine[short.opcode].size);
                 return false;
             }
             match is_fixed {
                 true => object.fix(FixupKind::Target(encoded), value, site),
-                false => object.fragment(FragmentKind::Branch(Branch::new(machine, encoded, piece.short, value)), site),
+                false => object.fragment(FragmentKind::Branch(Branch::new(machine, encoded, short, value)), site),
             }
             return is_fixed;
         }

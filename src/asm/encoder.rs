@@ -41,6 +41,16 @@ pub(crate) struct Piece<'a> {
     pub short: Option<Encoded>,
 }
 
+/// An instruction that has one address among its operands, and is encoded alike whatever the symbol and the addend.
+#[derive(Clone, Copy)]
+pub(crate) struct Reference {
+    pub encoded: Encoded,
+    /// As a [`Piece`]'s.
+    pub short: Option<Encoded>,
+    /// Which of the operands of `encoded` the address is.
+    pub index: usize,
+}
+
 /// No variant of an opcode is on and takes its operands.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Misfit;
@@ -72,6 +82,24 @@ impl<'m> Encoder<'m> {
         let mut note = |piece: Piece| {
             let has_address = piece.operands.iter().any(|operand| matches!(operand, Operand::Address(_)));
             (only, count) = ((!has_address).then_some(piece.encoded), count + 1);
+        };
+        self.lower(opcode, operands, &mut note).ok()?;
+        if count == 1 { only } else { None }
+    }
+
+    /// The encoding, if it is that of a single instruction which refers to `address` just as it is given, and to no other.
+    pub(crate) fn as_one_reference(
+        &self,
+        opcode: OpcodeId,
+        operands: &[Operand],
+        address: Address,
+    ) -> Option<Reference> {
+        let (mut only, mut count) = (None, 0);
+        let mut note = |piece: Piece| {
+            let addresses = piece.operands.iter().filter(|operand| matches!(operand, Operand::Address(_))).count();
+            let index = piece.operands.iter().position(|&operand| operand == Operand::Address(address));
+            only = index.map(|index| Reference { encoded: piece.encoded, short: piece.short, index });
+            count += addresses.max(1);
         };
         self.lower(opcode, operands, &mut note).ok()?;
         if count == 1 { only } else { None }

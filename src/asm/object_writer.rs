@@ -7,7 +7,7 @@ use rcc_machine::{OpcodeId, TargetMachine};
 
 use crate::aliases::Aliases;
 use crate::assembler::Assembler;
-use crate::encodings::Encodings;
+use crate::encodings::{Encodings, Key};
 use crate::object::{AttributeValue, Attributes, Definition, Pattern, Site, Value};
 use crate::{Address, Directive, InlineAsm, Label, Operand, Options, Stream, Symbol, instruction_text, text_writer};
 
@@ -145,6 +145,38 @@ impl<'m> ObjectWriter<'m> {
     }
 }
 
+impl ObjectWriter<'_> {
+    /// Its encoding is remembered under `key`, if it has one and comes to a single instruction.
+    #[inline(never)]
+    fn new_instruction(&mut self, opcode: OpcodeId, operands: &[Operand], key: Option<Key>) {
+        let encoder = &self.assembler.settings.encoder;
+        let alias = self.aliases.prefer(encoder, opcode, operands);
+        let (opcode, operands) = alias.as_ref().map_or((opcode, operands), |(alias, operands)| (*alias, operands));
+        if let Some(key) = key
+            && let Some(only) = encoder.as_one_instruction(opcode, operands)
+        {
+            let size = encoder.machine[only.opcode].size;
+            self.encodings.insert(key, only.word, size);
+            self.assembler.raw_instruction(only.word, size);
+        } else if self.assembler.instruction(opcode, operands, Site::default()).is_err() {
+            self.report_misfit(opcode, operands);
+        }
+    }
+
+    #[inline(never)]
+    fn instruction_with_address(&mut self, opcode: OpcodeId, operands: &[Operand], key: Key, address: Address) {
+        let encoder = &self.assembler.settings.encoder;
+        let encode = || match self.aliases.prefer(encoder, opcode, operands) {
+            Some((alias, operands)) => encoder.as_one_reference(alias, &operands, address),
+            None => encoder.as_one_reference(opcode, operands, address),
+        };
+        match self.encodings.reference(key, encode) {
+            Some(reference) => self.assembler.referring_instruction(reference, address),
+            None => self.new_instruction(opcode, operands, None),
+        }
+    }
+}
+
 impl Stream for ObjectWriter<'_> {
     fn new_labels(&mut self, count: usize) -> Label {
         self.assembler.object.symbols.new_labels(count)
@@ -163,21 +195,13 @@ impl Stream for ObjectWriter<'_> {
 
     fn instruction(&mut self, opcode: OpcodeId, operands: &[Operand]) {
         self.assembler.check_closed();
-        let key = Encodings::key(opcode, operands);
-        if let Some((word, size)) = key.and_then(|key| self.encodings.find(key)) {
-            return self.assembler.raw_instruction(word, size);
-        }
-        let encoder = &self.assembler.settings.encoder;
-        let alias = self.aliases.prefer(encoder, opcode, operands);
-        let (opcode, operands) = alias.as_ref().map_or((opcode, operands), |(alias, operands)| (*alias, operands));
-        if let Some(key) = key
-            && let Some(only) = encoder.as_one_instruction(opcode, operands)
-        {
-            let size = encoder.machine[only.opcode].size;
-            self.encodings.insert(key, only.word, size);
-            self.assembler.raw_instruction(only.word, size);
-        } else if self.assembler.instruction(opcode, operands, Site::default()).is_err() {
-            self.report_misfit(opcode, operands);
+        match Encodings::key(opcode, operands) {
+            Some((key, None)) => match self.encodings.find(key) {
+                Some((word, size)) => self.assembler.raw_instruction(word, size),
+                None => self.new_instruction(opcode, operands, Some(key)),
+            },
+            Some((key, Some(&address))) => self.instruction_with_address(opcode, operands, key, address),
+            None => self.new_instruction(opcode, operands, None),
         }
     }
 

@@ -42,8 +42,12 @@ impl<T> Arrange<T> for [T] {
     }
 }
 
+/// There are none if the items are in order already.
 #[inline(never)]
 fn sorted_positions(length: usize, compare: &mut dyn FnMut(usize, usize) -> Ordering) -> Vec<usize> {
+    if (1..length).all(|position| compare(position - 1, position).is_le()) {
+        return Vec::new();
+    }
     let mut order: Vec<usize> = (0..length).collect();
     order.sort_by(|&first, &second| compare(first, second));
     order

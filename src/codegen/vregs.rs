@@ -56,7 +56,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
 
 /// The slots whose addresses are operands.
 pub(crate) fn used_slots(function: &Function) -> SecondaryMap<Slot, bool> {
-    let mut is_used = SecondaryMap::new();
+    let mut is_used = rcc_rtl::side_table(function.slots.len());
     let mut note = |value: &Value| {
         if let ValueKind::Frame(slot, _) = function.kind(*value) {
             is_used[slot] = true;

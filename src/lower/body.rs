@@ -19,6 +19,8 @@ use crate::operation::Rvalue;
 use crate::sanitize::Sanitizing;
 use crate::symbols::Symbols;
 
+const USUAL_BLOCK_INSNS: usize = 12;
+
 pub struct Lowering<'a, 'f> {
     pub input: Input<'a>,
     pub unit: &'a TranslationUnit,
@@ -79,6 +81,8 @@ pub fn lower_function<'a>(
         convention.take_static_chain(word);
     }
     let mut function = Function::new(symbol, convention.signature.clone(), word);
+    // This is what the benchmark's programs end up with when they are not optimized.
+    function.expect_insns(body.expression_count * 5 / 8);
     function.calls_returns_twice = body.calls_returns_twice;
     (function.end, function.for_size) = (body.end, input.options.for_size);
     let (entry, limbo) = (function.entry(), function.new_block());
@@ -245,6 +249,7 @@ impl Lowering<'_, '_> {
         self.has_orphans |= self.predecessors[block] == 0;
         self.rtl.layout.push(block);
         self.rtl.block = block;
+        self.rtl[block].insns.reserve(USUAL_BLOCK_INSNS);
     }
 
     fn discard_unreachable_blocks(&mut self) {

@@ -1,5 +1,7 @@
 //! Lanes that are packed in an integer register, and loops that the hardware counts.
 
+use std::borrow::Cow;
+
 use crate::table::plain;
 use crate::{Guard, Id, Machine, Mode, Opcode, OpcodeId, Pattern, Register, Span, TargetMachine, Term};
 
@@ -65,7 +67,10 @@ impl TargetMachine<'_> {
 }
 
 /// A builtin's prototype, in which each `__attribute__((vector_size(N)))` has become the one word `__vectorN`.
-pub fn plain_prototype(prototype: &str) -> String {
+pub fn plain_prototype(prototype: &str) -> Cow<'_, str> {
+    if !prototype.contains("__") {
+        return prototype.into();
+    }
     let mut pieces = prototype.split("__attribute__");
     let mut plain = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
@@ -77,5 +82,5 @@ pub fn plain_prototype(prototype: &str) -> String {
             _ => plain += &format!("__attribute__{piece}"),
         }
     }
-    plain
+    plain.into()
 }

@@ -66,6 +66,9 @@ plain! {
 /// How many inner nodes a pattern may have.
 pub const MAX_PLACES: usize = 32;
 
+/// Counting through so few cases is quicker than halving them.
+const MOST_SCANNED_CASES: usize = 8;
+
 /// Why a pattern whose shape fits did not match.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Mismatch {
@@ -157,7 +160,13 @@ impl<S: Subject, F: FnMut(Id<Pattern>, Result<&[S::Node], Mismatch>)> Matcher<'_
         let machine = self.machine.machine;
         let code = self.subject.code(node);
         let cases = &machine[cases];
-        let first = cases.partition_point(|case| case.code < code);
+        let is_earlier = |case: &DecisionCase| case.code < code;
+        let is_short = cases.len() <= MOST_SCANNED_CASES;
+        let first = if is_short {
+            cases.iter().filter(|case| is_earlier(case)).count()
+        } else {
+            cases.partition_point(is_earlier)
+        };
         for case in cases[first..].iter().take_while(|case| case.code == code) {
             if !self.fits(case, node) {
                 continue;

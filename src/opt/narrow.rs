@@ -110,8 +110,16 @@ pub fn widen_loads(function: &mut Function, context: &mut Context) {
     if function.word_mode() != Mode::DI {
         return;
     }
+    let extends_load = |&insn: &Insn| {
+        matches!(function[insn].op, Op::Pure(Code::SignExtend | Code::ZeroExtend))
+            && function.definition(function[insn].argument(0)).is_some_and(|source| source.op == Op::Load)
+    };
+    let insns = function.layout.iter().flat_map(|&block| &function[block].insns).copied();
+    let insns: Vec<Insn> = insns.filter(extends_load).collect();
+    if insns.is_empty() {
+        return;
+    }
     let uses = use_counts(function);
-    let insns: Vec<Insn> = function.layout.iter().flat_map(|&block| &function[block].insns).copied().collect();
     for insn in insns {
         let Op::Pure(code @ (Code::SignExtend | Code::ZeroExtend)) = function[insn].op else { continue };
         let (wide, narrow) = (function[insn].result(), function[insn].argument(0));

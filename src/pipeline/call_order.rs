@@ -31,6 +31,9 @@ pub fn callees_first(module: &Module) -> Vec<Symbol> {
 
 fn direct_callees(module: &Module, caller: Symbol) -> Vec<Symbol> {
     let Some(function) = &module[caller].function else { return Vec::new() };
+    if function.calls.is_empty() {
+        return Vec::new();
+    }
     let insns = function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]);
     insns
         .filter(|insn| matches!(insn.op, Op::Call(_) | Op::TailCall(_)))

@@ -156,11 +156,11 @@ impl Allocator<'_> {
         self.now = now;
         builder.keep(insn);
         for &(index, value, register) in &read[..count] {
-            builder[insn].operands[index] = self.mover.value(builder, register);
+            builder[insn].operands[index] = builder.register(register);
             self.settle(builder, value, Role::Read);
         }
         if let Some((result, register)) = written {
-            builder[insn].operands[0] = self.mover.value(builder, register);
+            builder[insn].operands[0] = builder.register(register);
             self.hold(register, result);
             self.settle(builder, result, Role::Write);
         }
@@ -213,7 +213,7 @@ impl Allocator<'_> {
         self.mover.flush(builder, || self.occupied | claims.before | claims.after);
 
         for (operand, &register) in constraints.operands.iter().zip(&chosen) {
-            builder[insn].operands[operand.index as usize] = self.mover.value(builder, register);
+            builder[insn].operands[operand.index as usize] = builder.register(register);
             if operand.role != Role::Read {
                 self.hold(register, operand.value);
             }

@@ -64,8 +64,6 @@ pub struct Mover<'a> {
     /// Where a cycle's first value, and a borrowed register, wait when no register is free.
     cycle_slot: Option<Slot>,
     borrow_slot: Option<Slot>,
-    /// The value of each hard register, which saves hashing for every operand.
-    register_values: [Option<Value>; Register::LIMIT],
 }
 
 impl<'a> Mover<'a> {
@@ -77,13 +75,7 @@ impl<'a> Mover<'a> {
             writers: Vec::new(),
             cycle_slot: None,
             borrow_slot: None,
-            register_values: [None; Register::LIMIT],
         }
-    }
-
-    #[inline]
-    pub fn value(&mut self, function: &mut Function, register: Register) -> Value {
-        *self.register_values[register.index()].get_or_insert_with(|| function.register(register))
     }
 
     /// Adds a move to those that [`Mover::flush`] will make. Two with the same destination must move the same value.
@@ -216,7 +208,7 @@ impl<'a> Mover<'a> {
     /// Appends a move that one insn makes.
     pub fn emit(&mut self, builder: &mut Builder, step: Move) {
         let mut operand = |location| match location {
-            Location::Register(register) => self.value(builder, register),
+            Location::Register(register) => builder.register(register),
             Location::Slot(slot) => builder.frame_address(slot, 0),
         };
         let to = operand(step.to);

@@ -21,7 +21,7 @@ pub fn run(function: &mut Function, rules: &mut Rules) {
 }
 
 pub fn predecessor_counts(function: &Function) -> SecondaryMap<Block, u32> {
-    let mut counts = SecondaryMap::with_capacity(function.blocks.len());
+    let mut counts = rcc_rtl::side_table(function.blocks.len());
     function.layout.iter().flat_map(|&block| function.successors(block)).for_each(|target| counts[target] += 1);
     counts
 }

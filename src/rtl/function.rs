@@ -17,6 +17,9 @@ use crate::{
     SwitchData, SwitchId, Symbol, Value,
 };
 
+/// Even a long function seldom has more addresses than this, or more numbers.
+const USUAL_CONSTANTS: usize = 56;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum ValueKind {
     Result(Insn),
@@ -143,6 +146,8 @@ pub struct Function {
     kinds: PrimaryMap<Value, ValueKind>,
     modes: PrimaryMap<Value, Mode>,
     wide_bits: indexmap::IndexSet<u128, rustc_hash::FxBuildHasher>,
+    /// The constants of modes SI and DI, which are most of the interned values.
+    integers: [FxHashMap<i64, Value>; 2],
     interned: FxHashMap<(ValueKind, Mode), Value>,
     /// Those of the interned values that are asked for most.
     registers: Vec<Option<Value>>,
@@ -177,6 +182,7 @@ impl Function {
             kinds: PrimaryMap::new(),
             modes: PrimaryMap::new(),
             wide_bits: Default::default(),
+            integers: Default::default(),
             interned: FxHashMap::default(),
             latest_flow: RefCell::default(),
             zero: None,
@@ -189,6 +195,19 @@ impl Function {
             function.add_parameter(entry, function.signature.parameters[index].mode);
         }
         function
+    }
+
+    /// Makes room for about this many insns, and for what usually goes with them.
+    pub fn expect_insns(&mut self, count: usize) {
+        const INSNS_PER_BLOCK: usize = 6;
+        const INSNS_PER_CONSTANT: usize = 8;
+        self.insns.reserve(count);
+        self.kinds.reserve(count);
+        self.modes.reserve(count);
+        self.blocks.reserve(count / INSNS_PER_BLOCK);
+        self.interned.reserve((count / INSNS_PER_CONSTANT).min(USUAL_CONSTANTS));
+        self.integers[usize::from(self.word_mode == Mode::DI)]
+            .reserve((count / INSNS_PER_CONSTANT).min(USUAL_CONSTANTS));
     }
 
     /// The mode of an address.
@@ -240,9 +259,19 @@ impl Function {
     }
 
     pub fn intern(&mut self, kind: ValueKind, mode: Mode) -> Value {
+        if let (ValueKind::Integer(integer), Mode::SI | Mode::DI) = (kind, mode) {
+            return self.intern_integer(integer, mode);
+        }
         *self.interned.entry((kind, mode)).or_insert_with(|| {
             self.modes.push(mode);
             self.kinds.push(kind)
+        })
+    }
+
+    fn intern_integer(&mut self, integer: i64, mode: Mode) -> Value {
+        *self.integers[usize::from(mode == Mode::DI)].entry(integer).or_insert_with(|| {
+            self.modes.push(mode);
+            self.kinds.push(ValueKind::Integer(integer))
         })
     }
 
@@ -255,16 +284,19 @@ impl Function {
             }
             return self.zero.unwrap_or_default();
         }
-        self.constant_bits(mode, i128::from(value) as u128)
+        match mode {
+            Mode::SI | Mode::DI => self.intern_integer(mode.wrap(value), mode),
+            _ => self.constant_bits(mode, i128::from(value) as u128),
+        }
     }
 
     /// A constant of any mode, from its bits.
     pub fn constant_bits(&mut self, mode: Mode, bits: u128) -> Value {
-        let kind = match mode {
-            Mode::SI | Mode::DI => ValueKind::Integer(mode.wrap(bits as i64)),
-            _ => ValueKind::Bits(self.wide_bits.insert_full(bits & mode.mask()).0 as u32),
-        };
-        self.intern(kind, mode)
+        if matches!(mode, Mode::SI | Mode::DI) {
+            return self.intern_integer(mode.wrap(bits as i64), mode);
+        }
+        let index = self.wide_bits.insert_full(bits & mode.mask()).0;
+        self.intern(ValueKind::Bits(index as u32), mode)
     }
 
     pub fn symbol_address(&mut self, symbol: Symbol, offset: i64) -> Value {
@@ -278,9 +310,10 @@ impl Function {
     /// A hard register, in the word mode whatever it holds.
     #[inline]
     pub fn register(&mut self, register: Register) -> Value {
-        if let Some(&Some(value)) = self.registers.get(register.index()) {
-            return value;
-        }
+        if let Some(&Some(value)) = self.registers.get(register.index()) { value } else { self.new_register(register) }
+    }
+
+    fn new_register(&mut self, register: Register) -> Value {
         let value = self.intern(ValueKind::Register(register), self.word_mode);
         self.registers.resize(self.registers.len().max(register.index() + 1).next_multiple_of(32), None);
         *self.registers[register.index()].insert(value)
@@ -485,6 +518,7 @@ impl Function {
 
     /// Moves each slot for which `new_place` gives one to an offset within another.
     pub fn move_slots(&mut self, new_place: impl Fn(Slot) -> Option<(Slot, i64)>) {
+        self.interned.reserve(self.interned.len());
         for (value, kind) in &mut self.kinds {
             if let ValueKind::Frame(slot, offset) = *kind
                 && let Some((area, start)) = new_place(slot)

@@ -1,5 +1,6 @@
 //! Insns: an operation and its operands.
 
+use std::mem::discriminant;
 use std::ops::BitOr;
 
 use rcc_base::Location;
@@ -13,7 +14,8 @@ pub type Operands = SmallVec<[Value; 4]>;
 /// What an insn does. Each is shown as `results = arguments`.
 ///
 /// The last insn of a block, and no other, is a terminator. It names no blocks: the block's edges do.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, Eq, Hash, Debug)]
+#[allow(clippy::derived_hash_with_manual_eq)]
 pub enum Op {
     /// What [`Function::remove`](crate::Function::remove) leaves.
     Nop,
@@ -96,7 +98,43 @@ pub enum Op {
     Unreachable,
 }
 
+/// This means what the derived one would. That is too large to be inlined, and passes compare operations all the time.
+impl PartialEq for Op {
+    #[inline(always)]
+    fn eq(&self, other: &Op) -> bool {
+        match (self, other) {
+            (Op::Pure(own), Op::Pure(others)) => own == others,
+            _ => discriminant(self) == discriminant(other) && self.has_details_of(other),
+        }
+    }
+}
+
 impl Op {
+    /// `other` is the same variant.
+    fn has_details_of(&self, other: &Op) -> bool {
+        use Op::*;
+        match self {
+            Pure(own) | Strict(own) | Branch(own) => matches!(other, Pure(it) | Strict(it) | Branch(it) if it == own),
+            Atomic(own) => matches!(other, Atomic(it) if it == own),
+            Call(own) | TailCall(own) => matches!(other, Call(it) | TailCall(it) if it == own),
+            Asm(own) => matches!(other, Asm(it) if it == own),
+            ReadRegister(own) | WriteRegister(own) => {
+                matches!(other, ReadRegister(it) | WriteRegister(it) if it == own)
+            }
+            LifetimeStart(own) | LifetimeEnd(own) => matches!(other, LifetimeStart(it) | LifetimeEnd(it) if it == own),
+            ObjectSize(own) => matches!(other, ObjectSize(it) if it == own),
+            Machine(own, effects) => matches!(other, Machine(it, its) if (it, its) == (own, effects)),
+            Vector(own) => matches!(other, Vector(it) if it == own),
+            VectorLength(own) => matches!(other, VectorLength(it) if it == own),
+            VectorPart(own) => matches!(other, VectorPart(it) if it == own),
+            Placed(own) => matches!(other, Placed(it) if it == own),
+            Switch(own) | TableJump(own) => matches!(other, Switch(it) | TableJump(it) if it == own),
+            Nop | Opaque | ThreadAddress | Copy | Load | Store | BlockCopy | BlockSet | CompareAndSwap | Fence => true,
+            StackAllocate | StackSave | StackRestore | FrameAddress | ReturnAddress | IsConstant | VectorJoin => true,
+            Jump | IndirectJump | Return | Trap | Unreachable => true,
+        }
+    }
+
     /// The pattern, if there is one, that does an `Atomic` or a `CompareAndSwap` on memory of this mode. A byte or a halfword is
     /// changed through the word around it, under a mask where the operation could spoil its neighbours.
     pub fn atomic_pattern(self, machine: &TargetMachine, mode: Mode) -> Option<Id<Pattern>> {
@@ -340,5 +378,45 @@ impl SwitchData {
     pub fn edge_for(&self, value: i64) -> usize {
         let index = self.cases.partition_point(|case| case.high < value);
         self.cases.get(index).filter(|case| case.low <= value).map_or(0, |case| case.edge as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use cranelift_entity::EntityRef;
+
+    use super::*;
+
+    #[test]
+    fn operations_are_equal_only_with_equal_details() {
+        let with_details = |number: usize| {
+            let (code, register) = ([Code::Plus, Code::Minus][number], Register(number as u8));
+            [
+                Op::Pure(code),
+                Op::Strict(code),
+                Op::Branch(code),
+                Op::Atomic([AtomicOperation::Add, AtomicOperation::And][number]),
+                Op::Call(CallId::new(number)),
+                Op::TailCall(CallId::new(number)),
+                Op::Asm(AsmId::new(number)),
+                Op::ReadRegister(register),
+                Op::WriteRegister(register),
+                Op::LifetimeStart(Slot::new(number)),
+                Op::LifetimeEnd(Slot::new(number)),
+                Op::ObjectSize(SizeQuery::from_bits(number as u8)),
+                Op::Machine(InsnCode::new(number), Effects::NONE),
+                Op::Machine(InsnCode::new(2), Effects(number as u8)),
+                Op::VectorPart(number as u8),
+                Op::Switch(SwitchId::new(number)),
+                Op::TableJump(SwitchId::new(number)),
+                [Op::Load, Op::Store][number],
+            ]
+        };
+        let all = [with_details(0), with_details(1)].concat();
+        for (index, one) in all.iter().enumerate() {
+            all.iter()
+                .enumerate()
+                .for_each(|(place, other)| assert_eq!(one == other, index == place, "{one:?} {other:?}"));
+        }
     }
 }

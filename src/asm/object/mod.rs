@@ -318,9 +318,14 @@ impl<'m> Object<'m> {
     #[inline]
     pub fn begin_code(&mut self, mapping: Name) {
         if self.part().mapping != mapping {
-            self.raise_alignment(self.instruction_alignment());
-            self.set_mapping(mapping);
+            self.change_to_code(mapping);
         }
+    }
+
+    #[cold]
+    fn change_to_code(&mut self, mapping: Name) {
+        self.raise_alignment(self.instruction_alignment());
+        self.set_mapping(mapping);
     }
 
     #[inline]

@@ -101,7 +101,7 @@ struct Survey {
 
 fn survey(function: &Function, context: &Context) -> Survey {
     let changed = is_vast(function).then_some(Register::RETURN_ADDRESS).into_iter().collect();
-    let mut survey = Survey { changed, is_used: SecondaryMap::new() };
+    let mut survey = Survey { changed, is_used: rcc_rtl::side_table(function.slots.len()) };
     for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
         match (function[insn].op, function[insn].results()) {
             (Op::Machine(code, _), results) if context.machine[code].clobbers.is_none() => {
@@ -282,11 +282,14 @@ impl Frame {
             && context.module[function.symbol].attributes.interrupt.is_none()
             && function.variadic_from.is_none()
             && (sequence - self.registers.allocatable(context) - self.registers.registers()).is_empty();
+        if !is_ordinary {
+            return None;
+        }
         let needed = sequence.iter().enumerate().filter(|&(_, register)| saved.contains(register)).last();
         let (needed, word) = (needed.map_or(0, |(index, _)| index + 1), i64::from(target.word_bytes()));
         let saves_link = saved.contains(Register::RETURN_ADDRESS);
         // A push puts ra lowest, which is not where a frame record has it.
-        let can_push = is_ordinary && !self.registers.has_frame_pointer && (saves_link || needed > 0);
+        let can_push = !self.registers.has_frame_pointer && (saves_link || needed > 0);
         let pushes = context.pushes();
         if let Some(count) = (needed..=sequence.len()).find(|&count| can_push && pushes.of(count).is_some()) {
             return Some(SaveGroup { count, size: align((1 + count as i64) * word, PUSH_STEP), is_pushed: true });
@@ -297,7 +300,7 @@ impl Frame {
         let group = SaveGroup { count: needed, size, is_pushed: false };
         let has_linkage = (context.set_aside() & machine.clobbers(standard_insn(machine, "private_call"))).is_empty();
         let jumps_on = |&block: &rcc_rtl::Block| matches!(function[function.terminator(block)].op, Op::TailCall(_));
-        let suits = is_ordinary && saves_link && has_linkage;
+        let suits = saves_link && has_linkage;
         (context.options.save_restore && suits && !function.layout.iter().any(jumps_on)).then_some(group)
     }
 

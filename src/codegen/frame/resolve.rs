@@ -6,7 +6,6 @@
 use rcc_machine::{ArgumentKind, Mode, Register, RegisterSet};
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{AsmOperandKind, Block, Builder, Function, Insn, Op, Value, ValueKind};
-use smallvec::SmallVec;
 
 use super::plan::Frame;
 use super::transfer::{Route, Transfers, word};
@@ -67,19 +66,21 @@ impl Resolver<'_> {
             }
             _ => {}
         }
-        if !function[insn].operands.iter().any(|&operand| matches!(function.kind(operand), ValueKind::Frame(..))) {
-            return true;
-        }
-        // All or none, since an expansion may move the stack pointer.
-        let mut addresses: SmallVec<[_; 2]> = SmallVec::new();
-        self.frame_operands(function, insn).for_each(|address| addresses.push(address));
-        let fits = addresses
-            .iter()
-            .all(|(_, (_, offset, has_displacement))| *offset == 0 || *has_displacement && is_small(*offset));
+        self.resolve_addresses_from(function, insn, function[insn].result_count.into())
+    }
+
+    /// Resolves the frame addresses among the operands from `first` on: all or none, since an expansion may move the stack pointer.
+    #[inline]
+    fn resolve_addresses_from(&self, function: &mut Function, insn: Insn, first: usize) -> bool {
+        let is_frame = |&operand: &Value| matches!(function.kind(operand), ValueKind::Frame(..));
+        let operands = &function[insn].operands[first..];
+        let Some(distance) = operands.iter().position(is_frame) else { return true };
+        let (index, has_more) = (first + distance, operands[distance + 1..].iter().any(is_frame));
+        let Some((base, offset, has_displacement)) = self.frame_operand(function, insn, index) else { return true };
+        let fits = (offset == 0 || has_displacement && is_small(offset))
+            && (!has_more || self.resolve_addresses_from(function, insn, index + 1));
         if fits {
-            for &(index, (base, offset, has_displacement)) in addresses.iter() {
-                set_address(function, insn, index, base, has_displacement.then_some(offset));
-            }
+            set_address(function, insn, index, base, has_displacement.then_some(offset));
         }
         fits
     }

@@ -37,7 +37,7 @@ pub fn arrange(function: &mut Function, flow: &ControlFlow, frequencies: &Freque
             candidates.push((weight, block, edge.target));
         }
     }
-    candidates.arrange_by(|first, second| second.0.total_cmp(&first.0));
+    candidates.sort_by(|first, second| second.0.total_cmp(&first.0));
 
     let mut next: SecondaryMap<Block, Option<Block>> = rcc_rtl::side_table(function.blocks.len());
     let mut is_follower: SecondaryMap<Block, bool> = rcc_rtl::side_table(function.blocks.len());

@@ -107,7 +107,8 @@ impl<'a> Instructions<'a> {
                     }),
                 }
             }
-            self.stream.instruction(machine.line_opcode(opcodes).unwrap_or(machine[opcodes][0]), &fields);
+            let chosen = if opcodes.len() > 1 { machine.line_opcode(opcodes) } else { None };
+            self.stream.instruction(chosen.unwrap_or(machine[opcodes][0]), &fields);
         }
     }
 

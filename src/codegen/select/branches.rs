@@ -13,8 +13,8 @@ impl Selector<'_, '_, '_> {
             (code, left, right) = self.cheaper_test(code, left, limit);
             self.builder[insn].rewrite(Op::Branch(code), &[left, right]);
         }
-        if let Some(choice) = self.recall_or_choose(insn) {
-            return self.apply(insn, &choice);
+        if self.select_by_pattern(insn) {
+            return;
         }
         // The outcome is computed and then tested. The machine has the comparisons that fail for a NaN.
         assert!(self.builder.mode(left).is_float(), "no pattern branches on '{code}'");

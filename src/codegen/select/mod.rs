@@ -49,11 +49,12 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let entry = function.entry();
     let mut selector = Selector {
         uses: if is_optimizing { use_counts(function) } else { SecondaryMap::new() },
-        is_needed: rcc_rtl::side_table(function.value_count()),
+        // Selection adds values of its own.
+        is_needed: rcc_rtl::side_table(2 * function.value_count()),
         addresses: operands::AddressUses::new(function, is_optimizing),
         builder: Builder::new(function, entry),
         hooks: context.hooks(),
-        remembered: (!is_optimizing).then_some(&context.facts.choices),
+        remembered: (!is_optimizing && !reports_choices(context)).then_some(&context.facts.choices),
         context,
         is_visible: SecondaryMap::new(),
         prices: SecondaryMap::new(),
@@ -71,6 +72,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let followers = selector.followers;
     function.place_after(&followers);
     function.stage = Stage::Selected;
+}
+
+fn reports_choices(context: &Context) -> bool {
+    context.options.report_patterns || context.options.question.is_some()
 }
 
 struct Selector<'f, 'c, 'a> {
@@ -130,7 +135,7 @@ impl Selector<'_, '_, '_> {
                 }
                 self.rewrite_as(insn, pair.code, |number| pair.operands[number]);
             } else if self.is_live(insn) {
-                self.insn(insn, choice);
+                self.insn(insn, choice.as_ref());
             }
         }
         self.flush_into(block);
@@ -151,7 +156,7 @@ impl Selector<'_, '_, '_> {
     }
 
     /// `labelled` is the forward walk's choice, if it made one.
-    fn insn(&mut self, insn: Insn, labelled: Option<Option<Choice>>) {
+    fn insn(&mut self, insn: Insn, labelled: Option<&Option<Choice>>) {
         let op = self.builder[insn].op;
         match op {
             Op::Pure(Code::Mult) if self.multiply_by_constant(insn) => {}
@@ -166,9 +171,10 @@ impl Selector<'_, '_, '_> {
                 self.builder[insn].op = Op::Copy;
                 self.insn(insn, None);
             }
-            Op::Pure(_) | Op::Load | Op::Store => match labelled.unwrap_or_else(|| self.recall_or_choose(insn)) {
-                Some(choice) => self.apply(insn, &choice),
-                None => self.unmatched(insn),
+            Op::Pure(_) | Op::Load | Op::Store => match labelled {
+                Some(Some(choice)) => self.apply(insn, choice),
+                None if self.select_by_pattern(insn) => {}
+                _ => self.unmatched(insn),
             },
             // Its access carries the volatility to whatever it becomes.
             Op::Strict(code) => {
@@ -215,12 +221,16 @@ impl Selector<'_, '_, '_> {
     }
 
     fn apply(&mut self, insn: Insn, choice: &Choice) {
-        if self.context.options.report_patterns || self.context.options.question.is_some() {
+        if reports_choices(self.context) {
             self.report_choice(insn, choice);
         }
-        match choice.method {
-            Method::Insn(code) => self.rewrite_as(insn, code, |number| (insn, choice.operands[number])),
-            Method::Expand(steps) => self.expand(insn, steps, &choice.operands),
+        self.use_method(insn, choice.method, &choice.operands);
+    }
+
+    fn use_method(&mut self, insn: Insn, method: Method, operands: &[Node]) {
+        match method {
+            Method::Insn(code) => self.rewrite_as(insn, code, |number| (insn, operands[number])),
+            Method::Expand(steps) => self.expand(insn, steps, operands),
         }
     }
 

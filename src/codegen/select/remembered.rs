@@ -3,64 +3,96 @@
 use std::cell::RefCell;
 
 use rcc_machine::Mode;
-use rcc_rtl::{Insn, Op, ValueKind};
+use rcc_rtl::{Insn, Op, Value, ValueKind};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::Selector;
-use super::choose::Choice;
+use super::choose::Method;
 use super::graph::Node;
 
 /// All that a pattern or a price can see of an insn. It is kept in a few words, which are quick to hash and compare.
-#[derive(PartialEq, Eq, Hash, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Shape {
-    /// A byte each for the operation, its modes, its access and the kinds of its arguments.
-    traits: u128,
-    integers: [i64; 2],
+    /// A byte each for the operation, its modes and its access.
+    operation: u64,
+    /// A byte each for the kind and the mode of each argument.
+    arguments: u32,
+    integers: (i64, i64),
 }
 
-/// Which argument each of a choice's operands was, if any.
-type Sources = SmallVec<[Option<u8>; 4]>;
+/// A choice with more operands than this is made afresh each time.
+const MOST_OPERANDS: usize = 4;
+
+/// A choice, without the values of the insn that it was made for.
+#[derive(Clone, Copy)]
+struct Outline {
+    method: Method,
+    count: usize,
+    nodes: [Node; MOST_OPERANDS],
+    /// Which argument each of the nodes was, if any.
+    sources: [Option<u8>; MOST_OPERANDS],
+}
 
 #[derive(Default)]
-pub struct Remembered(RefCell<FxHashMap<Shape, (Choice, Sources)>>);
+pub struct Remembered(RefCell<FxHashMap<Shape, Outline>>);
 
 impl Selector<'_, '_, '_> {
-    pub(super) fn recall_or_choose(&self, insn: Insn) -> Option<Choice> {
-        let Some((remembered, shape)) = self.remembered.as_ref().and_then(|it| Some((it, self.shape(insn)?))) else {
-            return self.choose(insn);
+    /// Returns false if no pattern matches.
+    pub(super) fn select_by_pattern(&mut self, insn: Insn) -> bool {
+        let Some(Outline { method, count, mut nodes, sources }) = self.recall(insn) else {
+            return self.select_afresh(insn);
         };
         let arguments = self.builder[insn].arguments();
-        if let Some((choice, sources)) = remembered.0.borrow().get(&shape) {
-            let operand = |(&node, source): (&Node, &Option<u8>)| {
-                source.map_or(node, |index| Node::Value(arguments[usize::from(index)]))
-            };
-            let mut operands = SmallVec::new();
-            choice.operands.iter().zip(sources).for_each(|pair| operands.push(operand(pair)));
-            return Some(Choice { operands, ..*choice });
+        for (node, source) in nodes.iter_mut().zip(sources) {
+            if let Some(index) = source {
+                *node = Node::Value(arguments[usize::from(index)]);
+            }
         }
-        let choice = self.choose(insn)?;
-        let source = |&node: &Node| (0..).zip(arguments).find(|&(_, &value)| node == Node::Value(value)).map(|it| it.0);
-        remembered.0.borrow_mut().insert(shape, (choice.clone(), choice.operands.iter().map(source).collect()));
-        Some(choice)
+        self.use_method(insn, method, &nodes[..count]);
+        true
     }
 
+    #[inline]
+    fn recall(&self, insn: Insn) -> Option<Outline> {
+        self.remembered?.0.borrow().get(&self.shape(insn)?).copied()
+    }
+
+    #[inline(never)]
+    fn select_afresh(&mut self, insn: Insn) -> bool {
+        let Some(choice) = self.choose(insn) else { return false };
+        if let Some(remembered) = self.remembered
+            && let Some(shape) = self.shape(insn)
+            && choice.operands.len() <= MOST_OPERANDS
+        {
+            let arguments = self.builder[insn].arguments();
+            let nodes = std::array::from_fn(|index| choice.operands.get(index).copied().unwrap_or(Node::Set));
+            let source = |node| (0..).zip(arguments).find(|&(_, &value)| node == Node::Value(value)).map(|it| it.0);
+            let outline =
+                Outline { method: choice.method, count: choice.operands.len(), nodes, sources: nodes.map(source) };
+            remembered.0.borrow_mut().insert(shape, outline);
+        }
+        self.apply(insn, &choice);
+        true
+    }
+
+    #[inline(always)]
     fn shape(&self, insn: Insn) -> Option<Shape> {
         let (function, data) = (&*self.builder, &self.builder[insn]);
-        let (mut shape, mut arguments) = (Shape::default(), [(0, Mode::Void); 2]);
-        for (index, &value) in data.arguments().iter().enumerate() {
-            let kind = match function.kind(value) {
-                ValueKind::Result(_) | ValueKind::Parameter(_) => 1,
-                ValueKind::Integer(integer) => {
-                    *shape.integers.get_mut(index)? = integer;
-                    2
-                }
-                ValueKind::Symbol(..) => 3,
-                ValueKind::Frame(..) => 4,
+        let describe = |value: Value| {
+            let (kind, integer) = match function.kind(value) {
+                ValueKind::Result(_) | ValueKind::Parameter(_) => (1, 0),
+                ValueKind::Integer(integer) => (2, integer),
+                ValueKind::Symbol(..) => (3, 0),
+                ValueKind::Frame(..) => (4, 0),
                 _ => return None,
             };
-            *arguments.get_mut(index)? = (kind, function.mode(value));
-        }
+            Some((kind << u8::BITS | function.mode(value) as u32, integer))
+        };
+        let (first, second, are_same) = match *data.arguments() {
+            [only] => (describe(only)?, (0, 0), false),
+            [first, second] => (describe(first)?, describe(second)?, first == second),
+            _ => return None,
+        };
         let (class, code) = match data.op {
             Op::Pure(code) => (0, code as u8),
             Op::Load => (1, 0),
@@ -68,14 +100,22 @@ impl Selector<'_, '_, '_> {
             Op::Branch(code) => (3, code as u8),
             _ => return None,
         };
-        let result = data.results().first().map_or(Mode::Void, |&result| function.mode(result));
-        let are_same = matches!(data.arguments(), [first, second] if first == second);
-        let ([(first, first_mode), (second, second_mode)], access) = (arguments, data.access);
-        #[rustfmt::skip]
+        let (result, access) =
+            (data.results().first().map_or(Mode::Void, |&result| function.mode(result)), data.access);
         let bytes = [
-            class, code, result as u8, access.mode as u8, access.signed.into(), access.alignment_log2,
-            first, first_mode as u8, second, second_mode as u8, are_same.into(), 0, 0, 0, 0, 0,
+            class,
+            code,
+            result as u8,
+            access.mode as u8,
+            access.signed.into(),
+            access.alignment_log2,
+            are_same.into(),
+            0,
         ];
-        Some(Shape { traits: u128::from_ne_bytes(bytes), ..shape })
+        Some(Shape {
+            operation: u64::from_le_bytes(bytes),
+            arguments: first.0 << u16::BITS | second.0,
+            integers: (first.1, second.1),
+        })
     }
 }

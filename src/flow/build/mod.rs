@@ -61,7 +61,7 @@ struct Builder<'a> {
 /// Whether a function's locals change only where its own statements say so.
 fn can_follow(function: &rcc_front::Function) -> bool {
     let is_plain = |body: &rcc_front::Body| !body.calls_returns_twice && body.shared.objects.is_empty();
-    function.nesting.is_none() && !function.attributes.naked && function.body.as_ref().is_some_and(is_plain)
+    function.nesting.is_none() && !function.attributes.naked && function.body.as_deref().is_some_and(is_plain)
 }
 
 /// Yields nothing for a function that this analysis cannot follow.

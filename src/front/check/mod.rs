@@ -62,6 +62,8 @@ pub struct Checker<'a> {
     pub diagnostics: &'a Diagnostics,
     /// The prototypes of the builtins that the driver adds.
     described: &'a [(&'a str, &'a str)],
+    /// The last of those with each name.
+    described_names: FxHashMap<Name, usize>,
     pub scopes: Scopes,
     pub pragmas: Pragmas,
     pub notes: lint::Notes,
@@ -111,6 +113,7 @@ impl<'a> Checker<'a> {
             target,
             diagnostics,
             described,
+            described_names: described.iter().enumerate().map(|(index, row)| (Name::new(row.0), index)).collect(),
             signed_typedefs: Vec::new(),
             scopes: Scopes::new(),
             pragmas: Pragmas::default(),

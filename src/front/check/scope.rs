@@ -138,6 +138,7 @@ impl Scopes {
         self.bindings.truncate(first);
     }
 
+    #[inline(always)]
     pub fn bind(&mut self, name: Name, meaning: Meaning, location: Location) -> &mut Binding {
         let (index, depth) = (self.bindings.len(), self.depth());
         let hidden = std::mem::replace(self.innermost(name, meaning), index as u32);

@@ -32,14 +32,16 @@ impl Parser<'_> {
             return self.static_assertion();
         }
         let location = self.token.location;
-        let specifiers = self.specifiers(Specifiers { attributes, ..Specifiers::default() })?;
+        let mut specifiers = Specifiers { attributes, ..Specifiers::default() };
+        self.add_specifiers(&mut specifiers)?;
         if self.eat(TokenKind::Semicolon) {
             if specifiers.has_any {
                 self.check.empty_declaration(&specifiers, location);
             }
             return Ok(());
         }
-        let mut declarator = self.declarator(&specifiers, Naming::Named)?;
+        let mut declarator = Declarator::default();
+        self.fill_declarator(&mut declarator, &specifiers, Naming::Named)?;
         let starts_body = self.at(TokenKind::LeftBrace)
             || self.keyword != Some(Keyword::Attribute) && self.starts_specifiers(self.token);
         if let Some(parameters) = declarator.parameters()
@@ -117,7 +119,7 @@ impl Parser<'_> {
         let mut declared = Vec::new();
         while self.starts_specifiers(self.token) {
             self.recovering(|parser| {
-                let specifiers = parser.specifiers(Specifiers::default())?;
+                let specifiers = parser.specifiers()?;
                 if !parser.at(TokenKind::Semicolon) {
                     parser.separated(|parser| {
                         let mut declarator = parser.declarator(&specifiers, Naming::Named)?;

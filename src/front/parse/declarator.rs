@@ -19,14 +19,22 @@ pub(super) enum Naming {
 
 impl Parser<'_> {
     pub(super) fn declarator(&mut self, specifiers: &Specifiers, naming: Naming) -> Parsed<Declarator> {
-        let mut declarator = Declarator {
-            location: self.token.location,
-            attributes: specifiers.attributes.clone(),
-            ..Declarator::default()
-        };
-        self.gnu_attributes(&mut declarator.attributes)?;
-        self.pointers(&mut declarator, naming)?;
+        let mut declarator = Declarator::default();
+        self.fill_declarator(&mut declarator, specifiers, naming)?;
         Ok(declarator)
+    }
+
+    /// Reads into an empty one, which spares the commonest callers a copy.
+    pub(super) fn fill_declarator(
+        &mut self,
+        declarator: &mut Declarator,
+        specifiers: &Specifiers,
+        naming: Naming,
+    ) -> Parsed<()> {
+        declarator.location = self.token.location;
+        declarator.attributes.extend_from_slice(&specifiers.attributes);
+        self.gnu_attributes(&mut declarator.attributes)?;
+        self.pointers(declarator, naming)
     }
 
     /// declarator: '*' (qualifier | attributes)* declarator | direct-declarator
@@ -141,15 +149,16 @@ impl Parser<'_> {
                 self.advance();
                 return Ok(());
             }
-            let specifiers =
-                self.specifiers(Specifiers { attributes: std::mem::take(&mut attributes), ..Specifiers::default() })?;
+            let mut specifiers = Specifiers { attributes: std::mem::take(&mut attributes), ..Specifiers::default() };
+            self.add_specifiers(&mut specifiers)?;
             if !specifiers.has_any && self.at_identifier() {
                 self.check.error(self.token.location, format!("unknown type name '{}'", self.token.text));
                 return Err(Abandoned);
             } else if !specifiers.has_any {
                 return self.expected("declaration specifiers or '...'");
             }
-            let mut declarator = self.declarator(&specifiers, Naming::Either)?;
+            let mut declarator = Declarator::default();
+            self.fill_declarator(&mut declarator, &specifiers, Naming::Either)?;
             self.gnu_attributes(&mut declarator.attributes)?;
             parameters.objects.push(self.check.parameter(&specifiers, &declarator));
             if self.at(TokenKind::Semicolon) {

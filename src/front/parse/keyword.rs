@@ -6,6 +6,7 @@ use crate::check::declaration::{Base, StorageClass, TagKind, TypeWord};
 use crate::{Qualifiers, RealKind, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
 pub enum Keyword {
     Storage(StorageClass),
     Word(TypeWord),

@@ -104,7 +104,9 @@ impl<'a> Parser<'a> {
     }
 
     fn move_on(&mut self) {
-        self.previous = self.token;
+        // The token was just written field by field, and a processor stalls on reading it back whole.
+        let Token { kind, flags, text, location } = self.token;
+        self.previous = Token { kind, flags, text, location };
         match self.previous.kind {
             TokenKind::LeftBrace => self.braces += 1,
             TokenKind::RightBrace => self.braces = self.braces.saturating_sub(1),

@@ -33,11 +33,18 @@ impl Parser<'_> {
 
     /// declaration-specifiers: (storage-class | type-specifier | qualifier | function-specifier | alignment-specifier
     /// | attribute-specifier)*
-    pub(super) fn specifiers(&mut self, mut specifiers: Specifiers) -> Parsed<Specifiers> {
+    pub(super) fn specifiers(&mut self) -> Parsed<Specifiers> {
+        let mut specifiers = Specifiers::default();
+        self.add_specifiers(&mut specifiers)?;
+        Ok(specifiers)
+    }
+
+    /// Reads them in place, which spares the commonest callers a copy.
+    pub(super) fn add_specifiers(&mut self, specifiers: &mut Specifiers) -> Parsed<()> {
         let location = self.token.location;
         let (mut words, mut qualifiers) = (TypeWords::default(), Qualifiers::NONE);
         loop {
-            let token = self.token;
+            let (text, place) = (self.token.text, self.token.location);
             let is_late = !words.is_empty() || !qualifiers.is_empty();
             if is_late
                 && matches!(
@@ -47,21 +54,21 @@ impl Parser<'_> {
             {
                 self.check.warn(
                     Warning::OldStyleDeclaration,
-                    token.location,
-                    format!("'{}' is not at beginning of declaration", token.text),
+                    place,
+                    format!("'{text}' is not at beginning of declaration"),
                 );
             }
             if self.attributes(&mut specifiers.attributes)? {
                 continue;
-            } else if let Some(word) = self.type_specifier(&mut specifiers, words.is_empty())? {
-                words.add(word).unwrap_or_else(|message| self.check.error(token.location, message));
-            } else if !self.other_specifier(&mut specifiers, &mut qualifiers)? {
+            } else if let Some(word) = self.type_specifier(specifiers, words.is_empty())? {
+                words.add(word).unwrap_or_else(|message| self.check.error(place, message));
+            } else if !self.other_specifier(specifiers, &mut qualifiers)? {
                 break;
             }
             specifiers.has_any = true;
         }
-        self.check.finish_specifiers(&mut specifiers, words, qualifiers, location);
-        Ok(specifiers)
+        self.check.finish_specifiers(specifiers, words, qualifiers, location);
+        Ok(())
     }
 
     fn type_specifier(&mut self, specifiers: &mut Specifiers, is_first: bool) -> Parsed<Option<TypeWord>> {
@@ -181,7 +188,7 @@ impl Parser<'_> {
 
     /// The same with any specifiers, as a compound literal may have.
     pub(super) fn type_name_with_specifiers(&mut self) -> Parsed<(Specifiers, Type)> {
-        let specifiers = self.specifiers(Specifiers::default())?;
+        let specifiers = self.specifiers()?;
         if !specifiers.has_any && specifiers.attributes.is_empty() {
             return self.expected("specifier-qualifier-list");
         }

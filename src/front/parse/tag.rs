@@ -62,7 +62,7 @@ impl Parser<'_> {
             return Ok(None);
         }
         self.advance();
-        Ok(Some(self.specifiers(Specifiers::default())?.ty))
+        Ok(Some(self.specifiers()?.ty))
     }
 
     /// '{' enumerator (',' enumerator)* ','? '}'
@@ -108,7 +108,7 @@ impl Parser<'_> {
             }
             _ => {}
         }
-        let specifiers = self.specifiers(Specifiers::default())?;
+        let specifiers = self.specifiers()?;
         if !specifiers.has_any {
             return self.expected("specifier-qualifier-list");
         }

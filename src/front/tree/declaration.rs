@@ -101,7 +101,7 @@ pub struct Function {
     /// The C library function whose standard meaning this has, such as `"memcpy"` for `memcpy` and `__builtin_memcpy`.
     /// Calls through a prototype may be expanded in line, and may always just be made.
     pub library: Option<&'static str>,
-    pub body: Option<Body>,
+    pub body: Option<Box<Body>>,
     /// Only a nested function has this.
     pub nesting: Option<Nesting>,
 }
@@ -140,6 +140,8 @@ pub struct Body {
     /// It uses `__builtin_apply_args` or `__builtin_return`.
     pub forwards_registers: bool,
     pub shared: Shared,
+    /// How many expressions it holds, at every depth.
+    pub expression_count: usize,
     /// Of the closing brace.
     pub end: Location,
 }

@@ -71,7 +71,7 @@ pub trait Pooled: Sized {
 }
 
 macro_rules! translation_unit {
-    (arenas { $($arena:ident: $id:ident => $entity:ty,)* } pools { $($pool:ident: $item:ty,)* }) => {
+    (arenas { $($arena:ident: $id:ident => $entity:ty, $room:literal;)* } pools { $($pool:ident: $item:ty,)* }) => {
         pub struct TranslationUnit {
             pub types: Types,
             /// The dialect to compile by: that of the command line, with what `#pragma STDC` asks for anywhere in the unit.
@@ -91,7 +91,7 @@ macro_rules! translation_unit {
         impl TranslationUnit {
             pub fn new(types: Types, dialect: Dialect) -> TranslationUnit {
                 let (items, macros, contracts, intrinsics) = Default::default();
-                TranslationUnit { types, dialect, items, macros, contracts, intrinsics, $($arena: PrimaryMap::new(),)* $($pool: Vec::new(),)* }
+                TranslationUnit { types, dialect, items, macros, contracts, intrinsics, $($arena: PrimaryMap::with_capacity($room),)* $($pool: Vec::new(),)* }
             }
         }
 
@@ -136,16 +136,17 @@ macro_rules! translation_unit {
     };
 }
 
+// An arena starts with room for what a small file and the standard headers put there.
 translation_unit! {
     arenas {
-        expressions: ExpressionId => Expression,
-        statements: StatementId => Statement,
-        objects: ObjectId => Object,
-        functions: FunctionId => Function,
-        strings: StringId => StringLiteral,
-        labels: LabelId => Label,
-        switches: SwitchId => Switch,
-        asms: AsmId => Asm,
+        expressions: ExpressionId => Expression, 4096;
+        statements: StatementId => Statement, 1024;
+        objects: ObjectId => Object, 2048;
+        functions: FunctionId => Function, 1024;
+        strings: StringId => StringLiteral, 0;
+        labels: LabelId => Label, 0;
+        switches: SwitchId => Switch, 0;
+        asms: AsmId => Asm, 0;
     }
     pools {
         expression_lists: ExpressionId,

@@ -150,6 +150,8 @@ predefined_types! {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+// A tag of its own is quicker to test than one that shares a field.
+#[repr(u8)]
 pub enum TypeKind {
     /// The type of what could not be checked. It suits every use, so one error causes no others.
     Error,

@@ -15,9 +15,10 @@ pub(super) type MemberIndex = FxHashMap<Name, FieldId>;
 impl Types {
     /// The fields that lead to the member `name`, through any anonymous members, innermost first.
     pub(crate) fn find_member(&self, id: RecordId, name: Name) -> Option<SmallVec<[FieldId; 4]>> {
-        let mut fields = self.records[id].fields();
+        let fields = self.records[id].fields();
         if fields.len() <= MOST_SEARCHED {
-            return fields.find_map(|field| self.find_within(field, name));
+            let may_have = |&field: &FieldId| self.fields[field].name == name || self.fields[field].name.is_empty();
+            return fields.filter(may_have).find_map(|field| self.find_within(field, name));
         }
         let field = {
             let mut indexes = self.member_indexes.borrow_mut();

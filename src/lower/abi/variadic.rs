@@ -79,10 +79,10 @@ impl Lowering<'_, '_> {
             body.address_taken_labels.is_empty() && body.shared.functions.is_empty() && !body.forwards_registers
         };
         function.attributes.always_inline
-            && function.body.as_ref().is_some_and(stands_alone)
+            && function.body.as_deref().is_some_and(stands_alone)
             && function.nesting.is_none_or(|nesting| !nesting.has_chain)
             && self.types.signature(function.ty).is_some_and(|signature| signature.form == SignatureForm::Variadic)
-            && !function.body.as_ref().is_some_and(|body| std::ptr::eq(body, self.body))
+            && !function.body.as_deref().is_some_and(|body| std::ptr::eq(body, self.body))
             && self.expansions.iter().all(|expansion| expansion.function != id)
     }
 

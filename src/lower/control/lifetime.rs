@@ -81,7 +81,7 @@ impl Lowering<'_, '_> {
 
     /// Ends the lives of all but the first `count` temporaries.
     pub fn end_temporaries(&mut self, count: usize) {
-        for slot in self.lifetimes.temporaries.split_off(count) {
+        for slot in self.lifetimes.temporaries.drain(count..) {
             self.rtl.insn(Op::LifetimeEnd(slot), &[], &[]);
         }
     }

@@ -10,12 +10,20 @@ use smallvec::SmallVec;
 /// An index among a loop's [`Terms`].
 pub type TermId = u32;
 
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(PartialEq, Eq, Hash, Debug)]
 pub struct Linear {
     pub mode: Mode,
     /// In order of term, with no factor of zero.
     pub terms: SmallVec<[(TermId, i64); 2]>,
     pub constant: i64,
+}
+
+/// A `SmallVec` clones its items one by one, and forms are cloned very often.
+impl Clone for Linear {
+    #[inline]
+    fn clone(&self) -> Linear {
+        Linear { terms: SmallVec::from_slice(&self.terms), ..*self }
+    }
 }
 
 impl Linear {

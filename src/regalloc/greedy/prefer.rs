@@ -161,7 +161,7 @@ impl Assigner<'_> {
         self.rename_callee_saved();
         let mut order: Vec<PieceId> =
             self.pieces.iter().filter(|(_, piece)| piece.register.is_some()).map(|(id, _)| id).collect();
-        order.arrange_by_key(|&id| std::cmp::Reverse(self.pieces[id].density.to_bits()));
+        order.sort_by_key(|&id| std::cmp::Reverse(self.pieces[id].density.to_bits()));
         for _ in 0..if self.program.for_size { 3 } else { 1 } {
             if order.iter().filter(|&&id| self.improve_piece(id)).count() == 0 {
                 break;

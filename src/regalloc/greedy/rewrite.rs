@@ -274,7 +274,7 @@ impl Rewriter<'_> {
                 let mode = self.rules.storage_mode(builder, receiver.unwrap_or(operand).value);
                 self.move_value(Location::Register(register), operand.value, start, mode);
             }
-            builder[insn].operands[operand.index as usize] = self.mover.value(builder, register);
+            builder[insn].operands[operand.index as usize] = builder.register(register);
         }
         self.flush(builder, start + READ);
         builder.keep(insn);

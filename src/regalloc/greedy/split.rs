@@ -90,7 +90,7 @@ impl Assigner<'_> {
         let promise = |register: &Register| promise[register.index() % 32];
         let mut ranked: SmallVec<[Register; 32]> =
             registers.order(bank).iter().copied().filter(|&register| usable & bit(register) != 0).collect();
-        ranked.arrange_by(|first, second| promise(second).total_cmp(&promise(first)));
+        ranked.sort_by(|first, second| promise(second).total_cmp(&promise(first)));
         let volatile = ranked.iter().find(|&&register| !registers.callee_saved.contains(register));
         let mut preserved: SmallVec<[&Register; 2]> =
             ranked.iter().filter(|&&register| registers.callee_saved.contains(register)).take(2).collect();

@@ -5,7 +5,6 @@
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use rcc_base::Arrange;
 use rcc_machine::{Mode, Register};
 use rcc_rtl::{Function, Insn, Op, Value};
 use smallvec::SmallVec;
@@ -307,7 +306,7 @@ impl WebBuilder<'_> {
                 next += 1;
             }
             budget = budget.checked_sub(blocks.len())?;
-            blocks.arrange();
+            blocks.sort_unstable();
             for &number in &blocks {
                 web.ranges.push(
                     if number == home { definition } else { program.stretch(number).start },
@@ -323,7 +322,7 @@ impl WebBuilder<'_> {
         if self.function.calls_returns_twice {
             return;
         }
-        self.affinities.arrange_by(|first, second| second.frequency.total_cmp(&first.frequency));
+        self.affinities.sort_by(|first, second| second.frequency.total_cmp(&first.frequency));
         let webs = &mut self.webs.webs;
         let mut parents: SecondaryMap<WebId, PackedOption<WebId>> = SecondaryMap::new();
         let root = |parents: &SecondaryMap<WebId, PackedOption<WebId>>, web| {

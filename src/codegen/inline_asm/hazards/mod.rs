@@ -18,7 +18,7 @@ mod surroundings;
 
 use rcc_asm::{Slip, Tracer};
 use rcc_base::{Arrange, Location, Warning};
-use rcc_rtl::{AsmVerdict, Function, Insn, Op};
+use rcc_rtl::{AsmVerdict, Function, Insn, Op, SymbolData};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Statement;
@@ -69,11 +69,10 @@ pub fn run(context: &mut Context) {
     if !context.unit.asm_checks.has_run && !context.module.asms.is_empty() {
         checker.tracer();
     }
-    let mut functions: Vec<_> = context.module.symbols.values().collect();
+    let has_asms = |symbol: &&SymbolData| symbol.function.as_ref().is_some_and(|function| !function.asms.is_empty());
+    let mut functions: Vec<_> = context.module.symbols.values().filter(has_asms).collect();
     functions.arrange_by_key(|symbol| symbol.location);
-    for function in
-        functions.iter().filter_map(|symbol| symbol.function.as_deref()).filter(|function| !function.asms.is_empty())
-    {
+    for function in functions.iter().filter_map(|symbol| symbol.function.as_deref()) {
         for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
             let Op::Asm(asm) = function[insn].op else { continue };
             let (location, template) = (function[insn].location, function[asm].template_location);

@@ -210,6 +210,11 @@ impl Checker<'_> {
     pub(in crate::check) fn apply_to_function(&mut self, function: FunctionId, attributes: &[Attribute]) {
         self.check_subject(attributes, Subject::FUNCTION);
         for attribute in attributes {
+            // Headers give this one to nearly every function, so it is spared the general way.
+            if attribute.kind == AttributeKind::Nothrow {
+                self.unit[function].attributes.nothrow = true;
+                continue;
+            }
             self.apply_to_symbol(Entity::Function(function), attribute);
             self.apply_one_to_function(function, attribute);
         }
@@ -257,7 +262,6 @@ impl Checker<'_> {
             Kind::Noreturn => it.noreturn = true,
             Kind::NoProfileInstrumentFunction => it.no_profile_instrument_function = true,
             Kind::NoSanitize => it.no_sanitize = it.no_sanitize | rcc_base::Sanitizers(first.unwrap_or(0)),
-            Kind::Nothrow => it.nothrow = true,
             Kind::ZeroCallUsedRegs => {
                 let optimize = word.map(|choice| Name::new(&format!("zero-call-used-regs={choice}")));
                 it.request = it.request.then(rcc_base::Request { optimize, target: None });

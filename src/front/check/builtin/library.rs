@@ -185,6 +185,10 @@ fn mathematical(stem: &str) -> Option<Facts> {
 }
 
 pub fn find(name: &str) -> Option<Entry> {
+    // Half of what headers declare is the library's own.
+    if name.starts_with("__") && !name.ends_with("_chk") {
+        return None;
+    }
     if let Some((origin, behaviour, prototype)) = general(name) {
         return Some(Entry { origin, behaviour, prototype, real: None });
     }

@@ -42,6 +42,11 @@ pub fn has_builtin(name: &str, dialect: &Dialect) -> bool {
         || library::is_known(name, dialect)
 }
 
+/// Whether the name starts as those of the compiler's own functions do. A description may give its own any name.
+fn is_spelled_as_builtin(name: &[u8]) -> bool {
+    ["__builtin_", "__atomic_", "__sync_", vector::PREFIX].iter().any(|prefix| name.starts_with(prefix.as_bytes()))
+}
+
 impl Checker<'_> {
     /// The builtin of this name, if there is one.
     pub(super) fn builtin_function(&mut self, name: Name, location: Location) -> Option<FunctionId> {
@@ -50,8 +55,11 @@ impl Checker<'_> {
             Some(_) => return None,
             None => {}
         }
+        let described = self.described_names.get(&name).copied();
+        if described.is_none() && !is_spelled_as_builtin(name.as_bytes()) {
+            return None;
+        }
         let text = name.as_str();
-        let described = self.described.iter().rposition(|&(name, _)| name == text);
         let row =
             described.map(|index| (Action::Emit(Builtin::Described(index as u16)), self.described[index].1, None));
         let function = if let Some((action, prototype, real)) = row.or_else(|| table::find(text)) {

@@ -12,7 +12,7 @@ use crate::check::expression::Arguments;
 use crate::check::scope::Meaning;
 use crate::{Builtin, ExpressionId, Qualifiers, RealKind, SignatureForm, Type, TypeKind};
 
-const PREFIX: &str = "__riscv_";
+pub(super) const PREFIX: &str = "__riscv_";
 /// The greatest values of `vxrm` and of `frm` that an intrinsic takes.
 const LAST_FIXED_ROUNDING: u128 = 3;
 const LAST_FLOAT_ROUNDING: u128 = 4;

@@ -187,7 +187,7 @@ impl Checker<'_> {
         }
         self.settle_nesting(function, &state);
         self.has_variable_records &= is_nested;
-        self.unit[function].body = Some(Body {
+        self.unit[function].body = Some(Box::new(Body {
             parameters: self.unit.list(state.parameters),
             locals: self.unit.list(locals),
             block,
@@ -196,8 +196,9 @@ impl Checker<'_> {
             calls_returns_twice: state.calls_returns_twice,
             forwards_registers: state.forwards_registers,
             shared: state.shared,
+            expression_count: self.unit.expressions.len() - state.first_expression,
             end,
-        });
+        }));
     }
 
     fn check_interrupt_handler(&self, function: FunctionId) {

@@ -48,6 +48,24 @@ fn split(text: &str) -> Result<Spelling<'_>, &'static str> {
     Ok(Spelling { radix, body: &text[..end], suffix: &text[end..], is_real })
 }
 
+/// Reads the usual constant quickly: decimal or hexadecimal, with the type that its suffix names, on every target.
+fn small_integer(text: &[u8]) -> Option<(u32, Type)> {
+    let (digits, ty) = match text {
+        [digits @ .., b'u' | b'U', b'l' | b'L'] => (digits, Type::UNSIGNED_LONG),
+        [digits @ .., b'u' | b'U'] => (digits, Type::UNSIGNED_INT),
+        [digits @ .., b'l' | b'L'] => (digits, Type::LONG),
+        digits => (digits, Type::INT),
+    };
+    let (digits, radix) = match digits {
+        [b'0', b'x' | b'X', digits @ ..] if !digits.is_empty() => (digits, 16),
+        [b'0', _, ..] => return None,
+        digits => (digits, 10),
+    };
+    let append = |value: u32, &digit: &u8| value.checked_mul(radix)?.checked_add(char::from(digit).to_digit(radix)?);
+    let value = digits.iter().try_fold(0, append)?;
+    (value <= i32::MAX as u32 || matches!(ty, Type::UNSIGNED_INT | Type::UNSIGNED_LONG)).then_some((value, ty))
+}
+
 /// 6.4.4.1: a separator stands between two digits.
 fn has_stray_separator(text: &[u8]) -> bool {
     let is_hexadecimal = matches!(text, [b'0', b'x' | b'X', ..]);
@@ -110,10 +128,14 @@ fn real_bits(spelling: &Spelling, mode: Mode) -> Option<(u128, bool)> {
 impl Checker<'_> {
     pub fn number(&mut self, text: Name, location: Location) -> ExpressionId {
         let bytes = text.as_bytes();
-        if bytes.len() < 10 && (bytes.len() == 1 || bytes[0] != b'0') && bytes.iter().all(u8::is_ascii_digit) {
-            let value = bytes.iter().fold(0, |value, digit| 10 * value + u32::from(digit - b'0'));
-            return self.constant(value.into(), Type::INT, location);
+        match small_integer(bytes) {
+            Some((value, ty)) => self.constant(value.into(), ty, location),
+            None => self.any_number(text, location),
         }
+    }
+
+    fn any_number(&mut self, text: Name, location: Location) -> ExpressionId {
+        let bytes = text.as_bytes();
         if has_stray_separator(bytes) {
             return self.reject(location, "digit separator outside digit sequence");
         }
