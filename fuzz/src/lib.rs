@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use rcc_base::{Diagnostics, Dialect, Standard};
 use rcc_machine::{Machine, Target, TargetMachine};
 
-/// The built-in description. It is generated here, so that a target builds only the crates that it tests.
+/// The built-in description.
 pub static MACHINE: LazyLock<Machine> = LazyLock::new(|| {
     let (mut machine, diagnostics) = (Machine::default(), Diagnostics::default());
     rcc_gen::load(&mut machine, &Path::new(env!("CARGO_MANIFEST_DIR")).join("../md/riscv.md"), &diagnostics);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rcc_base::Diagnostics;
 use rcc_fuzz::{MACHINE, may_read_files, target};
-use rcc_gen::report;
+use rcc_tools::report;
 use rcc_machine::Decoder;
 
 libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&MACHINE); }, |text: &str| {
@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&MACHINE); }, |text: &str| {
     }
     let Some(target) = target(&machine, ["rv32gc", "rv64gcv"][text.len() % 2]) else { return };
     rcc_gen::check_overlaps(&target, &description, &diagnostics);
-    report::check(&target, MACHINE.patterns.len());
+    report::check(&target, MACHINE.patterns.len(), &[]);
     let added = &machine.opcodes[MACHINE.opcodes.len()..];
     if let Some(opcode) = added.last() {
         let _ = report::show(&target, &machine[opcode.mnemonic]);

@@ -4,7 +4,7 @@ pub mod descriptions;
 pub mod manual;
 pub mod md_command;
 pub mod objdump_command;
-mod report;
+pub mod report;
 pub mod sim_command;
 pub mod simulate;
 pub mod test_command;
