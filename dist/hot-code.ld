@@ -271,8 +271,7 @@ SECTIONS {
   .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN6bitvec6domain23Domain$LT$M$C$T$C$O$GT$12partial_tail*
-  .text._ZN6memchr4arch6x86_64*
-  .text._ZN6memchr6memmem*
+  .text._ZN6memchr*
   .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h*
   .text._ZN71_$LT$rcc_preprocess..options..Options$u20$as$u20$core..clone..Clone$GT$*
@@ -484,14 +483,14 @@ SECTIONS {
 )
 *rcc_meaning-*(
   .text._R*
-  .text._ZN11rcc_meaning6select4held8has_file*
   .text._ZN11rcc_meaning6select8Selector6answer*
   .text._ZN11rcc_meaning6select8run_held*
-  .text._ZN7rcc_rtl7builder7Builder4insn*
-  .text._ZN7rcc_rtl8function*
+  .text._ZN62_$LT$rcc_rtl..abi..Signature$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN7rcc_rtl*
 )
 *rcc_model-*(
   .text._R*
+  .text._ZN62_$LT$rcc_rtl..abi..Signature$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN9rcc_front*
   .text._ZN9rcc_model13has_unsettled*
 )
@@ -894,7 +893,6 @@ SECTIONS {
   .text._ZN80_$LT$rustc_apfloat..ieee..IeeeFloat$LT$S$GT$$u20$as$u20$rustc_apfloat..Float$GT$5add_r17h*
 )
 *rcc_meaning-*(
-  .text._ZN103_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$4fold17h*
   .text._ZN11rcc_meaning6select8Selector*
   .text._ZN11rcc_meaning6select8run_last*
   .text._ZN11rcc_meaning6select8run_wide*
@@ -965,14 +963,11 @@ SECTIONS {
   .text._ZN7rcc_rtl8analysis5loops*
 )
 /* -Os -g -Wall */
+*astro_float_num-*(
+  .text._ZN4core3ptr25swap_nonoverlapping_bytes*
+)
 *num_bigint-*(
   .text._ZN4core*
-  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$10deallocate*
-  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$14grow_amortized*
-  .text._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$15try_allocate_in*
-  .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
-  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
-  .text.unlikely._ZN*
 )
 *rcc_asm-*(
   .text._ZN106_$LT$core..iter..adapters..chain..Chain$LT$A$C$B$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$9size_hint*
@@ -1004,7 +999,6 @@ SECTIONS {
   .text._ZN10rcc_driver7options8settings*
   .text._ZN4core3ptr55drop_in_place$LT$rcc_rtl..declarations..Declaration$GT$*
   .text._ZN4core3ptr56drop_in_place$LT$rcc_front..tree..contract..Contract$GT$*
-  .text._ZN8rcc_base11diagnostics*
 )
 *rcc_flow-*(
   .text._ZN*
