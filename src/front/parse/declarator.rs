@@ -142,8 +142,8 @@ impl Parser<'_> {
         parameters.form = SignatureForm::Fixed;
         loop {
             if self.at(TokenKind::Ellipsis) {
-                if parameters.objects.is_empty() && !self.check.is_at_least(Standard::C23) {
-                    self.check.error(self.token.location, "ISO C requires a named argument before '...'");
+                if parameters.objects.is_empty() {
+                    self.check.since(Standard::C23, self.token.location, "'...' with no parameter before it");
                 }
                 parameters.form = SignatureForm::Variadic;
                 self.advance();

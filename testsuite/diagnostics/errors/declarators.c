@@ -23,7 +23,6 @@ void constant(const void); /* { dg-error {'void' as only parameter may not be qu
 void stored(static int a); /* { dg-error {storage class specified for parameter 'a'} } */
 void aligned(_Alignas(8) int a); /* { dg-error {alignment specified for parameter 'a'} } */
 void twice(int a, int a); /* { dg-error {redefinition of parameter 'a'} } */
-void unnamed(...); /* { dg-error {ISO C requires a named argument before '\.\.\.'} } */
 void unknown(int a, 1); /* { dg-error {expected declaration specifiers or '\.\.\.' before numeric constant} } */
 struct later result(void) {} /* { dg-error {return type is an incomplete type} } */
 void taken(struct later a) {} /* { dg-error {parameter 1 \('a'\) has incomplete type} } */
