@@ -24,6 +24,7 @@ __attribute__((no_sanitize("signed-integer-overflow"))) APART int exempt(int x) 
 int main(void) {
     for (int turn = 0; turn < 2; turn++)
         sink = INT_MAX + one; // signed integer overflow: 2147483647 + 1 cannot be represented in type 'int'
+    sink = *(int *)((char *)table + one); // load of misaligned address
     sink = least - one; // signed integer overflow: -2147483648 - 1 cannot
     wide *= 2; // signed integer overflow: 9223372036854775807 \* 2 cannot be represented in type 'long long int'
     sink = -least; // negation of -2147483648 cannot be represented in type 'int'

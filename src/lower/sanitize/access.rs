@@ -66,13 +66,15 @@ impl Lowering<'_, '_> {
             Member { base, .. } => self.mark_uses(base, Use::Member),
             ComplexPart { base, .. } | VectorElement { base, .. } => self.mark_uses(base, usage),
             Dereference(mut pointer) => {
+                // An element of an array is as valid and as aligned as the array, unless smaller steps led to it.
+                let element = |ty: Type| self.types.canonical(self.types.innermost_element(ty));
+                let (own, mut has_whole_steps) = (element(self.unit[place].ty), true);
                 while let Offset { pointer: inner, .. } | Convert(inner) = self.unit[pointer].kind {
+                    has_whole_steps &= self.types.pointee(self.unit[pointer].ty).map(element) == Some(own);
                     pointer = inner;
                 }
-                // An element of an array is as valid and as aligned as the array.
-                let element = |id: ExpressionId| self.types.canonical(self.types.innermost_element(self.unit[id].ty));
                 if let AddressOf(whole) = self.unit[pointer].kind {
-                    let is_element = element(whole) == element(place);
+                    let is_element = has_whole_steps && element(self.unit[whole].ty) == own;
                     self.mark_uses(whole, usage);
                     if is_element {
                         return true;
