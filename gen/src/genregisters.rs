@@ -108,9 +108,14 @@ pub fn define_register_use(generator: &mut Generator<'_>, form: &mut Form<'_>) -
     Ok(())
 }
 
-/// `(define_allocation_order "REGISTERS")`. Those that no such list names come last.
+/// `(define_allocation_order "REGISTERS")`. Those that no such list names come last. A list that names a register again
+/// overrules the earlier ones.
 pub fn define_allocation_order(generator: &mut Generator<'_>, form: &mut Form<'_>) -> Result<()> {
-    for register in register_list(generator.machine, form.take("registers")?)? {
+    let listed = register_list(generator.machine, form.take("registers")?)?;
+    let earlier = std::mem::take(generator.machine.allocation_order.to_mut());
+    let overrules = listed.iter().any(|register| earlier.contains(register));
+    let lists = if overrules { [listed, earlier] } else { [earlier, listed] };
+    for register in lists.concat() {
         if !generator.machine.allocation_order.contains(&register) {
             generator.machine.add(register);
         }
