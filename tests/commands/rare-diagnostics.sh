@@ -78,6 +78,7 @@ row "'ifunc' is not supported" '' 'static void *r(void) { return 0; } void f(voi
 row 'RISC-V withdrew them' '' '__attribute__((interrupt("@"))) void f(void) {}' user machine
 row 'must be a constant in its range' -march=rv32imc_xcvsimd 'int f(int a) { return __builtin_riscv_cv_simd_shuffle_sci_b(a, @); }' a 15
 
+row 'the place of an argument' '' 'register int g asm("@"); void h(int, int); void f(void) { h(1, 2); }' a1 a2
 row 'the program has set it aside' '' 'register int g asm("@"); void h(void *); void f(int n) { char a[n]; h(a); }' s0 s5
 row 'local objects is too large' '' 'void h(void *, void *); void f(void) { char a[@], b[@]; h(a, b); }' 0x7fff0000 8
 row 'is naked, so it has no frame' -O2 'void h(void *); __attribute__((@)) void f(void) { int a; h(&a); }' naked cold

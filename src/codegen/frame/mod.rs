@@ -16,7 +16,7 @@ mod transfer;
 use rcc_base::Diagnostic;
 use rcc_machine::{Register, RegisterSet};
 use rcc_regalloc::FrameRegisters;
-use rcc_rtl::{Function, Op};
+use rcc_rtl::{Function, Op, Place};
 
 use plan::Frame;
 
@@ -27,8 +27,8 @@ pub(crate) use transfer::FoundTransfers;
 
 pub fn run(function: &mut Function, context: &mut Context) {
     let registers = FrameRegisters::of(function, context);
-    if let Some(register) = (registers.registers() & context.set_aside()).first() {
-        let (name, role) = (context.machine.register_name(register), role(register));
+    if let Some((register, role)) = needed_but_set_aside(function, registers, context) {
+        let name = context.machine.register_name(register);
         let message = format!("this function needs {name} as the {role}, but the program has set it aside");
         return context.diagnostics.error(context.module[function.symbol].location, message);
     }
@@ -53,6 +53,34 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let regions = shrink_wrap::regions(function, &frame, context);
     resolve::run(function, &frame, context);
     prologue::insert(function, &frame, &regions, context);
+}
+
+/// A register that the function cannot help writing, and what it is for.
+fn needed_but_set_aside(
+    function: &Function,
+    frame: FrameRegisters,
+    context: &Context,
+) -> Option<(Register, &'static str)> {
+    let set_aside = context.set_aside();
+    if set_aside.is_empty() {
+        return None;
+    }
+    if let Some(register) = (frame.registers() & set_aside).first() {
+        return Some((register, role(register)));
+    }
+    let insns = function.layout.iter().flat_map(|&block| &function[block].insns);
+    let signatures = insns.filter_map(|&insn| match function[insn].op {
+        Op::Call(call) | Op::TailCall(call) => Some(&function.calls[call].signature),
+        _ => None,
+    });
+    let passed = signatures.flat_map(|signature| signature.parameters.iter().chain(&signature.results));
+    let mut registers = passed.chain(&function.signature.results).flat_map(|passed| match passed.place {
+        Place::Register(register) | Place::Split(register) => [Some(register), None],
+        Place::Pair(low, high) => [Some(low), Some(high)],
+        Place::Stack(_) => [None, None],
+    });
+    let register = registers.find_map(|register| register.filter(|&it| set_aside.contains(it)))?;
+    Some((register, "place of an argument or a result"))
 }
 
 fn role(register: Register) -> &'static str {
