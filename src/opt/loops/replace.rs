@@ -1,8 +1,8 @@
 //! Replaces a counted loop by its result: the last values of its variables, and a block fill or copy if that is all it
 //! does. Where the loop must stay, what follows it still takes a last value that is known without any work.
 //!
-//! It assumes that a loop ends only if its count shows that, and has no cycle within it. It calls the library only
-//! where the options allow, and never in a unit that defines the routine.
+//! It assumes that a loop ends only if its count or `-ffinite-loops` shows that, and has no cycle within it. It calls the
+//! library only where the options allow, and never in a unit that defines the routine.
 
 use cranelift_entity::SecondaryMap;
 use rcc_base::Name;
@@ -145,6 +145,9 @@ fn plan(function: &Function, context: &Context, facts: &Facts, shape: &Shape, re
         return None;
     }
     let mut evolutions = Evolutions::new(function, shape, facts);
+    if context.options.finite_loops && effects.is_empty() && results.is_empty() {
+        return Some(Plan { terms: evolutions.terms, last_values: Vec::new(), is_deleted: true, transfer: None });
+    }
     let count = evolutions.counts.pop().filter(|count| count.is_exact)?;
     let last_value = |&value: &Value| {
         let evolution = evolutions.of(value)?;
