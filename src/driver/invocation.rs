@@ -197,17 +197,19 @@ impl<'m> Invocation<'m> {
     pub fn auxiliary(&self, source: &Source, extension: &str) -> PathBuf {
         let is_ordinary = |path: &&PathBuf| !output::is_standard_output(path) && !path.starts_with("/dev");
         let settings = &self.settings;
-        if settings.auxiliary_prefix.is_some() || settings.auxiliary_stem.is_some() {
-            let name =
-                settings.auxiliary_stem.as_ref().map_or(source.product(extension), |it| it.with_extension(extension));
-            let prefix = settings.auxiliary_prefix.as_deref().unwrap_or_default();
-            return [prefix, name.as_os_str()].join(std::ffi::OsStr::new("")).into();
-        }
-        match self.settings.output.as_ref().filter(is_ordinary) {
-            Some(program) if self.settings.stage == Stage::Link => program.with_file_name(source.product(extension)),
+        let usual = match settings.output.as_ref().filter(is_ordinary) {
+            Some(program) if settings.stage == Stage::Link => program.with_file_name(source.product(extension)),
             Some(product) => product.with_extension(extension),
             None => source.product(extension),
-        }
+        };
+        let name = match (&settings.auxiliary_stem, &settings.auxiliary_prefix) {
+            (Some(stem), _) => stem.with_extension(extension),
+            (None, Some(_)) => usual.file_name().unwrap_or_default().into(),
+            (None, None) => return usual,
+        };
+        [settings.auxiliary_prefix.as_deref().unwrap_or_default(), name.as_os_str()]
+            .join(std::ffi::OsStr::new(""))
+            .into()
     }
 
     /// Where `-save-temps` keeps a file. If something else has its name, the output's name is put in front, as GCC does.
