@@ -30,7 +30,8 @@ pub struct Output {
     pub result: Option<(usize, Place)>,
     /// Of a branch: the formula says when it is not taken.
     pub is_reversed: bool,
-    /// What [`Formula::is_choice`] and [`Formula::is_narrow`] say, which searches ask often.
+    /// What the formula's methods of these names say, which searches ask often.
+    pub operation_count: usize,
     pub is_choice: bool,
     pub is_narrow: bool,
     pub(crate) routine: Option<crate::routine::Routine>,
@@ -41,6 +42,7 @@ impl Output {
         Output {
             is_choice: result.is_some() && formula.is_choice(),
             is_narrow: formula.is_narrow(),
+            operation_count: formula.operation_count(),
             routine: crate::routine::Routine::of(&formula),
             formula,
             result,

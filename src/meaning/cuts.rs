@@ -10,7 +10,7 @@ use cranelift_entity::SecondaryMap;
 use rcc_base::Arrange;
 use rcc_codegen::select::estimate::Estimator;
 use rcc_machine::{Code, Mode, SIMPLE_COST};
-use rcc_rtl::{Block, Insn, Op, Value};
+use rcc_rtl::{Block, Insn, Op, Value, side_table};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -51,7 +51,7 @@ pub struct Limits {
     pub parts: usize,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Cut {
     pub leaves: SmallVec<[Value; 4]>,
     /// What is no longer needed once the root has been replaced, latest first. The root is among them.
@@ -60,6 +60,13 @@ pub struct Cut {
     pub worth: u32,
     /// Something in it can tell two cases apart, if only by isolating a bit.
     pub may_choose: bool,
+}
+
+/// Cuts are copied at every step, and a `SmallVec` would clone itself an element at a time.
+impl Clone for Cut {
+    fn clone(&self) -> Cut {
+        Cut { leaves: SmallVec::from_slice(&self.leaves), dying: SmallVec::from_slice(&self.dying), ..*self }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -81,6 +88,8 @@ pub struct Cutter<'a> {
     regions_giving: FxHashMap<Value, SmallVec<[usize; 2]>>,
     /// For an operation that one pattern might cover together with its only user, that user.
     only_users: SecondaryMap<Value, Option<Insn>>,
+    /// The operations on integers, and the loads from tables.
+    is_readable: SecondaryMap<Insn, bool>,
     prices: SecondaryMap<Insn, Option<u32>>,
     graph: Graph,
 }
@@ -93,7 +102,7 @@ impl<'a> Cutter<'a> {
         estimator: Estimator<'a>,
     ) -> Cutter<'a> {
         let function = reader.function;
-        let mut ranks = SecondaryMap::with_capacity(function.value_count());
+        let mut ranks = side_table(function.value_count());
         let defined = reader.flow.order.iter().flat_map(|&block| {
             function[block]
                 .parameters
@@ -105,17 +114,21 @@ impl<'a> Cutter<'a> {
         for (index, region) in regions.iter().enumerate() {
             region.value.into_iter().for_each(|(value, _)| regions_giving.entry(value).or_default().push(index));
         }
-        let mut only_users = SecondaryMap::new();
+        let mut only_users = side_table(function.value_count());
+        let mut is_readable = side_table(function.insns.len());
         for &insn in reader.flow.order.iter().flat_map(|&block| &function[block].insns) {
             let data = &function[insn];
+            is_readable[insn] = match data.op {
+                Op::Pure(_) => reader.is_operation(data),
+                Op::Load => reader.table_load(data).is_some(),
+                Op::Store => false,
+                _ => continue,
+            };
             let is_operation = |&value: &Value| {
                 function.definition(value).is_some_and(|it| it.block == data.block && matches!(it.op, Op::Pure(_)))
             };
-            if matches!(data.op, Op::Pure(_) | Op::Load | Op::Store) {
-                data.arguments()
-                    .iter()
-                    .filter(|&&it| uses[it] == 1 && is_operation(&it))
-                    .for_each(|&it| only_users[it] = Some(insn));
+            for &argument in data.arguments().iter().filter(|&&it| uses[it] == 1 && is_operation(&it)) {
+                only_users[argument] = Some(insn);
             }
         }
         Cutter {
@@ -126,7 +139,8 @@ impl<'a> Cutter<'a> {
             ranks,
             regions_giving,
             only_users,
-            prices: SecondaryMap::new(),
+            is_readable,
+            prices: side_table(function.insns.len()),
             graph: Graph::default(),
         }
     }
@@ -135,26 +149,50 @@ impl<'a> Cutter<'a> {
     pub fn roots(&self) -> Vec<(Part, Goal)> {
         let function = self.reader.function;
         let insns = || self.reader.flow.order.iter().flat_map(|&block| &function[block].insns).copied();
-        let mut is_address = SecondaryMap::new();
+        let mut is_address = side_table(function.value_count());
         for data in insns().map(|insn| &function[insn]).filter(|data| matches!(data.op, Op::Load | Op::Store)) {
             is_address[data.argument(0)] = true;
         }
         let goal = |insn: Insn| {
             let data = &function[insn];
+            if !self.is_readable[insn] && !matches!(data.op, Op::Branch(_) | Op::Store) {
+                return None;
+            }
             let last = function.mode(*data.operands.last()?);
             match data.op {
                 Op::Branch(_) => (last.is_integer() && last <= function.word_mode()).then_some(Goal::Condition),
                 Op::Store => (last.is_integer() && data.access.mode < last).then_some(Goal::Stored(data.access.mode)),
                 // The access adds that for nothing.
                 Op::Pure(Code::Plus) if is_address[data.result()] && !function.is_variable(data.argument(1)) => None,
-                _ => self.is_readable(insn).then(|| Goal::Value(function.mode(data.result()))),
+                _ => Some(Goal::Value(function.mode(data.result()))),
             }
         };
-        let of_insns = insns().filter_map(|insn| Some((Part::Insn(insn), goal(insn)?)));
+        let mut roots = Vec::new();
+        insns().for_each(|insn| roots.extend(goal(insn).map(|goal| (Part::Insn(insn), goal))));
         let of_regions = self.regions.iter().enumerate().rev();
-        of_insns
-            .chain(of_regions.map(|(index, region)| (Part::Region(index), Goal::Value(region.formula.root().mode))))
-            .collect()
+        roots.extend(of_regions.map(|(index, region)| (Part::Region(index), Goal::Value(region.formula.root().mode))));
+        roots
+    }
+
+    /// Drops the roots whose cuts can have no value that is wider than a register.
+    pub fn keep_those_with_double_words(&self, roots: &mut Vec<(Part, Goal)>) {
+        let function = self.reader.function;
+        let is_double = |mode: Mode| mode.is_integer() && mode > function.word_mode();
+        let mut follows_double: SecondaryMap<Value, bool> = side_table(function.value_count());
+        let has_double = |part: Part, follows_double: &SecondaryMap<Value, bool>| {
+            let is_own = match part {
+                Part::Insn(insn) => function[insn].operands.iter().any(|&value| is_double(function.mode(value))),
+                Part::Region(index) => self.regions[index].formula.nodes.iter().any(|node| is_double(node.mode)),
+            };
+            is_own || self.reads(part).iter().any(|&(value, _)| follows_double[value])
+        };
+        let mut givers: Vec<(Value, Part)> =
+            roots.iter().filter_map(|&(part, _)| Some((self.value_of(part)?, part))).collect();
+        givers.arrange_by_key(|&(value, _)| self.ranks[value]);
+        for (value, part) in givers {
+            follows_double[value] |= has_double(part, &follows_double);
+        }
+        roots.retain(|&(root, _)| has_double(root, &follows_double));
     }
 
     /// The insn before which a part's value can be computed.
@@ -172,11 +210,6 @@ impl<'a> Cutter<'a> {
         }
     }
 
-    fn is_readable(&self, insn: Insn) -> bool {
-        let data = &self.reader.function[insn];
-        self.reader.is_operation(data) || self.reader.table_load(data).is_some()
-    }
-
     /// What gives a value, as code in `block` sees it, and how many uses the value has there.
     fn source(&self, value: Value, block: Block) -> Option<(Part, u32)> {
         let giving = self.regions_giving.get(&value).into_iter().flatten();
@@ -186,24 +219,29 @@ impl<'a> Cutter<'a> {
             return Some((Part::Region(index), region.value?.1));
         }
         let rcc_rtl::ValueKind::Result(insn) = self.reader.function.kind(value) else { return None };
-        self.is_readable(insn).then_some((Part::Insn(insn), self.uses[value]))
+        self.is_readable[insn].then_some((Part::Insn(insn), self.uses[value]))
     }
 
     /// What a part reads, each with the number of its uses that go with the part.
     fn reads(&self, part: Part) -> SmallVec<[(Value, u32); 4]> {
         let function = self.reader.function;
-        let mut reads: SmallVec<_> = match part {
-            Part::Region(index) => self.regions[index].inputs.iter().flatten().copied().collect(),
-            Part::Insn(insn) => match (function[insn].op, self.reader.table_load(&function[insn])) {
-                (_, Some(load)) => {
-                    SmallVec::from_slice(&[(load.index, u32::from(self.uses[function[insn].argument(0)] == 1))])
-                }
-                (op, _) => {
-                    function[insn].arguments()[usize::from(op == Op::Store)..].iter().map(|&value| (value, 1)).collect()
-                }
-            },
+        let mut reads = SmallVec::new();
+        let mut read = |(value, uses): (Value, u32)| {
+            if function.bits(value).is_none() {
+                reads.push((value, uses));
+            }
         };
-        reads.retain(|(value, _)| function.bits(*value).is_none());
+        match part {
+            Part::Region(index) => self.regions[index].inputs.iter().flatten().copied().for_each(read),
+            Part::Insn(insn) if function[insn].op == Op::Load => {
+                let load = self.reader.table_load(&function[insn]).expect("no other load is a part");
+                read((load.index, u32::from(self.uses[function[insn].argument(0)] == 1)));
+            }
+            Part::Insn(insn) => {
+                let data = &function[insn];
+                data.arguments()[usize::from(data.op == Op::Store)..].iter().for_each(|&value| read((value, 1)));
+            }
+        }
         reads
     }
 
@@ -310,9 +348,9 @@ impl<'a> Cutter<'a> {
             }
         };
         record(&first, &mut cuts);
-        queue.push_back(first);
 
-        while let Some(mut growth) = queue.pop_front() {
+        let mut first = Some(first);
+        while let Some(mut growth) = first.take().or_else(|| queue.pop_front()) {
             while let Some((value, dying_uses)) = growth.frontier.pop() {
                 steps += 1;
                 if steps > MOST_STEPS || cuts.len() >= MOST_CUTS {
@@ -377,7 +415,7 @@ impl Walk<'_> {
             Part::Insn(insn) => &reader.function[insn],
             Part::Region(index) => {
                 let region = &self.cutter.regions[index];
-                let inputs: Vec<NodeId> =
+                let inputs: SmallVec<[NodeId; 4]> =
                     region.inputs.iter().map(|input| input.map_or(0, |it| self.value(graph, it.0))).collect();
                 return graph.apply(&region.formula, &inputs);
             }

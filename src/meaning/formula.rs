@@ -5,13 +5,16 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use rcc_machine::evaluate::{evaluate, on_words};
 use rcc_machine::{Code, FormulaKind, FormulaStep, Machine, Mode, StoredFormula};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub type NodeId = u32;
 pub type Table = Rc<[u8]>;
 
 /// What an unknown value is taken to be in a trial.
 const ARBITRARY: u128 = 0x5bd1_e995_9e37_79b9_7f4a_7c15_c2b2_ae35;
+
+/// Most graphs have no more nodes than this, and are quicker to search than to hash.
+const FEW_NODES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Kind {
@@ -97,6 +100,12 @@ impl Formula {
 
     pub fn operation_count(&self) -> usize {
         self.nodes.iter().filter(|node| !node.operands().is_empty()).count()
+    }
+
+    /// Without the changes of width that take no instruction.
+    pub fn costly_operation_count(&self) -> usize {
+        let is_free = |node: &&Node| matches!(node.kind, Kind::Operation(Code::SignExtend | Code::Truncate));
+        self.operation_count() - self.nodes.iter().filter(is_free).count()
     }
 
     pub fn constants(&self) -> impl Iterator<Item = i64> + '_ {
@@ -193,7 +202,9 @@ impl Formula {
 /// Where formulas are built. Equal nodes are one node, and what is constant is folded.
 #[derive(Default)]
 pub struct Graph {
-    nodes: IndexSet<Node, FxBuildHasher>,
+    nodes: Vec<Node>,
+    /// Of all but the [first few](FEW_NODES).
+    numbers: FxHashMap<Node, NodeId>,
     tables: IndexSet<Table, FxBuildHasher>,
 }
 
@@ -208,6 +219,7 @@ impl std::ops::Index<NodeId> for Graph {
 impl Graph {
     pub fn clear(&mut self) {
         self.nodes.clear();
+        self.numbers.clear();
         self.tables.clear();
     }
 
@@ -217,7 +229,17 @@ impl Graph {
 
     fn add(&mut self, kind: Kind, mode: Mode, operands: &[NodeId]) -> NodeId {
         let operands = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(0));
-        self.nodes.insert_full(Node { kind, mode, operands }).0 as NodeId
+        let (node, next) = (Node { kind, mode, operands }, self.nodes.len() as NodeId);
+        let id = match self.nodes.iter().take(FEW_NODES).position(|other| other.operands == operands && *other == node)
+        {
+            Some(position) => position as NodeId,
+            None if self.nodes.len() < FEW_NODES => next,
+            None => *self.numbers.entry(node).or_insert(next),
+        };
+        if id == next {
+            self.nodes.push(node);
+        }
+        id
     }
 
     pub fn input(&mut self, index: usize, mode: Mode) -> NodeId {
@@ -263,6 +285,9 @@ impl Graph {
             }
             _ => {}
         }
+        if !matches!(first.kind, Kind::Constant(_)) {
+            return self.add(Kind::Operation(code), mode, operands);
+        }
         let constants: Option<smallvec::SmallVec<[u128; 3]>> =
             operands.iter().map(|&id| self.constant_of(id)).collect();
         match constants.and_then(|constants| evaluate(code, mode, first.mode, &constants)) {
@@ -294,7 +319,7 @@ impl Graph {
 
     /// Applies a formula to inputs, which are truncated or sign-extended to the modes in which it reads them.
     pub fn apply(&mut self, formula: &Formula, inputs: &[NodeId]) -> NodeId {
-        let mut copies: Vec<NodeId> = Vec::with_capacity(formula.nodes.len());
+        let mut copies: smallvec::SmallVec<[NodeId; 16]> = smallvec::SmallVec::with_capacity(formula.nodes.len());
         for node in &formula.nodes {
             copies.push(match node.kind {
                 Kind::Input(index) => self.resize(inputs[index as usize], node.mode, true),
@@ -310,6 +335,9 @@ impl Graph {
 
     /// `root`, made unknown wherever any loop of the graph has not ended, even one whose result it does not need.
     pub fn once_loops_end(&mut self, root: NodeId) -> NodeId {
+        if !self.nodes.iter().any(|node| matches!(node.kind, Kind::Unknown(_))) {
+            return root;
+        }
         let test = |node: &Node| {
             let is_choice = node.kind == Kind::Operation(Code::IfThenElse);
             (is_choice && matches!(self[node.operands[1]].kind, Kind::Unknown(_))).then_some(node.operands[0])
@@ -338,6 +366,15 @@ impl Graph {
     pub fn extract(&self, root: NodeId) -> Formula {
         let nodes = Vec::with_capacity(root as usize + 1);
         let mut formula = Formula { nodes, tables: self.tables.iter().cloned().collect() };
+        // A graph that was built for one cut is mostly just its formula.
+        if root < u64::BITS {
+            formula.nodes.extend_from_slice(&self.nodes[..=root as usize]);
+            let is_read = formula.nodes.iter().flat_map(Node::operands).fold(0, |bits: u64, &id| bits | 1 << id);
+            if is_read.count_ones() == root {
+                return formula;
+            }
+            formula.nodes.clear();
+        }
         let mut numbers = vec![0; root as usize + 1];
         for (id, _) in (0..).zip(self.cone(root)).filter(|&(_, is_needed)| is_needed) {
             let mut node = self[id];

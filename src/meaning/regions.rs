@@ -53,7 +53,7 @@ struct Finder<'a> {
 
 /// Inner regions come before those around them.
 pub fn find(reader: &Reader, dominators: &Dominators, uses: &SecondaryMap<Value, u32>) -> Vec<Region> {
-    let mut finder = Finder { reader, dominators, uses, is_plain: SecondaryMap::new() };
+    let mut finder = Finder { reader, dominators, uses, is_plain: rcc_rtl::side_table(reader.function.blocks.len()) };
     reader.flow.order.iter().for_each(|&block| finder.is_plain[block] = reader.is_plain(block));
     reader.flow.order.iter().rev().filter_map(|&head| finder.region(head)).collect()
 }
@@ -66,6 +66,10 @@ impl Finder<'_> {
         let own_loop = |block: Block| loops.loop_of(block).filter(|&id| !loops.contains(id, head));
         let mut pending: SmallVec<[Block; 8]> = function.successors(head).collect();
         if !is_branch && (function[function.terminator(head)].op != Op::Jump || own_loop(pending[0]).is_none()) {
+            return None;
+        }
+        // Most branches lead straight to a call or a store.
+        if !pending.iter().any(|&block| self.is_plain[block]) && pending.first() != pending.last() {
             return None;
         }
         pending.dedup();
@@ -104,6 +108,7 @@ impl Finder<'_> {
         let edges = blocks.iter().chain([&head]).flat_map(|&block| &function[block].edges);
         let arguments = inner_insns().chain([&function[function.terminator(head)]]).flat_map(|data| data.arguments());
         let mut inner_uses: FxHashMap<Value, u32> = FxHashMap::default();
+        inner_uses.reserve(2 * inner_insns().count());
         arguments
             .chain(edges.flat_map(|edge| &edge.arguments))
             .for_each(|&value| *inner_uses.entry(value).or_default() += 1);

@@ -5,8 +5,7 @@
 //! runs of its own and one lookup. Each constant that a cut might give as an operand has such a table too. Only where
 //! two operands might be constants are instructions run for the cut alone.
 
-use std::cell::OnceCell;
-
+use std::cell::{LazyCell, OnceCell};
 use std::rc::Rc;
 
 use rcc_base::Arrange;
@@ -16,7 +15,7 @@ use smallvec::SmallVec;
 
 use crate::catalogue::{Instruction, Output, Place, double_word};
 use crate::cuts::Goal;
-use crate::formula::{Formula, Graph, Kind, Node, NodeId};
+use crate::formula::{Formula, Graph, Kind, NodeId};
 use crate::prove::{Verdict, prove, prove_briefly};
 use crate::trials::{self, Domain, Inputs};
 
@@ -70,6 +69,12 @@ pub struct Match {
     /// With the instructions that its leaves and its result need, but not its constants.
     pub cost: u32,
     verdict: OnceCell<Verdict>,
+}
+
+impl Match {
+    pub fn is_refuted(&self) -> bool {
+        self.verdict.get().is_some_and(|verdict| *verdict != Verdict::Equal)
+    }
 }
 
 type Results = [Option<u128>; trials::QUICK];
@@ -127,6 +132,9 @@ pub struct Searcher {
     settings: FxHashMap<(SmallVec<[Domain; 4]>, Family), Setting>,
     answers: FxHashMap<Question, Rc<[Match]>>,
     values: Vec<u128>,
+    /// What is true of at least one instruction.
+    most_open_fields: usize,
+    has_many_combinations: bool,
 }
 
 impl Goal {
@@ -190,8 +198,12 @@ fn choices(place: &Place, domains: &[Domain], constants: &[i64], word: Mode) -> 
             _ => {}
         }
     }
+    if constants.is_empty() && !matches!(place, Place::Immediate(Some(_))) {
+        choices.push(Source::Constant(0));
+        return choices;
+    }
     let mut numbers: SmallVec<[i64; 8]> = match place {
-        Place::Immediate(Some(values)) => values[..].into(),
+        Place::Immediate(Some(values)) => SmallVec::from_slice(values),
         // A subtraction is an addition, and a limit may be tested from either side.
         Place::Immediate(None) => constants
             .iter()
@@ -322,6 +334,11 @@ impl Question {
         self.formula.evaluate(leaves, values)
     }
 
+    fn results(&self, trials: &[Inputs; trials::QUICK]) -> Results {
+        let mut values = Vec::new();
+        trials.each_ref().map(|leaves| self.result(leaves, &mut values))
+    }
+
     /// The bits of a result that must be right.
     pub fn mask(&self) -> u128 {
         self.goal.mode().mask()
@@ -359,9 +376,10 @@ fn each_candidate(
         if !instruction.outputs.iter().any(|output| family.has(output)) {
             continue;
         }
-        let has_spare = instruction.register_count() > domains.len();
+        let Some(spare) = instruction.register_count().checked_sub(domains.len()) else { continue };
+        let has_spare = spare > 0;
         let is_open = has_spare && !instruction.is_vendors;
-        let is_intricate = || instruction.outputs.iter().any(|output| output.formula.operation_count() > INTRICATE);
+        let is_intricate = || instruction.outputs.iter().any(|output| output.operation_count > INTRICATE);
         let multiplies = || instruction.outputs.iter().any(|output| output.formula.products().next().is_some());
         let (constant, loads) = match scope {
             _ if (instruction.combinations() > FEW_COMBINATIONS) != (scope == Scope::Many) => continue,
@@ -383,7 +401,7 @@ fn each_candidate(
                     let mut given = given_constants(instruction, sources);
                     let is_in_scope = |place: &Place| matches!(place, Place::Immediate(_)) == (loads == 0);
                     if constant.is_none() || given.next().is_some_and(is_in_scope) && given.next().is_none() {
-                        visit(Candidate { instruction: index, output, sources: sources.clone() });
+                        visit(Candidate { instruction: index, output, sources: Sources::from_slice(sources) });
                     }
                 },
             );
@@ -393,7 +411,17 @@ fn each_candidate(
 
 impl Searcher {
     pub fn new(instructions: Vec<Instruction>) -> Searcher {
-        Searcher { instructions, settings: FxHashMap::default(), answers: FxHashMap::default(), values: Vec::new() }
+        let most_open_fields = instructions.iter().map(open_fields).max().unwrap_or(0);
+        let has_many_combinations =
+            instructions.iter().any(|instruction| instruction.combinations() > FEW_COMBINATIONS);
+        Searcher {
+            most_open_fields,
+            has_many_combinations,
+            instructions,
+            settings: FxHashMap::default(),
+            answers: FxHashMap::default(),
+            values: Vec::new(),
+        }
     }
 
     pub fn output(&self, candidate: &Candidate) -> &Output {
@@ -406,14 +434,12 @@ impl Searcher {
             return known.clone();
         }
         let mut candidates = Vec::new();
-        let whole: SmallVec<[Domain; 4]> = question.domains.iter().map(|domain| Domain::whole(domain.mode)).collect();
         let constants = question.constants();
         let operations = question.formula.operation_count();
-        let is_resizing = |node: &&Node| matches!(node.kind, Kind::Operation(Code::SignExtend | Code::Truncate));
-        let costly = operations - question.formula.nodes.iter().filter(is_resizing).count();
+        let costly = question.formula.costly_operation_count();
         let loads = OPERATIONS_FOR_CONSTANTS.iter().filter(|&&least| costly >= least).count();
         let mut scopes: SmallVec<[Scope; 16]> = SmallVec::from_slice(&[Scope::Plain]);
-        if self.instructions.iter().any(|instruction| open_fields(instruction) > 0) {
+        if self.most_open_fields > 0 {
             scopes.extend(constants.iter().copied().map(Scope::InField));
         }
         if loads > 0 {
@@ -426,19 +452,20 @@ impl Searcher {
             scopes.extend(question.formula.constant_factors().map(Scope::Factor));
         }
         let family = question.family(machine.target.word_mode(), &mut self.values);
-        let expected = self.look_up(machine, question, (&question.domains, family), &scopes, &mut candidates);
-        if self.instructions.iter().any(|instruction| instruction.combinations() > FEW_COMBINATIONS) {
+        self.look_up(machine, question, (&question.domains, family), &scopes, &mut candidates);
+        if self.has_many_combinations {
+            let whole: SmallVec<[Domain; 4]> =
+                question.domains.iter().map(|domain| Domain::whole(domain.mode)).collect();
             self.look_up(machine, question, (&whole, family), &[Scope::Many], &mut candidates);
         }
-        if !constants.is_empty() {
-            self.try_several_constants(machine, (question, family), (&constants, loads), expected, &mut candidates);
+        if !constants.is_empty() && self.most_open_fields + loads >= 2 {
+            self.try_several_constants(machine, (question, family), (&constants, loads), &mut candidates);
         }
         let matches: Rc<[Match]> = self.confirm(machine, question, candidates).into();
         self.answers.insert(question.clone(), matches.clone());
         matches
     }
 
-    /// Returns what the cut gives in the trials.
     fn look_up(
         &mut self,
         machine: &TargetMachine,
@@ -446,11 +473,12 @@ impl Searcher {
         (domains, family): (&[Domain], Family),
         scopes: &[Scope],
         found: &mut Vec<Candidate>,
-    ) -> Results {
+    ) {
         let new_setting = || Setting { trials: trials::quick(domains), tables: FxHashMap::default() };
-        let Setting { trials, tables } = self.settings.entry((domains.into(), family)).or_insert_with(new_setting);
+        let Setting { trials, tables } =
+            self.settings.entry((SmallVec::from_slice(domains), family)).or_insert_with(new_setting);
         let (word, values, instructions) = (machine.target.word_mode(), &mut self.values, &self.instructions);
-        let expected = trials.each_ref().map(|leaves| question.result(leaves, values));
+        let (expected_first, expected) = (question.result(&trials[0], values), OnceCell::new());
         let output = |candidate: &Candidate| &instructions[candidate.instruction].outputs[candidate.output];
         let mut result =
             |candidate: &Candidate, leaves: &Inputs| run(output(candidate), &candidate.sources, leaves, word, values);
@@ -465,18 +493,17 @@ impl Searcher {
                 table
             });
             for Entry { candidate, first, all } in
-                table.get_mut(&expected[0].map(|bits| bits as u8)).into_iter().flatten()
+                table.get_mut(&expected_first.map(|bits| bits as u8)).into_iter().flatten()
             {
                 let run_all = || Box::new(trials.each_ref().map(|leaves| result(candidate, leaves)));
-                if needed(*first) == expected[0]
+                if needed(*first) == expected_first
                     && question.goal.is_served_by(output(candidate), machine)
-                    && all.get_or_insert_with(run_all).map(needed) == expected
+                    && all.get_or_insert_with(run_all).map(needed) == *expected.get_or_init(|| question.results(trials))
                 {
                     found.push(candidate.clone());
                 }
             }
         }
-        expected
     }
 
     fn try_several_constants(
@@ -484,11 +511,11 @@ impl Searcher {
         machine: &TargetMachine,
         (question, family): (&Question, Family),
         (constants, loads): (&[i64], usize),
-        expected: Results,
         found: &mut Vec<Candidate>,
     ) {
         let word = machine.target.word_mode();
         let trials = &self.settings[&(question.domains.clone(), family)].trials;
+        let expected = LazyCell::new(|| question.results(trials));
         for (index, instruction) in self.instructions.iter().enumerate() {
             let spare = instruction.register_count().saturating_sub(question.domains.len());
             let loads = if instruction.is_vendors { 0 } else { loads.min(spare) };
@@ -508,7 +535,7 @@ impl Searcher {
                             == *expected
                     };
                     tries += 1;
-                    if tries <= MOST_TRIES && trials.iter().zip(&expected).all(agrees) {
+                    if tries <= MOST_TRIES && trials.iter().zip(&*expected).all(agrees) {
                         found.push(Candidate { instruction: index, output: number, sources: sources.clone() });
                     }
                 });
@@ -537,15 +564,20 @@ impl Searcher {
 
         let word = machine.target.word_mode();
         let is_half = question.goal == Goal::Value(Mode::SI) && word == Mode::DI;
-        let trials = trials::thorough(&question.domains, &question.formula);
-        let mut order: Vec<(&Inputs, OnceCell<_>)> = trials.iter().map(|leaves| (leaves, OnceCell::new())).collect();
+        // Most candidates fail soon, so a trial is made up only when it is needed.
+        let mut unmade = trials::thorough(&question.domains, &question.formula);
+        let mut order: Vec<(Inputs, Option<u128>)> = Vec::new();
         let mut matches: Vec<Match> = Vec::new();
         for candidate in candidates {
             let (output, mut is_extended) = (&instructions[candidate.instruction].outputs[candidate.output], true);
-            let refuted = order.iter().position(|(leaves, expected)| {
+            let refuted = (0..trials::THOROUGH).position(|number| {
+                if number == order.len() {
+                    order.extend(unmade.next().map(|leaves| (leaves.clone(), question.result(&leaves, values))));
+                }
+                let (leaves, expected) = &order[number];
                 let Some(bits) = run(output, &candidate.sources, leaves, word, values) else { return true };
                 is_extended &= Mode::SI.wrap(bits as i64) == bits as i64;
-                Some(bits & question.mask()) != *expected.get_or_init(|| question.result(leaves, values))
+                Some(bits & question.mask()) != *expected
             });
             // What refutes one candidate mostly refutes the next.
             if let Some(position) = refuted {
@@ -562,6 +594,16 @@ impl Searcher {
         matches.arrange_by_key(|found| found.cost + loading_cost(&found.candidate));
         matches.truncate(MOST_MATCHES);
         matches
+    }
+
+    /// Whether the input that has refuted one of the matches refutes this one too, which saves a proof.
+    pub fn is_refuted_like_another(&self, word: Mode, question: &Question, matches: &[Match], found: &Match) -> bool {
+        let mut values = Vec::new();
+        matches.iter().any(|other| {
+            let Some(Verdict::Differ(leaves)) = other.verdict.get() else { return false };
+            let given = run(self.output(&found.candidate), &found.candidate.sources, leaves, word, &mut values);
+            given.map(|bits| bits & question.mask()) != question.result(leaves, &mut values)
+        })
     }
 
     pub fn verdict<'m>(&self, machine: &TargetMachine, question: &Question, found: &'m Match) -> &'m Verdict {

@@ -30,6 +30,10 @@ impl Domain {
     }
 
     pub fn of(mode: Mode, known: Known) -> Domain {
+        // Nothing is known of most values.
+        if known.min < i64::from(i16::MIN) && mode <= Mode::SI {
+            return Domain::whole(mode);
+        }
         let narrow = [(1, false), (8, false), (8, true), (16, false), (16, true), (31, false), (32, false), (32, true)];
         let fits = |&(bits, is_signed): &(u32, bool)| {
             let max = (1_i64 << (bits - u32::from(is_signed))) - 1;
@@ -64,17 +68,21 @@ pub fn quick(domains: &[Domain]) -> [Inputs; QUICK] {
     })
 }
 
-/// The numbers at which operations change their behaviour: the formula's own constants first, and then any.
-pub fn thorough(domains: &[Domain], formula: &Formula) -> Vec<Inputs> {
+/// The numbers at which operations change their behaviour: first the formula's own constants, then their negations, at which
+/// a test of a range starts, and then any.
+pub fn thorough<'a>(domains: &'a [Domain], formula: &Formula) -> impl Iterator<Item = Inputs> + use<'a> {
+    const MOST_OWN: usize = THOROUGH / 8;
     let constants: Vec<i128> = formula.constants().map(i128::from).collect();
     let mut random = Rng::with_seed(2);
-    let mut trial = |number: usize| {
+    let own = &constants[..constants.len().min(MOST_OWN)];
+    let own: Vec<i128> = own.iter().copied().chain(own.iter().map(|constant| -constant)).collect();
+    let trial = move |number: usize| {
         let mut inputs = Inputs::new();
         for domain in domains {
             let power = 1_u128 << random.u32(..domain.bits);
             let top = 1_u128 << (domain.bits - 1);
-            let bits = match (constants.get(number), random.u8(..10)) {
-                (Some(&constant), _) if number < THOROUGH / 8 => constant as u128,
+            let bits = match (own.get(number), random.u8(..10)) {
+                (Some(&constant), _) if number < own.len() / 2 || inputs.is_empty() => constant as u128,
                 (_, 0 | 1) if !constants.is_empty() => {
                     (constants[random.usize(..constants.len())] + random.i128(-1..=1)) as u128
                 }
@@ -89,5 +97,5 @@ pub fn thorough(domains: &[Domain], formula: &Formula) -> Vec<Inputs> {
         }
         inputs
     };
-    (0..THOROUGH).map(&mut trial).collect()
+    (0..THOROUGH).map(trial)
 }

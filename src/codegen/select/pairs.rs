@@ -69,9 +69,14 @@ impl Selector<'_, '_, '_> {
     /// Finds the pairs of the current block, and takes their partners off the stack.
     pub(super) fn find_pairs(&mut self) {
         let block = self.builder.block;
+        // Each pair has a pure insn.
+        if !self.builder[block].insns.iter().any(|&insn| matches!(self.builder[insn].op, Op::Pure(_))) {
+            return;
+        }
         let insns = self.builder[block].insns.clone();
         let positions: FxHashMap<Insn, usize> = insns.iter().copied().zip(0..).collect();
         let mut users: FxHashMap<Value, SmallVec<[Insn; 4]>> = FxHashMap::default();
+        users.reserve(2 * insns.len());
         for &insn in &insns {
             for &argument in
                 self.builder[insn].arguments().iter().filter(|&&argument| self.builder.is_variable(argument))

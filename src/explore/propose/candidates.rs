@@ -96,7 +96,7 @@ fn meaning(formula: &Formula) -> Meaning {
     const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [1, 0, 2], [0, 2, 1], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
     let modes = input_modes(formula);
     let domains: Vec<_> = modes.iter().map(|&mode| Domain::whole(mode)).collect();
-    let trials = trials::thorough(&domains, &Formula { nodes: Vec::new(), tables: Vec::new() });
+    let trials: Vec<_> = trials::thorough(&domains, &Formula { nodes: Vec::new(), tables: Vec::new() }).collect();
     let keeps_modes = |order: &&[usize; 3]| order.iter().zip(&modes).all(|(&from, mode)| modes.get(from) == Some(mode));
     let results = |order: &[usize; 3]| -> Vec<_> {
         let reordered =

@@ -85,8 +85,11 @@ pub struct Circuit {
 
 impl Circuit {
     pub fn new() -> Circuit {
-        let sums = IndexSet::from_iter([Box::default()]);
-        Circuit { gates: IndexSet::default(), sums, variables: Vec::new() }
+        // That is room for a few operations on words.
+        const GATES: usize = 256;
+        let mut sums = IndexSet::with_capacity_and_hasher(GATES, FxBuildHasher);
+        sums.insert(Box::default());
+        Circuit { gates: IndexSet::with_capacity_and_hasher(GATES, FxBuildHasher), sums, variables: Vec::new() }
     }
 
     pub fn terms(&self, bit: Bit) -> &[u32] {

@@ -84,8 +84,12 @@ pub fn decide(
     let reader = Reader::new(function, context, &flow, &loops);
     let regions = regions::find(&reader, &dominators, &uses);
     let facts = LazyCell::new(|| Facts::analyze(function, context, &flow, &dominators));
+    // Nothing can be known of what is loaded whole, and many functions ask about nothing else.
+    let is_loaded_whole = |value: Value| {
+        function.definition(value).is_some_and(|data| data.op == Op::Load && data.access.mode == function.mode(value))
+    };
     let domain = |value: Value| match function.mode(value) {
-        mode if is_tracked(mode) => Domain::of(mode, facts.of(function, value)),
+        mode if is_tracked(mode) && !is_loaded_whole(value) => Domain::of(mode, facts.of(function, value)),
         mode => Domain::whole(mode),
     };
     let cutter = Cutter::new(&reader, &regions, &uses, Estimator::new(function, context, &loops));
@@ -94,7 +98,11 @@ pub fn decide(
         Chooser { context, cutter, searcher, terms, limits, domain: &domain, takers: FxHashMap::default() };
 
     let (mut offers, mut barren) = (Vec::new(), Vec::new());
-    for (root, goal) in chooser.cutter.roots() {
+    let mut roots = chooser.cutter.roots();
+    if terms.needs_double_word {
+        chooser.cutter.keep_those_with_double_words(&mut roots);
+    }
+    for (root, goal) in roots {
         if matches!(root, Part::Insn(insn) if is_barren[insn]) {
             continue;
         }
@@ -124,6 +132,7 @@ pub struct Chooser<'a, 'c> {
 }
 
 /// As much of an instruction as tells whether a cut is worth putting into a formula.
+#[derive(PartialEq)]
 struct Taker {
     cost: u32,
     registers: usize,
@@ -201,12 +210,19 @@ impl Chooser<'_, '_> {
         let mut takers = Vec::new();
         for (index, instruction) in self.searcher.instructions.iter().enumerate() {
             let mut serving = instruction.outputs.iter().filter(|output| goal.is_served_by(output, machine)).peekable();
-            if serving.peek().is_some() && !(is_spared && instruction.is_vendors) {
-                takers.push(Taker {
-                    cost: if self.shares_cost(index) { 0 } else { instruction.cost },
+            let is_allowed = self.terms.uses_held_registers || instruction.held().is_empty();
+            if serving.peek().is_some() && is_allowed && !(is_spared && instruction.is_vendors) {
+                // A result that shares the cost still stands for its own operations, so one of several is no match.
+                let is_compound = serving.clone().all(|output| output.formula.costly_operation_count() > 1);
+                let share = SIMPLE_COST * u32::from(is_compound);
+                let taker = Taker {
+                    cost: if self.shares_cost(index) { share } else { instruction.cost },
                     registers: instruction.register_count(),
                     only_chooses: serving.all(|output| output.is_choice),
-                });
+                };
+                if !takers.contains(&taker) {
+                    takers.push(taker);
+                }
             }
         }
         takers.into()
@@ -219,24 +235,28 @@ impl Chooser<'_, '_> {
         let (machine, reader) = (self.context.machine, self.cutter.reader);
         let is_spared =
             self.terms.spares_loops && reader.loops.depth(reader.function[self.cutter.place(root)].block) > 0;
-        let takers = self.takers.get(&(goal, is_spared)).cloned().unwrap_or_else(|| self.takers(goal, is_spared));
-        self.takers.insert((goal, is_spared), takers.clone());
+        let takers = self.takers.get(&(goal, is_spared)).cloned().unwrap_or_else(|| {
+            let takers = self.takers(goal, is_spared);
+            self.takers.insert((goal, is_spared), takers.clone());
+            takers
+        });
         let Some(cheapest) = takers.iter().map(|taker| taker.cost).min() else { return };
         let least_gain = self.terms.least_gains[usize::from(self.cutter.regions.is_empty())];
-        for mut cut in self.cutter.cuts(root, self.limits, cheapest + least_gain) {
-            let (gain, leaves) = (self.least_gain(&cut), cut.leaves.len());
+        let leaves = takers.iter().map(|taker| taker.registers).max().unwrap_or(0);
+        for cut in &mut self.cutter.cuts(root, Limits { leaves, ..self.limits }, cheapest + least_gain) {
+            let (gain, leaves) = (self.least_gain(cut), cut.leaves.len());
             let may_take = |taker: &Taker| {
                 cut.worth >= taker.cost + gain && leaves <= taker.registers && (cut.may_choose || !taker.only_chooses)
             };
-            if !takers.iter().any(may_take) || is_spared && self.may_be_lanes(&cut) {
+            if !takers.iter().any(may_take) || is_spared && self.may_be_lanes(cut) {
                 continue;
             }
-            let question = self.question(root, goal, &mut cut);
+            let question = self.question(root, goal, cut);
             let matches = self.searcher.matches(machine, &question);
-            if matches.is_empty() {
+            if matches.iter().all(Match::is_refuted) {
                 continue;
             }
-            let (question, saving) = (Rc::new(question), self.cutter.saving(&cut));
+            let (question, saving) = (Rc::new(question), self.cutter.saving(cut));
             for (index, found) in matches.iter().enumerate() {
                 if self.terms.uses_held_registers
                     || self.searcher.instructions[found.candidate.instruction].held().is_empty()
@@ -290,8 +310,11 @@ impl Chooser<'_, '_> {
                 has_left_some |= !claims.parts.contains(&bundle[0].root) && gain(&bundle) > SIMPLE_COST;
                 continue;
             }
-            let is_proved =
-                |offer: &Offer| *self.searcher.verdict(machine, &offer.question, offer.found()) == Verdict::Equal;
+            let is_proved = |offer: &Offer| {
+                let (word, question, found) = (reader.function.word_mode(), &offer.question, offer.found());
+                !self.searcher.is_refuted_like_another(word, question, &offer.matches, found)
+                    && *self.searcher.verdict(machine, question, found) == Verdict::Equal
+            };
             if !bundle.iter().all(is_proved) || !self.context.spend_fuel() {
                 continue;
             }

@@ -100,7 +100,8 @@ impl Explanation {
             false => "its operands or its result are not as wide as the code's values".into(),
         });
 
-        let (trials, mut values) = (trials::thorough(&question.domains, &question.formula), Vec::new());
+        let (trials, mut values) =
+            (trials::thorough(&question.domains, &question.formula).collect::<Vec<_>>(), Vec::new());
         let expected: Vec<_> = trials.iter().map(|leaves| question.result(leaves, &mut values)).collect();
         // With every immediate open, a constant that its field cannot hold is tried too.
         let open = |place: &Place| if let Place::Immediate(_) = place { Place::Immediate(None) } else { place.clone() };

@@ -38,10 +38,17 @@ struct Terms {
     uses_held_registers: bool,
     /// Loops are still to be vectorized, which an instruction for one turn is not worth preventing.
     spares_loops: bool,
+    /// What involves no double word is left for the last moment.
+    needs_double_word: bool,
 }
 
-const ANY_GAIN: Terms =
-    Terms { least_gains: [1, 1], selects_branches: false, uses_held_registers: false, spares_loops: false };
+const ANY_GAIN: Terms = Terms {
+    least_gains: [1, 1],
+    selects_branches: false,
+    uses_held_registers: false,
+    spares_loops: false,
+    needs_double_word: false,
+};
 
 /// What one or more rounds have done.
 #[derive(Default)]
@@ -66,15 +73,19 @@ pub fn run_wide(function: &mut Function, context: &mut Context, selector: &mut S
     {
         return;
     }
+    let terms = Terms { needs_double_word: true, ..ANY_GAIN };
     if held::may_be_chosen(function, context, selector.searcher(function, context)) {
         let mut trial = function.clone();
-        let outcome = selector.select(&mut trial, context, Terms { uses_held_registers: true, ..ANY_GAIN });
-        if held::pays(&mut trial, context, selector.searcher(function, context), outcome.gain) {
+        let outcome = selector.select(&mut trial, context, Terms { uses_held_registers: true, ..terms });
+        // If nothing was found, fewer instructions would find no more.
+        if outcome.used.is_empty()
+            || held::pays(&mut trial, context, selector.searcher(function, context), outcome.gain)
+        {
             *function = trial;
             return outcome.report(context);
         }
     }
-    selector.select(function, context, ANY_GAIN).report(context);
+    selector.select(function, context, terms).report(context);
 }
 
 /// Gives double words to the registers that hold one whole, where an asm or a builtin asks for those.
