@@ -3,10 +3,7 @@
 use std::cell::OnceCell;
 use std::fmt::Write;
 
-use addr2line::gimli::{
-    self, BaseAddresses, CfaRule, DebugFrame, EhFrame, EndianSlice, LittleEndian, RegisterRule, UnwindContext,
-    UnwindSection,
-};
+use rcc_lines::{Call, Calls, Frames, Registers};
 use rcc_machine::Register;
 
 use crate::{Hart, Program};
@@ -14,13 +11,9 @@ use crate::{Hart, Program};
 /// A backtrace shows this many frames.
 const MOST_FRAMES: usize = 32;
 
-type Bytes<'d> = EndianSlice<'d, LittleEndian>;
-type Lines<'d> = addr2line::Context<Bytes<'d>>;
-type Registers = [u64; 32];
-
 /// The programs in memory. Their debugging information is read when it is first wanted.
 pub struct Source<'d> {
-    programs: Vec<(&'d Program<'d>, OnceCell<Option<Lines<'d>>>)>,
+    programs: Vec<(&'d Program<'d>, OnceCell<Option<Calls<'d>>>)>,
 }
 
 impl<'d> Source<'d> {
@@ -51,30 +44,27 @@ impl<'d> Source<'d> {
     }
 
     /// A linker leaves the lines of the functions that it has dropped at address zero, so only a function's own count.
-    fn lines(&self, address: u64) -> Option<&Lines<'d>> {
+    fn lines(&self, address: u64) -> Option<&Calls<'d>> {
         let (program, lines) = self.programs.iter().find(|(program, _)| program.function_at(address).is_some())?;
-        let section = |id: gimli::SectionId| Ok::<_, ()>(Bytes::new(program.section(id.name()).1, LittleEndian));
-        lines.get_or_init(|| Lines::from_dwarf(gimli::Dwarf::load(section).ok()?).ok()).as_ref()
+        lines.get_or_init(|| Calls::read(&|name| program.section(name).1)).as_ref()
     }
 
     pub fn line_at(&self, address: u64) -> Option<(&str, u32)> {
-        let location = self.lines(address)?.find_location(address).ok()??;
-        location.file.zip(location.line)
+        self.lines(address)?.line_at(address)
     }
 
     /// The functions that an address is in, with their lines, from the last one inlined outwards.
     fn frames_at(&self, address: u64) -> Vec<String> {
         let symbol = self.function_at(address).map_or_else(|| format!("{address:#x}"), |(name, _)| name.to_owned());
-        let mut frames = self.lines(address).and_then(|lines| lines.find_frames(address).skip_all_loads().ok());
-        let describe = |frame: addr2line::Frame<Bytes>| {
-            let name = frame.function.and_then(|function| Some(function.raw_name().ok()?.into_owned()));
-            let name = name.unwrap_or_else(|| symbol.clone());
-            match frame.location.and_then(|location| location.file.zip(location.line)) {
+        let describe = |call: Call| {
+            let name = call.function.unwrap_or_else(|| symbol.clone());
+            match call.place {
                 Some((file, line)) => format!("{name} at {file}:{line}"),
                 None => name,
             }
         };
-        let described: Vec<_> = std::iter::from_fn(|| frames.as_mut()?.next().ok()?).map(describe).collect();
+        let described: Vec<_> =
+            self.lines(address).into_iter().flat_map(|lines| lines.at(address)).map(describe).collect();
         if described.is_empty() { vec![symbol] } else { described }
     }
 
@@ -113,40 +103,11 @@ impl<'d> Source<'d> {
 /// The return address of the frame at an address, and the caller's registers.
 fn unwind(program: &Program, hart: &mut Hart, address: u64, registers: &Registers) -> Option<(u64, Registers)> {
     program.function_at(address)?;
-    let ((start, loaded), size) = (program.section(".eh_frame"), hart.word_mode().bytes() as u8);
-    let mut loaded = EhFrame::new(loaded, LittleEndian);
-    let mut unloaded = DebugFrame::new(program.section(".debug_frame").1, LittleEndian);
-    loaded.set_address_size(size);
-    unloaded.set_address_size(size);
-    let bases = BaseAddresses::default().set_eh_frame(start);
-    unwind_by(&loaded, &bases, hart, address, registers)
-        .or_else(|| unwind_by(&unloaded, &bases, hart, address, registers))
-}
-
-fn unwind_by<'d, Section: UnwindSection<Bytes<'d>>>(
-    section: &Section,
-    bases: &BaseAddresses,
-    hart: &mut Hart,
-    address: u64,
-    registers: &Registers,
-) -> Option<(u64, Registers)> {
-    let description = section.fde_for_address(bases, address, Section::cie_from_offset).ok()?;
-    let mut context = UnwindContext::new();
-    let row = description.unwind_info_for_address(section, bases, &mut context, address).ok()?;
-    let value = |register: gimli::Register| registers.get(usize::from(register.0)).copied();
-    let &CfaRule::RegisterAndOffset { register, offset } = row.cfa() else { return None };
-    let (frame, mut restored) = (value(register)?.wrapping_add_signed(offset), *registers);
-    restored[Register::STACK_POINTER.index()] = frame;
-    for (register, rule) in row.registers() {
-        let Some(slot) = restored.get_mut(usize::from(register.0)) else { continue };
-        *slot = match *rule {
-            RegisterRule::Offset(offset) => {
-                hart.peek_number(frame.wrapping_add_signed(offset), hart.word_mode().bytes()).unwrap_or(0)
-            }
-            RegisterRule::Register(other) => value(other)?,
-            RegisterRule::SameValue => *slot,
-            _ => 0,
-        };
-    }
-    Some((*restored.get(usize::from(description.cie().return_address_register().0))?, restored))
+    let word = hart.word_mode().bytes();
+    let frames = Frames {
+        loaded: program.section(".eh_frame"),
+        unloaded: program.section(".debug_frame").1,
+        word_bytes: word as u8,
+    };
+    frames.unwind(address, registers, &mut |address| hart.peek_number(address, word).unwrap_or(0))
 }

@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use ::object::File;
+use rcc_lines::SourceLine;
 use rustc_hash::FxHashMap;
 
 use super::ListingOptions;
-use super::source_lines::{SourceLine, SourceLines};
+use super::source_lines::SourceLines;
 
 /// How many lines that have not been shown may come before the one that an instruction is for.
 const CONTEXT_LINES: usize = 5;
@@ -40,7 +41,8 @@ impl Annotator {
         if self.last.replace(place) == Some(place) && function.is_none() {
             return Ok(());
         }
-        let path = &self.lines.files[place.file];
+        let file = &self.lines.table.files[place.file];
+        let path = &file.folder.join(&file.path);
         if options.shows_lines {
             function.iter().try_for_each(|name| writeln!(out, "{name}():"))?;
             writeln!(out, "{}:{}", path.display(), place.line)?;

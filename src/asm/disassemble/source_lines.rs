@@ -3,30 +3,17 @@
 //! The sections of an object all start at zero, and its tables are not yet relocated. So each section is given a base of
 //! its own, and the relocations are applied here.
 
-use std::path::PathBuf;
-
 use ::object::{File, Object, ObjectKind, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, elf};
-use gimli::{DwarfSections, EndianSlice, LittleEndian};
-use indexmap::IndexSet;
-use rcc_base::Arrange;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct SourceLine {
-    pub file: usize,
-    pub line: usize,
-}
+use rcc_lines::{LineTable, SourceLine};
 
 #[derive(Default)]
 pub(super) struct SourceLines {
-    pub files: IndexSet<PathBuf>,
+    pub table: LineTable,
     /// What is added to the addresses of each section.
     bases: Vec<u64>,
-    /// By address. The end of a sequence has no line.
-    rows: Vec<(u64, Option<SourceLine>)>,
 }
 
 impl SourceLines {
-    /// A table that is damaged gives the rows before the damage.
     pub fn read(file: &File<'_>) -> SourceLines {
         let (mut lines, mut next) = (SourceLines::default(), 1u64);
         for section in file.sections() {
@@ -35,38 +22,13 @@ impl SourceLines {
             lines.bases.push(if is_moved { next } else { 0 });
             next = next.wrapping_add(if is_moved { section.size().wrapping_add(1) } else { 0 });
         }
-        let _ = lines.read_tables(file);
-        lines.rows.arrange_by_key(|row| (row.0, row.1.is_some()));
+        let sections = LineTable::SECTIONS.map(|name| (name, lines.relocated(file, name)));
+        lines.table = LineTable::read(&|name| sections.iter().find(|it| it.0 == name).map_or(&[], |it| &it.1));
         lines
     }
 
     pub fn at(&self, section: usize, address: u64) -> Option<SourceLine> {
-        let address = address.wrapping_add(*self.bases.get(section)?);
-        self.rows[..self.rows.partition_point(|row| row.0 <= address)].last()?.1
-    }
-
-    fn read_tables(&mut self, file: &File<'_>) -> gimli::Result<()> {
-        let sections = DwarfSections::load(|id| Ok::<_, gimli::Error>(self.relocated(file, id.name())))?;
-        let dwarf = sections.borrow(|bytes| EndianSlice::new(bytes, LittleEndian));
-        let mut headers = dwarf.units();
-        while let Some(header) = headers.next()? {
-            let unit = dwarf.unit(header)?;
-            let Some(program) = unit.line_program.clone() else { continue };
-            let text = |value| dwarf.attr_string(&unit, value).map(|text| text.to_string_lossy().into_owned());
-            let mut rows = program.rows();
-            while let Some((header, row)) = rows.next_row()? {
-                let mut line = None;
-                if let (Some(entry), Some(number), false) = (row.file(header), row.line(), row.end_sequence()) {
-                    let mut path: PathBuf =
-                        unit.comp_dir.map(|it| it.to_string_lossy().into_owned()).unwrap_or_default().into();
-                    path.extend(entry.directory(header).map(text).transpose()?);
-                    path.push(text(entry.path_name())?);
-                    line = Some(SourceLine { file: self.files.insert_full(path).0, line: number.get() as usize });
-                }
-                self.rows.push((row.address(), line));
-            }
-        }
-        Ok(())
+        self.table.at(address.wrapping_add(*self.bases.get(section)?))
     }
 
     fn relocated(&self, file: &File<'_>, name: &str) -> Vec<u8> {

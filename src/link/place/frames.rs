@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use addr2line::gimli::constants::*;
+use gimli::constants::*;
 use object::{Bytes, elf};
 use rcc_base::Arrange;
 use rustc_hash::FxHashMap;
