@@ -58,6 +58,10 @@ pub fn widen(mode: Mode, bits: u128) -> StatusAnd<Quad> {
     }
 }
 
+pub fn is_nan(mode: Mode, bits: u128) -> bool {
+    widen(mode, bits).value.is_nan()
+}
+
 pub fn canonical_nan(mode: Mode) -> u64 {
     FloatState::default().narrow(mode, Quad::NAN)
 }
@@ -97,7 +101,7 @@ impl FloatState {
         outcome.value
     }
 
-    pub(crate) fn narrow(&mut self, mode: Mode, value: Quad) -> u64 {
+    pub fn narrow(&mut self, mode: Mode, value: Quad) -> u64 {
         match mode {
             Mode::HF => self.round_to::<Half>(value),
             Mode::SF => self.round_to::<Single>(value),
@@ -146,7 +150,7 @@ impl FloatState {
     }
 
     /// Does an operation that can round or raise a flag. Any other gives `None`.
-    pub(crate) fn operation(&mut self, code: Code, mode: Mode, from: Mode, operands: &[u128]) -> Option<u64> {
+    pub fn operation(&mut self, code: Code, mode: Mode, from: Mode, operands: &[u128]) -> Option<u64> {
         use Code::*;
         if matches!(code, Float | UnsignedFloat) {
             let exact = Quad::from_i128(if code == Float { signed(from, operands[0]) } else { operands[0] as i128 });

@@ -1,4 +1,4 @@
-//! A simulator that runs programs by executing the description's semantics. Of rcc, it depends on `rcc-machine` alone.
+//! A simulator that runs programs by executing the description's semantics.
 //!
 //! [`Hart::execute`] interprets an instruction's RTL, and is the reference; the [`engine`] runs the same RTL quickly. A
 //! [`Simulator`] either serves one hart's system calls from the [`host`], or puts [`privileged`] harts on a [`board`].
@@ -7,7 +7,7 @@ mod access;
 mod board;
 mod commit_log;
 mod engine;
-mod float;
+pub mod float;
 mod gdb;
 mod hart;
 mod host;
@@ -23,7 +23,6 @@ mod source;
 mod timing;
 mod trap;
 mod vector;
-pub mod verify;
 
 pub use board::{Board, Boot, Image, parse_size};
 pub use commit_log::commit_log;

@@ -8,4 +8,5 @@ pub mod report;
 pub mod sim_command;
 pub mod simulate;
 pub mod test_command;
+mod verifier;
 pub mod verify;

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+use crate::verifier::{Solver, Verdict, Verifier, claims};
 use rcc_base::Diagnostics;
 use rcc_machine::{Isa, Machine, Model, Target, TargetMachine};
-use rcc_simulator::verify::{Solver, Verdict, Verifier, claims};
 
 /// Some patterns are for the lack of an extension, so each XLEN is tried bare, general, and with all that will go in.
 fn instruction_sets(machine: &Machine) -> Vec<Isa> {

@@ -45,8 +45,8 @@ pub fn value(random: &mut Rng, mode: Mode) -> u128 {
     let bits = if mode.is_float() && random.bool() {
         let special = [0.0, -0.0, 1.0, -1.0, 0.5, 2.5, -2.0, 3e9, -1e19, f64::INFINITY, f64::NEG_INFINITY, f64::NAN]
             [random.usize(..12)];
-        let wide = crate::float::widen(Mode::DF, special.to_bits().into()).value;
-        crate::float::FloatState::default().narrow(mode, wide).into()
+        let wide = rcc_simulator::float::widen(Mode::DF, special.to_bits().into()).value;
+        rcc_simulator::float::FloatState::default().narrow(mode, wide).into()
     } else {
         integer(random, Mode::integer_of_bytes(mode.bytes().into()).unwrap_or(Mode::DI)) as u128
     };

@@ -57,12 +57,12 @@ pub fn claims(machine: &TargetMachine, first: usize) -> Vec<Claim> {
 }
 
 pub struct Verifier<'m> {
-    hart: crate::Hart<'m>,
+    hart: rcc_simulator::Hart<'m>,
 }
 
 impl<'m> Verifier<'m> {
     pub fn new(machine: &'m TargetMachine<'m>) -> Verifier<'m> {
-        let mut hart = crate::Hart::new(machine);
+        let mut hart = rcc_simulator::Hart::new(machine);
         hart.memory.map(0, trial::MEMORY_SIZE, true);
         Verifier { hart }
     }

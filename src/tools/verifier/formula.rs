@@ -6,7 +6,7 @@ use rcc_machine::evaluate::evaluate;
 use rcc_machine::{Action, Code, Leaf, Leaves, Mode, Rtx, StepInput, TargetMachine};
 
 use super::sample::Sample;
-use crate::float::FloatState;
+use rcc_simulator::float::FloatState;
 
 pub type Outcome<T> = Result<T, &'static str>;
 

@@ -10,7 +10,7 @@ use super::Verdict;
 use super::formula::{Effect, Formula};
 use super::sample::{self, Sample};
 use super::template::{BRANCH_TARGET, LINE_BYTES, Line, instantiate};
-use crate::{Hart, Trap};
+use rcc_simulator::{Hart, Trap, float};
 
 pub const MEMORY_SIZE: u64 = 1 << 32;
 /// The bytes on each side of an access that must not change.
@@ -85,7 +85,7 @@ impl Trial<'_, '_> {
     }
 
     fn compare(&self, what: &str, mode: Mode, expected: u128, found: u128) -> Result<(), Verdict> {
-        let is_nan = |bits| mode.is_float() && rustc_apfloat::Float::is_nan(crate::float::widen(mode, bits).value);
+        let is_nan = |bits| mode.is_float() && float::is_nan(mode, bits);
         if expected == found || is_nan(expected) && is_nan(found) {
             return Ok(());
         }
