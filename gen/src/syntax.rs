@@ -185,10 +185,17 @@ pub fn comma_list(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn unknown<'k>(location: Location, what: &str, name: &str, known: impl IntoIterator<Item = &'k str>) -> Diagnostic {
+    unknown_among(location, what, name, &mut known.into_iter())
+}
+
+#[inline(never)]
+fn unknown_among(location: Location, what: &str, name: &str, mut known: &mut dyn Iterator<Item = &str>) -> Diagnostic {
     // Any letter is one edit from any other, so a single letter is taken for the start of a longer name.
-    let mut known = known.into_iter();
-    let closest =
-        if name.len() == 1 { known.find(|other| other.starts_with(name)) } else { closest_spelling(name, known) };
+    let closest = if name.len() == 1 {
+        (&mut known).find(|other| other.starts_with(name))
+    } else {
+        closest_spelling(name, known)
+    };
     let hint = closest.map_or(String::new(), |other| format!("; did you mean '{other}'?"));
     Diagnostic::error(location, format!("unknown {what} '{name}'{hint}"))
 }
