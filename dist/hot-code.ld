@@ -14,6 +14,9 @@ SECTIONS {
 *lexpr-*(
   .text._R*
 )
+*libm-*(
+  .text._R*
+)
 *memchr-*(
   .text._ZN6memchr4arch6x86_644avx210packedpair6Finder9find_impl*
   .text._ZN6memchr4arch6x86_644avx26memchr3One13find_raw_avx2*
@@ -54,7 +57,7 @@ SECTIONS {
   .text._ZN4core3ptr63drop_in_place$LT$rcc_machine..target_machine..TargetMachine$GT$*
   .text._ZN4core3ptr70drop_in_place$LT$core..option..Option$LT$rcc_asm..trace..Trace$GT$$GT$*
   .text._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$rcc_asm..stream..SourcePaths$GT$$GT$*
-  .text._ZN4core4iter*
+  .text._ZN4core4iter6traits8iterator8Iterator8try_fold*
   .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h*
   .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat17h*
@@ -190,7 +193,6 @@ SECTIONS {
   .text._ZN10rcc_driver4main*
   .text._ZN10rcc_driver5flush*
   .text._ZN10rcc_driver5input*
-  .text._ZN10rcc_driver6output11print_error*
   .text._ZN10rcc_driver6output12is_same_file*
   .text._ZN10rcc_driver6output5write*
   .text._ZN10rcc_driver6output7discard*
@@ -201,6 +203,7 @@ SECTIONS {
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$6read_c*
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$7compile*
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$8generate*
+  .text._ZN10rcc_driver7foreign12is_passed_on*
   .text._ZN10rcc_driver7options13response_file*
   .text._ZN10rcc_driver7options18parse_command_line*
   .text._ZN10rcc_driver7options4long*
@@ -219,15 +222,13 @@ SECTIONS {
   .text._ZN10rcc_driver7scratch6remove*
   .text._ZN10rcc_driver8assemble52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$17assembler_reports*
   .text._ZN10rcc_driver8assemble52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$20integrated_assembler*
-  .text._ZN10rcc_driver8coverage*
+  .text._ZN10rcc_driver8coverage52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$*
   .text._ZN10rcc_driver9toolchain16path_directories*
   .text._ZN10rcc_driver9toolchain9Toolchain4find*
   .text._ZN10rcc_tables*
   .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
   .text._ZN121_$LT$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LP$K$C$V$RP$$GT$$GT$6extend17h*
-  .text._ZN132_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$$RF$T$C$core..slice..iter..Iter$LT$T$GT$$GT$$GT$*
   .text._ZN3std2io5Write*
-  .text._ZN3std6thread*
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   .text._ZN4core3ops8function6FnOnce9call_once17h*
   .text._ZN4core3ptr101drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$rcc_rtl..function..Function$GT$$GT$$GT$*
@@ -236,34 +237,26 @@ SECTIONS {
   .text._ZN4core3ptr46drop_in_place$LT$rcc_rtl..options..Options$GT$17h*
   .text._ZN4core3ptr47drop_in_place$LT$rcc_codegen..context..Unit$GT$*
   .text._ZN4core3ptr48drop_in_place$LT$rcc_driver..toolchain..Libc$GT$*
-  .text._ZN4core3ptr49drop_in_place$LT$rcc_gen..reader..Description$GT$*
   .text._ZN4core3ptr50drop_in_place$LT$rcc_lower..coverage..Coverage$GT$*
-  .text._ZN4core3ptr51drop_in_place$LT$rcc_rtl..options..DebugOptions$GT$*
   .text._ZN4core3ptr53drop_in_place$LT$rcc_driver..toolchain..Toolchain$GT$*
   .text._ZN4core3ptr53drop_in_place$LT$rcc_front..tree..TranslationUnit$GT$*
   .text._ZN4core3ptr53drop_in_place$LT$rcc_preprocess..options..Options$GT$*
   .text._ZN4core3ptr55drop_in_place$LT$rcc_base..diagnostics..Diagnostics$GT$*
-  .text._ZN4core3ptr55drop_in_place$LT$rcc_driver..invocation..Invocation$GT$*
-  .text._ZN4core3ptr56drop_in_place$LT$rcc_rtl..declarations..Declarations$GT$*
   .text._ZN4core3ptr60drop_in_place$LT$rcc_driver..options..settings..Settings$GT$*
   .text._ZN4core3ptr62drop_in_place$LT$rcc_rtl..instrumentation..Instrumentation$GT$*
   .text._ZN4core3ptr63drop_in_place$LT$rcc_machine..target_machine..TargetMachine$GT$17h*
   .text._ZN4core3ptr63drop_in_place$LT$rcc_preprocess..preprocessor..Preprocessor$GT$*
-  .text._ZN4core3ptr64drop_in_place$LT$rcc_driver..dependencies..DependencyOptions$GT$*
   .text._ZN4core3ptr65drop_in_place$LT$rcc_driver..options..settings..TargetOptions$GT$*
-  .text._ZN4core3ptr70drop_in_place$LT$rcc_driver..options..settings..IncludeDirectories$GT$*
   .text._ZN4core3ptr76drop_in_place$LT$alloc..borrow..Cow$LT$rcc_machine..machine..Machine$GT$$GT$*
-  .text._ZN4core3ptr77drop_in_place$LT$core..option..Option$LT$rcc_asm..stream..SourcePaths$GT$$GT$*
   .text._ZN4core3ptr84drop_in_place$LT$core..option..Option$LT$rcc_lower..coverage..files..Profile$GT$$GT$*
-  .text._ZN4core3ptr90drop_in_place$LT$$u5b$alloc..vec..Vec$LT$alloc..vec..Vec$LT$u8$GT$$GT$$u3b$$u20$2$u5d$$GT$*
   .text._ZN4core3str4iter22SplitInternal$LT$P$GT$14next_inclusive*
   .text._ZN4core3str7pattern*
   .text._ZN4core4hash11BuildHasher8hash_one17h*
   .text._ZN4core4iter6traits8iterator8Iterator5eq_by*
   .text._ZN4core4iter8adapters11try_process17h*
+  .text._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain17h*
-  .text._ZN5alloc3vec16in_place_collect18from_iter_in_place17h*
   .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat17h*
   .text._ZN62_$LT$T$u20$as$u20$alloc..vec..spec_from_elem..SpecFromElem$GT$*
   .text._ZN62_$LT$rcc_rtl..abi..Signature$u20$as$u20$core..clone..Clone$GT$*
@@ -271,9 +264,10 @@ SECTIONS {
   .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN6bitvec6domain23Domain$LT$M$C$T$C$O$GT$12partial_tail*
-  .text._ZN6memchr*
+  .text._ZN6memchr4arch6x86_64*
+  .text._ZN6memchr6memmem*
   .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
-  .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$5write17h*
+  .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$*
   .text._ZN71_$LT$rcc_preprocess..options..Options$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN78_$LT$rcc_driver..options..settings..Settings$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
@@ -281,7 +275,6 @@ SECTIONS {
   .text._ZN81_$LT$alloc..vec..splice..Splice$LT$I$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
   .text._ZN81_$LT$rcc_machine..target_machine..TargetMachine$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN83_$LT$rcc_driver..options..settings..TargetOptions$u20$as$u20$core..clone..Clone$GT$*
-  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h*
   .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$12contains_key17h*
   .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert17h*
@@ -403,6 +396,9 @@ SECTIONS {
 *rcc_gen-*(
   .text._R*
   .text._ZN7rcc_gen10genopcodes7overlap14check_overlaps*
+)
+*rcc_lines-*(
+  .text._R*
 )
 *rcc_link-*(
   .text._R*
@@ -884,6 +880,9 @@ SECTIONS {
 *rcc_gen-*(
   .text._ZN9hashbrown3raw13RawTableInner17find_insert_index*
 )
+*rcc_lines-*(
+  .text._ZN9hashbrown3raw13RawTableInner*
+)
 *rcc_lower-*(
   .text._ZN9rcc_lower7builtin7library*
 )
@@ -999,6 +998,7 @@ SECTIONS {
   .text._ZN10rcc_driver7options8settings*
   .text._ZN4core3ptr55drop_in_place$LT$rcc_rtl..declarations..Declaration$GT$*
   .text._ZN4core3ptr56drop_in_place$LT$rcc_front..tree..contract..Contract$GT$*
+  .text._ZN8rcc_base*
 )
 *rcc_flow-*(
   .text._ZN*
