@@ -57,6 +57,12 @@ impl Checker<'_> {
             );
         }
         let function = earlier.unwrap_or_else(|| self.new_implicit_function(name, location));
+        if self.functions[function].is_implicit
+            && self.is_library_name(name.as_str())
+            && let Some(standard) = self.library_type(name.as_str())
+        {
+            self.lint_implicit_library_declaration(name, standard, location);
+        }
         self.scopes.bind(name, Meaning::Function(function), location);
         Some(function)
     }

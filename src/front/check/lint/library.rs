@@ -1,6 +1,6 @@
 //! Warnings about the usual slips in calls and declarations of the C library's functions.
 
-use rcc_base::{Location, Warning};
+use rcc_base::{Location, Name, Warning};
 
 use super::Origin;
 use crate::check::Checker;
@@ -194,6 +194,20 @@ impl Checker<'_> {
             return;
         };
         self.warn(Warning::BuiltinDeclarationMismatch, it.location, message);
+    }
+
+    /// A library function is called with no declaration, and `int name()` would not be a right one.
+    pub(in crate::check) fn lint_implicit_library_declaration(&self, name: Name, standard: Type, location: Location) {
+        let types = self.types();
+        let Some(signature) = types.signature(standard) else { return };
+        let is_promoted = |&parameter: &Type| types.canonical(parameter) == Type::FLOAT;
+        if types.canonical(signature.result) != Type::INT
+            || signature.form == SignatureForm::Variadic
+            || types.parameters(signature).iter().any(is_promoted)
+        {
+            let message = format!("incompatible implicit declaration of built-in function '{name}'");
+            self.warn(Warning::BuiltinDeclarationMismatch, location, message);
+        }
     }
 
     /// A call of a library function that was declared without a prototype.
