@@ -12,6 +12,8 @@ use crate::host::CYCLES_PER_SECOND;
 use crate::privileged::interrupt::*;
 
 const UART_CLOCK: u32 = 3_686_400;
+/// As in QEMU.
+const FINISHER_BYTES: u64 = 0x1000;
 /// The handles of nodes. Each hart's interrupt controller has one from the last on.
 const PLIC: u32 = 1;
 const FINISHER: u32 = 2;
@@ -45,7 +47,9 @@ fn interrupt_controller(tree: &mut FdtWriter, handle: u32) -> Result<(), Error> 
 }
 
 fn registers(tree: &mut FdtWriter, part: &Part) -> Result<(), Error> {
-    tree.property_array_u64("reg", &[part.addresses.start, part.addresses.end - part.addresses.start])
+    // OpenSBI protects the finisher, and refuses a region as small as its one word.
+    let size = if part.kind == Kind::Finisher { FINISHER_BYTES } else { part.addresses.end - part.addresses.start };
+    tree.property_array_u64("reg", &[part.addresses.start, size])
 }
 
 fn isa_string(isa: &Isa) -> String {
