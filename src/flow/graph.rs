@@ -140,7 +140,9 @@ pub struct Call {
 pub enum EventKind {
     /// A variable's value is needed.
     Use(Value),
-    /// The address of a local is given to a function that only reads it. The value stands for its contents.
+    /// A local is copied whole. The value stands for its contents.
+    Copied(Value),
+    /// The same, where its address is given to a function that only reads it.
     Shown(Value),
     Load {
         pointer: Value,

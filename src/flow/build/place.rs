@@ -169,7 +169,7 @@ impl Builder<'_> {
         {
             let contents = self.contents(object);
             let is_scalar = self.unit.types.is_scalar(ty);
-            self.event(if is_scalar { EventKind::Use(contents) } else { EventKind::Shown(contents) }, location);
+            self.event(if is_scalar { EventKind::Use(contents) } else { EventKind::Copied(contents) }, location);
         }
         let node = self.constant_in(place).map_or(Node::Load(self.cell(place)), Node::Constant);
         self.value(node, ty)

@@ -28,6 +28,8 @@ struct Judge<'a> {
     /// The event at hand, and its number.
     event: Event,
     time: usize,
+    /// The number of the first call or asm.
+    first_call: usize,
     found: Vec<Diagnostic>,
     /// Each fault is reported once for a line, and an uninitialized variable once in all.
     reported_lines: FxHashSet<(Warning, u32)>,
@@ -40,12 +42,14 @@ struct Judge<'a> {
 pub fn run(analysis: &Analysis, function: FunctionId, diagnostics: &Diagnostics) -> Vec<Diagnostic> {
     let Some(&event) = analysis.graph.events.first() else { return Vec::new() };
     let (found, reported_lines, reported_objects, releases) = Default::default();
+    let is_call = |event: &Event| matches!(event.kind, EventKind::Call(_) | EventKind::Hidden);
     let mut judge = Judge {
         analysis,
         function,
         diagnostics,
         event,
         time: 0,
+        first_call: analysis.graph.events.iter().position(is_call).unwrap_or(usize::MAX),
         found,
         reported_lines,
         reported_objects,
@@ -64,6 +68,7 @@ impl<'a> Judge<'a> {
     fn check_event(&mut self) {
         match self.event.kind {
             EventKind::Use(value) => self.check_use(value),
+            EventKind::Copied(contents) => self.check_copied(contents),
             EventKind::Shown(contents) => self.check_shown(contents),
             EventKind::Load { pointer, size } => self.check_access(pointer, size),
             EventKind::Store { pointer, size, value } => {

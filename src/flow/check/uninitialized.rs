@@ -42,19 +42,32 @@ impl Judge<'_> {
         }
     }
 
-    /// An object that is copied, or whose address is given to a function that reads it.
-    pub(super) fn check_shown(&mut self, contents: Value) {
+    pub(super) fn check_copied(&mut self, contents: Value) {
         if let Node::Undefined(object) = self.analysis.graph.node(contents) {
             self.report_unset(object, false);
         }
     }
 
-    /// Whether a condition lies between a block and the event, which it dominates.
-    pub(super) fn is_guarded_since(&self, top: Block) -> bool {
-        let mut blocks = std::iter::successors(Some(self.block()), |&it| {
+    /// GCC takes any earlier call to have set an object whose address escapes, and programs that write out a buffer of
+    /// whatever is there rely on that. In a loop, this call is an earlier one.
+    pub(super) fn check_shown(&mut self, contents: Value) {
+        let is_in_loop = || self.dominators().any(|block| self.analysis.is_loop_header(block));
+        let is_first = self.time <= self.first_call;
+        if is_first && matches!(self.analysis.graph.node(contents), Node::Undefined(_)) && !is_in_loop() {
+            self.check_copied(contents);
+        }
+    }
+
+    /// The event's block, and then those that dominate it.
+    fn dominators(&self) -> impl Iterator<Item = Block> {
+        std::iter::successors(Some(self.block()), |&it| {
             Some(self.analysis.order.parent(it)).filter(|&parent| parent != it)
         })
-        .take_while(|&it| it != top);
+    }
+
+    /// Whether a condition lies between a block and the event, which it dominates.
+    pub(super) fn is_guarded_since(&self, top: Block) -> bool {
+        let mut blocks = self.dominators().take_while(|&it| it != top);
         blocks.any(|block| !matches!(self.analysis.graph.blocks[block].guard, Guard::Nothing))
     }
 
