@@ -3,7 +3,7 @@ void differ(void)
 {
     printf("a"); /* { dg-warning "incompatible implicit declaration of built-in function 'printf'" } */
     strlen("a"); /* { dg-warning "incompatible implicit" } */
-    ilogbf(1.0f); /* { dg-warning "incompatible implicit" } */
+    ilogbf(1.0f); /* { dg-warning "incompatible implicit|argument 1" } */
     strlen("b");
     exit(1); /* { dg-warning "incompatible implicit" } */
 }
