@@ -61,9 +61,11 @@ impl Invocation<'_> {
             Query::Document(document) => options::document(*document),
             Query::Completions(start) => options::completions(start),
             // Meson knows a compiler with GCC's options by the name of GCC's publisher, and NuttX by the word "gcc".
+            // FreeRTOS looks for the line that starts with the name by which it called the compiler.
             Query::Version => format!(
-                "rcc (rcc {VERSION}, compatible with GCC, in place of gcc) {GCC_VERSION}\n\
-                 It takes the language and options of the Free Software Foundation's GCC, and is no part of it."
+                "{} (rcc {VERSION}, compatible with GCC, in place of gcc) {GCC_VERSION}\n\
+                 It takes the language and options of the Free Software Foundation's GCC, and is no part of it.",
+                self.settings.alias.as_deref().unwrap_or("rcc")
             ),
             Query::GccVersion => GCC_VERSION.to_owned(),
             Query::Triple => self.triple(),

@@ -4,6 +4,8 @@ fails rcc --target=riscv64-linux-musl -c t.c
 fails rcc --target=riscv64-linux-android -c t.c
 rcc --target=riscv64-linux-musl --sysroot=. -c t.c
 rcc --version | grep gcc | grep -E ' 12\.[0-9.]+$'
+ln -s "$(command -v rcc)" riscv64-none-elf-gcc
+./riscv64-none-elf-gcc --version | grep -E '^riscv64-none-elf-gcc .* 12\.[0-9.]+$'
 TMPDIR=/absent rcc -march=rv32imac t.c
 
 # Parts and sums of extensions choose the library.

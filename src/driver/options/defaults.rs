@@ -12,13 +12,14 @@ pub const EXTENSION: &str = "options";
 
 /// Returns the words that come before the command line's.
 pub fn read_program_name(settings: &mut Settings, program: &Path) -> Vec<OsString> {
-    let name = program.file_name().and_then(OsStr::to_str).unwrap_or_default();
+    let alias = program.file_name().and_then(OsStr::to_str).unwrap_or_default();
     // The name may end in a version, as `riscv64-linux-gnu-gcc-14` does.
-    let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || matches!(letter, '.' | '-'));
+    let name = alias.trim_end_matches(|letter: char| letter.is_ascii_digit() || matches!(letter, '.' | '-'));
     let Some((triple, tool)) = name.rsplit_once('-').filter(|(triple, _)| triple.starts_with("riscv")) else {
         return Vec::new();
     };
     settings.target.triple = Some(triple.to_owned());
+    settings.alias = Some(alias.to_owned());
     settings.is_for_cxx = tool.ends_with("++");
     settings.is_preprocessor = tool == "cpp";
     settings.defaults_file =

@@ -90,6 +90,8 @@ pub struct Settings {
     pub output: Option<PathBuf>,
     pub stage: Stage,
     pub queries: Vec<Query>,
+    /// The name of the link through which rcc was started, if that has a triple.
+    pub alias: Option<String>,
     pub switches: Vec<Switch>,
     /// The options so far that a later one may override, to be said again after a spec file's defaults.
     pub overriding_words: Vec<OsString>,
