@@ -121,6 +121,13 @@ impl Checker<'_> {
         }
     }
 
+    /// Such as the member that an assertion tests. A macro may serve several types, and GCC then keeps quiet of a narrow
+    /// one, unless the value is only a variable.
+    fn is_worked_out_in_macro(&self, value: ExpressionId) -> bool {
+        let is_variable = matches!(self.kind_of(value), ExpressionKind::Load(place) if matches!(self.kind_of(place), ExpressionKind::Object(_)));
+        !is_variable && self.diagnostics.sources().is_from_macro(self.unit[value].location)
+    }
+
     fn lint_constant_comparison(
         &self,
         comparison: Comparison,
@@ -156,7 +163,7 @@ impl Checker<'_> {
                 "comparison of unsigned expression in '< 0' is always false".to_owned()
             }
             _ => match comparison.fixed_result(narrow.bounds(), converted) {
-                Some(result) if is_narrower => {
+                Some(result) if is_narrower && !self.is_worked_out_in_macro(source) => {
                     format!("comparison is always {result} due to limited range of data type")
                 }
                 _ => return,
