@@ -159,7 +159,12 @@ impl Judge<'_> {
         let Some(source) = analysis.target(value, block).filter(|it| analysis.local(it.base).is_some()) else { return };
         let Some(destination) = analysis.target(pointer, block) else { return };
         let outlives = match destination.base {
-            Base::Object(object) => analysis.unit[object].storage != Storage::Automatic,
+            // GCC 12 is quiet about a member, so programs that note the top of their stack in one turn the warning off
+            // only for later versions, which rcc does not claim to be.
+            Base::Object(object) => {
+                analysis.unit[object].storage != Storage::Automatic
+                    && analysis.unit.types.is_scalar(analysis.unit[object].ty)
+            }
             Base::Value(value) => matches!(graph.node(value), Node::Parameter(_)),
             _ => false,
         };
