@@ -12,6 +12,7 @@ pub mod catalogue;
 pub mod cuts;
 pub mod flatten;
 pub mod formula;
+mod operands;
 pub mod prove;
 pub mod regions;
 mod routine;

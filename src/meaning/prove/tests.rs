@@ -97,7 +97,8 @@ fn circuits_compute_what_their_formulas_do() {
         let root = random_node(&mut graph, &mut Rng::with_seed(seed), &inputs, mode, 3);
         let (formula, mut blaster) = (graph.extract(root), Blaster::new(&graph, &veil));
         let word = blaster.whole(root).unwrap();
-        for trial in thorough(&inputs.map(Domain::whole), &formula).collect::<Vec<_>>().iter().step_by(5) {
+        for trial in thorough(&inputs.map(Domain::whole), &formula).step_by(5) {
+            let trial = &trial;
             assert_eq!(
                 Some(run(&blaster.circuit, &word, trial)),
                 formula.evaluate(trial, &mut Vec::new()),

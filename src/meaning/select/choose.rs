@@ -19,9 +19,10 @@ use super::explain::Explanation;
 use crate::catalogue::Place;
 use crate::cuts::{Cut, Cutter, Goal, Limits, Part};
 use crate::flatten::Reader;
+use crate::operands::Source;
 use crate::prove::Verdict;
 use crate::regions::{self, Region};
-use crate::search::{Candidate, Match, Question, Searcher, Source};
+use crate::search::{Candidate, Match, Question, Searcher};
 use crate::trials::Domain;
 
 /// A cut may have this many parts more than the largest instruction suggests, and no more than the most.

@@ -10,8 +10,9 @@ use rcc_machine::{Mode, SIMPLE_COST};
 use super::choose::Chooser;
 use crate::catalogue::{Instruction, Place};
 use crate::cuts::{Goal, Limits, Part};
+use crate::operands::{Source, Sources, each_assignment};
 use crate::prove::Verdict;
-use crate::search::{self, Question, Searcher, Source, each_assignment};
+use crate::search::{self, Question, Searcher};
 use crate::trials::{self, THOROUGH};
 
 /// How near a cut has come. One that differs in the trials has as many as agree.
@@ -109,7 +110,7 @@ impl Explanation {
         for (output, formula) in
             instruction.outputs.iter().enumerate().filter(|(_, it)| question.goal.is_served_by(it, machine))
         {
-            let mut visit = |sources: &search::Sources| {
+            let mut visit = |sources: &Sources| {
                 let mut agrees = |&at: &usize| {
                     search::run(formula, sources, &trials[at], word, &mut values).map(|it| it & question.mask())
                         == expected[at]

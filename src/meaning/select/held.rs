@@ -258,7 +258,7 @@ impl Converter<'_, '_> {
         let (matches, searcher) = (self.searcher.matches(machine, &question), &*self.searcher);
         let found = matches.iter().find(|found| {
             let instruction = &searcher.instructions[found.candidate.instruction];
-            let is_in_place = |(source, place): (&crate::search::Source, &Place)| {
+            let is_in_place = |(source, place): (&crate::operands::Source, &Place)| {
                 matches!(place, Place::Held(_))
                     == source.leaf().is_some_and(|leaf| builder.mode(leaves[usize::from(leaf)]) == Mode::HeldDI)
             };

@@ -9,8 +9,9 @@ use super::Outcome;
 use super::choose::{Decision, Replacement};
 use crate::catalogue::{Instruction, Place, double_word};
 use crate::cuts::{Goal, Part};
+use crate::operands::Source;
 use crate::regions::{Output, Region};
-use crate::search::{Searcher, Source};
+use crate::search::Searcher;
 
 /// The arguments of an instruction.
 pub fn arguments(
