@@ -148,7 +148,7 @@ impl Generator {
         match self.random.u8(..16) {
             0 | 1 if may_add => format!("total = {sum} {} {value};", self.pick(&["+", "+", "+", "-", "*"])),
             2 if kept == "u32" && own.len() < 4 && !own.ends_with(['2', '4']) => {
-                format!("total += {} * (u32){};", self.lane(palette, own), self.lane(palette, any).replace(any, own))
+                format!("total += {} * (u32){};", self.lane(palette, own), self.lane(palette, own))
             }
             3 if may_add && !is_real(kept) => format!("total {}= {value};", self.pick(&["&", "|", "^"])),
             4 if may_add => format!("if ({test}) total = {sum} + {};", self.pick(&["1", &value])),
