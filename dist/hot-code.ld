@@ -254,7 +254,6 @@ SECTIONS {
   .text._ZN4core4hash11BuildHasher8hash_one17h*
   .text._ZN4core4iter6traits8iterator8Iterator5eq_by*
   .text._ZN4core4iter8adapters11try_process17h*
-  .text._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain17h*
   .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat17h*
