@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 const EXTENSIONS: [&str; 4] = ["c", "h", "S", "ld"];
 
 /// The folders whose files decide what the text of a module means.
-const RTL_SOURCES: [&str; 4] = ["../rtl", "../lower", "../machine", "../../md"];
+const RTL_SOURCES: [&str; 5] = ["../rtl", "../text", "../lower", "../machine", "../../md"];
 
 fn rtl_digest() -> io::Result<u64> {
     let (mut paths, mut hasher) = (Vec::new(), DefaultHasher::new());

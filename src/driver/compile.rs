@@ -8,7 +8,7 @@ use rcc_codegen::Unit;
 use rcc_front::{Item, TranslationUnit};
 use rcc_machine::{PositionIndependence, System};
 use rcc_preprocess::{Preprocessor, PrintOptions};
-use rcc_rtl::{Context, Module, TlsModel, text};
+use rcc_rtl::{Context, Module, TlsModel};
 
 use super::input::{Kind, Source};
 use super::options::Stage;
@@ -116,7 +116,7 @@ impl Invocation<'_> {
         let (settings, machine, diagnostics) = (&self.settings, &self.target_machine, context.diagnostics);
         if !settings.code.only_passes.is_empty() {
             rcc_pipeline::run_only(context);
-            return Ok(text::print_module(context.module, machine).into_bytes());
+            return Ok(rcc_text::print_module(context.module, machine).into_bytes());
         }
         let wants_text = settings.stage == Stage::Compile || settings.saves_temporaries;
         let direct = self.integrated_assembler()?.take_if(|_| !wants_text && !self.assembler_reports().are_wanted());
@@ -184,8 +184,11 @@ impl Invocation<'_> {
     }
 
     fn read_rtl(&self, source: &Source, bytes: &[u8], diagnostics: &Diagnostics) -> Result<Module> {
-        let outcome =
-            text::read_module(&String::from_utf8_lossy(bytes), &self.target_machine, &mut diagnostics.sources_mut());
+        let outcome = rcc_text::read_module(
+            &String::from_utf8_lossy(bytes),
+            &self.target_machine,
+            &mut diagnostics.sources_mut(),
+        );
         let mut module = outcome.map_err(|(line, message)| {
             let start = diagnostics.sources_mut().add_file(source.name(), bytes.into());
             let offset =

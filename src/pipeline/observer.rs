@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use rcc_base::{Diagnostics, Location};
-use rcc_rtl::{Context, Function, Options, text, verify};
+use rcc_rtl::{Context, Function, Options, verify};
 
 pub struct Observer {
     /// `None` without `-ftime-report`.
@@ -36,15 +36,16 @@ impl Observer {
     /// This holds all that there is to know of the module, so it can be compiled in place of the source.
     pub fn dump_module(&mut self, pass: &'static str, context: &Context) {
         if is_dumped(pass, context.options) {
-            let text = text::print_whole_module(context.module, context.machine, &context.diagnostics.sources());
+            let text = rcc_text::print_whole_module(context.module, context.machine, &context.diagnostics.sources());
             self.dumps.entry(pass).or_default().push_str(&text);
         }
     }
 
     pub fn dump_function(&mut self, pass: &'static str, function: &Function, context: &Context) {
         if is_dumped(pass, context.options) {
-            let dump = self.dumps.entry(pass).or_insert_with(|| text::print_symbols(context.module, context.machine));
-            dump.push_str(&text::print_function(function, context.module, context.machine));
+            let dump =
+                self.dumps.entry(pass).or_insert_with(|| rcc_text::print_symbols(context.module, context.machine));
+            dump.push_str(&rcc_text::print_function(function, context.module, context.machine));
         }
     }
 

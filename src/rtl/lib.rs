@@ -26,7 +26,6 @@ mod instrumentation;
 mod module;
 mod options;
 mod overrides;
-pub mod text;
 pub mod vector;
 mod verify;
 

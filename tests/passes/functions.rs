@@ -8,7 +8,7 @@ use rcc_opt::control::conditions;
 use rcc_opt::memory::{alignments, dead_stores, merge_stores, pieces, sroa};
 use rcc_opt::{division, gvn, narrow};
 use rcc_rtl::analysis::{ControlFlow, Dominators};
-use rcc_rtl::{Context, Function, Level, Module, Options, Value, text, verify};
+use rcc_rtl::{Context, Function, Level, Module, Options, Value, verify};
 
 use super::generate::{OBJECT_BYTES, Random, Shape, random_function};
 use super::interpret::{Data, Interpreter};
@@ -86,7 +86,7 @@ pub fn check_passes(shape: Shape) -> Result<(), Failed> {
             };
             if let Some(fault) = verify(&function).err().or_else(|| expected.iter().find_map(difference)) {
                 let [before, after] = [&before, &function]
-                    .map(|function| text::print_function(function, context.module, context.machine));
+                    .map(|function| rcc_text::print_function(function, context.module, context.machine));
                 panic!("seed {seed}, {name}: {fault}\n{before}\n{after}");
             }
         }

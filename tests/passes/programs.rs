@@ -6,7 +6,7 @@ use libtest_mimic::Failed;
 use rcc_base::{Diagnostics, Dialect, Name};
 use rcc_machine::{Target, TargetMachine};
 use rcc_preprocess::Preprocessor;
-use rcc_rtl::{Context, Function, Insn, Level, Module, Options, text};
+use rcc_rtl::{Context, Function, Insn, Level, Module, Options};
 use rcc_runner::generate::{self, Kind};
 
 use super::interpret::{Event, Interpreter};
@@ -82,8 +82,9 @@ fn check(
         let mut changes = Vec::new();
         for (symbol, data) in module.symbols.iter().filter(|&(symbol, _)| current.is_none_or(|it| it.symbol == symbol))
         {
-            let new =
-                current.or(data.function.as_deref()).map(|function| text::print_function(function, module, machine));
+            let new = current
+                .or(data.function.as_deref())
+                .map(|function| rcc_text::print_function(function, module, machine));
             let new = (new.unwrap_or_default(), data.read_only);
             changes.extend(texts.insert(symbol, new.clone()).filter(|old| *old != new).map(|old| old.0 + &new.0));
         }

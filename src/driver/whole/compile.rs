@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rcc_base::{Diagnostics, Location, Name, Request};
 use rcc_machine::Machine;
-use rcc_rtl::{Context, Module, Override, Overrides, text};
+use rcc_rtl::{Context, Module, Override, Overrides};
 
 use super::stored::Stored;
 use crate::input::{Kind, Source};
@@ -100,10 +100,10 @@ impl<'m> Recollection<'_, 'm> {
             };
             check(diagnostics)?;
             let (common, texts) =
-                text::print_parts(context.module, self.machine, &diagnostics.sources(), &partition.needs);
+                rcc_text::print_parts(context.module, self.machine, &diagnostics.sources(), &partition.needs);
             let compile_part = |whole: &Invocation, part: usize| {
                 let (diagnostics, text) = (Diagnostics::default(), [&*common, &texts[part]].concat());
-                let module = text::read_module(&text, &whole.target_machine, &mut diagnostics.sources_mut());
+                let module = rcc_text::read_module(&text, &whole.target_machine, &mut diagnostics.sources_mut());
                 let mut module = module.map_err(|(_, message)| Error::Message(message))?;
                 module.become_part(part, &partition.owners);
                 self.with_context(whole, &mut module, &diagnostics, |context| generate(whole, context))

@@ -12,8 +12,8 @@ use std::path::Path;
 
 use rcc_base::{Binding, Diagnostics, Name, Visibility};
 use rcc_link::{Candidate, Program, Replacement};
-use rcc_rtl::text::{Joiner, Part};
 use rcc_rtl::{Inlining, Module};
+use rcc_text::{Joiner, Part};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::compile::{Compiled, Recollection, request_within};

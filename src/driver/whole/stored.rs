@@ -10,7 +10,7 @@ use object::{Object, ObjectSymbol};
 use rcc_base::{Arrange, Binding, Diagnostics, Name};
 use rcc_link::MODULE_MARK;
 use rcc_machine::{PositionIndependence, System};
-use rcc_rtl::{Module, text};
+use rcc_rtl::Module;
 use serde_json::{Value, json};
 
 use crate::Invocation;
@@ -152,7 +152,7 @@ impl Invocation<'_> {
             "locals": names(true),
             "words": words,
         });
-        let rtl = text::print_stored_module(module, self.machine, &diagnostics.sources(), &code.debug.prefix_map);
+        let rtl = rcc_text::print_stored_module(module, self.machine, &diagnostics.sources(), &code.debug.prefix_map);
         let rest = format!("{header}\n{rtl}");
         Some(Draft {
             defined: module.symbols.values().filter(|symbol| symbol.is_defined).map(|symbol| symbol.name).collect(),

@@ -5,11 +5,11 @@ use lexpr::Value as Form;
 use rcc_machine::{AsmConstraint, Code, InsnCode, Machine, Mode, Rtx, TargetMachine};
 use rustc_hash::FxHashMap;
 
-use super::list::{List, Outcome};
-use super::read::{PURITIES, Reader};
-use super::{PLAIN_OPERATIONS, Position, flags, insns_named, keyword, position};
-use crate::debug::{Binding, Held, Home, Owner, ScopeData};
-use crate::{
+use crate::list::{List, Outcome};
+use crate::read::{PURITIES, Reader};
+use crate::{Position, flags, insns_named, plain_operation, position};
+use rcc_rtl::debug::{Binding, Held, Home, Owner, ScopeData};
+use rcc_rtl::{
     Access, AsmData, AsmOperand, AsmOperandKind, Block, Builder, CallData, Case, Edge, Function, Insn, InsnData,
     MemoryOrder, Op, Passed, Place, Pointee, Risk, Rounding, Scope, Signature, Slot, SlotData, SlotKind, Stage,
     SwitchData, SymbolKind, Value, ValueKind, verify,
@@ -44,7 +44,7 @@ fn read_call(mut list: List, machine: &Machine) -> Outcome<CallData> {
     let size_arguments = list.all("size_argument").iter_mut().map(List::number).collect::<Outcome<_>>()?;
     let clobbers = list.property("clobbers", |_| list.registers("clobbers", machine))?;
     let likely_target = list.property("likely_target", |it| {
-        Ok(crate::LikelyTarget { number: it.number()?, percent: it.number::<u8>()?.min(99) })
+        Ok(rcc_rtl::LikelyTarget { number: it.number()?, percent: it.number::<u8>()?.min(99) })
     })?;
     Ok(CallData {
         likely_target,
@@ -120,7 +120,7 @@ fn read_asm(mut list: List, reader: &Reader) -> Outcome<AsmData> {
     Ok(asm)
 }
 
-pub(super) fn read_function(mut list: List, outer: &mut Reader) -> Outcome<()> {
+pub(crate) fn read_function(mut list: List, outer: &mut Reader) -> Outcome<()> {
     let (symbol, machine) = (outer.definition(&mut list)?, outer.machine);
     let stage = list.choice(&[Stage::Generic, Stage::Selected, Stage::Allocated])?;
     let mut function = Function::new(symbol, Signature::default(), machine.target.word_mode());
@@ -341,7 +341,7 @@ impl FunctionReader<'_, '_> {
         let mut operands = vec![None; insn.results.len() + insn.arguments.len()];
         self.pattern_operands(code, &machine[machine[insn.pattern].rtl], body, &mut operands)?;
         *results = operands.into_iter().collect::<Option<_>>().ok_or("an operand of the pattern is missing")?;
-        let effects = crate::Effects(pattern.optional_number()?.unwrap_or(0));
+        let effects = rcc_rtl::Effects(pattern.optional_number()?.unwrap_or(0));
         Ok((Op::Machine(code, effects), results.split_off(insn.results.len())))
     }
 
@@ -407,23 +407,23 @@ impl FunctionReader<'_, '_> {
             "write_register" => Op::WriteRegister(list.register(machine)?),
             "lifetime_start" => Op::LifetimeStart(self.slot(&mut list)?),
             "lifetime_end" => Op::LifetimeEnd(self.slot(&mut list)?),
-            "object_size" => Op::ObjectSize(crate::SizeQuery::from_bits(list.number()?)),
+            "object_size" => Op::ObjectSize(rcc_rtl::SizeQuery::from_bits(list.number()?)),
             "vector_part" => Op::VectorPart(list.number()?),
             "vector_length" => Op::VectorLength(read_shape(&mut list)?),
             "vector" => {
                 let mut detail = list.list()?;
                 let mut op =
-                    crate::VectorOp::new(machine, read_opcode(&mut detail, machine)?, read_shape(&mut detail)?);
+                    rcc_rtl::VectorOp::new(machine, read_opcode(&mut detail, machine)?, read_shape(&mut detail)?);
                 op.policy = detail.choice(&rcc_machine::Policy::ALL)?;
                 op.rounding =
                     detail.choice(&[&[Rounding::Current], &Rounding::FIXED[..], &Rounding::FLOAT].concat())?;
-                op.effects = crate::Effects(detail.number()?);
+                op.effects = rcc_rtl::Effects(detail.number()?);
                 Op::Vector(op)
             }
             "placed" => {
                 let mut detail = list.list()?;
-                let (opcode, effects) = (read_opcode(&mut detail, machine)?, crate::Effects(detail.number()?));
-                Op::Placed(crate::vector::PlacedOp::new(opcode, effects, (detail.number()?, detail.number()?)))
+                let (opcode, effects) = (read_opcode(&mut detail, machine)?, rcc_rtl::Effects(detail.number()?));
+                Op::Placed(rcc_rtl::vector::PlacedOp::new(opcode, effects, (detail.number()?, detail.number()?)))
             }
             "switch" | "table_jump" => {
                 let cases = list.list()?.rest(|cases| {
@@ -434,7 +434,7 @@ impl FunctionReader<'_, '_> {
                 if head == "switch" { Op::Switch(switch) } else { Op::TableJump(switch) }
             }
             _ => {
-                let plain = PLAIN_OPERATIONS.into_iter().find(|op| keyword(op) == head);
+                let plain = plain_operation(head);
                 plain.or(Code::from_name(head).map(Op::Pure)).ok_or_else(|| format!("unknown operation '{head}'"))?
             }
         };

@@ -8,24 +8,29 @@ use lexpr::Value as Form;
 use rcc_base::{Location, Name, PrefixMap, SourceMap};
 use rcc_machine::{Machine, Register, RegisterSet};
 
-use super::{flags, keyword};
-use crate::declarations::{Declaration, Fact};
-use crate::{Function, Module, Piece, StackProtector, Symbol, SymbolData};
+use crate::{flags, keyword};
+use rcc_rtl::declarations::{Declaration, Fact};
+use rcc_rtl::{Function, Module, Piece, StackProtector, Symbol, SymbolData};
 
-pub(super) fn list(head: impl Display, rest: impl IntoIterator<Item = Form>) -> Form {
+pub(crate) fn list(head: impl Display, rest: impl IntoIterator<Item = Form>) -> Form {
     Form::list(std::iter::once(Form::symbol(head.to_string())).chain(rest))
 }
 
-pub(super) fn number(id: impl EntityRef) -> Form {
+/// Twice as quick as a form's `Display`, which checks each token's UTF-8.
+pub(crate) fn spelled(form: &Form) -> String {
+    lexpr::to_string(form).expect("memory takes any text")
+}
+
+pub(crate) fn number(id: impl EntityRef) -> Form {
     Form::from(id.index() as u64)
 }
 
-pub(super) fn word(value: impl Debug) -> Form {
-    Form::symbol(keyword(value))
+pub(crate) fn word(value: impl Debug) -> Form {
+    Form::symbol(keyword(&value))
 }
 
 /// What is not UTF-8 is written as a list of bytes.
-pub(super) fn string(name: Name) -> Form {
+pub(crate) fn string(name: Name) -> Form {
     str::from_utf8(name.as_bytes()).map_or_else(|_| bytes(name.as_bytes()), Form::string)
 }
 
@@ -33,7 +38,7 @@ fn bytes(bytes: &[u8]) -> Form {
     list("bytes", bytes.iter().map(|&byte| byte.into()))
 }
 
-pub(super) fn set_flags<const N: usize>(flags: [(&'static str, bool); N]) -> impl Iterator<Item = Form> {
+pub(crate) fn set_flags<const N: usize>(flags: [(&'static str, bool); N]) -> impl Iterator<Item = Form> {
     flags.into_iter().filter(|&(_, is_set)| is_set).map(|(name, _)| Form::symbol(name))
 }
 
@@ -90,7 +95,7 @@ fn start_whole_module<'a>(
     let mut text = format!("{}\n", list("source", [path(module.source_name)]));
     for run in positions.chunk_by(|first, second| first.file == second.file) {
         let numbers = run.iter().map(|position| Form::list([position.line, position.column]));
-        let _ = writeln!(text, "{}", list("places", [path(run[0].file)].into_iter().chain(numbers)));
+        let _ = writeln!(text, "{}", spelled(&list("places", [path(run[0].file)].into_iter().chain(numbers))));
     }
     let writer = Writer { module, machine, places: Some(places), needs: None };
     text += &writer.declarations();
@@ -123,7 +128,7 @@ fn locations(module: &Module) -> BTreeSet<Location> {
     all
 }
 
-pub(super) struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     pub module: &'a Module,
     pub machine: &'a Machine,
     /// Sorted. `None` for the brief form.
@@ -174,7 +179,7 @@ impl Writer<'_> {
         let symbols = module.symbols.iter().map(|(symbol, data)| self.symbol_form(symbol, data));
         let forms =
             order.into_iter().chain(self.registers("reserved", module.reserved_registers)).chain(asms).chain(symbols);
-        forms.map(|form| format!("{form}\n")).collect()
+        forms.map(|form| spelled(&form) + "\n").collect()
     }
 
     fn symbol_form(&self, symbol: Symbol, data: &SymbolData) -> Form {

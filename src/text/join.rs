@@ -7,9 +7,9 @@ use rcc_base::{Name, SourceMap};
 use rcc_machine::TargetMachine;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::list::{List, Outcome};
-use super::read::{Reader, read_into};
-use crate::{Binding, Module, Symbol, SymbolData, SymbolKind, Visibility};
+use crate::list::{List, Outcome};
+use crate::read::{Reader, read_into};
+use rcc_rtl::{Binding, Module, Symbol, SymbolData, SymbolKind, Visibility};
 
 /// The numbers of the lengths of variable-length arrays are moved this far for each part.
 const LENGTHS_PER_PART: u32 = 1 << 20;
@@ -32,7 +32,7 @@ pub struct Joiner {
     parts: u32,
 }
 
-pub(super) struct Joining<'a> {
+pub(crate) struct Joining<'a> {
     pub part: &'a Part<'a>,
     known: &'a mut FxHashSet<Symbol>,
     pub locals: FxHashMap<Name, Symbol>,
@@ -41,7 +41,7 @@ pub(super) struct Joining<'a> {
 
 /// How many of each thing the earlier parts have.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Offsets {
+pub(crate) struct Offsets {
     pub types: usize,
     pub blocks: usize,
     pub variables: usize,

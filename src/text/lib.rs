@@ -22,6 +22,7 @@ mod read;
 mod read_function;
 
 use std::fmt::Debug;
+use std::sync::LazyLock;
 
 pub use join::{Joiner, Part};
 pub use print::{print_function, print_module, print_parts, print_stored_module, print_symbols, print_whole_module};
@@ -29,7 +30,8 @@ pub use read::read_module;
 
 use rcc_machine::{ArgumentKind, Code, InsnCode, Machine, Rtx};
 
-use crate::{AtomicOperation, Op};
+use rcc_rtl::{AtomicOperation, Op};
+use rustc_hash::FxHashMap;
 
 /// The operations that need only their name and operands to be written down.
 const PLAIN_OPERATIONS: [Op; 25] = {
@@ -63,6 +65,12 @@ const PLAIN_OPERATIONS: [Op; 25] = {
         Nop,
     ]
 };
+
+fn plain_operation(word: &str) -> Option<Op> {
+    static NAMED: LazyLock<FxHashMap<String, Op>> =
+        LazyLock::new(|| PLAIN_OPERATIONS.into_iter().map(|op| (keyword(&op), op)).collect());
+    NAMED.get(word).copied()
+}
 
 /// The insns whose patterns have this name. A selected insn is written as its index among them.
 fn insns_named<'m>(machine: &'m Machine, name: &'m str) -> impl Iterator<Item = InsnCode> + 'm {
@@ -99,7 +107,7 @@ fn position(machine: &Machine, code: InsnCode, leaf: &Rtx) -> Position {
 }
 
 /// The word for an enumerator: `Atomic(Add)` is `atomic_add`.
-fn keyword(value: impl Debug) -> String {
+fn keyword(value: &dyn Debug) -> String {
     let mut word = String::new();
     for character in format!("{value:?}").chars().filter(char::is_ascii_alphanumeric) {
         if character.is_ascii_uppercase() && !word.is_empty() {
@@ -113,20 +121,20 @@ fn keyword(value: impl Debug) -> String {
 /// Lists the boolean fields of each structure once, for the printer to read and the reader to set.
 macro_rules! flags {
     (symbol $($access:tt)*) => {
-        $crate::text::flags!(@ [$($access)*] read_only common used is_defined has_written_zeros is_named_unseen
+        $crate::flags!(@ [$($access)*] read_only common used is_defined has_written_zeros is_named_unseen
             is_indirect is_retained)
     };
     (attributes $($access:tt)*) => {
-        $crate::text::flags!(@ [$($access)*] inline_only opaque flatten noreturn cold allocates naked keeps_interface
+        $crate::flags!(@ [$($access)*] inline_only opaque flatten noreturn cold allocates naked keeps_interface
             keeps_code is_profiled keeps_vectors)
     };
-    (usage $($access:tt)*) => { $crate::text::flags!(@ [$($access)*] is_private) };
-    (function $($access:tt)*) => { $crate::text::flags!(@ [$($access)*] calls_returns_twice converts_addresses for_size) };
+    (usage $($access:tt)*) => { $crate::flags!(@ [$($access)*] is_private) };
+    (function $($access:tt)*) => { $crate::flags!(@ [$($access)*] calls_returns_twice converts_addresses for_size) };
     (passed $($access:tt)*) => {
-        $crate::text::flags!(@ [$($access)*] signed restrict)
+        $crate::flags!(@ [$($access)*] signed restrict)
     };
     (asm $($access:tt)*) => {
-        $crate::text::flags!(@ [$($access)*] is_basic is_volatile clobbers_memory)
+        $crate::flags!(@ [$($access)*] is_basic is_volatile clobbers_memory)
     };
     (@ [mut $owner:expr] $($field:ident)*) => { [$((stringify!($field), &mut $owner.$field)),*] };
     (@ [$owner:expr] $($field:ident)*) => { [$((stringify!($field), $owner.$field)),*] };

@@ -5,30 +5,29 @@ use rcc_base::{Location, Name, Position, Request, SourceMap};
 use rcc_machine::TargetMachine;
 use rustc_hash::FxHashMap;
 
-use super::flags;
-use super::join::{Joining, Offsets};
-use super::list::{List, Outcome};
-use super::read_function::read_function;
-use crate::{
+use crate::flags;
+use crate::join::{Joining, Offsets};
+use crate::list::{List, Outcome};
+use crate::read_function::read_function;
+use rcc_rtl::{
     Binding, Data, FileScopeAsm, Inlining, Interrupt, Module, Piece, Purity, StackProtector, Symbol, SymbolData,
     SymbolKind, TlsModel, Visibility,
 };
 
-pub(super) const PURITIES: [Purity; 4] = [Purity::Impure, Purity::Endless, Purity::Pure, Purity::Const];
+pub(crate) const PURITIES: [Purity; 4] = [Purity::Impure, Purity::Endless, Purity::Pure, Purity::Const];
 
 /// The places that the text lists are added to `sources`. An error comes with the line on which its top-level form starts.
 pub fn read_module(text: &str, machine: &TargetMachine, sources: &mut SourceMap) -> Result<Module, (usize, String)> {
     read_into(Reader::new(Module::default(), machine, None, Offsets::default()), text, sources)
 }
 
-pub(super) fn read_into(mut reader: Reader, text: &str, sources: &mut SourceMap) -> Result<Module, (usize, String)> {
-    // The parser of a string would count its lines again for every item.
-    let forms: Result<Vec<_>, _> = lexpr::Parser::from_reader(text.as_bytes()).datum_iter().collect();
+pub(crate) fn read_into(mut reader: Reader, text: &str, sources: &mut SourceMap) -> Result<Module, (usize, String)> {
+    let forms: Result<Vec<_>, _> = lexpr::Parser::from_str(text).value_iter().collect();
     let forms = forms.map_err(|error| (error.location().map_or(1, |at| at.line()), error.to_string()))?;
     let each = |read: &mut dyn FnMut(&str, List) -> Outcome<()>| {
-        forms.iter().try_for_each(|datum| {
-            let outcome = List::of(datum.value()).and_then(|mut list| read(list.word()?, list));
-            outcome.map_err(|message| (datum.span().start().line(), message))
+        forms.iter().enumerate().try_for_each(|(index, form)| {
+            let outcome = List::of(form).and_then(|mut list| read(list.word()?, list));
+            outcome.map_err(|message| (line_of_form(text, index), message))
         })
     };
     reader.text_size = text.len();
@@ -59,6 +58,13 @@ pub(super) fn read_into(mut reader: Reader, text: &str, sources: &mut SourceMap)
     Ok(reader.module)
 }
 
+/// Parsing with places takes several times as long, so only an error asks for them.
+fn line_of_form(text: &str, index: usize) -> usize {
+    // The parser of a string would count its lines again for every item.
+    let found = lexpr::Parser::from_reader(text.as_bytes()).datum_iter().nth(index);
+    found.and_then(Result::ok).map_or(1, |datum| datum.span().start().line())
+}
+
 fn read_positions(mut list: List) -> Outcome<Vec<Position>> {
     let file = list.name()?;
     list.rest(|list| {
@@ -66,7 +72,7 @@ fn read_positions(mut list: List) -> Outcome<Vec<Position>> {
     })
 }
 
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     pub module: Module,
     pub machine: &'a TargetMachine<'a>,
     pub text_size: usize,

@@ -7,7 +7,7 @@ use lexpr::Value as Form;
 use rcc_base::Name;
 use rcc_machine::{Machine, Mode, Register, RegisterSet};
 
-use super::keyword;
+use crate::keyword;
 
 pub type Outcome<T> = Result<T, String>;
 
@@ -74,8 +74,12 @@ impl<'a> List<'a> {
     }
 
     pub fn choice<T: Debug + Copy>(&mut self, choices: &[T]) -> Outcome<T> {
-        let what = format!("one of {:?}", choices.iter().map(keyword).collect::<Vec<_>>());
-        self.take(&what, |form| choices.iter().copied().find(|choice| form.as_symbol() == Some(&keyword(choice))))
+        let word = self.0.as_slice().first().and_then(|form| form.as_symbol());
+        if let Some(&choice) = choices.iter().find(|choice| word == Some(&keyword(choice))) {
+            self.0.next();
+            return Ok(choice);
+        }
+        self.take(&format!("one of {:?}", choices.iter().map(|choice| keyword(choice)).collect::<Vec<_>>()), |_| None)
     }
 
     /// A head such as `plus:SI`.
@@ -92,9 +96,15 @@ impl<'a> List<'a> {
 
     /// The remaining lists that start with `head`, without it.
     pub fn all(&self, head: &str) -> Vec<List<'a>> {
-        let has_head = |form: &&&Form| form.get(0).and_then(Form::as_symbol) == Some(head);
-        let lists = self.0.as_slice().iter().filter(has_head).filter_map(|form| List::of(form).ok());
-        lists.filter_map(|mut list| (list.word() == Ok(head)).then_some(list)).collect()
+        let mut lists = Vec::new();
+        for form in self.0.as_slice() {
+            if let Form::Cons(pair) = form
+                && matches!(pair.car(), Form::Symbol(word) if **word == *head)
+            {
+                lists.extend(List::of(pair.cdr()));
+            }
+        }
+        lists
     }
 
     pub fn property<T>(&self, head: &str, read: impl FnOnce(&mut List<'a>) -> Outcome<T>) -> Outcome<Option<T>> {

@@ -13,11 +13,11 @@ use lexpr::Value as Form;
 use rcc_base::Name;
 use rustc_hash::FxHashMap;
 
-use super::list::{List, Outcome};
-use super::print::{Writer, list, number, string, word};
-use super::read::Reader;
-use crate::declarations::{Declaration, Fact, VariableData};
-use crate::{Lexical, SourceType};
+use crate::list::{List, Outcome};
+use crate::print::{Writer, list, number, spelled, string, word};
+use crate::read::Reader;
+use rcc_rtl::declarations::{Declaration, Fact, VariableData};
+use rcc_rtl::{Lexical, SourceType};
 
 /// The standard's tags and attributes all have one byte.
 static TAGS: LazyLock<FxHashMap<&str, DwTag>> =
@@ -27,7 +27,7 @@ static ATTRIBUTES: LazyLock<FxHashMap<&str, DwAt>> = LazyLock::new(|| {
 });
 
 impl Writer<'_> {
-    pub(super) fn declarations(&self) -> String {
+    pub(crate) fn declarations(&self) -> String {
         let all = &self.module.declarations;
         let Some(language) = all.language else { return String::new() };
         let mut forms = vec![list("language", [Form::symbol(language.to_string())])];
@@ -47,7 +47,7 @@ impl Writer<'_> {
             items.extend(variable.length_number.map(|length| list("length", [length.into()])));
             forms.push(list("variable", items));
         }
-        forms.iter().map(|form| format!("{form}\n")).collect()
+        forms.iter().map(|form| spelled(form) + "\n").collect()
     }
 
     fn declaration(&self, declaration: &Declaration) -> Form {
@@ -69,7 +69,7 @@ impl Writer<'_> {
 }
 
 impl Reader<'_> {
-    pub(super) fn lexical(&self, list: &mut List) -> Outcome<Lexical> {
+    pub(crate) fn lexical(&self, list: &mut List) -> Outcome<Lexical> {
         list.id_from(self.offsets.blocks, self.module.declarations.blocks.len())
     }
 
@@ -81,7 +81,7 @@ impl Reader<'_> {
         list.number().map(|number| self.offsets.lengths.wrapping_add(number))
     }
 
-    pub(super) fn declaration_form(&mut self, head: &str, mut list: List) -> Outcome<()> {
+    pub(crate) fn declaration_form(&mut self, head: &str, mut list: List) -> Outcome<()> {
         let within = list.property("within", |block| self.lexical(block))?;
         match head {
             "language" => {

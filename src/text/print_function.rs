@@ -6,16 +6,16 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use lexpr::Value as Form;
 use rcc_machine::{InsnCode, Machine, Mode};
 
-use super::print::{Writer, list, number, set_flags, string, word};
-use super::{Position, flags, insns_named, keyword, position};
-use crate::debug::{Binding, Held, Owner};
-use crate::{
+use crate::print::{Writer, list, number, set_flags, spelled, string, word};
+use crate::{Position, flags, insns_named, keyword, position};
+use rcc_rtl::debug::{Binding, Held, Owner};
+use rcc_rtl::{
     Access, AsmData, AsmOperand, AsmOperandKind, Block, CallData, Function, Insn, InsnData, Op, Passed, Place, Pointee,
     Risk, Signature, Value, ValueKind,
 };
 
 impl Writer<'_> {
-    pub(super) fn function(&self, function: &Function) -> String {
+    pub(crate) fn function(&self, function: &Function) -> String {
         let mut printer = Printer { writer: self, function, machine: self.machine, previous_mode: Mode::Void };
         let (name, stage) = (self.symbol(function.symbol), word(function.stage));
         let mut text = format!("\n(function {name} {stage} {}", self.signature(&function.signature));
@@ -39,7 +39,7 @@ impl Writer<'_> {
             properties.extend(printer.scopes());
         }
         for property in properties {
-            let _ = write!(text, "\n  {property}");
+            let _ = write!(text, "\n  {}", spelled(&property));
         }
         for &block in &function.layout {
             printer.block(block, &mut text);
@@ -68,7 +68,7 @@ impl Writer<'_> {
         let clobbers = call.clobbers.and_then(|clobbers| self.registers("clobbers", clobbers));
         let likely = call.likely_target.map(|it| list("likely_target", [it.number.into(), it.percent.into()]));
         list(
-            keyword(call.purity),
+            keyword(&call.purity),
             [self.signature(&call.signature)].into_iter().chain(flags).chain(sizes).chain(clobbers).chain(likely),
         )
     }
@@ -202,14 +202,14 @@ impl Printer<'_> {
             let _ = write!(text, " {property}");
         }
         for &insn in &data.insns {
-            let _ = write!(text, "\n    {}", self.insn(insn));
+            let _ = write!(text, "\n    {}", spelled(&self.insn(insn)));
         }
         for edge in &data.edges {
             self.previous_mode = Mode::Void;
             let exact = f64::from(edge.probability);
             let probability = if self.writer.is_whole() { exact } else { (exact * 1e4).round() / 1e4 };
             let items = [number(edge.target), probability.into()].into_iter().chain(self.values(&edge.arguments));
-            let _ = write!(text, "\n    {}", list("edge", items));
+            let _ = write!(text, "\n    {}", spelled(&list("edge", items)));
         }
         text.push(')');
     }
@@ -253,7 +253,7 @@ impl Printer<'_> {
                 }
                 Position::Label => self.function.successors(data.block).next().map_or(Form::Null, number),
             };
-            let _ = write!(text, "{form}");
+            text.push_str(&spelled(&form));
         });
         Form::symbol(text)
     }
@@ -303,18 +303,18 @@ impl Printer<'_> {
             Op::Vector(op) => {
                 let rest =
                     [Form::string(op.shape.to_string()), word(op.policy), word(op.rounding), op.effects.0.into()];
-                ("vector", Form::list(super::opcode_form(self.machine, op.opcode()).into_iter().chain(rest)))
+                ("vector", Form::list(crate::opcode_form(self.machine, op.opcode()).into_iter().chain(rest)))
             }
             Op::Placed(op) => {
                 let rest = [op.effects.0, op.first_written, op.written_count].map(Form::from);
-                ("placed", Form::list(super::opcode_form(self.machine, op.opcode()).into_iter().chain(rest)))
+                ("placed", Form::list(crate::opcode_form(self.machine, op.opcode()).into_iter().chain(rest)))
             }
             Op::Switch(switch) | Op::TableJump(switch) => {
                 let cases = function[switch].cases.iter();
                 let cases = cases.map(|case| Form::list([Form::from(case.low), case.high.into(), case.edge.into()]));
                 (if matches!(data.op, Op::Switch(_)) { "switch" } else { "table_jump" }, Form::list(cases))
             }
-            plain => return list(keyword(plain), arguments),
+            plain => return list(keyword(&plain), arguments),
         };
         list(head, [detail].into_iter().chain(arguments))
     }
