@@ -106,7 +106,7 @@ fn damaged_files() -> Result<(), Failed> {
             }
         }
         std::fs::write(&path, words.concat())?;
-        let load = || rcc_tables::load(&[&path], &Diagnostics::default()).is_none();
+        let load = || rcc_tables::load(std::slice::from_ref(&path), &Diagnostics::default()).is_none();
         refused += usize::from(
             std::panic::catch_unwind(load).map_err(|_| format!("this caused a panic:\n{}", words.concat()))?,
         );

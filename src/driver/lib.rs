@@ -130,7 +130,7 @@ fn with_invocation<T>(settings: &Settings, action: impl FnOnce(&Invocation) -> R
         settings.carried_descriptions =
             Some(rcc_model::records(&description, &target)).filter(|it| !it.is_empty()).map(Into::into);
         if rcc_model::has_unsettled(&machine) && settings.inputs.iter().any(input::Input::may_need_models) {
-            files.extend(rcc_model::settle(machine.to_mut(), &target, &diagnostics));
+            files.extend(rcc_model::settle(rcc_tables::changeable(&mut machine), &target, &diagnostics));
             flush(&diagnostics)?;
         }
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::PathBuf;
 
 use rcc_base::Diagnostics;
 use rcc_gen::Description;
@@ -66,18 +66,24 @@ pub fn load_carried(section: &[u8], is_64_bit: bool) -> Result<Cow<'static, Mach
 }
 
 /// The built-in machine with the files of `-fmd=` loaded, and all that they hold. Gives `None` after an error.
-pub fn load(paths: &[impl AsRef<Path>], diagnostics: &Diagnostics) -> Option<(Cow<'static, Machine>, Description)> {
+pub fn load(paths: &[PathBuf], diagnostics: &Diagnostics) -> Option<(Cow<'static, Machine>, Description)> {
     let mut machine = Cow::Borrowed(&MACHINE);
     let mut all = Description::default();
     for path in paths {
-        let description = rcc_gen::load(machine.to_mut(), path.as_ref(), diagnostics);
+        let description = rcc_gen::load(machine.to_mut(), path, diagnostics);
         if diagnostics.has_errors() {
             return None;
         }
         let first = all.definitions.len();
         all.definitions.extend(description.definitions);
-        all.roots.push((path.as_ref().to_string_lossy().into_owned(), first..all.definitions.len()));
+        all.roots.push((path.to_string_lossy().into_owned(), first..all.definitions.len()));
         all.files.extend(description.files);
     }
     Some((machine, all))
+}
+
+/// The same as `Cow::to_mut`, whose long copy would be compiled again in each crate that calls it.
+#[inline(never)]
+pub fn changeable<'a>(machine: &'a mut Cow<'static, Machine>) -> &'a mut Machine {
+    machine.to_mut()
 }

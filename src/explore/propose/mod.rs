@@ -12,7 +12,7 @@ mod project;
 
 use std::ffi::OsString;
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -156,7 +156,7 @@ impl Search<'_> {
 
 /// The slots that the build's own descriptions leave, and a name for the extension that none of them has.
 fn room_beside(build: &Build) -> (Vec<Slot>, String) {
-    let files = Vec::from_iter(build.values("-fmd=").collect::<indexmap::IndexSet<_>>());
+    let files = Vec::from_iter(build.values("-fmd=").map(PathBuf::from).collect::<indexmap::IndexSet<_>>());
     let diagnostics = Diagnostics::default();
     let mut machine =
         rcc_tables::load(&files, &diagnostics).map_or(std::borrow::Cow::Borrowed(&rcc_tables::MACHINE), |it| it.0);

@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use object::{Bytes, LittleEndian, U32, elf};
 use rcc_machine::Isa;
 
 use crate::Result;
-use crate::state::{FileId, Link, Section};
+use crate::state::FileId;
+use crate::state::{Link, Section};
 
 const VENDOR: &[u8] = b"riscv";
 const FILE_SCOPE: u8 = 1;
@@ -84,7 +87,7 @@ fn abi_name(flags: u32, is_64_bit: bool) -> String {
 impl Link {
     pub fn merge_attributes(&mut self) -> Result {
         self.merge_flags();
-        let mut merged: BTreeMap<u64, (Value, FileId)> = BTreeMap::new();
+        let (mut merged, mut owners) = (BTreeMap::new(), FxHashMap::default());
         let (mut isa, mut version, mut first) = (None::<Isa>, [None; 3], None);
         let (mut seen, mut conflicts) = (Vec::new(), Vec::new());
         for (id, file) in self.files.iter_mut().filter(|(_, file)| !file.attributes.is_empty()) {
@@ -101,7 +104,7 @@ impl Link {
                 }
             }
             for (tag, value) in values.into_iter().filter(|entry| entry.1 != Value::Number(0)) {
-                let (old, owner) = merged.entry(tag).or_insert((value, id));
+                let (old, owner) = (merged.entry(tag).or_insert(value), owners.entry(tag).or_insert(id));
                 let what = match tag {
                     _ if *old == value => continue,
                     ATOMIC_ABI if value == Value::Number(COMPATIBLE_ATOMICS) => continue,
@@ -123,7 +126,7 @@ impl Link {
             }
         }
         self.check()?;
-        let mut values: BTreeMap<_, _> = merged.into_iter().map(|(tag, entry)| (tag, entry.0)).collect();
+        let mut values = merged;
         values.retain(|tag, _| !PRIVILEGED_VERSION.contains(tag));
         values.extend(PRIVILEGED_VERSION.into_iter().zip(version).filter_map(|(tag, value)| Some((tag, value?))));
         values.extend(isa.map(|isa| (ARCHITECTURE, Value::Text(isa.arch_string().leak()))));

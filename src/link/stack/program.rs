@@ -40,7 +40,9 @@ impl<'p> Program<'p> {
     /// One that has the instructions of all the objects.
     pub fn target(link: &Link, rules: &Rules) -> TargetMachine<'static> {
         let mut isa = Isa { xlen: link.word_bytes() as u32 * 8, extensions: Vec::new() };
-        let stated: BTreeSet<_> = link.files.values().filter_map(|file| file.architecture).collect();
+        let mut stated: Vec<_> = link.files.values().filter_map(|file| file.architecture).collect();
+        stated.arrange();
+        stated.dedup();
         let extra = if stated.is_empty() { USUAL_EXTENSIONS } else { IMPLIED_EXTENSIONS };
         stated
             .into_iter()
