@@ -30,6 +30,7 @@ pub fn trials() -> Vec<Trial> {
         reference("constraints"),
         reference("instructions"),
         reference("operations"),
+        Trial::test("manual/exit-status", a_wrong_command_line_gives_status_one),
         Trial::test("manual/archive", the_archive_works_elsewhere),
     ];
     for page in files_under(&project("docs")).into_iter().chain([project("README.md")]) {
@@ -73,6 +74,14 @@ fn replay(page: &Path, text: &str) -> Result<Completion, Failed> {
         }
     }
     expect_page(page, &pieces.join("\n```")).map(|()| Completion::Completed)
+}
+
+fn a_wrong_command_line_gives_status_one() -> Result<(), Failed> {
+    for program in PROGRAMS {
+        let status = |option| Command::new(binary(program)).arg(option).output().map(|output| output.status.code());
+        assert_eq!((status("--no-such-option")?, status("--help")?), (Some(1), Some(0)), "{program}");
+    }
+    Ok(())
 }
 
 fn the_archive_works_elsewhere() -> Result<(), Failed> {

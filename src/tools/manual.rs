@@ -40,5 +40,10 @@ pub fn parse<Arguments: Parser>(words: impl IntoIterator<Item = OsString>) -> Ar
         drop(std::io::stdout().write_all(&generate(document, command)));
         std::process::exit(0);
     }
-    Arguments::from_arg_matches(&command.get_matches_from(words)).unwrap_or_else(|error| error.exit())
+    let parsed = command.try_get_matches_from(words).and_then(|matches| Arguments::from_arg_matches(&matches));
+    parsed.unwrap_or_else(|error| {
+        // A wrong command line is bad input like any other, so the status is 1 and not clap's 2.
+        drop(error.print());
+        std::process::exit(error.use_stderr().into())
+    })
 }
