@@ -1,18 +1,8 @@
 //! What the fuzz targets share.
 
-use std::path::Path;
-use std::sync::LazyLock;
-
-use rcc_base::{Diagnostics, Dialect, Standard};
+use rcc_base::{Dialect, Standard};
 use rcc_machine::{Machine, Target, TargetMachine};
-
-/// The built-in description.
-pub static MACHINE: LazyLock<Machine> = LazyLock::new(|| {
-    let (mut machine, diagnostics) = (Machine::default(), Diagnostics::default());
-    rcc_gen::load(&mut machine, &Path::new(env!("CARGO_MANIFEST_DIR")).join("../md/riscv.md"), &diagnostics);
-    assert!(!diagnostics.has_errors(), "{}", diagnostics.take_output());
-    machine
-});
+pub use rcc_tables::MACHINE;
 
 pub fn target<'m>(machine: &'m Machine, arch: &str) -> Option<TargetMachine<'m>> {
     Some(TargetMachine::new(machine, Target::bare(machine.parse_arch(arch).ok()?)))

@@ -1,14 +1,12 @@
 //! Any text gives an error, or tables that can be checked, shown and decoded with.
 #![no_main]
 
-use std::sync::LazyLock;
-
 use rcc_base::Diagnostics;
 use rcc_fuzz::{MACHINE, may_read_files, target};
-use rcc_tools::report;
 use rcc_machine::Decoder;
+use rcc_tools::report;
 
-libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&MACHINE); }, |text: &str| {
+libfuzzer_sys::fuzz_target!(|text: &str| {
     if may_read_files(text.as_bytes()) {
         return;
     }
@@ -23,6 +21,8 @@ libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&MACHINE); }, |text: &str| {
     let added = &machine.opcodes[MACHINE.opcodes.len()..];
     if let Some(opcode) = added.last() {
         let _ = report::show(&target, &machine[opcode.mnemonic]);
-        Decoder::new(&target).decode(opcode.bits | !opcode.mask).map(|decoded| decoded.expanded(&machine).text(&machine));
+        Decoder::new(&target)
+            .decode(opcode.bits | !opcode.mask)
+            .map(|decoded| decoded.expanded(&machine).text(&machine));
     }
 });
