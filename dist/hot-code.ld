@@ -203,7 +203,6 @@ SECTIONS {
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$6read_c*
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$7compile*
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$8generate*
-  .text._ZN10rcc_driver7foreign12is_passed_on*
   .text._ZN10rcc_driver7options13response_file*
   .text._ZN10rcc_driver7options18parse_command_line*
   .text._ZN10rcc_driver7options4long*
@@ -221,14 +220,16 @@ SECTIONS {
   .text._ZN10rcc_driver7runtime7formats*
   .text._ZN10rcc_driver7scratch6remove*
   .text._ZN10rcc_driver8assemble52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$17assembler_reports*
+  .text._ZN10rcc_driver8assemble52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$19assembler_rule_file*
   .text._ZN10rcc_driver8assemble52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$20integrated_assembler*
   .text._ZN10rcc_driver8coverage52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$*
   .text._ZN10rcc_driver9toolchain16path_directories*
   .text._ZN10rcc_driver9toolchain9Toolchain4find*
-  .text._ZN10rcc_tables*
   .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
   .text._ZN121_$LT$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LP$K$C$V$RP$$GT$$GT$6extend17h*
+  .text._ZN132_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$$RF$T$C$core..slice..iter..Iter$LT$T$GT$$GT$$GT$*
   .text._ZN3std2io5Write*
+  .text._ZN3std6thread5local*
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   .text._ZN4core3ops8function6FnOnce9call_once17h*
   .text._ZN4core3ptr101drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$rcc_rtl..function..Function$GT$$GT$$GT$*
@@ -254,6 +255,7 @@ SECTIONS {
   .text._ZN4core4hash11BuildHasher8hash_one17h*
   .text._ZN4core4iter6traits8iterator8Iterator5eq_by*
   .text._ZN4core4iter8adapters11try_process17h*
+  .text._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain17h*
   .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat17h*
@@ -264,7 +266,7 @@ SECTIONS {
   .text._ZN67_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN6bitvec6domain23Domain$LT$M$C$T$C$O$GT$12partial_tail*
   .text._ZN6memchr4arch6x86_64*
-  .text._ZN6memchr6memmem*
+  .text._ZN6memchr6memmem8searcher*
   .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$*
   .text._ZN71_$LT$rcc_preprocess..options..Options$u20$as$u20$core..clone..Clone$GT$*
@@ -275,6 +277,7 @@ SECTIONS {
   .text._ZN81_$LT$rcc_machine..target_machine..TargetMachine$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN83_$LT$rcc_driver..options..settings..TargetOptions$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h*
+  .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$12contains_key17h*
   .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert17h*
   .text.unlikely._ZN4core3str*
@@ -570,7 +573,7 @@ SECTIONS {
 )
 *rcc_rtl-*(
   .text._R*
-  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
+  .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$*
   .text._ZN5alloc2rc15Rc$LT$T$C$A$GT$9drop_slow17h*
   .text._ZN63_$LT$A$u20$as$u20$core..slice..cmp..SlicePartialEq$LT$B$GT$$GT$*
   .text._ZN7rcc_rtl3abi16ArgumentAssigner6scalar*
@@ -579,7 +582,13 @@ SECTIONS {
   .text._ZN7rcc_rtl4insn6Access3new*
   .text._ZN7rcc_rtl4insn8InsnData*
   .text._ZN7rcc_rtl5debug45_$LT$impl$u20$rcc_rtl..function..Function$GT$10scope_with*
-  .text._ZN7rcc_rtl6module*
+  .text._ZN7rcc_rtl6module10SymbolData*
+  .text._ZN7rcc_rtl6module18is_runtime_routine*
+  .text._ZN7rcc_rtl6module6Module6lookup*
+  .text._ZN7rcc_rtl6module6Module7declare*
+  .text._ZN7rcc_rtl6module6Module7literal*
+  .text._ZN7rcc_rtl6module6Module9anonymous*
+  .text._ZN7rcc_rtl6module6Module9asm_words*
   .text._ZN7rcc_rtl6vector45_$LT$impl$u20$rcc_rtl..function..Function$GT$11has_vectors*
   .text._ZN7rcc_rtl7builder45_$LT$impl$u20$rcc_rtl..function..Function$GT$4fold*
   .text._ZN7rcc_rtl7builder7Builder*
@@ -601,8 +610,7 @@ SECTIONS {
   .text._ZN8smallvec17SmallVec$LT$A$GT$17insert_from_slice*
   .text._ZN8smallvec17SmallVec$LT$A$GT$8try_grow17h*
   .text._ZN9hashbrown3raw13RawTableInner*
-  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
-  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
+  .text.unlikely._ZN5alloc*
   .text.unlikely._ZN7rcc_rtl*
   .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
 )
@@ -612,6 +620,10 @@ SECTIONS {
 *rcc_tables-*(
   .text._R*
   .text._ZN10rcc_tables12load_vendors*
+  .text._ZN10rcc_tables4load*
+)
+*rcc_text-*(
+  .text._R*
 )
 *rcc_vectorize-*(
   .text._R*
@@ -793,6 +805,7 @@ SECTIONS {
   .text._ZN7rcc_rtl8function*
   .text._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h*
   .text.unlikely._ZN136_$LT$std..collections..hash..map..HashMap$LT$K$C$V$C$S$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$$LP$K$C$V$RP$$GT$$GT$*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
   .text.unlikely._ZN7rcc_opt*
   .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
 )
@@ -819,7 +832,7 @@ SECTIONS {
   .text._ZN7rcc_rtl8analysis5known5Known9with_bits*
   .text._ZN7rcc_rtl8analysis8transfer*
   .text._ZN7rcc_rtl8function*
-  .text._ZN80_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..ops..index..Index$LT$I$GT$$GT$*
+  .text._ZN80_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..ops..index..Index$LT$I$GT$$GT$5index17h*
   .text.unlikely._ZN16cranelift_entity3map25SecondaryMap$LT$K$C$V$GT$20resize_for_index_mut17h*
   .text.unlikely._ZN8smallvec17SmallVec$LT$A$GT$21reserve_one_unchecked17h*
 )
@@ -903,7 +916,6 @@ SECTIONS {
   .text.unlikely._ZN16cranelift_entity*
   .text.unlikely._ZN3std*
   .text.unlikely._ZN4core*
-  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
   .text.unlikely._ZN8smallvec17SmallVec$LT$A$GT$21reserve_one_unchecked17h*
 )
 *rcc_pipeline-*(
@@ -949,6 +961,7 @@ SECTIONS {
   .text._ZN7rcc_rtl5debug45_$LT$impl$u20$rcc_rtl..function..Function$GT$13distrust_slot*
   .text._ZN7rcc_rtl5debug45_$LT$impl$u20$rcc_rtl..function..Function$GT$15settle_bindings*
   .text._ZN7rcc_rtl5debug45_$LT$impl$u20$rcc_rtl..function..Function$GT$7callers*
+  .text._ZN7rcc_rtl6module6Module7aliased*
   .text._ZN7rcc_rtl7builder*
   .text._ZN7rcc_rtl8analysis*
   .text.unlikely._ZN*
@@ -997,6 +1010,7 @@ SECTIONS {
   .text._ZN10rcc_driver7options8settings*
   .text._ZN4core3ptr55drop_in_place$LT$rcc_rtl..declarations..Declaration$GT$*
   .text._ZN4core3ptr56drop_in_place$LT$rcc_front..tree..contract..Contract$GT$*
+  .text._ZN6memchr6memmem*
   .text._ZN8rcc_base*
 )
 *rcc_flow-*(
@@ -1044,9 +1058,9 @@ SECTIONS {
   .text._ZN4core3ptr103drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$rcc_rtl..debug..FunctionDebug$GT$$GT$$GT$*
 )
 *rcc_rtl-*(
-  .text._ZN4core3ptr103drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$rcc_rtl..debug..FunctionDebug$GT$$GT$$GT$*
   .text._ZN7rcc_rtl12declarations*
   .text._ZN7rcc_rtl5debug*
+  .text._ZN7rcc_rtl6module6Module9describes*
 )
 }
 } INSERT BEFORE .text;
