@@ -17,8 +17,8 @@ libfuzzer_sys::fuzz_target!(init: { LazyLock::force(&TARGETS); }, |text: &[u8]| 
     }
     let (machine, diagnostics) = (&TARGETS[text.len() % 3], Diagnostics::default());
     let definitions = vec![("XLEN".into(), machine.target.isa.xlen.into()), ("COMPRESSED".into(), 1)];
-    let options = Options { definitions, relax: text.len() % 2 == 0, ..Options::default() };
-    if text.len() % 5 == 0 {
+    let options = Options { definitions, relax: text.len().is_multiple_of(2), ..Options::default() };
+    if text.len().is_multiple_of(5) {
         Tracer::new(machine, &options, &diagnostics).trace(text, &[]);
     }
     let object = rcc_asm::assemble(machine, &options, Name::new("input.s"), text.into(), &diagnostics);

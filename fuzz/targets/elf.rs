@@ -7,7 +7,8 @@ use rcc_machine::{Target, TargetMachine};
 use rcc_simulator::{Program, Settings, Simulator};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let options = ListingOptions { shows_relocations: true, all_sections: data.len() % 2 == 0, ..Default::default() };
+    let options =
+        ListingOptions { shows_relocations: true, all_sections: data.len().is_multiple_of(2), ..Default::default() };
     let for_isa = |isa| TargetMachine::new(&MACHINE, Target::bare(isa));
     let _ = list_object(&mut std::io::sink(), ("input", data), &MACHINE, for_isa, &options);
     if let Ok(program) = Program::parse(data) {

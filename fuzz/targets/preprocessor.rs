@@ -10,9 +10,9 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
         return;
     }
     with_large_stack(|| {
-        let language = if text.len() % 7 == 0 { Language::Assembler } else { Language::C };
+        let language = if text.len().is_multiple_of(7) { Language::Assembler } else { Language::C };
         let options = Options { language, dialect: dialect(text.len()), ..Options::default() };
-        let print = PrintOptions { keep_comments: text.len() % 5 == 0, ..PrintOptions::default() };
+        let print = PrintOptions { keep_comments: text.len().is_multiple_of(5), ..PrintOptions::default() };
         Preprocessor::print(Name::new("input.c"), text.to_vec(), &options, print, &Diagnostics::default());
     });
 });
