@@ -155,11 +155,13 @@ impl Checker<'_> {
             return;
         }
         let is_narrower = narrow.width < format.width && (format.is_signed || !narrow.is_signed);
+        // As in GCC, a signed value that is widened to an unsigned type is left to -Wsign-compare.
+        let is_unsigned_with_zero = !format.is_signed && narrow.width >= format.width && number == 0;
         let message = match comparison {
-            Comparison::GreaterEqual if !format.is_signed && !is_narrower && number == 0 => {
+            Comparison::GreaterEqual if is_unsigned_with_zero => {
                 "comparison of unsigned expression in '>= 0' is always true".to_owned()
             }
-            Comparison::Less if !format.is_signed && !is_narrower && number == 0 => {
+            Comparison::Less if is_unsigned_with_zero => {
                 "comparison of unsigned expression in '< 0' is always false".to_owned()
             }
             _ => match comparison.fixed_result(narrow.bounds(), converted) {
