@@ -13,6 +13,7 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-changed={HOT_CODE}");
     println!("cargo::rerun-if-env-changed=RCC_SHARED_LIBC");
+    println!("cargo::rustc-check-cfg=cfg(gathers_hot_code)");
     if !variable("TARGET").ends_with("linux-gnu") {
         return Ok(());
     }
@@ -20,6 +21,7 @@ fn main() -> io::Result<()> {
     println!("cargo::rustc-link-arg-bins=-Wl,-z,now");
     if variable("PROFILE") == "release" {
         println!("cargo::rustc-link-arg-bin=rcc=-T{}/{HOT_CODE}", variable("CARGO_MANIFEST_DIR"));
+        println!("cargo::rustc-cfg=gathers_hot_code");
     }
     if variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static") {
         Ok(())

@@ -1,6 +1,8 @@
 /* Written by find-hot-code. */
 SECTIONS {
-.text.hot : {
+.text.hot : ALIGN(2M) {
+hot_code_start = .;
+*libc.a:*(.text .text.*)
 /* Any compilation */
 *astro_float_num-*(
   .text._R*
@@ -1062,5 +1064,6 @@ SECTIONS {
   .text._ZN7rcc_rtl5debug*
   .text._ZN7rcc_rtl6module6Module9describes*
 )
+hot_code_end = .;
 }
 } INSERT BEFORE .text;

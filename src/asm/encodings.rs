@@ -22,7 +22,7 @@ struct Entry {
 }
 
 pub struct Encodings {
-    entries: Box<[Entry; 1 << ENTRY_BITS]>,
+    entries: Vec<Entry>,
     /// Those with an address, each with its generation. There is no reference if one is not enough.
     references: FxHashMap<Key, (Option<Reference>, u16)>,
     generation: u16,
@@ -30,7 +30,7 @@ pub struct Encodings {
 
 impl Encodings {
     pub fn new() -> Encodings {
-        Encodings { entries: Box::new([Entry::default(); _]), references: FxHashMap::default(), generation: 1 }
+        Encodings { entries: vec![Entry::default(); 1 << ENTRY_BITS], references: FxHashMap::default(), generation: 1 }
     }
 
     /// The key, and the address if there is one. Only its operator is in the key. There is no key for an instruction with two

@@ -59,6 +59,7 @@ pub struct Facts {
     pub(crate) builtins: OnceCell<rustc_hash::FxHashMap<rcc_machine::InsnCode, usize>>,
     pub(crate) readings: OnceCell<combine::Readings>,
     pub(crate) reach: OnceCell<rewrite::Reach>,
+    pub(crate) matches: select::Matches,
     pub(crate) choices: select::Remembered,
     pub(crate) prices: RefCell<select::estimate::Prices>,
     pub(crate) transfers: frame::FoundTransfers,

@@ -26,7 +26,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     for &block in &function.layout {
         for &insn in &function[block].insns {
             match function[insn].op {
-                Op::LifetimeStart(slot) | Op::LifetimeEnd(slot) => marks.push((insn, slot)),
+                Op::LifetimeStart(slot) | Op::LifetimeEnd(slot) => marks.push((block, slot)),
                 Op::Asm(_) => asms.push(insn),
                 _ => {}
             }
@@ -45,9 +45,10 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let hosts = share(function, &marked);
     gather(function, &locals, &hosts);
 
-    if !marks.is_empty() {
-        marks.iter().for_each(|&(insn, _)| function.remove(insn));
-        function.tidy();
+    marks.dedup_by_key(|&mut (block, _)| block);
+    for (block, _) in marks {
+        let Function { blocks, insns, .. } = function;
+        blocks[block].insns.retain(|&insn| !matches!(insns[insn].op, Op::LifetimeStart(_) | Op::LifetimeEnd(_)));
     }
     for insn in asms {
         crate::inline_asm::check_asm_operands(function, insn, context);
@@ -57,6 +58,9 @@ pub fn run(function: &mut Function, context: &mut Context) {
 /// The slots whose addresses are operands.
 pub(crate) fn used_slots(function: &Function) -> SecondaryMap<Slot, bool> {
     let mut is_used = rcc_rtl::side_table(function.slots.len());
+    if function.slots.is_empty() {
+        return is_used;
+    }
     let mut note = |value: &Value| {
         if let ValueKind::Frame(slot, _) = function.kind(*value) {
             is_used[slot] = true;

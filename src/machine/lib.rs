@@ -51,7 +51,7 @@ pub use meaning::*;
 pub use mode::Mode;
 pub use names::*;
 pub use opcode::*;
-pub use operations::{Abilities, Cost};
+pub use operations::{Abilities, Cost, Selections};
 pub use packed::*;
 pub use pattern::*;
 pub use recog::*;

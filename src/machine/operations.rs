@@ -36,14 +36,19 @@ pub struct Abilities {
     pub has_float_state: bool,
     /// One insn saves several registers.
     pub has_pushes: bool,
+    /// Some insn has a group of registers for an operand.
+    pub has_groups: bool,
+}
+
+/// The ways to choose a value without a branch.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Selections {
     /// One insn chooses between two integers.
     pub selects: bool,
     /// One insn gives the lesser or the greater of two.
     pub clamps: bool,
     /// Some pattern has a choice among its operations, or chooses by a test of its own.
     pub compound_selects: bool,
-    /// Some insn has a group of registers for an operand.
-    pub has_groups: bool,
 }
 
 impl Abilities {
@@ -123,30 +128,49 @@ impl TargetMachine<'_> {
         self.abilities.get_or_init(|| self.find_abilities())
     }
 
+    #[inline]
+    pub fn selections(&self) -> Selections {
+        *self.selections.get_or_init(|| self.find_selections())
+    }
+
+    fn enabled_insns(&self) -> impl Iterator<Item = &Pattern> {
+        self.patterns.iter().filter(|pattern| self.holds(pattern.guard) && !pattern.insns().is_empty())
+    }
+
+    #[cold]
+    fn find_selections(&self) -> Selections {
+        let mut selections = Selections::default();
+        for pattern in self.enabled_insns() {
+            let effect = &self[pattern.rtl];
+            if effect.code == Code::Set
+                && let Some(source) = self[effect.children].get(1).filter(|source| source.mode.is_integer())
+            {
+                selections.selects |= source.code == Code::IfThenElse;
+                selections.clamps |= matches!(source.code, Code::Smin | Code::Smax);
+            }
+            selections.compound_selects |= pattern.is_extension && has_select(self, effect);
+        }
+        selections
+    }
+
     #[cold]
     fn find_abilities(&self) -> Abilities {
         let word = self.target.word_mode();
-        let insns = || self.patterns.iter().filter(|pattern| self.holds(pattern.guard) && !pattern.insns().is_empty());
-        let computes = |pattern: &Pattern, code: Code| {
-            let effect = &self[pattern.rtl];
-            effect.code == Code::Set
-                && self[effect.children].get(1).is_some_and(|source| source.code == code && source.mode.is_integer())
-        };
         Abilities {
             fits_register: Mode::ALL.map(|mode| match mode {
                 Mode::HF => self.cost(Code::FloatExtend, Mode::SF, mode).is_some(),
                 Mode::SF | Mode::DF => {
                     let has_register = mode.bits() <= word.bits().max(self.target.isa.flen());
-                    has_register && insns().any(|pattern| computes_with(self, &self[pattern.rtl], mode))
+                    // An adder is found much sooner than any other unit.
+                    has_register
+                        && (self.find_insn(Code::Plus, mode, &[Leaf::Value(mode); 2]).is_some()
+                            || self.enabled_insns().any(|pattern| computes_with(self, &self[pattern.rtl], mode)))
                 }
                 Mode::TF => false,
                 _ => !mode.is_integer() || mode <= word,
             }),
             has_float_state: self.named_insn("read_float_state").is_some(),
             has_pushes: self.named_insn(&format!("push_0{}", word.name().to_lowercase())).is_some(),
-            selects: insns().any(|pattern| computes(pattern, Code::IfThenElse)),
-            clamps: insns().any(|pattern| computes(pattern, Code::Smin) || computes(pattern, Code::Smax)),
-            compound_selects: insns().any(|pattern| pattern.is_extension && has_select(self, &self[pattern.rtl])),
             has_groups: self.insns.iter().any(|insn| insn.flags.has_groups && self.holds(insn.guard)),
         }
     }

@@ -102,14 +102,15 @@ impl<'a> Cutter<'a> {
         estimator: Estimator<'a>,
     ) -> Cutter<'a> {
         let function = reader.function;
-        let mut ranks = side_table(function.value_count());
-        let defined = reader.flow.order.iter().flat_map(|&block| {
-            function[block]
-                .parameters
-                .iter()
-                .chain(function[block].insns.iter().flat_map(|&insn| function[insn].results()))
-        });
-        defined.zip(1..).for_each(|(&value, rank)| ranks[value] = rank);
+        let (mut ranks, mut latest_rank) = (side_table(function.value_count()), 0);
+        let mut rank = |&value: &Value| {
+            latest_rank += 1;
+            ranks[value] = latest_rank;
+        };
+        for &block in &reader.flow.order {
+            function[block].parameters.iter().for_each(&mut rank);
+            function[block].insns.iter().for_each(|&insn| function[insn].results().iter().for_each(&mut rank));
+        }
         let mut regions_giving: FxHashMap<Value, SmallVec<_>> = FxHashMap::default();
         for (index, region) in regions.iter().enumerate() {
             region.value.into_iter().for_each(|(value, _)| regions_giving.entry(value).or_default().push(index));
@@ -212,11 +213,10 @@ impl<'a> Cutter<'a> {
 
     /// What gives a value, as code in `block` sees it, and how many uses the value has there.
     fn source(&self, value: Value, block: Block) -> Option<(Part, u32)> {
-        let giving = self.regions_giving.get(&value).into_iter().flatten();
-        let mut outside =
-            giving.map(|&index| (index, &self.regions[index])).filter(|(_, region)| !region.blocks.contains(&block));
-        if let Some((index, region)) = outside.next() {
-            return Some((Part::Region(index), region.value?.1));
+        if let Some(giving) = self.regions_giving.get(&value)
+            && let Some(&index) = giving.iter().find(|&&index| !self.regions[index].blocks.contains(&block))
+        {
+            return Some((Part::Region(index), self.regions[index].value?.1));
         }
         let rcc_rtl::ValueKind::Result(insn) = self.reader.function.kind(value) else { return None };
         self.is_readable[insn].then_some((Part::Insn(insn), self.uses[value]))

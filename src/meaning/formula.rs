@@ -14,7 +14,7 @@ pub type Table = Rc<[u8]>;
 const ARBITRARY: u128 = 0x5bd1_e995_9e37_79b9_7f4a_7c15_c2b2_ae35;
 
 /// Most graphs have no more nodes than this, and are quicker to search than to hash.
-const FEW_NODES: usize = 8;
+const FEW_NODES: usize = 24;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Kind {
@@ -34,20 +34,25 @@ pub struct Node {
     operands: [NodeId; 3],
 }
 
-/// Searches spend much of their time in hashing nodes, so each is first folded into one word.
 impl std::hash::Hash for Node {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.digest());
+    }
+}
+
+impl Node {
+    /// Searches spend much of their time in hashing and comparing nodes, so each is first folded into one word.
+    #[inline]
+    fn digest(&self) -> u64 {
         let [first, second, third] = self.operands.map(u64::from);
         let own = match self.kind {
             Kind::Input(number) | Kind::Lookup(number) | Kind::Unknown(number) => !u64::from(number),
             Kind::Constant(bits) => bits as u64 ^ (bits >> 64) as u64,
             Kind::Operation(code) => code as u64,
         };
-        hasher.write_u64(own ^ first << 8 ^ second << 24 ^ third << 40 ^ (self.mode as u64) << 56);
+        own ^ first << 8 ^ second << 24 ^ third << 40 ^ (self.mode as u64) << 56
     }
-}
 
-impl Node {
     pub fn operands(&self) -> &[NodeId] {
         &self.operands[..match self.kind {
             Kind::Operation(code) => code.format().len(),
@@ -203,7 +208,9 @@ impl Formula {
 #[derive(Default)]
 pub struct Graph {
     nodes: Vec<Node>,
-    /// Of all but the [first few](FEW_NODES).
+    /// Of the [first few](FEW_NODES).
+    digests: Vec<u64>,
+    /// Of all the others.
     numbers: FxHashMap<Node, NodeId>,
     tables: IndexSet<Table, FxBuildHasher>,
 }
@@ -219,6 +226,7 @@ impl std::ops::Index<NodeId> for Graph {
 impl Graph {
     pub fn clear(&mut self) {
         self.nodes.clear();
+        self.digests.clear();
         self.numbers.clear();
         self.tables.clear();
     }
@@ -227,19 +235,27 @@ impl Graph {
         &self.tables[index as usize]
     }
 
+    #[inline]
     fn add(&mut self, kind: Kind, mode: Mode, operands: &[NodeId]) -> NodeId {
         let operands = std::array::from_fn(|index| operands.get(index).copied().unwrap_or(0));
         let (node, next) = (Node { kind, mode, operands }, self.nodes.len() as NodeId);
-        let id = match self.nodes.iter().take(FEW_NODES).position(|other| other.operands == operands && *other == node)
-        {
-            Some(position) => position as NodeId,
-            None if self.nodes.len() < FEW_NODES => next,
-            None => *self.numbers.entry(node).or_insert(next),
-        };
-        if id == next {
-            self.nodes.push(node);
+        let digest = node.digest();
+        let is_equal = |&(id, &other): &(usize, &u64)| other == digest && self.nodes[id] == node;
+        if let Some((id, _)) = self.digests.iter().enumerate().find(is_equal) {
+            return id as NodeId;
+        } else if self.nodes.len() < FEW_NODES {
+            self.digests.push(digest);
+        } else if let Some(id) = self.number_or(node, next) {
+            return id;
         }
-        id
+        self.nodes.push(node);
+        next
+    }
+
+    /// The number of a later node. If it has none, it now has `next`.
+    #[inline(never)]
+    fn number_or(&mut self, node: Node, next: NodeId) -> Option<NodeId> {
+        Some(*self.numbers.entry(node).or_insert(next)).filter(|&id| id != next)
     }
 
     pub fn input(&mut self, index: usize, mode: Mode) -> NodeId {

@@ -114,10 +114,20 @@ struct Setting {
     tables: FxHashMap<Scope, Fingerprints>,
 }
 
+/// As much of an instruction as tells whether a cut is worth putting into a formula.
+#[derive(PartialEq)]
+pub struct Taker {
+    pub cost: u32,
+    pub registers: usize,
+    pub only_chooses: bool,
+}
+
 pub struct Searcher {
     pub instructions: Vec<Instruction>,
     settings: FxHashMap<(SmallVec<[Domain; 4]>, Family), Setting>,
     answers: FxHashMap<Question, Rc<[Match]>>,
+    /// For each goal, whether vendors' instructions are left out, and whether held registers may be used.
+    pub takers: FxHashMap<(Goal, bool, bool), Rc<[Taker]>>,
     values: Vec<u128>,
     /// These save asking each instruction about each cut.
     most_open_fields: usize,
@@ -267,6 +277,7 @@ impl Searcher {
             instructions,
             settings: FxHashMap::default(),
             answers: FxHashMap::default(),
+            takers: FxHashMap::default(),
             values: Vec::new(),
         }
     }

@@ -13,6 +13,8 @@ use rcc_rtl::{Block, Builder, Case, Context, Edge, Function, Insn, Op, Stage, Sw
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::duplicate::uses_in;
+
 /// Each round exposes more only where code is nested, and later passes clean up again.
 const MOST_ROUNDS: u32 = 6;
 /// Ends the search in a cycle of empty blocks.
@@ -142,22 +144,32 @@ fn only_jumps_on(function: &Function, block: Block) -> bool {
 /// The blocks that are only a terminator, and whose parameters no other block uses.
 fn forwardable_blocks(function: &Function) -> SecondaryMap<Block, bool> {
     let mut is_forwardable = rcc_rtl::side_table(function.blocks.len());
-    let mut any_has_parameters = false;
-    for &block in &function.layout[1..] {
+    let (mut doubtful, mut first_doubtful) = (0, None);
+    for (position, &block) in function.layout.iter().enumerate().skip(1) {
         let data = &function[block];
-        is_forwardable[block] = data.insns.len() == 1 && data.label.is_none();
-        any_has_parameters |= is_forwardable[block] && !data.parameters.is_empty() && data.edges.len() == 1;
-        is_forwardable[block] &= data.parameters.is_empty() || data.edges.len() == 1;
-    }
-    if any_has_parameters {
-        for &block in function.layout.iter() {
-            let by_insns = function[block].insns.iter().flat_map(|&insn| function[insn].arguments());
-            for &value in by_insns.chain(function[block].edges.iter().flat_map(|edge| &edge.arguments)) {
-                if let ValueKind::Parameter(home) = function.kind(value) {
-                    is_forwardable[home] &= home == block;
-                }
+        if data.insns.len() == 1 && data.label.is_none() && (data.parameters.is_empty() || data.edges.len() == 1) {
+            is_forwardable[block] = true;
+            if !data.parameters.is_empty() {
+                doubtful += 1;
+                first_doubtful.get_or_insert(position);
             }
         }
+    }
+    // A use elsewhere mostly follows soon, and the search can end once each block with parameters has one.
+    let (earlier, later) = function.layout.split_at(first_doubtful.unwrap_or_default());
+    for &block in later.iter().chain(earlier) {
+        if doubtful == 0 {
+            break;
+        }
+        uses_in(function, block).for_each(|value| {
+            if let ValueKind::Parameter(home) = function.kind(value)
+                && is_forwardable[home]
+                && home != block
+            {
+                is_forwardable[home] = false;
+                doubtful -= usize::from(!function[home].parameters.is_empty());
+            }
+        });
     }
     is_forwardable
 }

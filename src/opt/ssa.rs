@@ -85,14 +85,9 @@ impl SsaUpdater {
 /// original outside the block that defines it gets the definition that reaches it.
 pub fn repair(function: &mut Function, copies: &[(Value, Block, Value)]) {
     let families = function.has_bindings().then(|| Families::new(function, copies));
-    let mut is_used_elsewhere = SecondaryMap::with_capacity(function.value_count());
-    for &block in &function.layout {
-        for value in uses_in(function, block).map(|value| function.resolve(value)) {
-            is_used_elsewhere[value] |= function.defining_block(value) != Some(block);
-        }
-    }
+    let (is_used_elsewhere, users) = find_distant_uses(function, copies);
     let (mut updater, mut originals) = (SsaUpdater::default(), Vec::new());
-    let mut variables = SecondaryMap::<Value, Option<(Variable, Block)>>::new();
+    let mut variables: SecondaryMap<Value, Option<(Variable, Block)>> = SecondaryMap::new();
     for &(original, block, copy) in copies.iter().filter(|copy| is_used_elsewhere[copy.0]) {
         let Some(home) = function.defining_block(original) else { continue };
         let (variable, _) = *variables[original].get_or_insert_with(|| {
@@ -107,8 +102,7 @@ pub fn repair(function: &mut Function, copies: &[(Value, Block, Value)]) {
         Some((variable, home)) if home != block => updater.value_on_entry(function, variable, block),
         _ => value,
     };
-    for position in 0..function.layout.len() {
-        let block = function.layout[position];
+    for block in users {
         for index in 0..function[block].insns.len() {
             let insn = function[block].insns[index];
             for operand in 0..function[insn].arguments().len() {
@@ -126,6 +120,23 @@ pub fn repair(function: &mut Function, copies: &[(Value, Block, Value)]) {
         let added = added.into_iter().map(|(variable, block, value)| (originals[variable.index()], block, value));
         families.rebind(function, added);
     }
+}
+
+/// Which of the originals are used outside their own blocks, and the blocks that use them there.
+fn find_distant_uses(function: &Function, copies: &[(Value, Block, Value)]) -> (SecondaryMap<Value, bool>, Vec<Block>) {
+    let mut is_original: SecondaryMap<Value, bool> = rcc_rtl::side_table(function.value_count());
+    let (mut is_used_elsewhere, mut users) = (is_original.clone(), Vec::new());
+    copies.iter().for_each(|copy| is_original[copy.0] = true);
+    for &block in &function.layout {
+        uses_in(function, block).map(|value| function.resolve(value)).for_each(|value| {
+            if is_original[value] && function.defining_block(value) != Some(block) {
+                is_used_elsewhere[value] = true;
+                users.push(block);
+            }
+        });
+    }
+    users.dedup();
+    (is_used_elsewhere, users)
 }
 
 /// An entry of a block's list of the live blocks that follow it.

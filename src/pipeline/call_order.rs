@@ -34,12 +34,16 @@ fn direct_callees(module: &Module, caller: Symbol) -> Vec<Symbol> {
     if function.calls.is_empty() {
         return Vec::new();
     }
-    let insns = function.layout.iter().flat_map(|&block| &function[block].insns).map(|&insn| &function[insn]);
-    insns
-        .filter(|insn| matches!(insn.op, Op::Call(_) | Op::TailCall(_)))
-        .filter_map(|call| match function.kind(call.argument(0)) {
-            ValueKind::Symbol(callee, _) if module[callee].function.is_some() => Some(callee),
-            _ => None,
-        })
-        .collect()
+    let mut callees = Vec::new();
+    for &block in &function.layout {
+        for data in function[block].insns.iter().map(|&insn| &function[insn]) {
+            if matches!(data.op, Op::Call(_) | Op::TailCall(_))
+                && let ValueKind::Symbol(callee, _) = function.kind(data.argument(0))
+                && module[callee].function.is_some()
+            {
+                callees.push(callee);
+            }
+        }
+    }
+    callees
 }

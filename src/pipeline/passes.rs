@@ -52,7 +52,7 @@ pub(super) const PASSES: &[Pass] = &[
     pass("summarize",       From(O1),       Inlining(inline::summarize)),
     pass("unreferenced",    Required,       Module(unreferenced::run_after_inlining)),
     pass("check-asm",       Required,       BackEndModule(codegen::inline_asm::hazards::run)),
-    pass("statics",         From(O1),       Module(statics::run)),
+    pass("statics",         From(O1),       Module(statics::run_on_referenced)),
     pass("arguments",       From(O2),       Module(arguments::run)),
 
     // Each function in its final shape. A whole program is divided here.

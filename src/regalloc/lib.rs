@@ -51,7 +51,7 @@ pub fn allocate_and_alter(
 ) {
     let registers = Registers::new(function, context);
     let mut rules = Rules::new(&registers, context);
-    prepare::run(function, &mut rules);
+    let is_plain = prepare::run(function, &mut rules);
     if context.machine.abilities().has_groups {
         match groups::plan(function, &rules) {
             Ok(places) => rules.groups = places,
@@ -67,7 +67,7 @@ pub fn allocate_and_alter(
     let outcome = if is_thorough && greedy::allocate(function, &rules, short_form) {
         Ok(())
     } else {
-        local::allocate(function, &rules)
+        local::allocate(function, &rules, &is_plain)
     };
     for &block in &function.layout {
         let data = &mut function.blocks[block];

@@ -47,7 +47,8 @@ struct Claims {
     after: RegisterSet,
 }
 
-pub fn allocate(function: &mut Function, rules: &Rules) -> Result<(), Diagnostic> {
+/// The insns that are marked in `is_plain` are known to be so.
+pub fn allocate(function: &mut Function, rules: &Rules, is_plain: &SecondaryMap<Insn, bool>) -> Result<(), Diagnostic> {
     let mut allocator = Allocator {
         rules,
         mover: Mover::new(rules),
@@ -69,7 +70,9 @@ pub fn allocate(function: &mut Function, rules: &Rules) -> Result<(), Diagnostic
         }
         for (index, &insn) in insns.iter().enumerate() {
             builder.locate_at(insn);
-            if index + 1 < insns.len() && rules.is_plain(&builder, insn) && allocator.without_moves(&mut builder, insn)
+            if index + 1 < insns.len()
+                && (is_plain[insn] || rules.is_plain(&builder, insn))
+                && allocator.without_moves(&mut builder, insn)
             {
                 continue;
             }

@@ -11,13 +11,16 @@ use rcc_rtl::{Block, Builder, Function, Insn, Op, Value, ValueKind};
 use crate::constraints::{Constraints, Demand, Role, Rules};
 use crate::registers::Bank;
 
-pub fn run(function: &mut Function, rules: &mut Rules) {
+/// Returns a mark for some of the insns that are [plain](Rules::is_plain), and as a rule for all.
+pub fn run(function: &mut Function, rules: &mut Rules) -> SecondaryMap<Insn, bool> {
     copy_sole_arguments(function);
     let survey = choose_banks(function, rules);
     forward_copies(function, rules, &survey.copies);
     if survey.has_odd_demands {
         copy_for_odd_demands(function, rules);
+        return SecondaryMap::new();
     }
+    survey.is_plain
 }
 
 pub fn predecessor_counts(function: &Function) -> SecondaryMap<Block, u32> {
@@ -47,20 +50,23 @@ fn copy_sole_arguments(function: &mut Function) {
     }
 }
 
-#[derive(Default)]
 struct Survey {
+    /// It holds only if there are no odd demands, which change the banks.
+    is_plain: SecondaryMap<Insn, bool>,
     copies: Vec<Insn>,
     /// Some operand asks for less than, or other than, the whole default bank of its mode.
     has_odd_demands: bool,
 }
 
 fn choose_banks(function: &Function, rules: &mut Rules) -> Survey {
-    let mut survey = Survey::default();
+    let mut survey =
+        Survey { is_plain: rcc_rtl::side_table(function.insns.len()), copies: Vec::new(), has_odd_demands: false };
     let mut constraints = Constraints::default();
     for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
         match function[insn].op {
             Op::Copy => survey.copies.push(insn),
-            Op::Machine(..) | Op::Asm(_) if !rules.is_plain(function, insn) => {
+            Op::Machine(..) if rules.is_plain(function, insn) => survey.is_plain[insn] = true,
+            Op::Machine(..) | Op::Asm(_) => {
                 rules.describe(function, insn, &mut constraints);
                 for operand in &constraints.operands {
                     let (bank, mask) = match operand.demand {

@@ -77,12 +77,11 @@ impl FrameRegisters {
         let is_realigned =
             function.slots.values().any(|slot| slot.kind == SlotKind::Local && slot.alignment > stack_alignment);
         let (mut is_dynamic, mut is_asked_for, mut is_leaf) = (false, false, true);
-        for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
-            match function[insn].op {
-                Op::StackAllocate | Op::StackRestore => is_dynamic = true,
-                Op::FrameAddress => is_asked_for = true,
-                Op::Call(_) => is_leaf = false,
-                _ => {}
+        for &block in &function.layout {
+            for op in function[block].insns.iter().map(|&insn| &function[insn].op) {
+                is_dynamic |= matches!(op, Op::StackAllocate | Op::StackRestore);
+                is_asked_for |= matches!(op, Op::FrameAddress);
+                is_leaf &= !matches!(op, Op::Call(_));
             }
         }
         is_dynamic |= saves_vectors(function, context);
@@ -179,11 +178,12 @@ impl<'a> Registers<'a> {
         let allocatable = frame.allocatable(context) | borrowed;
         let callee_saved = (machine.callee_saved_registers() | link) & allocatable;
         let mut order: [SmallVec<[Register; 32]>; BANKS] = Default::default();
-        for part in [allocatable - callee_saved, callee_saved] {
-            for register in machine.allocation_order().filter(|&register| part.contains(register)) {
-                order[Bank::of(register).index()].push(register);
-            }
+        let mut last: SmallVec<[Register; 32]> = SmallVec::new();
+        for register in machine.allocation_order().filter(|&register| allocatable.contains(register)) {
+            let list = if callee_saved.contains(register) { &mut last } else { &mut order[Bank::of(register).index()] };
+            list.push(register);
         }
+        last.into_iter().for_each(|register| order[Bank::of(register).index()].push(register));
         let isa = &context.target.isa;
         let float_bits = isa.flen();
         let has_doubles = float_bits > context.target.abi.flen() && function.modes().any(|mode| mode == Mode::DF);

@@ -102,19 +102,22 @@ struct Survey {
 fn survey(function: &Function, context: &Context) -> Survey {
     let changed = is_vast(function).then_some(Register::RETURN_ADDRESS).into_iter().collect();
     let mut survey = Survey { changed, is_used: rcc_rtl::side_table(function.slots.len()) };
-    for &insn in function.layout.iter().flat_map(|&block| &function[block].insns) {
-        match (function[insn].op, function[insn].results()) {
-            (Op::Machine(code, _), results) if context.machine[code].clobbers.is_none() => {
-                results
-                    .iter()
-                    .filter_map(|&result| liveness::register_of(function, result))
-                    .for_each(|register| survey.changed.insert(register));
+    for &block in &function.layout {
+        for &insn in &function[block].insns {
+            let data = &function[insn];
+            let (results, arguments) = data.operands.split_at(data.result_count.into());
+            match (data.op, results) {
+                (Op::Machine(code, _), [] | [_]) if context.machine[code].clobbers.is_none() => {
+                    if let Some(register) = results.first().and_then(|&it| liveness::register_of(function, it)) {
+                        survey.changed.insert(register);
+                    }
+                }
+                _ => survey.changed |= to_be_saved(function, insn, context),
             }
-            _ => survey.changed |= to_be_saved(function, insn, context),
-        }
-        for &argument in function[insn].arguments() {
-            if let ValueKind::Frame(slot, _) = function.kind(argument) {
-                survey.is_used[slot] = true;
+            for &argument in arguments {
+                if let ValueKind::Frame(slot, _) = function.kind(argument) {
+                    survey.is_used[slot] = true;
+                }
             }
         }
     }

@@ -34,13 +34,13 @@ pub fn run(function: &mut Function, frame: &Frame, context: &Context) {
     for position in 0..function.layout.len() {
         let block = function.layout[position];
         let mut insns = std::mem::take(&mut function[block].insns);
-        insns.retain(|&insn| {
-            !matches!(function[insn].op, Op::Copy) || function[insn].result() != function[insn].argument(0)
-        });
         let mut is_finished = true;
-        for &insn in &insns {
-            is_finished &= resolver.resolve_in_place(function, insn);
-        }
+        insns.retain(|&insn| {
+            let data = &function[insn];
+            let is_idle = matches!(data.op, Op::Copy) && data.result() == data.argument(0);
+            is_finished &= is_idle || resolver.resolve_in_place(function, insn);
+            !is_idle
+        });
         unfinished.extend((!is_finished).then_some(block));
         function[block].insns = insns;
     }
@@ -53,6 +53,10 @@ pub fn run(function: &mut Function, frame: &Frame, context: &Context) {
 /// The register that a move reads, if it reads one. That of a zero is `zero`.
 fn source_register(function: &Function, value: Value) -> Option<Register> {
     register_of(function, value).or((function.bits(value) == Some(0)).then_some(Register::ZERO))
+}
+
+fn is_frame(function: &Function, value: Value) -> bool {
+    matches!(function.kind(value), ValueKind::Frame(..))
 }
 
 impl Resolver<'_> {
@@ -70,12 +74,15 @@ impl Resolver<'_> {
     }
 
     /// Resolves the frame addresses among the operands from `first` on: all or none, since an expansion may move the stack pointer.
-    #[inline]
+    #[inline(always)]
     fn resolve_addresses_from(&self, function: &mut Function, insn: Insn, first: usize) -> bool {
-        let is_frame = |&operand: &Value| matches!(function.kind(operand), ValueKind::Frame(..));
-        let operands = &function[insn].operands[first..];
-        let Some(distance) = operands.iter().position(is_frame) else { return true };
-        let (index, has_more) = (first + distance, operands[distance + 1..].iter().any(is_frame));
+        let distance = function[insn].operands[first..].iter().position(|&operand| is_frame(function, operand));
+        distance.is_none_or(|distance| self.resolve_addresses_at(function, insn, first + distance))
+    }
+
+    /// The same, where the operand at `index` is the first of them.
+    fn resolve_addresses_at(&self, function: &mut Function, insn: Insn, index: usize) -> bool {
+        let has_more = function[insn].operands[index + 1..].iter().any(|&operand| is_frame(function, operand));
         let Some((base, offset, has_displacement)) = self.frame_operand(function, insn, index) else { return true };
         let fits = (offset == 0 || has_displacement && is_small(offset))
             && (!has_more || self.resolve_addresses_from(function, insn, index + 1));

@@ -11,6 +11,8 @@ use crate::riscv::addresses::{Reach, reach};
 
 /// A template's own labels are single digits.
 const LOCAL_LABELS: usize = 10;
+/// An instruction with more takes the general way.
+const MOST_PLAIN_FIELDS: usize = 3;
 
 pub struct Instructions<'a> {
     pub function: &'a Function,
@@ -42,6 +44,39 @@ impl<'a> Instructions<'a> {
 
     /// `operands` are the results and then the arguments.
     pub fn write(&mut self, code: InsnCode, operands: &[Value], target: Option<Label>) {
+        if self.context.options.name_patterns || self.write_if_plain(code, operands).is_none() {
+            self.write_template(code, operands, target);
+        }
+    }
+
+    /// Most templates are one instruction, with a few registers and numbers that are taken as they are.
+    #[inline]
+    fn write_if_plain(&mut self, code: InsnCode, operands: &[Value]) -> Option<()> {
+        let (machine, function) = (self.context.machine.machine, self.function);
+        let insn = &machine[code];
+        let &[TemplateLine::Instruction { opcodes, operands: recipes }] = &machine[insn.template] else { return None };
+        let mut room = [Operand::Integer(0); MOST_PLAIN_FIELDS];
+        let fields = room.get_mut(..recipes.len())?;
+        for (field, &recipe) in fields.iter_mut().zip(&machine[recipes]) {
+            let (Recipe::Result(index) | Recipe::Argument(index) | Recipe::ArgumentOrZero(index)) = recipe else {
+                return None;
+            };
+            let (index, is_result) = (usize::from(index), matches!(recipe, Recipe::Result(_)));
+            let takes_number =
+                || matches!(recipe, Recipe::Argument(_)) && !machine[insn.arguments][index].kind.can_be_register();
+            *field = match function.kind(operands[index + usize::from(!is_result) * insn.results.len()]) {
+                ValueKind::Register(register) => Operand::Register(register),
+                ValueKind::Integer(integer) if integer != 0 || takes_number() => Operand::Integer(integer),
+                _ => return None,
+            };
+        }
+        let chosen = if opcodes.len() > 1 { self.context.machine.line_opcode(opcodes) } else { None };
+        self.stream.instruction(chosen.unwrap_or(machine[opcodes][0]), fields);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn write_template(&mut self, code: InsnCode, operands: &[Value], target: Option<Label>) {
         let machine = self.context.machine;
         if self.context.options.name_patterns {
             let name = format!("{}/{}", machine.insn_name(code), machine[code].alternative);
@@ -69,43 +104,31 @@ impl<'a> Instructions<'a> {
             };
             fields.clear();
             for &recipe in &machine[recipes] {
-                // Pushed from their own arms, the usual operands are not copied on the way.
-                let kind = match recipe {
-                    Recipe::Result(index) => Some(self.function.kind(results[usize::from(index)])),
-                    Recipe::Argument(index) | Recipe::ArgumentOrZero(index) => {
-                        Some(self.function.kind(arguments[usize::from(index)]))
+                fields.push(match recipe {
+                    Recipe::Result(index) => self.operand(results[index as usize]),
+                    Recipe::Argument(index) => self.argument(code, index.into(), arguments),
+                    Recipe::ArgumentOrZero(index) => match self.operand(arguments[index as usize]) {
+                        Operand::Integer(0) => Operand::Register(Register::ZERO),
+                        other => other,
+                    },
+                    Recipe::Computed(expression) => {
+                        Operand::Integer(machine.compute(code, expression, |slot| self.number(arguments[slot])))
                     }
-                    _ => None,
-                };
-                match kind {
-                    Some(ValueKind::Register(register)) => fields.push(Operand::Register(register)),
-                    Some(ValueKind::Integer(integer)) if integer != 0 => fields.push(Operand::Integer(integer)),
-                    _ => fields.push(match recipe {
-                        Recipe::Result(index) => self.operand(results[index as usize]),
-                        Recipe::Argument(index) => self.argument(code, index.into(), arguments),
-                        Recipe::ArgumentOrZero(index) => match self.operand(arguments[index as usize]) {
-                            Operand::Integer(0) => Operand::Register(Register::ZERO),
-                            other => other,
-                        },
-                        Recipe::Computed(expression) => {
-                            Operand::Integer(machine.compute(code, expression, |slot| self.number(arguments[slot])))
-                        }
-                        Recipe::Register(register) => Operand::Register(register),
-                        Recipe::Integer(integer) => Operand::Integer(integer),
-                        Recipe::Relocated { relocation, argument } if code == self.context.hooks().literal_address => {
-                            let literal = self.literals.entry(arguments[argument as usize]);
-                            under((*literal.or_insert_with(|| self.stream.new_labels(1))).into(), relocation)
-                        }
-                        Recipe::Relocated { relocation, argument } => {
-                            under(self.operand(arguments[argument as usize]), relocation)
-                        }
-                        Recipe::RelocatedLabel { relocation, label: number } => {
-                            under(label(self.stream, number).into(), relocation)
-                        }
-                        Recipe::LocalLabel(number) => label(self.stream, number).into(),
-                        Recipe::BranchTarget => target.expect("a branch has a target").into(),
-                    }),
-                }
+                    Recipe::Register(register) => Operand::Register(register),
+                    Recipe::Integer(integer) => Operand::Integer(integer),
+                    Recipe::Relocated { relocation, argument } if code == self.context.hooks().literal_address => {
+                        let literal = self.literals.entry(arguments[argument as usize]);
+                        under((*literal.or_insert_with(|| self.stream.new_labels(1))).into(), relocation)
+                    }
+                    Recipe::Relocated { relocation, argument } => {
+                        under(self.operand(arguments[argument as usize]), relocation)
+                    }
+                    Recipe::RelocatedLabel { relocation, label: number } => {
+                        under(label(self.stream, number).into(), relocation)
+                    }
+                    Recipe::LocalLabel(number) => label(self.stream, number).into(),
+                    Recipe::BranchTarget => target.expect("a branch has a target").into(),
+                });
             }
             let chosen = if opcodes.len() > 1 { machine.line_opcode(opcodes) } else { None };
             self.stream.instruction(chosen.unwrap_or(machine[opcodes][0]), &fields);

@@ -1,6 +1,6 @@
 //! Picks the cheapest pattern for an insn.
 
-use rcc_machine::{Action, ArgumentKind, Code, Id, InsnCode, Pattern, Span, Step, StepInput};
+use rcc_machine::{Action, ArgumentKind, Code, Id, InsnCode, Pattern, Span, Step, StepInput, TargetMachine};
 use rcc_rtl::{Insn, InsnData, Op, Value, ValueKind};
 use smallvec::SmallVec;
 
@@ -28,6 +28,22 @@ pub enum Method {
     Expand(Span<Step>),
 }
 
+impl Method {
+    /// How a pattern that has matched would be emitted.
+    #[inline]
+    pub(super) fn of(
+        machine: &TargetMachine,
+        graph: &Graph,
+        pattern: Id<Pattern>,
+        operands: &[Node],
+    ) -> Option<Method> {
+        match machine[pattern].action {
+            Action::Expand(steps) => Some(Method::Expand(steps)),
+            _ => machine.choose_alternative(pattern, graph, operands).map(Method::Insn),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Choice {
     pub pattern: Id<Pattern>,
@@ -39,16 +55,19 @@ pub struct Choice {
 
 impl Selector<'_, '_, '_> {
     pub(super) fn graph(&self, insn: Insn) -> Graph<'_> {
-        Graph { function: &self.builder, root: &self.builder[insn], is_visible: &self.is_visible }
+        Graph {
+            function: &self.builder,
+            root: &self.builder[insn],
+            is_visible: &self.is_visible,
+            was_entered: false.into(),
+        }
     }
 
     pub(super) fn choose(&self, insn: Insn) -> Option<Choice> {
-        let machine = self.context.machine;
-        let graph = self.graph(insn);
+        let (machine, root) = (self.context.machine, &self.builder[insn]);
         let mut best: Option<Choice> = None;
-        machine.recognize(&graph, Node::Set, |pattern: Id<Pattern>, operands| {
-            let Some((method, price)) = self.offer(&graph, pattern, operands) else { return };
-            let wins_ties = machine[pattern].wins_ties;
+        self.context.facts.matches.for_each(machine, &self.graph(insn), |pattern, method, operands| {
+            let (price, wins_ties) = (self.price(method, root, operands), machine[pattern].wins_ties);
             if best.as_ref().is_none_or(|best| price < best.price || price == best.price && wins_ties) {
                 best = Some(Choice { pattern, method, operands: SmallVec::from_slice(operands), price });
             }
@@ -56,21 +75,19 @@ impl Selector<'_, '_, '_> {
         best
     }
 
-    /// How a pattern that has matched would be emitted, and at what price.
-    #[inline]
-    fn offer(&self, graph: &Graph, pattern: Id<Pattern>, operands: &[Node]) -> Option<(Method, u32)> {
-        let machine = self.context.machine;
-        if let Action::Expand(steps) = machine[pattern].action {
-            return Some((Method::Expand(steps), self.expansion_price(steps, operands)));
+    fn price(&self, method: Method, root: &InsnData, operands: &[Node]) -> u32 {
+        match method {
+            Method::Insn(code) => self.insn_price(code, root, operands),
+            Method::Expand(steps) => self.expansion_price(steps, operands),
         }
-        let code = machine.choose_alternative(pattern, graph, operands)?;
-        Some((Method::Insn(code), self.insn_price(code, graph.root, operands)))
     }
 
     #[cold]
     pub(super) fn report_choice(&self, insn: Insn, choice: &Choice) {
         let graph = self.graph(insn);
-        let price = |pattern, operands: &[Node]| self.offer(&graph, pattern, operands).map(|(_, price)| price);
+        let price = |pattern, operands: &[Node]| {
+            Some(self.price(Method::of(self.context.machine, &graph, pattern, operands)?, graph.root, operands))
+        };
         remarks::missed(self.context, graph.root.location, (&graph, Node::Set), (choice.pattern, choice.price), price);
         remarks::used(self.context, graph.root.location, &self.context.machine[choice.pattern]);
     }

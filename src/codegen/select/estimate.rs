@@ -2,13 +2,13 @@
 
 use cranelift_entity::SecondaryMap;
 use rcc_base::Arrange;
-use rcc_machine::{Action, ArgumentKind, Code, Id, Mode, Pattern, SIMPLE_COST as SIMPLE};
+use rcc_machine::{ArgumentKind, Code, Mode, SIMPLE_COST as SIMPLE};
 use rcc_rtl::analysis::Loops;
 use rcc_rtl::{Block, Function, Insn, Op, Value, ValueKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::choose::UNMATCHED;
+use super::choose::{Method, UNMATCHED};
 use super::graph::{Graph, Node};
 use crate::Context;
 
@@ -116,34 +116,37 @@ impl<'a> Estimator<'a> {
             return variables.sum::<u32>() + self.on_words(code, data.arguments(), word);
         }
 
-        let graph = Graph { function: self.function, root: data, is_visible: &self.is_visible };
+        let graph =
+            Graph { function: self.function, root: data, is_visible: &self.is_visible, was_entered: false.into() };
         let mut best = None;
-        machine.recognize(&graph, Node::Set, |pattern, nodes| {
-            best = best.into_iter().chain(self.offer(&graph, pattern, nodes)).min();
+        self.context.facts.matches.for_each(machine, &graph, |_, method, nodes| {
+            best = best.into_iter().chain([self.price(&graph, method, nodes)]).min();
         });
         best.unwrap_or(operands + if code == Code::IfThenElse { 2 * SIMPLE } else { UNMATCHED })
     }
 
-    fn offer(&self, graph: &Graph, pattern: Id<Pattern>, nodes: &[Node]) -> Option<u32> {
+    fn price(&self, graph: &Graph, method: Method, nodes: &[Node]) -> u32 {
         let machine = self.context.machine;
         let mut values: SmallVec<[Value; 4]> = SmallVec::new();
         let mut note = |node: Node| values.extend(if let Node::Value(value) = node { Some(value) } else { None });
-        let own = if let Action::Expand(steps) = machine[pattern].action {
-            nodes.iter().copied().for_each(&mut note);
-            values.retain(|value| self.function.is_variable(*value));
-            machine[steps].iter().map(super::choose::step_price).sum()
-        } else {
-            let code = machine.choose_alternative(pattern, graph, nodes)?;
-            let slots = machine.arguments(code).iter().filter(|slot| slot.kind != ArgumentKind::Immediate);
-            slots.for_each(|slot| match slot.kind {
-                ArgumentKind::Base => note(Node::Value(graph.root.argument(0))),
-                _ => note(nodes[usize::from(slot.operand)]),
-            });
-            if machine[code].flags.is_copy { 0 } else { machine[code].cost.into() }
+        let own = match method {
+            Method::Expand(steps) => {
+                nodes.iter().copied().for_each(&mut note);
+                values.retain(|value| self.function.is_variable(*value));
+                machine[steps].iter().map(super::choose::step_price).sum()
+            }
+            Method::Insn(code) => {
+                let slots = machine.arguments(code).iter().filter(|slot| slot.kind != ArgumentKind::Immediate);
+                slots.for_each(|slot| match slot.kind {
+                    ArgumentKind::Base => note(Node::Value(graph.root.argument(0))),
+                    _ => note(nodes[usize::from(slot.operand)]),
+                });
+                if machine[code].flags.is_copy { 0 } else { machine[code].cost.into() }
+            }
         };
         values.arrange();
         values.dedup();
-        Some(own + values.iter().map(|&value| self.operand(value, graph.root.block)).sum::<u32>())
+        own + values.iter().map(|&value| self.operand(value, graph.root.block)).sum::<u32>()
     }
 
     /// What `legalize` makes of an operation on double words.

@@ -1,5 +1,7 @@
 //! Shows an insn, and the operations that feed it, to the recognizer as a tree of RTL.
 
+use std::cell::Cell;
+
 use cranelift_entity::SecondaryMap;
 use rcc_machine::{Code, Mode, Subject};
 use rcc_rtl::{Function, InsnData, Op, Value, ValueKind};
@@ -29,6 +31,8 @@ pub struct Graph<'a> {
     pub root: &'a InsnData,
     /// The values whose operations a pattern may swallow, if they are in the root's block.
     pub is_visible: &'a SecondaryMap<Value, bool>,
+    /// Something has asked for an operand of one of those.
+    pub was_entered: Cell<bool>,
 }
 
 impl Graph<'_> {
@@ -96,7 +100,10 @@ impl Subject for Graph<'_> {
     fn child(&self, node: Node, index: usize) -> Node {
         let root = self.root;
         match (node, root.op, index) {
-            (Node::Value(value), ..) => self.operation(value).map_or(node, |(_, data)| self.operand(data, index)),
+            (Node::Value(value), ..) => self.operation(value).map_or(node, |(_, data)| {
+                self.was_entered.set(true);
+                self.operand(data, index)
+            }),
             (Node::Set, Op::Store, 0) => Node::Memory,
             (Node::Set, Op::Store, _) => Node::Value(root.argument(1)),
             (Node::Set, Op::Branch(_), 0) => Node::Pc,

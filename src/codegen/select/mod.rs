@@ -17,10 +17,12 @@ mod calls;
 mod choose;
 pub mod estimate;
 mod graph;
+mod matches;
 mod multiply;
 mod operands;
 mod pairs;
 mod remembered;
+mod shape;
 pub mod wide;
 
 use cranelift_entity::SecondaryMap;
@@ -35,6 +37,7 @@ use crate::riscv::Hooks;
 use crate::{emit, library, remarks};
 use choose::{Choice, Method};
 use graph::Node;
+pub(crate) use matches::Matches;
 pub(crate) use remembered::Remembered;
 
 /// Expanders that lead back to each other would never end.
@@ -117,13 +120,15 @@ impl Selector<'_, '_, '_> {
                 }
             }
         }
-        let operands: usize = self.builder[block].insns.iter().map(|&insn| 1 + self.builder[insn].operands.len()).sum();
+        let first_new_insn = self.builder.insns.next_key();
         let passed: usize = self.builder[block].edges.iter().map(|edge| edge.arguments.len()).sum();
-        let mut budget = (operands + passed) * MOST_STEPS_PER_OPERAND;
+        let mut budget = passed * MOST_STEPS_PER_OPERAND;
         while let Some(insn) = self.builder[block].insns.pop() {
             let choice = self.choices.pop_if(|(labelled, _)| *labelled == insn).map(|(_, choice)| choice);
             self.builder.locate_at(insn);
-            if budget == 0 {
+            if insn < first_new_insn {
+                budget += (1 + self.builder[insn].operands.len()) * MOST_STEPS_PER_OPERAND;
+            } else if budget == 0 {
                 let message = "the machine description's expanders replace each other without end";
                 return self.context.diagnostics.error(self.builder.location, message);
             }

@@ -1,121 +1,100 @@
 //! Without optimization a pattern covers one insn, so insns of one shape get one choice, which is worked out once.
+//!
+//! Most then become a machine insn with the same result and arguments, and perhaps a zero. For those, that insn is kept.
 
 use std::cell::RefCell;
 
-use rcc_machine::Mode;
-use rcc_rtl::{Insn, Op, Value, ValueKind};
+use rcc_rtl::{Insn, InsnData, Op, Operands, ValueKind};
 use rustc_hash::FxHashMap;
 
 use super::Selector;
-use super::choose::Method;
-use super::graph::Node;
+use super::shape::{MOST_OPERANDS, Outline, Shape};
 
-/// All that a pattern or a price can see of an insn. It is kept in a few words, which are quick to hash and compare.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Shape {
-    /// A byte each for the operation, its modes and its access.
-    operation: u64,
-    /// A byte each for the kind and the mode of each argument.
-    arguments: u32,
-    integers: (i64, i64),
+#[derive(Clone, Copy)]
+enum Outcome {
+    Choice(Outline),
+    Insn(Rewriting),
 }
 
-/// A choice with more operands than this is made afresh each time.
-const MOST_OPERANDS: usize = 4;
-
-/// A choice, without the values of the insn that it was made for.
 #[derive(Clone, Copy)]
-struct Outline {
-    method: Method,
-    count: usize,
-    nodes: [Node; MOST_OPERANDS],
-    /// Which argument each of the nodes was, if any.
+struct Rewriting {
+    op: Op,
+    count: u8,
+    /// For each new operand, which of the old ones it is. Any other is a zero.
     sources: [Option<u8>; MOST_OPERANDS],
 }
 
 #[derive(Default)]
-pub struct Remembered(RefCell<FxHashMap<Shape, Outline>>);
+pub struct Remembered(RefCell<FxHashMap<Shape, Outcome>>);
 
 impl Selector<'_, '_, '_> {
     /// Returns false if no pattern matches.
     pub(super) fn select_by_pattern(&mut self, insn: Insn) -> bool {
-        let Some(Outline { method, count, mut nodes, sources }) = self.recall(insn) else {
-            return self.select_afresh(insn);
-        };
-        let arguments = self.builder[insn].arguments();
-        for (node, source) in nodes.iter_mut().zip(sources) {
-            if let Some(index) = source {
-                *node = Node::Value(arguments[usize::from(index)]);
+        match self.recall(insn) {
+            None => return self.select_afresh(insn),
+            Some(Outcome::Insn(rewriting)) => self.repeat(insn, rewriting),
+            Some(Outcome::Choice(outline)) => {
+                let nodes = outline.nodes_for(self.builder[insn].arguments());
+                self.use_method(insn, outline.method, &nodes[..outline.count.into()]);
             }
         }
-        self.use_method(insn, method, &nodes[..count]);
         true
     }
 
     #[inline]
-    fn recall(&self, insn: Insn) -> Option<Outline> {
-        self.remembered?.0.borrow().get(&self.shape(insn)?).copied()
+    fn recall(&self, insn: Insn) -> Option<Outcome> {
+        self.remembered?.0.borrow().get(&Shape::of(&self.builder, &self.builder[insn], |_| 0)?).copied()
+    }
+
+    #[inline]
+    fn repeat(&mut self, insn: Insn, Rewriting { op, count, sources }: Rewriting) {
+        let zero = self.builder.constant(self.context.target.word_mode(), 0);
+        let data = &mut self.builder[insn];
+        let operands = sources.map(|source| source.map_or(zero, |index| data.operands[usize::from(index)]));
+        (data.op, data.operands, data.no_signed_wrap) = (op, Operands::from_buf_and_len(operands, count.into()), false);
+        self.finish(insn);
     }
 
     #[inline(never)]
     fn select_afresh(&mut self, insn: Insn) -> bool {
         let Some(choice) = self.choose(insn) else { return false };
-        if let Some(remembered) = self.remembered
-            && let Some(shape) = self.shape(insn)
-            && choice.operands.len() <= MOST_OPERANDS
-        {
-            let arguments = self.builder[insn].arguments();
-            let nodes = std::array::from_fn(|index| choice.operands.get(index).copied().unwrap_or(Node::Set));
-            let source = |node| (0..).zip(arguments).find(|&(_, &value)| node == Node::Value(value)).map(|it| it.0);
-            let outline =
-                Outline { method: choice.method, count: choice.operands.len(), nodes, sources: nodes.map(source) };
-            remembered.0.borrow_mut().insert(shape, outline);
-        }
+        let Some(remembered) = self.remembered else {
+            self.apply(insn, &choice);
+            return true;
+        };
+        let (original, insn_count) = (self.builder[insn].clone(), self.builder.insns.len());
+        let shape = Shape::of(&self.builder, &original, |_| 0);
         self.apply(insn, &choice);
+        let rewriting = if self.builder.insns.len() == insn_count { self.rewriting(&original, insn) } else { None };
+        let outline = || Outline::new(choice.pattern, choice.method, &choice.operands, original.arguments());
+        let outcome = rewriting.map(Outcome::Insn).or_else(|| outline().map(Outcome::Choice));
+        remembered.0.borrow_mut().extend(shape.zip(outcome));
         true
     }
 
-    #[inline(always)]
-    fn shape(&self, insn: Insn) -> Option<Shape> {
+    /// How `original` became what `insn` now is, if every insn of its shape would do the same.
+    fn rewriting(&self, original: &InsnData, insn: Insn) -> Option<Rewriting> {
         let (function, data) = (&*self.builder, &self.builder[insn]);
-        let describe = |value: Value| {
-            let (kind, integer) = match function.kind(value) {
-                ValueKind::Result(_) | ValueKind::Parameter(_) => (1, 0),
-                ValueKind::Integer(integer) => (2, integer),
-                ValueKind::Symbol(..) => (3, 0),
-                ValueKind::Frame(..) => (4, 0),
-                _ => return None,
-            };
-            Some((kind << u8::BITS | function.mode(value) as u32, integer))
-        };
-        let (first, second, are_same) = match *data.arguments() {
-            [only] => (describe(only)?, (0, 0), false),
-            [first, second] => (describe(first)?, describe(second)?, first == second),
-            _ => return None,
-        };
-        let (class, code) = match data.op {
-            Op::Pure(code) => (0, code as u8),
-            Op::Load => (1, 0),
-            Op::Store => (2, 0),
-            Op::Branch(code) => (3, code as u8),
-            _ => return None,
-        };
-        let (result, access) =
-            (data.results().first().map_or(Mode::Void, |&result| function.mode(result)), data.access);
-        let bytes = [
-            class,
-            code,
-            result as u8,
-            access.mode as u8,
-            access.signed.into(),
-            access.alignment_log2,
-            are_same.into(),
-            0,
-        ];
-        Some(Shape {
-            operation: u64::from_le_bytes(bytes),
-            arguments: first.0 << u16::BITS | second.0,
-            integers: (first.1, second.1),
-        })
+        // The shape tells neither how an address was made, nor how a symbol is reached.
+        let has_computed_address = matches!(original.op, Op::Load | Op::Store)
+            && !matches!(function.kind(original.argument(0)), ValueKind::Frame(..));
+        let has_symbol = original.arguments().iter().any(|&it| matches!(function.kind(it), ValueKind::Symbol(..)));
+        if has_computed_address
+            || has_symbol
+            || !matches!(data.op, Op::Machine(..))
+            || data.results() != original.results()
+        {
+            return None;
+        }
+        let mut sources = [None; MOST_OPERANDS];
+        for (index, &operand) in data.operands.iter().enumerate() {
+            let source = original.operands.iter().position(|&old| old == operand);
+            let is_zero = function.integer(operand) == Some(0) && function.mode(operand) == function.word_mode();
+            if source.is_none() && !is_zero {
+                return None;
+            }
+            *sources.get_mut(index)? = source.map(|source| source as u8);
+        }
+        Some(Rewriting { op: data.op, count: data.operands.len() as u8, sources })
     }
 }

@@ -38,7 +38,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
         if !is_candidate(&function[insn]) {
             continue;
         }
-        let graph = Graph { function, root: &function[insn], is_visible: &is_visible };
+        let graph = Graph { function, root: &function[insn], is_visible: &is_visible, was_entered: false.into() };
         let mut best: Option<(InsnCode, SmallVec<[Node; 4]>)> = None;
         machine.recognize(&graph, Node::Set, |pattern, nodes| {
             if is_wide(&machine[pattern])

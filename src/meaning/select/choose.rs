@@ -22,7 +22,7 @@ use crate::flatten::Reader;
 use crate::operands::Source;
 use crate::prove::Verdict;
 use crate::regions::{self, Region};
-use crate::search::{Candidate, Match, Question, Searcher};
+use crate::search::{Candidate, Match, Question, Searcher, Taker};
 use crate::trials::Domain;
 
 /// A cut may have this many parts more than the largest instruction suggests, and no more than the most.
@@ -95,8 +95,7 @@ pub fn decide(
     };
     let cutter = Cutter::new(&reader, &regions, &uses, Estimator::new(function, context, &loops));
     let limits = Chooser::limits_of(searcher);
-    let mut chooser =
-        Chooser { context, cutter, searcher, terms, limits, domain: &domain, takers: FxHashMap::default() };
+    let mut chooser = Chooser { context, cutter, searcher, terms, limits, domain: &domain };
 
     let (mut offers, mut barren) = (Vec::new(), Vec::new());
     let mut roots = chooser.cutter.roots();
@@ -128,16 +127,6 @@ pub struct Chooser<'a, 'c> {
     terms: Terms,
     pub limits: Limits,
     domain: &'a dyn Fn(Value) -> Domain,
-    /// For each goal, in loops that are spared and elsewhere.
-    takers: FxHashMap<(Goal, bool), Rc<[Taker]>>,
-}
-
-/// As much of an instruction as tells whether a cut is worth putting into a formula.
-#[derive(PartialEq)]
-struct Taker {
-    cost: u32,
-    registers: usize,
-    only_chooses: bool,
 }
 
 /// What the replacements so far have taken, and what they rely on.
@@ -236,9 +225,10 @@ impl Chooser<'_, '_> {
         let (machine, reader) = (self.context.machine, self.cutter.reader);
         let is_spared =
             self.terms.spares_loops && reader.loops.depth(reader.function[self.cutter.place(root)].block) > 0;
-        let takers = self.takers.get(&(goal, is_spared)).cloned().unwrap_or_else(|| {
+        let key = (goal, is_spared, self.terms.uses_held_registers);
+        let takers = self.searcher.takers.get(&key).cloned().unwrap_or_else(|| {
             let takers = self.takers(goal, is_spared);
-            self.takers.insert((goal, is_spared), takers.clone());
+            self.searcher.takers.insert(key, takers.clone());
             takers
         });
         let Some(cheapest) = takers.iter().map(|taker| taker.cost).min() else { return };

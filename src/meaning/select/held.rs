@@ -85,11 +85,11 @@ pub fn convert(function: &mut Function, context: &Context, searcher: &mut Search
     let machine = context.machine;
     let flow = rcc_opt::cfg::remove_unreachable(function);
     let insns: Vec<Insn> = flow.order.iter().flat_map(|&block| &function[block].insns).copied().collect();
-    let held: FxHashMap<Insn, _> =
-        insns.iter().map(|&insn| (insn, held_operands(function, &function[insn], machine))).collect();
-    if held.values().all(Vec::is_empty) {
+    if insns.iter().all(|&insn| held_operands(function, &function[insn], machine).is_empty()) {
         return Ok(0.0);
     }
+    let held: FxHashMap<Insn, _> =
+        insns.iter().map(|&insn| (insn, held_operands(function, &function[insn], machine))).collect();
     let loops = Loops::of(&flow);
     let mut converter = Converter { context, searcher, twins: FxHashMap::default(), cost: 0 };
     for &insn in &insns {

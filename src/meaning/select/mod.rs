@@ -99,7 +99,7 @@ pub fn run_held(function: &mut Function, context: &mut Context, selector: &mut S
 
 /// When every value fits a register.
 pub fn run_last(function: &mut Function, context: &mut Context, selector: &mut Selector) {
-    if !context.machine.meanings.is_empty() && context.machine.abilities().compound_selects {
+    if !context.machine.meanings.is_empty() && context.machine.selections().compound_selects {
         rewrite::turn_choices(function);
     }
     selector.select(function, context, Terms { selects_branches: true, ..ANY_GAIN }).report(context);

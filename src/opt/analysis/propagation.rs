@@ -14,7 +14,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rcc_rtl::analysis::{ControlFlow, Dominators, Loops, Predecessor};
 use rcc_rtl::{Block, Context, Function, Insn, Op, Value};
 
-use super::{Facts, Known, is_tracked};
+use super::{Arrivals, Facts, Known, is_tracked};
 
 /// After this many sweeps, nothing is known of the parameters of loops.
 const MOST_SWEEPS: u32 = 10;
@@ -46,7 +46,7 @@ impl<'a> Facts<'a> {
             dominators,
             loops: Loops::of(flow),
             is_reached: rcc_rtl::side_table(function.blocks.len()),
-            arriving: vec![None; function.value_count()],
+            arriving: Arrivals::new(function),
         };
         solver.solve();
         solver.facts
@@ -95,8 +95,8 @@ struct Solver<'a, 'f> {
     dominators: &'f Dominators,
     loops: Rc<Loops>,
     is_reached: SecondaryMap<Block, bool>,
-    /// For each parameter, the join of the arguments that this sweep has sent to it.
-    arriving: Vec<Option<Known>>,
+    /// Those of this sweep.
+    arriving: Arrivals,
 }
 
 impl Solver<'_, '_> {
@@ -120,11 +120,11 @@ impl Solver<'_, '_> {
             if !is_changed {
                 // What arrives is no wider than what was assumed, and just as true.
                 for parameter in carried {
-                    self.facts.values[parameter.index()] = self.arriving[parameter.index()];
+                    self.facts.values[parameter.index()] = self.arriving.of(parameter);
                 }
                 return;
             }
-            self.arriving.fill(None);
+            self.arriving.clear();
         }
         for header in headers {
             self.is_reached[header] = true;
@@ -137,8 +137,7 @@ impl Solver<'_, '_> {
 
     /// Grows what is assumed of a loop's parameter to cover what arrived. Returns whether it had to.
     fn absorb(&mut self, parameter: Value, changes: &mut u32) -> bool {
-        let Some((assumed, arrived)) = self.facts.values[parameter.index()].zip(self.arriving[parameter.index()])
-        else {
+        let Some((assumed, arrived)) = self.facts.values[parameter.index()].zip(self.arriving.of(parameter)) else {
             return false;
         };
         let grown = assumed.join(arrived);
@@ -161,8 +160,8 @@ impl Solver<'_, '_> {
                 continue;
             }
             self.facts.enter(function, self.flow, self.dominators, block);
-            for parameter in &function[block].parameters {
-                if let Some(arrived) = self.arriving[parameter.index()] {
+            for &parameter in &function[block].parameters {
+                if let Some(arrived) = self.arriving.of(parameter) {
                     let assumed = &mut self.facts.values[parameter.index()];
                     *assumed = Some(assumed.map_or(arrived, |assumed| assumed.join(arrived)));
                 }
@@ -192,9 +191,7 @@ impl Solver<'_, '_> {
         self.facts.along(function, Predecessor { block, edge: index as u32 }, |facts| {
             for (&parameter, &argument) in function[edge.target].parameters.iter().zip(&edge.arguments) {
                 if is_tracked(function.mode(parameter)) {
-                    let known = facts.of(function, argument);
-                    let arriving = &mut self.arriving[parameter.index()];
-                    *arriving = Some(arriving.map_or(known, |earlier| earlier.join(known)));
+                    self.arriving.add(parameter, facts.of(function, argument));
                 }
             }
         });

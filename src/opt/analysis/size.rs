@@ -11,6 +11,12 @@ pub fn of_function(function: &Function, machine: &TargetMachine) -> u32 {
     function.layout.iter().map(|&block| of_block(function, machine, block)).sum()
 }
 
+/// The size of a function, if that is at most `limit`. It does not read all of a large one.
+pub fn of_small_function(function: &Function, machine: &TargetMachine, limit: u32) -> Option<u32> {
+    let add = |size: u32, &block: &Block| Some(size + of_block(function, machine, block)).filter(|&size| size <= limit);
+    function.layout.iter().try_fold(0, add)
+}
+
 pub fn of_block(function: &Function, machine: &TargetMachine, block: Block) -> u32 {
     of_insns(function, machine, block, |_| true)
 }

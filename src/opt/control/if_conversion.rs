@@ -7,7 +7,7 @@
 //! It assumes nothing of an arm that would not have run: only what may be speculated leaves one, and it loses its
 //! promises.
 
-use rcc_machine::{Abilities, Code, Mode};
+use rcc_machine::{Code, Mode, Selections};
 use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Block, Builder, Context, Function, Insn, Op, Operands, Value};
 use smallvec::SmallVec;
@@ -24,25 +24,25 @@ const LARGEST_COMPOUND_ARMS: u32 = 4;
 const PREDICTABLE: f32 = 0.85;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let abilities = context.machine.abilities();
+    let selections = context.machine.selections();
     for _ in 0..MOST_ROUNDS {
-        if function.layout.len() < 2 || !convert_all(function, context, abilities) {
+        if function.layout.len() < 2 || !convert_all(function, context, selections) {
             break;
         }
         // Only a machine with such instructions gains from a choice among choices.
-        if !(abilities.selects || abilities.clamps || abilities.compound_selects) {
+        if !(selections.selects || selections.clamps || selections.compound_selects) {
             return cfg::clean(function);
         }
         gvn::run(function, context);
     }
 }
 
-fn convert_all(function: &mut Function, context: &Context, abilities: &Abilities) -> bool {
+fn convert_all(function: &mut Function, context: &Context, selections: Selections) -> bool {
     let flow = ControlFlow::of(function);
     let mut is_changed = false;
     for &block in &flow.order {
         if let Some(diamond) = Diamond::at(function, &flow, block)
-            && let Some(form) = diamond.form(function, context, abilities)
+            && let Some(form) = diamond.form(function, context, selections)
             && context.spend_fuel()
         {
             diamond.convert(function, form);
@@ -105,7 +105,7 @@ impl Diamond {
         Some(Diamond { head, code, operands, insns, join: then.0, ends })
     }
 
-    fn form(&self, function: &Function, context: &Context, abilities: &Abilities) -> Option<Form> {
+    fn form(&self, function: &Function, context: &Context, selections: Selections) -> Option<Form> {
         let pairs = self.ends[0].iter().copied().zip(self.ends[1].iter().copied());
         let choices: SmallVec<[(Value, Value); 4]> = pairs.filter(|(then, otherwise)| then != otherwise).collect();
         let &[(then, otherwise)] = &choices[..] else { return None };
@@ -115,11 +115,11 @@ impl Diamond {
             && (compared.is_float() || compared <= function.word_mode());
         let size: u32 = self.insns.iter().map(|&insn| size::of_insn(function, context.machine, insn)).sum();
         let both_ways = [(self.code, then, otherwise), (self.code.reversed(compared.is_float()), otherwise, then)];
-        let special_form = |(code, then, otherwise)| self.special_form(function, abilities, code, then, otherwise);
+        let special_form = |(code, then, otherwise)| self.special_form(function, selections, code, then, otherwise);
         let special = if is_native { both_ways.into_iter().find_map(special_form) } else { None };
         let is_unpredictable = function[self.head].edges.iter().all(|edge| edge.probability <= PREDICTABLE);
-        let is_plain_select = is_native && abilities.selects && is_unpredictable && size <= LARGEST_ARMS
-            || abilities.compound_selects && size <= LARGEST_COMPOUND_ARMS;
+        let is_plain_select = is_native && selections.selects && is_unpredictable && size <= LARGEST_ARMS
+            || selections.compound_selects && size <= LARGEST_COMPOUND_ARMS;
         special.or(is_plain_select.then_some(Form::Select))
     }
 
@@ -127,7 +127,7 @@ impl Diamond {
     fn special_form(
         &self,
         function: &Function,
-        abilities: &Abilities,
+        selections: Selections,
         code: Code,
         then: Value,
         otherwise: Value,
@@ -171,7 +171,7 @@ impl Diamond {
                     test: code,
                 })
             }
-            (Op::Pure(inner), Some(limit)) if abilities.clamps && first == left => {
+            (Op::Pure(inner), Some(limit)) if selections.clamps && first == left => {
                 let (compared, bound) = function.integer(right).zip(function.integer(otherwise))?;
                 let (outer, holds) = match (inner, code) {
                     (Code::Smin, Code::Ge) => {

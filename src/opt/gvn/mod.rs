@@ -86,7 +86,7 @@ fn number_values(function: &mut Function, context: &Context, effort: Effort) -> 
         is_legalized: effort == Effort::Legalized,
         has_loaded_constant: false,
         dominators: &dominators,
-        table: Table::with_capacity(flow.order.iter().map(|&block| function[block].insns.len() / 2).sum()),
+        table: Table::for_blocks(function, &flow.order),
         spare: Vec::new(),
         paths: Paths::new(function, &flow, &dominators),
         forwarder: (effort == Effort::Thorough).then(|| Forwarder::new(function, context, &flow)),

@@ -1,10 +1,10 @@
 //! Which edges the walk has found may be taken, and what they bring to each block's parameters.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use rcc_rtl::analysis::{ControlFlow, Dominators, Predecessor};
-use rcc_rtl::{Block, Function, Value};
+use rcc_rtl::{Block, Function, Value, side_table};
 
-use crate::analysis::{Facts, Known, is_tracked};
+use crate::analysis::{Arrivals, Facts, is_tracked};
 use crate::cfg;
 
 #[derive(Clone, Copy, PartialEq, Eq, Default)]
@@ -23,14 +23,13 @@ pub struct Paths<'a> {
     exits: SecondaryMap<Block, Exit>,
     /// The blocks that the walk has found a way to. The others that it enters are in or after a loop with several entrances.
     is_reached: SecondaryMap<Block, bool>,
-    /// For each parameter older than the walk, the join of the arguments sent to it.
-    arriving: Vec<Option<Known>>,
+    arriving: Arrivals,
 }
 
 impl<'a> Paths<'a> {
     pub fn new(function: &Function, flow: &'a ControlFlow, dominators: &'a Dominators) -> Paths<'a> {
-        let arriving = vec![None; function.value_count()];
-        Paths { flow, dominators, exits: SecondaryMap::new(), is_reached: SecondaryMap::new(), arriving }
+        let (exits, is_reached) = (side_table(function.blocks.len()), side_table(function.blocks.len()));
+        Paths { flow, dominators, exits, is_reached, arriving: Arrivals::new(function) }
     }
 
     /// Whether a value that is sought for `block` may come along `edge`.
@@ -63,7 +62,7 @@ impl<'a> Paths<'a> {
         facts.enter(function, self.flow, self.dominators, block);
         if predecessors.iter().all(|from| self.exits[from.block] != Exit::NotWalked) {
             for &parameter in &function[block].parameters {
-                if let Some(&Some(known)) = self.arriving.get(parameter.index()) {
+                if let Some(known) = self.arriving.of(parameter) {
                     facts.set(parameter, known);
                 }
             }
@@ -91,11 +90,8 @@ impl<'a> Paths<'a> {
             }
             facts.along(function, from, |facts| {
                 for (&parameter, &argument) in function[edge.target].parameters.iter().zip(&edge.arguments) {
-                    if let Some(arriving) = self.arriving.get_mut(parameter.index())
-                        && is_tracked(function.mode(parameter))
-                    {
-                        let known = facts.of(function, argument);
-                        *arriving = Some(arriving.map_or(known, |earlier| earlier.join(known)));
+                    if is_tracked(function.mode(parameter)) {
+                        self.arriving.add(parameter, facts.of(function, argument));
                     }
                 }
             });

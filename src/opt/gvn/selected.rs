@@ -15,7 +15,7 @@ pub fn run_selected(function: &mut Function, context: &mut Context) {
 /// later insn stays and stands for those after it.
 pub fn merge_equal_insns(function: &mut Function, mut is_wanted: impl FnMut(&Function, Insn, Insn) -> bool) {
     let dominators = Dominators::of(&cfg::remove_unreachable(function));
-    let mut table = Table::default();
+    let (mut table, mut has_merged) = (Table::for_blocks(function, &dominators.order), false);
     for &block in &dominators.order {
         for position in 0..function[block].insns.len() - 1 {
             let insn = function[block].insns[position];
@@ -30,12 +30,15 @@ pub fn merge_equal_insns(function: &mut Function, mut is_wanted: impl FnMut(&Fun
                         function.replace(function[insn].results()[index], function[earlier].results()[index]);
                     }
                     function.remove(insn);
+                    has_merged = true;
                 }
                 None => table.insert(function, insn),
             }
         }
     }
-    function.tidy();
+    if has_merged {
+        function.tidy();
+    }
 }
 
 fn is_mergeable(function: &Function, insn: Insn) -> bool {

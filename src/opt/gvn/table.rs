@@ -1,21 +1,22 @@
 //! The computations that a preorder walk of the dominator tree has passed.
 
-use std::hash::{Hash, Hasher};
+use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 use rcc_rtl::analysis::Dominators;
-use rcc_rtl::{Function, Insn, InsnData, Op};
-use rustc_hash::FxHasher;
+use rcc_rtl::{Block, Function, Insn, InsnData, Op, Value};
+use rustc_hash::FxBuildHasher;
 
 /// An entry that does not dominate the walk never will again, so it is overwritten and nothing is ever removed.
-#[derive(Default)]
 pub struct Table {
     entries: HashTable<(u64, Insn)>,
 }
 
 impl Table {
-    pub fn with_capacity(capacity: usize) -> Table {
+    /// Has room for about as many computations as the blocks hold.
+    pub fn for_blocks(function: &Function, blocks: &[Block]) -> Table {
+        let capacity = blocks.iter().map(|&block| function[block].insns.len() / 2).sum();
         Table { entries: HashTable::with_capacity(capacity) }
     }
 
@@ -44,27 +45,30 @@ fn mirrored(op: Op) -> Option<Op> {
     }
 }
 
+/// It is the same for an insn and its mirror image.
+#[inline]
 fn hash(data: &InsnData) -> u64 {
-    let mut hasher = FxHasher::default();
-    match (data.op, mirrored(data.op), data.arguments()) {
-        (_, Some(op), &[left, right]) if left > right => (op, right, left).hash(&mut hasher),
-        (op, _, &[left, right]) if !matches!(op, Op::Call(_)) => (op, left, right).hash(&mut hasher),
-        (Op::Call(_), _, arguments) => arguments.hash(&mut hasher),
-        (op, _, arguments) => (op, arguments).hash(&mut hasher),
+    match (data.op, data.arguments()) {
+        (Op::Pure(code), &[left, right]) => {
+            let operation = if code.is_comparison() { 0 } else { code as u8 };
+            FxBuildHasher.hash_one((operation, left.min(right), left.max(right)))
+        }
+        (Op::Pure(code), &[only]) => FxBuildHasher.hash_one((code as u8, only)),
+        (Op::Call(_), arguments) => FxBuildHasher.hash_one(arguments),
+        general => FxBuildHasher.hash_one(general),
     }
-    hasher.finish()
 }
 
 fn are_equal(function: &Function, first: Insn, second: Insn) -> bool {
     let (first, second) = (&function[first], &function[second]);
-    let modes = |data: &'_ InsnData| {
-        data.results().iter().map(|&result| function.mode(result)).collect::<smallvec::SmallVec<[_; 4]>>()
-    };
+    let mode = |&result: &Value| function.mode(result);
     let is_same_operation = match (first.op, second.op) {
         (Op::Call(first), Op::Call(second)) => function[first].signature == function[second].signature,
         (first, second) => first == second,
     };
     let is_same = is_same_operation && first.arguments() == second.arguments();
     let is_mirror = || mirrored(first.op) == Some(second.op) && first.arguments().iter().rev().eq(second.arguments());
-    (is_same || is_mirror()) && first.access == second.access && modes(first) == modes(second)
+    (is_same || is_mirror())
+        && first.access == second.access
+        && first.results().iter().map(mode).eq(second.results().iter().map(mode))
 }

@@ -52,7 +52,7 @@ pub fn run(function: &mut Function, context: &mut Context, Inliner { summaries, 
         let may_expose_calls = calls.iter().any(may_expose_call)
             && calls.iter().any(|&(call, _)| passes_function(function, context, call));
         splice::inline_calls(function, context, &calls);
-        if may_expose_calls || size::of_function(function, context.machine) <= GREATEST_SIMPLIFIED {
+        if may_expose_calls || size::of_small_function(function, context.machine, GREATEST_SIMPLIFIED).is_some() {
             sroa::run(function, context);
             gvn::run(function, context);
         } else {

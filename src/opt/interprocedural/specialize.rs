@@ -89,7 +89,7 @@ fn own_wishes(function: &Function, context: &Context) -> Wishes {
             }
         }
     }
-    if wishes.objects != 0 && size::of_function(function, context.machine) > LARGEST_NEST {
+    if wishes.objects != 0 && size::of_small_function(function, context.machine, LARGEST_NEST).is_none() {
         wishes.objects = 0;
     }
     wishes
@@ -97,9 +97,8 @@ fn own_wishes(function: &Function, context: &Context) -> Wishes {
 
 fn all_wishes(context: &Context) -> SecondaryMap<Symbol, Wishes> {
     let bodies = context.module.symbols.values().filter_map(|data| Some((data, data.function.as_deref()?)));
-    let sized = |(_, body)| (body, size::of_function(body, context.machine));
-    let mut copyable: Vec<_> = bodies.filter(|(data, body)| is_copyable(context, data, body)).map(sized).collect();
-    copyable.retain(|&(_, size)| size <= LARGEST);
+    let sized = |(_, body)| Some((body, size::of_small_function(body, context.machine, LARGEST)?));
+    let copyable: Vec<_> = bodies.filter(|(data, body)| is_copyable(context, data, body)).filter_map(sized).collect();
     let mut wishes = SecondaryMap::<Symbol, Wishes>::new();
     for &(function, size) in &copyable {
         if size >= LEAST && crate::loops::nest::has_backward_edge(function) {

@@ -29,6 +29,11 @@ struct Uses {
 
 pub fn run(context: &mut Context) {
     unreferenced::run(context);
+    run_on_referenced(context);
+}
+
+/// As [`run`], where nothing unreferenced is left.
+pub fn run_on_referenced(context: &mut Context) {
     let mut uses = SecondaryMap::<Symbol, Uses>::new();
     for (symbol, data) in context.module.symbols.iter() {
         referenced_by_data(context.module, symbol).for_each(|target| uses[target].has_escaped = true);

@@ -4,6 +4,8 @@
 //! are evolutions, since all is modulo the mode. An extension is one only if its operand never wraps, which follows
 //! from `no_signed_wrap`, from known ranges, or from the test that ends the loop.
 
+use std::collections::hash_map::Entry;
+
 use rcc_machine::{Code, Mode};
 use rcc_rtl::{Function, InsnData, Op, Value, ValueKind};
 use rustc_hash::FxHashMap;
@@ -78,7 +80,9 @@ pub struct Evolutions<'e> {
     pub counts: Vec<TripCount>,
     /// Comparisons that hold when the loop starts.
     guards: Vec<(Code, Linear, Linear)>,
-    found: FxHashMap<(Value, Reading), Option<Evolution>>,
+    /// Indexes into `found`. Evolutions are large, and many values have none.
+    places: FxHashMap<(Value, Reading), Option<u32>>,
+    found: Vec<Evolution>,
     depth: u32,
 }
 
@@ -91,16 +95,21 @@ impl<'e> Evolutions<'e> {
             terms: Terms::default(),
             counts: Vec::new(),
             guards: Vec::new(),
-            found: FxHashMap::with_capacity_and_hasher(USUAL_VALUES, Default::default()),
+            places: FxHashMap::with_capacity_and_hasher(USUAL_VALUES, Default::default()),
+            found: Vec::with_capacity(USUAL_VALUES),
             depth: 0,
         };
-        if function[shape.header].parameters.iter().all(|&parameter| evolutions.of(parameter).is_none()) {
+        if function[shape.header]
+            .parameters
+            .iter()
+            .all(|&parameter| evolutions.place(parameter, Reading::Modular).is_none())
+        {
             return evolutions;
         }
         evolutions.find_guards();
         evolutions.counts = shape.exits.iter().filter_map(|&exit| evolutions.count(exit)).collect();
         // The counts show more extensions to be safe.
-        evolutions.found.retain(|_, evolution| evolution.is_some());
+        evolutions.places.retain(|_, place| place.is_some());
         evolutions
     }
 
@@ -126,27 +135,39 @@ impl<'e> Evolutions<'e> {
     }
 
     pub fn invariant(&mut self, value: Value) -> Option<Linear> {
-        self.of(value)?.invariant()
+        let place = self.place(value, Reading::Modular)?;
+        self.found[place].is_invariant().then(|| self.found[place].base.clone())
+    }
+
+    /// Whether the value is made in the loop, and has an evolution with a step.
+    pub fn varies(&mut self, value: Value) -> bool {
+        self.shape.defines(self.function, value)
+            && self.place(value, Reading::Modular).is_some_and(|place| !self.found[place].is_invariant())
     }
 
     pub fn read(&mut self, value: Value, reading: Reading) -> Option<Evolution> {
+        self.place(value, reading).map(|place| self.found[place].clone())
+    }
+
+    /// Where the evolution is in `found`.
+    fn place(&mut self, value: Value, reading: Reading) -> Option<usize> {
         let value = self.function.resolve(value);
         let mode = self.function.mode(value);
         if !is_tracked(mode) || mode > self.function.word_mode() || self.depth == GREATEST_DEPTH {
             return None;
         }
-        if let Some(found) = self.found.get(&(value, reading)) {
-            return found.clone();
-        }
-        // A step that depends on its own variable finds this.
-        self.found.insert((value, reading), None);
+        match self.places.entry((value, reading)) {
+            Entry::Occupied(entry) => return entry.get().map(|place| place as usize),
+            // A step that depends on its own variable finds this.
+            Entry::Vacant(entry) => entry.insert(None),
+        };
         self.depth += 1;
         let evolution = self.derive(value, reading).or_else(|| self.read_whole(value, reading));
-        let evolution =
-            evolution.filter(|evolution| evolution.base.terms.len().max(evolution.step.terms.len()) <= MOST_TERMS);
         self.depth -= 1;
-        self.found.insert((value, reading), evolution.clone());
-        evolution
+        let place = self.found.len();
+        self.found.push(evolution.filter(|it| it.base.terms.len().max(it.step.terms.len()) <= MOST_TERMS)?);
+        self.places.insert((value, reading), Some(place as u32));
+        Some(place)
     }
 
     /// Works from the definition of the value.

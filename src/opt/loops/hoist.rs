@@ -32,7 +32,7 @@ pub fn run(function: &mut Function, context: &mut Context) {
     let Some(nest) = Nest::prepare(function) else { return };
     let frequencies = nest.frequencies(function);
     let aliases = (function.stage == Stage::Generic).then(|| Aliases::new(function, context, &nest.flow));
-    let (mut has_moved_bound, mut has_loaded_bound) = (false, false);
+    let (mut has_merged, mut has_moved_bound, mut has_loaded_bound) = (false, false, false);
     for shape in nest.shapes(function) {
         let mut hoister = Hoister {
             context,
@@ -52,11 +52,14 @@ pub fn run(function: &mut Function, context: &mut Context) {
                 has_loaded_bound |= hoister.invariants[bound].loads;
             }
             hoister.move_chosen(function);
+            has_merged |= hoister.invariants.iter().any(|invariant| invariant.is_chosen && invariant.insns.len() > 1);
         }
     }
-    function.tidy();
+    if has_merged {
+        function.tidy();
+    }
     if function.stage == Stage::Selected {
-        cfg::clean(function);
+        cfg::clean_tidied(function);
     } else if has_loaded_bound {
         // A trip count depends on seeing that the loop's guard tested the same value.
         gvn::run_thorough(function, context);

@@ -136,7 +136,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         self.groups.arrange_by(|first, second| second.gain.total_cmp(&first.gain));
         self.choose_gainful();
         for (column, &parameter) in function[shape.header].parameters.iter().enumerate() {
-            if self.varying(parameter).is_some() {
+            if self.evolutions.varies(parameter) {
                 self.try_to_drop(column);
             }
         }
@@ -145,8 +145,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     fn varying(&mut self, value: Value) -> Option<Evolution> {
-        let is_inside = self.evolutions.shape.defines(self.evolutions.function, value);
-        is_inside.then(|| self.evolutions.of(value)).flatten().filter(|evolution| !evolution.is_invariant())
+        if self.evolutions.varies(value) { self.evolutions.of(value) } else { None }
     }
 
     /// Each use, and whether it serves only as an address.
@@ -154,17 +153,18 @@ impl<'p, 'a> Planner<'p, 'a> {
         let (function, shape) = (self.evolutions.function, self.evolutions.shape);
         let mut uses = indexmap::IndexMap::default();
         let mut note = |planner: &mut Self, value: Value, is_address: bool| {
-            if planner.varying(value).is_some() {
+            if planner.evolutions.varies(value) {
                 *uses.entry(value).or_insert(true) &= is_address;
             }
         };
-        let mut counts_inside = FxHashMap::<Value, u32>::default();
+        let insns = shape.blocks.iter().map(|&block| function[block].insns.len()).sum();
+        let mut counts_inside = FxHashMap::<Value, u32>::with_capacity_and_hasher(insns, Default::default());
         let test = self.count.as_ref().map(|count| function.terminator(count.exit.block));
         for &block in shape.blocks {
             uses_in(function, block).for_each(|value| *counts_inside.entry(value).or_default() += 1);
             for &insn in function[block].insns.iter().filter(|&&insn| Some(insn) != test) {
                 let data = &function[insn];
-                if !matches!(data.op, Op::Pure(_)) || self.varying(data.result()).is_none() {
+                if !matches!(data.op, Op::Pure(_)) || !self.evolutions.varies(data.result()) {
                     let is_access = matches!(data.op, Op::Load | Op::Store);
                     data.arguments()
                         .iter()
@@ -174,7 +174,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             }
             for edge in &function[block].edges {
                 for (&argument, &parameter) in edge.arguments.iter().zip(&function[edge.target].parameters) {
-                    if edge.target != shape.header || self.varying(parameter).is_none() {
+                    if edge.target != shape.header || !self.evolutions.varies(parameter) {
                         note(self, argument, false);
                     }
                 }
@@ -273,7 +273,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             let mode = group.evolution.base.mode;
             // One that lives in memory is loaded and stored to be stepped.
             group.is_chosen = group.gain
-                > if pressure.has_room(mode) || shape.height == 0 && !pressure.crosses_calls { 0.0 } else { 1.5 };
+                > if shape.height == 0 && !pressure.crosses_calls || pressure.has_room(mode) { 0.0 } else { 1.5 };
             if group.is_chosen {
                 pressure.take(mode);
             }

@@ -13,7 +13,9 @@ use super::nest::Shape;
 /// If fewer turns than this make a call, saving registers around the calls is cheap enough.
 const RARE_CALLS: f32 = 0.2;
 
-pub struct Pressure {
+pub struct Pressure<'a> {
+    /// The loop, until it has been measured. Many users never ask for room.
+    unmeasured: Option<(&'a Function, &'a Shape<'a>)>,
     /// Of integer registers, then of floating-point ones. Negative where values already live in memory.
     free: [i32; 2],
     float_bits: u32,
@@ -22,13 +24,13 @@ pub struct Pressure {
     pub crosses_calls: bool,
 }
 
-impl Pressure {
+impl<'a> Pressure<'a> {
     pub fn new(
-        function: &Function,
+        function: &'a Function,
         context: &Context,
-        shape: &Shape,
+        shape: &'a Shape,
         frequencies: &SecondaryMap<Block, f32>,
-    ) -> Pressure {
+    ) -> Pressure<'a> {
         let calls = shape.insns(function).filter(|&insn| matches!(function[insn].op, Op::Call(_)));
         let call_frequency: f32 = calls.map(|call| frequencies[function[call].block]).sum();
         let crosses_calls = call_frequency > RARE_CALLS * frequencies[shape.header];
@@ -37,10 +39,8 @@ impl Pressure {
             registers &= context.machine.callee_saved_registers();
         }
         let free = [RegisterSet::INTEGER, RegisterSet::FLOAT].map(|file| (registers & file).len() as i32);
-        let mut pressure =
-            Pressure { free, float_bits: context.target.isa.flen(), word_bits: context.target.isa.xlen, crosses_calls };
-        pressure.measure(function, shape);
-        pressure
+        let (float_bits, word_bits) = (context.target.isa.flen(), context.target.isa.xlen);
+        Pressure { unmeasured: Some((function, shape)), free, float_bits, word_bits, crosses_calls }
     }
 
     /// The register file that holds a mode, and how many registers it takes.
@@ -52,7 +52,10 @@ impl Pressure {
         }
     }
 
-    pub fn has_room(&self, mode: Mode) -> bool {
+    pub fn has_room(&mut self, mode: Mode) -> bool {
+        if let Some((function, shape)) = self.unmeasured.take() {
+            self.measure(function, shape);
+        }
         let (file, count) = self.demand(mode);
         self.free[file] >= count
     }

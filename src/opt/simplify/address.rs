@@ -16,12 +16,13 @@ const GREATEST_SYMBOL_OFFSET: u64 = 1 << 24;
 /// How deep in an index a constant addend is sought.
 const ADDEND_DEPTH: u32 = 3;
 
-/// Marks the values that are used as something other than a term of an address.
-pub fn find_other_uses(function: &Function, flow: &ControlFlow) -> SecondaryMap<Value, bool> {
-    let mut has_other_use = SecondaryMap::new();
-    has_other_use.resize(function.value_count());
+/// Counts each value's uses, and marks the values that are used as something other than a term of an address.
+pub fn survey_uses(function: &Function, flow: &ControlFlow) -> (SecondaryMap<Value, u32>, SecondaryMap<Value, bool>) {
+    let mut counts = rcc_rtl::side_table(function.value_count());
+    let mut has_other_use = rcc_rtl::side_table(function.value_count());
     for &block in flow.order.iter().rev() {
         for &argument in function[block].edges.iter().flat_map(|edge| &edge.arguments) {
+            counts[argument] += 1;
             has_other_use[argument] = true;
         }
         for data in function[block].insns.iter().rev().map(|&insn| &function[insn]) {
@@ -33,10 +34,13 @@ pub fn find_other_uses(function: &Function, flow: &ControlFlow) -> SecondaryMap<
                 Op::Pure(Code::Ashift | Code::Mult) if function.integer(data.argument(1)).is_some() => 1,
                 _ => 0,
             };
-            data.arguments()[terms..].iter().for_each(|&argument| has_other_use[argument] = true);
+            for (index, &argument) in data.arguments().iter().enumerate() {
+                counts[argument] += 1;
+                has_other_use[argument] |= index >= terms;
+            }
         }
     }
-    has_other_use
+    (counts, has_other_use)
 }
 
 impl Simplifier<'_> {

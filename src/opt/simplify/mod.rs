@@ -25,7 +25,7 @@ pub use logic::Interval;
 use rcc_machine::evaluate::evaluate;
 pub use rcc_machine::immediate::is_small;
 use rcc_machine::{Code, Mode};
-use rcc_rtl::analysis::{ControlFlow, use_counts};
+use rcc_rtl::analysis::ControlFlow;
 use rcc_rtl::{Builder, Context, Function, Insn, Op, SwitchData, Value};
 use smallvec::SmallVec;
 
@@ -83,7 +83,7 @@ impl<'a> Simplifier<'a> {
         flow: &ControlFlow,
         facts: Facts<'a>,
     ) -> Simplifier<'a> {
-        let (uses, is_more_than_address) = (use_counts(function), address::find_other_uses(function, flow));
+        let (uses, is_more_than_address) = address::survey_uses(function, flow);
         let entry = function.entry();
         Simplifier {
             builder: Builder::new(function, entry),

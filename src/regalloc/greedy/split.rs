@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::assign::{Assigner, PieceId, Standing, uses_within};
 use super::cost;
 use super::ranges::{PHASES, Ranges};
-use super::region::{Question, benefit};
+use super::region::{Answer, Question, benefit};
 use super::webs::UseKind;
 use crate::registers::{Bank, Mask, bit};
 
@@ -18,6 +18,8 @@ const WORK_BUDGET_PER_INSN: u64 = 150;
 const WORK_BUDGET: u64 = 200_000;
 /// A piece is cut down to its busy parts, to compete again, if the free registers give less than this share of its worth.
 const GOOD_SHARE: f32 = 0.8;
+/// Lowers a bound on a gain, so that an offer which just meets it is not lost to rounding.
+const ROUNDING_MARGIN: f32 = 0.999;
 
 /// A register that is free in places, and where the piece should have it.
 struct Offer {
@@ -58,9 +60,11 @@ impl Assigner<'_> {
     pub fn open_or_split(&mut self, id: PieceId, register: Register) {
         let bank = self.web(id).bank.index();
         if self.pieces[id].standing != Standing::Minimal && self.may_cut(id) {
-            let offer = self.best_offer(id, !self.web(id).bank.mask(&self.untouched));
-            let loss = self.worth(id) - offer.as_ref().map_or(0.0, |offer| offer.gain);
-            if loss < self.opening_cost(id) {
+            let (worth, opening_cost) = (self.worth(id), self.opening_cost(id));
+            let least = (ROUNDING_MARGIN * (worth - opening_cost)).max(0.0);
+            let offer = self.best_offer(id, !self.web(id).bank.mask(&self.untouched), least);
+            let loss = worth - offer.as_ref().map_or(0.0, |offer| offer.gain);
+            if loss < opening_cost {
                 self.forgone[bank] += loss.max(0.0);
                 return self.accept(id, offer);
             }
@@ -73,15 +77,16 @@ impl Assigner<'_> {
         if !self.may_cut(id) {
             return self.spill(id);
         }
-        let offer = self.best_offer(id, Mask::MAX);
+        let offer = self.best_offer(id, Mask::MAX, 0.0);
         let gain = offer.as_ref().map_or(0.0, |offer| offer.gain);
         if gain >= GOOD_SHARE * self.worth(id) || !self.concentrate(id, gain) {
             self.accept(id, offer);
         }
     }
 
-    /// Asks about the most promising registers: the best that calls change, and the best two that they do not.
-    fn best_offer(&mut self, id: PieceId, usable: Mask) -> Option<Offer> {
+    /// Asks about the most promising registers: the best that calls change, and the best two that they do not. An offer
+    /// must gain more than `least`.
+    fn best_offer(&mut self, id: PieceId, usable: Mask, least: f32) -> Option<Offer> {
         let (web, registers) = (self.web(id), self.rules.registers);
         let bank = web.bank;
         self.region.build(self.program, web, &self.pieces[id].ranges, &self.taken[bank.index()]);
@@ -95,20 +100,20 @@ impl Assigner<'_> {
         let mut preserved: SmallVec<[&Register; 2]> =
             ranked.iter().filter(|&&register| registers.callee_saved.contains(register)).take(2).collect();
         preserved.dedup_by_key(|register| promise(register).to_bits());
-        let mut best: Option<Offer> = None;
+        let mut best: Option<(Register, Answer)> = None;
         for &register in volatile.into_iter().chain(preserved) {
             let cost = if self.untouched.contains(register) { self.opening_cost(id).max(0.0) } else { 0.0 };
-            let to_beat = best.as_ref().map_or(0.0, |best| best.gain);
+            let to_beat = best.as_ref().map_or(least, |(_, answer)| answer.gain);
             if self.region.greatest_gain(bit(register)) - cost <= to_beat {
                 continue;
             }
             let mut answer = self.region.ask(Question { registers: bit(register), rent: 0.0, least: to_beat + cost });
             answer.gain -= cost;
             if answer.gain > to_beat {
-                best = Some(Offer { register, gain: answer.gain, parts: self.region.parts(&answer, 0.0) });
+                best = Some((register, answer));
             }
         }
-        best
+        best.map(|(register, answer)| Offer { register, gain: answer.gain, parts: self.region.parts(&answer, 0.0) })
     }
 
     fn accept(&mut self, id: PieceId, offer: Option<Offer>) {

@@ -109,8 +109,15 @@ impl Web {
     }
 
     pub fn uses_between(&self, start: Point, end: Point) -> &[Use] {
-        let rest = &self.uses[self.uses.partition_point(|used| used.point < start)..];
-        &rest[..rest.partition_point(|used| used.point < end)]
+        // Most ranges reach one end of their web, or both.
+        let mut uses = &self.uses[..];
+        if uses.first().is_some_and(|used| used.point < start) {
+            uses = &uses[uses.partition_point(|used| used.point < start)..];
+        }
+        if uses.last().is_some_and(|used| used.point >= end) {
+            uses = &uses[..uses.iter().take_while(|used| used.point < end).count()];
+        }
+        uses
     }
 
     /// Whether making it again costs no more than a move.
