@@ -3,6 +3,9 @@ SECTIONS {
 .text.hot : ALIGN(2M) {
 hot_code_start = .;
 *libc.a:*(.text .text.*)
+*libstd-*(.text .text.*)
+*libcore-*(.text .text.*)
+*liballoc-*(.text .text.*)
 /* Any compilation */
 *astro_float_num-*(
   .text._R*
@@ -133,6 +136,7 @@ hot_code_start = .;
   .text._ZN11rcc_codegen6select10remembered*
   .text._ZN11rcc_codegen6select3run*
   .text._ZN11rcc_codegen6select5graph*
+  .text._ZN11rcc_codegen6select5shape*
   .text._ZN11rcc_codegen6select6choose*
   .text._ZN11rcc_codegen6select8Selector*
   .text._ZN11rcc_codegen6select8branches*
@@ -144,7 +148,6 @@ hot_code_start = .;
   .text._ZN11rcc_codegen7rewrite3run*
   .text._ZN11rcc_codegen8allocate3run17h*
   .text._ZN11rcc_codegen8legalize3run*
-  .text._ZN11rcc_codegen8liveness7changes*
   .text._ZN11rcc_codegen8liveness8clobbers*
   .text._ZN11rcc_codegen8sections*
   .text._ZN11rcc_codegen8switches3run*
@@ -154,17 +157,20 @@ hot_code_start = .;
   .text._ZN11rcc_machine4insn*
   .text._ZN11rcc_machine5recog20Matcher$LT$S$C$F$GT$6switch17h*
   .text._ZN11rcc_machine5recog60_$LT$impl$u20$rcc_machine..target_machine..TargetMachine$GT$*
+  .text._ZN131_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..convert..From$LT$$RF$$u5b$$LT$A$u20$as$u20$smallvec..Array$GT$..Item$u5d$$GT$$GT$4from17h*
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   .text._ZN4core3ptr54drop_in_place$LT$rcc_codegen..notes..FunctionNotes$GT$*
   .text._ZN4core3ptr71drop_in_place$LT$core..option..Option$LT$rcc_asm..trace..Tracer$GT$$GT$*
   .text._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map17h*
   .text._ZN5alloc11collections5btree3map25IntoIter$LT$K$C$V$C$A$GT$*
   .text._ZN5alloc2rc*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN72_$LT$rcc_codegen..notes..FunctionNotes$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN7rcc_rtl*
   .text._ZN81_$LT$rcc_machine..target_machine..TargetMachine$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN83_$LT$rcc_codegen..select..graph..Graph$u20$as$u20$rcc_machine..subject..Subject$GT$*
+  .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$6insert17h*
   .text._ZN9hashbrown3raw13RawTableInner22fallible_with_capacity17h*
   .text.unlikely._ZN16cranelift_entity3map25SecondaryMap$LT$K$C$V$GT$20resize_for_index_mut17h*
   .text.unlikely._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
@@ -205,6 +211,7 @@ hot_code_start = .;
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$6read_c*
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$7compile*
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$8generate*
+  .text._ZN10rcc_driver7foreign12is_passed_on*
   .text._ZN10rcc_driver7options13response_file*
   .text._ZN10rcc_driver7options18parse_command_line*
   .text._ZN10rcc_driver7options4long*
@@ -231,7 +238,6 @@ hot_code_start = .;
   .text._ZN121_$LT$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LP$K$C$V$RP$$GT$$GT$6extend17h*
   .text._ZN132_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$$RF$T$C$core..slice..iter..Iter$LT$T$GT$$GT$$GT$*
   .text._ZN3std2io5Write*
-  .text._ZN3std6thread5local*
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   .text._ZN4core3ops8function6FnOnce9call_once17h*
   .text._ZN4core3ptr101drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$rcc_rtl..function..Function$GT$$GT$$GT$*
@@ -471,14 +477,15 @@ hot_code_start = .;
   .text._ZN11rcc_machine6target3Isa*
   .text._ZN11rcc_machine7pattern60_$LT$impl$u20$rcc_machine..target_machine..TargetMachine$GT$*
   .text._ZN11rcc_machine8register*
-  .text._ZN3std*
+  .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$*
   .text._ZN4core3str4iter*
   .text._ZN4core3str7pattern*
   .text._ZN5alloc*
   .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text.unlikely._ZN11rcc_machine*
-  .text.unlikely._ZN3std*
+  .text.unlikely._ZN3std4sync4once*
+  .text.unlikely._ZN3std4sync9once_lock17OnceLock$LT$T$GT$10initialize17h*
   .text.unlikely._ZN5alloc*
 )
 *rcc_meaning-*(
@@ -513,16 +520,17 @@ hot_code_start = .;
 *rcc_pipeline-*(
   .text._R*
   .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
-  .text._ZN116_$LT$core..iter..adapters..flatten..FlattenCompat$LT$I$C$U$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
-  .text._ZN12rcc_pipeline*
+  .text._ZN12rcc_pipeline10call_order12source_order*
+  .text._ZN12rcc_pipeline13wanted_passes*
+  .text._ZN12rcc_pipeline4Pass*
+  .text._ZN12rcc_pipeline6Runner*
+  .text._ZN12rcc_pipeline6divide28_$u7b$$u7b$closure$u7d$$u7d$*
+  .text._ZN12rcc_pipeline7compile*
+  .text._ZN12rcc_pipeline8observer*
   .text._ZN4core3ops8function6FnOnce9call_once*
-  .text._ZN4core3ptr107drop_in_place$LT$$LP$core..option..Option$LT$rcc_base..name..Name$GT$$C$rcc_codegen..context..Facts$RP$$GT$*
-  .text._ZN4core3ptr50drop_in_place$LT$rcc_meaning..select..Selector$GT$*
-  .text._ZN4core3ptr53drop_in_place$LT$rcc_pipeline..observer..Observer$GT$*
-  .text._ZN4core3ptr73drop_in_place$LT$alloc..boxed..Box$LT$rcc_rtl..function..Function$GT$$GT$*
+  .text._ZN4core3ptr*
   .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
-  .text.unlikely._ZN16cranelift_entity*
-  .text.unlikely._ZN5alloc*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
   .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
 )
 *rcc_preprocess-*(
@@ -612,7 +620,8 @@ hot_code_start = .;
   .text._ZN8smallvec17SmallVec$LT$A$GT$17insert_from_slice*
   .text._ZN8smallvec17SmallVec$LT$A$GT$8try_grow17h*
   .text._ZN9hashbrown3raw13RawTableInner*
-  .text.unlikely._ZN5alloc*
+  .text.unlikely._ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h*
+  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
   .text.unlikely._ZN7rcc_rtl*
   .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
 )
@@ -700,8 +709,7 @@ hot_code_start = .;
   .text._ZN11rcc_codegen8liveness*
   .text._ZN11rcc_codegen8switches*
   .text._ZN11rcc_machine10constraint60_$LT$impl$u20$rcc_machine..target_machine..TargetMachine$GT$6passes17h*
-  .text._ZN131_$LT$smallvec..SmallVec$LT$A$GT$$u20$as$u20$core..convert..From$LT$$RF$$u5b$$LT$A$u20$as$u20$smallvec..Array$GT$..Item$u5d$$GT$$GT$4from17h*
-  .text._ZN3std4sync*
+  .text._ZN3std4sync4once4Once15call_once_force28_$u7b$$u7b$closure$u7d$$u7d$17h*
   .text._ZN4core3ptr72drop_in_place$LT$alloc..collections..btree..set..BTreeSet$LT$u32$GT$$GT$*
   .text._ZN5alloc11collections5btree3map25BTreeMap$LT$K$C$V$C$A$GT$6insert17h*
   .text._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$16bulk_steal_right17h*
@@ -881,7 +889,7 @@ hot_code_start = .;
   .text._ZN4core6option*
   .text._ZN54_$LT$rcc_rtl..insn..Op$u20$as$u20$core..hash..Hash$GT$*
   .text._ZN5alloc11collections5btree4node29BalancingContext$LT$K$C$V$GT$15bulk_steal_left17h*
-  .text._ZN5alloc3vec*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$15append_elements*
   .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$*
   .text._ZN91_$LT$core..slice..iter..Iter$LT$T$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$3all*
   .text._ZN9hashbrown3raw13RawTableInner*
@@ -915,13 +923,15 @@ hot_code_start = .;
 *rcc_opt-*(
   .text._ZN*
   .text.unlikely._ZN120_$LT$std..collections..hash..set..HashSet$LT$T$C$S$GT$$u20$as$u20$core..iter..traits..collect..FromIterator$LT$T$GT$$GT$*
-  .text.unlikely._ZN16cranelift_entity*
+  .text.unlikely._ZN16cranelift_entity3map25SecondaryMap$LT$K$C$V$GT$20resize_for_index_mut17h*
   .text.unlikely._ZN3std*
   .text.unlikely._ZN4core*
   .text.unlikely._ZN8smallvec17SmallVec$LT$A$GT$21reserve_one_unchecked17h*
 )
 *rcc_pipeline-*(
+  .text._ZN12rcc_pipeline10call_order*
   .text._ZN9hashbrown3raw13RawTableInner17find_insert_index*
+  .text.unlikely._ZN*
 )
 *rcc_preprocess-*(
   .text._ZN14rcc_preprocess4text8unquoted*

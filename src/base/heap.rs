@@ -94,7 +94,13 @@ unsafe impl GlobalAlloc for Heap {
         if block.is_null() {
             return lists.cut(class);
         }
-        lists.free[class].set(unsafe { block.cast::<*mut u8>().read() });
+        let next = unsafe { block.cast::<*mut u8>().read() };
+        lists.free[class].set(next);
+        // A block that was freed long ago has left the cache. A prefetch never faults, not even at null.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch(next.cast(), std::arch::x86_64::_MM_HINT_T0)
+        };
         block
     }
 

@@ -13,7 +13,7 @@ use bitvec::prelude::bitvec;
 use cranelift_entity::SecondaryMap;
 use rcc_base::Arrange;
 use rcc_rtl::analysis::ControlFlow;
-use rcc_rtl::{Block, Function, Op, Slot, SlotKind, Value, ValueKind};
+use rcc_rtl::{Block, Function, Insn, Op, Slot, SlotKind, Value, ValueKind};
 
 use crate::Context;
 
@@ -21,17 +21,7 @@ use crate::Context;
 const SHARING_BUDGET: usize = 4_000_000;
 
 pub fn run(function: &mut Function, context: &mut Context) {
-    let is_used = used_slots(function);
-    let (mut marks, mut asms) = (Vec::new(), Vec::new());
-    for &block in &function.layout {
-        for &insn in &function[block].insns {
-            match function[insn].op {
-                Op::LifetimeStart(slot) | Op::LifetimeEnd(slot) => marks.push((block, slot)),
-                Op::Asm(_) => asms.push(insn),
-                _ => {}
-            }
-        }
-    }
+    let Survey { is_used, mut marks, asms } = survey(function);
     let is_local = |&slot: &Slot| function[slot].kind == SlotKind::Local;
     let mut locals: Vec<Slot> = function.slots.keys().filter(is_local).filter(|&slot| is_used[slot]).collect();
     locals.arrange_by_key(|&slot| (function[slot].risk, function[slot].size));
@@ -55,12 +45,15 @@ pub fn run(function: &mut Function, context: &mut Context) {
     }
 }
 
-/// The slots whose addresses are operands.
-pub(crate) fn used_slots(function: &Function) -> SecondaryMap<Slot, bool> {
-    let mut is_used = rcc_rtl::side_table(function.slots.len());
-    if function.slots.is_empty() {
-        return is_used;
-    }
+struct Survey {
+    is_used: SecondaryMap<Slot, bool>,
+    /// The starts and ends of lives.
+    marks: Vec<(Block, Slot)>,
+    asms: Vec<Insn>,
+}
+
+fn survey(function: &Function) -> Survey {
+    let (mut is_used, mut marks, mut asms) = (rcc_rtl::side_table(function.slots.len()), Vec::new(), Vec::new());
     let mut note = |value: &Value| {
         if let ValueKind::Frame(slot, _) = function.kind(*value) {
             is_used[slot] = true;
@@ -68,9 +61,21 @@ pub(crate) fn used_slots(function: &Function) -> SecondaryMap<Slot, bool> {
     };
     for &block in &function.layout {
         function[block].edges.iter().flat_map(|edge| &edge.arguments).for_each(&mut note);
-        function[block].insns.iter().flat_map(|&insn| function[insn].arguments()).for_each(&mut note);
+        for &insn in &function[block].insns {
+            function[insn].arguments().iter().for_each(&mut note);
+            match function[insn].op {
+                Op::LifetimeStart(slot) | Op::LifetimeEnd(slot) => marks.push((block, slot)),
+                Op::Asm(_) => asms.push(insn),
+                _ => {}
+            }
+        }
     }
-    is_used
+    Survey { is_used, marks, asms }
+}
+
+/// The slots whose addresses are operands.
+pub(crate) fn used_slots(function: &Function) -> SecondaryMap<Slot, bool> {
+    survey(function).is_used
 }
 
 /// Gives each slot that has no host its own bytes in a new area, and each other its host's.

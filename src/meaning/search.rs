@@ -8,9 +8,10 @@
 use std::cell::{LazyCell, OnceCell};
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use rcc_base::Arrange;
 use rcc_machine::{Code, Mode, SIMPLE_COST, TargetMachine};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::catalogue::{Instruction, Output, Place, double_word};
@@ -125,7 +126,8 @@ pub struct Taker {
 pub struct Searcher {
     pub instructions: Vec<Instruction>,
     settings: FxHashMap<(SmallVec<[Domain; 4]>, Family), Setting>,
-    answers: FxHashMap<Question, Rc<[Match]>>,
+    /// This map keeps the hashes, which are dear to work out again when it grows.
+    answers: IndexMap<Question, Rc<[Match]>, FxBuildHasher>,
     /// For each goal, whether vendors' instructions are left out, and whether held registers may be used.
     pub takers: FxHashMap<(Goal, bool, bool), Rc<[Taker]>>,
     values: Vec<u128>,
@@ -276,7 +278,7 @@ impl Searcher {
             has_many_combinations,
             instructions,
             settings: FxHashMap::default(),
-            answers: FxHashMap::default(),
+            answers: IndexMap::default(),
             takers: FxHashMap::default(),
             values: Vec::new(),
         }

@@ -139,8 +139,8 @@ macro_rules! translation_unit {
 // An arena starts with room for what a small file and the standard headers put there.
 translation_unit! {
     arenas {
-        expressions: ExpressionId => Expression, 4096;
-        statements: StatementId => Statement, 1024;
+        expressions: ExpressionId => Expression, 16384;
+        statements: StatementId => Statement, 4096;
         objects: ObjectId => Object, 2048;
         functions: FunctionId => Function, 1024;
         strings: StringId => StringLiteral, 0;

@@ -85,12 +85,10 @@ pub fn decide(
     let reader = Reader::new(function, context, &flow, &loops);
     let regions = regions::find(&reader, &dominators, &uses);
     let facts = LazyCell::new(|| Facts::analyze(function, context, &flow, &dominators));
-    // Nothing can be known of what is loaded whole, and many functions ask about nothing else.
-    let is_loaded_whole = |value: Value| {
-        function.definition(value).is_some_and(|data| data.op == Op::Load && data.access.mode == function.mode(value))
-    };
+    // Many functions ask only about what they load or are given, and then need no analysis.
+    let known = |value: Value| Facts::of_source(function, value).unwrap_or_else(|| facts.of(function, value));
     let domain = |value: Value| match function.mode(value) {
-        mode if is_tracked(mode) && !is_loaded_whole(value) => Domain::of(mode, facts.of(function, value)),
+        mode if is_tracked(mode) => Domain::of(mode, known(value)),
         mode => Domain::whole(mode),
     };
     let cutter = Cutter::new(&reader, &regions, &uses, Estimator::new(function, context, &loops));

@@ -7,7 +7,7 @@
 use cranelift_entity::EntityRef;
 use rcc_machine::{Code, Mode};
 use rcc_rtl::analysis::{ControlFlow, Dominators, Predecessor};
-use rcc_rtl::{Block, Context, Function, Insn, Op, Passed, SymbolKind, Value, ValueKind};
+use rcc_rtl::{Block, Context, Function, Insn, InsnData, Op, Passed, SymbolKind, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
 use super::{Known, Orderings, is_tracked};
@@ -146,14 +146,24 @@ impl<'a> Facts<'a> {
             }
             let known = match data.op {
                 Op::Pure(code) => self.of_operation(function, code, mode, data.arguments(), data.no_signed_wrap),
-                Op::Load | Op::Atomic(_) | Op::CompareAndSwap => {
-                    Known::extended(mode, data.access.mode.bits(), data.access.signed)
+                _ => {
+                    let Some(known) = of_impure(function, data, index) else { continue };
+                    known
                 }
-                Op::Call(call) => of_passed(function[call].signature.results[index]),
-                Op::IsConstant => Known::range(mode, 0, 1),
-                _ => continue,
             };
             self.set(result, known);
+        }
+    }
+
+    /// What an analysis would find of a value of mode SI or DI, if that depends on no other value.
+    pub fn of_source(function: &Function, value: Value) -> Option<Known> {
+        let position = |values: &[Value]| values.iter().position(|&other| other == value);
+        match function.kind(value) {
+            ValueKind::Parameter(block) if block == function.entry() => {
+                Some(of_passed(function.signature.parameters[position(&function[block].parameters)?]))
+            }
+            ValueKind::Result(insn) => of_impure(function, &function[insn], position(function[insn].results())?),
+            _ => None,
         }
     }
 
@@ -298,6 +308,20 @@ impl<'a> Facts<'a> {
             _ => return,
         };
         self.narrow(function, first, implied, depth - 1);
+    }
+}
+
+/// What is known of a result of an insn that is no pure operation.
+#[inline]
+fn of_impure(function: &Function, data: &InsnData, index: usize) -> Option<Known> {
+    let mode = function.mode(data.operands[index]);
+    match data.op {
+        Op::Load | Op::Atomic(_) | Op::CompareAndSwap => {
+            Some(Known::extended(mode, data.access.mode.bits(), data.access.signed))
+        }
+        Op::Call(call) => Some(of_passed(function[call].signature.results[index])),
+        Op::IsConstant => Some(Known::range(mode, 0, 1)),
+        _ => None,
     }
 }
 

@@ -31,7 +31,7 @@ const MOST_INSNS: usize = 8_000_000;
 /// What the inliner keeps from function to function.
 pub struct Inliner {
     summaries: Summaries,
-    is_any_required: bool,
+    pub is_any_required: bool,
 }
 
 impl Inliner {

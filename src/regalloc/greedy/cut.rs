@@ -5,6 +5,8 @@
 //! ones: whatever a node with something left over can still reach is inside. Of equally good choices that is the smallest.
 
 const NONE: u32 = u32::MAX;
+/// Later than any search, so that none enters a node that has been decided.
+const INSIDE: u32 = u32::MAX;
 /// The steps that one cut may take, for each node and arc and in any case. After that it settles for a fair answer.
 const STEPS_PER_ITEM: u64 = 50;
 const STEPS: u64 = 20_000;
@@ -13,10 +15,9 @@ const STEPS: u64 = 20_000;
 struct Node {
     bias: f32,
     first_arc: u32,
-    /// The search that last reached it, and the arc by which it did.
+    /// The search that last reached it, or [`INSIDE`], and the arc by which it did.
     search: u32,
     parent_arc: u32,
-    is_inside: bool,
 }
 
 /// An arc's reverse has the number that differs in the lowest bit.
@@ -31,7 +32,8 @@ struct Arc {
 pub struct Network {
     nodes: Vec<Node>,
     arcs: Vec<Arc>,
-    queue: Vec<u32>,
+    /// The nodes that a search has reached, with the arcs that led to them. It has room for all, and for one more.
+    queue: Vec<(u32, u32)>,
     searches: u32,
     arcs_scanned: u64,
     /// What is left of the positive biases, which no choice gains more than.
@@ -49,7 +51,7 @@ impl Network {
 
     #[inline]
     pub fn add_node(&mut self, bias: f32) -> u32 {
-        self.nodes.push(Node { bias, first_arc: NONE, search: 0, parent_arc: NONE, is_inside: false });
+        self.nodes.push(Node { bias, first_arc: NONE, search: 0, parent_arc: NONE });
         self.nodes.len() as u32 - 1
     }
 
@@ -69,7 +71,7 @@ impl Network {
 
     #[inline]
     pub fn is_inside(&self, node: u32) -> bool {
-        self.nodes[node as usize].is_inside
+        self.nodes[node as usize].search == INSIDE
     }
 
     /// Decides every node, and returns the net gain. It gives up, and returns less than `least`, once that is out of reach.
@@ -78,17 +80,16 @@ impl Network {
         self.work += self.nodes.len() as u64;
         let limit =
             self.work + self.arcs_scanned + STEPS + STEPS_PER_ITEM * (self.nodes.len() + self.arcs.len()) as u64;
+        self.queue.resize(self.nodes.len() + 1, (0, NONE));
         let mut gain = 0.0;
         for source in 0..self.nodes.len() {
-            while self.nodes[source].bias > 0.0 && !self.nodes[source].is_inside {
+            while self.nodes[source].bias > 0.0 && !self.is_inside(source as u32) {
                 if self.surplus < least.into() {
                     return f32::NEG_INFINITY;
                 } else if self.work + self.arcs_scanned > limit {
                     return self.settle();
-                } else if !self.drain(source as u32) {
-                    // Nothing that it reaches can take any flow, now or later.
-                    self.queue.iter().for_each(|&node| self.nodes[node as usize].is_inside = true);
                 }
+                self.drain(source as u32);
             }
             gain += self.nodes[source].bias.max(0.0);
         }
@@ -97,20 +98,22 @@ impl Network {
 
     /// Takes in the nodes that still have something left over, and no others. Returns the net gain of that.
     fn settle(&mut self) -> f32 {
-        self.nodes.iter_mut().for_each(|node| node.is_inside |= node.bias > 0.0);
+        self.nodes.iter_mut().filter(|node| node.bias > 0.0).for_each(|node| node.search = INSIDE);
         let is_cut = |&arc: &usize| self.is_inside(self.arcs[arc ^ 1].head) && !self.is_inside(self.arcs[arc].head);
         let loss: f32 = (0..self.arcs.len()).filter(is_cut).map(|arc| self.arcs[arc].capacity).sum();
         self.nodes.iter().map(|node| node.bias.max(0.0)).sum::<f32>() - loss
     }
 
-    /// Searches outwards from `source`, feeding each negative node that it meets. Returns whether there was one.
-    fn drain(&mut self, source: u32) -> bool {
+    /// Searches outwards from `source`, feeding each negative node that it meets. If there is none, all that it reaches is
+    /// inside, since that can take no flow now or later.
+    fn drain(&mut self, source: u32) {
         self.searches += 1;
         self.nodes[source as usize].search = self.searches;
-        self.queue.clear();
-        self.queue.push(source);
-        let (mut next, mut has_found) = (0, false);
-        while let Some(&node) = self.queue.get(next) {
+        self.queue[0] = (source, NONE);
+        let (mut next, mut end, mut has_found) = (0, 1, false);
+        while next < end {
+            let (node, parent_arc) = self.queue[next];
+            self.nodes[node as usize].parent_arc = parent_arc;
             next += 1;
             if self.nodes[node as usize].bias < 0.0 {
                 has_found = true;
@@ -121,20 +124,24 @@ impl Network {
                     continue;
                 }
             }
-            let (mut number, search, mut scanned) = (self.nodes[node as usize].first_arc, self.searches, 0);
+            let (nodes, queue, search) = (&mut self.nodes[..], &mut self.queue[..], self.searches);
+            let (mut number, mut scanned) = (nodes[node as usize].first_arc, 0);
             while let Some(&Arc { head, next, capacity }) = self.arcs.get(number as usize) {
-                let reached = &mut self.nodes[head as usize];
-                if (capacity > 0.0) & (reached.search != search) & !reached.is_inside {
-                    (reached.search, reached.parent_arc) = (search, number);
-                    self.queue.push(head);
-                }
+                // No processor can guess whether the head is new, so nothing branches on that.
+                let latest = &mut nodes[head as usize].search;
+                let is_new = (capacity > 0.0) & (*latest < search);
+                *latest = std::hint::select_unpredictable(is_new, search, *latest);
+                queue[end] = (head, number);
+                end += usize::from(is_new);
                 number = next;
                 scanned += 1;
             }
             self.arcs_scanned += scanned;
         }
         self.work += next as u64;
-        has_found
+        if !has_found {
+            self.queue[..end].iter().for_each(|&(node, _)| self.nodes[node as usize].search = INSIDE);
+        }
     }
 
     fn augment(&mut self, source: u32, sink: u32) {

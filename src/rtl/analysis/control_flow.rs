@@ -30,7 +30,7 @@ pub struct ControlFlow {
     positions: Vec<u32>,
     starts: Vec<u32>,
     predecessors: Vec<Predecessor>,
-    /// For each block in order, the number of its edges and then their targets.
+    /// For each block in preorder, the number of its edges and then their targets.
     edges: Vec<u32>,
     pub(super) dominators: OnceCell<Rc<Dominators>>,
     pub(super) loops: OnceCell<Rc<Loops>>,
@@ -47,7 +47,7 @@ impl ControlFlow {
         let mut kept = self.edges.iter();
         self.positions.len() == function.blocks.len()
             && self.order[0] == function.entry()
-            && self.order.iter().all(|&block| {
+            && self.preorder.iter().all(|&(block, _)| {
                 let edges = &function[block].edges;
                 kept.next() == Some(&(edges.len() as u32))
                     && edges.iter().zip(&mut kept).all(|(edge, &target)| edge.target.as_u32() == target)
@@ -60,25 +60,32 @@ impl ControlFlow {
         let mut starts = vec![0; count + 1];
         let mut order = Vec::with_capacity(function.layout.len());
         let mut preorder = Vec::with_capacity(function.layout.len());
-        let entry = function.entry();
-        preorder.push((entry, 0));
-        positions[entry.index()] = 0;
-        // Edges are taken last first, which leaves the first edge's target earliest in the order.
+        // The search works on its own copy of the edges, which is compact. Each block is kept with the range of its targets.
+        let mut edges = Vec::with_capacity(3 * function.layout.len());
+        let mut targets_of = vec![(0, 0); count];
         let mut stack = Vec::with_capacity(function.layout.len());
-        stack.push((entry, 0, function[entry].edges.len()));
-        while let Some((block, number, remaining)) = stack.last_mut() {
-            if *remaining == 0 {
-                order.push(*block);
-                stack.pop();
-                continue;
-            }
-            *remaining -= 1;
-            let target = function[*block].edges[*remaining].target;
-            starts[target.index()] += 1;
-            if positions[target.index()] == UNREACHED {
-                positions[target.index()] = 0;
-                preorder.push((target, *number));
-                stack.push((target, preorder.len() as u32 - 1, function[target].edges.len()));
+        let mut entered = Some((function.entry(), 0));
+        while let Some((block, parent)) = entered.take() {
+            let own = &function[block].edges;
+            edges.push(own.len() as u32);
+            let start = edges.len() as u32;
+            own.iter().for_each(|edge| edges.push(edge.target.as_u32()));
+            targets_of[block.index()] = (start, edges.len() as u32);
+            positions[block.index()] = 0;
+            stack.push((block, preorder.len() as u32, start..edges.len() as u32));
+            preorder.push((block, parent));
+            while let Some((block, number, remaining)) = stack.last_mut() {
+                // Edges are taken last first, which leaves the first edge's target earliest in the order.
+                let Some(target) = remaining.next_back().map(|edge| edges[edge as usize] as usize) else {
+                    order.push(*block);
+                    stack.pop();
+                    continue;
+                };
+                starts[target] += 1;
+                if positions[target] == UNREACHED {
+                    entered = Some((Block::new(target), *number));
+                    break;
+                }
             }
         }
         order.reverse();
@@ -92,16 +99,12 @@ impl ControlFlow {
         let mut predecessors = vec![Predecessor::default(); total as usize];
         for (position, &block) in order.iter().enumerate().rev() {
             positions[block.index()] = position as u32;
-            for (edge, data) in function[block].edges.iter().enumerate().rev() {
-                let start = &mut starts[data.target.index()];
+            let (first, end) = targets_of[block.index()];
+            for edge in (first..end).rev() {
+                let start = &mut starts[edges[edge as usize] as usize];
                 *start -= 1;
-                predecessors[*start as usize] = Predecessor { block, edge: edge as u32 };
+                predecessors[*start as usize] = Predecessor { block, edge: edge - first };
             }
-        }
-        let mut edges = Vec::with_capacity(order.len() + predecessors.len());
-        for own in order.iter().map(|&block| &function[block].edges) {
-            edges.push(own.len() as u32);
-            edges.extend(own.iter().map(|edge| edge.target.as_u32()));
         }
         let (dominators, loops) = Default::default();
         ControlFlow { order, preorder, positions, starts, predecessors, edges, dominators, loops }

@@ -9,6 +9,9 @@ use super::{ControlFlow, Dominators};
 use crate::Block;
 
 /// Inner loops have lower numbers than the loops around them.
+/// Most loops have no more.
+const USUAL_BLOCKS: usize = 16;
+
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Loop(u32);
 entity_impl!(Loop, "loop");
@@ -37,7 +40,7 @@ impl Loops {
 
     fn new(flow: &ControlFlow, dominators: &Dominators) -> Loops {
         let mut forest = Loops { loops: PrimaryMap::new(), innermost: crate::side_table(flow.block_count()) };
-        let mut pending = Vec::new();
+        let mut pending = Vec::with_capacity(USUAL_BLOCKS);
         for &header in flow.order.iter().rev() {
             let sources = flow.predecessors(header).iter().map(|predecessor| predecessor.block);
             pending.extend(sources.filter(|&latch| dominators.dominates(header, latch)));
@@ -60,7 +63,8 @@ impl Loops {
 
     /// Walks back from the latches in `pending`, adopting the loops that it meets.
     fn discover(&mut self, flow: &ControlFlow, header: Block, pending: &mut Vec<Block>) {
-        let id = self.loops.push(LoopData { header, parent: None, depth: 0, is_innermost: true, blocks: Vec::new() });
+        let blocks = Vec::with_capacity(USUAL_BLOCKS);
+        let id = self.loops.push(LoopData { header, parent: None, depth: 0, is_innermost: true, blocks });
         self.innermost[header] = id.into();
         while let Some(mut block) = pending.pop() {
             if let Some(mut inner) = self.loop_of(block) {
@@ -76,7 +80,7 @@ impl Loops {
             } else {
                 self.innermost[block] = id.into();
             }
-            pending.extend(flow.predecessors(block).iter().map(|predecessor| predecessor.block));
+            flow.predecessors(block).iter().for_each(|predecessor| pending.push(predecessor.block));
         }
     }
 
