@@ -260,7 +260,8 @@ impl<'a> Generator<'a> {
 
     pub fn origin(&mut self, location: Location) -> Origin {
         let position = self.diagnostics.sources().position(location);
-        Origin { file: self.text(position.map_or("", |at| at.file.as_str())), line: position.map_or(0, |at| at.line) }
+        let (file, line) = position.map_or(("", 0), |at| (at.file.as_str(), at.line));
+        Origin { file: self.text(file), line, is_built_in: self.inherited_patterns == 0 }
     }
 
     pub fn guard(&mut self, test: Id<Expression>) -> Id<Guard> {

@@ -87,6 +87,7 @@ impl Lists {
 // pointer. The lists need no destructor, so they can be reached for as long as their thread runs.
 #[allow(unsafe_code)]
 unsafe impl GlobalAlloc for Heap {
+    #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(class) = class_of(layout.size(), layout.align()) else { return unsafe { System.alloc(layout) } };
         let lists = lists();
@@ -104,6 +105,7 @@ unsafe impl GlobalAlloc for Heap {
         block
     }
 
+    #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match class_of(layout.size(), layout.align()) {
             Some(class) => unsafe { block.cast::<*mut u8>().write(lists().free[class].replace(block)) },
@@ -111,6 +113,7 @@ unsafe impl GlobalAlloc for Heap {
         }
     }
 
+    #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         if class_of(layout.size(), layout.align()).is_none() {
             return unsafe { System.alloc_zeroed(layout) };
@@ -122,6 +125,7 @@ unsafe impl GlobalAlloc for Heap {
         block
     }
 
+    #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match [layout.size(), size].map(|size| class_of(size, layout.align())) {
             [None, None] => unsafe { System.realloc(block, layout, size) },

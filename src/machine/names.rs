@@ -8,6 +8,8 @@ plain! {
     pub struct Origin {
         pub file: Text,
         pub line: u32,
+        /// It is part of the description that rcc was built with.
+        pub is_built_in: bool,
     }
 
     /// From `define_constants` or `define_c_enum`.

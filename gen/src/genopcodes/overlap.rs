@@ -62,7 +62,7 @@ fn overlap(machine: &TargetMachine<'_>, first: &Opcode, second: &Opcode) -> bool
     // A user's file may have described a standard instruction before rcc did.
     let is_restated = machine[first.mnemonic] == machine[second.mnemonic]
         && (first.bits, first.mask) == (second.bits, second.mask)
-        && machine[second.origin.file].starts_with("md/opcodes/");
+        && second.origin.is_built_in;
     first.size == second.size
         && !is_restated
         && (first.bits ^ second.bits) & first.mask & second.mask == 0

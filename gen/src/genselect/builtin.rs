@@ -48,7 +48,7 @@ pub fn define(
     if let Some(old) = machine.find::<DescribedBuiltin>(name)
         && machine[old].opcode != subject.opcode
         && choice.is_none()
-        && !machine[machine[machine[old].opcode].origin.file].starts_with("md/opcodes/")
+        && !machine[machine[old].opcode].origin.is_built_in
     {
         return Err(generator.duplicate("builtin", prototype, name, Some(machine[machine[old].opcode].origin)));
     }

@@ -156,7 +156,10 @@ impl Checker<'_> {
         }
         let is_narrower = narrow.width < format.width && (format.is_signed || !narrow.is_signed);
         // As in GCC, a signed value that is widened to an unsigned type is left to -Wsign-compare.
-        let is_unsigned_with_zero = !format.is_signed && narrow.width >= format.width && number == 0;
+        let uncast =
+            if let ExpressionKind::Convert(inner) = self.kind_of(source) { self.narrowest(inner) } else { None };
+        let is_widened = narrow.width < format.width || uncast.is_some_and(|(_, own)| own.width < format.width);
+        let is_unsigned_with_zero = !format.is_signed && !is_widened && number == 0;
         let message = match comparison {
             Comparison::GreaterEqual if is_unsigned_with_zero => {
                 "comparison of unsigned expression in '>= 0' is always true".to_owned()
