@@ -93,7 +93,6 @@ hot_code_start = .;
   .text._ZN59_$LT$rcc_base..name..Name$u20$as$u20$core..fmt..Display$GT$*
   .text._ZN5alloc2rc15Rc$LT$T$C$A$GT$9drop_slow17h*
   .text._ZN6memchr*
-  .text._ZN73_$LT$rcc_base..heap..Heap$u20$as$u20$core..alloc..global..GlobalAlloc$GT$*
   .text._ZN74_$LT$rcc_base..policy..WarningPolicy$u20$as$u20$core..default..Default$GT$*
   .text._ZN8rcc_base11diagnostics11Diagnostics11take_output*
   .text._ZN8rcc_base11diagnostics11Diagnostics12is_requested*
@@ -199,11 +198,9 @@ hot_code_start = .;
   .text._ZN10rcc_driver3run*
   .text._ZN10rcc_driver4heap*
   .text._ZN10rcc_driver4main*
-  .text._ZN10rcc_driver5flush*
   .text._ZN10rcc_driver5input*
   .text._ZN10rcc_driver6output12is_same_file*
   .text._ZN10rcc_driver6output5write*
-  .text._ZN10rcc_driver6output7discard*
   .text._ZN10rcc_driver6report*
   .text._ZN10rcc_driver6system57_$LT$impl$u20$rcc_driver..options..settings..Settings$GT$*
   .text._ZN10rcc_driver6target*
@@ -211,10 +208,8 @@ hot_code_start = .;
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$6read_c*
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$7compile*
   .text._ZN10rcc_driver7compile52_$LT$impl$u20$rcc_driver..invocation..Invocation$GT$8generate*
-  .text._ZN10rcc_driver7foreign12is_passed_on*
   .text._ZN10rcc_driver7options13response_file*
   .text._ZN10rcc_driver7options18parse_command_line*
-  .text._ZN10rcc_driver7options4long*
   .text._ZN10rcc_driver7options57_$LT$impl$u20$rcc_driver..options..settings..Settings$GT$*
   .text._ZN10rcc_driver7options5Value6choice17h*
   .text._ZN10rcc_driver7options5Value6string*
@@ -236,8 +231,9 @@ hot_code_start = .;
   .text._ZN10rcc_driver9toolchain9Toolchain4find*
   .text._ZN111_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter_nested..SpecFromIterNested$LT$T$C$I$GT$$GT$9from_iter17h*
   .text._ZN121_$LT$hashbrown..map..HashMap$LT$K$C$V$C$S$C$A$GT$$u20$as$u20$core..iter..traits..collect..Extend$LT$$LP$K$C$V$RP$$GT$$GT$6extend17h*
-  .text._ZN132_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$$RF$T$C$core..slice..iter..Iter$LT$T$GT$$GT$$GT$*
+  .text._ZN142_$LT$alloc..vec..Vec$LT$T$C$A1$GT$$u20$as$u20$alloc..vec..spec_extend..SpecExtend$LT$T$C$alloc..vec..into_iter..IntoIter$LT$T$C$A2$GT$$GT$$GT$11spec_extend17h*
   .text._ZN3std2io5Write*
+  .text._ZN3std6thread5local*
   .text._ZN44_$LT$$RF$T$u20$as$u20$core..fmt..Display$GT$3fmt17h*
   .text._ZN4core3ops8function6FnOnce9call_once17h*
   .text._ZN4core3ptr101drop_in_place$LT$core..option..Option$LT$alloc..boxed..Box$LT$rcc_rtl..function..Function$GT$$GT$$GT$*
@@ -257,6 +253,7 @@ hot_code_start = .;
   .text._ZN4core3ptr63drop_in_place$LT$rcc_preprocess..preprocessor..Preprocessor$GT$*
   .text._ZN4core3ptr65drop_in_place$LT$rcc_driver..options..settings..TargetOptions$GT$*
   .text._ZN4core3ptr76drop_in_place$LT$alloc..borrow..Cow$LT$rcc_machine..machine..Machine$GT$$GT$*
+  .text._ZN4core3ptr81drop_in_place$LT$indexmap..inner..Core$LT$rcc_base..name..Name$C$$LP$$RP$$GT$$GT$*
   .text._ZN4core3ptr84drop_in_place$LT$core..option..Option$LT$rcc_lower..coverage..files..Profile$GT$$GT$*
   .text._ZN4core3str4iter22SplitInternal$LT$P$GT$14next_inclusive*
   .text._ZN4core3str7pattern*
@@ -266,6 +263,7 @@ hot_code_start = .;
   .text._ZN4core5array40_$LT$impl$u20$$u5b$T$u3b$$u20$N$u5d$$GT$7try_map17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$14extend_trusted17h*
   .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$6retain17h*
+  .text._ZN5alloc3vec16Vec$LT$T$C$A$GT$9shrink_to*
   .text._ZN61_$LT$$u5b$V$u5d$$u20$as$u20$alloc..slice..Concat$LT$T$GT$$GT$6concat17h*
   .text._ZN62_$LT$T$u20$as$u20$alloc..vec..spec_from_elem..SpecFromElem$GT$*
   .text._ZN62_$LT$rcc_rtl..abi..Signature$u20$as$u20$core..clone..Clone$GT$*
@@ -278,12 +276,15 @@ hot_code_start = .;
   .text._ZN70_$LT$alloc..vec..Vec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN71_$LT$core..hash..sip..Hasher$LT$S$GT$$u20$as$u20$core..hash..Hasher$GT$*
   .text._ZN71_$LT$rcc_preprocess..options..Options$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN77_$LT$alloc..raw_vec..RawVec$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN78_$LT$rcc_driver..options..settings..Settings$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN79_$LT$alloc..vec..drain..Drain$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
   .text._ZN79_$LT$hashbrown..raw..RawTable$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN80_$LT$rcc_asm..object_writer..ObjectWriter$u20$as$u20$rcc_asm..stream..Stream$GT$*
   .text._ZN81_$LT$alloc..vec..splice..Splice$LT$I$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$*
   .text._ZN81_$LT$rcc_machine..target_machine..TargetMachine$u20$as$u20$core..clone..Clone$GT$*
   .text._ZN83_$LT$rcc_driver..options..settings..TargetOptions$u20$as$u20$core..clone..Clone$GT$*
+  .text._ZN86_$LT$alloc..vec..into_iter..IntoIter$LT$T$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN98_$LT$alloc..vec..Vec$LT$T$GT$$u20$as$u20$alloc..vec..spec_from_iter..SpecFromIter$LT$T$C$I$GT$$GT$9from_iter17h*
   .text._ZN99_$LT$alloc..collections..btree..map..BTreeMap$LT$K$C$V$C$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17h*
   .text._ZN9hashbrown3map28HashMap$LT$K$C$V$C$S$C$A$GT$12contains_key17h*
@@ -520,17 +521,12 @@ hot_code_start = .;
 *rcc_pipeline-*(
   .text._R*
   .text._ZN108_$LT$core..iter..adapters..filter..Filter$LT$I$C$P$GT$$u20$as$u20$core..iter..traits..iterator..Iterator$GT$*
-  .text._ZN12rcc_pipeline10call_order12source_order*
-  .text._ZN12rcc_pipeline13wanted_passes*
-  .text._ZN12rcc_pipeline4Pass*
-  .text._ZN12rcc_pipeline6Runner*
-  .text._ZN12rcc_pipeline6divide28_$u7b$$u7b$closure$u7d$$u7d$*
-  .text._ZN12rcc_pipeline7compile*
-  .text._ZN12rcc_pipeline8observer*
+  .text._ZN12rcc_pipeline*
   .text._ZN4core3ops8function6FnOnce9call_once*
   .text._ZN4core3ptr*
   .text._ZN67_$LT$$u5b$T$u5d$$u20$as$u20$rcc_base..arrange..Arrange$LT$T$GT$$GT$10arrange_by28_$u7b$$u7b$closure$u7d$$u7d$17h*
-  .text.unlikely._ZN5alloc7raw_vec20RawVecInner$LT$A$GT$*
+  .text.unlikely._ZN16cranelift_entity*
+  .text.unlikely._ZN5alloc*
   .text.unlikely._ZN9hashbrown3raw21RawTable$LT$T$C$A$GT$14reserve_rehash17h*
 )
 *rcc_preprocess-*(
@@ -929,9 +925,7 @@ hot_code_start = .;
   .text.unlikely._ZN8smallvec17SmallVec$LT$A$GT$21reserve_one_unchecked17h*
 )
 *rcc_pipeline-*(
-  .text._ZN12rcc_pipeline10call_order*
   .text._ZN9hashbrown3raw13RawTableInner17find_insert_index*
-  .text.unlikely._ZN*
 )
 *rcc_preprocess-*(
   .text._ZN14rcc_preprocess4text8unquoted*

@@ -210,19 +210,19 @@ impl<'s> Runner<'s> {
 
     fn run_group(&mut self, group: &[&Pass], context: &mut Context, watcher: Watcher) {
         let writes_out = self.stream.is_some() && group.iter().any(|pass| matches!(pass.action, Action::Output(_)));
-        let keeps_order = if writes_out { context.keeps_order() } else { self.has_nothing_to_inline(group) };
-        let order = if keeps_order { call_order::source_order } else { call_order::callees_first };
-        for symbol in order(context.module) {
+        let order = match group {
+            _ if writes_out && context.keeps_order() => call_order::source_order(context.module),
+            // Without optimization, a function waits for its callees only if it must inline some.
+            [Pass { when: When::Required, action: Action::Inlining(_), .. }] => {
+                call_order::callees_first_where(context.module, &|it| self.inliner.may_be_required(it, context.module))
+            }
+            _ => call_order::callees_first(context.module),
+        };
+        for symbol in order {
             let Some(mut function) = context.module[symbol].function.take() else { continue };
             self.run_on_function(group, &mut function, context, watcher);
             context.module[symbol].function = (!writes_out).then_some(function);
         }
-    }
-
-    /// Whether the group only inlines what it must, as it does without optimization, and no function asks for that.
-    fn has_nothing_to_inline(&self, group: &[&Pass]) -> bool {
-        !self.inliner.is_any_required
-            && matches!(group, [Pass { when: When::Required, action: Action::Inlining(_), .. }])
     }
 
     fn run_on_function(&mut self, group: &[&Pass], function: &mut Function, context: &mut Context, watcher: Watcher) {

@@ -303,6 +303,13 @@ impl Function {
         self.intern(ValueKind::Symbol(symbol, self.word_mode.wrap(offset)), self.word_mode)
     }
 
+    /// Every symbol whose address has ever been made a value, in no fixed order. It is much quicker than reading the insns.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol> + '_ {
+        self.interned
+            .keys()
+            .filter_map(|key| if let ValueKind::Symbol(symbol, _) = key.0 { Some(symbol) } else { None })
+    }
+
     pub fn frame_address(&mut self, slot: Slot, offset: i64) -> Value {
         self.intern(ValueKind::Frame(slot, self.word_mode.wrap(offset)), self.word_mode)
     }

@@ -17,9 +17,10 @@ pub fn check_overlaps(machine: &TargetMachine<'_>, description: &Description, di
         .filter(|opcode| opcode.kind == OpcodeKind::Instruction && machine.holds(opcode.guard))
         .collect();
     for definition in description.definitions.iter().filter(|definition| definition.head() == "define_opcode") {
-        let line = diagnostics.sources().position(definition.location).map(|position| position.line);
+        let place = diagnostics.sources().position(definition.location).map(|at| (at.file.as_str(), at.line));
         let is_defined = |opcode: &&Opcode| {
-            Some(opcode.origin.line) == line && definition.definition_name() == Some(&machine[opcode.mnemonic])
+            Some((&machine[opcode.origin.file], opcode.origin.line)) == place
+                && definition.definition_name() == Some(&machine[opcode.mnemonic])
         };
         let Some(index) = enabled.iter().rposition(is_defined) else { continue };
         let opcode = enabled[index];

@@ -31,12 +31,17 @@ const MOST_INSNS: usize = 8_000_000;
 /// What the inliner keeps from function to function.
 pub struct Inliner {
     summaries: Summaries,
-    pub is_any_required: bool,
+    is_any_required: bool,
 }
 
 impl Inliner {
     pub fn new(module: &Module) -> Inliner {
         Inliner { summaries: Summaries::default(), is_any_required: is_any_required(module) }
+    }
+
+    /// Whether the function may have a call that must be inlined.
+    pub fn may_be_required(&self, function: &Function, module: &Module) -> bool {
+        self.is_any_required && names_required(function, module)
     }
 }
 
@@ -77,6 +82,11 @@ pub(crate) fn is_any_required(module: &Module) -> bool {
     module.symbols.values().any(|data| data.attributes.inlining == Inlining::Always)
 }
 
+/// Whether the function names one that must be inlined, or once did.
+pub(crate) fn names_required(function: &Function, module: &Module) -> bool {
+    function.symbols().any(|symbol| module[symbol].attributes.inlining == Inlining::Always)
+}
+
 /// Notes what the callers of a finished function need to know of it.
 pub fn summarize(function: &mut Function, context: &mut Context, inliner: &mut Inliner) {
     effects::infer(function, context);
@@ -85,7 +95,7 @@ pub fn summarize(function: &mut Function, context: &mut Context, inliner: &mut I
 
 /// Inlines the calls of `always_inline` functions that are left, and reports those that cannot be.
 pub fn run_required(function: &mut Function, context: &mut Context, inliner: &mut Inliner) {
-    if !inliner.is_any_required {
+    if !inliner.may_be_required(function, context.module) {
         return;
     }
     loop {

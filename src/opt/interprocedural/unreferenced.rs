@@ -5,6 +5,7 @@
 use rcc_rtl::{Binding, Context, Function, Inlining, Symbol, SymbolData, SymbolKind, Value, ValueKind};
 
 use super::{is_root, referenced_by_data};
+use crate::inline::{is_any_required, names_required};
 
 /// Keeps the bodies that are only for inlining, while they are called.
 pub fn run(context: &mut Context) {
@@ -26,8 +27,11 @@ pub fn run(context: &mut Context) {
     while let Some(symbol) = pending.pop() {
         if !std::mem::replace(&mut is_live[symbol], true) {
             pending.extend(referenced_by_data(module, symbol));
-            if let Some(function) = &module[symbol].function {
-                for_each_symbol(function, |target| pending.push(target));
+            match &module[symbol].function {
+                // Nothing was inlined here, so what it once named is hardly more than what it names now.
+                Some(function) if keeps_all && !names_required(function, module) => pending.extend(function.symbols()),
+                Some(function) => for_each_symbol(function, |target| pending.push(target)),
+                None => {}
             }
         }
     }
@@ -46,7 +50,7 @@ pub fn run(context: &mut Context) {
 
 /// As [`run`], once inlining is over: what is left of the calls of a body for inlining goes to the real function.
 pub fn run_after_inlining(context: &mut Context) {
-    if !context.options.is_optimizing() && !crate::inline::is_any_required(context.module) {
+    if !context.options.is_optimizing() && !is_any_required(context.module) {
         return;
     }
     for data in context.module.symbols.values_mut().filter(|data| data.attributes.inline_only) {
