@@ -91,14 +91,32 @@ impl Interner {
         let (stored, rest) = std::mem::take(&mut self.unused).split_at_mut(text.len());
         stored.copy_from_slice(text);
         self.unused = rest;
+        if self.table.len() == self.table.capacity() {
+            self.grow();
+        }
         let name = Name(self.texts.len() as u32);
         self.texts.push((key.head, stored));
+        self.enter(name, hash);
+        name
+    }
+
+    /// The table would read the texts in its own order, which misses the cache for each. This reads them as they lie.
+    #[cold]
+    fn grow(&mut self) {
+        self.table = HashTable::with_capacity(2 * self.table.capacity());
+        for index in 1..self.texts.len() {
+            let (head, text) = self.texts[index];
+            self.enter(Name(index as u32), Key { head }.hash(text));
+        }
+    }
+
+    #[inline]
+    fn enter(&mut self, name: Name, hash: u64) {
         let hash_of = |name: &Name| {
             let (head, text) = self.texts[name.index()];
             Key { head }.hash(text)
         };
         self.table.insert_unique(hash, name, hash_of);
-        name
     }
 }
 
@@ -151,5 +169,19 @@ impl fmt::Display for Name {
 impl fmt::Debug for Name {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{:?}", String::from_utf8_lossy(self.as_bytes()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_survive_the_growth_of_the_table() {
+        let texts = (0..5 * USUAL_NAMES).map(|number| format!("{}{number}", "long".repeat(number % 7)));
+        let names: Vec<Name> = texts.clone().map(|text| Name::new(&text)).collect();
+        for (text, name) in texts.zip(names) {
+            assert_eq!((Name::new(&text), name.as_str()), (name, &*text));
+        }
     }
 }
